@@ -1,0 +1,1 @@
+//! Facts about graphs that passes, simulation and reports read.

@@ -1,0 +1,36 @@
+//! What every layer shares: values, types, integer operators, source places and limits.
+
+pub mod bits;
+pub mod diagnostic;
+pub mod limits;
+pub mod operator;
+pub mod target;
+pub mod types;
+
+/// A name from the user's source. It is arbitrary text until an output format makes it legal.
+pub type Name = std::sync::Arc<str>;
+
+/// The bits needed to tell `count` things apart: ceil(log2 count), and 0 for one thing.
+pub fn bits_to_count(count: u64) -> u32 {
+    u64::BITS - count.saturating_sub(1).leading_zeros()
+}
+
+/// Declares a typed handle: an index into one table that cannot be used on another.
+macro_rules! handle {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(u32);
+
+        impl $name {
+            pub fn new(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    };
+}
+pub(crate) use handle;

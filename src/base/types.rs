@@ -1,0 +1,137 @@
+//! The types of tokens and memories, and their bit layout.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Name, bits_to_count};
+
+/// The width of `index` inside a design.
+pub const INDEX_WIDTH: u32 = 64;
+
+/// A token's payload is one `Bits` of the type's width, whatever the type.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    None,
+    Int(u32),
+    Index,
+    Tuple(Arc<Fields>),
+    Struct(Arc<Fields>),
+}
+
+/// The first field takes the most significant bits.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Fields {
+    fields: Vec<Field>,
+    width: u32,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Field {
+    pub name: Name,
+    pub ty: Type,
+    /// The position of the field's least significant bit.
+    pub low: u32,
+}
+
+impl Fields {
+    fn new(named: impl IntoIterator<Item = (Name, Type)>) -> Arc<Self> {
+        let mut fields: Vec<Field> =
+            named.into_iter().map(|(name, ty)| Field { name, ty, low: 0 }).collect();
+        let mut width = 0u32;
+        for field in fields.iter_mut().rev() {
+            field.low = width;
+            width = width.saturating_add(field.ty.width());
+        }
+        Arc::new(Self { fields, width })
+    }
+}
+
+impl Type {
+    pub const BOOL: Type = Type::Int(1);
+
+    /// A tuple's fields are named `field0`, `field1`, ...
+    pub fn tuple(elements: impl IntoIterator<Item = Type>) -> Self {
+        let named =
+            elements.into_iter().enumerate().map(|(i, ty)| (format!("field{i}").into(), ty));
+        Self::Tuple(Fields::new(named))
+    }
+
+    pub fn structure(fields: impl IntoIterator<Item = (Name, Type)>) -> Self {
+        Self::Struct(Fields::new(fields))
+    }
+
+    /// `none` for no bits, and an integer otherwise.
+    pub fn of_width(width: u32) -> Self {
+        if width == 0 { Self::None } else { Self::Int(width) }
+    }
+
+    pub fn width(&self) -> u32 {
+        match self {
+            Self::None => 0,
+            Self::Int(width) => *width,
+            Self::Index => INDEX_WIDTH,
+            Self::Tuple(fields) | Self::Struct(fields) => fields.width,
+        }
+    }
+
+    /// Empty unless this is a tuple or a struct.
+    pub fn fields(&self) -> &[Field] {
+        match self {
+            Self::None | Self::Int(_) | Self::Index => &[],
+            Self::Tuple(fields) | Self::Struct(fields) => &fields.fields,
+        }
+    }
+
+    pub fn is_integer(&self) -> bool {
+        matches!(self, Self::Int(_) | Self::Index)
+    }
+}
+
+/// MLIR's spelling.
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let opening = match self {
+            Self::None => return f.write_str("none"),
+            Self::Int(width) => return write!(f, "i{width}"),
+            Self::Index => return f.write_str("index"),
+            Self::Tuple(_) => "tuple<",
+            Self::Struct(_) => "!hw.struct<",
+        };
+        f.write_str(opening)?;
+        for (i, field) in self.fields().iter().enumerate() {
+            f.write_str(if i == 0 { "" } else { ", " })?;
+            if matches!(self, Self::Struct(_)) {
+                write!(f, "{}: ", field.name)?;
+            }
+            write!(f, "{}", field.ty)?;
+        }
+        f.write_str(">")
+    }
+}
+
+/// A memory of static shape, flattened row by row.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct MemoryType {
+    pub shape: Vec<u64>,
+    pub element: Type,
+}
+
+impl MemoryType {
+    /// The number of elements.
+    pub fn size(&self) -> u64 {
+        self.shape.iter().fold(1, |size, &extent| size.saturating_mul(extent))
+    }
+
+    /// The width of an address on a port; 0 for a memory of one element.
+    pub fn address_width(&self) -> u32 {
+        bits_to_count(self.size())
+    }
+}
+
+impl fmt::Display for MemoryType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("memref<")?;
+        self.shape.iter().try_for_each(|extent| write!(f, "{extent}x"))?;
+        write!(f, "{}>", self.element)
+    }
+}

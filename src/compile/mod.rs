@@ -1,0 +1,1 @@
+//! The order in which a source becomes a circuit.

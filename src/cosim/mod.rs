@@ -1,0 +1,1 @@
+//! Drives the reference, the model and Verilator, and compares them.

@@ -1,0 +1,1 @@
+//! The syntax tree to graphs and kernels.

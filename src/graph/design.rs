@@ -1,0 +1,68 @@
+//! Functions, their signatures, and the design that holds them.
+
+use super::Graph;
+use crate::base::Name;
+use crate::base::diagnostic::Span;
+use crate::base::types::{MemoryType, Type};
+
+/// Functions in source order. Their names differ, and instances form no cycle.
+#[derive(Clone, Debug, Default)]
+pub struct Design {
+    pub functions: Vec<Function>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: Name,
+    pub span: Span,
+    pub params: Vec<Param>,
+    pub outputs: Vec<Output>,
+    pub body: Body,
+}
+
+#[derive(Clone, Debug)]
+pub enum Body {
+    Graph(Graph),
+    /// A module that the user supplies.
+    Outside,
+    /// The kernel of the same name, until lowering replaces this with its graph. The signature
+    /// already ends in the `none` parameter and result that start and finish a call.
+    Kernel,
+}
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    /// The port name that the source asks for.
+    pub name: Name,
+    pub kind: ParamKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ParamKind {
+    Channel(Type),
+    /// Has the ports of the `ExtMemory` node that names it, and none without such a node.
+    Memory(MemoryType),
+}
+
+#[derive(Clone, Debug)]
+pub struct Output {
+    /// The port name that the source asks for.
+    pub name: Name,
+    pub ty: Type,
+}
+
+impl Function {
+    pub fn graph(&self) -> Option<&Graph> {
+        match &self.body {
+            Body::Graph(graph) => Some(graph),
+            Body::Outside | Body::Kernel => None,
+        }
+    }
+
+    pub fn graph_mut(&mut self) -> Option<&mut Graph> {
+        match &mut self.body {
+            Body::Graph(graph) => Some(graph),
+            Body::Outside | Body::Kernel => None,
+        }
+    }
+}

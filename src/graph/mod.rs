@@ -1,0 +1,10 @@
+//! The dataflow graph: the one form that passes rewrite, the model runs and the emitter prints.
+
+mod body;
+mod design;
+mod op;
+pub mod pipeline;
+
+pub use body::{Channel, ChannelId, Graph, Node, NodeId, Port};
+pub use design::{Body, Design, Function, Output, Param, ParamKind};
+pub use op::{Buffer, BufferKind, Compute, Memory, MemoryPorts, Op, Purpose};

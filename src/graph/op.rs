@@ -1,0 +1,202 @@
+//! The operations of the graph. `docs/ops.md` gives their token and cycle behaviour.
+
+use std::borrow::Borrow;
+use std::sync::Arc;
+
+use super::pipeline::Pipeline;
+use crate::base::bits::Bits;
+use crate::base::operator::Operator;
+use crate::base::types::{MemoryType, Type};
+
+/// Each variant says what its node's inputs and outputs are, in order.
+#[derive(Clone, Debug)]
+pub enum Op {
+    /// -> the function's channel parameter at this position. Each has exactly one such node.
+    Input(usize),
+    /// value -> ; the function's output at this position. Each has exactly one such node.
+    Output(usize),
+    /// operands -> value. Takes a token from every operand; without operands it is always valid.
+    Compute(Compute),
+    /// value -> copies. Each copy leaves as soon as it can.
+    Fork,
+    /// value -> copies. All leave in one cycle.
+    LazyFork,
+    /// tuple -> fields, as eagerly as a fork.
+    Unpack,
+    /// struct -> fields, as eagerly as a fork.
+    StructExplode,
+    /// values -> the same values: a join, then a fork.
+    Sync,
+    /// values -> value. The lowest valid input wins, and the choice holds until it has left.
+    Merge,
+    /// values -> value, index. A merge whose two results leave as eagerly as a fork's.
+    ControlMerge,
+    /// select, values -> value.
+    Mux,
+    /// condition, value -> true side, false side.
+    CondBranch,
+    /// value -> value: a wire.
+    Branch,
+    /// value -> value.
+    Buffer(Buffer),
+    /// -> none, always valid.
+    Source,
+    /// -> value, never valid.
+    Never,
+    /// value -> ; always ready.
+    Sink,
+    /// addresses, data from memory, control -> data, addresses to memory.
+    /// The addresses are a `Sync` with the control; the data is a wire.
+    Load,
+    /// addresses, data, control -> data to memory, addresses to memory: a `Sync` of all three.
+    Store,
+    /// Laid out as `MemoryPorts` says.
+    Memory(Box<Memory>),
+    /// Laid out as `MemoryPorts` says; the memory is the function's parameter at `param`.
+    ExtMemory { param: usize, ports: MemoryPorts },
+    /// The callee's parameters -> its outputs. `callee` is a position in `Design::functions`.
+    Instance { callee: usize },
+    /// The pipeline's inputs -> its outputs.
+    Pipeline(Arc<Pipeline>),
+}
+
+/// What a `Compute` node makes of its operands.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Compute {
+    /// `Select` takes any one type for its values; the others take integers or `index`.
+    Arith(Operator),
+    /// The one operand, if there is one, only triggers the value.
+    Constant(Bits),
+    /// Operands of any types give `none`.
+    Join,
+    Pack,
+    StructCreate,
+    /// struct -> the field at this position.
+    StructExtract(usize),
+    /// struct, value -> the struct with the field at this position replaced.
+    StructInject(usize),
+}
+
+impl Compute {
+    /// `first` is the type of the first operand, where there is one.
+    pub fn eval(&self, operands: &[impl Borrow<Bits>], first: &Type, result: &Type) -> Bits {
+        match self {
+            Self::Arith(operator) => operator.eval(operands, result.width()),
+            Self::Constant(value) => value.clone(),
+            Self::Join => Bits::NONE,
+            Self::Pack | Self::StructCreate => Operator::Concat.eval(operands, result.width()),
+            Self::StructExtract(field) => {
+                operands[0].borrow().extract(first.fields()[*field].low, result.width())
+            }
+            Self::StructInject(field) => {
+                let (whole, value) = (operands[0].borrow(), operands[1].borrow());
+                let low = result.fields()[*field].low;
+                let above = low + value.width();
+                whole.extract(above, whole.width() - above).concat(value).concat(&whole.resize(low))
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Buffer {
+    pub kind: BufferKind,
+    /// At least 1.
+    pub slots: u32,
+    /// The tokens held after reset, at most `slots`, the first to leave first. In a chain of
+    /// stages they sit one to a stage, from the output back.
+    pub initial: Vec<Bits>,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BufferKind {
+    /// A chain of `slots` stages that hold two tokens each. A stage is valid when it holds a
+    /// token and ready when it holds fewer than two. Cuts valid, data and ready.
+    Seq,
+    /// A queue that is ready when not full, and passes a token straight through when empty.
+    /// Cuts ready only.
+    Fifo,
+    /// A chain of `slots` stages that hold one token each. A stage is ready when it is empty or
+    /// the next is ready. Cuts valid and data only.
+    Pipe,
+    /// A queue that is ready when not full and valid when not empty. Cuts valid, data and ready;
+    /// with one slot it passes a token every other cycle.
+    Queue,
+}
+
+/// Why a buffer is there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    Written,
+    BreaksLoop,
+    MeetsPeriod,
+    Slack,
+    EveryChannel,
+    SharesPort,
+}
+
+impl Buffer {
+    pub fn new(kind: BufferKind, slots: u32, purpose: Purpose) -> Self {
+        Self { kind, slots, initial: Vec::new(), purpose }
+    }
+
+    pub fn capacity(&self) -> u32 {
+        match self.kind {
+            BufferKind::Seq => 2 * self.slots,
+            BufferKind::Fifo | BufferKind::Pipe | BufferKind::Queue => self.slots,
+        }
+    }
+
+    /// Cycles from input to output when empty.
+    pub fn latency(&self) -> u32 {
+        match self.kind {
+            BufferKind::Seq | BufferKind::Pipe => self.slots,
+            BufferKind::Queue => 1,
+            BufferKind::Fifo => 0,
+        }
+    }
+}
+
+/// A memory inside the design.
+#[derive(Clone, Debug)]
+pub struct Memory {
+    pub ty: MemoryType,
+    pub ports: MemoryPorts,
+    /// Every element at power-up; empty for all zeros.
+    pub contents: Arc<[Bits]>,
+}
+
+/// Inputs: (data, address) for each store, then an address for each load. Outputs: the loads'
+/// data, the stores' dones, then the loads' dones. An address is one flat index of any width.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct MemoryPorts {
+    pub loads: usize,
+    pub stores: usize,
+}
+
+impl MemoryPorts {
+    pub fn store_data(self, store: usize) -> usize {
+        2 * store
+    }
+
+    pub fn store_address(self, store: usize) -> usize {
+        2 * store + 1
+    }
+
+    pub fn load_address(self, load: usize) -> usize {
+        2 * self.stores + load
+    }
+
+    pub fn load_data(self, load: usize) -> usize {
+        load
+    }
+
+    pub fn store_done(self, store: usize) -> usize {
+        self.loads + store
+    }
+
+    pub fn load_done(self, load: usize) -> usize {
+        self.loads + self.stores + load
+    }
+}

@@ -1,0 +1,1 @@
+//! Port names and bit layout.

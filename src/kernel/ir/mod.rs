@@ -1,0 +1,177 @@
+//! The kernel IR: functions of basic blocks over integers, with variables and memories.
+//!
+//! Control flow is any graph, so early exits need nothing special. A composite value is its fields
+//! concatenated as a tuple's are, taken apart with `Extract`.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::base::bits::Bits;
+use crate::base::diagnostic::Span;
+use crate::base::operator::Operator;
+use crate::base::types::MemoryType;
+use crate::base::{Name, handle};
+use crate::graph::{MemoryPorts, ParamKind};
+
+handle! {
+    /// A position in `Function::values`.
+    Value
+}
+handle! {
+    /// A position in `Function::blocks`.
+    BlockId
+}
+handle! {
+    /// A position in `Function::variables`.
+    VariableId
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    /// Calls form no cycle.
+    pub functions: Vec<Function>,
+    /// One for each `alloc`, `alloca`, global and local array of the source.
+    pub memories: Vec<LocalMemory>,
+}
+
+/// A memory inside the design. It keeps its contents from call to call.
+#[derive(Clone, Debug)]
+pub struct LocalMemory {
+    pub name: Name,
+    pub span: Span,
+    pub ty: MemoryType,
+    /// Every element at power-up; empty for all zeros.
+    pub contents: Arc<[Bits]>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: Name,
+    pub span: Span,
+    /// Without the parameter that starts a call. Channels have at least one bit.
+    pub params: Vec<ParamKind>,
+    /// The width of each result, without the one that finishes a call.
+    pub results: Vec<u32>,
+    pub values: Vec<ValueInfo>,
+    pub variables: Vec<Variable>,
+    /// The first is the entry. No edge leads to it, and it takes the channel parameters in order.
+    pub blocks: Vec<Block>,
+    /// Memory parameters whose ports are given, by position. There a site is the port's number.
+    pub fixed_ports: Vec<(usize, MemoryPorts)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ValueInfo {
+    /// At least 1.
+    pub width: u32,
+    pub name: Option<Name>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: Option<Name>,
+    /// Also gives the width.
+    pub initial: Bits,
+    /// Whether it keeps its value from call to call, and takes `initial` only at power-up.
+    pub persistent: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub params: Vec<Value>,
+    pub instructions: Vec<Instruction>,
+    pub exit: Exit,
+    /// The place of `exit`. For a loop's test, the place of the loop.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    pub action: Action,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    Constant {
+        result: Value,
+        value: Bits,
+    },
+    Apply {
+        result: Value,
+        operator: Operator,
+        operands: SmallVec<[Value; 3]>,
+    },
+    Get {
+        result: Value,
+        variable: VariableId,
+    },
+    Set {
+        variable: VariableId,
+        value: Value,
+    },
+    Load {
+        result: Value,
+        access: Access,
+    },
+    Store {
+        access: Access,
+        value: Value,
+    },
+    /// `callee` is a position in `Module::functions`. `values` and `memories` fill its channel and
+    /// memory parameters, each in order.
+    Call {
+        results: Vec<Value>,
+        callee: usize,
+        values: Vec<Value>,
+        memories: Vec<MemoryRef>,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Access {
+    pub memory: MemoryRef,
+    /// A flat, unsigned element index of any width. Out of range is the kernel's fault.
+    pub address: Value,
+    /// Which load or store of the source this is. Copies keep the number, and share one port.
+    pub site: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum MemoryRef {
+    /// A position in `Function::params`.
+    Param(usize),
+    /// A position in `Module::memories`.
+    Local(usize),
+}
+
+#[derive(Clone, Debug)]
+pub enum Exit {
+    Jump(Edge),
+    Branch { condition: Value, taken: Edge, otherwise: Edge },
+    Return(Vec<Value>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub target: BlockId,
+    pub arguments: Vec<Value>,
+}
+
+impl Function {
+    pub fn width(&self, value: Value) -> u32 {
+        self.values[value.index()].width
+    }
+}
+
+impl Exit {
+    pub fn edges(&self) -> impl Iterator<Item = &Edge> {
+        let edges = match self {
+            Self::Jump(edge) => [Some(edge), None],
+            Self::Branch { taken, otherwise, .. } => [Some(taken), Some(otherwise)],
+            Self::Return(_) => [None, None],
+        };
+        edges.into_iter().flatten()
+    }
+}

@@ -1,0 +1,3 @@
+//! Imperative input: its IR, its passes, and its lowering to a graph.
+
+pub mod ir;

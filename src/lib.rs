@@ -1,0 +1,35 @@
+//! Turns Handshake dataflow graphs and imperative kernels into checked ready/valid SystemVerilog.
+#![allow(dead_code, unused_imports)]
+
+// In layers: a module uses only those above it.
+mod base;
+
+mod syntax;
+
+mod graph;
+
+mod schedule;
+
+mod kernel;
+
+mod frontend;
+
+mod analysis;
+
+mod passes;
+
+mod interface;
+
+mod reference;
+
+mod model;
+
+mod emit;
+
+mod compile;
+
+mod verilator;
+
+mod cosim;
+
+mod report;

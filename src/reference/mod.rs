@@ -1,0 +1,1 @@
+//! Runs the input as written, token by token, with no time.

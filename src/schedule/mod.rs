@@ -1,0 +1,1 @@
+//! Static pipelines: loop nests, their optimization, and their scheduling into stages.

@@ -1,0 +1,1 @@
+//! MLIR text to a generic tree.

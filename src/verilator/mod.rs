@@ -1,0 +1,1 @@
+//! Locates Verilator, and builds, caches and loads its models.
