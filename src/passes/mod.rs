@@ -1,1 +1,72 @@
-//! Rewrites of the graph, and the table that names them.
+//! Rewrites of a design that keep every token, and the table that names them.
+
+mod dematerialize;
+mod lower_tuples;
+mod materialize;
+
+use std::collections::BTreeMap;
+
+use crate::base::diagnostic::Diagnostic;
+use crate::graph::{Design, Function, Graph};
+
+pub struct Pass {
+    pub name: &'static str,
+    pub help: &'static str,
+    /// Takes any verified design, with or without forks and sinks, and leaves a verified one.
+    pub run: fn(&mut Design, &mut Context) -> Result<(), Diagnostic>,
+}
+
+/// In the order in which `build` runs them.
+pub const PASSES: &[Pass] = &[
+    Pass {
+        name: "dematerialize",
+        help: "Remove forks and sinks, so that a value has any number of uses",
+        run: |design, _| each_graph(design, dematerialize::dematerialize),
+    },
+    Pass {
+        name: "lower-tuples",
+        help: "Turn tuples into !hw.struct, and pack and unpack into the hw ops",
+        run: lower_tuples::run,
+    },
+    Pass {
+        name: "materialize",
+        help: "Add forks and sinks, so that every value has exactly one use",
+        run: |design, _| each_graph(design, materialize::materialize),
+    },
+];
+
+pub fn find(name: &str) -> Option<&'static Pass> {
+    PASSES.iter().find(|pass| pass.name == name)
+}
+
+/// Which buffers the compiler adds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum BufferStrategy {
+    /// Those that give the shortest run time.
+    #[default]
+    Auto,
+    /// Only those that break combinational loops.
+    Minimal,
+    /// One on every channel.
+    All,
+    /// None: a combinational loop is an error.
+    None,
+}
+
+/// What passes are told, and what they have to say.
+#[derive(Clone, Debug, Default)]
+pub struct Context {
+    /// A position in `Design::functions`.
+    pub top: usize,
+    pub buffers: BufferStrategy,
+    /// The clock target in ns.
+    pub period: Option<f32>,
+    pub warnings: Vec<Diagnostic>,
+    /// How often each rule fired, by its name.
+    pub rule_counts: BTreeMap<&'static str, u64>,
+}
+
+fn each_graph(design: &mut Design, rewrite: impl FnMut(&mut Graph)) -> Result<(), Diagnostic> {
+    design.functions.iter_mut().filter_map(Function::graph_mut).for_each(rewrite);
+    Ok(())
+}

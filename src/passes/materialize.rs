@@ -1,0 +1,38 @@
+//! Gives every channel exactly one use, by adding forks and sinks.
+
+use crate::graph::{ChannelId, Graph, Op, Port};
+
+pub fn materialize(graph: &mut Graph) {
+    let channels: Vec<ChannelId> =
+        graph.channels().filter(|(_, c)| c.uses().len() != 1).map(|(id, _)| id).collect();
+    for channel in channels {
+        let uses = graph[channel].uses().to_vec();
+        let producer = &graph[graph.producer(channel).node];
+        let span = producer.span;
+        if uses.is_empty() {
+            graph.add_node(Op::Sink, &[channel], &[], span);
+        } else if is_steady(&producer.op, producer.inputs()) {
+            let op = producer.op.clone();
+            for &port in &uses[1..] {
+                let copy = give_own_channel(graph, channel, port);
+                graph.add_node(op.clone(), &[], &[copy], span);
+            }
+        } else {
+            let copies: Vec<ChannelId> =
+                uses.iter().map(|&port| give_own_channel(graph, channel, port)).collect();
+            graph.add_node(Op::Fork, &[channel], &copies, span);
+        }
+    }
+}
+
+/// Whether the op offers the same in every cycle. Each user gets a copy of such an op: a fork
+/// would cost logic, and make users of different rates wait for each other.
+fn is_steady(op: &Op, inputs: &[ChannelId]) -> bool {
+    inputs.is_empty() && matches!(op, Op::Source | Op::Never | Op::Compute(_))
+}
+
+fn give_own_channel(graph: &mut Graph, shared: ChannelId, port: Port) -> ChannelId {
+    let copy = graph.add_channel(graph[shared].ty.clone(), graph[shared].name.clone());
+    graph.set_input(port, copy);
+    copy
+}
