@@ -33,3 +33,8 @@ mod verilator;
 mod cosim;
 
 mod report;
+
+mod cli;
+
+#[doc(hidden)]
+pub use cli::run as run_command_line;

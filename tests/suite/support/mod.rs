@@ -1,0 +1,70 @@
+//! Helpers that the topics share.
+
+mod command;
+mod data;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+pub use command::{Finished, Run, shakedown, tool};
+pub use data::run_data_tests;
+
+/// A path below the repository's root.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The files with this extension in a folder of the repository and below it, sorted.
+pub fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
+    let (mut files, mut folders) = (Vec::new(), vec![repository(folder)]);
+    while let Some(folder) = folders.pop() {
+        for entry in folder.read_dir().unwrap() {
+            let path = entry.unwrap().path();
+            if path.is_dir() {
+                folders.push(path);
+            } else if path.extension().is_some_and(|found| found == extension) {
+                files.push(path);
+            }
+        }
+    }
+    assert!(!files.is_empty(), "no .{extension} file in {folder}");
+    files.sort();
+    files
+}
+
+pub fn read(path: impl AsRef<Path>) -> String {
+    let path = path.as_ref();
+    std::fs::read_to_string(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+/// The seeds of a random test: `SHAKEDOWN_CASES` of them, or `quick`, from `SHAKEDOWN_SEED` on.
+pub fn seeds(quick: u64) -> Range<u64> {
+    let setting = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().expect(name));
+    let first = setting("SHAKEDOWN_SEED").unwrap_or(0);
+    first..first + setting("SHAKEDOWN_CASES").unwrap_or(quick)
+}
+
+/// A folder that is removed when the test ends.
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn root(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn path(&self, name: &str) -> String {
+        self.root().join(name).to_str().unwrap().to_owned()
+    }
+
+    /// Returns the file's path.
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> String {
+        let path = self.path(name);
+        std::fs::create_dir_all(Path::new(&path).parent().unwrap()).unwrap();
+        std::fs::write(&path, contents).unwrap();
+        path
+    }
+}
