@@ -1,1 +1,281 @@
-//! Port names and bit layout.
+//! A function's ports: their legal names, directions and bit layout. `docs/ports.md` has the rules.
+
+mod keywords;
+pub mod names;
+
+use crate::base::Name;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::types::{MemoryType, Type};
+use crate::graph::{Function, MemoryPorts, Op, ParamKind};
+use names::Scope;
+
+pub const CLOCK: &str = "clock";
+pub const RESET: &str = "reset";
+
+#[derive(Clone, Debug)]
+pub struct Interface {
+    /// The module's name when the function is the top or an outside module.
+    pub module: String,
+    /// Parameters in order, each memory's channels in its place, then the outputs.
+    pub channels: Vec<ChannelPort>,
+    /// Every memory parameter, with or without ports.
+    pub memories: Vec<MemoryPort>,
+    /// One for each name that had to change.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// The signals `name` (unless the type has no bits), `name_valid` and `name_ready`.
+#[derive(Clone, Debug)]
+pub struct ChannelPort {
+    pub name: String,
+    /// The name that the source asked for.
+    pub source_name: Name,
+    pub ty: Type,
+    pub role: Role,
+}
+
+/// `memory` is a position in `Interface::memories`, and `port` counts its loads or its stores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A position in `Function::params`.
+    Input(usize),
+    /// A position in `Function::outputs`.
+    Output(usize),
+    LoadAddress {
+        memory: usize,
+        port: usize,
+    },
+    LoadData {
+        memory: usize,
+        port: usize,
+    },
+    /// A struct of `address` (high bits) and `data`.
+    Store {
+        memory: usize,
+        port: usize,
+    },
+    StoreDone {
+        memory: usize,
+        port: usize,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct MemoryPort {
+    /// What its channels' names start with.
+    pub name: String,
+    pub source_name: Name,
+    /// A position in `Function::params`.
+    pub param: usize,
+    pub ty: MemoryType,
+    pub loads: Vec<Access>,
+    pub stores: Vec<Access>,
+}
+
+/// Positions in `Interface::channels`.
+#[derive(Clone, Copy, Debug)]
+pub struct Access {
+    pub request: usize,
+    pub reply: usize,
+}
+
+impl ChannelPort {
+    /// Whether tokens enter the module here.
+    pub fn is_input(&self) -> bool {
+        match self.role {
+            Role::Input(_) | Role::LoadData { .. } | Role::StoreDone { .. } => true,
+            Role::Output(_) | Role::LoadAddress { .. } | Role::Store { .. } => false,
+        }
+    }
+
+    pub fn memory(&self) -> Option<usize> {
+        match self.role {
+            Role::Input(_) | Role::Output(_) => None,
+            Role::LoadAddress { memory, .. }
+            | Role::LoadData { memory, .. }
+            | Role::Store { memory, .. }
+            | Role::StoreDone { memory, .. } => Some(memory),
+        }
+    }
+
+    /// The payload's signal, unless it has no bits.
+    pub fn data(&self) -> Option<&str> {
+        (self.ty.width() > 0).then_some(&self.name)
+    }
+
+    pub fn valid(&self) -> String {
+        format!("{}_valid", self.name)
+    }
+
+    pub fn ready(&self) -> String {
+        format!("{}_ready", self.name)
+    }
+
+    pub fn signals(&self) -> impl Iterator<Item = String> {
+        self.data().map(String::from).into_iter().chain([self.valid(), self.ready()])
+    }
+}
+
+/// A parameter or an output: the channels that keep or change their name together.
+struct Group {
+    wanted: Name,
+    /// Each channel's `name` holds only what follows the group's name.
+    channels: Vec<ChannelPort>,
+}
+
+impl Interface {
+    /// A memory has the ports of the function's `ExtMemory` node, so none before a kernel is lowered.
+    pub fn of(function: &Function) -> Self {
+        let module = names::legal(&function.name);
+        let (groups, mut memories) = groups(function);
+        let names = choose_names(&groups, &module);
+
+        let renames = std::iter::once(("function", &function.name, &module))
+            .chain(groups.iter().zip(&names).map(|(group, name)| ("port", &group.wanted, name)));
+        let warnings = renames
+            .filter(|(_, wanted, name)| ***wanted != ***name)
+            .map(|(what, wanted, name)| rename_warning(function, what, wanted, name))
+            .collect();
+
+        memories.iter_mut().for_each(|memory| memory.name = names[memory.param].clone());
+        let mut channels = Vec::new();
+        for (group, name) in groups.into_iter().zip(&names) {
+            for channel in group.channels {
+                let access = Access { request: channels.len(), reply: channels.len() + 1 };
+                match channel.role {
+                    Role::LoadAddress { memory, .. } => memories[memory].loads.push(access),
+                    Role::Store { memory, .. } => memories[memory].stores.push(access),
+                    _ => {}
+                }
+                channels.push(ChannelPort { name: format!("{name}{}", channel.name), ..channel });
+            }
+        }
+        Self { module, channels, memories, warnings }
+    }
+
+    /// The channel parameters, in order.
+    pub fn inputs(&self) -> impl Iterator<Item = &ChannelPort> {
+        self.channels.iter().filter(|channel| matches!(channel.role, Role::Input(_)))
+    }
+
+    /// The function's outputs, in order.
+    pub fn outputs(&self) -> impl Iterator<Item = &ChannelPort> {
+        self.channels.iter().filter(|channel| matches!(channel.role, Role::Output(_)))
+    }
+
+    /// The names that a module with these ports has taken.
+    pub fn scope(&self) -> Scope {
+        let mut scope = module_scope(&self.module);
+        self.channels.iter().flat_map(ChannelPort::signals).for_each(|name| scope.reserve(name));
+        scope
+    }
+}
+
+/// Verilator refuses a signal that has the name of its top module.
+fn module_scope(module: &str) -> Scope {
+    let mut scope = Scope::default();
+    [CLOCK, RESET, module].into_iter().for_each(|name| scope.reserve(name.into()));
+    scope
+}
+
+fn groups(function: &Function) -> (Vec<Group>, Vec<MemoryPort>) {
+    let mut ports = vec![MemoryPorts::default(); function.params.len()];
+    for (_, node) in function.graph().into_iter().flat_map(|graph| graph.nodes()) {
+        if let Op::ExtMemory { param, ports: found } = node.op {
+            ports[param] = found;
+        }
+    }
+    let (mut groups, mut memories) = (Vec::new(), Vec::new());
+    for (param, declared) in function.params.iter().enumerate() {
+        let source_name = declared.name.clone();
+        groups.push(match &declared.kind {
+            ParamKind::Channel(ty) => Group::of(source_name, [plain(ty, Role::Input(param))]),
+            ParamKind::Memory(ty) => {
+                let channels = memory_channels(memories.len(), ty, ports[param]);
+                let (name, ty, loads, stores) = (String::new(), ty.clone(), vec![], vec![]);
+                memories.push(MemoryPort { name, source_name, param, ty, loads, stores });
+                Group::of(declared.name.clone(), channels)
+            }
+        });
+    }
+    for (position, output) in function.outputs.iter().enumerate() {
+        groups.push(Group::of(output.name.clone(), [plain(&output.ty, Role::Output(position))]));
+    }
+    (groups, memories)
+}
+
+/// What follows the group's name, the payload and the role.
+type Member = (String, Type, Role);
+
+fn plain(ty: &Type, role: Role) -> Member {
+    (String::new(), ty.clone(), role)
+}
+
+fn memory_channels(memory: usize, ty: &MemoryType, ports: MemoryPorts) -> Vec<Member> {
+    let address = Type::of_width(ty.address_width());
+    let request =
+        Type::structure([("address".into(), address.clone()), ("data".into(), ty.element.clone())]);
+    let loads = (0..ports.loads).flat_map(|port| {
+        [
+            (format!("_ld{port}_addr"), address.clone(), Role::LoadAddress { memory, port }),
+            (format!("_ld{port}_data"), ty.element.clone(), Role::LoadData { memory, port }),
+        ]
+    });
+    let stores = (0..ports.stores).flat_map(|port| {
+        [
+            (format!("_st{port}"), request.clone(), Role::Store { memory, port }),
+            (format!("_st{port}_done"), Type::None, Role::StoreDone { memory, port }),
+        ]
+    });
+    loads.chain(stores).collect()
+}
+
+impl Group {
+    fn of(wanted: Name, members: impl IntoIterator<Item = Member>) -> Self {
+        let channels = members.into_iter().map(|(name, ty, role)| ChannelPort {
+            source_name: format!("{wanted}{name}").into(),
+            name,
+            ty,
+            role,
+        });
+        Self { channels: channels.collect(), wanted }
+    }
+
+    /// Takes the signals that the group has under `name`, if all of them are free.
+    fn claim(&self, name: &str, scope: &mut Scope) -> bool {
+        let suffixes = self.channels.iter().flat_map(ChannelPort::signals);
+        let signals: Vec<String> = suffixes.map(|suffix| format!("{name}{suffix}")).collect();
+        let free = signals.iter().all(|signal| scope.is_free(signal));
+        if free {
+            signals.into_iter().for_each(|signal| scope.reserve(signal));
+        }
+        free
+    }
+}
+
+/// Names that are fine as they stand go first, so that a renamed port never displaces one.
+fn choose_names(groups: &[Group], module: &str) -> Vec<String> {
+    let mut scope = module_scope(module);
+    let spelled: Vec<String> = groups.iter().map(|group| names::spell(&group.wanted)).collect();
+    let kept: Vec<bool> = (groups.iter().zip(&spelled))
+        .map(|(group, name)| **name == *group.wanted && group.claim(name, &mut scope))
+        .collect();
+    (groups.iter().zip(spelled).zip(kept))
+        .map(|((group, name), kept)| match kept {
+            true => name,
+            false => scope.first_variant(name, |scope, name| group.claim(name, scope)),
+        })
+        .collect()
+}
+
+fn rename_warning(function: &Function, what: &str, wanted: &str, name: &str) -> Diagnostic {
+    let why = if names::spell(wanted) != wanted {
+        "is not a plain SystemVerilog identifier"
+    } else if keywords::is_reserved(wanted) {
+        "is a reserved word in SystemVerilog or its tools"
+    } else {
+        "clashes with another name"
+    };
+    let shown: String = wanted.chars().take(names::LONGEST).flat_map(char::escape_debug).collect();
+    Diagnostic::warning(function.span, format!("{what} `{shown}` {why}, so it is named `{name}`"))
+}

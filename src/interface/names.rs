@@ -1,0 +1,82 @@
+//! Turns the user's text into identifiers that every SystemVerilog tool accepts.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::keywords::is_reserved;
+
+/// Names are cut here. Verilator hashes those over 127 characters, and ours gain suffixes.
+pub const LONGEST: usize = 100;
+
+/// `text` in letters, digits and underscores, starting with no digit. It may be a reserved word.
+pub fn spell(text: &str) -> String {
+    let mut name = String::with_capacity(text.len().min(LONGEST) + 4);
+    if text.chars().next().is_none_or(|first| first.is_ascii_digit()) {
+        name.push('v');
+    }
+    let plain = |c: char| if c.is_ascii_alphanumeric() { c } else { '_' };
+    name.extend(text.chars().take(LONGEST).map(plain));
+    name
+}
+
+/// `text` as an identifier.
+pub fn legal(text: &str) -> String {
+    Scope::default().fresh(text)
+}
+
+/// The names taken in one module, struct or file.
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    taken: FxHashSet<String>,
+    /// The next number to try after each name, so that many equal names take linear time.
+    next: FxHashMap<String, u32>,
+}
+
+impl Scope {
+    pub fn is_free(&self, name: &str) -> bool {
+        !self.taken.contains(name) && !is_reserved(name)
+    }
+
+    pub fn reserve(&mut self, name: String) {
+        self.taken.insert(name);
+    }
+
+    /// Takes an identifier that is as close to `text` as can be.
+    pub fn fresh(&mut self, text: &str) -> String {
+        self.first_variant(spell(text), |scope, name| {
+            !is_reserved(name) && scope.taken.insert(name.into())
+        })
+    }
+
+    /// The first of `name`, `name_0`, `name_1`, ... that `claim` accepts.
+    pub fn first_variant(
+        &mut self,
+        name: String,
+        mut claim: impl FnMut(&mut Self, &str) -> bool,
+    ) -> String {
+        if claim(self, &name) {
+            return name;
+        }
+        let mut number = self.next.get(&name).copied().unwrap_or(0);
+        loop {
+            let variant = format!("{name}_{number}");
+            number += 1;
+            if claim(self, &variant) {
+                self.next.insert(name, number);
+                return variant;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_text_becomes_a_distinct_identifier() {
+        let mut scope = Scope::default();
+        let texts = ["a", "a", "a_0", "wire", "0", "", "x*/`y\n", "größe", "../up"];
+        let names = texts.map(|text| scope.fresh(text));
+        assert_eq!(names, ["a", "a_0", "a_0_0", "wire_0", "v0", "v", "x___y_", "gr__e", "___up"]);
+    }
+}
