@@ -2,6 +2,7 @@
 
 pub mod bits;
 pub mod diagnostic;
+pub mod error;
 pub mod limits;
 pub mod operator;
 pub mod target;

@@ -1,0 +1,193 @@
+//! SystemVerilog to a loaded library: verilate, compile with the shim, link, and cache.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::cache::{self, Cache};
+use super::tools::{self, Tools};
+use super::workspace::Workspace;
+use super::{Bench, Library};
+use crate::base::error::{Error, ErrorKind};
+
+const PRELUDE: &str = include_str!("../../sim/prelude.h");
+const RUNTIME: &str = include_str!("../../sim/runtime.cpp");
+const SHIM: &str = include_str!("../../sim/shim.cpp");
+
+const VERILATE: &str = "--cc --no-timing --assert --prefix Vbench --Mdir generated -Wno-fatal \
+    --x-initial unique --x-assign unique --timescale 1ns/1ps --output-split-cfuncs 2000";
+/// Bytes of generated C++ above which optimizing takes longer than a check saves by it.
+const OPTIMIZED_SIZE: u64 = 400_000;
+
+/// The SystemVerilog below a bench.
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    pub emitted: &'a str,
+    /// The user's own files, whose errors are the user's and not Verilator's.
+    pub given: &'a [PathBuf],
+}
+
+pub struct Built {
+    pub library: Library,
+    pub warnings: Vec<String>,
+}
+
+/// The tools, found once for any number of designs.
+pub struct Verilator {
+    tools: Tools,
+    cache: Cache,
+}
+
+impl Verilator {
+    pub fn locate(cache: Cache) -> Result<Self, Error> {
+        Ok(Self { tools: Tools::locate(&Workspace::new()?)?, cache })
+    }
+
+    pub fn build(&self, bench: &Bench, sources: Sources) -> Result<Built, Error> {
+        let job = Job { verilator: self, workspace: Workspace::new()?, given: sources.given };
+        let (bench_text, given) = (bench.to_string(), job.preprocess_given()?);
+        let files = [
+            ("given.sv", given.as_slice()),
+            ("design.sv", sources.emitted.as_bytes()),
+            ("bench.sv", bench_text.as_bytes()),
+        ];
+        let fixed = [&self.tools.identity, VERILATE, PRELUDE, RUNTIME, SHIM].map(str::as_bytes);
+        let key = cache::key(fixed.into_iter().chain(files.map(|(_, text)| text)));
+        let mut warnings = Vec::new();
+        let model = self.cache.get_or_make(key, &mut warnings, |warnings| {
+            job.verilate(&files)?;
+            job.compile(warnings)
+        })?;
+        warnings.dedup();
+        // A private copy, because another run may evict or replace the entry.
+        job.workspace.write("loaded.so", model)?;
+        let names = job.given_names().collect();
+        Ok(Built {
+            library: Library::load(&job.workspace.path("loaded.so"), bench, names)?,
+            warnings,
+        })
+    }
+}
+
+/// The build of one design.
+struct Job<'a> {
+    verilator: &'a Verilator,
+    workspace: Workspace,
+    given: &'a [PathBuf],
+}
+
+impl Job<'_> {
+    /// Each given file's name in the workspace, and as the user wrote it.
+    fn given_names(&self) -> impl Iterator<Item = (String, String)> {
+        let names =
+            |(i, path): (usize, &PathBuf)| (format!("given{i}.sv"), path.display().to_string());
+        self.given.iter().enumerate().map(names)
+    }
+
+    /// Expands includes, so that the cache key covers every file that takes part.
+    fn preprocess_given(&self) -> Result<Vec<u8>, Error> {
+        if self.given.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut command = tools::verilator();
+        command.args(["-E", "-Wno-fatal"]);
+        for (path, (name, _)) in self.given.iter().zip(self.given_names()) {
+            let unreadable = |cause| Error::file("read", path, cause);
+            self.workspace.write(&name, fs::read(path).map_err(unreadable)?)?;
+            let (whole, link) =
+                (std::path::absolute(path).map_err(unreadable)?, format!("{name}.d"));
+            std::os::unix::fs::symlink(
+                whole.parent().unwrap_or(&whole),
+                self.workspace.path(&link),
+            )
+            .map_err(|cause| Error::file("write", &self.workspace.path(&link), cause))?;
+            command.arg(format!("-I{link}")).arg(name);
+        }
+        self.run_verilator(&mut command)
+    }
+
+    fn verilate(&self, files: &[(&str, &[u8])]) -> Result<(), Error> {
+        let mut command = tools::verilator();
+        command.args(VERILATE.split_whitespace()).args(["--top-module", Bench::MODULE]);
+        for (name, text) in files {
+            self.workspace.write(name, text)?;
+            command.arg(name);
+        }
+        self.run_verilator(&mut command).map(drop)
+    }
+
+    fn run_verilator(&self, command: &mut Command) -> Result<Vec<u8>, Error> {
+        let output = tools::start(&self.workspace, command)?;
+        let log = String::from_utf8_lossy(&output.stderr);
+        let faults: Vec<&str> = log.lines().filter(|line| self.blames_given_file(line)).collect();
+        if !faults.is_empty() {
+            let quoted = restore_names(&tools::quote(faults.into_iter()), self.given_names());
+            let message = format!("the given SystemVerilog has errors, or the wrong ports{quoted}");
+            return Err(Error::new(ErrorKind::Input, message));
+        }
+        if output.status.success() {
+            Ok(output.stdout)
+        } else {
+            Err(tools::failure(command, &output))
+        }
+    }
+
+    /// Whether a line of Verilator's log is an error at a place, or a port of the wrong width.
+    fn blames_given_file(&self, line: &str) -> bool {
+        let error = line.starts_with("%Error") && line.contains(".sv");
+        let misfit = line.starts_with("%Warning-WIDTH")
+            && line.contains("port connection")
+            && !line.contains(" given");
+        !self.given.is_empty() && (error || misfit) && !line.contains("Internal Error")
+    }
+
+    fn compile(&self, warnings: &mut Vec<String>) -> Result<Vec<u8>, Error> {
+        let Self { verilator: Verilator { tools, cache }, workspace, .. } = self;
+        let root = tools::run(workspace, tools::verilator().args(["--getenv", "VERILATOR_ROOT"]))?;
+        let include = Path::new(String::from_utf8_lossy(&root).trim_end()).join("include");
+        let compiler = || {
+            let mut command = tools.compiler();
+            command.arg("-I").arg(&include).arg("-I").arg(include.join("vltstd"));
+            command
+        };
+        workspace.write("prelude.h", PRELUDE)?;
+        let key = cache::key([&tools.identity, PRELUDE, RUNTIME].map(str::as_bytes));
+        let runtime = cache.get_or_make(key, warnings, |_| {
+            workspace.write("runtime.cpp", RUNTIME)?;
+            tools::run(workspace, compiler().args(["-c", "runtime.cpp", "-o", "runtime.o"]))?;
+            workspace.read("runtime.o")
+        })?;
+        workspace.write("runtime.o", runtime)?;
+        workspace.write("shim.cpp", SHIM)?;
+        let level = if self.list_generated()? > OPTIMIZED_SIZE { "-O0" } else { "-O1" };
+        let link = ["-Igenerated", "shim.cpp", "runtime.o", "-shared", "-o", "model.so"];
+        tools::run(workspace, compiler().arg(level).args(link))?;
+        workspace.read("model.so")
+    }
+
+    /// Writes a header that includes each generated file, and returns their size. The names
+    /// differ between versions of Verilator.
+    fn list_generated(&self) -> Result<u64, Error> {
+        let entries = fs::read_dir(self.workspace.path("generated")).map_err(|_| {
+            Error::new(ErrorKind::Tool, "`verilator` succeeded, but wrote no model")
+        })?;
+        let (mut lines, mut size) = (Vec::new(), 0);
+        for entry in entries.flatten() {
+            if entry.path().extension().is_some_and(|extension| extension == "cpp") {
+                lines.push(format!("#include \"{}\"\n", entry.file_name().display()));
+                size += entry.metadata().map_or(0, |facts| facts.len());
+            }
+        }
+        lines.sort();
+        self.workspace.write("generated.h", lines.concat())?;
+        Ok(size)
+    }
+}
+
+/// Puts the user's own file names back into what Verilator or a model printed.
+pub(super) fn restore_names(text: &str, names: impl Iterator<Item = (String, String)>) -> String {
+    names.fold(text.to_owned(), |text, (ours, theirs)| {
+        let folder = theirs.rfind('/').map_or("", |slash| &theirs[..=slash]);
+        text.replace(&format!("{ours}.d/"), folder).replace(&ours, &theirs)
+    })
+}
