@@ -3,10 +3,20 @@
 //! Control flow is any graph, so early exits need nothing special. A composite value is its fields
 //! concatenated as a tuple's are, taken apart with `Extract`.
 
+mod builder;
+mod calls;
+mod flow;
+mod verify;
+mod walk;
+
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+pub use self::builder::Builder;
+pub use self::flow::{Dominators, Flow};
+pub use self::verify::verify;
+pub use self::walk::channel_width;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
 use crate::base::operator::Operator;

@@ -1,0 +1,46 @@
+//! The call graph of a module.
+
+use super::{Action, Module};
+use crate::base::diagnostic::Diagnostic;
+
+impl Module {
+    /// Every function, each after all that it calls. Recursion is an error at the closing call.
+    pub fn callees_first(&self) -> Result<Vec<usize>, Diagnostic> {
+        let calls = |function: usize| {
+            self.functions[function].instructions().filter_map(|i| match i.action {
+                Action::Call { callee, .. } => Some((callee, i.span)),
+                _ => None,
+            })
+        };
+        let count = self.functions.len();
+        let (mut entered, mut finished) = (vec![false; count], vec![false; count]);
+        let mut order = Vec::new();
+        for root in 0..count {
+            if std::mem::replace(&mut entered[root], true) {
+                continue;
+            }
+            let mut path = vec![(root, calls(root))];
+            while let Some((caller, pending)) = path.last_mut() {
+                match pending.find(|&(callee, _)| !finished[callee]) {
+                    Some((callee, span)) if entered[callee] => {
+                        let name = &self.functions[callee].name;
+                        let message =
+                            format!("recursion is not supported: this call runs inside `@{name}`");
+                        return Err(Diagnostic::error(span, message)
+                            .with_help("write a loop, with a memref for its stack"));
+                    }
+                    Some((callee, _)) => {
+                        entered[callee] = true;
+                        path.push((callee, calls(callee)));
+                    }
+                    None => {
+                        finished[*caller] = true;
+                        order.push(*caller);
+                        path.pop();
+                    }
+                }
+            }
+        }
+        Ok(order)
+    }
+}

@@ -1,0 +1,105 @@
+//! Removes what no result, branch or outside memory depends on.
+
+use super::fold::{incoming_values, retain_params};
+use crate::kernel::ir::{Action, Function, LocalMemory, MemoryRef, Value, VariableId};
+
+/// Takes a function without calls. A variable or a local memory that nobody reads loses its
+/// writes, and the variable goes.
+pub fn remove_dead_code(function: &mut Function, memories: usize) {
+    let things = Things::new(function, memories);
+    let live = find_live(function, &things);
+    retain_params(function, |param| live[param.index()]);
+    for block in &mut function.blocks {
+        block.instructions.retain(|instruction| live[things.written_by(&instruction.action)]);
+    }
+    let moved = compact(&mut function.variables, &live[things.variables..]);
+    for instruction in function.instructions_mut() {
+        if let Action::Get { variable, .. } | Action::Set { variable, .. } = &mut instruction.action
+        {
+            *variable = VariableId::new(moved[variable.index()]);
+        }
+    }
+}
+
+pub fn drop_unused_memories(function: &mut Function, memories: &mut Vec<LocalMemory>) {
+    let accesses = function.instructions_mut().filter_map(|i| i.action.access_mut());
+    let locals: Vec<&mut usize> = accesses
+        .filter_map(|access| match &mut access.memory {
+            MemoryRef::Local(local) => Some(local),
+            MemoryRef::Param(_) => None,
+        })
+        .collect();
+    let mut used = vec![false; memories.len()];
+    locals.iter().for_each(|local| used[**local] = true);
+    let moved = compact(memories, &used);
+    locals.into_iter().for_each(|local| *local = moved[*local]);
+}
+
+/// Keeps the marked items, and gives the new position of each.
+fn compact<T>(items: &mut Vec<T>, keep: &[bool]) -> Vec<usize> {
+    let (mut moved, mut count) = (Vec::new(), 0);
+    items.retain(|_| {
+        let kept = keep[moved.len()];
+        moved.push(count);
+        count += usize::from(kept);
+        kept
+    });
+    moved
+}
+
+/// One numbering for all that can be live: values, variables, local memories, and the outside.
+struct Things {
+    variables: usize,
+    memories: usize,
+    outside: usize,
+}
+
+impl Things {
+    fn new(function: &Function, memory_count: usize) -> Self {
+        let variables = function.values.len();
+        let memories = variables + function.variables.len();
+        Self { variables, memories, outside: memories + memory_count }
+    }
+
+    fn memory(&self, memory: MemoryRef) -> usize {
+        match memory {
+            MemoryRef::Local(local) => self.memories + local,
+            MemoryRef::Param(_) => self.outside,
+        }
+    }
+
+    fn written_by(&self, action: &Action) -> usize {
+        match action {
+            Action::Set { variable, .. } => self.variables + variable.index(),
+            Action::Store { access, .. } => self.memory(access.memory),
+            _ => action.results()[0].index(),
+        }
+    }
+
+    fn state_read_by(&self, action: &Action) -> Option<usize> {
+        match action {
+            Action::Get { variable, .. } => Some(self.variables + variable.index()),
+            Action::Load { access, .. } => Some(self.memory(access.memory)),
+            _ => None,
+        }
+    }
+}
+
+fn find_live(function: &Function, things: &Things) -> Vec<bool> {
+    let indices = |values: Vec<_>| values.into_iter().map(Value::index).collect();
+    let mut needs: Vec<Vec<usize>> = incoming_values(function).into_iter().map(indices).collect();
+    needs.resize(things.outside + 1, Vec::new());
+    for action in function.instructions().map(|instruction| &instruction.action) {
+        let operands = action.operands().into_iter().map(|operand| operand.index());
+        needs[things.written_by(action)].extend(operands.chain(things.state_read_by(action)));
+    }
+    let exits = function.blocks.iter().flat_map(|block| block.exit.operands());
+    let mut pending: Vec<usize> = exits.map(|value| value.index()).collect();
+    pending.push(things.outside);
+    let mut live = vec![false; needs.len()];
+    while let Some(thing) = pending.pop() {
+        live[thing] = true;
+        pending.append(&mut needs[thing]);
+    }
+    live
+}

@@ -1,0 +1,48 @@
+//! The passes that bring a kernel into the form that lowering takes.
+
+mod dead_code;
+mod fold;
+mod inline;
+mod promote;
+mod small_arrays;
+mod straighten;
+
+use super::ir::{Exit, Function, Module, verify};
+use crate::base::diagnostic::Diagnostic;
+
+/// How often folding may start again. Stopping early only leaves a foldable branch behind.
+const FOLDING_ROUNDS: usize = 8;
+
+/// A module of this one function, with calls inlined, variables and small local arrays promoted
+/// to values, and nothing that is unreachable or unused.
+///
+/// Its blocks are in reverse postorder, and exactly one returns. Only persistent variables remain,
+/// each with one `Get` in the entry block and one `Set` just before the return.
+pub fn prepare(module: &Module, function: usize) -> Result<Module, Diagnostic> {
+    let mut function = inline::inline(module, function)?;
+    let mut memories = module.memories.clone();
+    promote::promote(&mut function);
+    simplify(&mut function, memories.len());
+    let mut function = small_arrays::replace_by_variables(function, &memories);
+    promote::promote(&mut function);
+    simplify(&mut function, memories.len());
+    dead_code::drop_unused_memories(&mut function, &mut memories);
+    if !function.blocks.iter().any(|block| matches!(block.exit, Exit::Return(_))) {
+        let message = format!("`@{}` never returns", function.name);
+        return Err(Diagnostic::error(function.span, message));
+    }
+    let prepared = Module { functions: vec![function], memories };
+    debug_assert_eq!(verify(&prepared), []);
+    Ok(prepared)
+}
+
+fn simplify(function: &mut Function, memories: usize) {
+    for _ in 0..FOLDING_ROUNDS {
+        let forwarded = fold::forward_params(function);
+        if !(fold::fold_constants(function) || forwarded) {
+            break;
+        }
+    }
+    straighten::merge_blocks(function);
+    dead_code::remove_dead_code(function, memories);
+}

@@ -1,0 +1,166 @@
+//! Turns variables into values, with block parameters where definitions meet.
+
+use crate::kernel::ir::{
+    Action, BlockId, Dominators, Exit, Flow, Function, Instruction, Value, VariableId,
+};
+
+/// A persistent variable that is ever set stays, read once on entry and set once on return.
+pub fn promote(function: &mut Function) {
+    if function.variables.is_empty() {
+        return;
+    }
+    let flow = Flow::of(function);
+    let dominators = Dominators::new(&flow);
+    let setters = setters(function);
+    let kept: Vec<VariableId> = (0..setters.len())
+        .filter(|&v| function.variables[v].persistent && !setters[v].is_empty())
+        .map(VariableId::new)
+        .collect();
+    let meeting = add_params(function, &frontiers(&flow, &dominators), setters);
+    let (first_values, mut prologue) = entry_values(function, &kept);
+    let mut renamer = Renamer {
+        current: first_values,
+        undo: Vec::new(),
+        replacements: (0..function.values.len()).map(Value::new).collect(),
+        meeting,
+        kept,
+    };
+    let mut preorder = flow.order;
+    preorder.sort_by_key(|&block| dominators.rank(block));
+    let mut path: Vec<(BlockId, usize)> = Vec::new();
+    for block in preorder {
+        while let Some((_, mark)) = path.pop_if(|(open, _)| !dominators.dominates(*open, block)) {
+            renamer.roll_back(mark);
+        }
+        path.push((block, renamer.undo.len()));
+        renamer.visit(function, block);
+    }
+    prologue.append(&mut function.blocks[0].instructions);
+    function.blocks[0].instructions = prologue;
+}
+
+/// The blocks that set each variable.
+fn setters(function: &Function) -> Vec<Vec<BlockId>> {
+    let mut setters = vec![Vec::new(); function.variables.len()];
+    for (index, block) in function.blocks.iter().enumerate() {
+        for instruction in &block.instructions {
+            if let Action::Set { variable, .. } = instruction.action {
+                setters[variable.index()].push(BlockId::new(index));
+            }
+        }
+    }
+    setters.iter_mut().for_each(Vec::dedup);
+    setters
+}
+
+/// For each block, the blocks where its dominance ends.
+fn frontiers(flow: &Flow, dominators: &Dominators) -> Vec<Vec<BlockId>> {
+    let mut frontiers = vec![Vec::new(); flow.order.len()];
+    for &join in &flow.order {
+        for &from in flow.predecessors(join) {
+            let above = std::iter::successors(Some(from), |&block| dominators.parent(block));
+            for block in above.take_while(|&block| Some(block) != dominators.parent(join)) {
+                if frontiers[block.index()].last() == Some(&join) {
+                    break;
+                }
+                frontiers[block.index()].push(join);
+            }
+        }
+    }
+    frontiers
+}
+
+/// Gives, for each block, the variables that its new parameters stand for.
+fn add_params(
+    function: &mut Function,
+    frontiers: &[Vec<BlockId>],
+    setters: Vec<Vec<BlockId>>,
+) -> Vec<Vec<VariableId>> {
+    let mut meeting = vec![Vec::new(); function.blocks.len()];
+    for (index, mut pending) in setters.into_iter().enumerate() {
+        let variable = VariableId::new(index);
+        while let Some(block) = pending.pop() {
+            for &join in &frontiers[block.index()] {
+                if meeting[join.index()].last() != Some(&variable) {
+                    meeting[join.index()].push(variable);
+                    let param = value_for(function, variable);
+                    function.blocks[join.index()].params.push(param);
+                    pending.push(join);
+                }
+            }
+        }
+    }
+    meeting
+}
+
+fn value_for(function: &mut Function, variable: VariableId) -> Value {
+    let variable = &function.variables[variable.index()];
+    function.add_value(variable.initial.width(), variable.name.clone())
+}
+
+/// Each variable's value when a call starts, and the instructions that give them.
+fn entry_values(function: &mut Function, kept: &[VariableId]) -> (Vec<Value>, Vec<Instruction>) {
+    let variables = (0..function.variables.len()).map(VariableId::new);
+    let defined = variables.map(|variable| {
+        let result = value_for(function, variable);
+        let action = if kept.binary_search(&variable).is_ok() {
+            Action::Get { result, variable }
+        } else {
+            Action::Constant { result, value: function.variables[variable.index()].initial.clone() }
+        };
+        (result, Instruction { action, span: function.span })
+    });
+    defined.unzip()
+}
+
+/// Follows each variable's value down the dominator tree.
+struct Renamer {
+    current: Vec<Value>,
+    undo: Vec<(VariableId, Value)>,
+    /// What the result of each `Get` turned out to be.
+    replacements: Vec<Value>,
+    meeting: Vec<Vec<VariableId>>,
+    kept: Vec<VariableId>,
+}
+
+impl Renamer {
+    fn assign(&mut self, variable: VariableId, value: Value) {
+        self.undo.push((variable, std::mem::replace(&mut self.current[variable.index()], value)));
+    }
+
+    fn roll_back(&mut self, mark: usize) {
+        for (variable, value) in self.undo.drain(mark..).rev() {
+            self.current[variable.index()] = value;
+        }
+    }
+
+    fn visit(&mut self, function: &mut Function, id: BlockId) {
+        let block = &mut function.blocks[id.index()];
+        let meeting = self.meeting[id.index()].clone();
+        for (&variable, &param) in meeting.iter().rev().zip(block.params.iter().rev()) {
+            self.assign(variable, param);
+        }
+        block.instructions.retain_mut(|Instruction { action, .. }| {
+            action.map_operands(|value| self.replacements[value.index()]);
+            match *action {
+                Action::Get { result, variable } => {
+                    self.replacements[result.index()] = self.current[variable.index()];
+                }
+                Action::Set { variable, value } => self.assign(variable, value),
+                _ => return true,
+            }
+            false
+        });
+        block.exit.map_operands(|value| self.replacements[value.index()]);
+        for edge in block.exit.edges_mut() {
+            let meeting = &self.meeting[edge.target.index()];
+            edge.arguments.extend(meeting.iter().map(|variable| self.current[variable.index()]));
+        }
+        if matches!(block.exit, Exit::Return(_)) {
+            block.instructions.extend(self.kept.iter().map(|&variable| Instruction {
+                action: Action::Set { variable, value: self.current[variable.index()] },
+                span: block.span,
+            }));
+        }
+    }
+}
