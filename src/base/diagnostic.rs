@@ -107,3 +107,29 @@ impl Diagnostic {
         Renderer::plain().render(&[group])
     }
 }
+
+/// The user's text as a message may quote it: short, and free of control characters.
+pub fn excerpt(text: impl std::fmt::Display) -> String {
+    struct Bounded(String);
+
+    impl std::fmt::Write for Bounded {
+        fn write_str(&mut self, text: &str) -> std::fmt::Result {
+            for character in text.chars() {
+                if self.0.len() >= 100 {
+                    return Err(std::fmt::Error);
+                }
+                match character.is_control() {
+                    true => self.0.extend(character.escape_default()),
+                    false => self.0.push(character),
+                }
+            }
+            Ok(())
+        }
+    }
+
+    let mut bounded = Bounded(String::new());
+    match std::fmt::write(&mut bounded, format_args!("{text}")) {
+        Ok(()) => bounded.0,
+        Err(_) => bounded.0 + "...",
+    }
+}

@@ -4,3 +4,13 @@
 pub const INTEGER_WIDTH: u32 = 65_536;
 /// Operations in one kernel after inlining and unrolling.
 pub const KERNEL_OPERATIONS: usize = 1_000_000;
+/// Bytes in one input file.
+pub const FILE_BYTES: usize = 128 << 20;
+/// Levels of regions, types and attributes inside each other.
+pub const NESTING: usize = 256;
+/// Types and dimensions in one type, after aliases are expanded.
+pub const TYPE_PARTS: usize = 65_536;
+/// Values in one attribute alias, after the aliases in it are expanded.
+pub const ATTRIBUTE_PARTS: usize = 1 << 25;
+/// Elements in one memory inside the design.
+pub const MEMORY_ELEMENTS: u64 = 1 << 24;

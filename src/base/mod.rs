@@ -16,6 +16,21 @@ pub fn bits_to_count(count: u64) -> u32 {
     u64::BITS - count.saturating_sub(1).leading_zeros()
 }
 
+/// Such as "1 operand" or "2 operands".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Displays items with a separator between them.
+pub struct Separated<I>(pub I, pub &'static str);
+
+impl<I: Iterator<Item: std::fmt::Display> + Clone> std::fmt::Display for Separated<I> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut items = self.0.clone().enumerate();
+        items.try_for_each(|(i, item)| write!(f, "{}{item}", if i == 0 { "" } else { self.1 }))
+    }
+}
+
 /// Declares a typed handle: an index into one table that cannot be used on another.
 macro_rules! handle {
     ($(#[$doc:meta])* $name:ident) => {

@@ -101,11 +101,38 @@ impl fmt::Display for Type {
         for (i, field) in self.fields().iter().enumerate() {
             f.write_str(if i == 0 { "" } else { ", " })?;
             if matches!(self, Self::Struct(_)) {
-                write!(f, "{}: ", field.name)?;
+                write!(f, "{}: ", FieldName(&field.name))?;
             }
             write!(f, "{}", field.ty)?;
         }
         f.write_str(">")
+    }
+}
+
+/// Displays text as an MLIR string.
+pub struct Quoted<'a>(pub &'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("\"")?;
+        for byte in self.0.bytes() {
+            match byte {
+                b' '..=b'~' if byte != b'"' && byte != b'\\' => write!(f, "{}", char::from(byte))?,
+                _ => write!(f, "\\{byte:02X}")?,
+            }
+        }
+        f.write_str("\"")
+    }
+}
+
+/// Displays the name of a field, an attribute or a symbol: bare where MLIR allows, else quoted.
+pub struct FieldName<'a>(pub &'a str);
+
+impl fmt::Display for FieldName<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bare = self.0.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+            && self.0.chars().all(|c| c.is_ascii_alphanumeric() || "_$.".contains(c));
+        if bare { f.write_str(self.0) } else { Quoted(self.0).fmt(f) }
     }
 }
 

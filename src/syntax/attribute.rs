@@ -1,0 +1,171 @@
+//! Attributes as written. Aliases are expanded, and share their storage.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
+
+use super::{FunctionType, Type};
+use crate::base::Name;
+use crate::base::types::{FieldName, Quoted};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Attribute {
+    Unit,
+    /// Not yet checked against its type. `true` and `false` are 1 and 0 of type `i1`.
+    Integer(BigInt, Option<Type>),
+    /// The literal's text.
+    Float(Name, Option<Type>),
+    String(Name),
+    /// `@name`, or the last name of `@outer::@name`.
+    Symbol(Name),
+    Type(Type),
+    /// `[1, 2]`, and `array<i32: 1, 2>` too.
+    Array(Arc<Vec<Attribute>>),
+    Dictionary(Arc<Attributes>),
+    Dense(Arc<Dense>),
+    /// `#dialect.name<...>`, `affine_map<...>` or `affine_set<...>`, as the dialect's
+    /// form reads it.
+    Dialect(Arc<Parametric>),
+    /// The whole text of an attribute that no dialect here knows.
+    Opaque(Name),
+}
+
+/// `dense<...> : type`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Dense {
+    /// Every element, row by row, or one that stands for all.
+    pub elements: Vec<Attribute>,
+    pub ty: Type,
+}
+
+/// A dialect's own type or attribute.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Parametric {
+    /// Such as `spirv.ptr`.
+    pub name: Name,
+    pub parameters: Vec<Attribute>,
+}
+
+/// Named attributes, in source order.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Attributes(Vec<(Cow<'static, str>, Attribute)>);
+
+impl Attributes {
+    pub fn get(&self, name: &str) -> Option<&Attribute> {
+        self.0.iter().rev().find_map(|(key, value)| (key == name).then_some(value))
+    }
+
+    /// Hides any earlier value of that name.
+    pub fn set(&mut self, name: impl Into<Cow<'static, str>>, value: Attribute) {
+        self.0.reserve_exact(self.0.is_empty().into());
+        self.0.push((name.into(), value));
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Attribute)> + Clone {
+        self.0.iter().map(|(name, value)| (&**name, value))
+    }
+}
+
+impl Attribute {
+    pub fn integer(value: impl Into<BigInt>) -> Self {
+        Self::Integer(value.into(), None)
+    }
+
+    pub fn string(text: &str) -> Self {
+        Self::String(text.into())
+    }
+
+    pub fn array(elements: impl IntoIterator<Item = Attribute>) -> Self {
+        Self::Array(Arc::new(elements.into_iter().collect()))
+    }
+
+    pub fn dialect(name: &str, parameters: Vec<Attribute>) -> Self {
+        Self::Dialect(Arc::new(Parametric { name: name.into(), parameters }))
+    }
+
+    pub fn as_integer(&self) -> Option<&BigInt> {
+        if let Self::Integer(value, _) = self { Some(value) } else { None }
+    }
+
+    pub fn as_i64(&self) -> Option<i64> {
+        self.as_integer()?.to_i64()
+    }
+
+    pub fn as_usize(&self) -> Option<usize> {
+        self.as_integer()?.to_usize()
+    }
+
+    pub fn as_str(&self) -> Option<&Name> {
+        if let Self::String(text) = self { Some(text) } else { None }
+    }
+
+    pub fn as_symbol(&self) -> Option<&Name> {
+        if let Self::Symbol(name) = self { Some(name) } else { None }
+    }
+
+    pub fn as_type(&self) -> Option<&Type> {
+        if let Self::Type(ty) = self { Some(ty) } else { None }
+    }
+
+    pub fn as_function_type(&self) -> Option<&FunctionType> {
+        if let Self::Type(Type::Function(function)) = self { Some(function) } else { None }
+    }
+
+    pub fn as_array(&self) -> Option<&[Attribute]> {
+        if let Self::Array(elements) = self { Some(elements) } else { None }
+    }
+
+    /// The type that the attribute states for itself.
+    pub fn ty(&self) -> Option<&Type> {
+        match self {
+            Self::Integer(_, ty) | Self::Float(_, ty) => ty.as_ref(),
+            Self::Dense(dense) => Some(&dense.ty),
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn comma_separated<I>(items: I) -> impl fmt::Display
+where
+    I: Iterator<Item: fmt::Display> + Clone,
+{
+    crate::base::Separated(items, ", ")
+}
+
+/// MLIR's spelling, except for the parameters of a dialect's attribute.
+impl fmt::Display for Attribute {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unit => f.write_str("unit"),
+            Self::Integer(value, _) => value.fmt(f),
+            Self::Float(text, _) | Self::Opaque(text) => f.write_str(text),
+            Self::String(text) => Quoted(text).fmt(f),
+            Self::Symbol(name) => write!(f, "@{}", FieldName(name)),
+            Self::Type(ty) => ty.fmt(f),
+            Self::Array(elements) => write!(f, "[{}]", comma_separated(elements.iter())),
+            Self::Dictionary(attributes) => attributes.fmt(f),
+            Self::Dense(dense) => match &dense.elements[..] {
+                [splat] => write!(f, "dense<{splat}>"),
+                elements => write!(f, "dense<[{}]>", comma_separated(elements.iter())),
+            },
+            Self::Dialect(parametric) => write!(f, "#{parametric}"),
+        }?;
+        self.ty().map_or(Ok(()), |ty| write!(f, " : {ty}"))
+    }
+}
+
+impl fmt::Display for Attributes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let entries = self.iter().map(|(name, value)| format!("{} = {value}", FieldName(name)));
+        write!(f, "{{{}}}", comma_separated(entries))
+    }
+}
+
+impl fmt::Display for Parametric {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}<{}>", self.name, comma_separated(self.parameters.iter()))
+    }
+}

@@ -1,0 +1,36 @@
+//! The dialects' custom forms. Each leaves the operands, attributes and regions that the op's
+//! generic form would.
+
+mod arith;
+mod builtin;
+
+use super::parser::{Parser, Result};
+use super::{Attribute, Operation, Type};
+
+const DIALECTS: &[Dialect] =
+    &[Dialect::new("arith", arith::operation), Dialect::new("builtin", builtin::operation)];
+
+/// Reads what follows the op's name. The last argument is that name without the dialect.
+type OperationForm = fn(&mut Parser<'_>, &mut Operation, &str) -> Result<()>;
+
+/// Reads what follows a name such as `spirv.ptr`, or takes nothing and leaves it opaque.
+type NamedForm<T> = fn(&mut Parser<'_>, &str) -> Result<Option<T>>;
+
+pub(super) struct Dialect {
+    pub name: &'static str,
+    pub operation: OperationForm,
+    pub ty: NamedForm<Type>,
+    pub attribute: NamedForm<Attribute>,
+}
+
+impl Dialect {
+    const fn new(name: &'static str, operation: OperationForm) -> Self {
+        Self { name, operation, ty: |_, _| Ok(None), attribute: |_, _| Ok(None) }
+    }
+}
+
+/// The dialect of a name such as `arith.addi`.
+pub(super) fn dialect_of(name: &str) -> Option<&'static Dialect> {
+    let prefix = name.split('.').next()?;
+    DIALECTS.iter().find(|dialect| dialect.name == prefix)
+}

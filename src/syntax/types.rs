@@ -1,0 +1,117 @@
+//! Types as written. Aliases are expanded, and share their storage.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::attribute::{Attribute, Parametric, comma_separated};
+use crate::base::Name;
+use crate::base::types::FieldName;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    None,
+    Index,
+    /// The width is within the limit, and may be 0.
+    Integer(u32, Signedness),
+    /// Such as `f32`.
+    Float(Name),
+    Tuple(Arc<Vec<Type>>),
+    /// `!hw.struct`.
+    Struct(Arc<Vec<(Name, Type)>>),
+    Function(Arc<FunctionType>),
+    MemRef(Arc<Shaped>),
+    Vector(Arc<Shaped>),
+    Tensor(Arc<Shaped>),
+    /// `!dialect.name<...>`, as the dialect's form reads it.
+    Dialect(Arc<Parametric>),
+    /// The whole text of a type that no dialect here knows.
+    Opaque(Name),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Signedness {
+    Signless,
+    Signed,
+    Unsigned,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct FunctionType {
+    pub inputs: Vec<Type>,
+    pub results: Vec<Type>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Shaped {
+    /// `None` stands for `?`, and alone for `*`.
+    pub shape: Vec<Option<u64>>,
+    pub element: Type,
+    /// A memref's layout and memory space, or a tensor's encoding.
+    pub attributes: Vec<Attribute>,
+}
+
+impl Type {
+    pub const BOOL: Type = Type::int(1);
+
+    pub const fn int(width: u32) -> Self {
+        Self::Integer(width, Signedness::Signless)
+    }
+
+    pub fn dialect(name: &str, parameters: Vec<Attribute>) -> Self {
+        Self::Dialect(Arc::new(Parametric { name: name.into(), parameters }))
+    }
+
+    pub fn as_shaped(&self) -> Option<&Shaped> {
+        match self {
+            Self::MemRef(shaped) | Self::Vector(shaped) | Self::Tensor(shaped) => Some(shaped),
+            _ => None,
+        }
+    }
+}
+
+/// MLIR's spelling, except for the parameters of a dialect's type.
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::None => f.write_str("none"),
+            Self::Index => f.write_str("index"),
+            Self::Integer(width, Signedness::Signless) => write!(f, "i{width}"),
+            Self::Integer(width, Signedness::Signed) => write!(f, "si{width}"),
+            Self::Integer(width, Signedness::Unsigned) => write!(f, "ui{width}"),
+            Self::Float(text) | Self::Opaque(text) => f.write_str(text),
+            Self::Tuple(elements) => write!(f, "tuple<{}>", comma_separated(elements.iter())),
+            Self::Struct(fields) => {
+                let fields = fields.iter().map(|(name, ty)| format!("{}: {ty}", FieldName(name)));
+                write!(f, "!hw.struct<{}>", comma_separated(fields))
+            }
+            Self::Function(function) => function.fmt(f),
+            Self::MemRef(shaped) => write!(f, "memref<{shaped}>"),
+            Self::Vector(shaped) => write!(f, "vector<{shaped}>"),
+            Self::Tensor(shaped) => write!(f, "tensor<{shaped}>"),
+            Self::Dialect(parametric) => write!(f, "!{parametric}"),
+        }
+    }
+}
+
+impl fmt::Display for FunctionType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({}) -> ", comma_separated(self.inputs.iter()))?;
+        match &self.results[..] {
+            [only] if !matches!(only, Type::Function(_)) => only.fmt(f),
+            results => write!(f, "({})", comma_separated(results.iter())),
+        }
+    }
+}
+
+impl fmt::Display for Shaped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for extent in &self.shape {
+            match extent {
+                Some(extent) => write!(f, "{extent}x")?,
+                None => f.write_str("?x")?,
+            }
+        }
+        self.element.fmt(f)?;
+        self.attributes.iter().try_for_each(|attribute| write!(f, ", {attribute}"))
+    }
+}
