@@ -14,3 +14,13 @@ pub const TYPE_PARTS: usize = 65_536;
 pub const ATTRIBUTE_PARTS: usize = 1 << 25;
 /// Elements in one memory inside the design.
 pub const MEMORY_ELEMENTS: u64 = 1 << 24;
+/// Bits in one memory inside the design.
+pub const MEMORY_BITS: u64 = 1 << 30;
+/// Elements in one memref argument.
+pub const EXTERNAL_MEMORY_ELEMENTS: u64 = 1 << 48;
+/// Bits in one tuple or struct.
+pub const TOKEN_WIDTH: u32 = 1 << 20;
+/// Results of one fork, and inputs of one merge, mux or join.
+pub const FAN: usize = 1 << 20;
+/// Slots in one buffer.
+pub const BUFFER_SLOTS: u32 = 1 << 20;

@@ -7,6 +7,7 @@ pub mod limits;
 pub mod operator;
 pub mod target;
 pub mod types;
+mod typing;
 
 /// A name from the user's source. It is arbitrary text until an output format makes it legal.
 pub type Name = std::sync::Arc<str>;

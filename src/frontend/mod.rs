@@ -1,1 +1,57 @@
 //! The syntax tree to graphs and kernels.
+
+mod arith;
+mod program;
+mod types;
+
+pub use program::Program;
+
+use crate::base::diagnostic::{Diagnostic, Source};
+use crate::syntax::{self, Operation, Tree};
+
+/// Reads the top-level ops of one kind of imperative input.
+struct FrontEnd {
+    claims: fn(&Operation) -> bool,
+    /// Takes every op that it claimed, in source order, and adds their kernels to the program.
+    read: fn(&Tree, &[&Operation], &mut Program) -> Errors,
+}
+
+type Errors = Vec<Diagnostic>;
+
+/// An op goes to the first row that claims it.
+const FRONT_ENDS: &[FrontEnd] = &[];
+
+/// Parses and verifies one file. The errors are in source order.
+pub fn read(source: &Source) -> Result<Program, Errors> {
+    let tree = syntax::parse(source).map_err(|error| vec![error])?;
+    read_tree(&tree).map_err(|mut errors| {
+        errors.sort_by_key(|error| error.span);
+        errors
+    })
+}
+
+fn read_tree(tree: &Tree) -> Result<Program, Errors> {
+    let mut program = Program::default();
+    let mut errors = Vec::new();
+    let mut unclaimed = Vec::new();
+    collect_top_level(&tree.operations, &mut unclaimed);
+    for front_end in FRONT_ENDS {
+        let claimed: Vec<_> = unclaimed.extract_if(.., |op| (front_end.claims)(op)).collect();
+        if !claimed.is_empty() {
+            errors.extend((front_end.read)(tree, &claimed, &mut program));
+        }
+    }
+    if errors.is_empty() { Ok(program) } else { Err(errors) }
+}
+
+/// Modules only group: all their functions share one set of names.
+fn collect_top_level<'t>(operations: &'t [Operation], found: &mut Vec<&'t Operation>) {
+    for op in operations {
+        if &*op.name == "builtin.module" {
+            let blocks = op.regions.iter().flat_map(|region| &region.blocks);
+            blocks.for_each(|block| collect_top_level(&block.operations, found));
+        } else {
+            found.push(op);
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Which types each operator takes and gives.
+
+use std::borrow::Borrow;
+
+use super::diagnostic::excerpt;
+use super::operator::Operator;
+use super::types::Type;
+use super::{Separated, count};
+
+impl Operator {
+    /// The error reads on from the op's name.
+    pub fn check(self, operands: &[impl Borrow<Type>], result: &Type) -> Result<(), String> {
+        let arity = match self {
+            Self::Select => 3,
+            Self::ZeroExtend | Self::SignExtend | Self::Extract { .. } => 1,
+            Self::Concat => operands.len().max(1),
+            _ => 2,
+        };
+        if operands.len() != arity {
+            return Err(format!("needs {}, but has {}", count(arity, "operand"), operands.len()));
+        }
+        let types = || operands.iter().map(Borrow::borrow);
+        let (first, last): (&Type, &Type) = (operands[0].borrow(), operands[arity - 1].borrow());
+        let width = |ty: &Type| u64::from(ty.width());
+        let (holds, rule) = match self {
+            Self::Select => (
+                *first == Type::BOOL && types().skip(1).all(|ty| ty == result),
+                "an `i1` and two values of its result's type",
+            ),
+            _ if !types().chain([result]).all(Type::is_integer) => (false, "integers"),
+            Self::Compare(_) => {
+                (first == last && *result == Type::BOOL, "operands of one type and an `i1` result")
+            }
+            Self::ZeroExtend | Self::SignExtend => {
+                (width(first) <= width(result), "a result as wide as its operand")
+            }
+            Self::Extract { low } => {
+                (u64::from(low) + width(result) <= width(first), "bits that its operand has")
+            }
+            Self::Concat => {
+                (types().map(width).sum::<u64>() == width(result), "a result of its operands' bits")
+            }
+            _ => (first == result && last == result, "one type for its operands and its result"),
+        };
+        if holds {
+            return Ok(());
+        }
+        let (operands, result) = (excerpt(Separated(types(), ", ")), excerpt(result));
+        Err(format!("needs {rule}, but has the type `({operands}) -> {result}`"))
+    }
+}

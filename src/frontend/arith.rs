@@ -1,0 +1,171 @@
+//! Pure integer ops to operators, for graphs and kernels alike: all of integer `arith`, and
+//! `hw.constant`, `comb.extract` and `comb.concat`.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::types::{constant, token_type};
+use crate::base::bits::Bits;
+use crate::base::diagnostic::{Diagnostic, excerpt};
+use crate::base::limits;
+use crate::base::operator::{BINARY_OPERATORS, Operator, Predicate};
+use crate::base::types::Type;
+use crate::syntax::{Attribute, Operation, Tree};
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// One value that an op computes. The op's results are its last steps, in order.
+pub struct Step {
+    pub action: Action,
+    pub ty: Type,
+}
+
+pub enum Action {
+    Constant(Bits),
+    /// The positions count the op's operands, and then its earlier steps.
+    Apply(Operator, SmallVec<[usize; 3]>),
+}
+
+pub type Steps = SmallVec<[Step; 1]>;
+
+pub fn claims(op: &Operation) -> bool {
+    op.name.starts_with("arith.")
+        || matches!(&*op.name, "hw.constant" | "comb.extract" | "comb.concat")
+}
+
+/// The steps of an op that `claims` accepts, with all its types checked.
+pub fn read(tree: &Tree, op: &Operation) -> Result<Steps> {
+    let name = op.mnemonic();
+    if let Some(&(_, operator)) = BINARY_OPERATORS.iter().find(|(known, _)| *known == name) {
+        return apply(&Typed::new(tree, op)?, operator);
+    }
+    let reader: fn(&Typed<'_>) -> Result<Steps> = match name {
+        "constant" => read_constant,
+        "cmpi" => |typed| {
+            let known = |number: &Attribute| Predicate::ALL.get(number.as_usize()?);
+            apply(typed, Operator::Compare(*typed.op.required("predicate", known)?))
+        },
+        "select" => |typed| apply(typed, Operator::Select),
+        "extui" | "extsi" | "trunci" | "index_cast" | "index_castui" | "bitcast" => cast,
+        "addui_extended" => add_with_carry,
+        "mului_extended" => |typed| full_product(typed, Operator::ZeroExtend),
+        "mulsi_extended" => |typed| full_product(typed, Operator::SignExtend),
+        "extract" => |typed| {
+            let low = typed.op.required("lowBit", |low| u32::try_from(low.as_usize()?).ok())?;
+            apply(typed, Operator::Extract { low })
+        },
+        "concat" => |typed| apply(typed, Operator::Concat),
+        _ => return Err(op.unsupported()),
+    };
+    reader(&Typed::new(tree, op)?)
+}
+
+struct Typed<'t> {
+    op: &'t Operation,
+    operands: SmallVec<[Type; 3]>,
+    results: SmallVec<[Type; 2]>,
+}
+
+impl<'t> Typed<'t> {
+    fn new(tree: &Tree, op: &'t Operation) -> Result<Self> {
+        let convert = |value| token_type(&tree[value].ty, op.span);
+        let operands = op.operands.iter().map(|operand| convert(operand.value));
+        let results = op.results.iter().copied().map(convert);
+        Ok(Self {
+            op,
+            operands: operands.collect::<Result<_>>()?,
+            results: results.collect::<Result<_>>()?,
+        })
+    }
+
+    /// The type of the two operands and the first of the two results.
+    fn extended(&self, second: impl FnOnce(&Type) -> Type) -> Result<Type> {
+        self.op.expect_counts(2, 2)?;
+        let ty = &self.results[0];
+        Operator::Add.check(&self.operands, ty).map_err(|why| self.op.error(why))?;
+        let second = second(ty);
+        if self.results[1] != second {
+            return Err(self.op.error(format!("needs a second result of type `{second}`")));
+        }
+        Ok(ty.clone())
+    }
+}
+
+fn step(operator: Operator, operands: &[usize], ty: Type) -> Step {
+    Step { action: Action::Apply(operator, operands.into()), ty }
+}
+
+fn apply(typed: &Typed<'_>, operator: Operator) -> Result<Steps> {
+    typed.op.expect_counts(typed.operands.len(), 1)?;
+    let ty = typed.results[0].clone();
+    operator.check(&typed.operands, &ty).map_err(|why| typed.op.error(why))?;
+    Ok(smallvec![Step { action: Action::Apply(operator, (0..typed.operands.len()).collect()), ty }])
+}
+
+fn read_constant(typed: &Typed<'_>) -> Result<Steps> {
+    typed.op.expect_counts(0, 1)?;
+    let ty = typed.results[0].clone();
+    Ok(smallvec![Step { action: Action::Constant(constant_value(typed.op, &ty)?), ty }])
+}
+
+/// The `value` attribute of an op whose result has the type `ty`.
+pub fn constant_value(op: &Operation, ty: &Type) -> Result<Bits> {
+    let value = op.required("value", Some)?;
+    if !ty.is_integer() {
+        return Err(op.error(format!("gives an integer, not `{}`", excerpt(ty))));
+    }
+    if let Some(stated) = value.ty()
+        && token_type(stated, op.span)? != *ty
+    {
+        return Err(op.error(format!("has a value of type `{}` for `{ty}`", excerpt(stated))));
+    }
+    constant(value, ty.width(), op.span)
+}
+
+fn cast(typed: &Typed<'_>) -> Result<Steps> {
+    typed.op.expect_counts(1, 1)?;
+    let (name, from, to) = (typed.op.mnemonic(), &typed.operands[0], &typed.results[0]);
+    let allowed = match (from, to) {
+        (Type::Int(from), Type::Int(to)) => match name {
+            "extui" | "extsi" => from < to,
+            "trunci" => from > to,
+            other => other == "bitcast" && from == to,
+        },
+        (Type::Index, Type::Int(_)) | (Type::Int(_), Type::Index) => name.starts_with("index_cast"),
+        _ => false,
+    };
+    if !allowed {
+        return Err(typed.op.error(format!(
+            "cannot cast `{}` to `{}`",
+            excerpt(from),
+            excerpt(to)
+        )));
+    }
+    let operator = match name {
+        _ if to.width() < from.width() => Operator::Extract { low: 0 },
+        "extsi" | "index_cast" => Operator::SignExtend,
+        _ => Operator::ZeroExtend,
+    };
+    apply(typed, operator)
+}
+
+fn add_with_carry(typed: &Typed<'_>) -> Result<Steps> {
+    let ty = typed.extended(|_| Type::BOOL)?;
+    let carry = step(Operator::Compare(Predicate::Ult), &[2, 0], Type::BOOL);
+    Ok(smallvec![step(Operator::Add, &[0, 1], ty), carry])
+}
+
+fn full_product(typed: &Typed<'_>, extend: Operator) -> Result<Steps> {
+    let ty = typed.extended(Type::clone)?;
+    if 2 * ty.width() > limits::INTEGER_WIDTH {
+        let limit = limits::INTEGER_WIDTH;
+        return Err(typed.op.error(format!("has a product of more than {limit} bits")));
+    }
+    let wide = Type::Int(2 * ty.width());
+    Ok(smallvec![
+        step(extend, &[0], wide.clone()),
+        step(extend, &[1], wide.clone()),
+        step(Operator::Mul, &[2, 3], wide),
+        step(Operator::Extract { low: 0 }, &[4], ty.clone()),
+        step(Operator::Extract { low: ty.width() }, &[4], ty),
+    ])
+}

@@ -1,0 +1,42 @@
+//! Everything that one file defines.
+
+use crate::base::Name;
+use crate::base::diagnostic::Span;
+use crate::base::types::Type;
+use crate::graph::{Body, Design, Function, Output, Param, ParamKind};
+use crate::kernel;
+
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    /// Every function that can be built. A kernel stands here as its signature.
+    pub design: Design,
+    pub kernels: kernel::ir::Module,
+}
+
+impl Program {
+    /// Adds the signature of the kernel `name`, with the channels that start and finish a call.
+    /// A parameter without a name is named by its position.
+    pub(super) fn declare_kernel(
+        &mut self,
+        name: Name,
+        span: Span,
+        params: impl IntoIterator<Item = (Option<Name>, ParamKind)>,
+        results: impl IntoIterator<Item = Type>,
+    ) {
+        let params = params.into_iter().chain([(None, ParamKind::Channel(Type::None))]).enumerate();
+        let params = params
+            .map(|(i, (name, kind))| Param { name: name.unwrap_or_else(|| input_name(i)), kind })
+            .collect();
+        let outputs = results.into_iter().chain([Type::None]).enumerate();
+        let outputs = outputs.map(|(i, ty)| Output { name: output_name(i), ty }).collect();
+        self.design.functions.push(Function { name, span, params, outputs, body: Body::Kernel });
+    }
+}
+
+pub(super) fn input_name(position: usize) -> Name {
+    format!("in{position}").into()
+}
+
+pub(super) fn output_name(position: usize) -> Name {
+    format!("out{position}").into()
+}

@@ -1,0 +1,120 @@
+//! Written types and constants to those that a design can hold.
+
+use std::sync::Arc;
+
+use crate::base::bits::Bits;
+use crate::base::diagnostic::{Diagnostic, Span, excerpt};
+use crate::base::limits;
+use crate::base::types::{MemoryType, Type};
+use crate::graph::ParamKind;
+use crate::syntax::{self, Attribute};
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// The type of a token or a value. Signed and unsigned integers become plain ones.
+pub fn token_type(ty: &syntax::Type, span: Span) -> Result<Type> {
+    let refuse = |why: &str| Diagnostic::error(span, format!("the type `{}` {why}", excerpt(ty)));
+    let converted = match ty {
+        syntax::Type::None => Type::None,
+        syntax::Type::Index => Type::Index,
+        syntax::Type::Integer(0, _) => {
+            return Err(refuse("has no bits").with_help("a token without data has the type `none`"));
+        }
+        syntax::Type::Integer(width, _) => Type::Int(*width),
+        syntax::Type::Tuple(elements) => {
+            Type::tuple(elements.iter().map(|ty| token_type(ty, span)).collect::<Result<Vec<_>>>()?)
+        }
+        syntax::Type::Struct(fields) => {
+            let fields = fields.iter().map(|(name, ty)| Ok((name.clone(), token_type(ty, span)?)));
+            Type::structure(fields.collect::<Result<Vec<_>>>()?)
+        }
+        syntax::Type::Float(_) => {
+            return Err(refuse("is for floating-point arithmetic, which is not supported")
+                .with_help("use integers or fixed point"));
+        }
+        _ => return Err(refuse("is not supported here")),
+    };
+    if converted.width() > limits::TOKEN_WIDTH {
+        return Err(refuse(&format!("has more than {} bits", limits::TOKEN_WIDTH)));
+    }
+    Ok(converted)
+}
+
+/// A memref of static shape, laid out row by row.
+pub fn memory_type(ty: &syntax::Type, span: Span) -> Result<MemoryType> {
+    let refuse = |why: &str| Diagnostic::error(span, format!("the type `{}` {why}", excerpt(ty)));
+    let syntax::Type::MemRef(shaped) = ty else { return Err(refuse("is not a memref")) };
+    let shape: Option<Vec<u64>> = shaped.shape.iter().copied().collect();
+    let shape = shape.ok_or_else(|| refuse("has a dynamic shape, which is not supported"))?;
+    let is_memory_space = |attribute: &Attribute| match attribute {
+        Attribute::Opaque(text) => text.starts_with('#'),
+        other => matches!(other, Attribute::Integer(..) | Attribute::String(_)),
+    };
+    if !shaped.attributes.iter().all(is_memory_space) {
+        return Err(refuse("has a layout, but only plain row-by-row memrefs are supported"));
+    }
+    let memory = MemoryType { shape, element: token_type(&shaped.element, span)? };
+    if memory.size() == 0 || memory.element.width() == 0 {
+        return Err(refuse("holds no bits"));
+    }
+    if memory.size() > limits::EXTERNAL_MEMORY_ELEMENTS {
+        return Err(refuse(&format!(
+            "has more than {} elements",
+            limits::EXTERNAL_MEMORY_ELEMENTS
+        )));
+    }
+    Ok(memory)
+}
+
+/// `memory_type` for a memory inside the design, which has tighter limits.
+pub fn local_memory_type(ty: &syntax::Type, span: Span) -> Result<MemoryType> {
+    let memory = memory_type(ty, span)?;
+    check_local_memory(&memory, span)?;
+    Ok(memory)
+}
+
+pub fn check_local_memory(memory: &MemoryType, span: Span) -> Result<()> {
+    let (elements, bits) = (limits::MEMORY_ELEMENTS, limits::MEMORY_BITS);
+    if memory.size() > elements || memory.size() * u64::from(memory.element.width()) > bits {
+        let message =
+            format!("a memory inside the design has at most {elements} elements and {bits} bits");
+        return Err(Diagnostic::error(span, message).with_help("pass it as an argument"));
+    }
+    Ok(())
+}
+
+/// A memory for a memref, and a channel for any other type.
+pub fn param_kind(ty: &syntax::Type, span: Span) -> Result<ParamKind> {
+    match ty {
+        syntax::Type::MemRef(_) => memory_type(ty, span).map(ParamKind::Memory),
+        _ => token_type(ty, span).map(ParamKind::Channel),
+    }
+}
+
+/// An integer that fits `width` bits as signed or as unsigned.
+pub fn constant(attribute: &Attribute, width: u32, span: Span) -> Result<Bits> {
+    let refuse = |why: String| Diagnostic::error(span, format!("`{}` {why}", excerpt(attribute)));
+    match attribute {
+        Attribute::Integer(value, _) => Bits::fitting(width, value).ok_or_else(|| {
+            refuse(format!("does not fit in {}", crate::base::count(width as usize, "bit")))
+        }),
+        Attribute::Float(..) => Err(refuse("is floating-point, which is not supported".into())),
+        _ => Err(refuse("is not an integer".into())),
+    }
+}
+
+/// Every element of a memory from `dense<...>`; empty when all are zero.
+pub fn contents(attribute: &Attribute, ty: &MemoryType, span: Span) -> Result<Arc<[Bits]>> {
+    let size = ty.size() as usize;
+    let elements = match attribute {
+        Attribute::Dense(dense) if [1, size].contains(&dense.elements.len()) => &dense.elements,
+        _ => {
+            let message = format!("expected `dense<...>` with the {size} elements of `{ty}`");
+            return Err(Diagnostic::error(span, message));
+        }
+    };
+    let elements = elements.iter().map(|element| constant(element, ty.element.width(), span));
+    let elements = elements.collect::<Result<Vec<_>>>()?;
+    let kept = if elements.iter().all(Bits::is_zero) { 0 } else { size };
+    Ok(elements.iter().cycle().take(kept).cloned().collect())
+}
