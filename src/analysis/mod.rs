@@ -1,1 +1,9 @@
 //! Facts about graphs that passes, simulation and reports read.
+
+pub mod cost;
+pub mod flow;
+pub mod loops;
+pub mod order;
+pub mod paths;
+pub mod timing;
+pub mod wires;

@@ -60,6 +60,43 @@ pub enum Op {
     Pipeline(Arc<Pipeline>),
 }
 
+impl Op {
+    /// The name without its dialect, for messages.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Input(_) => "argument",
+            Self::Output(_) => "return",
+            Self::Compute(Compute::Arith(operator)) => operator.name(),
+            Self::Compute(Compute::Constant(_)) => "constant",
+            Self::Compute(Compute::Join) => "join",
+            Self::Compute(Compute::Pack) => "pack",
+            Self::Compute(Compute::StructCreate) => "struct_create",
+            Self::Compute(Compute::StructExtract(_)) => "struct_extract",
+            Self::Compute(Compute::StructInject(_)) => "struct_inject",
+            Self::Fork => "fork",
+            Self::LazyFork => "lazy_fork",
+            Self::Unpack => "unpack",
+            Self::StructExplode => "struct_explode",
+            Self::Sync => "sync",
+            Self::Merge => "merge",
+            Self::ControlMerge => "control_merge",
+            Self::Mux => "mux",
+            Self::CondBranch => "cond_br",
+            Self::Branch => "br",
+            Self::Buffer(_) => "buffer",
+            Self::Source => "source",
+            Self::Never => "never",
+            Self::Sink => "sink",
+            Self::Load => "load",
+            Self::Store => "store",
+            Self::Memory(_) => "memory",
+            Self::ExtMemory { .. } => "extmemory",
+            Self::Instance { .. } => "instance",
+            Self::Pipeline(_) => "pipeline",
+        }
+    }
+}
+
 /// What a `Compute` node makes of its operands.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Compute {

@@ -1,6 +1,7 @@
 //! Rewrites of a design that keep every token, and the table that names them.
 
 mod dematerialize;
+mod insert_buffers;
 mod lower_tuples;
 mod materialize;
 
@@ -32,6 +33,11 @@ pub const PASSES: &[Pass] = &[
         name: "materialize",
         help: "Add forks and sinks, so that every value has exactly one use",
         run: |design, _| each_graph(design, materialize::materialize),
+    },
+    Pass {
+        name: "insert-buffers",
+        help: "Materialize, then add the buffers that --buffers and --period ask for",
+        run: insert_buffers::run,
     },
 ];
 

@@ -1,0 +1,88 @@
+//! The delay and area of operators as they stand in a graph, where some operands are constant.
+
+use crate::base::bits::Bits;
+use crate::base::operator::{Operator, Predicate};
+use crate::base::target::{Area, ECP5, Target};
+use crate::graph::pipeline::{Driver, Pipeline, SignalId};
+use crate::graph::{ChannelId, Compute, Graph, Node, Op};
+
+pub const TARGET: Target = ECP5;
+
+/// How many forks and buffers `origin` looks through.
+const LONGEST_RELAY: usize = 16;
+
+/// The delay that a gate of `inputs` bits adds to a path. It is a fraction of a LUT, because
+/// synthesis packs the small gates of neighbouring ops together.
+pub fn gate(inputs: usize) -> f32 {
+    TARGET.lut * (inputs.max(1) as f32).log2() / 2.0
+}
+
+/// The channel whose values this one repeats, token for token.
+pub fn origin(graph: &Graph, mut channel: ChannelId) -> ChannelId {
+    for _ in 0..LONGEST_RELAY {
+        let port = graph.producer(channel);
+        let node = &graph[port.node];
+        channel = match &node.op {
+            Op::Fork | Op::LazyFork | Op::Branch => node.inputs()[0],
+            Op::Merge if node.inputs().len() == 1 => node.inputs()[0],
+            Op::Buffer(buffer) if buffer.initial.is_empty() => node.inputs()[0],
+            Op::Sync => node.inputs()[port.index as usize],
+            _ => break,
+        };
+    }
+    channel
+}
+
+/// The one value that the channel carries, if it plainly has only one.
+pub fn constant(graph: &Graph, channel: ChannelId) -> Option<&Bits> {
+    match &graph[graph.producer(origin(graph, channel)).node].op {
+        Op::Compute(Compute::Constant(value)) => Some(value),
+        _ => None,
+    }
+}
+
+/// The delay in ns and the area of the operator at `node`.
+pub fn of_operator(graph: &Graph, node: &Node, operator: Operator) -> (f32, Area) {
+    let (first, last) = (node.inputs()[0], node.inputs()[node.inputs().len() - 1]);
+    with_constants(operator, graph[last].ty.width(), |is_last| {
+        constant(graph, if is_last { last } else { first })
+    })
+}
+
+/// The same for an operator inside a pipeline.
+pub fn of_signal(pipeline: &Pipeline, operator: Operator, operands: &[SignalId]) -> (f32, Area) {
+    let (first, last) = (operands[0], operands[operands.len() - 1]);
+    let width = pipeline[last].width;
+    if width == 1 && !operator.is_wiring() {
+        return (gate(operands.len()), Area::default());
+    }
+    with_constants(operator, width, |is_last| {
+        match &pipeline[if is_last { last } else { first }].driver {
+            Driver::Constant(value) => Some(value),
+            _ => None,
+        }
+    })
+}
+
+/// `operand(true)` is the last operand's value where it is constant, `operand(false)` the first's.
+fn with_constants<'a>(
+    operator: Operator,
+    width: u32,
+    operand: impl Fn(bool) -> Option<&'a Bits>,
+) -> (f32, Area) {
+    use Operator::*;
+    let plain = |width| (TARGET.delay(operator, width), TARGET.area(operator, width));
+    let fixed = match operator {
+        Mul | And | Or | Xor | Compare(Predicate::Eq | Predicate::Ne) => {
+            operand(true).or_else(|| operand(false))
+        }
+        Shl | ShrU | ShrS | DivU | RemU => operand(true),
+        _ => None,
+    };
+    match (operator, fixed) {
+        (Shl | ShrU | ShrS | And | Or | Xor, Some(_)) => (0.0, Area::default()),
+        (Mul | DivU | RemU, Some(value)) if value.count_ones() <= 1 => (0.0, Area::default()),
+        (Compare(_), Some(_)) => plain(width.div_ceil(2)),
+        _ => plain(width),
+    }
+}

@@ -1,0 +1,100 @@
+//! Where tokens go: the graph with each op split into the units that fire on their own, such as
+//! the ports of a memory.
+
+use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
+use slotmap::SecondaryMap;
+
+use crate::graph::{ChannelId, Graph, MemoryPorts, Node, NodeId, Op, Port};
+
+pub type Unit = NodeIndex;
+/// One use of a channel.
+pub type Link = EdgeIndex;
+
+pub struct Flow {
+    /// A link's weight is the position of the input that it ends at.
+    pub units: DiGraph<NodeId, u32>,
+    /// A node's units follow one another, and so do the links to its inputs.
+    first: SecondaryMap<NodeId, (u32, u32)>,
+}
+
+impl Flow {
+    pub fn of(graph: &Graph) -> Self {
+        let nodes = graph.nodes().len();
+        let mut units = DiGraph::with_capacity(nodes, graph.channels().len());
+        let mut first = SecondaryMap::with_capacity(nodes);
+        let mut links = 0;
+        for (id, node) in graph.nodes() {
+            first.insert(id, (units.node_count() as u32, links));
+            links += node.inputs().len() as u32;
+            (0..unit_count(node)).for_each(|_| _ = units.add_node(id));
+        }
+        let mut flow = Self { units, first };
+        for (id, node) in graph.nodes() {
+            for (input, &channel) in node.inputs().iter().enumerate() {
+                let from = flow.unit_of_output(graph, graph.producer(channel));
+                let to = Unit::new(flow.unit(id).index() + unit_of_input(node, input));
+                flow.units.add_edge(from, to, input as u32);
+            }
+        }
+        flow
+    }
+
+    /// The node's first unit, which for most is the only one.
+    pub fn unit(&self, node: NodeId) -> Unit {
+        Unit::new(self.first[node].0 as usize)
+    }
+
+    /// The link that ends at this input of `node`.
+    pub fn link(&self, node: NodeId, input: usize) -> Link {
+        Link::new(self.first[node].1 as usize + input)
+    }
+
+    pub fn ends(&self, link: Link) -> (Unit, Unit) {
+        let edge = &self.units.raw_edges()[link.index()];
+        (edge.source(), edge.target())
+    }
+
+    /// The input that the link ends at.
+    pub fn port(&self, link: Link) -> Port {
+        Port { node: self.units[self.ends(link).1], index: self.units[link] }
+    }
+
+    pub fn channel(&self, graph: &Graph, link: Link) -> ChannelId {
+        let port = self.port(link);
+        graph[port.node].inputs()[port.index as usize]
+    }
+
+    fn unit_of_output(&self, graph: &Graph, port: Port) -> Unit {
+        let (node, output) = (&graph[port.node], port.index as usize);
+        let offset = match memory_ports(&node.op) {
+            Some(ports) => output % (ports.loads + ports.stores),
+            None => usize::from(matches!(node.op, Op::Load) && output == 0),
+        };
+        Unit::new(self.unit(port.node).index() + offset)
+    }
+}
+
+pub fn memory_ports(op: &Op) -> Option<MemoryPorts> {
+    match op {
+        Op::Memory(memory) => Some(memory.ports),
+        Op::ExtMemory { ports, .. } => Some(*ports),
+        _ => None,
+    }
+}
+
+/// A memory has a unit for each load, then for each store. A load has one for its addresses,
+/// then one for its data.
+fn unit_count(node: &Node) -> usize {
+    match memory_ports(&node.op) {
+        Some(ports) => (ports.loads + ports.stores).max(1),
+        None => 1 + usize::from(matches!(node.op, Op::Load)),
+    }
+}
+
+fn unit_of_input(node: &Node, input: usize) -> usize {
+    match memory_ports(&node.op) {
+        Some(ports) if input < 2 * ports.stores => ports.loads + input / 2,
+        Some(ports) => input - 2 * ports.stores,
+        None => usize::from(matches!(node.op, Op::Load) && input == node.inputs().len() - 2),
+    }
+}

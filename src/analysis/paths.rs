@@ -1,0 +1,354 @@
+//! Each op's combinational paths, declared once. Loop detection, buffer placement and the timing
+//! estimate all read them from here.
+
+use std::ops::Range;
+
+use super::cost::{self, TARGET, gate};
+use crate::base::bits_to_count;
+use crate::base::operator::Operator;
+use crate::graph::pipeline::{Driver, Pipeline};
+use crate::graph::{Buffer, BufferKind, Compute, Graph, MemoryPorts, Node, Op};
+use Pin::{In, Inner, Out, Register};
+use Signal::{Data, Ready, Valid};
+
+/// One of a channel's three wires.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Signal {
+    Valid,
+    Data,
+    Ready,
+}
+
+impl std::fmt::Display for Signal {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(["valid", "data", "ready"][*self as usize])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pin {
+    In(usize, Signal),
+    Out(usize, Signal),
+    /// A point inside the op where paths meet, which keeps their number linear in its size.
+    Inner(usize),
+    /// Any of the op's registers.
+    Register,
+}
+
+/// Never starts at a wire that the op drives, nor ends at one that it reads.
+#[derive(Clone, Copy, Debug)]
+pub struct Path {
+    pub from: Pin,
+    pub to: Pin,
+    /// In ns.
+    pub delay: f32,
+}
+
+/// Clock to output of a block RAM, beyond that of a register.
+const RAM_READ: f32 = 4.0;
+
+/// Appends the paths of `node`. `callees` has those of each function, as an instance sees them.
+pub fn declare(graph: &Graph, node: &Node, callees: &[Vec<Path>], found: &mut Vec<Path>) {
+    let mut paths = Paths { graph, node, found, inner: 0 };
+    let (inputs, outputs) = (node.inputs().len(), node.outputs().len());
+    match &node.op {
+        Op::Input(_) | Op::Output(_) | Op::Source | Op::Never | Op::Sink => {}
+        Op::Compute(compute) => paths.compute(compute),
+        Op::Fork | Op::Unpack | Op::StructExplode => {
+            paths.fork(In(0, Valid), 0..outputs, In(0, Ready));
+            paths.copy_data(0..outputs);
+        }
+        Op::LazyFork => paths.lazy_fork(),
+        Op::Sync => {
+            paths.sync(0..inputs, 0..outputs);
+            (0..outputs).for_each(|i| paths.add(In(i, Data), Out(i, Data), 0.0));
+        }
+        Op::Merge | Op::ControlMerge => paths.merge(),
+        Op::Mux => paths.mux(),
+        Op::CondBranch => paths.cond_branch(),
+        Op::Branch => paths.wire(0, 0),
+        Op::Buffer(buffer) => paths.buffer(buffer),
+        Op::Load => {
+            let addresses = inputs - 2;
+            paths.wire(addresses, 0);
+            paths.sync((0..addresses).chain([inputs - 1]), 1..outputs);
+            (0..addresses).for_each(|i| paths.add(In(i, Data), Out(i + 1, Data), 0.0));
+        }
+        Op::Store => {
+            paths.sync(0..inputs, 0..outputs);
+            (0..outputs).for_each(|i| paths.add(In(i, Data), Out((i + 1) % outputs, Data), 0.0));
+        }
+        Op::Memory(memory) => paths.memory(memory.ports),
+        Op::ExtMemory { ports, .. } => paths.ext_memory(*ports),
+        Op::Instance { callee } => paths.found.extend_from_slice(&callees[*callee]),
+        Op::Pipeline(pipeline) => paths.pipeline(pipeline),
+    }
+}
+
+/// The paths of a module whose insides are unknown: all that the protocol allows.
+pub fn of_outside_module(inputs: usize, outputs: usize) -> Vec<Path> {
+    let path = |from, to| Path { from, to, delay: 0.0 };
+    let (forward, backward) = (Inner(0), Inner(1));
+    let mut paths = vec![path(forward, backward)];
+    for i in 0..inputs {
+        paths.extend([Valid, Data].map(|signal| path(In(i, signal), forward)));
+        paths.push(path(backward, In(i, Ready)));
+    }
+    for i in 0..outputs {
+        paths.extend([Valid, Data].map(|signal| path(forward, Out(i, signal))));
+        paths.push(path(Out(i, Ready), backward));
+    }
+    paths
+}
+
+struct Paths<'a> {
+    graph: &'a Graph,
+    node: &'a Node,
+    found: &'a mut Vec<Path>,
+    inner: usize,
+}
+
+impl Paths<'_> {
+    fn add(&mut self, from: Pin, to: Pin, delay: f32) {
+        self.found.push(Path { from, to, delay });
+    }
+
+    /// A new inner pin that depends on all of `sources`.
+    fn gather(&mut self, sources: impl IntoIterator<Item = Pin>, delay: f32) -> Pin {
+        let pin = Inner(self.inner);
+        self.inner += 1;
+        sources.into_iter().for_each(|source| self.add(source, pin, delay));
+        pin
+    }
+
+    /// What a signal pays to reach every bit of the first result.
+    fn spread(&self) -> f32 {
+        TARGET.fanout_delay(self.graph[self.node.outputs()[0]].ty.width())
+    }
+
+    fn wire(&mut self, input: usize, output: usize) {
+        self.add(In(input, Valid), Out(output, Valid), 0.0);
+        self.add(In(input, Data), Out(output, Data), 0.0);
+        self.add(Out(output, Ready), In(input, Ready), 0.0);
+    }
+
+    fn copy_data(&mut self, outputs: Range<usize>) {
+        let delay = TARGET.fanout_delay(outputs.len() as u32);
+        outputs.for_each(|i| self.add(In(0, Data), Out(i, Data), delay));
+    }
+
+    /// Joins `inputs`, which go when `taken` is set. Returns the pin that says that all are valid.
+    fn join(&mut self, inputs: impl Iterator<Item = usize> + Clone, taken: Pin) -> Pin {
+        let count = inputs.clone().count();
+        let valid = self.gather(inputs.clone().map(|i| In(i, Valid)), gate(count));
+        for i in inputs {
+            self.add(taken, In(i, Ready), gate(count.min(2)));
+            if count > 1 {
+                self.add(valid, In(i, Ready), gate(2));
+            }
+        }
+        valid
+    }
+
+    /// An eager fork of `valid` to `outputs`, which sets `ready` when the last has left.
+    fn fork(&mut self, valid: Pin, outputs: impl IntoIterator<Item = usize> + Clone, ready: Pin) {
+        let count = outputs.clone().into_iter().count();
+        let (forward, backward) = (gate(count.min(2)), gate(2 * count - count.min(1)));
+        for i in outputs {
+            self.add(valid, Out(i, Valid), forward + TARGET.fanout_delay(count as u32 / 2));
+            self.add(Out(i, Ready), ready, backward);
+            self.add(Out(i, Ready), Register, backward + gate(3));
+        }
+    }
+
+    fn sync(&mut self, inputs: impl Iterator<Item = usize> + Clone, outputs: Range<usize>) {
+        let left = self.gather([], 0.0);
+        let valid = self.join(inputs, left);
+        self.fork(valid, outputs, left);
+    }
+
+    fn compute(&mut self, compute: &Compute) {
+        let inputs = 0..self.node.inputs().len();
+        let valid = self.join(inputs.clone(), Out(0, Ready));
+        self.add(valid, Out(0, Valid), 0.0);
+        let delay = match compute {
+            Compute::Constant(_) | Compute::Join => return,
+            Compute::Arith(operator) => cost::of_operator(self.graph, self.node, *operator).0,
+            Compute::Pack
+            | Compute::StructCreate
+            | Compute::StructExtract(_)
+            | Compute::StructInject(_) => 0.0,
+        };
+        let selects = *compute == Compute::Arith(Operator::Select);
+        for i in inputs {
+            self.add(In(i, Data), Out(0, Data), if selects && i > 0 { TARGET.lut } else { delay });
+        }
+    }
+
+    /// Each result's valid waits for the readies before it and for those after it.
+    fn lazy_fork(&mut self) {
+        let count = self.node.outputs().len();
+        self.copy_data(0..count);
+        for i in 0..count {
+            self.add(In(0, Valid), Out(i, Valid), gate(count));
+            self.add(Out(i, Ready), In(0, Ready), gate(count));
+        }
+        for reversed in [false, true] {
+            let mut others = self.gather([], 0.0);
+            for i in (0..count).map(|i| if reversed { count - 1 - i } else { i }) {
+                self.add(others, Out(i, Valid), gate(count));
+                others = self.gather([others, Out(i, Ready)], 0.0);
+            }
+        }
+    }
+
+    /// Passes on the data of one of `inputs`, as `choice` says.
+    fn choose_data(&mut self, choice: Pin, inputs: Range<usize>) {
+        let delay = TARGET.lut * bits_to_count(inputs.len() as u64).div_ceil(2) as f32;
+        self.add(choice, Out(0, Data), delay + self.spread());
+        inputs.for_each(|i| self.add(In(i, Data), Out(0, Data), delay));
+    }
+
+    fn merge(&mut self) {
+        let (inputs, outputs) = (self.node.inputs().len(), self.node.outputs().len());
+        let choice = self.gather((0..inputs).map(|i| In(i, Valid)), gate(2 * inputs - 1));
+        let left = self.gather([], 0.0);
+        self.fork(choice, 0..outputs, left);
+        self.choose_data(choice, 0..inputs);
+        (1..outputs).for_each(|index| self.add(choice, Out(index, Data), 0.0));
+        for i in 0..inputs {
+            self.add(choice, In(i, Ready), gate(2));
+            self.add(left, In(i, Ready), gate(2));
+        }
+    }
+
+    fn mux(&mut self) {
+        let inputs = self.node.inputs().len();
+        let sources = (0..inputs).map(|i| In(i, Valid)).chain([In(0, Data)]);
+        let valid = self.gather(sources, gate(inputs + 1));
+        self.add(valid, Out(0, Valid), 0.0);
+        self.choose_data(In(0, Data), 1..inputs);
+        for i in 0..inputs {
+            self.add(valid, In(i, Ready), gate(2));
+            self.add(Out(0, Ready), In(i, Ready), gate(3));
+        }
+    }
+
+    fn cond_branch(&mut self) {
+        let valid = self.gather([In(0, Valid), In(0, Data), In(1, Valid)], gate(3));
+        for side in 0..2 {
+            self.add(valid, Out(side, Valid), 0.0);
+            self.add(In(1, Data), Out(side, Data), 0.0);
+            self.add(valid, In(side, Ready), gate(2));
+            (0..2).for_each(|i| self.add(Out(side, Ready), In(i, Ready), gate(4)));
+        }
+    }
+
+    fn buffer(&mut self, buffer: &Buffer) {
+        let enable = gate(2) + self.spread();
+        let read = gate(2 * buffer.slots as usize - 1).min(2.0 * TARGET.lut);
+        self.add(In(0, Valid), Register, gate(3));
+        match buffer.kind {
+            BufferKind::Seq => {
+                self.add(In(0, Data), Register, gate(3));
+                self.add(Out(0, Ready), Register, enable);
+            }
+            BufferKind::Pipe => {
+                let any_room = gate(buffer.slots as usize + 1);
+                self.add(Out(0, Ready), In(0, Ready), any_room);
+                self.add(Out(0, Ready), Register, any_room + self.spread());
+            }
+            BufferKind::Queue => {
+                self.add(Register, Out(0, Data), read);
+                self.add(Out(0, Ready), Register, gate(4));
+            }
+            BufferKind::Fifo => {
+                self.add(In(0, Valid), Out(0, Valid), gate(2));
+                self.add(In(0, Data), Out(0, Data), TARGET.lut);
+                self.add(Register, Out(0, Data), read.max(self.spread()) + TARGET.lut);
+                self.add(Out(0, Ready), Register, gate(4));
+            }
+        }
+    }
+
+    fn load_ready(&mut self, ports: MemoryPorts, load: usize, delay: f32) {
+        for reply in [ports.load_data(load), ports.load_done(load)] {
+            self.add(Out(reply, Ready), In(ports.load_address(load), Ready), delay);
+        }
+    }
+
+    /// A store is granted when it wants to write and none before it does.
+    fn memory(&mut self, ports: MemoryPorts) {
+        for load in 0..ports.loads {
+            self.load_ready(ports, load, gate(4));
+            self.add(Register, Out(ports.load_data(load), Data), RAM_READ);
+        }
+        let mut wanted = self.gather([], 0.0);
+        for store in 0..ports.stores {
+            let operands = [ports.store_data(store), ports.store_address(store)];
+            let own = operands.map(|i| In(i, Valid));
+            let done = Out(ports.store_done(store), Ready);
+            wanted = self.gather(own.into_iter().chain([done, wanted]), 0.0);
+            operands.iter().for_each(|&i| self.add(wanted, In(i, Ready), gate(4 * ports.stores)));
+        }
+        self.add(wanted, Register, gate(4 * ports.stores) + TARGET.lut);
+    }
+
+    /// Outside, a request's ready may depend on any request and on its own reply's ready.
+    fn ext_memory(&mut self, ports: MemoryPorts) {
+        let inputs = 0..self.node.inputs().len();
+        let requested = self.gather(inputs.clone().map(|i| In(i, Valid)), 0.0);
+        inputs.for_each(|i| self.add(requested, In(i, Ready), gate(2)));
+        (0..ports.loads).for_each(|load| self.load_ready(ports, load, gate(4)));
+        for store in 0..ports.stores {
+            for i in [ports.store_data(store), ports.store_address(store)] {
+                self.add(Out(ports.store_done(store), Ready), In(i, Ready), gate(2));
+            }
+        }
+    }
+
+    /// Paths between the unit's own registers are left out: its figures account for them.
+    fn pipeline(&mut self, pipeline: &Pipeline) {
+        let mut from_port = vec![false; pipeline.signals.len()];
+        let mut arrival = vec![0f32; pipeline.signals.len()];
+        for (i, signal) in pipeline.signals.iter().enumerate() {
+            let port = match &signal.driver {
+                Driver::InputValid(input) => In(*input, Valid),
+                Driver::InputData(input) => In(*input, Data),
+                Driver::OutputReady(output) => Out(*output, Ready),
+                Driver::Constant(_) | Driver::Register { .. } => continue,
+                Driver::Apply(operator, operands) => {
+                    let delay = cost::of_signal(pipeline, *operator, operands).0;
+                    for operand in operands.iter().map(|id| id.index()) {
+                        arrival[i] = arrival[i].max(arrival[operand] + delay);
+                        if from_port[operand] {
+                            from_port[i] = true;
+                            self.add(Inner(operand), Inner(i), delay);
+                        }
+                    }
+                    continue;
+                }
+            };
+            from_port[i] = true;
+            self.add(port, Inner(i), 0.0);
+        }
+        let mut ends = Vec::new();
+        for signal in &pipeline.signals {
+            if let Driver::Register { next, enable, .. } = signal.driver {
+                let reached = [next, enable].into_iter().filter(|id| from_port[id.index()]);
+                ends.extend(reached.map(|id| (id, Register)));
+            }
+        }
+        ends.extend(pipeline.ready.iter().enumerate().map(|(i, &id)| (id, In(i, Ready))));
+        for (i, output) in pipeline.outputs.iter().enumerate() {
+            ends.push((output.valid, Out(i, Valid)));
+            ends.extend(output.data.map(|id| (id, Out(i, Data))));
+        }
+        for (id, pin) in ends {
+            self.add(Inner(id.index()), pin, 0.0);
+            if pin != Register {
+                self.add(Register, pin, arrival[id.index()]);
+            }
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Breaks combinational loops, on the channels that carry a value to the next iteration.
+//!
+//! A register there costs no throughput, and gives the token a place to wait. Every such channel
+//! of a loop needs that place, even where fewer registers would break all of the loop's paths.
+
+use petgraph::graph::EdgeIndex;
+
+use super::{Cut, add_buffer};
+use crate::analysis::flow::Flow;
+use crate::analysis::loops::Loops;
+use crate::analysis::order::{closing_edges, cyclic_components};
+use crate::analysis::paths::{Path, Signal};
+use crate::analysis::wires::{WireId, Wires};
+use crate::graph::{ChannelId, Graph, NodeId, Op, Purpose};
+
+/// How many wires may be visited, for each that there is, in showing that cuts are needless.
+const PRUNING_EFFORT: usize = 32;
+
+pub fn break_loops(graph: &mut Graph, callees: &[Vec<Path>]) {
+    let wires = Wires::of(graph, callees);
+    let tangles = cyclic_components(&wires.paths);
+    if tangles.is_empty() {
+        return;
+    }
+    let count = wires.paths.node_count();
+    let mut cuts = Cuts { wires: &wires, tangle: vec![None; count], is_cut: vec![false; count] };
+    for (id, members) in (0..).zip(&tangles) {
+        members.iter().for_each(|wire| cuts.tangle[wire.index()] = Some(id));
+    }
+    let mut optional = cuts.cut_back_links(graph);
+    optional.extend(cuts.cut_the_rest(&tangles.concat()));
+    cuts.prune(optional);
+    let channels: Vec<ChannelId> = graph.channels().map(|(id, _)| id).collect();
+    for channel in channels {
+        let is_cut = |signal| cuts.is_cut[wires.wire(channel, signal).index()];
+        let cut = Cut { forward: is_cut(Signal::Valid), backward: is_cut(Signal::Ready) };
+        if let Some(kind) = cut.kind() {
+            add_buffer(graph, channel, kind, 1, Purpose::BreaksLoop);
+        }
+    }
+}
+
+/// The wires that one register cuts together.
+type Group = (ChannelId, &'static [Signal]);
+const FORWARD: &[Signal] = &[Signal::Valid, Signal::Data];
+const BACKWARD: &[Signal] = &[Signal::Ready];
+
+struct Cuts<'a> {
+    wires: &'a Wires,
+    /// For each wire on a loop, the strongly connected component that it is in.
+    tangle: Vec<Option<u32>>,
+    is_cut: Vec<bool>,
+}
+
+impl Cuts<'_> {
+    fn members(&self, (channel, signals): Group) -> impl Iterator<Item = WireId> {
+        signals.iter().map(move |&signal| self.wires.wire(channel, signal))
+    }
+
+    fn is_tangled(&self, group: Group) -> bool {
+        self.members(group).any(|wire| self.tangle[wire.index()].is_some())
+    }
+
+    fn set(&mut self, (channel, signals): Group, is_cut: bool) {
+        for &signal in signals {
+            self.is_cut[self.wires.wire(channel, signal).index()] = is_cut;
+        }
+    }
+
+    /// Returns the cuts that no token needs for a place to wait.
+    fn cut_back_links(&mut self, graph: &Graph) -> Vec<Group> {
+        let flow = Flow::of(graph);
+        let mut optional = Vec::new();
+        for found in Loops::of(graph, &flow).all {
+            let channels: Vec<_> = found.back.iter().map(|&l| flow.channel(graph, l)).collect();
+            let is_buffer = |node: NodeId| matches!(graph[node].op, Op::Buffer(_));
+            let lacks_registers = found.is_regular
+                && channels.iter().any(|&channel| self.is_tangled((channel, FORWARD)));
+            for channel in channels {
+                let has_room = is_buffer(graph.producer(channel).node)
+                    || is_buffer(graph.consumer(channel).node);
+                let needs_room = lacks_registers && !has_room;
+                for group in [(channel, FORWARD), (channel, BACKWARD)] {
+                    let is_tangled = self.is_tangled(group);
+                    self.set(group, is_tangled || (needs_room && group.1 == FORWARD));
+                    if is_tangled && !needs_room {
+                        optional.push(group);
+                    }
+                }
+            }
+        }
+        optional
+    }
+
+    /// Breaks the loops that follow no cycle of tokens, such as those through a memory's arbiter.
+    fn cut_the_rest(&mut self, tangled: &[WireId]) -> Vec<Group> {
+        let paths = &self.wires.paths;
+        let mut added = Vec::new();
+        loop {
+            let is_live = |path: EdgeIndex| {
+                let edge = &paths.raw_edges()[path.index()];
+                let (from, to) = (edge.source().index(), edge.target().index());
+                self.tangle[from] == self.tangle[to] && !self.is_cut[from] && !self.is_cut[to]
+            };
+            let closing = closing_edges(paths, tangled.iter().copied(), is_live);
+            if closing.is_empty() {
+                return added;
+            }
+            for path in closing {
+                let start = paths.raw_edges()[path.index()].target();
+                let on_channel = match self.wires.signal(start) {
+                    None => self.loop_through(start, &mut 0).unwrap_or_default(),
+                    Some(_) => vec![start],
+                };
+                if let Some((channel, signal)) =
+                    on_channel.iter().find_map(|&w| self.wires.signal(w))
+                {
+                    let group = (channel, if signal == Signal::Ready { BACKWARD } else { FORWARD });
+                    self.set(group, true);
+                    added.push(group);
+                }
+            }
+        }
+    }
+
+    fn loop_through(&self, start: WireId, visited: &mut usize) -> Option<Vec<WireId>> {
+        self.wires.loop_through(start, |wire| {
+            *visited += 1;
+            self.tangle[wire.index()] == self.tangle[start.index()] && !self.is_cut[wire.index()]
+        })
+    }
+
+    /// Takes back the cuts that others make needless.
+    fn prune(&mut self, optional: Vec<Group>) {
+        let mut visited = 0;
+        for group in optional.into_iter().rev() {
+            if visited > PRUNING_EFFORT * self.is_cut.len() {
+                return;
+            }
+            self.set(group, false);
+            let mut tangled = self.members(group).filter(|w| self.tangle[w.index()].is_some());
+            let is_needed = tangled.any(|wire| self.loop_through(wire, &mut visited).is_some());
+            drop(tangled);
+            self.set(group, is_needed);
+        }
+    }
+}
