@@ -42,9 +42,17 @@ impl Scope {
 
     /// Takes an identifier that is as close to `text` as can be.
     pub fn fresh(&mut self, text: &str) -> String {
-        self.first_variant(spell(text), |scope, name| {
-            !is_reserved(name) && scope.taken.insert(name.into())
-        })
+        self.fresh_spelled(spell(text))
+    }
+
+    /// The same for a name that is spelled as an identifier already, whatever its length.
+    pub fn fresh_spelled(&mut self, name: String) -> String {
+        self.first_variant(name, Self::claim)
+    }
+
+    /// Takes `name` if it is free.
+    pub fn claim(&mut self, name: &str) -> bool {
+        !is_reserved(name) && self.taken.insert(name.into())
     }
 
     /// The first of `name`, `name_0`, `name_1`, ... that `claim` accepts.

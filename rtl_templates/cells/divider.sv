@@ -1,0 +1,49 @@
+// A quotient or a remainder, with no clock. x / 0 is all ones, x % 0 is x, and MIN / -1 is MIN.
+module {{ prefix }}divider #(
+  parameter int WIDTH = 32,
+  parameter int SIGNED = 0,
+  parameter int REMAINDER = 0,
+  // A quotient is rounded up for 1, down for -1, and towards zero for 0.
+  parameter int ROUNDING = 0
+) (
+  input  logic [WIDTH-1:0] dividend,
+  input  logic [WIDTH-1:0] divisor,
+  output logic [WIDTH-1:0] result
+);
+  localparam logic [WIDTH-1:0] ZERO = 0;
+
+  logic dividend_negative, divisor_negative, negative, away;
+  logic [WIDTH-1:0] numerator, denominator, divided, magnitude;
+
+  assign dividend_negative = SIGNED != 0 && dividend[WIDTH-1];
+  assign divisor_negative = SIGNED != 0 && divisor[WIDTH-1];
+  assign negative = dividend_negative != (divisor_negative && REMAINDER == 0);
+
+  // Rounding away from zero is (n - 1) / d + 1, which needs no remainder.
+  assign away = (negative ? ROUNDING < 0 : ROUNDING > 0) && dividend != ZERO;
+  assign numerator = (dividend_negative ? -dividend : dividend) - WIDTH'(away);
+  assign denominator = divisor_negative ? -divisor : divisor;
+  assign magnitude = divided + WIDTH'(away);
+  assign result = divisor == ZERO ? (REMAINDER != 0 ? dividend : ~ZERO)
+                                  : (negative ? -magnitude : magnitude);
+
+  function automatic logic [WIDTH-1:0] long_division(input logic [WIDTH-1:0] n, d);
+    logic [WIDTH-1:0] quotient;
+    logic [WIDTH:0] rest;
+    quotient = ZERO;
+    rest = {1'b0, ZERO};
+    for (int i = WIDTH - 1; i >= 0; i--) begin
+      rest = {rest[WIDTH-1:0], n[i]};
+      quotient[i] = rest >= {1'b0, d};
+      if (quotient[i]) rest = rest - {1'b0, d};
+    end
+    long_division = REMAINDER != 0 ? rest[WIDTH-1:0] : quotient;
+  endfunction
+
+  // Wider operands overrun the buffers behind the division operators of some simulators.
+  if (WIDTH <= 512) begin : g_operator
+    assign divided = REMAINDER != 0 ? numerator % denominator : numerator / denominator;
+  end else begin : g_long
+    assign divided = long_division(numerator, denominator);
+  end
+endmodule

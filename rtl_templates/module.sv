@@ -1,0 +1,9 @@
+// {{ about }}
+module {{ name }} (
+{%- for port in ports %}
+  {{ port }}{% if !loop.last %},{% endif %}
+{%- endfor %}
+);
+{{ declarations }}{{ statements -}}
+endmodule
+

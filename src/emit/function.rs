@@ -1,0 +1,173 @@
+//! The module for one function: a set of wires for each channel, and statements for each node.
+
+use slotmap::SecondaryMap;
+use smallvec::SmallVec;
+
+use super::library::Library;
+use super::module::{Module, Pin};
+use super::ops::{self, Link};
+use super::{Names, pipeline};
+use crate::base::types::Type;
+use crate::graph::{ChannelId, Function, Graph, Node, NodeId, Op};
+use crate::interface::{ChannelPort, Interface, Role};
+
+/// How a function looks from outside.
+pub struct Signature {
+    pub module: String,
+    pub interface: Interface,
+}
+
+struct Writer<'a> {
+    graph: &'a Graph,
+    interface: &'a Interface,
+    /// The port of each of the function's outputs.
+    results: Vec<&'a ChannelPort>,
+    /// For each function of the design that the top reaches.
+    signatures: &'a [Option<Signature>],
+    /// The module of each pipeline.
+    pipelines: SecondaryMap<NodeId, String>,
+    channels: SecondaryMap<ChannelId, String>,
+}
+
+pub fn write(
+    library: &mut Library,
+    (function, graph): (&Function, &Graph),
+    own: &Signature,
+    signatures: &[Option<Signature>],
+) -> Names {
+    let mut nodes: Vec<_> = graph.nodes().collect();
+    nodes.sort_by_key(|(_, node)| node.span.start);
+    let mut pipelines = SecondaryMap::new();
+    for &(id, node) in &nodes {
+        if let Op::Pipeline(unit) = &node.op {
+            pipelines.insert(id, pipeline::write(library, &function.name, graph, node, unit));
+        }
+    }
+
+    let about = format!("The function at {}:{}.", library.file, library.line(function.span));
+    let interface = &own.interface;
+    let mut module = Module::new(library, interface.scope());
+    for port in &interface.channels {
+        let data = module.library.types.payload(&port.ty);
+        module.channel_port(port.is_input(), data, &port.name);
+    }
+    let (results, channels) = (interface.outputs().collect(), SecondaryMap::new());
+    let mut writer = Writer { graph, interface, results, signatures, pipelines, channels };
+    writer.name_ports();
+    writer.declare_channels(&mut module, &nodes);
+    let instances = nodes.iter().filter_map(|&(id, _)| Some((id, writer.node(&mut module, id)?)));
+    let instances = instances.collect();
+    module.finish(own.module.clone(), &about);
+
+    let has_data = |id: ChannelId| graph[id].ty.width() > 0;
+    let channels = writer.channels.into_iter().map(|(id, name)| (id, (name, has_data(id))));
+    Names { channels: channels.collect(), instances }
+}
+
+impl Writer<'_> {
+    /// A port is its channel's wires, unless that would lose the source's name for a result.
+    fn name_ports(&mut self) {
+        let mut params = Vec::new();
+        for port in &self.interface.channels {
+            if let Role::Input(param) = port.role {
+                params.resize(param + 1, &port.name);
+            }
+        }
+        for (_, node) in self.graph.nodes() {
+            if let Op::Input(param) = node.op {
+                self.channels.insert(node.outputs()[0], params[param].clone());
+            } else if let Op::Output(position) = node.op {
+                let (channel, port) = (node.inputs()[0], self.results[position]);
+                let nameless = self.graph[channel].name.as_ref().is_none_or(|n| **n == port.name);
+                if nameless && !self.channels.contains_key(channel) {
+                    self.channels.insert(channel, port.name.clone());
+                }
+            }
+        }
+    }
+
+    /// Forks and buffers repeat their input's name, so the other ops choose first.
+    fn declare_channels(&mut self, module: &mut Module, nodes: &[(NodeId, &Node)]) {
+        for repeats in [false, true] {
+            for (_, node) in nodes {
+                let name_of = |&channel: &ChannelId| self.graph[channel].name.as_deref();
+                let carried = node.inputs().first().and_then(name_of);
+                for channel in node.outputs() {
+                    let name = name_of(channel);
+                    let is_copy = name.is_none() || name == carried;
+                    if is_copy == repeats && !self.channels.contains_key(*channel) {
+                        let data = module.library.types.payload(&self.graph[*channel].ty);
+                        let hint = name.unwrap_or(node.op.name());
+                        self.channels.insert(*channel, module.channel(hint, data));
+                    }
+                }
+            }
+        }
+    }
+
+    fn links(&self, channels: &[ChannelId]) -> SmallVec<[Link<'_>; 4]> {
+        channels
+            .iter()
+            .map(|&id| Link { name: &self.channels[id], ty: &self.graph[id].ty })
+            .collect()
+    }
+
+    /// Returns the instance's name if the node is an instance of a function.
+    fn node(&self, module: &mut Module, id: NodeId) -> Option<String> {
+        let node = &self.graph[id];
+        let (inputs, outputs) = (self.links(node.inputs()), self.links(node.outputs()));
+        match node.op {
+            Op::Input(_) => return None,
+            Op::Output(position) if self.results[position].name == inputs[0].name => return None,
+            _ => module.section_at(node.op.name(), node.span),
+        }
+        match node.op {
+            Op::Output(position) => ops::wire(module, inputs[0], self.results[position].into()),
+            Op::ExtMemory { param, .. } => {
+                let memories = &self.interface.memories;
+                let memory = &memories[memories.partition_point(|memory| memory.param < param)];
+                let is_sunk = |output: usize| {
+                    matches!(
+                        self.graph[self.graph.consumer(node.outputs()[output]).node].op,
+                        Op::Sink
+                    )
+                };
+                ops::external_memory(module, self.interface, memory, (&inputs, &outputs), is_sunk);
+            }
+            Op::Instance { callee } => {
+                let callee = self.signatures[callee].as_ref().expect("the top reaches a callee");
+                let ports = callee.interface.channels.iter().map(|port| &port.name);
+                let kind = &callee.interface.module;
+                return Some(instance(module, (&callee.module, kind), ports, &inputs, &outputs));
+            }
+            Op::Pipeline(_) => {
+                let ports = pipeline::port_names(inputs.len(), outputs.len());
+                instance(
+                    module,
+                    (&self.pipelines[id], "pipeline"),
+                    ports.iter(),
+                    &inputs,
+                    &outputs,
+                );
+            }
+            _ => ops::write(module, node, &inputs, &outputs),
+        }
+        None
+    }
+}
+
+/// `ports` names the inputs, then the outputs.
+fn instance<'a>(
+    module: &mut Module,
+    (callee, kind): (&str, &str),
+    ports: impl Iterator<Item = &'a String>,
+    inputs: &[Link],
+    outputs: &[Link],
+) -> String {
+    let links = inputs.iter().chain(outputs);
+    let pins = ports.zip(links).map(|(port, link)| Pin::Channel(port, link.name, link.has_data()));
+    let subject = outputs.iter().chain(inputs).next().map_or("alone", |link| link.name);
+    let name = module.instance_name(kind, subject);
+    module.instantiate(callee, &name, &[], true, &pins.collect::<Vec<_>>());
+    name
+}
