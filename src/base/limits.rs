@@ -24,3 +24,11 @@ pub const TOKEN_WIDTH: u32 = 1 << 20;
 pub const FAN: usize = 1 << 20;
 /// Slots in one buffer.
 pub const BUFFER_SLOTS: u32 = 1 << 20;
+/// Words in a shader's buffer whose size the source leaves open.
+pub const OPEN_BUFFER_WORDS: u64 = 1 << 16;
+/// Scalars in one SPIR-V value.
+pub const SPIRV_VALUE_SCALARS: u64 = 1 << 16;
+/// Levels of `if`, `loop` and `switch` in one dxsa routine, as in Direct3D.
+pub const DXSA_NESTING: usize = 64;
+/// Levels of dxsa subroutine calls, as in Direct3D.
+pub const DXSA_CALL_DEPTH: usize = 32;

@@ -141,9 +141,16 @@ impl fmt::Display for FieldName<'_> {
 pub struct MemoryType {
     pub shape: Vec<u64>,
     pub element: Type,
+    /// Whether the source gives no size, so that `shape` is only the most that can be addressed.
+    pub open: bool,
 }
 
 impl MemoryType {
+    /// One row of `size` integers.
+    pub fn flat(size: u64, width: u32) -> Self {
+        Self { shape: vec![size], element: Type::Int(width), open: false }
+    }
+
     /// The number of elements.
     pub fn size(&self) -> u64 {
         self.shape.iter().fold(1, |size, &extent| size.saturating_mul(extent))

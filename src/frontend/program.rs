@@ -15,7 +15,7 @@ pub struct Program {
 
 impl Program {
     /// Adds the signature of the kernel `name`, with the channels that start and finish a call.
-    /// A parameter without a name is named by its position.
+    /// A parameter without a name is named by its position among those without one.
     pub(super) fn declare_kernel(
         &mut self,
         name: Name,
@@ -23,9 +23,12 @@ impl Program {
         params: impl IntoIterator<Item = (Option<Name>, ParamKind)>,
         results: impl IntoIterator<Item = Type>,
     ) {
-        let params = params.into_iter().chain([(None, ParamKind::Channel(Type::None))]).enumerate();
+        let params = params.into_iter().chain([(None, ParamKind::Channel(Type::None))]);
+        let mut numbered = (0..).map(input_name);
         let params = params
-            .map(|(i, (name, kind))| Param { name: name.unwrap_or_else(|| input_name(i)), kind })
+            .filter_map(|(name, kind)| {
+                Some(Param { name: name.or_else(|| numbered.next())?, kind })
+            })
             .collect();
         let outputs = results.into_iter().chain([Type::None]).enumerate();
         let outputs = outputs.map(|(i, ty)| Output { name: output_name(i), ty }).collect();

@@ -53,7 +53,7 @@ pub fn memory_type(ty: &syntax::Type, span: Span) -> Result<MemoryType> {
     if !shaped.attributes.iter().all(is_memory_space) {
         return Err(refuse("has a layout, but only plain row-by-row memrefs are supported"));
     }
-    let memory = MemoryType { shape, element: token_type(&shaped.element, span)? };
+    let memory = MemoryType { shape, element: token_type(&shaped.element, span)?, open: false };
     if memory.size() == 0 || memory.element.width() == 0 {
         return Err(refuse("holds no bits"));
     }
