@@ -36,5 +36,10 @@ mod report;
 
 mod cli;
 
+pub use base::diagnostic::Source;
+pub use base::error::{Error, ErrorKind};
+pub use compile::{Circuit, Options, compile, optimize};
+pub use passes::BufferStrategy;
+
 #[doc(hidden)]
 pub use cli::run as run_command_line;

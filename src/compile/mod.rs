@@ -1,1 +1,93 @@
 //! The order in which a source becomes a circuit.
+
+mod index_width;
+mod kernels;
+mod optimize;
+mod options;
+mod steps;
+mod top;
+
+pub use optimize::{optimize, run_passes};
+pub use options::Options;
+pub use steps::listed_passes;
+
+use crate::base::diagnostic::{Diagnostic, Source};
+use crate::base::error::Error;
+use crate::emit::{self, Rtl};
+use crate::frontend::{self, Program};
+use crate::graph::Design;
+use crate::passes::BufferStrategy;
+use steps::Compiler;
+
+/// What makes a circuit good, for the default buffers and for the others, which keep the graph's
+/// own shape.
+const OPTIMIZING_AUTO: &[&str] = &["lower-kernels"];
+const OPTIMIZING_PLAIN: &[&str] = &["lower-kernels"];
+/// What the model and the emitter rely on.
+const REQUIRED: &[&str] = &["lower-tuples", "materialize", "insert-buffers"];
+
+/// A compiled design: ready to be printed, simulated or checked.
+#[derive(Debug)]
+pub struct Circuit {
+    pub(crate) source: Source,
+    pub(crate) options: Options,
+    /// Materialized and buffered. Functions that the top does not reach have no body.
+    pub(crate) design: Design,
+    pub(crate) top: usize,
+    /// From the passes. The emitter has its own.
+    pub(crate) warnings: Vec<Diagnostic>,
+}
+
+/// Compiles MLIR text. It needs no outside program, and the same input gives the same circuit.
+pub fn compile(source: Source, options: &Options) -> Result<Circuit, Error> {
+    options.validate()?;
+    let optimizing = match (&options.passes, options.buffers) {
+        (Some(chosen), _) => steps::find_all(chosen)?,
+        (None, BufferStrategy::Auto) => steps::find_all(OPTIMIZING_AUTO)?,
+        (None, _) => steps::find_all(OPTIMIZING_PLAIN)?,
+    };
+    let (program, top) = read(&source, options)?;
+    let mut compiler = Compiler::new(program, top, options);
+    for step in optimizing.into_iter().chain(steps::find_all(REQUIRED)?) {
+        compiler.run(step).map_err(|error| Error::refused(&source, &[error]))?;
+    }
+    let (design, warnings) = (compiler.program.design, compiler.context.warnings);
+    Ok(Circuit { source, options: options.clone(), design, top, warnings })
+}
+
+/// The program as written and its top function, with the ports that the options ask for.
+fn read(source: &Source, options: &Options) -> Result<(Program, usize), Error> {
+    let mut program = frontend::read(source).map_err(|errors| Error::refused(source, &errors))?;
+    let top = focus(&mut program, options).map_err(|error| Error::refused(source, &[error]))?;
+    Ok((program, top))
+}
+
+fn focus(program: &mut Program, options: &Options) -> Result<usize, Diagnostic> {
+    let top = top::choose(program, options.top.as_deref())?;
+    top::drop_unreached(&mut program.design, top);
+    index_width::apply(program, top, options.index_width)?;
+    Ok(top)
+}
+
+impl Circuit {
+    /// The design as one self-contained SystemVerilog file.
+    pub fn systemverilog(&self) -> String {
+        self.rtl(&emit::Options::default()).text
+    }
+
+    /// What the compiler has to say, each as the command line prints it.
+    pub fn warnings(&self) -> Vec<String> {
+        let renames = self.rtl(&emit::Options::default()).warnings;
+        self.warnings.iter().chain(&renames).map(|warning| warning.render(&self.source)).collect()
+    }
+
+    pub(crate) fn rtl(&self, options: &emit::Options) -> Rtl {
+        emit::emit(&self.design, self.top, &self.source, options)
+    }
+
+    /// The program before any pass, with the top at the same position. It is read again rather
+    /// than kept, because `build` never needs it.
+    pub(crate) fn as_read(&self) -> Program {
+        read(&self.source, &self.options).expect("the same source was read before").0
+    }
+}

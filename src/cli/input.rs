@@ -1,0 +1,100 @@
+//! Reads input files, and the flags that every compiling command shares.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use clap::ValueEnum;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
+use super::output;
+use crate::base::diagnostic::Source;
+use crate::base::error::{Error, ErrorKind};
+use crate::base::limits::{FILE_BYTES, INTEGER_WIDTH};
+use crate::base::types::INDEX_WIDTH;
+use crate::compile::{self, Circuit, Options};
+use crate::passes::BufferStrategy;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Circuit")]
+pub struct CompileArgs {
+    /// The function to build [default: the only one that nothing calls, else top or main]
+    #[arg(long, value_name = "NAME")]
+    top: Option<String>,
+    /// Which buffers to add
+    #[arg(long, value_name = "STRATEGY", value_enum, default_value_t)]
+    buffers: Buffers,
+    /// The clock target [default: the period with the shortest estimated run time]
+    #[arg(long, value_name = "NS")]
+    period: Option<f32>,
+    /// The width of `index` on ports
+    #[arg(long, value_name = "N", default_value_t = INDEX_WIDTH)]
+    index_width: u32,
+}
+
+/// Keeps clap out of the library's public types.
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum Buffers {
+    /// Those that give the shortest run time
+    #[default]
+    Auto,
+    /// Only those that break combinational loops
+    Minimal,
+    /// One on every channel
+    All,
+    /// None: a combinational loop is an error
+    None,
+}
+
+impl CompileArgs {
+    pub fn options(&self) -> Options {
+        let buffers = match self.buffers {
+            Buffers::Auto => BufferStrategy::Auto,
+            Buffers::Minimal => BufferStrategy::Minimal,
+            Buffers::All => BufferStrategy::All,
+            Buffers::None => BufferStrategy::None,
+        };
+        let Self { period, index_width, .. } = *self;
+        Options { top: self.top.clone(), buffers, period, index_width, passes: None }
+    }
+
+    /// Reads and compiles a file, and prints the warnings.
+    pub fn compile(&self, path: &Path) -> Result<Circuit, Error> {
+        let circuit = compile::compile(read_source(path)?, &self.options())?;
+        output::warn(&circuit.source, &circuit.warnings);
+        Ok(circuit)
+    }
+
+    /// The flags that differ from their defaults, for a command that repeats a run.
+    pub fn words(&self) -> Vec<String> {
+        let buffers = self.buffers.to_possible_value().filter(|_| self.buffers != Buffers::Auto);
+        let flags = [
+            self.top.as_ref().map(|name| format!("--top={name}")),
+            buffers.map(|value| format!("--buffers={}", value.get_name())),
+            self.period.map(|period| format!("--period={period}")),
+            (self.index_width != INDEX_WIDTH)
+                .then(|| format!("--index-width={}", self.index_width)),
+        ];
+        flags.into_iter().flatten().collect()
+    }
+}
+
+pub fn is_standard_input(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// Reads a file, or standard input for `-`.
+pub fn read_source(path: &Path) -> Result<Source, Error> {
+    let name = if is_standard_input(path) { Path::new("<stdin>") } else { path };
+    // One byte past the limit is enough to refuse the file, even an endless one.
+    let read = |from: &mut dyn Read| {
+        let mut bytes = Vec::new();
+        from.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
+    };
+    let bytes = match is_standard_input(path) {
+        true => read(&mut io::stdin().lock()),
+        false => File::open(path).and_then(|mut file| read(&mut file)),
+    };
+    let bytes = bytes.map_err(|cause| Error::file("read", name, cause))?;
+    Ok(Source::new(name.display().to_string(), String::from_utf8_lossy(&bytes)))
+}

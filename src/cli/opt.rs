@@ -1,0 +1,60 @@
+//! `shakedown opt`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::builder::PossibleValuesParser;
+
+use super::input::{CompileArgs, read_source};
+use super::output;
+use crate::base::error::Error;
+use crate::compile::{self, Options, listed_passes};
+
+/// Print the IR after some passes, or as it was parsed
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  shakedown opt examples/gcd.mlir --passes canonicalize,materialize"
+)]
+pub struct Args {
+    /// The MLIR file, or - for standard input
+    #[arg(value_name = "IN.mlir", required_unless_present = "list_passes")]
+    input: Option<PathBuf>,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "OUT.mlir")]
+    output: Option<PathBuf>,
+    /// The passes to run, in order, with commas between them
+    #[arg(long, value_name = "A,B", value_delimiter = ',', hide_possible_values = true,
+          value_parser = PossibleValuesParser::new(listed_passes().map(|(name, _)| name)))]
+    passes: Vec<String>,
+    /// List the passes and stop
+    #[arg(long)]
+    list_passes: bool,
+    /// Print the IR on standard error after each pass
+    #[arg(long)]
+    print_after_all: bool,
+    /// Print on standard error how often each rewrite rule fired
+    #[arg(long)]
+    stats: bool,
+    #[command(flatten)]
+    compile: CompileArgs,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode, Error> {
+    let Some(input) = args.input.as_ref().filter(|_| !args.list_passes) else {
+        let rows = listed_passes().map(|(name, help)| format!("{name:20} {help}\n"));
+        return output::print(rows.collect::<String>()).map(|()| ExitCode::SUCCESS);
+    };
+    let options = Options { passes: Some(args.passes.clone()), ..args.compile.options() };
+    let source = read_source(input)?;
+    let mut show = |pass: &str, text: &str| output::tell(format!("// ----- after {pass}\n{text}"));
+    let after_each = args.print_after_all.then_some(&mut show as _);
+    let optimized = compile::run_passes(&source, &options, after_each)?;
+    output::warn(&source, &optimized.warnings);
+    if args.stats {
+        for (rule, count) in &optimized.rule_counts {
+            output::tell(format!("{count:8} {rule}"));
+        }
+    }
+    output::write_or_print(args.output.as_deref(), optimized.text)?;
+    Ok(ExitCode::SUCCESS)
+}

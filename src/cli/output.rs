@@ -1,0 +1,81 @@
+//! Standard output, standard error, and files that are written whole or not at all.
+
+use std::fmt::Display;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::base::diagnostic::{Diagnostic, Source};
+use crate::base::error::{Error, ErrorKind};
+
+pub fn print(text: impl AsRef<[u8]>) -> Result<(), Error> {
+    let mut stdout = io::stdout().lock();
+    let written = stdout.write_all(text.as_ref()).and_then(|()| stdout.flush());
+    written.map_err(|cause| Error::file("write", Path::new("standard output"), cause))
+}
+
+/// One message on standard error. If that is closed, there is nobody left to tell.
+pub fn tell(message: impl Display) {
+    let _ = io::stderr().write_all(format!("{message}\n").as_bytes());
+}
+
+pub fn warn(source: &Source, warnings: &[Diagnostic]) {
+    warnings.iter().for_each(|warning| tell(warning.render(source)));
+}
+
+/// Writes to standard output when there is no path, or it is `-`.
+pub fn write_or_print(path: Option<&Path>, contents: impl AsRef<[u8]>) -> Result<(), Error> {
+    match path.filter(|path| *path != Path::new("-")) {
+        Some(path) => write_file(path, contents),
+        None => print(contents),
+    }
+}
+
+pub fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Error> {
+    write_files([(path, contents)])
+}
+
+/// Replaces no file until all are on disk.
+pub fn write_files(
+    files: impl IntoIterator<Item = (impl AsRef<Path>, impl AsRef<[u8]>)>,
+) -> Result<(), Error> {
+    let mut staged = Vec::new();
+    for (path, contents) in files {
+        let path = path.as_ref();
+        let file = stage(path, contents.as_ref());
+        staged.extend(file.map_err(|cause| Error::file("write", path, cause))?);
+    }
+    staged.into_iter().try_for_each(|(file, path)| {
+        file.persist(&path).map_err(|failure| Error::file("write", &path, failure.error))
+    })
+}
+
+/// Writes a temporary file beside the one that it will replace. A device or a pipe cannot be
+/// replaced, and is written at once.
+fn stage(path: &Path, contents: &[u8]) -> io::Result<Option<(tempfile::TempPath, PathBuf)>> {
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|facts| !facts.is_file()) {
+        return fs::write(path, contents).map(|()| None);
+    }
+    let target =
+        if existing.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
+    let create = |path: &Path| fs::File::create_new(path);
+    let folder = target.parent().unwrap_or(&target);
+    let mut file: NamedTempFile = tempfile::Builder::new().make_in(folder, create)?;
+    if let Some(existing) = existing {
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    file.as_file_mut().write_all(contents)?;
+    Ok(Some((file.into_temp_path(), target)))
+}
+
+pub fn refuse_overwriting(input: &Path, output: Option<&Path>) -> Result<(), Error> {
+    let file = |path: &Path| fs::canonicalize(path).ok().filter(|path| path.is_file());
+    if output.and_then(file).is_some_and(|output| Some(output) == file(input)) {
+        let message = format!("the output would replace the input {}", input.display());
+        return Err(Error::new(ErrorKind::Usage, message));
+    }
+    Ok(())
+}

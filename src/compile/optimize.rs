@@ -1,0 +1,58 @@
+//! Runs chosen passes and prints the IR.
+
+use std::collections::BTreeMap;
+
+use super::steps::{self, Compiler};
+use super::{Options, focus, top};
+use crate::base::diagnostic::{Diagnostic, Source};
+use crate::base::error::Error;
+use crate::base::types::INDEX_WIDTH;
+use crate::frontend::{self, Program};
+use crate::graph;
+
+pub struct Optimized {
+    pub text: String,
+    pub warnings: Vec<Diagnostic>,
+    pub rule_counts: BTreeMap<&'static str, u64>,
+}
+
+/// Takes a pass's name and the IR after it.
+pub type Observer<'a> = &'a mut dyn FnMut(&str, &str);
+
+/// The IR after exactly the passes in [`Options::passes`]; without any, as it was parsed.
+pub fn optimize(source: &Source, options: &Options) -> Result<String, Error> {
+    run_passes(source, options, None).map(|optimized| optimized.text)
+}
+
+pub fn run_passes(
+    source: &Source,
+    options: &Options,
+    mut after_each: Option<Observer>,
+) -> Result<Optimized, Error> {
+    options.validate()?;
+    let steps = steps::find_all(options.passes.as_deref().unwrap_or_default())?;
+    let refuse = |error| Error::refused(source, &[error]);
+    let mut program = frontend::read(source).map_err(|errors| Error::refused(source, &errors))?;
+    // Passes work on every function, so a file needs no single top unless an option is about it.
+    let top = match options.top.is_some() || options.index_width != INDEX_WIDTH {
+        true => Some(focus(&mut program, options).map_err(refuse)?),
+        false => top::choose(&program, None).ok().or(top::roots(&program).first().copied()),
+    };
+    let mut compiler = Compiler::new(program, top.unwrap_or(0), options);
+    for step in steps.into_iter().filter(|_| top.is_some()) {
+        compiler.run(step).map_err(refuse)?;
+        if let Some(observe) = &mut after_each {
+            observe(step.listing().0, &print(&compiler.program));
+        }
+    }
+    let Compiler { program, context } = compiler;
+    Ok(Optimized {
+        text: print(&program),
+        warnings: context.warnings,
+        rule_counts: context.rule_counts,
+    })
+}
+
+fn print(program: &Program) -> String {
+    format!("{:#?}", program.design)
+}

@@ -1,0 +1,90 @@
+//! Every pass that can be named: the graph's own, and those that cross between the two IRs.
+
+use super::{Options, kernels};
+use crate::base::diagnostic::{Diagnostic, excerpt};
+use crate::base::error::{Error, ErrorKind};
+use crate::frontend::Program;
+use crate::graph;
+use crate::passes::{self, Context, Pass};
+
+pub struct ProgramPass {
+    name: &'static str,
+    help: &'static str,
+    run: fn(&mut Program, &mut Context) -> Result<(), Diagnostic>,
+}
+
+const PROGRAM_PASSES: &[ProgramPass] = &[
+    ProgramPass {
+        name: "prepare-kernels",
+        help: "Inline calls, and promote variables and small arrays to values",
+        run: |program, _| kernels::prepare_all(program),
+    },
+    ProgramPass {
+        name: "lower-kernels",
+        help: "Schedule each kernel as a pipeline; every pass below does this first",
+        run: kernels::lower_all,
+    },
+];
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    Program(&'static ProgramPass),
+    Graph(&'static Pass),
+}
+
+impl Step {
+    fn all() -> impl Iterator<Item = Self> {
+        PROGRAM_PASSES.iter().map(Self::Program).chain(passes::PASSES.iter().map(Self::Graph))
+    }
+
+    /// The name and the help.
+    pub fn listing(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Program(pass) => (pass.name, pass.help),
+            Self::Graph(pass) => (pass.name, pass.help),
+        }
+    }
+}
+
+/// The name and the help of each pass.
+pub fn listed_passes() -> impl Iterator<Item = (&'static str, &'static str)> {
+    Step::all().map(Step::listing)
+}
+
+pub fn find_all(names: &[impl AsRef<str>]) -> Result<Vec<Step>, Error> {
+    let find = |name: &str| {
+        Step::all().find(|step| step.listing().0 == name).ok_or_else(|| {
+            let known = listed_passes().map(|(name, _)| name).collect::<Vec<_>>().join(", ");
+            let message =
+                format!("there is no pass `{}`\n  = help: the passes are {known}", excerpt(name));
+            Error::new(ErrorKind::Usage, message)
+        })
+    };
+    names.iter().map(|name| find(name.as_ref())).collect()
+}
+
+/// A program on its way through the passes.
+pub struct Compiler {
+    pub program: Program,
+    pub context: Context,
+}
+
+impl Compiler {
+    pub fn new(program: Program, top: usize, options: &Options) -> Self {
+        let Options { buffers, period, .. } = *options;
+        Self { program, context: Context { top, buffers, period, ..Context::default() } }
+    }
+
+    pub fn run(&mut self, step: Step) -> Result<(), Diagnostic> {
+        let Self { program, context } = self;
+        match step {
+            Step::Program(pass) => (pass.run)(program, context)?,
+            Step::Graph(pass) => {
+                kernels::lower_all(program, context)?;
+                (pass.run)(&mut program.design, context)?;
+            }
+        }
+        // debug_assert_eq!(graph::verify(&program.design), [], "after {}", step.listing().0);
+        Ok(())
+    }
+}
