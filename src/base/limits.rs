@@ -32,3 +32,5 @@ pub const SPIRV_VALUE_SCALARS: u64 = 1 << 16;
 pub const DXSA_NESTING: usize = 64;
 /// Levels of dxsa subroutine calls, as in Direct3D.
 pub const DXSA_CALL_DEPTH: usize = 32;
+/// Combinations of memories that one access or call of a kernel may choose among at run time.
+pub const MEMORY_CHOICES: usize = 256;

@@ -1,6 +1,7 @@
 //! The syntax tree to graphs and kernels.
 
 mod arith;
+mod kernel;
 mod program;
 mod types;
 
@@ -19,7 +20,7 @@ struct FrontEnd {
 type Errors = Vec<Diagnostic>;
 
 /// An op goes to the first row that claims it.
-const FRONT_ENDS: &[FrontEnd] = &[];
+const FRONT_ENDS: &[FrontEnd] = &[FrontEnd { claims: kernel::claims, read: kernel::read }];
 
 /// Parses and verifies one file. The errors are in source order.
 pub fn read(source: &Source) -> Result<Program, Errors> {

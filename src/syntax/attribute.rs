@@ -7,7 +7,7 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-use super::{FunctionType, Type};
+use super::{AffineMap, FunctionType, Type};
 use crate::base::Name;
 use crate::base::types::{FieldName, Quoted};
 
@@ -26,8 +26,9 @@ pub enum Attribute {
     Array(Arc<Vec<Attribute>>),
     Dictionary(Arc<Attributes>),
     Dense(Arc<Dense>),
-    /// `#dialect.name<...>`, `affine_map<...>` or `affine_set<...>`, as the dialect's
-    /// form reads it.
+    /// `affine_map<...>` or `affine_set<...>`.
+    Affine(Arc<AffineMap>),
+    /// `#dialect.name<...>`, as the dialect's form reads it.
     Dialect(Arc<Parametric>),
     /// The whole text of an attribute that no dialect here knows.
     Opaque(Name),
@@ -151,6 +152,7 @@ impl fmt::Display for Attribute {
                 [splat] => write!(f, "dense<{splat}>"),
                 elements => write!(f, "dense<[{}]>", comma_separated(elements.iter())),
             },
+            Self::Affine(map) => map.fmt(f),
             Self::Dialect(parametric) => write!(f, "#{parametric}"),
         }?;
         self.ty().map_or(Ok(()), |ty| write!(f, " : {ty}"))

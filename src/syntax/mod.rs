@@ -1,12 +1,14 @@
 //! MLIR text to a generic tree. An op reads the same whether it was written in its custom form
 //! or in the generic one; what it means is left to the front ends.
 
+mod affine;
 mod attribute;
 mod forms;
 mod parser;
 mod tree;
 mod types;
 
+pub use affine::{AffineMap, AffineOperator, AffineTerm};
 pub use attribute::{Attribute, Attributes, Dense, Parametric};
 pub use parser::parse;
 pub use tree::{Block, Operand, Operation, Region, Tree, Value, ValueId};

@@ -95,8 +95,14 @@ impl Dominators {
         offset.is_some_and(|offset| offset < self.sizes[above.index()])
     }
 
-    /// The place of a block in a preorder walk of the tree.
-    pub fn rank(&self, block: BlockId) -> usize {
+    /// The reachable blocks, each directly followed by all that it dominates.
+    pub fn preorder(&self, flow: &Flow) -> Vec<BlockId> {
+        let mut blocks = flow.order.clone();
+        blocks.sort_by_key(|&block| self.rank(block));
+        blocks
+    }
+
+    fn rank(&self, block: BlockId) -> usize {
         self.ranks[block.index()]
     }
 }

@@ -6,6 +6,7 @@
 mod builder;
 mod calls;
 mod flow;
+mod print;
 mod verify;
 mod walk;
 
@@ -15,6 +16,7 @@ use smallvec::SmallVec;
 
 pub use self::builder::Builder;
 pub use self::flow::{Dominators, Flow};
+pub use self::print::print;
 pub use self::verify::verify;
 pub use self::walk::channel_width;
 use crate::base::bits::Bits;

@@ -25,15 +25,11 @@ pub fn promote(function: &mut Function) {
         meeting,
         kept,
     };
-    let mut preorder = flow.order;
-    preorder.sort_by_key(|&block| dominators.rank(block));
-    let mut path: Vec<(BlockId, usize)> = Vec::new();
-    for block in preorder {
-        while let Some((_, mark)) = path.pop_if(|(open, _)| !dominators.dominates(*open, block)) {
-            renamer.roll_back(mark);
-        }
-        path.push((block, renamer.undo.len()));
+    let mut marks = vec![0; function.blocks.len()];
+    for block in dominators.preorder(&flow) {
+        renamer.roll_back(dominators.parent(block).map_or(0, |parent| marks[parent.index()]));
         renamer.visit(function, block);
+        marks[block.index()] = renamer.undo.len();
     }
     prologue.append(&mut function.blocks[0].instructions);
     function.blocks[0].instructions = prologue;

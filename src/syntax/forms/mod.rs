@@ -1,14 +1,29 @@
 //! The dialects' custom forms. Each leaves the operands, attributes and regions that the op's
 //! generic form would.
 
+mod affine;
+mod affine_map;
 mod arith;
 mod builtin;
+mod cf;
+mod func;
+mod memref;
+mod scf;
+mod ub;
 
 use super::parser::{Parser, Result};
 use super::{Attribute, Operation, Type};
 
-const DIALECTS: &[Dialect] =
-    &[Dialect::new("arith", arith::operation), Dialect::new("builtin", builtin::operation)];
+const DIALECTS: &[Dialect] = &[
+    Dialect { attribute: affine_map::attribute, ..Dialect::new("affine", affine::operation) },
+    Dialect::new("cf", cf::operation),
+    Dialect::new("func", func::operation),
+    Dialect::new("memref", memref::operation),
+    Dialect::new("scf", scf::operation),
+    Dialect::new("ub", ub::operation),
+    Dialect::new("arith", arith::operation),
+    Dialect::new("builtin", builtin::operation),
+];
 
 /// Reads what follows the op's name. The last argument is that name without the dialect.
 type OperationForm = fn(&mut Parser<'_>, &mut Operation, &str) -> Result<()>;

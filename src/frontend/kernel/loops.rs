@@ -1,0 +1,164 @@
+//! The loops of `scf`, and the counted loop that other ops share.
+
+use super::Result;
+use super::body::{Reader, regions, split_operands};
+use crate::base::operator::{Operator, Predicate};
+use crate::kernel::ir::{BlockId, Builder, Edge, Value};
+use crate::syntax::{Operation, Type};
+
+#[derive(Clone, Copy)]
+pub struct Range {
+    pub start: Value,
+    pub end: Value,
+    pub step: Value,
+    pub test: Predicate,
+}
+
+/// A loop whose body is being written. Its header only tests the counter.
+pub struct CountedLoop {
+    header: BlockId,
+    exit: BlockId,
+    step: Value,
+    /// The counter, then the carried values.
+    pub params: Vec<Value>,
+}
+
+/// Jumps to a new block that takes these values, and goes on there.
+fn enter(builder: &mut Builder, values: &[Value]) -> (BlockId, Vec<Value>) {
+    let widths: Vec<u32> = values.iter().map(|&value| builder.width(value)).collect();
+    let block = builder.add_block(&widths);
+    builder.jump(block, values);
+    builder.switch_to(block);
+    (block, builder.block_params(block))
+}
+
+/// Goes on in a new block if `condition` holds, and gives the block for when it does not.
+pub fn continue_if(builder: &mut Builder, condition: Value) -> BlockId {
+    let (body, exit) = (builder.add_block(&[]), builder.add_block(&[]));
+    builder.branch(condition, Edge::new(body, &[]), Edge::new(exit, &[]));
+    builder.switch_to(body);
+    exit
+}
+
+impl CountedLoop {
+    pub fn open(builder: &mut Builder, range: Range, initial: &[Value]) -> Self {
+        let (header, params) = enter(builder, &[&[range.start], initial].concat());
+        let inside = builder.compare(range.test, params[0], range.end);
+        Self { header, exit: continue_if(builder, inside), step: range.step, params }
+    }
+
+    /// Ends the body with the next carried values, and gives their values after the loop.
+    pub fn close(self, builder: &mut Builder, carried: &[Value]) -> Vec<Value> {
+        let next = builder.binary(Operator::Add, self.params[0], self.step);
+        builder.jump(self.header, &[&[next], carried].concat());
+        builder.switch_to(self.exit);
+        self.params[1..].into()
+    }
+}
+
+impl<'t> Reader<'_, 't> {
+    pub fn scf_for(&mut self, op: &'t Operation) -> Result<()> {
+        let ([bounds], initial) = split_operands(op, [3])?;
+        let counter = self.tree[bounds[0].value].ty.clone();
+        if !matches!(counter, Type::Index | Type::Integer(..)) {
+            return Err(op.error("counts with an integer or an `index`"));
+        }
+        let bounds = self.pass(op, bounds, &vec![counter.clone(); 3])?;
+        let initial = self.pass(op, initial, &self.types(&op.results))?;
+        let unsigned = op.attributes.get("unsignedCmp").is_some();
+        let test = if unsigned { Predicate::Ult } else { Predicate::Slt };
+        let range = Range { start: bounds[0], end: bounds[1], step: bounds[2], test };
+        self.counted_loop(op, (range, counter), &initial)
+    }
+
+    /// The loop of an op whose one region takes the counter and the op's results.
+    pub fn counted_loop(
+        &mut self,
+        op: &'t Operation,
+        (range, counter): (Range, Type),
+        initial: &[Value],
+    ) -> Result<()> {
+        let [region] = regions(op)?;
+        let types = [vec![counter], self.types(&op.results)].concat();
+        let counted = CountedLoop::open(&mut self.builder, range, initial);
+        let carried = self.yielded(op, region, (&counted.params, &types))?;
+        let results = counted.close(&mut self.builder, &carried);
+        self.define(&op.results, &results);
+        Ok(())
+    }
+
+    pub fn scf_while(&mut self, op: &'t Operation) -> Result<()> {
+        let [before, after] = regions(op)?;
+        let carried_types: Vec<Type> =
+            op.operands.iter().map(|operand| self.tree[operand.value].ty.clone()).collect();
+        let tested_types = [vec![Type::BOOL], self.types(&op.results)].concat();
+        let initial = self.values(&op.operands)?;
+        let (header, params) = enter(&mut self.builder, &initial);
+        let tested = self.inline_block(
+            (op, before),
+            (&params, &carried_types),
+            "scf.condition",
+            |reader, end| reader.pass(end, &end.operands, &tested_types),
+        )?;
+        let exit = continue_if(&mut self.builder, tested[0]);
+        let carried = self.inline_block(
+            (op, after),
+            (&tested[1..], &tested_types[1..]),
+            "scf.yield",
+            |reader, end| reader.pass(end, &end.operands, &carried_types),
+        )?;
+        self.builder.jump(header, &carried);
+        self.builder.switch_to(exit);
+        self.define(&op.results, &tested[1..]);
+        Ok(())
+    }
+
+    /// Any order of iterations is right, so this is a nest of plain loops.
+    pub fn scf_parallel(&mut self, op: &'t Operation) -> Result<()> {
+        let [region] = regions(op)?;
+        let rank = region.blocks.first().map_or(0, |block| block.arguments.len());
+        let ([bounds], initial) = split_operands(op, [3 * rank])?;
+        let bounds = self.indices(op, bounds)?;
+        let mut carried = self.pass(op, initial, &self.types(&op.results))?;
+        let mut nest = Vec::new();
+        for level in 0..rank {
+            let [start, end, step] = [0, 1, 2].map(|group| bounds[group * rank + level]);
+            let range = Range { start, end, step, test: Predicate::Slt };
+            let counted = CountedLoop::open(&mut self.builder, range, &carried);
+            carried = counted.params[1..].into();
+            nest.push(counted);
+        }
+        let counters: Vec<Value> = nest.iter().map(|counted| counted.params[0]).collect();
+        let arguments = (&counters[..], &vec![Type::Index; rank][..]);
+        carried = self.inline_block((op, region), arguments, "scf.reduce", |reader, end| {
+            reader.reduce(end, &carried, &reader.types(&op.results))
+        })?;
+        for counted in nest.into_iter().rev() {
+            carried = counted.close(&mut self.builder, &carried);
+        }
+        self.define(&op.results, &carried);
+        Ok(())
+    }
+
+    fn reduce(
+        &mut self,
+        op: &'t Operation,
+        totals: &[Value],
+        types: &[Type],
+    ) -> Result<Vec<Value>> {
+        let parts = self.pass(op, &op.operands, types)?;
+        if op.regions.len() != parts.len() {
+            return Err(op.error("needs one region for each value"));
+        }
+        let combine = |(at, region)| {
+            let (values, types) = ([totals[at], parts[at]], vec![Type::clone(&types[at]); 2]);
+            self.inline_block(
+                (op, region),
+                (&values, &types),
+                "scf.reduce.return",
+                |reader, end| Ok(reader.pass(end, &end.operands, &types[..1])?[0]),
+            )
+        };
+        op.regions.iter().enumerate().map(combine).collect()
+    }
+}

@@ -1,0 +1,385 @@
+//! Prints kernels in the `func`, `cf`, `arith` and `memref` dialects, so that they can be read back.
+//!
+//! Memories are flat, local ones are globals, and a variable is a global of one element. Values
+//! are integers; `index` appears only around addresses and where the signature has it.
+
+use std::fmt::Write;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Access, Action, Edge, Exit, Function, LocalMemory, MemoryRef, Module, Value};
+use crate::base::Name;
+use crate::base::bits::Bits;
+use crate::base::operator::Operator;
+use crate::base::types::{FieldName, INDEX_WIDTH, MemoryType, Type};
+use crate::graph::{Design, ParamKind};
+
+/// `design` has the kernels' signatures, which say where a result is an `index`.
+pub fn print(module: &Module, design: &Design) -> String {
+    let mut symbols = Names::default();
+    symbols.taken.extend(design.functions.iter().map(|function| function.name.to_string()));
+    symbols.taken.extend(module.functions.iter().map(|function| function.name.to_string()));
+    let mut text = String::new();
+    let mut declare = |memory: &LocalMemory| {
+        let global = Memory { name: symbols.unique(&memory.name), ty: flat(&memory.ty) };
+        let contents: Vec<String> = memory.contents.iter().map(literal).collect();
+        let contents =
+            if contents.is_empty() { "0".into() } else { format!("[{}]", contents.join(", ")) };
+        let (name, ty) = (FieldName(&global.name), &global.ty);
+        let _ = writeln!(text, "memref.global \"private\" @{name} : {ty} = dense<{contents}>");
+        global
+    };
+    let locals: Vec<Memory> = module.memories.iter().map(&mut declare).collect();
+    let variables: Vec<Vec<Memory>> = module
+        .functions
+        .iter()
+        .map(|f| variable_memories(f).map(|m| declare(&m)).collect())
+        .collect();
+    let results = result_types(module, design);
+    for (index, function) in module.functions.iter().enumerate() {
+        let (names, values) = (Names::default(), vec![String::new(); function.values.len()]);
+        let (locals, variables) = (&locals[..], &variables[index][..]);
+        let printer = Printer {
+            module,
+            results: &results,
+            function,
+            locals,
+            variables,
+            names,
+            values,
+            params: vec![],
+            text: &mut text,
+        };
+        printer.function(&results[index]);
+    }
+    text
+}
+
+fn variable_memories(function: &Function) -> impl Iterator<Item = LocalMemory> {
+    function.variables.iter().map(|variable| LocalMemory {
+        name: variable.name.clone().unwrap_or_else(|| "variable".into()),
+        span: function.span,
+        ty: MemoryType::flat(1, variable.initial.width()),
+        contents: [variable.initial.clone()].into(),
+    })
+}
+
+fn result_types(module: &Module, design: &Design) -> Vec<Vec<Type>> {
+    let signatures: FxHashMap<&Name, _> =
+        design.functions.iter().map(|function| (&function.name, &function.outputs)).collect();
+    let types = |function: &Function| match signatures.get(&function.name) {
+        Some(outputs) => outputs[..function.results.len()].iter().map(|o| scalar(&o.ty)).collect(),
+        None => function.results.iter().map(|&width| Type::Int(width)).collect(),
+    };
+    module.functions.iter().map(types).collect()
+}
+
+fn scalar(ty: &Type) -> Type {
+    if *ty == Type::Index { Type::Index } else { Type::Int(ty.width()) }
+}
+
+fn flat(ty: &MemoryType) -> MemoryType {
+    MemoryType { shape: vec![ty.size()], element: scalar(&ty.element), open: false }
+}
+
+fn param_type(param: &ParamKind) -> String {
+    match param {
+        ParamKind::Channel(ty) => scalar(ty).to_string(),
+        ParamKind::Memory(ty) => flat(ty).to_string(),
+    }
+}
+
+fn literal(value: &Bits) -> String {
+    if value.width() == 1 { value.to_string() } else { value.to_signed().to_string() }
+}
+
+fn join(items: impl IntoIterator<Item = impl ToString>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+#[derive(Clone)]
+struct Memory {
+    name: String,
+    ty: MemoryType,
+}
+
+#[derive(Default)]
+struct Names {
+    taken: FxHashSet<String>,
+    suffixes: usize,
+    numbers: usize,
+}
+
+impl Names {
+    fn unique(&mut self, wanted: &str) -> String {
+        let mut name = wanted.to_owned();
+        while !self.taken.insert(name.clone()) {
+            self.suffixes += 1;
+            name = format!("{wanted}_{}", self.suffixes);
+        }
+        name
+    }
+
+    /// The source's name where MLIR can spell it, and the next number otherwise.
+    fn value(&mut self, wanted: Option<&Name>) -> String {
+        let spellable = |name: &&Name| {
+            name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_$.".contains(&byte))
+        };
+        if let Some(name) = wanted.filter(spellable) {
+            return format!("%{}", self.unique(name));
+        }
+        self.numbers += 1;
+        format!("%{}", self.numbers - 1)
+    }
+}
+
+struct Printer<'a> {
+    module: &'a Module,
+    results: &'a [Vec<Type>],
+    function: &'a Function,
+    locals: &'a [Memory],
+    variables: &'a [Memory],
+    names: Names,
+    /// How each value defined so far is written, as an integer.
+    values: Vec<String>,
+    params: Vec<String>,
+    text: &'a mut String,
+}
+
+impl Printer<'_> {
+    fn function(mut self, results: &[Type]) {
+        let function = self.function;
+        let mut arguments = function.blocks[0].params.iter().copied();
+        let mut typed_arguments = Vec::new();
+        for param in &function.params {
+            let name = match param {
+                ParamKind::Memory(_) => self.names.value(None),
+                ParamKind::Channel(ty) => {
+                    let value = arguments.next().expect("the entry takes every channel");
+                    typed_arguments.push((value, ty));
+                    self.name(value)
+                }
+            };
+            self.params.push(name);
+        }
+        let params = self.params.iter().zip(&function.params);
+        let params = join(params.map(|(name, param)| format!("{name}: {}", param_type(param))));
+        let name = FieldName(&function.name);
+        let _ = writeln!(self.text, "func.func @{name}({params}) -> ({}) {{", join(results));
+        typed_arguments.into_iter().for_each(|(value, ty)| self.make_integer(value, ty));
+        for (variable, global) in function.variables.iter().zip(self.variables) {
+            if !variable.persistent {
+                let initial = self.constant(&variable.initial);
+                let place = self.variable(global);
+                self.line(format!("memref.store {initial}, {place}"));
+            }
+        }
+        for (index, block) in function.blocks.iter().enumerate() {
+            if index > 0 {
+                let declare = |&p: &Value| format!("{}: i{}", self.name(p), function.width(p));
+                let params = bracketed(join(block.params.iter().map(declare)));
+                let _ = writeln!(self.text, "^bb{index}{params}:");
+            }
+            block.instructions.iter().for_each(|instruction| self.action(&instruction.action));
+            self.exit(&block.exit, results);
+        }
+        self.text.push_str("}\n");
+    }
+
+    fn line(&mut self, line: String) {
+        let _ = writeln!(self.text, "  {line}");
+    }
+
+    fn name(&mut self, value: Value) -> String {
+        let name = self.names.value(self.function.values[value.index()].name.as_ref());
+        self.values[value.index()].clone_from(&name);
+        name
+    }
+
+    fn define(&mut self, result: Value, operation: String) {
+        let name = self.name(result);
+        self.line(format!("{name} = {operation}"));
+    }
+
+    fn temporary(&mut self, operation: String) -> String {
+        let name = self.names.value(None);
+        self.line(format!("{name} = {operation}"));
+        name
+    }
+
+    fn constant(&mut self, value: &Bits) -> String {
+        self.temporary(constant(value))
+    }
+
+    /// Follows the definition of `value` with type `ty`.
+    fn make_integer(&mut self, value: Value, ty: &Type) {
+        if *ty == Type::Index {
+            let cast = format!("arith.index_cast {} : index to i64", self.values[value.index()]);
+            self.values[value.index()] = self.temporary(cast);
+        }
+    }
+
+    fn typed(&mut self, integer: String, ty: &Type) -> String {
+        match ty {
+            Type::Index => self.temporary(format!("arith.index_cast {integer} : i64 to index")),
+            _ => integer,
+        }
+    }
+
+    fn operand(&mut self, value: Value, ty: &Type) -> String {
+        self.typed(self.values[value.index()].clone(), ty)
+    }
+
+    fn resized(&mut self, value: Value, width: u32) -> String {
+        let (name, from) = (self.values[value.index()].clone(), self.function.width(value));
+        let cast = if from < width { "extui" } else { "trunci" };
+        match from == width {
+            true => name,
+            false => self.temporary(format!("arith.{cast} {name} : i{from} to i{width}")),
+        }
+    }
+
+    fn global(&mut self, global: &Memory) -> Memory {
+        let (symbol, ty) = (FieldName(&global.name), global.ty.clone());
+        Memory { name: self.temporary(format!("memref.get_global @{symbol} : {ty}")), ty }
+    }
+
+    fn memory(&mut self, memory: MemoryRef) -> Memory {
+        match memory {
+            MemoryRef::Local(local) => self.global(&self.locals[local]),
+            MemoryRef::Param(param) => {
+                let ty = self.module.memory_type(self.function, memory).expect("it is a memory");
+                Memory { name: self.params[param].clone(), ty: flat(ty) }
+            }
+        }
+    }
+
+    /// `%memory[%index] : type`, and the elements' type.
+    fn element(&mut self, access: &Access) -> (String, Type) {
+        let address = self.resized(access.address, INDEX_WIDTH);
+        let index = self.typed(address, &Type::Index);
+        let Memory { name, ty } = self.memory(access.memory);
+        (format!("{name}[{index}] : {ty}"), ty.element)
+    }
+
+    fn variable(&mut self, global: &Memory) -> String {
+        let index = self.temporary("arith.constant 0 : index".into());
+        let Memory { name, ty } = self.global(global);
+        format!("{name}[{index}] : {ty}")
+    }
+
+    fn action(&mut self, action: &Action) {
+        match action {
+            Action::Constant { result, value } => self.define(*result, constant(value)),
+            Action::Apply { result, operator, operands } => {
+                let operation = self.apply(*operator, operands, self.function.width(*result));
+                self.define(*result, operation);
+            }
+            Action::Get { result, variable } => {
+                let place = self.variable(&self.variables[variable.index()]);
+                self.define(*result, format!("memref.load {place}"));
+            }
+            Action::Set { variable, value } => {
+                let place = self.variable(&self.variables[variable.index()]);
+                self.line(format!("memref.store {}, {place}", self.values[value.index()]));
+            }
+            Action::Load { result, access } => {
+                let (place, ty) = self.element(access);
+                self.define(*result, format!("memref.load {place}"));
+                self.make_integer(*result, &ty);
+            }
+            Action::Store { access, value } => {
+                let (place, ty) = self.element(access);
+                let value = self.operand(*value, &ty);
+                self.line(format!("memref.store {value}, {place}"));
+            }
+            Action::Call { results, callee, values, memories } => {
+                self.call(results, *callee, values, memories);
+            }
+        }
+    }
+
+    /// `arith` has no extraction or concatenation, so these are spelled with shifts.
+    fn apply(&mut self, operator: Operator, operands: &[Value], width: u32) -> String {
+        let mut list = join(operands.iter().map(|operand| &self.values[operand.index()]));
+        let (name, from) = (operator.name(), self.function.width(operands[0]));
+        match operator {
+            _ if operator.is_wiring() && from == width => {
+                format!("arith.ori {list}, {list} : i{width}")
+            }
+            Operator::Compare(test) => format!("arith.cmpi {}, {list} : i{from}", test.name()),
+            Operator::ZeroExtend | Operator::SignExtend => {
+                format!("arith.{name} {list} : i{from} to i{width}")
+            }
+            Operator::Extract { low } => {
+                if low > 0 {
+                    let amount = self.constant(&Bits::new(from, low.into()));
+                    list = self.temporary(format!("arith.shrui {list}, {amount} : i{from}"));
+                }
+                format!("arith.trunci {list} : i{from} to i{width}")
+            }
+            Operator::Concat => {
+                let first = format!(
+                    "arith.extui {} : i{from} to i{width}",
+                    self.values[operands[0].index()]
+                );
+                operands[1..].iter().fold(first, |high, &part| {
+                    let high = self.temporary(high);
+                    let amount = self.constant(&Bits::new(width, self.function.width(part).into()));
+                    let high = self.temporary(format!("arith.shli {high}, {amount} : i{width}"));
+                    format!("arith.ori {high}, {} : i{width}", self.resized(part, width))
+                })
+            }
+            _ => format!("arith.{name} {list} : i{width}"),
+        }
+    }
+
+    fn call(&mut self, results: &[Value], callee: usize, values: &[Value], memories: &[MemoryRef]) {
+        let (types, callee) = (&self.results[callee], &self.module.functions[callee]);
+        let mut values = values.iter();
+        let arguments = callee.params.iter().zip(callee.bind(memories)).map(|pair| match pair {
+            (ParamKind::Channel(ty), _) => values.next().map(|&value| self.operand(value, ty)),
+            (ParamKind::Memory(_), memory) => memory.map(|&memory| self.memory(memory).name),
+        });
+        let arguments = join(arguments.flatten());
+        let names = join(results.iter().map(|&result| self.name(result)));
+        let assigned = if results.is_empty() { names } else { names + " = " };
+        let (name, inputs) = (FieldName(&callee.name), join(callee.params.iter().map(param_type)));
+        self.line(format!("{assigned}call @{name}({arguments}) : ({inputs}) -> ({})", join(types)));
+        results.iter().zip(types).for_each(|(&result, ty)| self.make_integer(result, ty));
+    }
+
+    fn edge(&self, edge: &Edge) -> String {
+        let names = edge.arguments.iter().map(|value| self.values[value.index()].clone());
+        let types = edge.arguments.iter().map(|&value| Type::Int(self.function.width(value)));
+        format!("^bb{}{}", edge.target.index(), bracketed(with_types(names.collect(), types)))
+    }
+
+    fn exit(&mut self, exit: &Exit, results: &[Type]) {
+        let line = match exit {
+            Exit::Jump(edge) => format!("cf.br {}", self.edge(edge)),
+            Exit::Branch { condition, taken, otherwise } => {
+                let condition = &self.values[condition.index()];
+                format!("cf.cond_br {condition}, {}, {}", self.edge(taken), self.edge(otherwise))
+            }
+            Exit::Return(values) => {
+                let names = values.iter().zip(results).map(|(&value, ty)| self.operand(value, ty));
+                format!("return {}", with_types(names.collect(), results)).trim_end().into()
+            }
+        };
+        self.line(line);
+    }
+}
+
+fn constant(value: &Bits) -> String {
+    format!("arith.constant {} : i{}", literal(value), value.width())
+}
+
+fn with_types(names: Vec<String>, types: impl IntoIterator<Item = impl ToString>) -> String {
+    if names.is_empty() { String::new() } else { format!("{} : {}", join(names), join(types)) }
+}
+
+fn bracketed(list: String) -> String {
+    if list.is_empty() { list } else { format!("({list})") }
+}

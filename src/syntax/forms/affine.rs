@@ -1,0 +1,82 @@
+//! The custom forms of `affine`.
+
+use super::affine_map::Inputs;
+use super::cf::set_segments;
+use super::memref::element_access;
+use super::scf::{body, carried_values, if_regions};
+use crate::syntax::parser::{Parser, Result};
+use crate::syntax::{AffineTerm, Attribute, Operation, Type};
+
+pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Result<()> {
+    match name {
+        "for" => for_loop(parser, op),
+        "if" => {
+            applied_map(parser, op, "condition")?;
+            if_regions(parser, op, "affine.yield")
+        }
+        "load" | "store" => element_access(parser, op, |parser, op| {
+            let mut inputs = Inputs::Values(Vec::new());
+            let results = parser.list("[", "]", |parser| inputs.expression(parser))?;
+            let (map, values) = inputs.into_map(results);
+            op.attributes.set("map", map);
+            Ok(values)
+        }),
+        "apply" | "min" | "max" => {
+            applied_map(parser, op, "map")?;
+            parser.add_result(op, Type::Index);
+            parser.attributes(op)
+        }
+        "yield" => parser.typed_operands(op),
+        _ => Err(op.unsupported()),
+    }
+}
+
+/// `#map(%dimensions)[%symbols]`.
+fn applied_map(parser: &mut Parser<'_>, op: &mut Operation, attribute: &'static str) -> Result<()> {
+    let map = parser.attribute()?;
+    op.attributes.set(attribute, map);
+    let mut values = parser.list("(", ")", Parser::operand)?;
+    if parser.at("[") {
+        values.extend(parser.list("[", "]", Parser::operand)?);
+    }
+    parser.add_operands_of(op, &values, &Type::Index)
+}
+
+fn for_loop(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
+    let mut arguments = vec![parser.argument_name(Type::Index)?];
+    parser.expect("=")?;
+    bound(parser, op, "lowerBoundMap", "max")?;
+    let lower = op.operands.len();
+    parser.expect_keyword("to")?;
+    bound(parser, op, "upperBoundMap", "min")?;
+    let upper = op.operands.len() - lower;
+    let step = if parser.eat_keyword("step") { parser.integer()? } else { 1.into() };
+    op.attributes.set("step", Attribute::Integer(step, Some(Type::Index)));
+    let (carried, initial) = carried_values(parser, op)?;
+    let types: Vec<Type> = carried.iter().map(|argument| argument.ty.clone()).collect();
+    parser.add_operands(op, &initial, &types)?;
+    set_segments(op, [lower, upper, initial.len()]);
+    arguments.extend(carried);
+    body(parser, op, arguments, "affine.yield")?;
+    parser.attributes(op)
+}
+
+/// A number, a value, or a map with its operands.
+fn bound(
+    parser: &mut Parser<'_>,
+    op: &mut Operation,
+    attribute: &'static str,
+    prefix: &str,
+) -> Result<()> {
+    parser.eat_keyword(prefix);
+    let (term, values) = if parser.at_number() {
+        (AffineTerm::Constant(parser.number()?), Vec::new())
+    } else if parser.at("%") {
+        (AffineTerm::Input(0), vec![parser.operand()?])
+    } else {
+        return applied_map(parser, op, attribute);
+    };
+    let (map, values) = Inputs::Values(values).into_map(vec![vec![term]]);
+    op.attributes.set(attribute, map);
+    parser.add_operands_of(op, &values, &Type::Index)
+}
