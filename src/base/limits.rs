@@ -20,8 +20,8 @@ pub const MEMORY_BITS: u64 = 1 << 30;
 pub const EXTERNAL_MEMORY_ELEMENTS: u64 = 1 << 48;
 /// Bits in one tuple or struct.
 pub const TOKEN_WIDTH: u32 = 1 << 20;
-/// Results of one fork, and inputs of one merge, mux or join.
-pub const FAN: usize = 1 << 20;
+/// Results of one fork.
+pub const FORK_RESULTS: usize = 1 << 20;
 /// Slots in one buffer.
 pub const BUFFER_SLOTS: u32 = 1 << 20;
 /// Words in a shader's buffer whose size the source leaves open.

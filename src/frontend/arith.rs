@@ -34,47 +34,44 @@ pub fn claims(op: &Operation) -> bool {
 
 /// The steps of an op that `claims` accepts, with all its types checked.
 pub fn read(tree: &Tree, op: &Operation) -> Result<Steps> {
-    let name = op.mnemonic();
-    if let Some(&(_, operator)) = BINARY_OPERATORS.iter().find(|(known, _)| *known == name) {
-        return apply(&Typed::new(tree, op)?, operator);
-    }
-    let reader: fn(&Typed<'_>) -> Result<Steps> = match name {
-        "constant" => read_constant,
-        "cmpi" => |typed| {
-            let known = |number: &Attribute| Predicate::ALL.get(number.as_usize()?);
-            apply(typed, Operator::Compare(*typed.op.required("predicate", known)?))
-        },
-        "select" => |typed| apply(typed, Operator::Select),
-        "extui" | "extsi" | "trunci" | "index_cast" | "index_castui" | "bitcast" => cast,
-        "addui_extended" => add_with_carry,
-        "mului_extended" => |typed| full_product(typed, Operator::ZeroExtend),
-        "mulsi_extended" => |typed| full_product(typed, Operator::SignExtend),
-        "extract" => |typed| {
-            let low = typed.op.required("lowBit", |low| u32::try_from(low.as_usize()?).ok())?;
-            apply(typed, Operator::Extract { low })
-        },
-        "concat" => |typed| apply(typed, Operator::Concat),
-        _ => return Err(op.unsupported()),
-    };
-    reader(&Typed::new(tree, op)?)
+    let convert = |value| token_type(&tree[value].ty, op.span);
+    let operands =
+        op.operands.iter().map(|operand| convert(operand.value)).collect::<Result<_>>()?;
+    let results = op.results.iter().copied().map(convert).collect::<Result<_>>()?;
+    Typed { op, operands, results }.steps()
 }
 
-struct Typed<'t> {
-    op: &'t Operation,
-    operands: SmallVec<[Type; 3]>,
-    results: SmallVec<[Type; 2]>,
+/// An op with the types of its operands and results.
+pub struct Typed<'t> {
+    pub op: &'t Operation,
+    pub operands: SmallVec<[Type; 3]>,
+    pub results: SmallVec<[Type; 3]>,
 }
 
-impl<'t> Typed<'t> {
-    fn new(tree: &Tree, op: &'t Operation) -> Result<Self> {
-        let convert = |value| token_type(&tree[value].ty, op.span);
-        let operands = op.operands.iter().map(|operand| convert(operand.value));
-        let results = op.results.iter().copied().map(convert);
-        Ok(Self {
-            op,
-            operands: operands.collect::<Result<_>>()?,
-            results: results.collect::<Result<_>>()?,
-        })
+impl Typed<'_> {
+    pub fn steps(&self) -> Result<Steps> {
+        let op = self.op;
+        match op.mnemonic() {
+            "constant" => read_constant(self),
+            "cmpi" => {
+                let known = |number: &Attribute| Predicate::ALL.get(number.as_usize()?);
+                apply(self, Operator::Compare(*op.required("predicate", known)?))
+            }
+            "select" => apply(self, Operator::Select),
+            "extui" | "extsi" | "trunci" | "index_cast" | "index_castui" | "bitcast" => cast(self),
+            "addui_extended" => add_with_carry(self),
+            "mului_extended" => full_product(self, Operator::ZeroExtend),
+            "mulsi_extended" => full_product(self, Operator::SignExtend),
+            "extract" => {
+                let low = op.required("lowBit", |low| u32::try_from(low.as_usize()?).ok())?;
+                apply(self, Operator::Extract { low })
+            }
+            "concat" => apply(self, Operator::Concat),
+            name => match BINARY_OPERATORS.iter().find(|(known, _)| *known == name) {
+                Some(&(_, operator)) => apply(self, operator),
+                None => Err(op.unsupported()),
+            },
+        }
     }
 
     /// The type of the two operands and the first of the two results.

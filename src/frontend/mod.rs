@@ -1,6 +1,7 @@
 //! The syntax tree to graphs and kernels.
 
 mod arith;
+mod handshake;
 mod kernel;
 mod program;
 mod types;
@@ -8,6 +9,7 @@ mod types;
 pub use program::Program;
 
 use crate::base::diagnostic::{Diagnostic, Source};
+use crate::graph;
 use crate::syntax::{self, Operation, Tree};
 
 /// Reads the top-level ops of one kind of imperative input.
@@ -19,7 +21,7 @@ struct FrontEnd {
 
 type Errors = Vec<Diagnostic>;
 
-/// An op goes to the first row that claims it.
+/// An op goes to the first row that claims it, and is read as Handshake if none does.
 const FRONT_ENDS: &[FrontEnd] = &[FrontEnd { claims: kernel::claims, read: kernel::read }];
 
 /// Parses and verifies one file. The errors are in source order.
@@ -41,6 +43,11 @@ fn read_tree(tree: &Tree) -> Result<Program, Errors> {
         if !claimed.is_empty() {
             errors.extend((front_end.read)(tree, &claimed, &mut program));
         }
+    }
+    // An instance of a kernel that was refused would only add a misleading error.
+    if errors.is_empty() {
+        errors = handshake::read(tree, &unclaimed, &mut program.design);
+        errors.extend(graph::verify(&program.design));
     }
     if errors.is_empty() { Ok(program) } else { Err(errors) }
 }

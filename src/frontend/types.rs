@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::limits;
@@ -38,6 +40,36 @@ pub fn token_type(ty: &syntax::Type, span: Span) -> Result<Type> {
         return Err(refuse(&format!("has more than {} bits", limits::TOKEN_WIDTH)));
     }
     Ok(converted)
+}
+
+/// Converts each alias once, so that many channels of one large type cost no more than one.
+#[derive(Default)]
+pub struct TypeCache {
+    /// By the address of the tuple's or struct's fields, which the tree keeps alive.
+    aggregates: FxHashMap<usize, Type>,
+}
+
+impl TypeCache {
+    pub fn token(&mut self, ty: &syntax::Type, span: Span) -> Result<Type> {
+        let address = match ty {
+            syntax::Type::Tuple(elements) => Arc::as_ptr(elements).addr(),
+            syntax::Type::Struct(fields) => Arc::as_ptr(fields).addr(),
+            _ => return token_type(ty, span),
+        };
+        if let Some(known) = self.aggregates.get(&address) {
+            return Ok(known.clone());
+        }
+        let converted = token_type(ty, span)?;
+        self.aggregates.insert(address, converted.clone());
+        Ok(converted)
+    }
+
+    pub fn param_kind(&mut self, ty: &syntax::Type, span: Span) -> Result<ParamKind> {
+        match ty {
+            syntax::Type::MemRef(_) => param_kind(ty, span),
+            _ => self.token(ty, span).map(ParamKind::Channel),
+        }
+    }
 }
 
 /// A memref of static shape, laid out row by row.

@@ -4,7 +4,11 @@ mod body;
 mod design;
 mod op;
 pub mod pipeline;
+pub mod print;
+mod verify;
 
 pub use body::{Channel, ChannelId, Graph, Node, NodeId, Port};
 pub use design::{Body, Design, Function, Output, Param, ParamKind};
 pub use op::{Buffer, BufferKind, Compute, Memory, MemoryPorts, Op, Purpose};
+pub use print::print;
+pub use verify::verify;

@@ -7,6 +7,7 @@ mod forms;
 mod parser;
 mod tree;
 mod types;
+mod unsupported;
 
 pub use affine::{AffineMap, AffineOperator, AffineTerm};
 pub use attribute::{Attribute, Attributes, Dense, Parametric};

@@ -100,22 +100,6 @@ impl Operation {
         Diagnostic::error(self.span, format!("`{}` {message}", excerpt(&self.name)))
     }
 
-    /// The error for an op that no form or front end knows.
-    pub fn unsupported(&self) -> Diagnostic {
-        let name = self.mnemonic();
-        let floating = match self.dialect() {
-            "arith" => name.ends_with('f') || name.contains("fp"),
-            "math" => !matches!(name, "absi" | "ctlz" | "cttz" | "ctpop" | "ipowi"),
-            dialect => dialect == "complex",
-        };
-        match floating {
-            true => self
-                .error("is floating-point arithmetic, which is not supported")
-                .with_help("use integers or fixed point"),
-            false => self.error("is not a supported operation"),
-        }
-    }
-
     /// The attribute `name`, seen through `view`, which is such as `Attribute::as_str`.
     pub fn required<'a, T>(
         &'a self,

@@ -6,9 +6,13 @@ mod affine_map;
 mod arith;
 mod builtin;
 mod cf;
+mod comb;
 mod func;
+mod handshake;
+mod hw;
 mod memref;
 mod scf;
+mod shakedown;
 mod ub;
 
 use super::parser::{Parser, Result};
@@ -23,6 +27,14 @@ const DIALECTS: &[Dialect] = &[
     Dialect::new("ub", ub::operation),
     Dialect::new("arith", arith::operation),
     Dialect::new("builtin", builtin::operation),
+    Dialect::new("comb", comb::operation),
+    Dialect {
+        ty: handshake::ty,
+        attribute: handshake::attribute,
+        ..Dialect::new("handshake", handshake::operation)
+    },
+    Dialect::new("hw", hw::operation),
+    Dialect::new("shakedown", shakedown::operation),
 ];
 
 /// Reads what follows the op's name. The last argument is that name without the dialect.

@@ -113,6 +113,13 @@ impl<'a> Parser<'a> {
         self.add_operands(op, &operands, &types)
     }
 
+    /// `%a, %b {attributes} : type`. The operands are not yet added to the op.
+    pub fn operands_and_type(&mut self, op: &mut Operation) -> Result<(Vec<Operand>, Type)> {
+        let operands = self.operands()?;
+        self.attributes(op)?;
+        Ok((operands, self.colon_type()?))
+    }
+
     /// `{attributes} : (inputs) -> results`, which types `operands` and gives the op its results.
     pub fn functional_type(&mut self, op: &mut Operation, operands: &[Operand]) -> Result<()> {
         self.attributes(op)?;

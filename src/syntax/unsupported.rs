@@ -1,0 +1,39 @@
+//! What to say about input that is MLIR, but not of a kind that can be built.
+
+use super::Operation;
+use crate::base::diagnostic::{Diagnostic, Span};
+
+/// Dynamatic's ops that CIRCT's dialect of the same name lacks.
+const DYNAMATIC_OPERATIONS: &str = "end d_return mem_controller lsq mc_load mc_store lsq_load \
+    lsq_store d_load d_store oehb tehb bundle unbundle addi subi muli divsi divui cmpi andi ori \
+    xori shli shrsi shrui extsi extui trunci select addf subf mulf divf cmpf";
+
+impl Operation {
+    /// The error for an op that no form or front end knows.
+    pub fn unsupported(&self) -> Diagnostic {
+        let name = self.mnemonic();
+        if self.dialect() == "handshake" && DYNAMATIC_OPERATIONS.split(' ').any(|op| op == name) {
+            return dynamatic(self.span, &self.name);
+        }
+        let floating = match self.dialect() {
+            "arith" => name.ends_with('f') || name.contains("fp"),
+            "math" => !matches!(name, "absi" | "ctlz" | "cttz" | "ctpop" | "ipowi"),
+            dialect => dialect == "complex",
+        };
+        match floating {
+            true => self
+                .error("is floating-point arithmetic, which is not supported")
+                .with_help("use integers or fixed point"),
+            false => self.error("is not a supported operation"),
+        }
+    }
+}
+
+pub(super) fn dynamatic(span: Span, name: &str) -> Diagnostic {
+    let message =
+        format!("`{name}` belongs to Dynamatic's Handshake dialect, which is not CIRCT's");
+    Diagnostic::error(span, message).with_help(
+        "give the kernel as `func`, `cf`, `scf` or `affine` code, from before Dynamatic lowers it; \
+         in CIRCT's dialect, arithmetic is written `arith.addi` and so on",
+    )
+}
