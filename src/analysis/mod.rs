@@ -5,5 +5,6 @@ pub mod flow;
 pub mod loops;
 pub mod order;
 pub mod paths;
+pub mod rates;
 pub mod timing;
 pub mod wires;

@@ -40,6 +40,11 @@ impl Node {
     pub fn outputs(&self) -> &[ChannelId] {
         &self.outputs
     }
+
+    /// Whether the node offers the same token in every cycle, to any number of users.
+    pub fn is_steady(&self) -> bool {
+        self.inputs.is_empty() && matches!(self.op, Op::Source | Op::Compute(_))
+    }
 }
 
 /// Several uses stand for a fork and none for a sink, until `materialize` leaves exactly one.
@@ -97,6 +102,15 @@ impl Graph {
 
     pub fn contains(&self, node: NodeId) -> bool {
         self.nodes.contains_key(node)
+    }
+
+    pub fn contains_channel(&self, channel: ChannelId) -> bool {
+        self.channels.contains_key(channel)
+    }
+
+    /// The node that produces the channel.
+    pub fn definition(&self, channel: ChannelId) -> &Node {
+        &self.nodes[self.producer(channel).node]
     }
 
     pub fn producer(&self, channel: ChannelId) -> Port {

@@ -11,7 +11,8 @@ pub fn materialize(graph: &mut Graph) {
         let span = producer.span;
         if uses.is_empty() {
             graph.add_node(Op::Sink, &[channel], &[], span);
-        } else if is_steady(&producer.op, producer.inputs()) {
+        } else if producer.is_steady() || matches!(producer.op, Op::Never) {
+            // A fork would cost logic, and make users of different rates wait for each other.
             let op = producer.op.clone();
             for &port in &uses[1..] {
                 let copy = give_own_channel(graph, channel, port);
@@ -23,12 +24,6 @@ pub fn materialize(graph: &mut Graph) {
             graph.add_node(Op::Fork, &[channel], &copies, span);
         }
     }
-}
-
-/// Whether the op offers the same in every cycle. Each user gets a copy of such an op: a fork
-/// would cost logic, and make users of different rates wait for each other.
-fn is_steady(op: &Op, inputs: &[ChannelId]) -> bool {
-    inputs.is_empty() && matches!(op, Op::Source | Op::Never | Op::Compute(_))
 }
 
 fn give_own_channel(graph: &mut Graph, shared: ChannelId, port: Port) -> ChannelId {

@@ -1,5 +1,6 @@
 //! Rewrites of a design that keep every token, and the table that names them.
 
+mod canonicalize;
 mod dematerialize;
 mod insert_buffers;
 mod lower_tuples;
@@ -23,6 +24,11 @@ pub const PASSES: &[Pass] = &[
         name: "dematerialize",
         help: "Remove forks and sinks, so that a value has any number of uses",
         run: |design, _| each_graph(design, dematerialize::dematerialize),
+    },
+    Pass {
+        name: "canonicalize",
+        help: "Dematerialize, then fold, simplify and remove what changes no token",
+        run: canonicalize::run,
     },
     Pass {
         name: "lower-tuples",
