@@ -54,6 +54,11 @@ impl Flow {
         (edge.source(), edge.target())
     }
 
+    pub fn other_end(&self, link: Link, unit: Unit) -> Unit {
+        let (from, to) = self.ends(link);
+        if unit == from { to } else { from }
+    }
+
     /// The input that the link ends at.
     pub fn port(&self, link: Link) -> Port {
         Port { node: self.units[self.ends(link).1], index: self.units[link] }

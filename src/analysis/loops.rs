@@ -21,6 +21,8 @@ pub struct Loop {
     /// The op that decides whether tokens enter or go round.
     pub head: NodeId,
     pub parent: Option<usize>,
+    /// How many loops are around it.
+    pub depth: usize,
     pub back: Vec<Link>,
     /// Whether the back links end at merges, muxes or initial tokens. If not they are arbitrary.
     pub is_regular: bool,
@@ -58,6 +60,12 @@ impl Loops {
             pending.extend(nested.into_iter().rev().map(|part| (part, depth + 1)));
         }
         search.loops
+    }
+
+    /// The loops on whose cycles the unit lies, from the innermost out.
+    pub fn around(&self, unit: Unit) -> impl Iterator<Item = u32> {
+        let parent = |&id: &u32| self.all[id as usize].parent.map(|parent| parent as u32);
+        std::iter::successors(self.innermost[unit.index()], parent)
     }
 
     pub fn is_back(&self, link: Link) -> bool {
@@ -138,7 +146,8 @@ impl Search<'_> {
         back.retain(|link| self.loops.closes[link.index()].replace(id).is_none());
         let head = back.first().map_or(nodes[0], |&link| self.flow.port(link).node);
         let parent = self.loops.innermost[part[0].index()].map(|id| id as usize);
-        self.loops.all.push(Loop { head, parent, back, is_regular });
+        let depth = parent.map_or(0, |parent| self.loops.all[parent].depth + 1);
+        self.loops.all.push(Loop { head, parent, depth, back, is_regular });
         id
     }
 

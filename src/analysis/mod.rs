@@ -1,10 +1,22 @@
 //! Facts about graphs that passes, simulation and reports read.
 
+pub mod area;
 pub mod cost;
+pub mod estimate;
 pub mod flow;
 pub mod loops;
 pub mod order;
 pub mod paths;
 pub mod rates;
+mod ratio;
+pub mod throughput;
 pub mod timing;
 pub mod wires;
+mod zones;
+
+use crate::graph::Op;
+
+/// Whether the op is a whole lowered kernel. Fused ops have one result and no loop.
+pub fn is_kernel(op: &Op) -> bool {
+    matches!(op, Op::Pipeline(unit) if unit.outputs.len() > 1 || unit.figures.loops.len() > 1)
+}

@@ -4,17 +4,65 @@ use petgraph::Direction::Incoming;
 use petgraph::visit::EdgeRef;
 
 use super::cost::TARGET;
+use super::order::Hierarchy;
 use super::paths::{self, Path, Pin, Signal};
 use super::wires::{WireId, Wires};
-use crate::graph::{Function, Graph, Op, ParamKind};
+use crate::graph::pipeline::Step;
+use crate::graph::{Design, Function, Graph, NodeId, Op, ParamKind};
 
 /// The most port wires that one wire is traced to before they are gathered at an inner pin.
 const MOST_SOURCES: usize = 32;
 
+/// The slowest path from a register to a register.
+#[derive(Clone, Debug, Default)]
+pub struct CriticalPath {
+    /// The clock period that it allows, in ns.
+    pub period: f32,
+    /// The position in the design of the function that it lies in.
+    pub function: usize,
+    /// The ops on it, in order. An instance is one step, and a pipeline several of one node.
+    pub steps: Vec<(NodeId, Step)>,
+}
+
+/// `design` is materialized. A function with a combinational loop is passed over.
+pub fn critical_path(design: &Design) -> CriticalPath {
+    let mut slowest = CriticalPath::default();
+    let hierarchy = Hierarchy::of(design);
+    let mut boundaries: Vec<_> = design.functions.iter().map(unknown_boundary).collect();
+    for &function in &hierarchy.callees_first {
+        let Some(graph) = design.functions[function].graph() else { continue };
+        let Ok(timing) = Timing::of(Wires::of(graph, &boundaries)) else { continue };
+        if hierarchy.is_called[function] {
+            boundaries[function] = timing.boundary(graph);
+        }
+        let mut offer = |period: f32, steps: &dyn Fn() -> Vec<(NodeId, Step)>| {
+            // A path that only repeats one inside an instance says less than that one.
+            if period > slowest.period + 0.005 {
+                slowest = CriticalPath { period, function, steps: steps() };
+            }
+        };
+        for (id, node) in graph.nodes() {
+            if let Op::Pipeline(pipeline) = &node.op {
+                let steps = pipeline.figures.critical_path.iter().map(|step| (id, step.clone()));
+                offer(pipeline.figures.period, &|| steps.clone().collect());
+            }
+        }
+        offer(timing.period(), &|| timing.slowest_steps(graph));
+    }
+    slowest
+}
+
+/// The node as a step of a path, under the name of its first result.
+pub fn step(graph: &Graph, node: NodeId, delay: f32) -> Step {
+    let node = &graph[node];
+    let name = node.outputs().first().and_then(|&output| graph[output].name.clone());
+    Step { op: node.op.name(), name, span: node.span, delay }
+}
+
 /// The times of a function that has no combinational loop. Ports count as registers.
 pub struct Timing {
     pub wires: Wires,
-    order: Vec<WireId>,
+    pub order: Vec<WireId>,
     /// When each wire settles, in ns after the registers do.
     arrival: Vec<f32>,
 }
@@ -33,6 +81,40 @@ impl Timing {
         Ok(Self { wires, order, arrival })
     }
 
+    /// The shortest clock period that the function's wires allow, in ns.
+    pub fn period(&self) -> f32 {
+        TARGET.register + self.order.iter().map(|&wire| self.finish(wire)).fold(0.0, f32::max)
+    }
+
+    fn finish(&self, wire: WireId) -> f32 {
+        self.arrival[wire.index()] + self.wires.paths[wire].capture
+    }
+
+    fn slowest_steps(&self, graph: &Graph) -> Vec<(NodeId, Step)> {
+        let paths = &self.wires.paths;
+        let last =
+            self.order.iter().copied().max_by(|&a, &b| self.finish(a).total_cmp(&self.finish(b)));
+        let before = |&wire: &WireId| {
+            let mut leading = paths.edges_directed(wire, Incoming);
+            let time = self.arrival[wire.index()];
+            Some(leading.find(|p| self.arrival[p.source().index()] + p.weight() >= time)?.source())
+        };
+        let wires: Vec<WireId> = std::iter::successors(last, before).collect();
+        let (mut steps, mut time) = (Vec::<(NodeId, Step)>::new(), 0.0);
+        let mut add = |node: NodeId, until: f32| {
+            let delay = until - std::mem::replace(&mut time, until);
+            match steps.last_mut() {
+                Some((last, step)) if *last == node => step.delay += delay,
+                _ => steps.push((node, step(graph, node, delay))),
+            }
+        };
+        wires.iter().rev().for_each(|&wire| add(paths[wire].driver, self.arrival[wire.index()]));
+        if let Some(last) = last {
+            add(self.wires.reader(graph, last), self.finish(last));
+        }
+        steps
+    }
+
     /// The paths between the ports of `graph`, which is the body of an instance.
     pub fn boundary(&self, graph: &Graph) -> Vec<Path> {
         let (read, driven) = self.port_pins(graph);
@@ -48,7 +130,7 @@ impl Timing {
     }
 
     /// For each wire, the longest delay from it to a register.
-    fn departure(&self) -> Vec<f32> {
+    pub fn departure(&self) -> Vec<f32> {
         let paths = &self.wires.paths;
         let mut departure = vec![0f32; paths.node_count()];
         for &wire in self.order.iter().rev() {

@@ -69,6 +69,14 @@ impl Wires {
         self.paths[wire].channel.map(|channel| (channel, SIGNALS[wire.index() % 3]))
     }
 
+    pub fn reader(&self, graph: &Graph, wire: WireId) -> NodeId {
+        match self.signal(wire) {
+            Some((channel, Signal::Ready)) => graph.producer(channel).node,
+            Some((channel, Signal::Valid | Signal::Data)) => graph.consumer(channel).node,
+            None => self.paths[wire].driver,
+        }
+    }
+
     /// Every wire after those that it depends on; `None` if there is a combinational loop.
     pub fn order(&self) -> Option<Vec<WireId>> {
         Some(topological(&self.paths, |_| true)).filter(|o| o.len() == self.paths.node_count())

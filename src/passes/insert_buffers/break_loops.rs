@@ -9,21 +9,17 @@ use super::{Cut, add_buffer};
 use crate::analysis::flow::Flow;
 use crate::analysis::loops::Loops;
 use crate::analysis::order::{closing_edges, cyclic_components};
-use crate::analysis::paths::{Path, Signal};
+use crate::analysis::paths::Signal;
 use crate::analysis::wires::{WireId, Wires};
 use crate::graph::{ChannelId, Graph, NodeId, Op, Purpose};
 
 /// How many wires may be visited, for each that there is, in showing that cuts are needless.
 const PRUNING_EFFORT: usize = 32;
 
-pub fn break_loops(graph: &mut Graph, callees: &[Vec<Path>]) {
-    let wires = Wires::of(graph, callees);
+pub fn break_loops(graph: &mut Graph, wires: &Wires) {
     let tangles = cyclic_components(&wires.paths);
-    if tangles.is_empty() {
-        return;
-    }
     let count = wires.paths.node_count();
-    let mut cuts = Cuts { wires: &wires, tangle: vec![None; count], is_cut: vec![false; count] };
+    let mut cuts = Cuts { wires, tangle: vec![None; count], is_cut: vec![false; count] };
     for (id, members) in (0..).zip(&tangles) {
         members.iter().for_each(|wire| cuts.tangle[wire.index()] = Some(id));
     }

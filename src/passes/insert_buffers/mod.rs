@@ -1,38 +1,59 @@
 //! Adds buffers as the strategy says. Whatever it is, no combinational loop is left.
 
 mod break_loops;
+mod cut_paths;
 mod lazy_forks;
-mod refuse;
+mod messages;
+mod ordered;
+mod slack;
+mod tune;
 
 use super::materialize::materialize;
 use super::{BufferStrategy, Context};
 use crate::analysis::order::Hierarchy;
-use crate::analysis::paths::Path;
-use crate::analysis::timing::{Timing, unknown_boundary};
+use crate::analysis::timing::{Timing, critical_path, unknown_boundary};
 use crate::analysis::wires::Wires;
 use crate::base::diagnostic::Diagnostic;
 use crate::graph::{Buffer, BufferKind, ChannelId, Design, Graph, NodeId, Op, Purpose};
 
 pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic> {
-    let hierarchy = Hierarchy::of(design);
-    let mut boundaries: Vec<Vec<Path>> = vec![Vec::new(); design.functions.len()];
-    for &position in &hierarchy.callees_first {
-        let function = &mut design.functions[position];
-        let Some(graph) = function.graph_mut() else {
-            boundaries[position] = unknown_boundary(function);
-            continue;
+    remove_loops(design, context.buffers)?;
+    let is_auto = context.buffers == BufferStrategy::Auto;
+    if is_auto {
+        tune::tune(design, context.period);
+    }
+    if let Some(period) = context.period
+        && let critical = critical_path(design)
+        && critical.period > period + 0.05
+    {
+        let help = match is_auto {
+            true => "no register can go on this path: ask for a longer period, or simplify its ops",
+            false => "`--buffers auto` places buffers to meet the period",
         };
+        context.warnings.push(messages::missed_period(period, &critical, help));
+    }
+    Ok(())
+}
+
+fn remove_loops(design: &mut Design, strategy: BufferStrategy) -> Result<(), Diagnostic> {
+    let hierarchy = Hierarchy::of(design);
+    let mut boundaries: Vec<_> = design.functions.iter().map(unknown_boundary).collect();
+    for &position in &hierarchy.callees_first {
+        let Some(graph) = design.functions[position].graph_mut() else { continue };
         materialize(graph);
-        match context.buffers {
+        match strategy {
             BufferStrategy::None => {}
             BufferStrategy::All => buffer_every_channel(graph),
-            BufferStrategy::Minimal | BufferStrategy::Auto => {
-                lazy_forks::guard(graph, context.buffers);
-                break_loops::break_loops(graph, &boundaries);
-            }
+            BufferStrategy::Minimal | BufferStrategy::Auto => lazy_forks::guard(graph, strategy),
         }
-        let timing = Timing::of(Wires::of(graph, &boundaries))
-            .map_err(|wires| refuse::combinational_loop(graph, &wires))?;
+        let mut timing = Timing::of(Wires::of(graph, &boundaries));
+        if let Err(wires) = &timing
+            && strategy != BufferStrategy::None
+        {
+            break_loops::break_loops(graph, wires);
+            timing = Timing::of(Wires::of(graph, &boundaries));
+        }
+        let timing = timing.map_err(|wires| messages::combinational_loop(graph, &wires))?;
         if hierarchy.is_called[position] {
             boundaries[position] = timing.boundary(graph);
         }

@@ -1,0 +1,157 @@
+//! What a finished design is expected to reach: its clock, its area and its loops' rates.
+
+use slotmap::SecondaryMap;
+
+use super::flow::Unit;
+use super::order::Hierarchy;
+use super::throughput::{Passage, Rate, Throughput};
+use super::timing::{CriticalPath, step};
+use super::{area, cost, timing};
+use crate::base::diagnostic::Span;
+use crate::base::target::Area;
+use crate::graph::pipeline::{Figures, Step};
+use crate::graph::{Compute, Design, Graph, NodeId, Op};
+
+pub struct Estimate {
+    /// The path that sets the clock period.
+    pub critical: CriticalPath,
+    /// Of the top function and all that it instantiates, without the words of memories.
+    pub area: Area,
+    /// By position in the design; `None` where there is no graph.
+    pub functions: Vec<Option<FunctionEstimate>>,
+}
+
+pub struct FunctionEstimate {
+    /// Of one instance.
+    pub area: Area,
+    /// Cycles from inputs to outputs, when every loop runs once and nothing stalls.
+    pub latency: u32,
+    /// The stream of inputs first, then the loops, outer before inner.
+    pub loops: Vec<LoopEstimate>,
+    /// For each node, the position in `loops` of the loop at whose rate it fires.
+    pub loop_of: SecondaryMap<NodeId, usize>,
+}
+
+pub struct LoopEstimate {
+    pub span: Span,
+    /// A position in `FunctionEstimate::loops`; absent for the stream of inputs.
+    pub parent: Option<usize>,
+    pub trips: Option<u64>,
+    /// Cycles from one iteration to the next, on the slower side of every branch, when each inner
+    /// loop runs once and nothing outside stalls.
+    pub interval: f32,
+    /// The ops on the cycle that sets `interval`, in order; empty when that is 1.
+    pub recurrence: Vec<(NodeId, Step)>,
+    /// Whether that cycle waits for a free slot rather than for a value, so that more would help.
+    pub lacks_room: bool,
+}
+
+impl Estimate {
+    /// `design` is as `insert-buffers` leaves it.
+    pub fn of(design: &Design, top: usize) -> Self {
+        let hierarchy = Hierarchy::of(design);
+        let count = design.functions.len();
+        let (mut areas, mut passages) =
+            (vec![Area::default(); count], vec![Passage::default(); count]);
+        let mut functions: Vec<_> = (0..count).map(|_| None).collect();
+        for &position in &hierarchy.callees_first {
+            let function = &design.functions[position];
+            let Some(graph) = function.graph() else { continue };
+            let mut area = Area::default();
+            graph.nodes().for_each(|(_, node)| area += area::of_node(graph, node, &areas));
+            let throughput = Throughput::of(graph, &passages);
+            if hierarchy.is_called[position] {
+                passages[position] = throughput.passage(graph);
+            }
+            areas[position] = area;
+            functions[position] =
+                Some(FunctionEstimate::of(graph, function.span, &throughput, area));
+        }
+        Self { critical: timing::critical_path(design), area: areas[top], functions }
+    }
+}
+
+impl FunctionEstimate {
+    fn of(graph: &Graph, span: Span, throughput: &Throughput, area: Area) -> Self {
+        let Throughput { flow, loops, zones, .. } = throughput;
+        let describe = |span, parent, rate: &Rate| {
+            let nodes = rate.cycle.iter().map(|&unit| flow.units[unit]);
+            let recurrence = nodes.flat_map(|node| steps_on_cycle(graph, node)).collect();
+            let Rate { interval, lacks_room, .. } = *rate;
+            LoopEstimate { span, parent, trips: None, interval, recurrence, lacks_room }
+        };
+        let rates = throughput.rates();
+        let mut zone_loop = vec![0; rates.len()];
+        let mut found = Vec::new();
+        // The position in the result of each loop, or of the nearest one around it that is shown.
+        let mut shown_as: Vec<usize> = Vec::new();
+        for (own, rate) in loops.all.iter().zip(throughput.loop_rates(&rates)) {
+            let parent = own.parent.map_or(0, |parent| shown_as[parent]);
+            let is_shown = own.back.iter().any(|link| zones.is_level[link.index()])
+                && (own.is_regular || rate.interval > 1.0);
+            shown_as.push(if is_shown { found.len() + 1 } else { parent });
+            if is_shown {
+                found.push(describe(graph[own.head].span, Some(parent), &rate));
+                if !matches!(graph[own.head].op, Op::Buffer(_)) {
+                    zone_loop[zones.of_unit(flow.unit(own.head))] = found.len();
+                }
+            }
+        }
+        let outermost =
+            rates.iter().zip(&zone_loop).filter(|(_, id)| **id == 0).map(|(rate, _)| rate);
+        let idle = Rate { interval: 1.0, cycle: Vec::new(), lacks_room: false };
+        let slowest = outermost.max_by(|a, b| a.interval.total_cmp(&b.interval)).unwrap_or(&idle);
+        found.insert(0, describe(span, None, slowest));
+        let position = |unit: Unit| {
+            let on_cycle = loops.innermost[unit.index()].map_or(0, |id| shown_as[id as usize]);
+            on_cycle.max(zone_loop[zones.of_unit(unit)])
+        };
+        let loop_of = graph.nodes().map(|(id, _)| (id, position(flow.unit(id)))).collect();
+        let mut latency = throughput.latency();
+        for (id, node) in graph.nodes() {
+            if let Op::Pipeline(pipeline) = &node.op
+                && super::is_kernel(&node.op)
+            {
+                add_kernel_loops(&mut found, id, &pipeline.figures);
+                latency = latency.max(pipeline.figures.latency as f32);
+            }
+        }
+        Self { area, latency: latency.round() as u32, loops: found, loop_of }
+    }
+}
+
+/// A pipeline stands for the ops on its own slowest recurrence, where it has one.
+fn steps_on_cycle(graph: &Graph, id: NodeId) -> Vec<(NodeId, Step)> {
+    let node = &graph[id];
+    let (inner, delay) = match &node.op {
+        Op::Fork | Op::Branch => return Vec::new(),
+        Op::Pipeline(pipeline) => {
+            let Figures { loops, critical_path, .. } = &pipeline.figures;
+            let calls = loops.first().filter(|calls| !calls.recurrence.is_empty());
+            (calls.map_or(&critical_path[..], |calls| &calls.recurrence), 0.0)
+        }
+        Op::Compute(Compute::Arith(operator)) => {
+            (&[][..], cost::of_operator(graph, node, *operator).0)
+        }
+        _ => (&[][..], 0.0),
+    };
+    match inner {
+        [] => vec![(id, step(graph, id, delay))],
+        steps => steps.iter().map(|step| (id, step.clone())).collect(),
+    }
+}
+
+/// The kernel's stream of calls is the function's stream of inputs.
+fn add_kernel_loops(loops: &mut Vec<LoopEstimate>, node: NodeId, figures: &Figures) {
+    let offset = loops.len() - 1;
+    for own in figures.loops.iter().skip(1) {
+        loops.push(LoopEstimate {
+            span: own.span,
+            parent: own.parent.map(|parent| if parent == 0 { 0 } else { parent + offset }),
+            trips: own.trips,
+            interval: own.interval as f32,
+            recurrence: own.recurrence.iter().map(|step| (node, step.clone())).collect(),
+            lacks_room: false,
+        });
+    }
+}
