@@ -8,7 +8,7 @@ use crate::base::diagnostic::{Diagnostic, Source};
 use crate::base::error::Error;
 use crate::base::types::INDEX_WIDTH;
 use crate::frontend::{self, Program};
-use crate::graph;
+use crate::{graph, kernel};
 
 pub struct Optimized {
     pub text: String,
@@ -54,5 +54,5 @@ pub fn run_passes(
 }
 
 fn print(program: &Program) -> String {
-    format!("{:#?}", program.design)
+    kernel::ir::print(&program.kernels, &program.design) + &graph::print(&program.design)
 }

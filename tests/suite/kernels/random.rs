@@ -1,0 +1,74 @@
+//! Random kernels against the kernel interpreter.
+
+use super::generator::{Kernel, Subset};
+use crate::support::{Finished, Scratch, seeds, shakedown};
+
+/// Panics with the smallest form of the first few kernels for which `judge` has a complaint.
+pub fn for_random_kernels(quick: u64, subset: Subset, judge: impl Fn(&Kernel) -> Option<String>) {
+    let kernels = seeds(quick).map(|seed| Kernel::new(seed, subset));
+    let report = |kernel: Kernel| {
+        let kernel = kernel.shrink(|smaller| judge(smaller).is_some());
+        let (written, complaint) = (kernel.write(), judge(&kernel).unwrap_or_default());
+        format!(
+            "SHAKEDOWN_SEED={}\n{}{}\n{complaint}",
+            kernel.seed,
+            written.text,
+            written.vectors()
+        )
+    };
+    let failures: Vec<String> =
+        kernels.filter(|k| judge(k).is_some()).take(3).map(report).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n\n"));
+}
+
+pub fn complaint(finished: Finished) -> Option<String> {
+    (finished.status != Some(0)).then(|| finished.to_string())
+}
+
+/// Each seed has its own stalls and period, so that the schedules differ.
+fn run(command: &str, kernel: &Kernel) -> Option<String> {
+    let (written, scratch) = (kernel.write(), Scratch::new());
+    scratch.write("kernel.json", written.vectors().to_string());
+    let stall = ["0", "10", "30", "60"][kernel.seed as usize % 4];
+    let period = [&[][..], &[], &["--period", "3"], &["--period", "6"], &["--period", "50"]];
+    let run = shakedown([command, &scratch.write("kernel.mlir", written.text), "--top", "top"])
+        .args(["--stall", stall, "--runs", "2", "--seed", &kernel.seed.to_string()])
+        .args(period[kernel.seed as usize % 5]);
+    complaint(run.finish())
+}
+
+#[test]
+fn circuits_match_the_interpreter() {
+    for_random_kernels(500, Subset::Everything, |kernel| run("sim", kernel));
+}
+
+#[test]
+fn rtl_matches_the_model() {
+    for_random_kernels(4, Subset::Everything, |kernel| run("check", kernel));
+}
+
+#[test]
+fn printed_kernels_read_back_as_they_are() {
+    for_random_kernels(200, Subset::Everything, |kernel| {
+        let printed = shakedown(["opt", "-"]).stdin(kernel.write().text).finish();
+        let again = shakedown(["opt", "-"]).stdin(&printed.stdout).finish();
+        let differs = (printed.stdout != again.stdout).then(|| format!("{printed}\n{again}"));
+        complaint(printed).or(complaint(again)).or(differs)
+    });
+}
+
+/// Writes the kernels and their vectors to `build/kernels/`, to look at or to feed to other tools.
+#[test]
+#[ignore = "only writes files"]
+fn write_kernels() {
+    let folder = crate::support::repository("build/kernels");
+    std::fs::create_dir_all(&folder).unwrap();
+    for seed in seeds(100) {
+        for (name, subset) in [("any", Subset::Everything), ("structured", Subset::Structured)] {
+            let written = Kernel::new(seed, subset).write();
+            let path = folder.join(format!("{name}_{seed}"));
+            std::fs::write(path.with_extension("json"), written.vectors().to_string()).unwrap();
+            std::fs::write(path.with_extension("mlir"), written.text).unwrap();
+        }
+    }
+}
