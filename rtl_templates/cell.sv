@@ -12,5 +12,8 @@
 {% when Cell::LoadPort -%} {% include "cells/load_port.sv" -%}
 {% when Cell::StorePort -%} {% include "cells/store_port.sv" -%}
 {% when Cell::Divider -%} {% include "cells/divider.sv" -%}
+{% when Cell::Arbiter -%} {% include "cells/arbiter.sv" -%}
+{% when Cell::RamAccess -%} {% include "cells/ram_access.sv" -%}
+{% when Cell::Protocol -%} {% include "cells/protocol.sv" -%}
 {% endmatch %}
 

@@ -8,5 +8,6 @@ module {{ prefix }}join #(
   input  logic              out_ready
 );
   assign out_valid = &in_valid;
-  assign in_ready = out_valid && out_ready ? ~INPUTS'(0) : INPUTS'(0);
+  // Yosys 0.23 misreads a cast after a unary operator unless it is in parentheses.
+  assign in_ready = out_valid && out_ready ? ~(INPUTS'(0)) : INPUTS'(0);
 endmodule

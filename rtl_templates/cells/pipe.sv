@@ -47,7 +47,7 @@ module {{ prefix }}pipe #(
       if (!stalled[i]) data_q[i*WIDTH+:WIDTH] <= arriving[i*WIDTH+:WIDTH];
     end
     if (reset) begin
-      valid_q <= ~(~SLOTS'(0) << FILLED);
+      valid_q <= ~(~(SLOTS'(0)) << FILLED);
       if (FILLED > 0) data_q[$bits(TOKENS)-1:0] <= TOKENS;
     end
   end

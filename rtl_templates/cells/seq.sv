@@ -47,7 +47,7 @@ module {{ prefix }}seq #(
       end
     end
     if (reset) begin
-      main_valid_q <= ~(~SLOTS'(0) << FILLED);
+      main_valid_q <= ~(~(SLOTS'(0)) << FILLED);
       spare_valid_q <= SLOTS'(0);
       if (FILLED > 0) main_q[$bits(TOKENS)-1:0] <= TOKENS;
     end

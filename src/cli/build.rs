@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use super::fpga::FpgaArgs;
 use super::input::CompileArgs;
 use super::output;
 use crate::base::error::Error;
-use crate::emit;
 
 /// Write a design as one self-contained SystemVerilog file
 #[derive(clap::Args)]
@@ -20,13 +20,14 @@ pub struct Args {
     output: Option<PathBuf>,
     #[command(flatten)]
     compile: CompileArgs,
+    #[command(flatten)]
+    fpga: FpgaArgs,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode, Error> {
-    output::refuse_overwriting(&args.input, args.output.as_deref())?;
     let circuit = args.compile.compile(&args.input)?;
-    let rtl = circuit.rtl(&emit::Options::default());
+    let rtl = circuit.rtl(&args.fpga.options());
     output::warn(&circuit.source, &rtl.warnings);
-    output::write_or_print(args.output.as_deref(), &rtl.text)?;
+    args.fpga.write(&circuit, &rtl, &args.input, args.output.as_deref())?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,6 +1,7 @@
 //! The command line: arguments, files, messages and exit statuses.
 
 mod build;
+mod fpga;
 mod input;
 mod opt;
 mod output;

@@ -17,6 +17,9 @@ pub enum Cell {
     LoadPort,
     StorePort,
     Divider,
+    Arbiter,
+    RamAccess,
+    Protocol,
 }
 
 #[derive(Template)]
@@ -43,6 +46,9 @@ impl Cell {
             Self::LoadPort => "load_port",
             Self::StorePort => "store_port",
             Self::Divider => "divider",
+            Self::Arbiter => "arbiter",
+            Self::RamAccess => "ram_access",
+            Self::Protocol => "protocol",
         }
     }
 
@@ -52,7 +58,12 @@ impl Cell {
 
     /// The cell that this one instantiates.
     pub fn part(self) -> Option<Self> {
-        (self == Self::Fifo).then_some(Self::Queue)
+        match self {
+            Self::Fifo => Some(Self::Queue),
+            Self::Arbiter => Some(Self::Merge),
+            Self::RamAccess => Some(Self::Fifo),
+            _ => None,
+        }
     }
 
     pub fn definition(self, prefix: &str) -> String {

@@ -15,14 +15,22 @@ const REPLICATION_BITS: u32 = 8192;
 /// An operand.
 #[derive(Clone, Debug)]
 pub enum Value<'a> {
-    Wire { name: &'a str, width: u32 },
+    Wire {
+        name: &'a str,
+        width: u32,
+    },
+    /// A wire that a lint tool may prove to be all zeros or all ones.
+    MaybeExtreme {
+        name: &'a str,
+        width: u32,
+    },
     Constant(Bits),
 }
 
 impl Value<'_> {
     pub fn width(&self) -> u32 {
         match self {
-            Self::Wire { width, .. } => *width,
+            Self::Wire { width, .. } | Self::MaybeExtreme { width, .. } => *width,
             Self::Constant(bits) => bits.width(),
         }
     }
@@ -32,9 +40,9 @@ impl Value<'_> {
         let width = bits.end - bits.start;
         match self {
             Self::Constant(value) => literal(&value.extract(bits.start, width)),
-            Self::Wire { name, .. } if width == self.width() => (*name).into(),
-            Self::Wire { name, .. } if width == 1 => format!("{name}[{}]", bits.start),
-            Self::Wire { name, .. } => format!("{name}[{}:{}]", bits.end - 1, bits.start),
+            _ if width == self.width() => self.to_string(),
+            _ if width == 1 => format!("{self}[{}]", bits.start),
+            _ => format!("{self}[{}:{}]", bits.end - 1, bits.start),
         }
     }
 
@@ -56,6 +64,14 @@ impl Value<'_> {
         }
     }
 
+    fn may_be(&self, extreme: fn(&Bits) -> bool) -> bool {
+        match self {
+            Self::Wire { .. } => false,
+            Self::MaybeExtreme { .. } => true,
+            Self::Constant(bits) => extreme(bits),
+        }
+    }
+
     fn is_ones(&self) -> bool {
         matches!(self, Self::Constant(bits) if bits.is_ones())
     }
@@ -64,7 +80,7 @@ impl Value<'_> {
 impl Display for Value<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Wire { name, .. } => f.write_str(name),
+            Self::Wire { name, .. } | Self::MaybeExtreme { name, .. } => f.write_str(name),
             Self::Constant(bits) => f.write_str(&literal(bits)),
         }
     }
@@ -181,9 +197,18 @@ fn comparison(predicate: Predicate, a: &Value, b: &Value) -> String {
         Sgt | Ugt => ">",
         Sge | Uge => ">=",
     };
-    match predicate.is_signed() {
-        true => format!("$signed({a}) {symbol} $signed({b})"),
-        false => format!("{a} {symbol} {b}"),
+    // Verilator warns of an unsigned comparison that a constant decides, and never of a signed one.
+    let decided = match predicate {
+        Ult | Uge => b.may_be(Bits::is_zero) || a.may_be(Bits::is_ones),
+        Ugt | Ule => a.may_be(Bits::is_zero) || b.may_be(Bits::is_ones),
+        Eq | Ne | Slt | Sle | Sgt | Sge => false,
+    };
+    if predicate.is_signed() {
+        format!("$signed({a}) {symbol} $signed({b})")
+    } else if decided {
+        format!("$signed({{1'b0, {a}}}) {symbol} $signed({{1'b0, {b}}})")
+    } else {
+        format!("{a} {symbol} {b}")
     }
 }
 

@@ -3,10 +3,11 @@
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
+use super::cell::Cell;
 use super::library::Library;
 use super::module::{Module, Pin};
 use super::ops::{self, Link};
-use super::{Names, pipeline};
+use super::{Names, Options, constants, pipeline};
 use crate::base::types::Type;
 use crate::graph::{ChannelId, Function, Graph, Node, NodeId, Op};
 use crate::interface::{ChannelPort, Interface, Role};
@@ -27,6 +28,7 @@ struct Writer<'a> {
     /// The module of each pipeline.
     pipelines: SecondaryMap<NodeId, String>,
     channels: SecondaryMap<ChannelId, String>,
+    extreme: SecondaryMap<ChannelId, ()>,
 }
 
 pub fn write(
@@ -34,6 +36,7 @@ pub fn write(
     (function, graph): (&Function, &Graph),
     own: &Signature,
     signatures: &[Option<Signature>],
+    options: &Options,
 ) -> Names {
     let mut nodes: Vec<_> = graph.nodes().collect();
     nodes.sort_by_key(|(_, node)| node.span.start);
@@ -52,11 +55,22 @@ pub fn write(
         module.channel_port(port.is_input(), data, &port.name);
     }
     let (results, channels) = (interface.outputs().collect(), SecondaryMap::new());
-    let mut writer = Writer { graph, interface, results, signatures, pipelines, channels };
+    let mut writer = Writer {
+        graph,
+        interface,
+        results,
+        signatures,
+        pipelines,
+        channels,
+        extreme: constants::may_be_extreme(graph),
+    };
     writer.name_ports();
     writer.declare_channels(&mut module, &nodes);
     let instances = nodes.iter().filter_map(|&(id, _)| Some((id, writer.node(&mut module, id)?)));
     let instances = instances.collect();
+    if options.assertions {
+        writer.assertions(&mut module, &nodes);
+    }
     module.finish(own.module.clone(), &about);
 
     let has_data = |id: ChannelId| graph[id].ty.width() > 0;
@@ -108,8 +122,34 @@ impl Writer<'_> {
     fn links(&self, channels: &[ChannelId]) -> SmallVec<[Link<'_>; 4]> {
         channels
             .iter()
-            .map(|&id| Link { name: &self.channels[id], ty: &self.graph[id].ty })
+            .map(|&id| Link {
+                name: &self.channels[id],
+                ty: &self.graph[id].ty,
+                may_be_extreme: self.extreme.contains_key(id),
+            })
             .collect()
+    }
+
+    /// Watches every channel but a lazy fork's results, whose valid may fall.
+    fn assertions(&self, module: &mut Module, nodes: &[(NodeId, &Node)]) {
+        let steady = nodes.iter().filter(|(_, node)| !matches!(node.op, Op::LazyFork));
+        let inside = steady.filter(|(_, node)| !matches!(node.op, Op::Input(_)));
+        let incoming = self.interface.channels.iter().filter(|port| port.is_input());
+        let links =
+            incoming.map(Link::from).chain(inside.flat_map(|(_, n)| self.links(n.outputs())));
+        module.section("Protocol assertions");
+        module.simulation_only(|module| {
+            for link in links {
+                let data = Pin::Signal("channel", if link.has_data() { link.name } else { "1'b0" });
+                let pins = [data, Pin::Handshake("channel", &[link.name])];
+                module.cell(
+                    Cell::Protocol,
+                    link.name,
+                    &[("WIDTH", &link.ty.width().max(1))],
+                    &pins,
+                );
+            }
+        });
     }
 
     /// Returns the instance's name if the node is an instance of a function.

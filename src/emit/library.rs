@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::cell::Cell;
+use super::files::Parts;
 use super::types::Types;
 use crate::base::diagnostic::{Source, Span};
 use crate::base::types::Type;
@@ -30,12 +31,12 @@ pub struct Library<'a> {
 }
 
 impl<'a> Library<'a> {
-    pub fn new(design: &str, source: &'a Source) -> Self {
+    pub fn new(prefix: String, source: &'a Source) -> Self {
         let base_name = source.name().rsplit(['/', '\\']).next().unwrap_or_default();
         let harmless =
             |c: char| if c.is_ascii_alphanumeric() || ".-".contains(c) { c } else { '_' };
         Self {
-            prefix: format!("{design}__"),
+            prefix,
             scope: Scope::default(),
             types: Types::default(),
             units: Vec::new(),
@@ -67,11 +68,12 @@ impl<'a> Library<'a> {
     }
 
     /// The cells in use, then the other modules in the order in which they were finished.
-    pub fn finish(self) -> (Types, Vec<Unit>) {
+    pub fn finish(self) -> Parts {
         let cells = self.cells.iter().map(|cell| Unit {
             name: format!("{}{}", self.prefix, cell.name()),
             text: cell.definition(&self.prefix),
         });
-        (self.types, cells.chain(self.units).collect())
+        let units = cells.chain(self.units).collect();
+        Parts { file: self.file, prefix: self.prefix, types: self.types, units }
     }
 }

@@ -24,8 +24,7 @@ pub struct Module<'a, 's> {
     statements: String,
     /// Signals that nothing reads, since the last `section`.
     unread: Vec<String>,
-    /// What drives the clock and the reset of instances.
-    clocking: (&'static str, &'static str),
+    clock: &'static str,
     reads_clock: bool,
     reads_reset: bool,
 }
@@ -44,10 +43,10 @@ pub type Parameters<'a> = &'a [(&'a str, &'a dyn Display)];
 #[derive(Template)]
 #[template(path = "instance.sv")]
 struct Instance<'a> {
-    module: &'a dyn Display,
+    module: &'a str,
     name: &'a str,
     parameters: Parameters<'a>,
-    clocking: Option<(&'a str, &'a str)>,
+    clock: Option<&'a str>,
     pins: &'a [Pin<'a>],
 }
 
@@ -64,17 +63,17 @@ struct Skeleton<'a> {
 impl<'a, 's> Module<'a, 's> {
     /// `scope` holds the names of the ports. The clock and the reset come first among them.
     pub fn new(library: &'a mut Library<'s>, scope: Scope) -> Self {
-        Self::with_reset(library, scope, (CLOCK, RESET), RESET)
+        Self::clocked_by(library, scope, CLOCK, RESET)
     }
 
-    /// `active` is the expression that is high during reset.
-    pub fn with_reset(
+    /// With another name for the reset's port, the caller drives a wire named as usual from it.
+    pub fn clocked_by(
         library: &'a mut Library<'s>,
         mut scope: Scope,
-        (clock, reset): (&'static str, &'static str),
-        active: &'static str,
+        clock: &'static str,
+        reset: &str,
     ) -> Self {
-        [clock, reset].into_iter().for_each(|name| scope.reserve(name.into()));
+        [clock, reset, RESET].into_iter().for_each(|name| scope.reserve(name.into()));
         Self {
             library,
             scope,
@@ -82,7 +81,7 @@ impl<'a, 's> Module<'a, 's> {
             declarations: String::new(),
             statements: String::new(),
             unread: Vec::new(),
-            clocking: (clock, active),
+            clock,
             reads_clock: false,
             reads_reset: false,
         }
@@ -100,6 +99,13 @@ impl<'a, 's> Module<'a, 's> {
         data.iter().for_each(|ty| self.port(input, ty, name));
         self.port(input, &Declared::Bits(1), &format!("{name}_valid"));
         self.port(!input, &Declared::Bits(1), &format!("{name}_ready"));
+    }
+
+    /// The first variant of `wanted` that is free with each suffix after it.
+    pub fn port_prefix(&mut self, wanted: String, suffixes: &[&str]) -> String {
+        self.scope.first_variant(wanted, |scope, prefix| {
+            suffixes.iter().all(|suffix| scope.is_free(&format!("{prefix}{suffix}")))
+        })
     }
 
     /// Takes a name that is close to `hint`, and is free with `_valid` and `_ready` after it too.
@@ -129,6 +135,10 @@ impl<'a, 's> Module<'a, 's> {
         data.iter().for_each(|ty| self.declare(format_args!("{ty} {name}")));
         self.declare(format_args!("logic {name}_valid, {name}_ready"));
         name
+    }
+
+    pub fn flat_channel(&mut self, hint: &str, width: u32) -> String {
+        self.channel(hint, (width > 0).then_some(Declared::Bits(width)))
     }
 
     pub fn declare(&mut self, declaration: impl Display) {
@@ -162,6 +172,13 @@ impl<'a, 's> Module<'a, 's> {
     pub fn note_line(&mut self, span: Span) {
         self.statements.pop();
         append(&mut self.statements, format_args!("  // line {}\n", self.library.line(span)));
+    }
+
+    /// Hides from synthesis the instances that `write` adds.
+    pub fn simulation_only(&mut self, write: impl FnOnce(&mut Self)) {
+        self.statements.push_str("`ifndef SYNTHESIS\n");
+        write(self);
+        self.statements.push_str("`endif\n");
     }
 
     /// Writes a process, which reads the clock and may read the reset.
@@ -226,8 +243,8 @@ impl<'a, 's> Module<'a, 's> {
     ) {
         self.reads_clock |= clocked;
         self.reads_reset |= clocked;
-        let clocking = clocked.then_some(self.clocking);
-        self.write(Instance { module: &module, name, parameters, clocking, pins });
+        let clock = clocked.then_some(self.clock);
+        self.write(Instance { module, name, parameters, clock, pins });
     }
 
     /// Says that nothing reads a signal, or part of one.
@@ -256,8 +273,7 @@ impl<'a, 's> Module<'a, 's> {
     }
 
     pub fn finish(mut self, name: String, about: &str) {
-        let (clock, reset) = self.clocking;
-        for (signal, read) in [(clock, self.reads_clock), (reset, self.reads_reset)] {
+        for (signal, read) in [(self.clock, self.reads_clock), (RESET, self.reads_reset)] {
             if !read {
                 self.unread(signal);
             }

@@ -85,6 +85,10 @@ impl Types {
         fields_with_bits(ty).map(|fields| &self.typedefs[self.positions[fields]])
     }
 
+    pub fn name(&self, ty: &Type) -> Option<&str> {
+        self.typedef(ty).map(|typedef| &*typedef.name)
+    }
+
     /// The type of a channel's data, unless it has no bits.
     pub fn payload(&self, ty: &Type) -> Option<Declared> {
         (ty.width() > 0).then(|| self.declared(ty))

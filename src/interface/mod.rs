@@ -4,7 +4,7 @@ mod keywords;
 pub mod names;
 
 use crate::base::Name;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::types::{MemoryType, Type};
 use crate::graph::{Function, MemoryPorts, Op, ParamKind};
 use names::Scope;
@@ -20,8 +20,16 @@ pub struct Interface {
     pub channels: Vec<ChannelPort>,
     /// Every memory parameter, with or without ports.
     pub memories: Vec<MemoryPort>,
-    /// One for each name that had to change.
-    pub warnings: Vec<Diagnostic>,
+    pub renames: Vec<Rename>,
+}
+
+/// A name that had to change.
+#[derive(Clone, Debug)]
+pub struct Rename {
+    /// `function` or `port`.
+    pub kind: &'static str,
+    pub from: Name,
+    pub to: String,
 }
 
 /// The signals `name` (unless the type has no bits), `name_valid` and `name_ready`.
@@ -130,11 +138,11 @@ impl Interface {
         let (groups, mut memories) = groups(function);
         let names = choose_names(&groups, &module);
 
-        let renames = std::iter::once(("function", &function.name, &module))
+        let named = std::iter::once(("function", &function.name, &module))
             .chain(groups.iter().zip(&names).map(|(group, name)| ("port", &group.wanted, name)));
-        let warnings = renames
+        let renames = named
             .filter(|(_, wanted, name)| ***wanted != ***name)
-            .map(|(what, wanted, name)| rename_warning(function, what, wanted, name))
+            .map(|(kind, from, to)| Rename { kind, from: from.clone(), to: to.clone() })
             .collect();
 
         memories.iter_mut().for_each(|memory| memory.name = names[memory.param].clone());
@@ -150,7 +158,7 @@ impl Interface {
                 channels.push(ChannelPort { name: format!("{name}{}", channel.name), ..channel });
             }
         }
-        Self { module, channels, memories, warnings }
+        Self { module, channels, memories, renames }
     }
 
     /// The channel parameters, in order.
@@ -268,14 +276,21 @@ fn choose_names(groups: &[Group], module: &str) -> Vec<String> {
         .collect()
 }
 
-fn rename_warning(function: &Function, what: &str, wanted: &str, name: &str) -> Diagnostic {
-    let why = if names::spell(wanted) != wanted {
-        "is not a plain SystemVerilog identifier"
-    } else if keywords::is_reserved(wanted) {
-        "is a reserved word in SystemVerilog or its tools"
-    } else {
-        "clashes with another name"
-    };
-    let shown: String = wanted.chars().take(names::LONGEST).flat_map(char::escape_debug).collect();
-    Diagnostic::warning(function.span, format!("{what} `{shown}` {why}, so it is named `{name}`"))
+impl Rename {
+    pub fn warning(&self, span: Span) -> Diagnostic {
+        let Self { kind, from, to } = self;
+        let why = if from.len() > names::LONGEST {
+            "is too long"
+        } else if names::spell(from) != **from {
+            "is not a plain SystemVerilog identifier"
+        } else if keywords::is_reserved(from) {
+            "is a reserved word in SystemVerilog or its tools"
+        } else {
+            "clashes with another name"
+        };
+        Diagnostic::warning(
+            span,
+            format!("{kind} `{}` {why}, so it is named `{to}`", excerpt(from)),
+        )
+    }
 }

@@ -20,11 +20,13 @@ pub use memory::external_memory;
 pub struct Link<'a> {
     pub name: &'a str,
     pub ty: &'a Type,
+    /// Whether a lint tool may prove the payload to be all zeros or all ones.
+    pub may_be_extreme: bool,
 }
 
 impl<'a> From<&'a ChannelPort> for Link<'a> {
     fn from(port: &'a ChannelPort) -> Self {
-        Self { name: &port.name, ty: &port.ty }
+        Self { name: &port.name, ty: &port.ty, may_be_extreme: false }
     }
 }
 
@@ -34,7 +36,12 @@ impl<'a> Link<'a> {
     }
 
     fn value(self) -> Value<'a> {
-        Value::Wire { name: self.name, width: self.ty.width() }
+        let (name, width) = (self.name, self.ty.width());
+        if self.may_be_extreme {
+            Value::MaybeExtreme { name, width }
+        } else {
+            Value::Wire { name, width }
+        }
     }
 }
 

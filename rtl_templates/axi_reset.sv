@@ -1,0 +1,3 @@
+  always_ff @(posedge aclk) {{ running }} <= aresetn;
+  assign reset = !(aresetn && {{ running }});
+

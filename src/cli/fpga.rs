@@ -1,0 +1,87 @@
+//! The flags of `build` that fit a design into an FPGA flow, and the files that they ask for.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use super::output;
+use crate::analysis::timing::critical_path;
+use crate::base::error::{Error, ErrorKind};
+use crate::compile::Circuit;
+use crate::emit::{self, Rtl};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "FPGA flows")]
+pub struct FpgaArgs {
+    /// Write a file for each module, and their list TOP.f, into this folder
+    #[arg(long, value_name = "FOLDER")]
+    split: Option<PathBuf>,
+    /// Describe the ports, their fields, the memories and changed names in JSON
+    #[arg(long, value_name = "OUT.json")]
+    manifest: Option<PathBuf>,
+    /// Write a clock constraint for --period, or for the estimated period: SDC, .lpf or .pcf
+    #[arg(long, value_name = "OUT.sdc")]
+    constraint: Option<PathBuf>,
+    /// Add the module TOP__wrapper, with AXI4-Stream interfaces for channels
+    #[arg(long)]
+    axi_stream: bool,
+    /// Add the module TOP__wrapper, with this many one-cycle RAM ports for each memory
+    #[arg(long, value_name = "1|2", value_parser = clap::value_parser!(u8).range(1..=2))]
+    ram_ports: Option<u8>,
+    /// Add protocol assertions, which synthesis does not see
+    #[arg(long)]
+    assertions: bool,
+}
+
+impl FpgaArgs {
+    pub fn options(&self) -> emit::Options {
+        let Self { assertions, axi_stream, ram_ports, .. } = *self;
+        emit::Options { split: self.split.is_some(), assertions, axi_stream, ram_ports }
+    }
+
+    /// Writes every file or none. The whole design goes to `single`, or else to standard output
+    /// unless it is split.
+    pub fn write(
+        &self,
+        circuit: &Circuit,
+        rtl: &Rtl,
+        input: &Path,
+        single: Option<&Path>,
+    ) -> Result<(), Error> {
+        let manifest = self.manifest.as_deref().map(|path| (path, rtl.manifest.to_json()));
+        let constraint = self.constraint.as_deref().map(|path| {
+            let estimate = || critical_path(&circuit.design).period;
+            let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default();
+            (path, rtl.clock_constraint(circuit.options.period.unwrap_or_else(estimate), extension))
+        });
+        let single = single.or(self.split.is_none().then_some(Path::new("-")));
+
+        let mut files: Vec<(PathBuf, &str)> = Vec::new();
+        if let Some(folder) = &self.split {
+            files.extend(rtl.files.iter().map(|file| (folder.join(&file.name), &*file.text)));
+        }
+        files.extend(single.map(|path| (path.into(), &*rtl.text)));
+        files.extend(manifest.iter().chain(&constraint).map(|(path, text)| (path.into(), &**text)));
+        refuse_collisions(input, &files)?;
+
+        if let Some(folder) = &self.split {
+            std::fs::create_dir_all(folder)
+                .map_err(|cause| Error::file("create", folder, cause))?;
+        }
+        let (printed, files): (Vec<_>, _) =
+            files.into_iter().partition(|(path, _)| path == Path::new("-"));
+        output::write_files(files)?;
+        printed.into_iter().try_for_each(|(_, text)| output::print(text))
+    }
+}
+
+fn refuse_collisions(input: &Path, files: &[(PathBuf, &str)]) -> Result<(), Error> {
+    let mut seen = std::collections::BTreeSet::new();
+    for (path, _) in files {
+        output::refuse_overwriting(input, Some(path))?;
+        if !seen.insert(path) {
+            let message = format!("two outputs would go to {}", path.display());
+            return Err(Error::new(ErrorKind::Usage, message));
+        }
+    }
+    Ok(())
+}

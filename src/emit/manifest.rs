@@ -1,0 +1,147 @@
+//! The JSON description of a design's ports. `docs/fpga.md` is its reference.
+
+use serde::Serialize;
+
+use super::function::Signature;
+use super::types::Types;
+use super::wrapper::Wrapper;
+use crate::base::types::Type;
+use crate::interface::{Access, CLOCK, ChannelPort, Interface, MemoryPort, RESET};
+
+/// Rises only when a field is removed or changes its meaning.
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Manifest {
+    version: u32,
+    pub module: String,
+    clock: &'static str,
+    reset: &'static str,
+    ports: Vec<Port>,
+    memories: Vec<Memory>,
+    renamed: Vec<Renamed>,
+    outside_modules: Vec<String>,
+    pub wrapper: Option<Wrapper>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Port {
+    name: String,
+    direction: &'static str,
+    #[serde(rename = "type")]
+    ty: String,
+    width: u32,
+    typedef: Option<String>,
+    data: Option<String>,
+    valid: String,
+    ready: String,
+    fields: Vec<Field>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Field {
+    name: String,
+    source_name: String,
+    /// Counted in the whole port.
+    low: u32,
+    width: u32,
+    fields: Vec<Field>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Memory {
+    name: String,
+    shape: Vec<u64>,
+    size: u64,
+    width: u32,
+    address_width: u32,
+    loads: Vec<Channels>,
+    stores: Vec<Channels>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Channels {
+    request: String,
+    reply: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Renamed {
+    kind: &'static str,
+    from: String,
+    to: String,
+}
+
+impl Manifest {
+    pub fn new(
+        top: &Signature,
+        types: &Types,
+        outside_modules: Vec<String>,
+        wrapper: Option<Wrapper>,
+    ) -> Self {
+        let interface = &top.interface;
+        let renamed = interface.renames.iter().map(|rename| Renamed {
+            kind: rename.kind,
+            from: rename.from.to_string(),
+            to: rename.to.clone(),
+        });
+        Self {
+            version: VERSION,
+            module: top.module.clone(),
+            clock: CLOCK,
+            reset: RESET,
+            ports: interface.channels.iter().map(|channel| port(channel, types)).collect(),
+            memories: interface.memories.iter().map(|each| memory(each, interface)).collect(),
+            renamed: renamed.collect(),
+            outside_modules,
+            wrapper,
+        }
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("the manifest has only string keys") + "\n"
+    }
+}
+
+fn port(channel: &ChannelPort, types: &Types) -> Port {
+    Port {
+        name: channel.name.clone(),
+        direction: if channel.is_input() { "in" } else { "out" },
+        ty: channel.ty.to_string(),
+        width: channel.ty.width(),
+        typedef: types.name(&channel.ty).map(String::from),
+        data: channel.data().map(String::from),
+        valid: channel.valid(),
+        ready: channel.ready(),
+        fields: fields(&channel.ty, 0, types),
+    }
+}
+
+fn fields(ty: &Type, offset: u32, types: &Types) -> Vec<Field> {
+    let with_bits = ty.fields().iter().zip(types.members(ty)).filter_map(|(field, member)| {
+        let low = offset + field.low;
+        Some(Field {
+            name: member.as_ref()?.name.clone(),
+            source_name: field.name.to_string(),
+            low,
+            width: field.ty.width(),
+            fields: fields(&field.ty, low, types),
+        })
+    });
+    with_bits.collect()
+}
+
+fn memory(memory: &MemoryPort, interface: &Interface) -> Memory {
+    let name = |channel: usize| interface.channels[channel].name.clone();
+    let channels =
+        |access: &Access| Channels { request: name(access.request), reply: name(access.reply) };
+    Memory {
+        name: memory.name.clone(),
+        shape: memory.ty.shape.clone(),
+        size: memory.ty.size(),
+        width: memory.ty.element.width(),
+        address_width: memory.ty.address_width(),
+        loads: memory.loads.iter().map(channels).collect(),
+        stores: memory.stores.iter().map(channels).collect(),
+    }
+}
