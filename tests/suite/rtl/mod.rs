@@ -1,0 +1,3 @@
+//! The emitted SystemVerilog, as other tools see it.
+
+mod proofs;
