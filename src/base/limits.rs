@@ -34,3 +34,7 @@ pub const DXSA_NESTING: usize = 64;
 pub const DXSA_CALL_DEPTH: usize = 32;
 /// Combinations of memories that one access or call of a kernel may choose among at run time.
 pub const MEMORY_CHOICES: usize = 256;
+/// Levels of loops inside each other in one kernel.
+pub const LOOP_DEPTH: usize = 256;
+/// Registers and wires in one kernel's pipeline.
+pub const PIPELINE_SIGNALS: usize = 4_000_000;

@@ -17,8 +17,12 @@ pub struct Target {
     pub fanout: f32,
     /// One multiplier block, without its registers.
     pub dsp: f32,
-    /// The widest unsigned operand of a multiplier block.
+    /// The widest signed operand of a multiplier block.
     pub dsp_width: u32,
+    /// What a multiplier block is worth in LUTs, when either would do.
+    pub dsp_luts: u32,
+    /// A block RAM's clock to output, beyond a register's.
+    pub ram: f32,
     /// The shortest period worth aiming for: below it, handshake logic sets the clock.
     pub shortest_period: f32,
 }
@@ -32,6 +36,8 @@ pub const ECP5: Target = Target {
     fanout: 0.15,
     dsp: 5.6,
     dsp_width: 18,
+    dsp_luts: 48,
+    ram: 4.6,
     shortest_period: 4.5,
 };
 
@@ -65,7 +71,7 @@ impl Target {
     }
 
     /// The multiplier blocks that the low `width` bits of a product take.
-    fn dsps(&self, width: u32) -> u32 {
+    pub fn dsps(&self, width: u32) -> u32 {
         let pieces = width.div_ceil(self.dsp_width);
         pieces * (pieces + 1) / 2
     }

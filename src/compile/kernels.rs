@@ -37,11 +37,11 @@ pub fn prepare_all(program: &mut Program) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-pub fn lower_all(program: &mut Program, _context: &mut Context) -> Result<(), Diagnostic> {
+pub fn lower_all(program: &mut Program, context: &mut Context) -> Result<(), Diagnostic> {
     let kernels = std::mem::take(&mut program.kernels);
     for function in program.design.functions.iter_mut().filter(|function| is_kernel(function)) {
-        let _prepared = prepared(&kernels, function)?;
-        return Err(Diagnostic::error(function.span, "kernels cannot be lowered yet"));
+        let graph = kernel::lower(&prepared(&kernels, function)?, function, context.period)?;
+        function.body = Body::Graph(graph);
     }
     Ok(())
 }

@@ -2,4 +2,7 @@
 
 pub mod interpret;
 pub mod ir;
+mod lower;
 pub mod passes;
+
+pub use lower::lower;

@@ -1,0 +1,68 @@
+//! Finds the loops of a control-flow graph, one level at a time.
+//!
+//! A loop is a strongly connected set of blocks, and its headers are all the blocks at which it can
+//! be entered. Irreducible flow is then only a loop with more than one header.
+
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::kernel::ir::{BlockId, Function};
+
+pub enum Part {
+    Block(BlockId),
+    Loop(Region),
+}
+
+/// Both lists are sorted.
+pub struct Region {
+    pub blocks: Vec<BlockId>,
+    pub headers: Vec<BlockId>,
+}
+
+impl Region {
+    pub fn whole(function: &Function) -> Self {
+        Self {
+            blocks: (0..function.blocks.len()).map(BlockId::new).collect(),
+            headers: vec![BlockId::new(0)],
+        }
+    }
+
+    pub fn is_header(&self, block: BlockId) -> bool {
+        self.headers.binary_search(&block).is_ok()
+    }
+
+    /// The blocks and inner loops of one iteration, each after all that can lead to it.
+    pub fn parts(&self, function: &Function) -> Vec<Part> {
+        let mut graph = DiGraph::<BlockId, ()>::new();
+        let nodes: FxHashMap<BlockId, NodeIndex> =
+            self.blocks.iter().map(|&b| (b, graph.add_node(b))).collect();
+        for &block in &self.blocks {
+            let forward = function.blocks[block.index()]
+                .exit
+                .edges()
+                .filter(|edge| !self.is_header(edge.target));
+            for &target in forward.filter_map(|edge| nodes.get(&edge.target)) {
+                graph.add_edge(nodes[&block], target, ());
+            }
+        }
+        let part = |mut members: Vec<NodeIndex>| match members[..] {
+            [only] if !graph.contains_edge(only, only) => Part::Block(graph[only]),
+            _ => {
+                members.sort();
+                let inside: FxHashSet<NodeIndex> = members.iter().copied().collect();
+                let is_entered = |&&member: &&NodeIndex| {
+                    graph
+                        .neighbors_directed(member, petgraph::Incoming)
+                        .any(|from| !inside.contains(&from))
+                };
+                let headers =
+                    members.iter().filter(is_entered).map(|&member| graph[member]).collect();
+                Part::Loop(Region {
+                    blocks: members.iter().map(|&member| graph[member]).collect(),
+                    headers,
+                })
+            }
+        };
+        petgraph::algo::kosaraju_scc(&graph).into_iter().rev().map(part).collect()
+    }
+}

@@ -1,0 +1,60 @@
+//! Lowers a prepared kernel to a graph: one pipeline, and the memories around it.
+
+mod flow;
+mod gates;
+mod memories;
+mod predicate;
+
+use std::sync::Arc;
+
+use super::ir::Module;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::target::ECP5;
+use crate::base::types::Type;
+use crate::graph::{self, ChannelId, Graph, Op, ParamKind};
+use crate::schedule::{self, Scheduled};
+use memories::{Client, Memories};
+
+/// `module` is what `prepare` gives, and `signature` the function that the graph will be the body
+/// of. Without a period, the one with the shortest estimated run time is taken.
+pub fn lower(
+    module: &Module,
+    signature: &graph::Function,
+    period: Option<f32>,
+) -> Result<Graph, Diagnostic> {
+    let (memories, span) = (Memories::of(module), signature.span);
+    let nest = predicate::predicate(module, &memories)?;
+    let Scheduled { pipeline, accesses } = schedule::pipeline(nest, period, &ECP5)?;
+
+    let mut graph = Graph::default();
+    let (mut inputs, mut outputs): (Vec<ChannelId>, Vec<ChannelId>) = Default::default();
+    for (position, param) in signature.params.iter().enumerate() {
+        if let ParamKind::Channel(ty) = &param.kind {
+            inputs.push(graph.add_channel(ty.clone(), Some(param.name.clone())));
+            graph.add_node(Op::Input(position), &[], &inputs[inputs.len() - 1..], span);
+        }
+    }
+    for (position, output) in signature.outputs.iter().enumerate() {
+        outputs.push(graph.add_channel(output.ty.clone(), Some(output.name.clone())));
+        graph.add_node(Op::Output(position), &outputs[position..], &[], span);
+    }
+    let mut clients = Vec::new();
+    for access in accesses {
+        let (memory, name) =
+            (memories.shape(access.site.memory), memories.name(access.site.memory, signature));
+        let mut channel =
+            |ty: Type, role: &str| graph.add_channel(ty, Some(format!("{name}_{role}").into()));
+        let element = memories.element(access.site.memory);
+        let address = channel(Type::Int(memory.address_width()), "address");
+        let (data, reply) = match access.is_store {
+            true => (Some(channel(element, "stored")), channel(Type::None, "done")),
+            false => (None, channel(element, "loaded")),
+        };
+        inputs.push(reply);
+        outputs.extend(std::iter::once(address).chain(data));
+        clients.push(Client { access, address, data, reply });
+    }
+    graph.add_node(Op::Pipeline(Arc::new(pipeline)), &inputs, &outputs, span);
+    memories.connect(&mut graph, clients);
+    Ok(graph)
+}

@@ -1,0 +1,208 @@
+//! If-conversion: a prepared kernel's blocks become one nest of predicated ops.
+
+use smallvec::SmallVec;
+
+use super::flow::{Part, Region};
+use super::gates::{Gates, Target, Way};
+use super::memories::Memories;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::limits::LOOP_DEPTH;
+use crate::kernel::ir::{Access, Action, BlockId, Edge, Exit, Function, Module, Value};
+use crate::schedule::nest::{Builder, Id, Kind, LoopHints, LoopId, Nest, Site};
+
+pub fn predicate(module: &Module, memories: &Memories) -> Result<Nest, Diagnostic> {
+    let function = &module.functions[0];
+    let mut nest = Builder::new(memories.shapes(), function.span);
+    let always = nest.flag(true);
+    let params = &function.blocks[0].params;
+    let arguments =
+        params.iter().enumerate().map(|(i, &param)| nest.input(i, function.width(param))).collect();
+    nest.input(params.len(), 0);
+    let variable = |variable: &crate::kernel::ir::Variable| {
+        let initial = nest.bits(variable.initial.clone());
+        let phi = nest.phi(LoopId::CALLS, Some(initial), variable.initial.width());
+        nest.name(phi, variable.name.as_ref());
+        phi
+    };
+    let variables = function.variables.iter().map(variable).collect();
+    let values = vec![always; function.values.len()];
+    let mut converter = Converter { function, memories, nest, values, variables, accesses: 0 };
+
+    let start = Way { condition: always, target: Some(BlockId::new(0)), arguments };
+    let gates = converter.iteration(&Region::whole(function), vec![start], always, 0)?;
+    let mut nest = converter.nest;
+    nest.span = function.span;
+    let results = gates.gate(&[None], &mut nest).arguments;
+    for (position, result) in results.into_iter().map(Some).chain([None]).enumerate() {
+        nest.output(position, result);
+    }
+    Ok(nest.finish())
+}
+
+struct Converter<'a> {
+    function: &'a Function,
+    memories: &'a Memories<'a>,
+    nest: Builder,
+    values: Vec<Id>,
+    /// The phi of each variable that lasts from call to call.
+    variables: Vec<Id>,
+    accesses: u32,
+}
+
+impl Converter<'_> {
+    /// Converts one iteration of a region that runs under `guard`.
+    fn iteration(
+        &mut self,
+        region: &Region,
+        start: Vec<Way>,
+        guard: Id,
+        depth: usize,
+    ) -> Result<Gates, Diagnostic> {
+        let mut gates = Gates::new(start, &mut self.nest);
+        for part in region.parts(self.function) {
+            match part {
+                Part::Block(block) => {
+                    self.nest.span = self.function.blocks[block.index()].span;
+                    let way = gates.gate(&[Some(block)], &mut self.nest);
+                    let predicate = self.nest.and(guard, way.condition);
+                    let ways = self.block(block, &way.arguments, predicate);
+                    gates.add(&[block], way.condition, ways);
+                }
+                Part::Loop(inner) => {
+                    let targets: Vec<Target> = inner.headers.iter().copied().map(Some).collect();
+                    let entries = targets
+                        .iter()
+                        .map(|&header| gates.gate(&[header], &mut self.nest))
+                        .collect();
+                    let reached = gates.gate(&targets, &mut self.nest).condition;
+                    let inner_guard = self.nest.and(guard, reached);
+                    let ways = self.repeated(&inner, entries, inner_guard, depth + 1)?;
+                    gates.add(&inner.headers, reached, ways);
+                }
+            }
+        }
+        Ok(gates)
+    }
+
+    /// Converts a loop, and returns its ways out.
+    fn repeated(
+        &mut self,
+        region: &Region,
+        entries: Vec<Way>,
+        guard: Id,
+        depth: usize,
+    ) -> Result<Vec<Way>, Diagnostic> {
+        let span = self.function.blocks[region.headers[0].index()].span;
+        if depth > LOOP_DEPTH {
+            return Err(Diagnostic::error(
+                span,
+                format!("loops are nested more than {LOOP_DEPTH} deep"),
+            ));
+        }
+        self.nest.span = span;
+        self.nest.enter(guard, LoopHints::default());
+        let carried = |entry: Way| Way {
+            condition: self.nest.phi_from(entry.condition),
+            target: entry.target,
+            arguments: entry.arguments.iter().map(|&first| self.nest.phi_from(first)).collect(),
+        };
+        let start: Vec<Way> = entries.into_iter().map(carried).collect();
+        let gates = self.iteration(region, start.clone(), guard, depth)?;
+
+        self.nest.span = span;
+        for header in &start {
+            let back = gates.gate(&[header.target], &mut self.nest);
+            self.nest.set_next(header.condition, back.condition);
+            header
+                .arguments
+                .iter()
+                .zip(back.arguments)
+                .for_each(|(&phi, next)| self.nest.set_next(phi, next));
+        }
+        let (headers, exits): (Vec<Target>, Vec<Target>) = gates
+            .open_targets()
+            .into_iter()
+            .partition(|target| target.is_some_and(|b| region.is_header(b)));
+        let again = gates.gate(&headers, &mut self.nest).condition;
+        self.nest.repeat(again);
+        Ok(exits.into_iter().map(|exit| gates.gate(&[exit], &mut self.nest)).collect())
+    }
+
+    fn define(&mut self, value: Value, id: Id) {
+        self.values[value.index()] = id;
+        self.nest.name(id, self.function.values[value.index()].name.as_ref());
+    }
+
+    fn get(&self, value: Value) -> Id {
+        self.values[value.index()]
+    }
+
+    fn site(&mut self, access: &Access) -> Site {
+        self.accesses += 1;
+        Site {
+            memory: self.memories.position(access.memory),
+            number: access.site,
+            serial: self.accesses,
+        }
+    }
+
+    /// Converts a block that runs under `predicate`, and returns its ways out.
+    fn block(&mut self, block: BlockId, arguments: &[Id], predicate: Id) -> Vec<Way> {
+        let block = &self.function.blocks[block.index()];
+        block
+            .params
+            .iter()
+            .zip(arguments)
+            .for_each(|(&param, &argument)| self.define(param, argument));
+        for instruction in &block.instructions {
+            self.nest.span = instruction.span;
+            self.action(&instruction.action, predicate);
+        }
+        let always = self.nest.flag(true);
+        let way = |condition: Id, target: Target, values: &[Value]| Way {
+            condition,
+            target,
+            arguments: values.iter().map(|&value| self.get(value)).collect(),
+        };
+        let along = |condition: Id, edge: &Edge| way(condition, Some(edge.target), &edge.arguments);
+        match &block.exit {
+            Exit::Jump(edge) => vec![along(always, edge)],
+            Exit::Branch { condition, taken, otherwise } => {
+                vec![along(self.get(*condition), taken), along(always, otherwise)]
+            }
+            Exit::Return(values) => vec![way(always, None, values)],
+        }
+    }
+
+    fn action(&mut self, action: &Action, predicate: Id) {
+        let (result, id) = match action {
+            Action::Constant { result, value } => (result, self.nest.bits(value.clone())),
+            Action::Apply { result, operator, operands } => {
+                let needed =
+                    (operator.is_division() && !self.nest.is_ones(predicate)).then_some(predicate);
+                let operands: SmallVec<[Id; 3]> =
+                    operands.iter().map(|&v| self.get(v)).chain(needed).collect();
+                (result, self.nest.apply(*operator, &operands, self.function.width(*result)))
+            }
+            Action::Get { result, variable } => (result, self.variables[variable.index()]),
+            Action::Set { variable, value } => {
+                return self
+                    .nest
+                    .set_next(self.variables[variable.index()], self.values[value.index()]);
+            }
+            Action::Load { result, access } => {
+                let (kind, operands) =
+                    (Kind::Load(self.site(access)), [predicate, self.get(access.address)]);
+                (result, self.nest.push(kind, &operands, self.function.width(*result)))
+            }
+            Action::Store { access, value } => {
+                let operands = [predicate, self.get(access.address), self.get(*value)];
+                let kind = Kind::Store(self.site(access));
+                self.nest.push(kind, &operands, 0);
+                return;
+            }
+            Action::Call { .. } => unreachable!("a prepared kernel makes no calls"),
+        };
+        self.define(*result, id);
+    }
+}

@@ -1,0 +1,7 @@
+//! What can be known about a nest without running it.
+
+pub mod address;
+pub mod dependence;
+pub mod induction;
+pub mod interval;
+pub mod ranges;

@@ -1,0 +1,212 @@
+//! Appends nodes to a nest. Equal pure nodes become one, and each is simplified as it is made.
+
+use std::ops::Deref;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Id, Kind, Loop, LoopHints, LoopId, Memory, Nest, Node, layout};
+use crate::base::Name;
+use crate::base::bits::Bits;
+use crate::base::diagnostic::Span;
+use crate::base::operator::{Operator, Predicate};
+
+pub struct Builder {
+    nest: Nest,
+    known: FxHashMap<(Kind, SmallVec<[Id; 3]>, u32), Id>,
+    level: LoopId,
+    /// The place given to new nodes.
+    pub span: Span,
+}
+
+impl Deref for Builder {
+    type Target = Nest;
+
+    fn deref(&self) -> &Nest {
+        &self.nest
+    }
+}
+
+impl Builder {
+    /// Starts inside the stream of calls.
+    pub fn new(memories: Vec<Memory>, span: Span) -> Self {
+        let nest = Nest { memories, ..Nest::default() };
+        let mut builder = Self { nest, known: FxHashMap::default(), level: LoopId::CALLS, span };
+        let always = builder.flag(true);
+        builder.enter(always, LoopHints::default());
+        builder
+    }
+
+    pub fn finish(mut self) -> Nest {
+        let always = self.flag(true);
+        self.repeat(always);
+        layout::lay_out(self.nest)
+    }
+
+    pub fn level(&self) -> LoopId {
+        self.level
+    }
+
+    /// Appends a node as it is.
+    pub fn push(&mut self, kind: Kind, operands: &[Id], width: u32) -> Id {
+        let (level, span) = (self.level, self.span);
+        let node = Node { kind, operands: operands.into(), width, level, name: None, span };
+        self.nest.nodes.push(node);
+        Id::new(self.nest.nodes.len() - 1)
+    }
+
+    pub(super) fn intern(&mut self, kind: Kind, operands: &[Id], width: u32) -> Id {
+        let key = (kind, SmallVec::from(operands), width);
+        if let Some(&id) = self.known.get(&key) {
+            return id;
+        }
+        let id = self.push(key.0.clone(), operands, width);
+        self.known.insert(key, id);
+        id
+    }
+
+    /// Names a value that has no name yet. Wires pass the name on to what they are made of.
+    pub fn name(&mut self, id: Id, name: Option<&Name>) {
+        let mut id = id;
+        while self[id].name.is_none() && name.is_some() && self.constant(id).is_none() {
+            self.nest.nodes[id.index()].name = name.cloned();
+            match self.applied(id) {
+                Some((Operator::ZeroExtend | Operator::SignExtend, &[inner])) => id = inner,
+                _ => break,
+            }
+        }
+    }
+
+    pub fn input(&mut self, index: usize, width: u32) -> Id {
+        self.push(Kind::Input(index), &[], width)
+    }
+
+    pub fn output(&mut self, index: usize, value: Option<Id>) {
+        self.push(Kind::Output(index), value.as_slice(), 0);
+    }
+
+    pub fn enter(&mut self, guard: Id, hints: LoopHints) {
+        let parent = (!self.loops.is_empty()).then_some(self.level);
+        self.level = LoopId::new(self.loops.len());
+        let enter = self.push(Kind::Enter, &[guard], 0);
+        let (children, phis) = (Vec::new(), Vec::new());
+        self.nest.loops.push(Loop { parent, children, enter, repeat: enter, phis, hints });
+    }
+
+    pub fn repeat(&mut self, condition: Id) {
+        let repeat = self.push(Kind::Repeat, &[condition], 0);
+        let closed = &mut self.nest.loops[self.level.index()];
+        closed.repeat = repeat;
+        self.level = closed.parent.unwrap_or(LoopId::CALLS);
+    }
+
+    /// A phi of `level`, which is still open. It keeps its value until `set_next`.
+    pub fn phi(&mut self, level: LoopId, first: Option<Id>, width: u32) -> Id {
+        let id = Id::new(self.nodes.len());
+        let operands: SmallVec<[Id; 2]> = std::iter::once(id).chain(first).collect();
+        self.push(Kind::Phi, &operands, width);
+        self.nest.nodes[id.index()].level = level;
+        id
+    }
+
+    /// A phi of the innermost open loop.
+    pub fn phi_from(&mut self, first: Id) -> Id {
+        self.phi(self.level, Some(first), self[first].width)
+    }
+
+    pub fn set_next(&mut self, phi: Id, next: Id) {
+        debug_assert_eq!(self[phi].width, self[next].width);
+        self.nest.nodes[phi.index()].operands[0] = next;
+    }
+
+    pub fn bits(&mut self, value: Bits) -> Id {
+        let width = value.width();
+        self.intern(Kind::Constant(value), &[], width)
+    }
+
+    pub fn number(&mut self, width: u32, value: i128) -> Id {
+        self.bits(Bits::from_signed(width, &value.into()))
+    }
+
+    pub fn flag(&mut self, value: bool) -> Id {
+        self.bits(Bits::from_bool(value))
+    }
+
+    pub fn binary(&mut self, operator: Operator, a: Id, b: Id) -> Id {
+        self.apply(operator, &[a, b], self[a].width)
+    }
+
+    pub fn add(&mut self, a: Id, b: Id) -> Id {
+        self.binary(Operator::Add, a, b)
+    }
+
+    pub fn sub(&mut self, a: Id, b: Id) -> Id {
+        self.binary(Operator::Sub, a, b)
+    }
+
+    pub fn and(&mut self, a: Id, b: Id) -> Id {
+        self.binary(Operator::And, a, b)
+    }
+
+    pub fn or(&mut self, a: Id, b: Id) -> Id {
+        self.binary(Operator::Or, a, b)
+    }
+
+    pub fn xor(&mut self, a: Id, b: Id) -> Id {
+        self.binary(Operator::Xor, a, b)
+    }
+
+    pub fn not(&mut self, value: Id) -> Id {
+        let ones = self.bits(Bits::ones(self[value].width));
+        self.xor(value, ones)
+    }
+
+    pub fn offset(&mut self, value: Id, by: i128) -> Id {
+        let by = self.number(self[value].width, by);
+        self.add(value, by)
+    }
+
+    pub fn compare(&mut self, predicate: Predicate, a: Id, b: Id) -> Id {
+        self.apply(Operator::Compare(predicate), &[a, b], 1)
+    }
+
+    pub fn select(&mut self, condition: Id, set: Id, clear: Id) -> Id {
+        self.apply(Operator::Select, &[condition, set, clear], self[set].width)
+    }
+
+    pub fn extract(&mut self, value: Id, low: u32, width: u32) -> Id {
+        self.apply(Operator::Extract { low }, &[value], width)
+    }
+
+    pub fn top_bit(&mut self, value: Id) -> Id {
+        self.extract(value, self[value].width - 1, 1)
+    }
+
+    pub fn concat(&mut self, parts: &[Id]) -> Id {
+        let width = parts.iter().map(|&part| self[part].width).sum();
+        self.apply(Operator::Concat, parts, width)
+    }
+
+    /// Truncates or extends.
+    pub fn resize(&mut self, value: Id, width: u32, signed: bool) -> Id {
+        let operator = match signed {
+            _ if width <= self[value].width => Operator::Extract { low: 0 },
+            true => Operator::SignExtend,
+            false => Operator::ZeroExtend,
+        };
+        self.apply(operator, &[value], width)
+    }
+
+    /// `value` zero-extended or truncated, and shifted left, within `width` bits.
+    pub fn shifted(&mut self, value: Id, by: u32, width: u32) -> Id {
+        if by >= width {
+            return self.number(width, 0);
+        }
+        let kept = self.resize(value, width - by, false);
+        if by == 0 {
+            return kept;
+        }
+        let zeros = self.number(by, 0);
+        self.concat(&[kept, zeros])
+    }
+}

@@ -1,0 +1,151 @@
+//! Passes rewrite a nest by copying it, node by node, through a builder.
+
+use std::ops::{Deref, DerefMut};
+
+use smallvec::SmallVec;
+
+use super::{Builder, Id, Kind, LoopId, Nest};
+
+/// Derefs to the builder of the new nest.
+pub struct Rewriter<'a> {
+    pub old: &'a Nest,
+    new: Builder,
+    values: Vec<Option<Id>>,
+    /// For each old phi, the new phi that waits for its next value.
+    phis: Vec<Option<Id>>,
+}
+
+impl Deref for Rewriter<'_> {
+    type Target = Builder;
+
+    fn deref(&self) -> &Builder {
+        &self.new
+    }
+}
+
+impl DerefMut for Rewriter<'_> {
+    fn deref_mut(&mut self) -> &mut Builder {
+        &mut self.new
+    }
+}
+
+impl<'a> Rewriter<'a> {
+    /// Calls `visit` on each node in order. It copies the node, or sets its value, or neither if
+    /// nothing will read it.
+    pub fn run(old: &'a Nest, mut visit: impl FnMut(&mut Self, Id)) -> Nest {
+        let calls = &old[LoopId::CALLS];
+        let new = Builder::new(old.memories.clone(), old[calls.enter].span);
+        let unset = vec![None; old.nodes.len()];
+        let mut rewriter = Self { old, new, values: unset.clone(), phis: unset };
+        for id in old.ids().filter(|&id| id != calls.enter && id != calls.repeat) {
+            rewriter.new.span = old[id].span;
+            visit(&mut rewriter, id);
+        }
+        rewriter.close_phis(LoopId::CALLS);
+        rewriter.new.finish()
+    }
+
+    /// The new value of an old node.
+    pub fn get(&self, old: Id) -> Id {
+        self.values[old.index()].expect("operands are rewritten before their users")
+    }
+
+    pub fn set(&mut self, old: Id, new: Id) {
+        self.values[old.index()] = Some(new);
+        self.new.name(new, self.old[old].name.as_ref());
+    }
+
+    /// A phi of the low `width` bits of `old`. It gets its next value when its loop closes.
+    pub fn copy_phi(&mut self, old: Id, width: u32) -> Id {
+        let first = self.old[old].first().map(|first| self.get(first));
+        let first = first.map(|first| self.new.resize(first, width, false));
+        let phi = self.new.phi(self.new.level(), first, width);
+        self.phis[old.index()] = Some(phi);
+        phi
+    }
+
+    /// Copies a load or a store under a predicate of the new nest.
+    pub fn copy_access(&mut self, id: Id, predicate: Id) {
+        let node = &self.old[id];
+        self.new.span = node.span;
+        let rest = node.operands[1..].iter().map(|&operand| self.get(operand));
+        let operands: SmallVec<[Id; 3]> = std::iter::once(predicate).chain(rest).collect();
+        let value = match self.new.is_zero(predicate) {
+            true => self.new.number(node.width.max(1), 0),
+            false => self.new.push(node.kind.clone(), &operands, node.width),
+        };
+        self.set(id, value);
+    }
+
+    fn close_phis(&mut self, level: LoopId) {
+        for &old in &self.old[level].phis {
+            if let Some(phi) = self.phis[old.index()].take() {
+                let (next, width) = (self.get(self.old[old].next()), self.new[phi].width);
+                let next = self.new.resize(next, width, false);
+                self.new.set_next(phi, next);
+            }
+        }
+    }
+
+    /// Ends the copy of `level` with a condition of the new nest.
+    pub fn close(&mut self, level: LoopId, condition: Id) {
+        self.close_phis(level);
+        self.new.repeat(condition);
+    }
+
+    /// The first value of an old phi, where any value will do if it has none.
+    pub fn first_of(&mut self, phi: Id) -> Id {
+        match self.old[phi].first() {
+            Some(first) => self.get(first),
+            None => self.new.number(self.old[phi].width, 0),
+        }
+    }
+
+    pub fn copy(&mut self, id: Id) {
+        let node = &self.old[id];
+        self.new.span = node.span;
+        if node.kind == Kind::Phi {
+            let phi = self.copy_phi(id, node.width);
+            return self.set(id, phi);
+        }
+        let operands: SmallVec<[Id; 3]> = node.operands.iter().map(|&o| self.get(o)).collect();
+        let value = match &node.kind {
+            Kind::Constant(value) => self.new.bits(value.clone()),
+            Kind::Apply(operator) => self.new.apply(*operator, &operands, node.width),
+            Kind::Enter => return self.new.enter(operands[0], self.old[node.level].hints),
+            Kind::Repeat => return self.close(node.level, operands[0]),
+            Kind::Load(_) | Kind::Store(_) => return self.copy_access(id, operands[0]),
+            kind => self.new.push(kind.clone(), &operands, node.width),
+        };
+        self.set(id, value);
+    }
+}
+
+/// Removes phis that never change and loops that never repeat, and folds what follows from that.
+pub fn tidy(mut nest: Nest) -> Nest {
+    // Each round frees one more level of a nest; the bound keeps long chains of loops linear.
+    for _ in 0..16 {
+        let runs_once =
+            |level| nest.is_zero(nest.condition(level)) || nest.is_zero(nest.guard(level));
+        let is_needless = |id: Id| match nest[id].kind {
+            Kind::Phi => {
+                let next = nest[id].next();
+                next == id || Some(next) == nest[id].first() || runs_once(nest[id].level)
+            }
+            Kind::Enter | Kind::Repeat => runs_once(nest[id].level),
+            _ => false,
+        };
+        if !nest.ids().any(is_needless) {
+            break;
+        }
+        nest = Rewriter::run(&nest, |rewriter, id| match nest[id].kind {
+            _ if !is_needless(id) => rewriter.copy(id),
+            Kind::Phi => {
+                let first = rewriter.first_of(id);
+                rewriter.set(id, first);
+            }
+            _ => {}
+        });
+    }
+    nest
+}

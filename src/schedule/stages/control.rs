@@ -1,0 +1,295 @@
+//! The handshake of the stages: when each holds an iteration, waits, and hands it on.
+
+use super::datapath::Datapath;
+use super::interlock::Interlocks;
+use super::{Schedule, channels};
+use crate::base::diagnostic::Diagnostic;
+use crate::graph::pipeline::{Pipeline, SignalId, Start};
+use crate::schedule::Scheduled;
+use crate::schedule::nest::{Id, LoopId};
+
+/// A loop this long does not feel one idle cycle between its runs.
+const LONG_LOOP: u64 = 16;
+
+pub fn build(schedule: &Schedule) -> Result<Scheduled, Diagnostic> {
+    let (ports, accesses) = channels::by_stage(schedule);
+    let inputs = ports[0].takes.len();
+    let mut control = Control::new(schedule, Datapath::new(schedule, inputs));
+    let interlocks = Interlocks::of(schedule);
+    let mut pipeline = Pipeline { figures: schedule.figures(), ..Pipeline::default() };
+    let mut links = channels::Links::default();
+
+    for stage in control.backwards() {
+        control.move_to(stage);
+        let held = interlocks.hold(&mut control, stage);
+        let free = control.data.net.unless(control.stages[stage as usize].offers, held);
+        let room = control.room_after(stage);
+        let ports = &ports[stage as usize];
+        let (done, fire) = links.connect(&mut control.data, stage, ports, free, room);
+        control.finish_stage(
+            stage,
+            done,
+            fire,
+            ports.is_empty() && control.data.net.is(held, false),
+        );
+    }
+    control.drive_valids();
+    control.drive_phis();
+    for (copy, source) in std::mem::take(&mut control.data.carried) {
+        let accepts = control.stages[control.data.net.signals[copy.index()].stage as usize].accepts;
+        control.data.net.drive(copy, source, accepts);
+    }
+    control.data.check_size()?;
+    links.attach(&mut pipeline);
+    Ok(Scheduled { pipeline: control.data.net.finish(pipeline), accesses })
+}
+
+/// One stage's control signals.
+#[derive(Clone, Copy)]
+struct Stage {
+    /// The innermost loop that owns it.
+    level: LoopId,
+    valid: SignalId,
+    /// Valid, and not a head that waits to hear whether its loop goes on.
+    offers: SignalId,
+    /// Has all that it needs to hand its iteration on, but for room.
+    done: SignalId,
+    /// Hands its iteration on.
+    fire: SignalId,
+    /// Takes what the stage before it has, which may be nothing.
+    accepts: SignalId,
+}
+
+pub struct Control<'a> {
+    pub schedule: &'a Schedule<'a>,
+    pub data: Datapath<'a>,
+    stages: Vec<Stage>,
+    /// For each loop, the register at its head that marks the first iteration.
+    firsts: Vec<SignalId>,
+}
+
+impl<'a> Control<'a> {
+    fn new(schedule: &'a Schedule<'a>, mut data: Datapath<'a>) -> Self {
+        let (nest, always) = (schedule.nest, data.net.flag(true));
+        let blank = Stage {
+            level: LoopId::CALLS,
+            valid: always,
+            offers: always,
+            done: always,
+            fire: always,
+            accepts: always,
+        };
+        let stages = vec![blank; schedule.end(LoopId::CALLS) as usize + 1];
+        let mut control = Self { schedule, data, stages, firsts: Vec::new() };
+        for stage in control.backwards().filter(|&stage| stage > 0) {
+            let level = schedule.open_within(LoopId::CALLS, stage).last().unwrap_or(LoopId::CALLS);
+            control.stages[stage as usize].level = level;
+            control.move_to(stage);
+            let valid = control.data.net.flag_register("valid");
+            control.stages[stage as usize] = Stage { level, valid, offers: valid, ..blank };
+        }
+        for level in nest.loop_ids() {
+            let head = schedule.head(level);
+            control.move_to(head);
+            let first = control.data.net.register(1, Start::Unknown);
+            control.firsts.push(control.data.net.named(first, "first"));
+            let undecided = control.any_valid(head, schedule.decision(level));
+            let stage = &mut control.stages[head as usize];
+            stage.offers = control.data.net.unless(stage.valid, undecided);
+        }
+        control
+    }
+
+    fn backwards(&self) -> impl Iterator<Item = u32> + use<> {
+        (0..self.stages.len() as u32).rev()
+    }
+
+    /// Gives the signals made next to `stage`, and to the source line of its loop.
+    fn move_to(&mut self, stage: u32) {
+        let nest = self.schedule.nest;
+        self.data.net.span = nest[nest[self.stages[stage as usize].level].enter].span;
+        self.data.net.stage = stage;
+    }
+
+    pub fn valid(&self, stage: u32) -> SignalId {
+        self.stages[stage as usize].valid
+    }
+
+    /// Whether a stage after `after`, up to `through`, holds an iteration.
+    pub fn any_valid(&mut self, after: u32, through: u32) -> SignalId {
+        let valids: Vec<SignalId> = (after + 1..=through).map(|stage| self.valid(stage)).collect();
+        self.data.net.any(&valids)
+    }
+
+    /// Whether `stage` holds the first iteration of all the loops inside `level` that own it.
+    pub fn begins(&mut self, level: LoopId, stage: u32) -> SignalId {
+        let inner = self.schedule.open_within(level, stage);
+        let firsts: Vec<_> =
+            inner.map(|inner| self.data.carry(self.firsts[inner.index()], stage)).collect();
+        self.data.net.all(&firsts)
+    }
+
+    fn goes_on(&mut self, level: LoopId, stage: u32) -> SignalId {
+        self.data.at(self.schedule.nest.condition(level), stage)
+    }
+
+    /// Whether `stage` holds the last iteration of each of `loops`.
+    fn ends(&mut self, loops: impl Iterator<Item = LoopId>, stage: u32) -> SignalId {
+        let conditions: Vec<SignalId> = loops.map(|level| self.goes_on(level, stage)).collect();
+        let any_goes_on = self.data.net.any(&conditions);
+        self.data.net.not(any_goes_on)
+    }
+
+    /// Whether the iteration in `stage` is needed in the next.
+    fn survives(&mut self, stage: u32) -> SignalId {
+        let schedule = self.schedule;
+        let closing = schedule
+            .open_within(LoopId::CALLS, stage)
+            .filter(|&level| schedule.end(level) == stage);
+        self.ends(closing, stage)
+    }
+
+    /// The loop whose head `stage` is.
+    fn headed(&self, stage: u32) -> Option<LoopId> {
+        let level = self.stages[stage as usize].level;
+        (level != LoopId::CALLS && self.schedule.head(level) == stage).then_some(level)
+    }
+
+    /// Whether `stage` accepts only when it is empty. That cuts the path of ready, and halves the
+    /// rate, which does no harm where an inner loop takes longer anyway.
+    fn is_relaxed(&self, stage: u32) -> bool {
+        let (schedule, nest) = (self.schedule, self.schedule.nest);
+        let of_loop = &nest[self.stages[stage as usize].level];
+        let is_slow = |&child: &LoopId| !nest[child].hints.conditional;
+        let is_long = of_loop.parent == Some(LoopId::CALLS)
+            && of_loop.hints.trips.is_none_or(|t| t >= LONG_LOOP);
+        of_loop.children.iter().any(is_slow)
+            || self.headed(stage).is_some_and(|level| is_long || schedule.decision(level) > stage)
+    }
+
+    fn room_after(&mut self, stage: u32) -> SignalId {
+        let Some(next) = self.stages.get(stage as usize + 1).map(|next| next.accepts) else {
+            return self.data.net.flag(true);
+        };
+        let (nest, level) = (self.schedule.nest, self.stages[stage as usize].level);
+        let condition = nest.condition(level);
+        let decides_late = self.schedule.stage(condition) == stage
+            && self.schedule.finish[condition.index()] > 0.0;
+        if decides_late && self.is_relaxed(self.schedule.head(level)) {
+            // Waiting for room that is not needed costs less than the longer path would.
+            return next;
+        }
+        let survives = self.survives(stage);
+        let is_dropped = self.data.net.not(survives);
+        self.data.net.any(&[next, is_dropped])
+    }
+
+    /// `is_plain` says that the stage never waits for anything but room.
+    fn finish_stage(&mut self, stage: u32, done: SignalId, fire: SignalId, is_plain: bool) {
+        let empty = self.data.net.not(self.valid(stage));
+        let level = self.stages[stage as usize].level;
+        let is_inside = self.schedule.end(level) > stage && self.headed(stage + 1).is_none();
+        let accepts = match self.headed(stage) {
+            _ if self.is_relaxed(stage) => empty,
+            Some(level) => {
+                let goes_on = self.goes_on(level, stage);
+                let leaves = self.data.net.unless(fire, goes_on);
+                self.data.net.any(&[empty, leaves])
+            }
+            // Moving in step with the next stage needs no logic at all.
+            None if is_plain && is_inside && !self.is_relaxed(stage + 1) => {
+                self.stages[stage as usize + 1].accepts
+            }
+            None => self.data.net.any(&[empty, fire]),
+        };
+        let (fire, accepts) =
+            (self.data.net.named(fire, "fire"), self.data.net.named(accepts, "accept"));
+        let entry = &mut self.stages[stage as usize];
+        *entry = Stage { done, fire, accepts, ..*entry };
+    }
+
+    /// The iteration of `level` in `stage` moves on, in the last iteration of its inner loops.
+    fn completes(&mut self, level: LoopId, stage: u32) -> SignalId {
+        let is_last = self.ends(self.schedule.open_within(level, stage), stage);
+        self.data.net.all(&[self.stages[stage as usize].fire, is_last])
+    }
+
+    fn drive_valids(&mut self) {
+        for stage in self.backwards().filter(|&stage| stage > 0) {
+            self.move_to(stage);
+            let (own, survives) = (self.stages[stage as usize], self.survives(stage - 1));
+            let arrives = self.data.net.all(&[self.stages[stage as usize - 1].done, survives]);
+            if !self.is_relaxed(stage) {
+                self.data.net.drive(own.valid, arrives, own.accepts);
+                continue;
+            }
+            let leaves = match self.headed(stage) {
+                Some(level) => {
+                    let decision = self.schedule.decision(level);
+                    let (decided, goes_on) =
+                        (self.completes(level, decision), self.goes_on(level, decision));
+                    self.data.net.unless(decided, goes_on)
+                }
+                None => own.fire,
+            };
+            let (stays, always) = (self.data.net.not(leaves), self.data.net.flag(true));
+            let next = self.data.net.select(own.valid, stays, arrives);
+            self.data.net.drive(own.valid, next, always);
+        }
+    }
+
+    fn drive_phis(&mut self) {
+        let nest = self.schedule.nest;
+        for level in nest.loop_ids() {
+            nest[level].phis.iter().for_each(|&phi| self.drive_phi(phi));
+            if level != LoopId::CALLS {
+                let head = self.schedule.head(level);
+                self.move_to(head);
+                let Stage { fire, accepts, .. } = self.stages[head as usize];
+                let moves = self.data.net.any(&[accepts, fire]);
+                self.data.net.drive(self.firsts[level.index()], accepts, moves);
+            }
+        }
+    }
+
+    fn drive_phi(&mut self, phi: Id) {
+        let (schedule, node) = (self.schedule, &self.schedule.nest[phi]);
+        let (level, read, written) = (node.level, schedule.stage(phi), schedule.written[&phi]);
+        self.move_to(read);
+        let (register, next) = (self.data.at(phi, read), self.data.at(node.next(), written));
+        let mut writes = self.completes(level, written);
+        if written > read {
+            let goes_on = self.goes_on(level, written);
+            writes = self.data.net.all(&[writes, goes_on]);
+        }
+        let Some(first) = node.first().filter(|_| level != LoopId::CALLS) else {
+            return self.data.net.drive(register, next, writes);
+        };
+        let (first, own) = (self.data.at(first, read - 1), self.stages[read as usize]);
+        let is_due = if read == schedule.head(level) {
+            self.data.net.flag(true)
+        } else {
+            let is_first = self.data.carry(self.firsts[level.index()], read - 1);
+            self.data.net.all(&[self.stages[read as usize - 1].offers, is_first])
+        };
+        let loads = self.data.net.all(&[is_due, own.accepts]);
+        // Which value to take is known from registers, long before whether to take it.
+        let takes_first = if written > read {
+            let is_last = self.ends(schedule.open_within(level, written), written);
+            let terms = [self.valid(written), is_last, self.goes_on(level, written)];
+            let will_write = self.data.net.all(&terms);
+            self.data.net.not(will_write)
+        } else if read > schedule.head(level) {
+            is_due
+        } else if self.is_relaxed(read) {
+            own.accepts
+        } else {
+            let goes_on = self.goes_on(level, read);
+            let stays = self.data.net.all(&[own.valid, goes_on]);
+            self.data.net.not(stays)
+        };
+        let (value, changes) =
+            (self.data.net.select(takes_first, first, next), self.data.net.any(&[loads, writes]));
+        self.data.net.drive(register, value, changes);
+    }
+}

@@ -1,0 +1,205 @@
+//! What a schedule is estimated to achieve: its period, its loops' rates and its run time.
+
+use super::delay::delay;
+use super::{Hazard, Schedule};
+use crate::graph::pipeline::{Figures, LoopFigures, Step};
+use crate::schedule::nest::{Id, Kind, LoopId};
+
+/// The trips assumed of a loop that does not tell, and the calls of a kernel without loops.
+const ASSUMED_TRIPS: f64 = 64.0;
+/// How often addresses that only the data decides are assumed to conflict.
+const CONFLICT_SHARE: f64 = 0.3;
+
+/// A recurrence: the cycles that it takes, and the nodes where it begins and ends.
+#[derive(Clone, Copy)]
+struct Recurrence {
+    cycles: u32,
+    start: Id,
+    end: Id,
+}
+
+impl Schedule<'_> {
+    /// In ns.
+    pub fn period(&self) -> f32 {
+        self.target.register + self.latest_arrival().map_or(0.0, |(time, _)| time)
+    }
+
+    /// The estimated cycles of a typical run.
+    pub fn cycles(&self) -> f64 {
+        let nest = self.nest;
+        let mut stalls = vec![0.0f64; nest.loops.len()];
+        for hazard in self.open_hazards() {
+            let share = if self.compares(hazard) && hazard.dependence.depends_on_data {
+                CONFLICT_SHARE
+            } else {
+                1.0
+            };
+            let stall = &mut stalls[hazard.dependence.level.index()];
+            *stall =
+                stall.max(share * f64::from(self.gap(hazard)) / hazard.dependence.distance as f64);
+        }
+        let mut cycles = vec![0.0; nest.loops.len()];
+        for level in nest.loop_ids().rev() {
+            let inner: f64 = nest[level].children.iter().map(|child| cycles[child.index()]).sum();
+            let waits = self.register_recurrences(level).map(|r| r.cycles - 1).max().unwrap_or(0);
+            let trips = match nest[level].hints.trips {
+                Some(trips) => trips as f64,
+                None if level == LoopId::CALLS && nest.loops.len() > 1 => 1.0,
+                None => ASSUMED_TRIPS,
+            };
+            let iteration = inner.max(1.0) + f64::from(waits).max(stalls[level.index()]);
+            cycles[level.index()] = (trips * iteration).min(f64::from(f32::MAX));
+        }
+        // Calls overlap, so a pipeline's depth counts for less than its rate.
+        cycles[LoopId::CALLS.index()] + f64::from(self.end(LoopId::CALLS)) / 4.0
+    }
+
+    pub(super) fn figures(&self) -> Figures {
+        let of_loop = |level: LoopId| {
+            let slowest = self.recurrences(level).filter(|r| r.cycles > 1).max_by_key(|r| r.cycles);
+            LoopFigures {
+                span: self.nest[self.nest[level].enter].span,
+                parent: self.nest[level].parent.map(LoopId::index),
+                stages: (self.head(level), self.end(level)),
+                trips: self.nest[level].hints.trips,
+                interval: slowest.map_or(1, |recurrence| recurrence.cycles),
+                recurrence: slowest.map(|recurrence| self.steps_of(recurrence)).unwrap_or_default(),
+            }
+        };
+        let critical_path = self
+            .latest_arrival()
+            .map(|(_, end)| self.steps_to(end, |operand| self.stage(operand) == self.stage(end)));
+        Figures {
+            latency: self.end(LoopId::CALLS),
+            period: self.period(),
+            critical_path: critical_path.unwrap_or_default(),
+            loops: self.nest.loop_ids().map(of_loop).collect(),
+        }
+    }
+
+    /// Whether the younger access waits only for equal addresses, and not for all before it.
+    pub(super) fn compares(&self, hazard: &Hazard) -> bool {
+        const SHORT_LOOP: u64 = 16;
+        let (own, dependence) = (self.nest[hazard.younger].level, &hazard.dependence);
+        let pays = match dependence.level {
+            level if level == own => dependence.depends_on_data || dependence.distance > 1,
+            LoopId::CALLS => false,
+            _ => self.nest[own].hints.trips.is_some_and(|trips| trips < SHORT_LOOP),
+        };
+        pays && self.nest[hazard.older].level == own
+    }
+
+    /// The longest time that logic takes in any stage, and the last value on that way.
+    fn latest_arrival(&self) -> Option<(f32, Id)> {
+        let nest = self.nest;
+        let mut ends: Vec<(f32, Id)> = nest.ids().map(|id| (self.finish[id.index()], id)).collect();
+        let mut end_through = |id: Id, position: usize, stage: u32, extra: f32| {
+            let operand = nest[id].operands[position];
+            if nest.constant(operand).is_none() {
+                let ready =
+                    if self.stage(operand) == stage { self.finish[operand.index()] } else { 0.0 };
+                ends.push((ready + delay(nest, self.target, id, position) + extra, operand));
+            }
+        };
+        for id in nest.ids() {
+            match nest[id].kind {
+                Kind::Phi => end_through(id, 0, self.written[&id], 0.0),
+                Kind::Repeat => end_through(id, 0, self.stage(id), 0.0),
+                Kind::Load(_) | Kind::Store(_) => {
+                    (0..nest[id].operands.len())
+                        .for_each(|i| end_through(id, i, self.request(id), 0.0));
+                }
+                _ => {}
+            }
+        }
+        for hazard in self.open_hazards().filter(|hazard| self.compares(hazard)) {
+            let younger = hazard.younger;
+            let compare =
+                self.target.gate_delay(2 * nest.memory(younger).address_width() * self.gap(hazard));
+            end_through(
+                younger,
+                1,
+                self.request(younger),
+                compare + delay(nest, self.target, younger, 0),
+            );
+        }
+        ends.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    fn register_recurrences(&self, level: LoopId) -> impl Iterator<Item = Recurrence> {
+        let (nest, of_loop) = (self.nest, &self.nest[level]);
+        let phis = of_loop.phis.iter().map(move |&phi| Recurrence {
+            cycles: self.written[&phi] - self.stage(phi) + 1,
+            start: phi,
+            end: nest[phi].next(),
+        });
+        let cycles = self.decision(level) - self.head(level) + 1;
+        phis.chain([Recurrence { cycles, start: of_loop.enter, end: nest.condition(level) }])
+    }
+
+    /// Those that hold the loop back whatever the data.
+    fn recurrences(&self, level: LoopId) -> impl Iterator<Item = Recurrence> {
+        let is_certain = move |hazard: &&Hazard| {
+            hazard.dependence.level == level
+                && !(self.compares(hazard) && hazard.dependence.depends_on_data)
+        };
+        let through_memory = self.open_hazards().filter(is_certain).map(|hazard| {
+            let cycles =
+                u64::from(self.gap(hazard) + 1).div_ceil(hazard.dependence.distance) as u32;
+            Recurrence { cycles, start: hazard.younger, end: hazard.older }
+        });
+        self.register_recurrences(level).chain(through_memory)
+    }
+
+    fn steps_of(&self, Recurrence { start, end, .. }: Recurrence) -> Vec<Step> {
+        let nest = self.nest;
+        let mut follows = vec![false; (end.index() + 1).saturating_sub(start.index())];
+        for id in (start.index()..=end.index()).map(Id::new) {
+            let is_start =
+                id == start || nest[start].kind == Kind::Enter && nest[id].kind == Kind::Phi;
+            let from_start = |operand: &Id| {
+                (start..id).contains(operand) && follows[operand.index() - start.index()]
+            };
+            follows[id.index() - start.index()] =
+                is_start || nest[id].operands.iter().any(from_start);
+        }
+        let is_on_it =
+            |id: Id| id >= start && follows.get(id.index() - start.index()) == Some(&true);
+        let mut steps = self.steps_to(end, is_on_it);
+        if nest[start].site().is_some() && !is_on_it(end) {
+            steps.splice(0..0, self.step(start));
+        }
+        steps
+    }
+
+    /// The ops that lead to `end`, each time through the latest of the operands that `counts` takes.
+    fn steps_to(&self, end: Id, counts: impl Fn(Id) -> bool) -> Vec<Step> {
+        let latest_operand = |&id: &Id| {
+            let operands = self.nest[id].operands.iter().copied().filter(|&o| o < id && counts(o));
+            let time = |id: Id| (self.stage(id), self.finish[id.index()]);
+            operands.max_by(|&a, &b| time(a).partial_cmp(&time(b)).unwrap_or(a.cmp(&b)))
+        };
+        let mut steps: Vec<Step> = std::iter::successors(Some(end), latest_operand)
+            .filter_map(|id| self.step(id))
+            .collect();
+        steps.reverse();
+        steps
+    }
+
+    /// Nothing for what takes no time.
+    fn step(&self, id: Id) -> Option<Step> {
+        let node = &self.nest[id];
+        let slowest = |count: usize| {
+            (0..count).map(|i| delay(self.nest, self.target, id, i)).fold(0.0, f32::max)
+        };
+        let (op, delay) = match node.kind {
+            Kind::Apply(operator) => {
+                (operator.name(), Some(slowest(node.operands.len())).filter(|&d| d > 0.0)?)
+            }
+            Kind::Load(_) => ("load", self.finish[id.index()]),
+            Kind::Store(_) => ("store", 0.0),
+            _ => return None,
+        };
+        Some(Step { op, name: node.name.clone(), span: node.span, delay })
+    }
+}

@@ -1,0 +1,93 @@
+//! A nest as a line of stages that each hold one iteration.
+//!
+//! A loop owns a run of stages. Its first stage, the head, keeps what came from outside and issues
+//! iteration after iteration; only the last iteration leaves its last stage. An access asks in one
+//! stage and takes the reply in the next. A phi is a register in front of the stage that reads it,
+//! and that stage waits while an older iteration has yet to write it. So any assignment that keeps
+//! the order of operands and effects is correct, and recurrences decide only the speed.
+
+mod assign;
+mod channels;
+mod control;
+mod datapath;
+mod delay;
+mod figures;
+mod interlock;
+mod netlist;
+
+use rustc_hash::FxHashMap;
+
+use super::facts::dependence::Dependence;
+use super::nest::{Id, LoopId, Nest};
+use crate::base::target::Target;
+
+pub use control::build;
+
+pub struct Schedule<'a> {
+    nest: &'a Nest,
+    target: &'a Target,
+    /// Where each value is ready. For an access that is its reply, for `Enter` the head, and for
+    /// `Repeat` the stage that decides.
+    stage: Vec<u32>,
+    /// When in its stage each value is ready, in ns.
+    finish: Vec<f32>,
+    /// The stage that writes each phi.
+    written: FxHashMap<Id, u32>,
+    /// Each loop's last stage.
+    end: Vec<u32>,
+    hazards: Vec<Hazard>,
+}
+
+/// A dependence from one iteration to a later one.
+#[derive(Clone, Copy)]
+struct Hazard {
+    older: Id,
+    younger: Id,
+    dependence: Dependence,
+}
+
+impl Schedule<'_> {
+    fn stage(&self, id: Id) -> u32 {
+        self.stage[id.index()]
+    }
+
+    fn request(&self, access: Id) -> u32 {
+        self.stage(access) - 1
+    }
+
+    fn head(&self, level: LoopId) -> u32 {
+        self.stage(self.nest[level].enter)
+    }
+
+    fn decision(&self, level: LoopId) -> u32 {
+        self.stage(self.nest[level].repeat)
+    }
+
+    fn end(&self, level: LoopId) -> u32 {
+        self.end[level.index()]
+    }
+
+    /// The loops inside `level` that own `stage`, from the outside in.
+    fn open_within(&self, level: LoopId, stage: u32) -> impl Iterator<Item = LoopId> {
+        let inner = move |&outer: &LoopId| self.child_at(outer, stage);
+        std::iter::successors(inner(&level), inner)
+    }
+
+    fn child_at(&self, level: LoopId, stage: u32) -> Option<LoopId> {
+        let children = &self.nest[level].children;
+        let begun = &children[..children.partition_point(|&child| self.head(child) <= stage)];
+        begun.last().copied().filter(|&child| stage <= self.end(child))
+    }
+
+    /// The stages from the younger access's request to the older one's reply.
+    fn gap(&self, hazard: &Hazard) -> u32 {
+        self.stage(hazard.older).saturating_sub(self.request(hazard.younger))
+    }
+
+    /// The hazards in which the younger access could overtake the older.
+    fn open_hazards(&self) -> impl Iterator<Item = &Hazard> {
+        self.hazards
+            .iter()
+            .filter(|hazard| u64::from(self.gap(hazard)) >= hazard.dependence.distance)
+    }
+}

@@ -1,0 +1,165 @@
+//! Builds a pipeline's signals, with equal ones shared and constant logic folded.
+
+use rustc_hash::FxHashMap;
+
+use crate::base::Name;
+use crate::base::bits::Bits;
+use crate::base::diagnostic::Span;
+use crate::base::operator::Operator;
+use crate::graph::pipeline::{Driver, Pipeline, Signal, SignalId, Start};
+
+#[derive(Default)]
+pub struct Netlist {
+    pub signals: Vec<Signal>,
+    known: FxHashMap<(Driver, u32), SignalId>,
+    /// The place and the stage given to new signals.
+    pub span: Span,
+    pub stage: u32,
+}
+
+impl Netlist {
+    fn push(&mut self, driver: Driver, width: u32) -> SignalId {
+        self.signals.push(Signal { width, driver, name: None, span: self.span, stage: self.stage });
+        SignalId::new(self.signals.len() - 1)
+    }
+
+    pub fn signal(&mut self, driver: Driver, width: u32) -> SignalId {
+        let key = (driver, width);
+        if let Some(&known) = self.known.get(&key) {
+            return known;
+        }
+        let id = self.push(key.0.clone(), width);
+        self.known.insert(key, id);
+        id
+    }
+
+    /// Names a signal that has no name yet.
+    pub fn named(&mut self, id: SignalId, name: impl Into<Name>) -> SignalId {
+        if self.value(id).is_none() {
+            self.signals[id.index()].name.get_or_insert_with(|| name.into());
+        }
+        id
+    }
+
+    /// A register that `drive` connects later.
+    pub fn register(&mut self, width: u32, start: Start) -> SignalId {
+        let id = SignalId::new(self.signals.len());
+        self.push(Driver::Register { next: id, enable: id, start }, width)
+    }
+
+    /// A one-bit register that reset clears.
+    pub fn flag_register(&mut self, name: &str) -> SignalId {
+        let register = self.register(1, Start::Reset(Bits::from_bool(false)));
+        self.named(register, name)
+    }
+
+    pub fn drive(&mut self, register: SignalId, value: SignalId, when: SignalId) {
+        if let Driver::Register { next, enable, .. } = &mut self.signals[register.index()].driver {
+            (*next, *enable) = (value, when);
+        }
+    }
+
+    pub fn value(&self, id: SignalId) -> Option<&Bits> {
+        match &self.signals[id.index()].driver {
+            Driver::Constant(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn is(&self, id: SignalId, value: bool) -> bool {
+        self.value(id) == Some(&Bits::from_bool(value))
+    }
+
+    pub fn flag(&mut self, value: bool) -> SignalId {
+        self.signal(Driver::Constant(Bits::from_bool(value)), 1)
+    }
+
+    pub fn apply(&mut self, operator: Operator, operands: &[SignalId], width: u32) -> SignalId {
+        self.signal(Driver::Apply(operator, operands.into()), width)
+    }
+
+    pub fn not(&mut self, value: SignalId) -> SignalId {
+        match &self.signals[value.index()].driver {
+            Driver::Constant(bit) => self.flag(bit.is_zero()),
+            Driver::Apply(Operator::Xor, operands) if self.is(operands[1], true) => operands[0],
+            _ => {
+                let one = self.flag(true);
+                self.apply(Operator::Xor, &[value, one], 1)
+            }
+        }
+    }
+
+    pub fn all(&mut self, terms: &[SignalId]) -> SignalId {
+        self.gate(Operator::And, true, terms)
+    }
+
+    pub fn any(&mut self, terms: &[SignalId]) -> SignalId {
+        self.gate(Operator::Or, false, terms)
+    }
+
+    pub fn unless(&mut self, value: SignalId, blocker: SignalId) -> SignalId {
+        let free = self.not(blocker);
+        self.all(&[value, free])
+    }
+
+    fn gate(&mut self, operator: Operator, neutral: bool, terms: &[SignalId]) -> SignalId {
+        let start = self.flag(neutral);
+        terms.iter().fold(start, |sum, &term| match () {
+            () if sum == term || self.is(term, neutral) || self.is(sum, !neutral) => sum,
+            () if self.is(sum, neutral) || self.is(term, !neutral) => term,
+            () => self.apply(operator, &[sum, term], 1),
+        })
+    }
+
+    pub fn select(&mut self, condition: SignalId, set: SignalId, clear: SignalId) -> SignalId {
+        match self.value(condition) {
+            Some(bit) if bit.is_zero() => clear,
+            None if set != clear => self.apply(
+                Operator::Select,
+                &[condition, set, clear],
+                self.signals[set.index()].width,
+            ),
+            _ => set,
+        }
+    }
+
+    /// Moves the signals that the ports of `pipeline` depend on into it.
+    pub fn finish(self, mut pipeline: Pipeline) -> Pipeline {
+        let mut signals = self.signals;
+        let mut live = vec![false; signals.len()];
+        let mut pending: Vec<SignalId> = ports(&mut pipeline).map(|id| *id).collect();
+        while let Some(id) = pending.pop() {
+            if !std::mem::replace(&mut live[id.index()], true) {
+                for_each_operand(&mut signals[id.index()], |operand| pending.push(*operand));
+            }
+        }
+        let count_before = |count: &mut usize, &is_live: &bool| {
+            Some(SignalId::new(std::mem::replace(count, *count + usize::from(is_live))))
+        };
+        let moved: Vec<SignalId> = live.iter().scan(0, count_before).collect();
+        for (mut signal, _) in signals.into_iter().zip(live).filter(|&(_, is_live)| is_live) {
+            for_each_operand(&mut signal, |operand| *operand = moved[operand.index()]);
+            pipeline.signals.push(signal);
+        }
+        ports(&mut pipeline).for_each(|id| *id = moved[id.index()]);
+        pipeline
+    }
+}
+
+fn ports(pipeline: &mut Pipeline) -> impl Iterator<Item = &mut SignalId> {
+    let outputs = pipeline.outputs.iter_mut();
+    let driven =
+        outputs.flat_map(|output| std::iter::once(&mut output.valid).chain(&mut output.data));
+    driven.chain(&mut pipeline.ready)
+}
+
+fn for_each_operand(signal: &mut Signal, visit: impl FnMut(&mut SignalId)) {
+    match &mut signal.driver {
+        Driver::Apply(_, operands) => operands.iter_mut().for_each(visit),
+        Driver::Register { next, enable, .. } => [next, enable].into_iter().for_each(visit),
+        Driver::Constant(_)
+        | Driver::InputValid(_)
+        | Driver::InputData(_)
+        | Driver::OutputReady(_) => {}
+    }
+}

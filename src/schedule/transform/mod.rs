@@ -1,0 +1,50 @@
+//! Rewrites of a nest, one to a file, and the order in which they run.
+
+mod counters;
+mod divide;
+mod forward;
+mod loads;
+mod multiply;
+mod narrow;
+mod rotate;
+mod speculate;
+mod strength;
+mod unroll;
+
+use super::facts::dependence::{Dependence, dependences};
+use super::nest::{Nest, tidy};
+use crate::base::target::Target;
+
+pub use forward::may_forward;
+
+/// Rounds of a rewrite that frees one level of a nest at a time.
+const LEVELS: usize = 4;
+
+/// The rewrites that shape loops and accesses.
+pub fn optimize(nest: Nest, target: &Target) -> Nest {
+    let repeated = |mut nest: Nest, rewrite: &dyn Fn(&Nest) -> Option<Nest>| {
+        for _ in 0..LEVELS {
+            let Some(changed) = rewrite(&nest) else { break };
+            nest = tidy(changed);
+        }
+        nest
+    };
+    let mut nest = repeated(tidy(nest), &loads::reuse);
+    nest = repeated(nest, &loads::hoist);
+    nest = tidy(rotate::rotate(&nest));
+    nest = repeated(nest, &|nest| unroll::unroll(nest, target));
+    nest = repeated(nest, &loads::hoist);
+    nest = repeated(nest, &loads::reuse);
+    nest = speculate::speculate(&strength::reduce(&nest));
+    divide::expand(&nest, target)
+}
+
+/// Brings an optimized nest down to what hardware does. A load takes the values that were stored
+/// in the last `window` iterations from registers.
+pub fn lower(nest: &Nest, window: u64, target: &Target) -> (Nest, Vec<Dependence>) {
+    let (nest, forwarded) = forward::forward(nest, window);
+    // No loop comes or goes after this, so the dependences keep their meaning.
+    let dependences = dependences(&nest, &forwarded);
+    let nest = narrow::narrow(&counters::flag_counters(&nest));
+    (narrow::narrow(&multiply::expand(&nest, target)), dependences)
+}

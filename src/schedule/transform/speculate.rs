@@ -1,0 +1,62 @@
+//! Lets a load from a read-only memory go ahead of a predicate that waits for a recurrence.
+
+use crate::base::bits::Bits;
+use crate::base::operator::Predicate;
+use crate::schedule::facts::induction::step;
+use crate::schedule::nest::{Id, Kind, LoopId, Nest, Rewriter};
+
+#[derive(Clone, Copy, Default)]
+struct Origin {
+    /// Depends on a recurrence of its own loop, other than a counter.
+    late: bool,
+    /// May be made of a value that nobody was to read, which need not even hold still.
+    unsteady: bool,
+}
+
+pub fn speculate(nest: &Nest) -> Nest {
+    let origins = origins(nest);
+    let is_read_only = |accesses: &Vec<Id>| !accesses.iter().any(|&id| nest[id].is_store());
+    let read_only: Vec<bool> = nest.accesses().iter().map(is_read_only).collect();
+    Rewriter::run(nest, |new, id| {
+        let node = &nest[id];
+        let is_late = |value: Id| origins[value.index()].late && nest[value].level == node.level;
+        let gains = matches!(node.kind, Kind::Load(site) if read_only[site.memory])
+            && is_late(node.predicate())
+            && !is_late(node.address())
+            && !origins[node.address().index()].unsteady;
+        if !gains {
+            return new.copy(id);
+        }
+        let (address, size) = (new.get(node.address()), nest.memory(id).size);
+        let last = Bits::new(64, size - 1);
+        let in_range = if last.significant_bits() > new[address].width {
+            new.flag(true)
+        } else {
+            let last = last.resize(new[address].width);
+            let last = new.bits(last);
+            new.compare(Predicate::Ule, address, last)
+        };
+        new.copy_access(id, in_range);
+    })
+}
+
+fn origins(nest: &Nest) -> Vec<Origin> {
+    let mut origins: Vec<Origin> = Vec::with_capacity(nest.nodes.len());
+    for id in nest.ids() {
+        let node = &nest[id];
+        let inherited = |operands: &[Id]| Origin {
+            late: operands.iter().any(|&o| origins[o.index()].late && nest[o].level == node.level),
+            unsteady: operands.iter().any(|&o| origins[o.index()].unsteady),
+        };
+        let origin = match (&node.kind, step(nest, id).zip(node.first())) {
+            (Kind::Phi, Some((step, first))) => inherited(&[step, first]),
+            (Kind::Phi, None) => Origin { late: node.level != LoopId::CALLS, unsteady: true },
+            (Kind::Load(_), _) if !nest.is_ones(node.predicate()) => {
+                Origin { unsteady: true, ..inherited(&node.operands) }
+            }
+            _ => inherited(&node.operands),
+        };
+        origins.push(origin);
+    }
+    origins
+}
