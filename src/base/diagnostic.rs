@@ -1,6 +1,13 @@
 //! Places in the user's source, and messages that point at them.
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use std::ops::Range;
+
+use unicode_width::UnicodeWidthStr;
+
+/// Bytes of a line that a message shows on each side of its place.
+const CONTEXT: usize = 120;
+/// Other places that one message shows.
+const LABELS_SHOWN: usize = 40;
 
 /// A byte range of the source text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -41,15 +48,49 @@ impl Source {
 
     /// The text of that line, without its ending.
     pub(crate) fn line_text(&self, span: Span) -> &str {
-        let start = self.line_starts[self.line(span) - 1] as usize;
-        self.text[start..].lines().next().unwrap_or("")
+        &self.text[self.line_range(span)]
     }
 
     /// `file:line:column`.
     pub(crate) fn place(&self, span: Span) -> String {
+        format!("{}:{}:{}", self.name, self.line(span), self.column(span))
+    }
+
+    /// Where the text starts, after any byte-order mark.
+    pub(crate) fn start(&self) -> usize {
+        if self.text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 }
+    }
+
+    fn line_range(&self, span: Span) -> Range<usize> {
         let line = self.line(span);
-        let before = &self.text[self.line_starts[line - 1] as usize..span.start as usize];
-        format!("{}:{line}:{}", self.name, before.chars().count() + 1)
+        let start = if line == 1 { self.start() } else { self.line_starts[line - 1] as usize };
+        let end = self.line_starts.get(line).map_or(self.text.len(), |&next| next as usize - 1);
+        start..end - usize::from(self.text[start..end].ends_with('\r'))
+    }
+
+    fn column(&self, span: Span) -> usize {
+        let before = self.text.get(self.line_range(span).start..span.start as usize);
+        before.unwrap_or_default().chars().count() + 1
+    }
+
+    /// The span's line, cut to a readable length, and a second line that marks the span.
+    fn marked_line(&self, span: Span, mark: &str) -> [String; 2] {
+        let line = self.line_range(span);
+        let clamp = |at: usize| {
+            let at = at.clamp(line.start, line.end);
+            (at..line.end).find(|&at| self.text.is_char_boundary(at)).unwrap_or(line.end)
+        };
+        let start = clamp(span.start as usize);
+        let end = clamp((span.end as usize).clamp(start, start + CONTEXT));
+        let (first, last) = (clamp(start.saturating_sub(CONTEXT)), clamp(end + CONTEXT));
+        let shown = |range: Range<usize>| {
+            self.text[range].replace('\t', "    ").replace(char::is_control, "\u{fffd}")
+        };
+        let dots = |cut: bool| if cut { "..." } else { "" };
+        let before = dots(first > line.start).to_owned() + &shown(first..start);
+        let (inside, after) = (shown(start..end), shown(end..last) + dots(last < line.end));
+        let marks = " ".repeat(before.width()) + &mark.repeat(inside.width().max(1));
+        [before + &inside + &after, marks]
     }
 }
 
@@ -90,21 +131,28 @@ impl Diagnostic {
 
     pub fn render(&self, source: &Source) -> String {
         let level = match self.severity {
-            Severity::Error => Level::ERROR,
-            Severity::Warning => Level::WARNING,
+            Severity::Error => "error",
+            Severity::Warning => "warning",
         };
-        let range = |span: Span| span.start as usize..span.end as usize;
-        let primary = self.span.map(|span| AnnotationKind::Primary.span(range(span)));
-        let context = self
-            .labels
-            .iter()
-            .map(|(span, text)| AnnotationKind::Context.span(range(*span)).label(text));
-        let annotations: Vec<_> = primary.into_iter().chain(context).collect();
-        let snippet = (!annotations.is_empty())
-            .then(|| Snippet::source(source.text()).path(source.name()).annotations(annotations));
-        let help = self.help.iter().map(|help| Level::HELP.message(help));
-        let group = level.primary_title(&self.message).elements(snippet).elements(help);
-        Renderer::plain().render(&[group])
+        let primary = self.span.iter().map(|&span| (span, "-->", "^", ""));
+        let labels = self.labels.iter().map(|(span, label)| (*span, ":::", "-", label.as_str()));
+        let places: Vec<_> = primary.chain(labels.take(LABELS_SHOWN)).collect();
+        let last_line = places.iter().map(|place| source.line(place.0)).max().unwrap_or(0);
+        let digits = last_line.to_string().len();
+        let margin = " ".repeat(digits);
+
+        let mut lines = vec![format!("{level}: {}", self.message)];
+        for (span, arrow, mark, label) in places {
+            let [text, marks] = source.marked_line(span, mark);
+            lines.push(format!("{margin}{arrow} {}", source.place(span)));
+            lines.push(format!("{:digits$} | {text}", source.line(span)));
+            lines.push(format!("{margin} | {marks} {label}").trim_end().into());
+        }
+        if let hidden @ 1.. = self.labels.len().saturating_sub(LABELS_SHOWN) {
+            lines.push(format!("{margin} = note: and {hidden} more places"));
+        }
+        lines.extend(self.help.iter().map(|help| format!("{margin} = help: {help}")));
+        lines.join("\n")
     }
 }
 

@@ -6,6 +6,14 @@ pub const INTEGER_WIDTH: u32 = 65_536;
 pub const KERNEL_OPERATIONS: usize = 1_000_000;
 /// Bytes in one input file.
 pub const FILE_BYTES: usize = 128 << 20;
+/// Operations and blocks in one file.
+pub const FILE_OPERATIONS: usize = 1 << 21;
+/// Results and arguments in one file.
+pub const FILE_VALUES: usize = 1 << 22;
+/// Entries of all the lists in one file: operands, types, attributes and dense elements.
+pub const FILE_LIST_ENTRIES: usize = 1 << 23;
+/// Errors that are shown for one file.
+pub const ERRORS_SHOWN: usize = 50;
 /// Levels of regions, types and attributes inside each other.
 pub const NESTING: usize = 256;
 /// Types and dimensions in one type, after aliases are expanded.

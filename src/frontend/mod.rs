@@ -9,6 +9,7 @@ mod types;
 pub use program::Program;
 
 use crate::base::diagnostic::{Diagnostic, Source};
+use crate::base::limits;
 use crate::graph;
 use crate::syntax::{self, Operation, Tree};
 
@@ -26,9 +27,12 @@ const FRONT_ENDS: &[FrontEnd] = &[FrontEnd { claims: kernel::claims, read: kerne
 
 /// Parses and verifies one file. The errors are in source order.
 pub fn read(source: &Source) -> Result<Program, Errors> {
-    let tree = syntax::parse(source).map_err(|error| vec![error])?;
-    read_tree(&tree).map_err(|mut errors| {
+    syntax::parse(source).and_then(|tree| read_tree(&tree)).map_err(|mut errors| {
         errors.sort_by_key(|error| error.span);
+        if errors.len() > limits::ERRORS_SHOWN {
+            errors.truncate(limits::ERRORS_SHOWN);
+            errors.push(Diagnostic::error(None, "there are more errors, which are not shown"));
+        }
         errors
     })
 }

@@ -161,8 +161,11 @@ impl fmt::Display for Attribute {
 
 impl fmt::Display for Attributes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let entries = self.iter().map(|(name, value)| format!("{} = {value}", FieldName(name)));
-        write!(f, "{{{}}}", comma_separated(entries))
+        f.write_str("{")?;
+        for (i, (name, value)) in self.iter().enumerate() {
+            write!(f, "{}{} = {value}", if i == 0 { "" } else { ", " }, FieldName(name))?;
+        }
+        f.write_str("}")
     }
 }
 

@@ -1,7 +1,8 @@
-//! What to say about input that is MLIR, but not of a kind that can be built.
+//! What to say about input of a kind that cannot be built: its cause, and what to do.
 
 use super::Operation;
 use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::limits;
 
 /// Dynamatic's ops that CIRCT's dialect of the same name lacks.
 const DYNAMATIC_OPERATIONS: &str = "end d_return mem_controller lsq mc_load mc_store lsq_load \
@@ -36,4 +37,35 @@ pub(super) fn dynamatic(span: Span, name: &str) -> Diagnostic {
         "give the kernel as `func`, `cf`, `scf` or `affine` code, from before Dynamatic lowers it; \
          in CIRCT's dialect, arithmetic is written `arith.addi` and so on",
     )
+}
+
+/// Bytes that are not UTF-8 arrive here as U+FFFD.
+pub(super) fn check_is_mlir_text(text: &str) -> Result<(), Diagnostic> {
+    let refuse = |message: &str, help: &str| Err(Diagnostic::error(None, message).with_help(help));
+    if text.starts_with("ML\u{fffd}R") {
+        return refuse(
+            "the file is MLIR bytecode, and only text can be read",
+            "print it as text with `mlir-opt` or `circt-opt`",
+        );
+    }
+    if text.starts_with("\x03\x02\x23\x07") {
+        return refuse(
+            "the file is a SPIR-V binary, and only MLIR text can be read",
+            "convert it with `mlir-translate --deserialize-spirv`",
+        );
+    }
+    let start: Vec<bool> = text.chars().take(4).map(|c| c == '\0').collect();
+    let every_other_zero =
+        start == [false, true, false, true] || start == [true, false, true, false];
+    if every_other_zero || text.starts_with("\u{fffd}\u{fffd}") && start.contains(&true) {
+        return refuse(
+            "the file is UTF-16 text, and only UTF-8 can be read",
+            "save it as UTF-8, or convert it with `iconv -f UTF-16 -t UTF-8`",
+        );
+    }
+    if text.len() > limits::FILE_BYTES {
+        let message = format!("the file is larger than {} MiB", limits::FILE_BYTES >> 20);
+        return Err(Diagnostic::error(None, message));
+    }
+    Ok(())
 }

@@ -143,10 +143,11 @@ pub fn check(design: &Design, function: &Function, graph: &Graph, node: &Node) -
 
 fn check_compute(compute: &Compute, inputs: &Side<'_>, outputs: &Side<'_>) -> Checked {
     let result = outputs.only()?;
-    let field = |position: usize| {
-        struct_fields(inputs)?
-            .nth(position)
-            .ok_or_else(|| "names no field of its struct".to_owned())
+    let field = |position: usize| match inputs.types[0] {
+        whole @ Type::Struct(_) if position < whole.fields().len() => {
+            Ok(&whole.fields()[position].ty)
+        }
+        whole => Err(format!("finds no struct field {position} in `{}`", excerpt(whole))),
     };
     match compute {
         Compute::Arith(operator) => operator.check(&inputs.types, result),

@@ -142,7 +142,7 @@ impl Parser<'_> {
         let start = self.span();
         let name = self.sigil_name("#")?;
         if let Some((attribute, extent)) = self.attribute_aliases.get(name).cloned() {
-            self.grow(extent, start)?;
+            self.expand_alias(extent, start)?;
             return Ok(attribute);
         }
         if let Some(dialect) = forms::dialect_of(name)
@@ -181,9 +181,6 @@ impl Parser<'_> {
     /// Gives the shape of the rows read, innermost first.
     fn dense_elements(&mut self, elements: &mut Vec<Attribute>) -> Result<Vec<usize>> {
         let start = self.span();
-        if elements.len() as u64 > limits::MEMORY_ELEMENTS {
-            return Err(too_many_elements(start));
-        }
         if !self.at("[") {
             elements.push(self.scalar()?);
             return Ok(Vec::new());
@@ -209,10 +206,6 @@ impl Parser<'_> {
     }
 }
 
-fn too_many_elements(span: Span) -> Diagnostic {
-    Diagnostic::error(span, format!("this has more than {} elements", limits::MEMORY_ELEMENTS))
-}
-
 impl DenseLiteral {
     /// The attribute, if the elements fill `ty`.
     pub fn with_type(self, ty: Type, span: Span) -> Result<Attribute> {
@@ -220,8 +213,9 @@ impl DenseLiteral {
         let size = shaped.and_then(|shaped| {
             shaped.shape.iter().try_fold(1u64, |size, extent| size.checked_mul((*extent)?))
         });
-        if size.is_some_and(|size| size > limits::MEMORY_ELEMENTS) {
-            return Err(too_many_elements(span));
+        let most = limits::FILE_LIST_ENTRIES as u64;
+        if !matches!(self, Self::Splat(_)) && size.is_some_and(|size| size > most) {
+            return Err(Diagnostic::error(span, format!("this has more than {most} elements")));
         }
         let elements = shaped.zip(size).and_then(|(shaped, size)| match self {
             Self::Splat(element) => Some(vec![element]),

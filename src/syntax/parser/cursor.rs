@@ -2,6 +2,7 @@
 
 use super::{Parser, Result};
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
+use crate::base::limits;
 
 pub(super) fn continues_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.')
@@ -22,11 +23,13 @@ impl<'a> Parser<'a> {
         let token = &self.rest()[..length];
         self.position += length;
         self.previous_end = self.position;
+        // A long name weighs more, so that aliases cannot multiply it without bound.
+        self.extent.parts += length / 32;
         loop {
             match self.peek() {
                 Some(b' ' | b'\t' | b'\n' | b'\r') => self.position += 1,
                 Some(b'/') if self.at("//") => {
-                    self.position += self.rest().find('\n').unwrap_or(self.rest().len());
+                    self.position += self.rest().find(['\n', '\r']).unwrap_or(self.rest().len());
                 }
                 _ => return token,
             }
@@ -58,8 +61,16 @@ impl<'a> Parser<'a> {
         self.peek().is_some() && !self.text[self.previous_end..self.position].contains('\n')
     }
 
-    /// The error "expected `what`, found ..." at the next token.
+    /// The error "expected `what`, found ...". Where a line ends too early, it shows that line too.
     pub fn expected(&self, what: &str) -> Diagnostic {
+        let (error, end) = (self.unexpected(what), self.previous_end as u32);
+        match self.on_same_line() || self.peek().is_none() {
+            true => error,
+            false => error.with_label(Span { start: end, end }, "it may be missing here"),
+        }
+    }
+
+    pub(super) fn unexpected(&self, what: &str) -> Diagnostic {
         if self.peek().is_none() {
             let end = self.previous_end as u32;
             let message = format!("expected {what}, but the file ends");
@@ -70,12 +81,7 @@ impl<'a> Parser<'a> {
             span.end += self.run_length(1, continues_word) as u32;
         }
         let message = format!("expected {what}, found `{}`", excerpt(self.source(span)));
-        let error = Diagnostic::error(span, message);
-        let end = self.previous_end as u32;
-        match self.on_same_line() || end == 0 || what == "an operation" {
-            true => error,
-            false => error.with_label(Span { start: end, end }, "it may be missing here"),
-        }
+        Diagnostic::error(span, message)
     }
 
     pub fn at(&self, punctuation: &str) -> bool {
@@ -136,6 +142,8 @@ impl<'a> Parser<'a> {
     pub fn separated<T>(&mut self, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let mut items = vec![item(self)?];
         while self.eat(",") {
+            self.list_entries += 1;
+            self.within(self.list_entries, limits::FILE_LIST_ENTRIES, "entries in its lists")?;
             items.push(item(self)?);
         }
         Ok(items)
@@ -181,7 +189,7 @@ impl<'a> Parser<'a> {
                         None => drop(closers.pop_if(|closer| *closer == byte)),
                     }
                     let here = self.span();
-                    if closers.len() > crate::base::limits::NESTING {
+                    if closers.len() > limits::NESTING {
                         self.grow(super::Extent { depth: closers.len(), parts: 0 }, here)?;
                     }
                     self.advance(self.source(here).len());

@@ -16,7 +16,7 @@ mod values;
 use rustc_hash::FxHashMap;
 
 pub use self::regions::Argument;
-use super::{Attribute, Tree, Type, Value};
+use super::{Attribute, Operation, Tree, Type, Value, unsupported};
 use crate::base::diagnostic::{Diagnostic, Source, Span, excerpt};
 use crate::base::{Name, limits};
 
@@ -27,6 +27,9 @@ pub struct Parser<'a> {
     position: usize,
     /// Where the last token ended.
     previous_end: usize,
+    errors: Vec<Diagnostic>,
+    operations_read: usize,
+    list_entries: usize,
     values: Vec<Value>,
     scope: values::Scope<'a>,
     labels: regions::Labels<'a>,
@@ -46,39 +49,26 @@ struct Extent {
     parts: usize,
 }
 
-pub fn parse(source: &Source) -> Result<Tree> {
-    check_is_mlir_text(source.text())?;
-    let mut parser = Parser::new(source.text());
-    let mut operations = Vec::new();
-    while parser.peek().is_some() {
-        if parser.at("#") || parser.at("!") {
-            parser.alias_definition()?;
-        } else if parser.at("{-#") {
-            parser.skip_brackets()?;
-        } else {
-            operations.push(parser.operation()?);
+/// Reading goes on after an error in a value's name or type, and stops at any other.
+pub fn parse(source: &Source) -> std::result::Result<Tree, Vec<Diagnostic>> {
+    unsupported::check_is_mlir_text(source.text()).map_err(|error| vec![error])?;
+    let mut parser = Parser::new(source);
+    match parser.file() {
+        Ok(operations) if parser.errors.is_empty() => {
+            Ok(Tree { operations, values: parser.values })
         }
+        stopped => Err(parser.errors.into_iter().chain(stopped.err()).collect()),
     }
-    parser.check_all_defined()?;
-    match operations.iter().find(|op| !op.successors.is_empty()) {
-        Some(op) => Err(op.error("branches outside any function")),
-        None => Ok(Tree { operations, values: parser.values }),
-    }
-}
-
-fn check_is_mlir_text(text: &str) -> Result<()> {
-    if text.len() > limits::FILE_BYTES {
-        let message = format!("the file is larger than {} MiB", limits::FILE_BYTES >> 20);
-        return Err(Diagnostic::error(None, message));
-    }
-    Ok(())
 }
 
 impl<'a> Parser<'a> {
-    fn new(text: &'a str) -> Self {
+    fn new(source: &'a Source) -> Self {
         let mut parser = Self {
-            text,
-            position: 0,
+            text: source.text(),
+            position: source.start(),
+            errors: Vec::new(),
+            operations_read: 0,
+            list_entries: 0,
             previous_end: 0,
             values: Vec::new(),
             scope: Default::default(),
@@ -91,7 +81,49 @@ impl<'a> Parser<'a> {
             extent: Extent::default(),
         };
         parser.advance(0);
+        parser.previous_end = parser.position;
         parser
+    }
+
+    fn file(&mut self) -> Result<Vec<Operation>> {
+        let mut operations = Vec::new();
+        while self.peek().is_some() {
+            if self.at("#") || self.at("!") {
+                self.alias_definition()?;
+            } else if self.at("{-#") {
+                self.skip_brackets()?;
+            } else {
+                operations.push(self.operation()?);
+            }
+        }
+        self.check_all_defined()?;
+        match operations.iter().find(|op| !op.successors.is_empty()) {
+            Some(op) => Err(op.error("branches outside any function")),
+            None => Ok(operations),
+        }
+    }
+
+    /// Notes an error after which reading can go on, until there are more than would be shown.
+    fn report(&mut self, error: Diagnostic) -> Result<()> {
+        if self.errors.len() == limits::ERRORS_SHOWN {
+            return Err(error);
+        }
+        self.errors.push(error);
+        Ok(())
+    }
+
+    /// Counts one more operation or block.
+    fn check_file_size(&mut self) -> Result<()> {
+        self.operations_read += 1;
+        self.within(self.operations_read, limits::FILE_OPERATIONS, "operations and blocks")?;
+        self.within(self.values.len(), limits::FILE_VALUES, "values")
+    }
+
+    fn within(&self, count: usize, limit: usize, things: &str) -> Result<()> {
+        if count <= limit {
+            return Ok(());
+        }
+        Err(Diagnostic::error(self.span(), format!("the file has more than {limit} {things}")))
     }
 
     /// Runs `parse` one level deeper. Every recursion goes through here, which bounds the stack.
@@ -111,6 +143,11 @@ impl<'a> Parser<'a> {
             return Err(Diagnostic::error(span, message));
         }
         Ok(())
+    }
+
+    /// The alias's value stands in the level that its name is in.
+    fn expand_alias(&mut self, extent: Extent, span: Span) -> Result<()> {
+        self.grow(Extent { depth: extent.depth - 1, ..extent }, span)
     }
 
     fn alias_definition(&mut self) -> Result<()> {

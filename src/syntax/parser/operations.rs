@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Parser, Result};
 use crate::base::diagnostic::{Diagnostic, Span};
-use crate::base::{Name, count};
+use crate::base::{Name, count, limits};
 use crate::syntax::{Operation, forms};
 
 /// `%name` or `%name:size`.
@@ -18,6 +18,7 @@ type ResultGroups<'a> = SmallVec<[ResultGroup<'a>; 2]>;
 
 impl<'a> Parser<'a> {
     pub(super) fn operation(&mut self) -> Result<Operation> {
+        self.check_file_size()?;
         let groups = self.result_groups()?;
         let mut op = if self.at("\"") { self.generic_form()? } else { self.custom_form()? };
         self.location()?;
@@ -34,6 +35,7 @@ impl<'a> Parser<'a> {
             let span = self.span_from(start);
             let size = if self.eat(":") { self.decimal()? } else { 1 };
             groups.push(ResultGroup { name, span, size });
+            self.within(groups.len(), limits::FILE_VALUES, "values")?;
             more = self.eat(",");
             if !more {
                 self.expect("=")?;
@@ -79,7 +81,7 @@ impl<'a> Parser<'a> {
 
     fn custom_form(&mut self) -> Result<Operation> {
         let start = self.span();
-        let written = self.peek_keyword().ok_or_else(|| self.expected("an operation"))?;
+        let written = self.peek_keyword().ok_or_else(|| self.unexpected("an operation"))?;
         self.advance(written.len());
         let name = self.full_name(written);
         let mut op = Operation::new(name.clone(), self.span_from(start));

@@ -107,6 +107,7 @@ impl<'a> Parser<'a> {
     }
 
     fn block_header(&mut self, position: usize) -> Result<Block> {
+        self.check_file_size()?;
         let start = self.span();
         let label = self.sigil_name("^")?;
         let span = self.span_from(start);

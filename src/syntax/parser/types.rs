@@ -95,7 +95,7 @@ impl Parser<'_> {
             return self.struct_type(start);
         }
         if let Some((ty, extent)) = self.type_aliases.get(name).cloned() {
-            self.grow(extent, start)?;
+            self.expand_alias(extent, start)?;
             return Ok(ty);
         }
         if let Some(dialect) = forms::dialect_of(name)

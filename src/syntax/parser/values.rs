@@ -74,7 +74,7 @@ impl<'a> Parser<'a> {
             return Ok(());
         }
         let actual = &self.values[operand.value.index()].ty;
-        Err(self.type_mismatch(operand.span, ty, actual).with_label(span, label))
+        self.report(self.type_mismatch(operand.span, ty, actual).with_label(span, label))
     }
 
     /// `add_operand` for each operand, with the type at its position.
@@ -162,11 +162,13 @@ impl<'a> Parser<'a> {
                 None => {
                     let message = format!("`%{}` is defined twice", excerpt(key.0));
                     let error = Diagnostic::error(span, message);
-                    return Err(error.with_label(earlier.span, "first defined here"));
+                    return self
+                        .report(error.with_label(earlier.span, "first defined here"))
+                        .map(|()| made);
                 }
                 Some(Some(first_use)) if earlier.ty != ty => {
                     let error = self.type_mismatch(first_use, &earlier.ty, &ty);
-                    return Err(error.with_label(span, "defined here"));
+                    self.report(error.with_label(span, "defined here"))?;
                 }
                 Some(_) => {}
             }
@@ -180,9 +182,13 @@ impl<'a> Parser<'a> {
         Diagnostic::error(used, format!("`{name}` has type `{actual}`, but is used as `{stated}`"))
     }
 
-    pub(super) fn check_all_defined(&self) -> Result<()> {
-        let Some(first) = self.scope.awaited.keys().min() else { return Ok(()) };
-        let span = self.values[first.index()].span;
-        Err(Diagnostic::error(span, format!("`{}` is not defined", excerpt(self.source(span)))))
+    pub(super) fn check_all_defined(&mut self) -> Result<()> {
+        let mut undefined: Vec<_> = self.scope.awaited.drain().map(|(value, _)| value).collect();
+        undefined.sort();
+        undefined.into_iter().try_for_each(|value| {
+            let span = self.values[value.index()].span;
+            let message = format!("`{}` is not defined", excerpt(self.source(span)));
+            self.report(Diagnostic::error(span, message))
+        })
     }
 }

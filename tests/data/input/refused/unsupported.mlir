@@ -1,0 +1,37 @@
+// RUN: opt
+handshake.func @f(%a: f32) {
+  %b = arith.addf %a, %a : f32 // error: floating-point arithmetic
+}
+// -----
+handshake.func @f(%a: f32) { // error: floating-point arithmetic
+  return
+}
+// -----
+handshake.func @f(%a: i32) {
+  %b = "arith.sitofp"(%a) : (i32) -> f64 // error: floating-point arithmetic
+  return
+}
+// -----
+handshake.func @f(%a: !handshake.channel<i32>) // error: Dynamatic
+// -----
+handshake.func @f(%a: i32) {
+  end %a : i32 // error: Dynamatic
+}
+// -----
+handshake.func @f(%m: memref<?xi8>) // error: dynamic shape
+handshake.func @g(%m: memref<4xi8, strided<[2]>>) // error: has a layout
+handshake.func @h(%a: i0) // error: has no bits
+handshake.func @i(%a: vector<2xi8>) // error: `vector<2xi8>` is not supported
+// -----
+handshake.func @f(%a: i65537) // error: at most 65536 bits
+// -----
+handshake.func @f(%a: i8) {
+  %m = memref.alloc() : memref<4xi8> // error: not supported
+  return
+}
+// -----
+handshake.func @inner(%m: memref<4xi8>)
+handshake.func @f(%m: memref<4xi8>) {
+  instance @inner(%m) : (memref<4xi8>) -> () // error: a memref can only be
+  return
+}

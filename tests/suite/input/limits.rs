@@ -1,0 +1,81 @@
+//! Input at and past the limits.
+
+use super::reprint;
+use crate::support::shakedown;
+
+#[track_caller]
+fn is_refused(text: &str, reason: &str) {
+    let finished = shakedown(["opt", "-"]).stdin(text).exits_with(1).reports(reason);
+    assert!(finished.stderr.len() < 1000, "the message has {} bytes", finished.stderr.len());
+}
+
+fn nest(open: &str, inner: &str, close: &str, depth: usize) -> String {
+    format!("{}{inner}{}", open.repeat(depth), close.repeat(depth))
+}
+
+/// Aliases `sigil`a0 to `sigil`a40, each twice the one before.
+fn doubling(sigil: char, first: &str, open: &str, close: &str) -> String {
+    let next = |i| format!("{sigil}a{} = {open}{sigil}a{i}, {sigil}a{i}{close}\n", i + 1);
+    format!("{sigil}a0 = {first}\n{}", (0..40).map(next).collect::<String>())
+}
+
+#[test]
+fn nesting_is_bounded() {
+    let shapes = |depth| {
+        let attribute = |value| format!("handshake.func @f() attributes {{x = {value}}}");
+        let aliases: String = (0..depth).map(|i| format!("!t{} = tuple<!t{i}>\n", i + 1)).collect();
+        [
+            format!("handshake.func @f({})", nest("tuple<", "i1", ">", depth)),
+            format!("!t0 = i1\n{aliases}handshake.func @f(!t{depth})"),
+            attribute(nest("[", "1", "]", depth)),
+            attribute(nest("{x = ", "1", "}", depth)),
+            attribute(format!("dense<{}> : tensor<i1>", nest("[", "1", "]", depth))),
+            attribute(format!("loc{}", nest("(", "unknown", ")", depth))),
+            nest("module {", "handshake.func @f()", "}", depth),
+        ]
+    };
+    for text in shapes(250) {
+        shakedown(["opt", "-"]).stdin(text).succeeds();
+    }
+    shapes(100_000).iter().for_each(|text| is_refused(text, "nested more than 256 levels"));
+}
+
+#[test]
+fn aliases_cannot_expand_without_bound() {
+    is_refused(&doubling('!', "none", "tuple<", ">"), "this type has more than");
+    is_refused(&doubling('#', "1", "[", "]"), "this alias expands to more than");
+    let long_name = format!("!hw.struct<{}: i1>", "x".repeat(1 << 20));
+    let twice = format!("!a = {long_name}\n!b = tuple<!a, !a, !a>");
+    is_refused(&twice, "this type has more than");
+}
+
+#[test]
+fn sizes_are_bounded() {
+    let body = |line: &str| format!("handshake.func @f(%a: i65536) {{\n{line}\nreturn\n}}");
+    is_refused(&body("fork [4000000000] %a : i65536"), "has more than 1048576 results");
+    is_refused(&body(&"fork [1000000] %a : i65536\n".repeat(100)), "more than 4194304 values");
+    is_refused(&body("buffer [4294967297] seq %a : i65536"), "needs from 1 to 1048576 slots");
+    is_refused(&body("buffer [1000000] fifo %a : i65536"), "holds more than");
+    is_refused(&body(&format!("never : tuple<{}i1>", "i65536, ".repeat(16))), "1048576 bits");
+    is_refused(&body(&format!("arith.constant {} : i8", "9".repeat(1 << 20))), "65536 bits");
+    is_refused("handshake.func @f(memref<4294967296x4294967296xi1>)", "elements");
+}
+
+#[test]
+fn the_widest_constant_is_read() {
+    let ones = format!("0x{}", "f".repeat(65536 / 4));
+    let text = format!("handshake.func @f() {{ %k = arith.constant {ones} : i65536 return }}");
+    assert!(reprint(&text).unwrap().contains("arith.constant -1 : i65536"));
+}
+
+#[test]
+fn messages_stay_short() {
+    let (space, word) = (" ".repeat(1 << 20), "x".repeat(1 << 20));
+    is_refused(&format!("{space}{word}{space}"), "<stdin>:1:1048577");
+    is_refused(&format!("handshake.func @f() {{ sink %{word} : i1 return }}"), "is not defined");
+    let errors =
+        format!("handshake.func @f() {{\n{}return }}", "arith.constant 9 : i1\n".repeat(9999));
+    let messages = reprint(&errors).unwrap_err();
+    assert_eq!(messages.matches("does not fit").count(), 50);
+    assert!(messages.ends_with("there are more errors, which are not shown"));
+}
