@@ -84,7 +84,7 @@ impl Compiler {
                 (pass.run)(&mut program.design, context)?;
             }
         }
-        // debug_assert_eq!(graph::verify(&program.design), [], "after {}", step.listing().0);
+        debug_assert_eq!(crate::graph::verify(&program.design), [], "after {}", step.listing().0);
         Ok(())
     }
 }

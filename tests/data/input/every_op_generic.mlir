@@ -39,7 +39,7 @@
     %sum = "arith.addi"(%a, %ld) <{overflowFlags = #arith.overflow<nsw>}> : (i32, i32) -> i32
     "handshake.sink"(%e) : (i32) -> ()
     "handshake.return"(%sum, %go) : (i32, none) -> () loc(fused<"x">[#place, callsite("f" at #place)])
-  }) {sizes = array<i32: 1, 2>, table = dense<"0x0100"> : tensor<2xi8>, scale = 1.5e-3 : f32} : () -> ()
+  }) {argNames = ["a", "go", "i", "m", "c"], sizes = array<i32: 1, 2>, table = dense<"0x0100"> : tensor<2xi8>, scale = 1.5e-3 : f32} : () -> ()
 }) : () -> ()
 #later = loc("design.py":4:1 to :9)
 {-# external_resources: { tool: { text: "}" } } #-}

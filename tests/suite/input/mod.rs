@@ -42,9 +42,7 @@ fn what_mlir_opt_prints_is_read() {
         let printed = reprint(text).unwrap();
         printed.split_whitespace().filter(|word| !word.contains('%')).map(String::from).collect()
     };
-    // The two ops of `arith` that the file uses are known to mlir-opt, and the rest are not.
-    let text = read(&original).replace(" to :9", "");
-    let text = text.split("{-#").next().unwrap();
+    let text = &read(&original);
     for flag in ["--mlir-print-op-generic", "--mlir-print-debuginfo", "--mlir-print-local-scope"] {
         let run = tool("mlir-opt-22", ["--allow-unregistered-dialect", flag]);
         assert_eq!(ops(&run.stdin(text).succeeds().stdout), ops(text), "{flag}");

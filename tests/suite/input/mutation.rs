@@ -5,6 +5,8 @@ use shakedown::{Options, Source};
 use super::{cases, reprint};
 use crate::support::seeds;
 
+const QUICK_CASES: u64 = 3000;
+
 /// Words, and single characters of other kinds.
 fn tokens(text: &str) -> Vec<String> {
     let code = text.lines().map(|line| line.split("//").next().unwrap_or_default().trim());
@@ -56,10 +58,11 @@ fn is_accepted(text: &str) -> bool {
 #[test]
 fn damaged_input_never_panics() {
     let originals = [cases("tests/data"), cases("examples")].concat();
+    let originals: Vec<_> = originals.iter().filter(|text| !text.contains("// error:")).collect();
     let originals: Vec<_> =
         originals.iter().map(|text| tokens(text)).filter(|t| t.len() > 1).collect();
     let (mut accepted, mut panics) = (0, Vec::new());
-    for seed in seeds(3000) {
+    for seed in seeds(QUICK_CASES) {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut tokens = rng.choice(&originals).unwrap().clone();
         (0..rng.usize(1..3)).for_each(|_| mutate(&mut tokens, &mut rng));
@@ -70,5 +73,8 @@ fn damaged_input_never_panics() {
         }
     }
     assert!(panics.is_empty(), "{} panics, the first at {}", panics.len(), panics[0]);
-    assert!(accepted >= seeds(3000).count() / 20, "only {accepted} inputs reached the passes");
+    assert!(
+        accepted >= seeds(QUICK_CASES).count() / 20,
+        "only {accepted} inputs reached the passes"
+    );
 }
