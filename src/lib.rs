@@ -39,6 +39,7 @@ mod cli;
 pub use base::diagnostic::Source;
 pub use base::error::{Error, ErrorKind};
 pub use compile::{Circuit, Options, compile, optimize};
+pub use cosim::{Outcome, RunOptions, simulate};
 pub use passes::BufferStrategy;
 
 #[doc(hidden)]

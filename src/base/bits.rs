@@ -65,6 +65,15 @@ impl Bits {
         if value.sign() == Sign::Minus { magnitude.neg() } else { magnitude }
     }
 
+    /// From 64-bit words, the least significant first.
+    pub fn from_words(width: u32, mut words: impl Iterator<Item = u64>) -> Self {
+        if width <= 64 {
+            return Self::new(width, words.next().unwrap_or(0));
+        }
+        let halves = words.flat_map(|word| [word as u32, (word >> 32) as u32]);
+        Self::from_unsigned(width, BigUint::new(halves.collect()))
+    }
+
     /// `value`, if it fits in `width` bits as a signed or as an unsigned number.
     pub fn fitting(width: u32, value: &BigInt) -> Option<Self> {
         let needed = match value.sign() {
@@ -108,6 +117,15 @@ impl Bits {
         match &self.digits {
             Digits::Word(word) => *word,
             Digits::Wide(wide) => wide.iter_u64_digits().next().unwrap_or(0),
+        }
+    }
+
+    /// The 64 bits from position `64 * index` up.
+    pub fn word(&self, index: usize) -> u64 {
+        match &self.digits {
+            Digits::Word(word) if index == 0 => *word,
+            Digits::Word(_) => 0,
+            Digits::Wide(wide) => wide.iter_u64_digits().nth(index).unwrap_or(0),
         }
     }
 

@@ -46,3 +46,8 @@ pub const MEMORY_CHOICES: usize = 256;
 pub const LOOP_DEPTH: usize = 256;
 /// Registers and wires in one kernel's pipeline.
 pub const PIPELINE_SIGNALS: usize = 4_000_000;
+/// Ops in a simulated design with its instances expanded. A buffer stage counts as an op, and so
+/// do 64 words of a memory.
+pub const SIMULATED_OPERATIONS: usize = 4_000_000;
+/// 64-bit words in all memref arguments of a simulated design, and in the tokens of a vector file.
+pub const SIMULATED_WORDS: u64 = 1 << 24;

@@ -156,6 +156,11 @@ impl MemoryType {
         self.shape.iter().fold(1, |size, &extent| size.saturating_mul(extent))
     }
 
+    /// The 64-bit words that a simulator needs for it.
+    pub fn words(&self) -> u64 {
+        self.size().saturating_mul(self.element.width().div_ceil(64).max(1).into())
+    }
+
     /// The width of an address on a port; 0 for a memory of one element.
     pub fn address_width(&self) -> u32 {
         bits_to_count(self.size())

@@ -5,6 +5,8 @@ mod fpga;
 mod input;
 mod opt;
 mod output;
+mod run;
+mod sim;
 
 use std::process::ExitCode;
 
@@ -25,6 +27,7 @@ Exit status: 0 success, 1 refused input or failed check, 2 wrong usage,
 enum Command {
     Build(build::Args),
     Opt(opt::Args),
+    Sim(sim::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  shakedown completions bash > build/shakedown.bash")]
     Completions {
@@ -36,6 +39,7 @@ pub fn run() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Build(args) => build::run(&args),
         Command::Opt(args) => opt::run(&args),
+        Command::Sim(args) => sim::run(&args),
         Command::Completions { shell } => print_completions(shell),
     };
     outcome.unwrap_or_else(|error| {

@@ -2,6 +2,7 @@
 
 mod body;
 mod design;
+pub mod flat;
 mod op;
 pub mod pipeline;
 pub mod print;

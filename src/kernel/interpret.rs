@@ -28,6 +28,8 @@ pub struct Interpreter<'a> {
     written: Vec<FxHashMap<u64, Bits>>,
     /// By function. Without recursion, a function needs only one set of variables.
     variables: Vec<Vec<Bits>>,
+    /// By function and block: whether its branch has gone the true way, and the false way.
+    sides: Vec<Vec<[bool; 2]>>,
 }
 
 #[derive(Clone, Copy)]
@@ -40,6 +42,7 @@ struct Frame<'a> {
     index: usize,
     function: &'a Function,
     block: &'a Block,
+    block_index: usize,
     next: usize,
     values: Vec<Bits>,
     /// By parameter position.
@@ -63,6 +66,7 @@ impl<'a> Frame<'a> {
 
     fn follow(&mut self, edge: &Edge) {
         (self.block, self.next) = (&self.function.blocks[edge.target.index()], 0);
+        self.block_index = edge.target.index();
         self.write(&self.block.params, self.read(&edge.arguments));
     }
 
@@ -78,7 +82,16 @@ impl<'a> Interpreter<'a> {
     pub fn new(module: &'a Module) -> Self {
         let initial = |f: &Function| f.variables.iter().map(|v| v.initial.clone()).collect();
         let variables = module.functions.iter().map(initial).collect();
-        Self { module, written: vec![FxHashMap::default(); module.memories.len()], variables }
+        let sides = module.functions.iter().map(|f| vec![[false; 2]; f.blocks.len()]).collect();
+        let written = vec![FxHashMap::default(); module.memories.len()];
+        Self { module, written, variables, sides }
+    }
+
+    /// The branches that have been reached, with whether each has gone the true and the false way.
+    pub fn branches(&self) -> impl Iterator<Item = (Span, [bool; 2])> {
+        let blocks = self.module.functions.iter().flat_map(|function| &function.blocks);
+        let sides = self.sides.iter().flatten().copied();
+        blocks.map(|block| block.span).zip(sides).filter(|(_, sides)| sides.contains(&true))
     }
 
     /// Runs one call. `arguments` and `memories` fill the channel and memory parameters, each in
@@ -107,7 +120,9 @@ impl<'a> Interpreter<'a> {
             match &block.exit {
                 Exit::Jump(edge) => frame.follow(edge),
                 Exit::Branch { condition, taken, otherwise } => {
-                    frame.follow(if frame.get(*condition).is_zero() { otherwise } else { taken });
+                    let side = usize::from(frame.get(*condition).is_zero());
+                    self.sides[frame.index][frame.block_index][side] = true;
+                    frame.follow([taken, otherwise][side]);
                 }
                 Exit::Return(values) => {
                     let values = frame.read(values);
@@ -134,7 +149,8 @@ impl<'a> Interpreter<'a> {
         }
         let (block, places) = (&function.blocks[0], function.bind(places));
         let values = vec![Bits::NONE; function.values.len()];
-        let mut frame = Frame { index, function, block, next: 0, values, places, results };
+        let mut frame =
+            Frame { index, function, block, block_index: 0, next: 0, values, places, results };
         frame.write(&block.params, arguments);
         frame
     }

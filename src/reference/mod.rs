@@ -1,1 +1,156 @@
-//! Runs the input as written, token by token, with no time.
+//! The reference interpreter: runs the input as written, token by token, with no time and no pass.
+//!
+//! Its answer is what any correct circuit must give. That is a range: a graph may block for want
+//! of room where a circuit with more buffers goes on, and a race leaves an order open.
+
+mod causes;
+mod certainty;
+mod execution;
+mod firing;
+mod kernels;
+mod network;
+mod unit;
+
+use crate::base::bits::Bits;
+use crate::base::diagnostic::{Diagnostic, Span};
+use crate::frontend::Program;
+use crate::graph::Body;
+pub use certainty::Certainty;
+use execution::Execution;
+use network::Network;
+
+/// What goes into a design or comes out of it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tokens {
+    /// For each input or each output, in order.
+    pub channels: Vec<Vec<Bits>>,
+    /// The contents of each memory parameter, in order.
+    pub memories: Vec<Vec<Bits>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Budget {
+    /// Firings of ops and instructions of kernels.
+    pub steps: u64,
+    /// What the outside takes from one output, which may be endless.
+    pub tokens: usize,
+}
+
+#[derive(Default)]
+pub struct Answer {
+    /// What comes out when channels have room without bound.
+    pub tokens: Tokens,
+    pub outputs: Vec<OutputFacts>,
+    pub memories: Vec<MemoryFacts>,
+    /// Why the run is incomplete, if it is. The tokens are then the first of those due.
+    pub stop: Option<Stop>,
+    /// The merges and memories that took tokens in an order that nothing enforces.
+    pub races: Vec<Diagnostic>,
+    /// Each place, and whether the run exercised it. Instances repeat their function's places.
+    pub coverage: Vec<(Place, bool)>,
+}
+
+impl Answer {
+    /// These tokens, no more and no fewer.
+    pub fn exactly(tokens: Tokens) -> Self {
+        let facts = |output: &Vec<Bits>| OutputFacts {
+            certainty: Certainty::Exact,
+            at_least: output.len(),
+        };
+        Self {
+            outputs: tokens.channels.iter().map(facts).collect(),
+            memories: vec![MemoryFacts { certain: true, complete: true }; tokens.memories.len()],
+            tokens,
+            ..Self::default()
+        }
+    }
+
+    /// Whether no race shows in the results.
+    pub fn is_certain(&self) -> bool {
+        self.outputs.iter().all(|facts| facts.certainty == Certainty::Exact)
+            && self.memories.iter().all(|facts| facts.certain)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct OutputFacts {
+    pub certainty: Certainty,
+    /// The tokens that come out with no more room than the source gives.
+    pub at_least: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct MemoryFacts {
+    /// Whether the final contents are the same however the races go.
+    pub certain: bool,
+    /// Whether every store happens with no more room than the source gives.
+    pub complete: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Stop {
+    OutOfRange(Diagnostic),
+    /// The steps ran out here.
+    Unfinished(Span),
+}
+
+/// Something in the source that a run may exercise.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub span: Span,
+    pub what: Exercise,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exercise {
+    Side(bool),
+    /// The result at this position, and its name.
+    Channel(usize, Option<crate::base::Name>),
+}
+
+pub struct Reference<'p> {
+    program: &'p Program,
+    top: usize,
+    /// Absent when the top is a kernel.
+    network: Option<Network<'p>>,
+}
+
+impl<'p> Reference<'p> {
+    /// Fails if the top reaches an outside module.
+    pub fn new(program: &'p Program, top: usize) -> Result<Self, Diagnostic> {
+        let network = match program.design.functions[top].body {
+            Body::Kernel => None,
+            Body::Graph(_) | Body::Outside => Some(Network::of(program, top)?),
+        };
+        Ok(Self { program, top, network })
+    }
+
+    pub fn run(&self, stimulus: &Tokens, budget: Budget) -> Answer {
+        match &self.network {
+            Some(network) => Execution::new(network, stimulus, budget).run(),
+            None => kernels::run(self.program, self.top, stimulus, budget.steps),
+        }
+    }
+
+    /// Whether a select or an address goes out of range in work that no output needs, which
+    /// `run` leaves undone and a circuit may do.
+    pub fn strays_out_of_range(&self, stimulus: &Tokens, budget: Budget) -> bool {
+        let run = |network| Execution::new(network, stimulus, budget).run_everything();
+        matches!(self.network.as_ref().and_then(run), Some(Stop::OutOfRange(_)))
+    }
+
+    /// For each input, the bound on its values if it feeds a select or an address.
+    pub fn input_bounds(&self) -> Vec<Option<u64>> {
+        match &self.network {
+            Some(network) => network.input_bounds(),
+            None => kernels::input_bounds(self.program, self.top),
+        }
+    }
+
+    /// A measure of the work in one pass over the source.
+    pub fn size(&self) -> u64 {
+        let blocks = self.program.kernels.functions.iter().flat_map(|function| &function.blocks);
+        let instructions: usize = blocks.map(|block| block.instructions.len() + 1).sum();
+        (instructions + self.network.as_ref().map_or(0, |network| network.processes.len())) as u64
+    }
+}

@@ -1,0 +1,97 @@
+//! The flags that `sim` and `check` share, and the command that repeats a failure.
+
+use std::path::{Path, PathBuf};
+
+use super::input::{self, CompileArgs};
+use crate::base::error::{Error, ErrorKind};
+use crate::cosim::{DEFAULT_MAX_CYCLES, Outcome, RunOptions};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Runs")]
+pub struct RunArgs {
+    /// Inputs and expected outputs [default: IN.json beside IN.mlir, else random inputs]
+    #[arg(long, value_name = "V.json")]
+    pub vectors: Option<PathBuf>,
+    /// Draw random inputs even if IN.json exists
+    #[arg(long, conflicts_with = "vectors")]
+    random: bool,
+    /// The seed of the first run; each further run takes the next number
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// How often each port stalls [default: 0, 30, 70, 30 in turn]
+    #[arg(long, value_name = "PERCENT", value_parser = clap::value_parser!(u8).range(..100))]
+    stall: Option<u8>,
+    /// How many runs [default: 4, but 1 for sim with vectors]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    runs: Option<u32>,
+    /// Give a run up after this many cycles
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_CYCLES, value_parser = clap::value_parser!(u64).range(1..))]
+    max_cycles: u64,
+}
+
+impl RunArgs {
+    pub fn vector_file(&self, input: &Path) -> Option<PathBuf> {
+        let beside = input.with_extension("json");
+        let is_there =
+            !self.random && !input::is_standard_input(input) && beside != input && beside.is_file();
+        self.vectors.clone().or(is_there.then_some(beside))
+    }
+
+    /// Reads the vector file for `input`, if there is one.
+    pub fn options(&self, input: &Path) -> Result<RunOptions, Error> {
+        let file = self.vector_file(input);
+        if input::is_standard_input(input) && file.as_deref().is_some_and(input::is_standard_input)
+        {
+            return Err(Error::new(
+                ErrorKind::Usage,
+                "the design and the vectors cannot both be standard input",
+            ));
+        }
+        let vectors = file.as_deref().map(input::read_source).transpose()?;
+        let Self { seed, stall, runs, max_cycles, .. } = *self;
+        Ok(RunOptions { vectors, seed, stall, runs, max_cycles })
+    }
+
+    /// The command that repeats the failed run alone. `more` are the command's own flags.
+    pub fn repeat(
+        &self,
+        command: &str,
+        input: &Path,
+        compile: &CompileArgs,
+        more: &[String],
+        outcome: &Outcome,
+    ) -> Option<String> {
+        let run = outcome.failed_run()?;
+        let input = match input.display().to_string() {
+            path if path.starts_with('-') && path != "-" => format!("./{path}"),
+            path => path,
+        };
+        let flags = [
+            self.vectors.as_ref().map(|path| format!("--vectors={}", path.display())),
+            self.random.then(|| "--random".into()),
+            (self.max_cycles != DEFAULT_MAX_CYCLES)
+                .then(|| format!("--max-cycles={}", self.max_cycles)),
+        ];
+        let words = [input]
+            .into_iter()
+            .chain(compile.words())
+            .chain(more.iter().cloned())
+            .chain(flags.into_iter().flatten());
+        let words: Vec<String> = words.map(quoted).collect();
+        Some(format!(
+            "{} {command} {} --seed {} --stall {} --runs 1",
+            super::PROGRAM,
+            words.join(" "),
+            run.seed,
+            run.stall
+        ))
+    }
+}
+
+/// One word for a POSIX shell.
+fn quoted(word: String) -> String {
+    match word.chars().all(|c| c.is_ascii_alphanumeric() || "-_=./,:@+".contains(c)) {
+        true => word,
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}

@@ -1,0 +1,57 @@
+//! `shakedown sim`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::input::CompileArgs;
+use super::output;
+use super::run::RunArgs;
+use crate::base::error::Error;
+use crate::cosim::{Bench, waves};
+
+/// Run a design in the built-in cycle model
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  shakedown sim examples/gcd.mlir --stall 30 --vcd build/gcd.vcd"
+)]
+pub struct Args {
+    /// The MLIR file, or - for standard input
+    #[arg(value_name = "IN.mlir")]
+    input: PathBuf,
+    /// Write the waves of the run that fails, or else of the first
+    #[arg(long, value_name = "FILE")]
+    vcd: Option<PathBuf>,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    run: RunArgs,
+    #[command(flatten)]
+    compile: CompileArgs,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode, Error> {
+    for input in [args.input.clone()].into_iter().chain(args.run.vector_file(&args.input)) {
+        output::refuse_overwriting(&input, args.vcd.as_deref())?;
+    }
+    let options = args.run.options(&args.input)?;
+    let circuit = args.compile.compile(&args.input)?;
+    let bench = Bench::new(&circuit, &options)?;
+    let mut model = bench.model()?;
+    let outcome = bench.run(&mut model, bench.runs_for_model());
+
+    let repeat = args.run.repeat("sim", &args.input, &args.compile, &[], &outcome);
+    outcome.messages().iter().for_each(output::tell);
+    repeat.iter().for_each(|command| output::tell(format!("to repeat: {command}")));
+    if let Some(path) = &args.vcd {
+        output::write_file(path, waves::record(&bench, &outcome, &mut model))?;
+    }
+    if args.json {
+        let mut json = outcome.json();
+        json["repeat"] = repeat.into();
+        output::print(format!("{json}\n"))?;
+    } else {
+        output::print(format!("{}{outcome}\n", outcome.results()))?;
+    }
+    Ok(if outcome.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

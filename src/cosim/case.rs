@@ -1,0 +1,71 @@
+//! The inputs of a run, with what is due on them.
+
+use super::vectors::Vectors;
+use crate::reference::{Answer, Budget, Certainty, MemoryFacts, OutputFacts, Reference, Tokens};
+
+/// What a run on a vector file takes from one output that it has no expectation for.
+const OUTPUT_TOKENS: usize = 1 << 20;
+/// What the source gets on a vector file before the circuit has shown that it needs more.
+pub const FIRST_STEPS: u64 = 20_000_000;
+
+pub struct Case {
+    pub stimulus: Tokens,
+    /// What the source does; absent if it cannot be run.
+    pub answer: Option<Answer>,
+    /// What the vector file expects, if it lists outputs.
+    given: Option<Answer>,
+    /// The most tokens that the outside takes from one output.
+    pub most_tokens: usize,
+}
+
+impl Case {
+    pub fn drawn(stimulus: Tokens, answer: Answer, most_tokens: usize) -> Self {
+        Self { stimulus, answer: Some(answer), given: None, most_tokens }
+    }
+
+    /// `steps` is the source's allowance.
+    pub fn of_vectors(vectors: &Vectors, reference: Option<&Reference>, steps: u64) -> Self {
+        let Vectors { stimulus, outputs, finals } = vectors;
+        let longest = outputs.iter().flatten().map(Vec::len).max();
+        let most_tokens = longest.map_or(OUTPUT_TOKENS, |longest| longest + 1);
+        let mut answer = reference
+            .map(|reference| reference.run(stimulus, Budget { steps, tokens: most_tokens }));
+        let mut given = outputs.as_ref().map(|outputs| {
+            Answer::exactly(Tokens {
+                channels: outputs.clone(),
+                memories: stimulus.memories.clone(),
+            })
+        });
+        if let Some(due) = given.as_mut().or(answer.as_mut()) {
+            for (memory, contents) in finals.iter().enumerate() {
+                if let Some(contents) = contents {
+                    due.tokens.memories[memory].clone_from(contents);
+                    due.memories[memory] = MemoryFacts { certain: true, complete: true };
+                }
+            }
+        }
+        Self { stimulus: stimulus.clone(), answer, given, most_tokens }
+    }
+
+    pub fn is_given(&self) -> bool {
+        self.given.is_some()
+    }
+
+    /// A case has one answer or the other.
+    pub fn due(&self) -> &Answer {
+        self.given.as_ref().or(self.answer.as_ref()).expect("the bench refuses a case with neither")
+    }
+
+    /// For each output, the tokens to wait for, and the most to take: one more shows a surplus.
+    pub fn wanted_and_room(&self) -> (Vec<usize>, Vec<usize>) {
+        let due = self.due();
+        let limits = due.tokens.channels.iter().zip(&due.outputs).map(
+            |(tokens, facts): (_, &OutputFacts)| match facts.certainty {
+                Certainty::Unknown => (0, self.most_tokens),
+                _ if due.stop.is_some() => (tokens.len(), self.most_tokens),
+                _ => (tokens.len(), self.most_tokens.min(tokens.len() + 1)),
+            },
+        );
+        limits.unzip()
+    }
+}

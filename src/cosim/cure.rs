@@ -1,0 +1,146 @@
+//! Finds a change that ends a deadlock, by trying changes in the model.
+
+use super::explanation::Scene;
+use super::run::{Ending, Plan, Trace};
+use super::waits::Wait;
+use crate::base::bits::Bits;
+use crate::base::count;
+use crate::base::limits::BUFFER_SLOTS;
+use crate::graph::{Buffer, BufferKind, Op, Purpose};
+use crate::model::Model;
+
+/// The channels of one cycle that are tried.
+const MOST_CANDIDATES: usize = 8;
+
+/// How far a run got; more is better.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Progress {
+    outputs: usize,
+    inputs: usize,
+}
+
+impl Progress {
+    fn of(plan: &Plan, trace: &Trace) -> Self {
+        let inputs = if plan.is_met_by(&trace.record) {
+            usize::MAX
+        } else {
+            trace.record.taken.iter().sum()
+        };
+        Self { outputs: trace.output_tokens(), inputs }
+    }
+}
+
+pub fn find(scene: &Scene, cycle: &[Wait]) -> Option<String> {
+    more_slots(scene, cycle).or_else(|| initial_token(scene, cycle))
+}
+
+/// The written buffer that produces a channel.
+fn written_buffer<'a>(scene: &'a Scene, channel: usize) -> Option<&'a Buffer> {
+    match scene.flat().producer(channel).op {
+        Op::Buffer(buffer) if buffer.purpose == Purpose::Written => Some(buffer),
+        _ => None,
+    }
+}
+
+/// The results of written buffers come first: changing a number there is the smallest edit.
+fn candidates(scene: &Scene, cycle: &[Wait], is_blocked: bool) -> Vec<usize> {
+    let mut channels: Vec<usize> = cycle
+        .iter()
+        .filter(|wait| wait.is_blocked == is_blocked)
+        .map(|wait| wait.channel)
+        .collect();
+    channels.sort_by_key(|&channel| {
+        (written_buffer(scene, channel).is_none(), scene.flat().channels[channel].name.is_none())
+    });
+    channels.truncate(MOST_CANDIDATES);
+    channels
+}
+
+/// Runs the design again with one more buffer.
+fn attempt(scene: &Scene, plan: &Plan, channel: usize, buffer: Buffer) -> Option<Progress> {
+    let (flat, mut design) = (scene.flat(), scene.circuit.design.clone());
+    let channel = &flat.channels[channel];
+    design.functions[flat.scopes[channel.scope].function]
+        .graph_mut()?
+        .insert_after(channel.id, Op::Buffer(buffer));
+    let trace = plan.run(&mut Model::new(&design, scene.circuit.top, plan.interface).ok()?);
+    (!matches!(trace.ending, Ending::Fault(_))).then(|| Progress::of(plan, &trace))
+}
+
+fn more_slots(scene: &Scene, cycle: &[Wait]) -> Option<String> {
+    let (plan, before) = (scene.plan, Progress::of(scene.plan, scene.trace));
+    let progress = |channel, slots| {
+        attempt(scene, plan, channel, Buffer::new(BufferKind::Fifo, slots, Purpose::Written))
+    };
+    let tried = candidates(scene, cycle, true)
+        .into_iter()
+        .rev()
+        .filter_map(|channel| Some((progress(channel, BUFFER_SLOTS)?, channel)));
+    let (best, channel) = tried
+        .max_by_key(|&(progress, _)| progress)
+        .filter(|(best, _)| best.outputs > before.outputs)?;
+
+    let is_enough = |slots: u32| progress(channel, slots) >= Some(best);
+    let mut enough =
+        (0..).map(|power| 1 << power).find(|&slots| slots >= BUFFER_SLOTS || is_enough(slots))?;
+    let mut too_few = enough / 2;
+    while enough - too_few > 1 {
+        let middle = too_few.midpoint(enough);
+        *(if is_enough(middle) { &mut enough } else { &mut too_few }) = middle;
+    }
+
+    let (value, line) = located(scene, channel);
+    let edit = match written_buffer(scene, channel) {
+        Some(buffer) if buffer.kind == BufferKind::Fifo => {
+            format!("make that `buffer [{}] fifo`", buffer.slots + enough)
+        }
+        _ => format!("put a `buffer [{enough}] fifo` on it"),
+    };
+    let effect = if best.inputs == usize::MAX {
+        "the run then finishes".into()
+    } else {
+        further(before, best)
+    };
+    Some(format!(
+        "{value} (line {line}) needs {}: {edit}. Tried in the model: {effect}",
+        count(enough as usize, "more slot")
+    ))
+}
+
+fn initial_token(scene: &Scene, cycle: &[Wait]) -> Option<String> {
+    // The tokens due were worked out for the ring without one, so they set no bound here.
+    let room = scene.plan.room.iter().map(|room| room + 64).collect();
+    let plan = Plan {
+        room,
+        max_cycles: scene.plan.max_cycles.min(scene.trace.last_cycle + 100_000),
+        ..scene.plan.clone()
+    };
+    let before = Progress::of(&plan, scene.trace);
+    let trials = candidates(scene, cycle, false)
+        .into_iter()
+        .flat_map(|channel| [(channel, 0), (channel, 1)]);
+    trials.into_iter().find_map(|(channel, number)| {
+        let initial = vec![Bits::new(scene.flat().channels[channel].ty.width(), number)];
+        let after = attempt(scene, &plan, channel, Buffer { initial, ..Buffer::new(BufferKind::Seq, 1, Purpose::Written) })?;
+        let (value, line) = located(scene, channel);
+        let edit = match written_buffer(scene, channel) {
+            Some(buffer) if buffer.kind == BufferKind::Seq && buffer.initial.is_empty() => "give that buffer",
+            _ => "put a `buffer [1] seq` on it with",
+        };
+        (after.outputs > before.outputs).then(|| {
+            format!(
+                "the ring through {value} (line {line}) lacks an initial token: {edit} `{{initValues = [{number}]}}`, \
+                 or the value that it should start with. Tried in the model: {}",
+                further(before, after)
+            )
+        })
+    })
+}
+
+fn located(scene: &Scene, channel: usize) -> (String, usize) {
+    (scene.flat().describe(channel), scene.circuit.source.line(scene.flat().channels[channel].span))
+}
+
+fn further(before: Progress, after: Progress) -> String {
+    format!("the outputs then give {}", count(after.outputs - before.outputs, "more token"))
+}

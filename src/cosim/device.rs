@@ -1,0 +1,52 @@
+//! What a run steps: the model, Verilator, or both in lockstep.
+
+use crate::base::diagnostic::Diagnostic;
+use crate::model::{Model, Pin};
+
+/// Why a device cannot go on.
+pub enum Fault {
+    /// A select or an address is out of range.
+    Range(Diagnostic),
+    /// The RTL differs from the model, or breaks the protocol.
+    Rtl(Diagnostic),
+}
+
+/// A cycle is `settle`, then `clock`.
+pub trait Device {
+    /// Powers up and resets. `seed` fills whatever has no reset.
+    fn reset(&mut self, seed: u64) -> Result<(), Fault>;
+
+    /// `pins` are in the order of the interface's channels. Reads the signals that the outside
+    /// drives, and fills in the others.
+    fn settle(&mut self, pins: &mut [Pin]) -> Result<(), Fault>;
+
+    fn clock(&mut self) -> Result<(), Fault>;
+
+    /// The view inside that tells a finished run from a deadlock.
+    fn model(&self) -> Option<&Model<'_>>;
+
+    /// The RTL's signals on one of the model's channels, where both run.
+    fn probe(&self, _channel: usize) -> Option<Pin> {
+        None
+    }
+}
+
+impl Device for Model<'_> {
+    fn reset(&mut self, seed: u64) -> Result<(), Fault> {
+        Model::reset(self, seed);
+        Ok(())
+    }
+
+    fn settle(&mut self, pins: &mut [Pin]) -> Result<(), Fault> {
+        Model::settle(self, pins).map_err(Fault::Range)
+    }
+
+    fn clock(&mut self) -> Result<(), Fault> {
+        Model::clock(self);
+        Ok(())
+    }
+
+    fn model(&self) -> Option<&Model<'_>> {
+        Some(self)
+    }
+}

@@ -1,0 +1,57 @@
+//! What to run, and how often.
+
+use crate::base::diagnostic::Source;
+use crate::base::error::{Error, ErrorKind};
+
+pub const DEFAULT_MAX_CYCLES: u64 = 10_000_000;
+/// The stall percentages that runs take in turn when none is given.
+const STALLS: [u8; 4] = [0, 30, 70, 30];
+/// The runs that meet each of those.
+pub const FULL_ROUND: u32 = STALLS.len() as u32;
+
+/// How a circuit is run. Start from `RunOptions::default()`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// A vector file. Without one, each run draws random inputs.
+    pub vectors: Option<Source>,
+    /// The seed of the first run; each further run takes the next number.
+    pub seed: u64,
+    /// How often each port stalls, in percent below 100. By default the runs take 0, 30, 70 and 30
+    /// in turn.
+    pub stall: Option<u8>,
+    /// By default one when the model alone runs a vector file, and otherwise four.
+    pub runs: Option<u32>,
+    /// The cycles after which a run is given up.
+    pub max_cycles: u64,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self { vectors: None, seed: 0, stall: None, runs: None, max_cycles: DEFAULT_MAX_CYCLES }
+    }
+}
+
+/// All that one run's inputs and stalls depend on.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub struct Conditions {
+    pub seed: u64,
+    pub stall: u8,
+}
+
+impl RunOptions {
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        let complaint = match self {
+            Self { stall: Some(100..), .. } => "--stall must be below 100, or nothing ever moves",
+            Self { runs: Some(0), .. } => "--runs must be at least 1",
+            Self { max_cycles: 0, .. } => "--max-cycles must be at least 1",
+            _ => return Ok(()),
+        };
+        Err(Error::new(ErrorKind::Usage, complaint))
+    }
+
+    pub(super) fn conditions(&self, run: u32) -> Conditions {
+        let stall = self.stall.unwrap_or(STALLS[run as usize % STALLS.len()]);
+        Conditions { seed: self.seed.wrapping_add(run.into()), stall }
+    }
+}

@@ -1,0 +1,292 @@
+//! The result of all runs, as text and as JSON. `docs/vectors.md` lists the JSON's fields.
+
+use std::fmt::{self, Write};
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::coverage::Gap;
+use super::explanation::{Explanation, shortened};
+use super::options::Conditions;
+use super::run::Trace;
+use super::verdict::{Failure, Kind};
+use crate::base::count;
+use crate::base::diagnostic::{Diagnostic, Severity, Source};
+use crate::compile::Circuit;
+
+const JSON_VERSION: u32 = 1;
+/// The tokens of one output, or elements of one memory, that the text shows.
+const MOST_SHOWN: usize = 10_000;
+const MOST_RACES: usize = 3;
+
+/// What came of running a circuit. It displays as the summary that the command line prints.
+#[derive(Debug)]
+pub struct Outcome {
+    file: String,
+    top: String,
+    is_random: bool,
+    /// Whether a vector file said what was due.
+    pub(super) is_given: bool,
+    pub(super) runs: Vec<RunSummary>,
+    /// The random inputs on which the source did not finish or went out of range.
+    pub(super) set_aside: usize,
+    /// Of the run that failed, or else of the first.
+    pub(super) outputs: Map<String, Value>,
+    pub(super) memories: Map<String, Value>,
+    pub(super) endless: Vec<String>,
+    pub(super) problem: Option<Problem>,
+    warnings: Vec<String>,
+    gaps: Vec<Gap>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct RunSummary {
+    #[serde(flatten)]
+    pub conditions: Conditions,
+    pub status: Status,
+    pub cycles: u64,
+    pub compared: usize,
+    #[serde(skip)]
+    pub last_cycle: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Passed,
+    Failed,
+    SetAside,
+}
+
+impl RunSummary {
+    pub fn of(conditions: Conditions, status: Status, trace: &Trace, compared: usize) -> Self {
+        Self { conditions, status, cycles: trace.cycles(), compared, last_cycle: trace.last_cycle }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Problem {
+    pub kind: Kind,
+    message: String,
+    line: Option<usize>,
+    #[serde(flatten)]
+    conditions: Conditions,
+    #[serde(flatten)]
+    explanation: Explanation,
+    help: Option<String>,
+    /// As an error, and as a warning.
+    #[serde(skip)]
+    texts: [String; 2],
+}
+
+impl Problem {
+    pub fn new(
+        source: &Source,
+        failure: Failure,
+        explanation: Explanation,
+        conditions: Conditions,
+    ) -> Self {
+        let Failure { kind, mut diagnostic, .. } = failure;
+        let help = diagnostic.help.take();
+        let mut details = String::new();
+        list(&mut details, "who waits for whom", &explanation.waits);
+        list(&mut details, "still moving", &explanation.moving);
+        list(&mut details, "tokens left over", &explanation.left_over);
+        details.extend(help.iter().map(|help| format!("\nhelp: {help}")));
+        let excused =
+            format!("the inputs of seed {} are set aside: {}", conditions.seed, diagnostic.message);
+        let warning =
+            Diagnostic { severity: Severity::Warning, message: excused, ..diagnostic.clone() };
+        let texts = [&diagnostic, &warning].map(|diagnostic| diagnostic.render(source) + &details);
+        let line = diagnostic.span.map(|span| source.line(span));
+        Self { kind, message: diagnostic.message, line, conditions, explanation, help, texts }
+    }
+}
+
+fn list(text: &mut String, title: &str, lines: &[String]) {
+    if !lines.is_empty() {
+        text.push_str(&format!("\n{title}:\n  {}", lines.join("\n  ")));
+    }
+}
+
+impl Outcome {
+    /// Whether every run agreed with what was due, and something was compared.
+    pub fn passed(&self) -> bool {
+        self.problem.is_none()
+    }
+
+    /// The cycle in which the last token of the first run came out.
+    pub fn cycles(&self) -> u64 {
+        self.runs.iter().find(|run| run.status != Status::SetAside).map_or(0, |run| run.cycles)
+    }
+
+    /// The warnings, and then the failure if there is one, each as the command line prints it.
+    pub fn messages(&self) -> Vec<String> {
+        self.warnings
+            .iter()
+            .chain(self.problem.iter().map(|problem| &problem.texts[0]))
+            .cloned()
+            .collect()
+    }
+
+    /// The object that `--json` prints.
+    pub fn to_json(&self) -> String {
+        self.json().to_string()
+    }
+
+    pub(crate) fn json(&self) -> Value {
+        json!({
+            "version": JSON_VERSION,
+            "file": self.file,
+            "top": self.top,
+            "passed": self.passed(),
+            "cycles": self.cycles(),
+            "compared": self.compared(),
+            "set_aside": self.set_aside,
+            "runs": self.runs,
+            "outputs": self.outputs,
+            "memories": self.memories,
+            "unexercised": self.gaps,
+            "warnings": self.warnings,
+            "failure": self.problem,
+        })
+    }
+
+    /// The seed and stalls of the run that failed.
+    pub(crate) fn failed_run(&self) -> Option<Conditions> {
+        self.problem.as_ref().map(|problem| problem.conditions)
+    }
+
+    /// The run to look at more closely: the one that failed, or else the first that was compared.
+    pub(super) fn shown_run(&self) -> &RunSummary {
+        let failed = self.failed_run().map(|conditions| conditions.seed);
+        let is_shown = |run: &&RunSummary| {
+            failed.map_or(run.status == Status::Passed, |seed| seed == run.conditions.seed)
+        };
+        self.runs.iter().find(is_shown).unwrap_or(&self.runs[0])
+    }
+
+    pub(super) fn new(circuit: &Circuit, is_random: bool) -> Self {
+        let (file, top) =
+            (circuit.source.name().into(), circuit.design.functions[circuit.top].name.to_string());
+        let (runs, outputs, memories, endless, warnings, gaps) = Default::default();
+        Self {
+            file,
+            top,
+            is_random,
+            is_given: false,
+            runs,
+            set_aside: 0,
+            outputs,
+            memories,
+            endless,
+            problem: None,
+            warnings,
+            gaps,
+        }
+    }
+
+    /// Only the first run with races speaks of them.
+    pub(super) fn warn_of_races(&mut self, source: &Source, races: &[Diagnostic], is_given: bool) {
+        let help = match is_given {
+            true => "the expected outputs may hold for one timing only",
+            false => {
+                "tokens that depend on it are compared as a set, by their number, or not at all"
+            }
+        };
+        if self.warnings.is_empty() {
+            self.warnings.extend(
+                races
+                    .iter()
+                    .take(MOST_RACES)
+                    .map(|race| race.clone().with_help(help).render(source)),
+            );
+        }
+    }
+
+    /// `excused` is the first run that was set aside.
+    pub(super) fn conclude(&mut self, excused: Option<Problem>, gaps: Vec<Gap>) {
+        self.gaps = gaps;
+        if !self.passed() {
+            return;
+        }
+        if self.is_given || self.compared() > 0 {
+            let stuck = excused.filter(|problem| problem.kind != Kind::NothingCompared);
+            return self.warnings.extend(stuck.map(|problem| problem.texts[1].clone()));
+        }
+        self.problem = excused.or_else(|| {
+            let message = "no token was compared: all of them depend on a race";
+            let diagnostic = Diagnostic::error(None, message)
+                .with_help("list the expected outputs in a vector file");
+            let failure = Failure::new(Kind::NothingCompared, diagnostic);
+            Some(Problem::new(
+                &Source::new("", ""),
+                failure,
+                Explanation::default(),
+                self.runs[0].conditions,
+            ))
+        });
+    }
+
+    fn compared(&self) -> usize {
+        self.runs.iter().map(|run| run.compared).sum()
+    }
+
+    /// What came out, where no vector file says what should.
+    pub(crate) fn results(&self) -> String {
+        let mut text = String::new();
+        for (name, value) in
+            self.outputs.iter().chain(&self.memories).filter(|_| !self.is_given && !self.is_random)
+        {
+            let shown = match value.as_array() {
+                Some(tokens) => {
+                    let shown: Vec<String> =
+                        tokens.iter().take(MOST_SHOWN).map(Value::to_string).collect();
+                    let rest = tokens.len() - shown.len();
+                    format!(
+                        "[{}{}]",
+                        shown.join(", "),
+                        if rest > 0 { format!(", ... {rest} more") } else { String::new() }
+                    )
+                }
+                None => count(value.as_u64().unwrap_or(0) as usize, "token"),
+            };
+            let _ = writeln!(text, "{name}: {shown}");
+        }
+        text
+    }
+
+    /// The channels and branch sides that no run exercised, if there are any.
+    pub(crate) fn unexercised(&self) -> Option<String> {
+        let lines = shortened(
+            self.gaps.iter().map(|gap| format!("line {}: {}", gap.line, gap.what)).collect(),
+        );
+        (self.passed() && !lines.is_empty())
+            .then(|| format!("no run exercised:\n  {}", lines.join("\n  ")))
+    }
+}
+
+/// One line.
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.problem {
+            Some(problem) => write!(f, "{}: failed: {}", self.file, problem.message)?,
+            None => write!(
+                f,
+                "{}: passed in {}; {} compared with the {} in {}{}",
+                self.file,
+                count(self.cycles() as usize, "cycle"),
+                count(self.compared(), "value"),
+                if self.is_given { "vector file" } else { "source" },
+                count(self.runs.len(), "run"),
+                if self.is_random { " on random inputs" } else { "" },
+            )?,
+        }
+        if self.set_aside > 0 {
+            write!(f, "; {} set aside", count(self.set_aside, "input"))?;
+        }
+        self.endless
+            .iter()
+            .try_for_each(|name| write!(f, "; `{name}` seems endless, and was cut off"))
+    }
+}

@@ -1,0 +1,191 @@
+//! Steps a device from reset until nothing more can happen.
+
+use super::device::{Device, Fault};
+use super::environment::{Environment, Record, Traffic};
+use super::options::Conditions;
+use crate::interface::Interface;
+use crate::model::{Model, Pin, Snapshot};
+use crate::reference::Tokens;
+
+/// For how many cycles at the end of a run it is noted which channels move.
+const WATCHED_CYCLES: u64 = 1024;
+/// The silence after which a device with no view inside is taken to have stopped.
+const BLIND_PATIENCE: u64 = 1_000_000;
+
+#[derive(Clone)]
+pub struct Plan<'a> {
+    pub interface: &'a Interface,
+    pub stimulus: &'a Tokens,
+    pub conditions: Conditions,
+    pub max_cycles: u64,
+    /// For each output, the tokens to wait for, and the most to take.
+    pub wanted: Vec<usize>,
+    pub room: Vec<usize>,
+    /// The least silence to sit through once the wanted tokens are there, if the state keeps changing.
+    pub patience: u64,
+}
+
+pub enum Ending {
+    /// The ports are silent, and the model's state repeats with this period.
+    Repeats(u64),
+    /// The ports have been silent for long.
+    Silent,
+    /// The cycles ran out.
+    Limit {
+        ports_were_busy: bool,
+    },
+    Fault(Fault),
+}
+
+pub struct Trace {
+    pub record: Record,
+    pub ending: Ending,
+    /// The device is left settled in this cycle.
+    pub last_cycle: u64,
+    /// The last cycle in which something happened at the ports.
+    pub last_traffic: u64,
+    /// Which of the model's channels moved in the last cycles.
+    pub moving: Vec<bool>,
+}
+
+impl Trace {
+    /// The cycle of the last output token, or of the last store if no token came out.
+    pub fn cycles(&self) -> u64 {
+        let arrivals = self.record.arrivals.iter().filter_map(|arrivals| arrivals.last().copied());
+        arrivals.max().or(self.record.last_store).unwrap_or(0)
+    }
+
+    pub fn output_tokens(&self) -> usize {
+        self.record.arrivals.iter().map(Vec::len).sum()
+    }
+}
+
+impl Plan<'_> {
+    pub fn is_met_by(&self, record: &Record) -> bool {
+        record.arrivals.iter().zip(&self.wanted).all(|(arrivals, &wanted)| arrivals.len() >= wanted)
+    }
+
+    pub fn run(&self, device: &mut dyn Device) -> Trace {
+        self.observe(device, |_, _, _| {})
+    }
+
+    /// `observer` sees every cycle after it has settled, even one with a fault.
+    pub fn observe(
+        &self,
+        device: &mut dyn Device,
+        mut observer: impl FnMut(u64, &dyn Device, &[Pin]),
+    ) -> Trace {
+        let mut environment =
+            Environment::new(self.interface, self.stimulus, &self.room, self.conditions);
+        let mut moving = vec![false; device.model().map_or(0, |model| model.flat().channels.len())];
+        let mut watch = Watch::new(self.max_cycles);
+        let mut cycle = 0;
+        let mut step_to_end = || {
+            device.reset(self.conditions.seed)?;
+            loop {
+                let settled = device.settle(&mut environment.pins);
+                observer(cycle, device, &environment.pins);
+                settled?;
+                if cycle >= watch.first_watched
+                    && let Some(model) = device.model()
+                {
+                    moving
+                        .iter_mut()
+                        .enumerate()
+                        .for_each(|(channel, moving)| *moving |= model.moves(channel));
+                }
+                let traffic = environment.edge(cycle).map_err(Fault::Range)?;
+                watch.note(cycle, traffic, device.model(), || {
+                    self.patience(&environment.record, device)
+                });
+                if cycle == watch.last_cycle {
+                    return Ok(());
+                }
+                device.clock()?;
+                cycle += 1;
+            }
+        };
+        let fault = step_to_end().err().map(Ending::Fault);
+        let limit = Ending::Limit { ports_were_busy: watch.last_traffic >= watch.first_watched };
+        let ending = fault.or(watch.ending).unwrap_or(limit);
+        Trace {
+            record: environment.record,
+            ending,
+            last_cycle: cycle,
+            last_traffic: watch.last_traffic,
+            moving,
+        }
+    }
+
+    fn patience(&self, record: &Record, device: &dyn Device) -> Option<u64> {
+        self.is_met_by(record)
+            .then_some(self.patience)
+            .or(device.model().is_none().then_some(BLIND_PATIENCE))
+    }
+}
+
+/// Decides when a run is over.
+struct Watch {
+    ending: Option<Ending>,
+    first_watched: u64,
+    last_cycle: u64,
+    last_traffic: u64,
+    last_tokens: u64,
+    longest_silence: u64,
+    /// A state since the last traffic, and its cycle. Renewed at doubling distances, it meets any
+    /// period in the end (Brent's method).
+    earlier: Option<(Snapshot, u64)>,
+}
+
+impl Watch {
+    fn new(last_cycle: u64) -> Self {
+        let first_watched = last_cycle.saturating_sub(WATCHED_CYCLES);
+        Self {
+            ending: None,
+            first_watched,
+            last_cycle,
+            last_traffic: 0,
+            last_tokens: 0,
+            longest_silence: 0,
+            earlier: None,
+        }
+    }
+
+    fn note(
+        &mut self,
+        cycle: u64,
+        traffic: Traffic,
+        model: Option<&Model>,
+        patience: impl Fn() -> Option<u64>,
+    ) {
+        if traffic != Traffic::Nothing {
+            (self.last_traffic, self.earlier) = (cycle, None);
+        }
+        if traffic == Traffic::Tokens {
+            self.longest_silence = self.longest_silence.max(cycle - self.last_tokens);
+            self.last_tokens = cycle;
+        }
+        if self.ending.is_some() {
+            return;
+        }
+        let (idle, silence) = (cycle - self.last_traffic, cycle - self.last_tokens);
+        if let (Some(model), Some((snapshot, then))) = (model, &self.earlier)
+            && model.is_back_at(snapshot)
+        {
+            let period = cycle - then;
+            self.end(Ending::Repeats(period), cycle, period);
+        } else if silence % WATCHED_CYCLES == WATCHED_CYCLES - 1
+            && patience().is_some_and(|patience| silence >= patience.max(2 * self.longest_silence))
+        {
+            self.end(Ending::Silent, cycle, WATCHED_CYCLES);
+        } else if idle >= 8 && idle.is_power_of_two() {
+            self.earlier = model.map(|model| (model.snapshot(), cycle));
+        }
+    }
+
+    fn end(&mut self, ending: Ending, cycle: u64, cycles_to_watch: u64) {
+        self.ending = Some(ending);
+        self.first_watched = cycle + 1;
+        self.last_cycle = self.last_cycle.min(cycle + cycles_to_watch);
+    }
+}

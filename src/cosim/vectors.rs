@@ -1,0 +1,345 @@
+//! Reads a vector file. `docs/vectors.md` gives the format.
+
+use std::fmt::Display;
+
+use num_bigint::{BigInt, BigUint};
+use rustc_hash::FxHashMap;
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::base::bits::Bits;
+use crate::base::count;
+use crate::base::diagnostic::{Diagnostic, Source, Span, excerpt};
+use crate::base::limits::{FILE_BYTES, SIMULATED_WORDS};
+use crate::base::types::{Field, MemoryType, Type};
+use crate::interface::{ChannelPort, Interface};
+use crate::reference::Tokens;
+
+pub struct Vectors {
+    pub stimulus: Tokens,
+    pub outputs: Option<Vec<Vec<Bits>>>,
+    /// For each memory, what it must hold in the end, where the file says.
+    pub finals: Vec<Option<Vec<Bits>>>,
+}
+
+/// A JSON value that has not been parsed yet, and so still knows its place.
+type Json<'t> = &'t RawValue;
+type Result<T> = std::result::Result<T, Diagnostic>;
+/// A key's legal name, and the name in the source.
+type Key<'a> = (&'a str, &'a str);
+
+pub fn read(source: &Source, interface: &Interface) -> Result<Vectors> {
+    let text = source.text();
+    if text.len() > FILE_BYTES {
+        return Err(Diagnostic::error(
+            None,
+            format!("the vector file is larger than {FILE_BYTES} bytes"),
+        ));
+    }
+    let body = text.trim_start_matches('\u{feff}');
+    let mut reader = Reader { text, words_left: SIMULATED_WORDS };
+    let root = serde_json::from_str(body).map_err(|error| reader.syntax_error(body, &error))?;
+    let keys = ["version", "inputs", "outputs", "memories"].map(|key| (key, key));
+    let found = reader.object(root, "the vector file", "key", &keys)?;
+    if let Some(version) = found[0].filter(|version| version.get() != "1") {
+        return Err(reader.error(version, "version", "this release reads version 1"));
+    }
+    let channels = reader.channels(found[1], "input", interface.inputs().collect())?;
+    let outputs = reader.channels(found[2], "output", interface.outputs().collect())?;
+    let (memories, finals) = reader.memories(found[3], interface)?;
+    Ok(Vectors {
+        stimulus: Tokens { channels, memories },
+        outputs: found[2].map(|_| outputs),
+        finals,
+    })
+}
+
+struct Reader<'t> {
+    text: &'t str,
+    words_left: u64,
+}
+
+impl<'t> Reader<'t> {
+    /// A port that the file leaves out has no tokens.
+    fn channels(
+        &mut self,
+        json: Option<Json<'t>>,
+        noun: &str,
+        ports: Vec<&ChannelPort>,
+    ) -> Result<Vec<Vec<Bits>>> {
+        let Some(json) = json else { return Ok(vec![Vec::new(); ports.len()]) };
+        let keys: Vec<Key> = ports.iter().map(|port| (&*port.name, &*port.source_name)).collect();
+        let found = self.object(json, format!("{noun}s"), noun, &keys)?;
+        let tokens = |(port, json): (&ChannelPort, Option<Json<'t>>)| {
+            json.map_or(Ok(Vec::new()), |json| {
+                self.tokens(json, &port.ty, &format!("{noun}s.{}", port.name))
+            })
+        };
+        ports.into_iter().zip(found).map(tokens).collect()
+    }
+
+    fn tokens(&mut self, json: Json<'t>, ty: &Type, path: &str) -> Result<Vec<Bits>> {
+        if ty.width() == 0 && (*ty == Type::None || !json.get().starts_with('[')) {
+            let wanted = "a channel without data takes a count of tokens";
+            let tokens = json.get().parse().map_err(|_| self.unexpected(json, path, wanted))?;
+            self.spend(json, path, tokens)?;
+            return Ok(vec![Bits::NONE; tokens as usize]);
+        }
+        let items =
+            self.list(json, path, format_args!("a channel of {} takes a list", excerpt(ty)))?;
+        self.values(json, &items, ty, path)
+    }
+
+    fn values(
+        &mut self,
+        whole: Json<'t>,
+        items: &[Json<'t>],
+        ty: &Type,
+        path: &str,
+    ) -> Result<Vec<Bits>> {
+        self.spend(whole, path, items.len() as u64 * u64::from(ty.width().div_ceil(64).max(1)))?;
+        items
+            .iter()
+            .enumerate()
+            .map(|(i, item)| self.value(item, ty, &format_args!("{path}[{i}]")))
+            .collect()
+    }
+
+    fn spend(&mut self, json: Json<'t>, path: &str, words: u64) -> Result<()> {
+        let too_many =
+            || format!("a vector file may hold at most {SIMULATED_WORDS} words of 64 bits");
+        self.words_left =
+            self.words_left.checked_sub(words).ok_or_else(|| self.error(json, path, too_many()))?;
+        Ok(())
+    }
+
+    fn memories(
+        &mut self,
+        json: Option<Json<'t>>,
+        interface: &Interface,
+    ) -> Result<(Vec<Vec<Bits>>, Vec<Option<Vec<Bits>>>)> {
+        let keys: Vec<Key> =
+            interface.memories.iter().map(|memory| (&*memory.name, &*memory.source_name)).collect();
+        let found = json.map_or(Ok(vec![None; keys.len()]), |json| {
+            self.object(json, "memories", "memory", &keys)
+        })?;
+        let both = interface.memories.iter().zip(found).map(|(memory, json)| {
+            let (path, keys) =
+                (format!("memories.{}", memory.name), ["init", "final"].map(|key| (key, key)));
+            let found =
+                json.map_or(Ok(vec![None; 2]), |json| self.object(json, &path, "key", &keys))?;
+            let mut contents = |i: usize| {
+                found[i]
+                    .map(|json| self.contents(json, &memory.ty, &format!("{path}.{}", keys[i].0)))
+                    .transpose()
+            };
+            Ok((contents(0)?.unwrap_or_else(|| padded(Vec::new(), &memory.ty)), contents(1)?))
+        });
+        both.collect()
+    }
+
+    /// One flat list, or a list of rows.
+    fn contents(&mut self, json: Json<'t>, ty: &MemoryType, path: &str) -> Result<Vec<Bits>> {
+        let mut items = self.list(json, path, "a memory takes a list of its elements")?;
+        for &extent in ty.shape.iter().skip(1).filter(|_| ty.element.is_integer()) {
+            if items.first().is_some_and(|row| row.get().starts_with('[')) {
+                let row = |row| {
+                    let wanted = format_args!("a row of {ty} takes a list of {extent}");
+                    let items = self.list(row, path, wanted)?;
+                    (items.len() as u64 == extent)
+                        .then_some(items)
+                        .ok_or_else(|| self.unexpected(row, path, wanted))
+                };
+                items = items.into_iter().map(row).collect::<Result<Vec<_>>>()?.concat();
+            }
+        }
+        let (given, size) = (items.len(), ty.size() as usize);
+        if given > size || given < size && !ty.open {
+            let message =
+                format!("{} has {}, but the list has {given}", excerpt(ty), count(size, "element"));
+            return Err(self.error(json, path, message));
+        }
+        Ok(padded(self.values(json, &items, &ty.element, path)?, ty))
+    }
+
+    fn value(&self, json: Json<'t>, ty: &Type, path: &dyn Display) -> Result<Bits> {
+        if ty.is_integer() {
+            return self.integer(json, ty, path);
+        }
+        if *ty == Type::None {
+            let is_blank = matches!(json.get(), "null" | "0" | "[]");
+            return is_blank
+                .then_some(Bits::NONE)
+                .ok_or_else(|| self.unexpected(json, path, "a field of type none takes null"));
+        }
+        self.fields(json, ty, path)?.into_iter().try_fold(Bits::NONE, |high, (field, json)| {
+            Ok(high.concat(&self.value(
+                json,
+                &field.ty,
+                &format_args!("{path}.{}", excerpt(&field.name)),
+            )?))
+        })
+    }
+
+    /// A list or an object. Fields without bits may be left out.
+    fn fields<'f>(
+        &self,
+        json: Json<'t>,
+        ty: &'f Type,
+        path: &dyn Display,
+    ) -> Result<Vec<(&'f Field, Json<'t>)>> {
+        let (all, has_bits) = (ty.fields().iter(), |field: &&Field| field.ty.width() > 0);
+        if json.get().starts_with('{') {
+            let keys: Vec<Key> = all.clone().map(|field| (&*field.name, &*field.name)).collect();
+            let missing = |field: &Field| {
+                self.error(json, path, format!("field `{}` is missing", excerpt(&field.name)))
+            };
+            let found = all
+                .zip(self.object(json, path, "field", &keys)?)
+                .filter(|(field, _)| has_bits(field));
+            return found
+                .map(|(field, json)| Ok((field, json.ok_or_else(|| missing(field))?)))
+                .collect();
+        }
+        let wrong = || {
+            let wanted =
+                format!("{} takes a list of {}", excerpt(ty), count(ty.fields().len(), "field"));
+            self.unexpected(json, path, wanted)
+        };
+        let items: Vec<Json> = serde_json::from_str(json.get()).map_err(|_| wrong())?;
+        let fields: Vec<&Field> =
+            all.filter(|field| items.len() == ty.fields().len() || has_bits(field)).collect();
+        (fields.len() == items.len())
+            .then(|| fields.into_iter().zip(items).collect())
+            .ok_or_else(wrong)
+    }
+
+    fn integer(&self, json: Json<'t>, ty: &Type, path: &dyn Display) -> Result<Bits> {
+        let text = match json.get() {
+            "true" if ty.width() == 1 => "1",
+            "false" if ty.width() == 1 => "0",
+            text => text.trim_matches('"'),
+        };
+        let unsigned = text.strip_prefix('-').unwrap_or(text);
+        let (radix, digits) = match unsigned.split_at_checked(2) {
+            Some(("0x" | "0X", digits)) => (16, digits),
+            Some(("0o" | "0O", digits)) => (8, digits),
+            Some(("0b" | "0B", digits)) => (2, digits),
+            _ => (10, unsigned),
+        };
+        if !digits.starts_with(|c: char| c.is_digit(radix))
+            || !digits.chars().all(|c| c == '_' || c.is_digit(radix))
+        {
+            return Err(self.unexpected(
+                json,
+                path,
+                format!("{ty} takes an integer, or a string such as \"0xff\""),
+            ));
+        }
+        // Parsing is quadratic, so a number that is plainly too long is not parsed.
+        let is_short = digits.trim_start_matches('0').len() <= 2 * ty.width() as usize + 2;
+        let magnitude = is_short
+            .then(|| BigUint::parse_bytes(digits.as_bytes(), radix))
+            .flatten()
+            .map(BigInt::from);
+        let number =
+            magnitude.map(|number| if unsigned.len() < text.len() { -number } else { number });
+        number.and_then(|number| Bits::fitting(ty.width(), &number)).ok_or_else(|| {
+            self.error(
+                json,
+                path,
+                format!("{} does not fit in {ty}, signed or unsigned", excerpt(text)),
+            )
+        })
+    }
+
+    fn list(&self, json: Json<'t>, path: &str, wanted: impl Display) -> Result<Vec<Json<'t>>> {
+        serde_json::from_str(json.get()).map_err(|_| self.unexpected(json, path, wanted))
+    }
+
+    /// The value of each of `keys`, where the object has it.
+    fn object(
+        &self,
+        json: Json<'t>,
+        path: impl Display,
+        noun: &str,
+        keys: &[Key],
+    ) -> Result<Vec<Option<Json<'t>>>> {
+        let members = serde_json::Deserializer::from_str(json.get()).deserialize_map(Members);
+        let members = members.map_err(|_| self.unexpected(json, &path, "this takes an object"))?;
+        let names = keys.iter().enumerate().rev();
+        let legal = names.clone().map(|(position, key)| (key.0, position));
+        let positions: FxHashMap<&str, usize> =
+            legal.chain(names.map(|(position, key)| (key.1, position))).collect();
+        let mut found = vec![None; keys.len()];
+        for (key, value) in members {
+            let name: String = serde_json::from_str(key.get()).unwrap_or_default();
+            let Some(&position) = positions.get(&*name) else {
+                let error =
+                    self.error(key, &path, format!("there is no {noun} `{}`", excerpt(&name)));
+                return Err(error.with_help(suggestion(&name, noun, keys)));
+            };
+            if found[position].replace(value).is_some() {
+                return Err(self.error(key, &path, format!("`{}` is given twice", excerpt(&name))));
+            }
+        }
+        Ok(found)
+    }
+
+    fn unexpected(&self, json: Json<'t>, path: impl Display, wanted: impl Display) -> Diagnostic {
+        self.error(json, path, format!("{wanted}, not {}", excerpt(json.get())))
+    }
+
+    fn error(&self, json: Json<'t>, path: impl Display, message: impl Display) -> Diagnostic {
+        let start = json.get().as_ptr().addr() - self.text.as_ptr().addr();
+        let length = json.get().lines().next().map_or(0, str::len);
+        Diagnostic::error(
+            Span { start: start as u32, end: (start + length) as u32 },
+            format!("{path}: {message}"),
+        )
+    }
+
+    fn syntax_error(&self, body: &str, error: &serde_json::Error) -> Diagnostic {
+        let before: usize =
+            body.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+        let at = (self.text.len() - body.len() + before + error.column().saturating_sub(1))
+            .min(self.text.len());
+        let start = (0..=at).rfind(|&at| self.text.is_char_boundary(at)).unwrap_or(0) as u32;
+        let message = error.to_string();
+        let cause = message.split(" at line ").next().unwrap_or_default();
+        Diagnostic::error(
+            Span { start, end: start },
+            format!("the vector file is not JSON: {cause}"),
+        )
+    }
+}
+
+fn padded(mut contents: Vec<Bits>, ty: &MemoryType) -> Vec<Bits> {
+    contents.resize(ty.size() as usize, Bits::zero(ty.element.width()));
+    contents
+}
+
+fn suggestion(name: &str, noun: &str, keys: &[Key]) -> String {
+    let (name, known) = (excerpt(name), keys.iter().map(|key| excerpt(key.1)));
+    let Some(nearest) = known.clone().min_by_key(|key| strsim::osa_distance(key, &name)) else {
+        return format!("the design has no {noun}");
+    };
+    let listed: Vec<String> = known.take(12).map(|key| format!("`{key}`")).collect();
+    let more = if keys.len() > listed.len() { ", ..." } else { "" };
+    format!("the nearest {noun} is `{nearest}`, of {}{more}", listed.join(", "))
+}
+
+/// Collects an object's members in order, with repeats.
+struct Members;
+
+impl<'t> Visitor<'t> for Members {
+    type Value = Vec<(Json<'t>, Json<'t>)>;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<M: MapAccess<'t>>(self, mut map: M) -> std::result::Result<Self::Value, M::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose()).collect()
+    }
+}

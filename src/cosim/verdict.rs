@@ -1,0 +1,332 @@
+//! Compares what came out of a run with what was due.
+
+use rustc_hash::FxHashMap;
+
+use super::device::Fault;
+use super::notation::spelled;
+use super::run::{Ending, Plan, Trace};
+use super::waits::{Cause, Waits};
+use crate::base::bits::Bits;
+use crate::base::count;
+use crate::base::diagnostic::{Diagnostic, Span};
+use crate::graph::{Function, Op};
+use crate::interface::ChannelPort;
+use crate::model::Model;
+use crate::reference::{Answer, Certainty, Stop};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    WrongToken,
+    SurplusToken,
+    MissingToken,
+    WrongMemory,
+    Deadlock,
+    Livelock,
+    CycleLimit,
+    OutOfRange,
+    RtlMismatch,
+    NothingCompared,
+}
+
+pub struct Failure {
+    pub kind: Kind,
+    pub diagnostic: Diagnostic,
+    /// Whether the source as written may do the same on these inputs.
+    pub is_excusable: bool,
+    /// The output that has stopped, for a failure that the waits explain.
+    pub stopped_output: Option<usize>,
+}
+
+impl Failure {
+    pub fn new(kind: Kind, diagnostic: Diagnostic) -> Self {
+        Self { kind, diagnostic, is_excusable: false, stopped_output: None }
+    }
+}
+
+/// One finished run, and what it is held against.
+pub struct Comparison<'a> {
+    pub function: &'a Function,
+    pub plan: &'a Plan<'a>,
+    pub trace: &'a Trace,
+    pub due: &'a Answer,
+    /// Whether `due` comes from a vector file rather than from the source.
+    pub is_given: bool,
+    pub is_kernel: bool,
+}
+
+/// The waits in a stopped model, with the channels at which tokens leave it.
+pub struct Inside {
+    pub waits: Waits,
+    pub outputs: Vec<usize>,
+    /// The address channels of the stores to each memory parameter, by its position.
+    stores: FxHashMap<usize, Vec<usize>>,
+}
+
+impl Inside {
+    pub fn of(model: &Model, trace: &Trace) -> Self {
+        let waits = Waits::of(model, &trace.moving, matches!(trace.ending, Ending::Repeats(1)));
+        let (mut outputs, mut stores) =
+            (vec![0; trace.record.arrivals.len()], FxHashMap::default());
+        for node in &model.flat().nodes {
+            match *node.op {
+                Op::Output(output) => outputs[output] = node.inputs[0],
+                Op::ExtMemory { param, ports } => {
+                    stores.insert(
+                        param,
+                        (0..ports.stores).map(|i| node.inputs[ports.store_address(i)]).collect(),
+                    );
+                }
+                _ => {}
+            }
+        }
+        Self { waits, outputs, stores }
+    }
+}
+
+impl Comparison<'_> {
+    /// The number of tokens and changed memory elements that were compared. `source` is what the
+    /// source does, even where a vector file says what is due.
+    pub fn judge_case(
+        &self,
+        source: Option<&Answer>,
+        model: Option<&Model>,
+    ) -> Result<usize, Failure> {
+        // A circuit may have narrowed the address that the source shows to be out of range.
+        if let Some(Answer { stop: Some(Stop::OutOfRange(fault)), races, .. }) = source
+            && races.is_empty()
+        {
+            return Err(Failure::new(Kind::OutOfRange, fault.clone()));
+        }
+        let mut compared = self.judge(model).map_err(|mut failure| {
+            if self.is_given
+                && failure.stopped_output.is_none()
+                && source.is_some_and(|source| source.tokens == self.trace.record.tokens)
+            {
+                failure.diagnostic.help =
+                    Some("the source as written gives the same as the circuit".into());
+            }
+            failure
+        });
+        if let (Ending::Limit { .. }, Some(Stop::Unfinished(span)), Ok(_)) =
+            (&self.trace.ending, &self.due.stop, &compared)
+        {
+            compared =
+                Err(self.unfinished(Kind::CycleLimit, *span, "the source does not finish either"));
+        } else if let (Ending::Repeats(_), Some(Stop::Unfinished(span)), Ok(_)) =
+            (&self.trace.ending, &self.due.stop, &compared)
+        {
+            compared =
+                Err(self.unfinished(Kind::Livelock, *span, "the source does not finish either"));
+        } else if !self.is_given && matches!(compared, Ok(0)) && self.trace.output_tokens() == 0 {
+            let failure = self.unfinished(
+                Kind::NothingCompared,
+                self.function.span,
+                "no token came out, so none was compared",
+            );
+            compared = Err(Failure { is_excusable: true, ..failure });
+        }
+        compared
+    }
+
+    /// A failure of the whole run, which the waits of its emptiest output explain.
+    fn unfinished(&self, kind: Kind, span: Span, message: &str) -> Failure {
+        let arrivals = &self.trace.record.arrivals;
+        let stopped_output = (0..arrivals.len()).min_by_key(|&output| arrivals[output].len());
+        Failure { stopped_output, ..Failure::new(kind, Diagnostic::error(span, message)) }
+    }
+
+    fn judge(&self, model: Option<&Model>) -> Result<usize, Failure> {
+        if let Ending::Fault(fault) = &self.trace.ending {
+            return Err(self.fault(fault));
+        }
+        let ports = || self.plan.interface.outputs().enumerate();
+        let tokens: usize = ports()
+            .map(|(output, port)| self.compare_tokens(output, port))
+            .sum::<Result<_, _>>()?;
+        let inside = model.map(|model| Inside::of(model, self.trace));
+        let stops = ports().filter_map(|(output, port)| self.stop(output, port, inside.as_ref()));
+        if let Some(failure) =
+            stops.min_by_key(|failure| (failure.is_excusable, failure.kind != Kind::Deadlock))
+        {
+            return Err(failure);
+        }
+        let memories = 0..self.plan.interface.memories.len();
+        let elements: usize = memories
+            .map(|memory| self.compare_memory(memory, inside.as_ref()))
+            .sum::<Result<_, _>>()?;
+        match self.trace.record.last_store {
+            Some(cycle)
+                if self.is_kernel && cycle >= self.trace.cycles() && self.due.stop.is_none() =>
+            {
+                let message =
+                    format!("a store was done in cycle {cycle}, after the last call had finished");
+                Err(Failure::new(Kind::WrongMemory, Diagnostic::error(self.function.span, message)))
+            }
+            _ => Ok(tokens + elements),
+        }
+    }
+
+    fn fault(&self, fault: &Fault) -> Failure {
+        let (kind, diagnostic) = match fault {
+            Fault::Range(diagnostic) => (Kind::OutOfRange, diagnostic),
+            Fault::Rtl(diagnostic) => (Kind::RtlMismatch, diagnostic),
+        };
+        let message = format!("cycle {}: {}", self.trace.last_cycle, diagnostic.message);
+        let is_excusable = kind == Kind::OutOfRange && !self.due.races.is_empty();
+        Failure { is_excusable, ..Failure::new(kind, Diagnostic { message, ..diagnostic.clone() }) }
+    }
+
+    fn authority(&self) -> &'static str {
+        if self.is_given { "the vector file expects" } else { "the source gives" }
+    }
+
+    /// The op that returns the output.
+    fn place(&self, output: usize) -> Span {
+        let mut nodes = self.function.graph().into_iter().flat_map(|graph| graph.nodes());
+        nodes
+            .find(|(_, node)| matches!(node.op, Op::Output(i) if i == output))
+            .map_or(self.function.span, |(_, node)| node.span)
+    }
+
+    fn compare_tokens(&self, output: usize, port: &ChannelPort) -> Result<usize, Failure> {
+        let (got, due) =
+            (&self.trace.record.tokens.channels[output], &self.due.tokens.channels[output]);
+        let is_whole = self.due.stop.is_none();
+        let fail = |kind, index: usize, what: String| {
+            let cycle = self.trace.record.arrivals[output][index];
+            let value = if port.ty.width() == 0 {
+                "one too many".into()
+            } else {
+                spelled(&got[index], &port.ty)
+            };
+            let message = format!(
+                "cycle {cycle}: token {index} of `{}` is {value}, but {} {what}",
+                port.name,
+                self.authority()
+            );
+            Err(Failure::new(kind, Diagnostic::error(self.place(output), message)))
+        };
+        match self.due.outputs[output].certainty {
+            Certainty::Exact => match got.iter().zip(due).position(|(got, due)| got != due) {
+                Some(index) => {
+                    return fail(Kind::WrongToken, index, spelled(&due[index], &port.ty));
+                }
+                None if !is_whole => return Ok(got.len().min(due.len())),
+                None => {}
+            },
+            Certainty::Unknown => return Ok(0),
+            _ if !is_whole => return Ok(0),
+            Certainty::Shuffled => {
+                if let Some(index) = first_stranger(got, due).filter(|&index| index < due.len()) {
+                    return fail(
+                        Kind::WrongToken,
+                        index,
+                        "no such token, or fewer, in any order".into(),
+                    );
+                }
+            }
+            Certainty::Counted => {}
+        }
+        match got.len() > due.len() {
+            true => {
+                fail(Kind::SurplusToken, due.len(), format!("only {}", count(due.len(), "token")))
+            }
+            false => Ok(got.len()),
+        }
+    }
+
+    /// The failure, if the output has stopped before its time.
+    fn stop(&self, output: usize, port: &ChannelPort, inside: Option<&Inside>) -> Option<Failure> {
+        let (got, facts) = (self.trace.record.arrivals[output].len(), self.due.outputs[output]);
+        let (due, is_short) = (self.plan.wanted[output], got < self.plan.wanted[output]);
+        let cause = inside.map(|inside| inside.waits.cause(inside.outputs[output]));
+        let has_room =
+            inside.is_some_and(|inside| !inside.waits.is_held_back(inside.outputs[output]));
+        let mut inputs = self.trace.record.taken.iter().zip(&self.plan.stimulus.channels);
+        let is_suspect = !self.is_given
+            && (got == 0
+                || facts.certainty == Certainty::Unknown
+                    && inputs.any(|(&taken, tokens)| taken < tokens.len()));
+        let is_owed =
+            got < facts.at_least || is_short && has_room && cause != Some(Cause::Livelock);
+        let kind = match (cause, &self.trace.ending) {
+            (Some(Cause::Deadlock), _) if is_short || is_suspect => Kind::Deadlock,
+            _ if !is_short => return None,
+            (_, Ending::Limit { .. }) => Kind::CycleLimit,
+            (Some(Cause::Livelock), _) if is_owed || has_room => Kind::Livelock,
+            _ if is_owed => Kind::MissingToken,
+            _ => return None,
+        };
+        let name = &port.name;
+        let message = match is_short {
+            true => format!(
+                "`{name}` has given {got} of the {} that {}",
+                count(due, "token"),
+                self.authority()
+            ),
+            false => {
+                format!("`{name}` has given {}, and can never give another", count(got, "token"))
+            }
+        };
+        let is_excusable = !is_owed && (kind == Kind::Deadlock || !self.due.races.is_empty());
+        Some(Failure {
+            kind,
+            diagnostic: Diagnostic::error(self.place(output), message),
+            is_excusable,
+            stopped_output: Some(output),
+        })
+    }
+
+    fn compare_memory(&self, memory: usize, inside: Option<&Inside>) -> Result<usize, Failure> {
+        let (port, facts) = (&self.plan.interface.memories[memory], self.due.memories[memory]);
+        let has_room = |inside: &Inside| {
+            inside
+                .stores
+                .get(&port.param)
+                .into_iter()
+                .flatten()
+                .all(|&store| !inside.waits.is_held_back(store))
+        };
+        if !facts.certain
+            || self.due.stop.is_some()
+            || !(facts.complete || inside.is_some_and(has_room))
+        {
+            return Ok(0);
+        }
+        let (got, due) =
+            (&self.trace.record.tokens.memories[memory], &self.due.tokens.memories[memory]);
+        let mut wrong = (0..got.len()).filter(|&index| got[index] != due[index]);
+        let Some(index) = wrong.next() else {
+            return Ok(got
+                .iter()
+                .zip(&self.plan.stimulus.memories[memory])
+                .filter(|(after, before)| after != before)
+                .count());
+        };
+        let [got, due] = [got, due].map(|contents| spelled(&contents[index], &port.ty.element));
+        let others = Some(wrong.count()).filter(|&others| others > 0);
+        let others = others.map_or(String::new(), |others| format!(" (and {others} more differ)"));
+        let (kind, when) = match self.trace.ending {
+            Ending::Limit { .. } => (Kind::CycleLimit, "at the cycle limit"),
+            _ => (Kind::WrongMemory, "in the end"),
+        };
+        let message = format!(
+            "{when}, element {index} of memory `{}` is {got}, but {} {due}{others}",
+            port.name,
+            self.authority()
+        );
+        Err(Failure::new(kind, Diagnostic::error(self.function.span, message)))
+    }
+}
+
+/// The first token of `got` for which `due` has no equal left.
+fn first_stranger(got: &[Bits], due: &[Bits]) -> Option<usize> {
+    let mut stock: FxHashMap<&Bits, isize> = FxHashMap::default();
+    due.iter().for_each(|token| *stock.entry(token).or_default() += 1);
+    got.iter().position(|token| {
+        let left = stock.entry(token).or_default();
+        *left -= 1;
+        *left < 0
+    })
+}

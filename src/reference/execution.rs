@@ -1,0 +1,265 @@
+//! One run of a network: which process fires when.
+//!
+//! The run first gives each channel only the room that the source does: an op keeps its operands
+//! until its results have been taken. What comes out then, every circuit owes. When nothing can
+//! move, the queues become unbounded, and what comes out after that, a circuit may give.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::causes::Causes;
+use super::firing::Storage;
+use super::kernels::Kernel;
+use super::network::{Action, Network};
+use super::unit::Unit;
+use super::{Answer, Budget, Exercise, MemoryFacts, OutputFacts, Place, Stop, Tokens, certainty};
+use crate::base::bits::Bits;
+use crate::base::diagnostic::Diagnostic;
+use crate::graph::Op;
+
+#[derive(Clone)]
+pub struct Token {
+    pub value: Bits,
+    pub causes: Causes,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Room {
+    AsWritten,
+    /// A process fires when a reader of its results has run dry, so endless sources stop.
+    OnDemand,
+    Unlimited,
+}
+
+#[derive(Clone, Default)]
+pub struct State {
+    pub firings: u64,
+    /// For a process that chooses among inputs: the causes of all that it has taken.
+    pub causes: Causes,
+    pub last_choice: usize,
+    /// The copies of its results that readers have not let go of.
+    offered: usize,
+    /// The links whose tokens it has read and not let go of.
+    held: SmallVec<[usize; 2]>,
+    /// For a buffer: the tokens that it has let its writer go of, with the one on offer.
+    stored: u32,
+    is_busy: bool,
+    is_awake: bool,
+}
+
+pub struct Execution<'n, 'p> {
+    pub network: &'n Network<'p>,
+    pub stimulus: &'n Tokens,
+    pub budget: Budget,
+    pub room: Room,
+    /// One for each link.
+    pub queues: Vec<VecDeque<Token>>,
+    pub states: Vec<State>,
+    pub outputs: Vec<Vec<Bits>>,
+    pub memories: Vec<Storage>,
+    /// By process, as are the next two.
+    pub kernels: BTreeMap<usize, Kernel<'p>>,
+    pub units: FxHashMap<usize, Unit<'p>>,
+    pub races: BTreeMap<usize, Diagnostic>,
+    /// Whether each channel has carried a token.
+    carried: Vec<bool>,
+    awake: VecDeque<usize>,
+}
+
+impl<'n, 'p> Execution<'n, 'p> {
+    pub fn new(network: &'n Network<'p>, stimulus: &'n Tokens, budget: Budget) -> Self {
+        let top = &network.program.design.functions[network.flat.scopes[0].function];
+        let mut execution = Self {
+            network,
+            stimulus,
+            budget,
+            room: Room::AsWritten,
+            queues: vec![VecDeque::new(); network.links.len()],
+            states: vec![State::default(); network.processes.len()],
+            outputs: vec![Vec::new(); top.outputs.len()],
+            memories: network.memories.iter().map(|_| Storage::default()).collect(),
+            kernels: BTreeMap::new(),
+            units: FxHashMap::default(),
+            races: BTreeMap::new(),
+            carried: vec![false; network.writers.len()],
+            awake: VecDeque::new(),
+        };
+        for (process, state) in network.processes.iter().zip(&mut execution.states) {
+            if let Action::Buffer(buffer) = process.action {
+                let token =
+                    |value: &Bits| Token { value: value.clone(), causes: Causes::default() };
+                execution.queues[process.inputs.start].extend(buffer.initial.iter().map(token));
+                state.stored = buffer.initial.len() as u32;
+            }
+        }
+        execution
+    }
+
+    pub fn run(mut self) -> Answer {
+        let mut stop = self.settle(Room::AsWritten).err();
+        let as_written_is_known = !self.is_lazy_fork_blocked() && self.units.is_empty();
+        let owed: Vec<usize> = self.outputs.iter().map(Vec::len).collect();
+        let owed_stores: Vec<u64> = self.memories.iter().map(|memory| memory.stores).collect();
+        stop = stop.or_else(|| self.settle(Room::OnDemand).err());
+        self.find_waiting_rivals();
+
+        let is_owed = as_written_is_known && self.races.is_empty();
+        let levels = certainty::Levels::of(&self);
+        let output =
+            |(certainty, owed)| OutputFacts { certainty, at_least: if is_owed { owed } else { 0 } };
+        let memory = |memory: usize| MemoryFacts {
+            certain: levels.final_contents_are_certain(memory),
+            complete: is_owed && owed_stores[memory] == self.memories[memory].stores,
+        };
+        Answer {
+            outputs: levels.outputs().into_iter().zip(owed).map(output).collect(),
+            memories: (0..self.stimulus.memories.len()).map(memory).collect(),
+            coverage: self.coverage(),
+            stop,
+            tokens: Tokens { memories: self.final_contents(), channels: self.outputs },
+            races: self.races.into_values().collect(),
+        }
+    }
+
+    pub fn run_everything(mut self) -> Option<Stop> {
+        self.settle(Room::Unlimited).err()
+    }
+
+    fn settle(&mut self, room: Room) -> Result<(), Stop> {
+        self.room = room;
+        self.network.connected.iter().for_each(|&process| self.wake(process));
+        while let Some(process) = self.awake.pop_front() {
+            self.states[process].is_awake = false;
+            let may_fire = match room {
+                Room::AsWritten => self.let_go(process),
+                Room::OnDemand => self.is_in_demand(process),
+                Room::Unlimited => true,
+            };
+            if may_fire && self.fire(process)? {
+                let state = &mut self.states[process];
+                (state.firings, state.is_busy) = (state.firings + 1, true);
+                if room != Room::AsWritten || state.offered == 0 {
+                    self.wake(process);
+                }
+                let unfinished = || {
+                    Stop::Unfinished(
+                        self.network.flat.nodes[self.network.processes[process].node].span,
+                    )
+                };
+                self.budget.steps = self.budget.steps.checked_sub(1).ok_or_else(unfinished)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn wake(&mut self, process: usize) {
+        if !std::mem::replace(&mut self.states[process].is_awake, true) {
+            self.awake.push_back(process);
+        }
+    }
+
+    /// Frees the writers of the tokens that the process is done with, and says whether it may fire.
+    fn let_go(&mut self, process: usize) -> bool {
+        let definition = &self.network.processes[process];
+        let state = &mut self.states[process];
+        let has_finished = state.is_busy && state.offered == 0;
+        state.is_busy &= !has_finished;
+        if let Action::Buffer(buffer) = definition.action {
+            state.stored -= u32::from(has_finished);
+            let link = definition.inputs.start;
+            let present = self.queues[link].len() + usize::from(state.is_busy);
+            if present > state.stored as usize && state.stored < buffer.capacity() {
+                state.stored += 1;
+                self.free_writer(link);
+            }
+        } else if has_finished {
+            while let Some(link) = self.states[process].held.pop() {
+                self.free_writer(link);
+            }
+        }
+        !self.states[process].is_busy
+    }
+
+    fn free_writer(&mut self, link: usize) {
+        let writer = self.network.writers[self.network.links[link].channel];
+        self.states[writer].offered -= 1;
+        if self.states[writer].offered == 0 {
+            self.wake(writer);
+        }
+    }
+
+    fn is_in_demand(&self, process: usize) -> bool {
+        let process = &self.network.processes[process];
+        let mut links = process.outputs.iter().flat_map(|&channel| &self.network.readers[channel]);
+        matches!(process.action, Action::Output(_) | Action::Store(_))
+            || links.any(|&link| self.queues[link].is_empty())
+    }
+
+    /// Takes the first token of a link, which must have one.
+    pub fn take(&mut self, link: usize) -> Token {
+        let token = self.queues[link].pop_front().expect("the process has looked");
+        let reader = self.network.links[link].reader;
+        match (self.room, &self.network.processes[reader].action) {
+            (Room::AsWritten, Action::Buffer(_)) => {}
+            (Room::AsWritten, Action::Load(_) | Action::Store(_) | Action::Unit(_)) => {
+                self.free_writer(link)
+            }
+            (Room::AsWritten, _) => self.states[reader].held.push(link),
+            _ if self.queues[link].is_empty() => {
+                self.wake(self.network.writers[self.network.links[link].channel])
+            }
+            _ => {}
+        }
+        token
+    }
+
+    pub fn send(&mut self, channel: usize, value: Bits, causes: &Causes) {
+        let readers = &self.network.readers[channel];
+        self.carried[channel] = true;
+        self.states[self.network.writers[channel]].offered += readers.len();
+        for &link in readers {
+            self.queues[link].push_back(Token { value: value.clone(), causes: causes.clone() });
+            self.wake(self.network.links[link].reader);
+        }
+    }
+
+    /// A lazy fork is run as an eager one, which has then got further than the source would.
+    fn is_lazy_fork_blocked(&self) -> bool {
+        self.network.processes.iter().zip(&self.states).any(|(process, state)| {
+            state.is_busy && matches!(self.network.flat.nodes[process.node].op, Op::LazyFork)
+        })
+    }
+
+    fn final_contents(&self) -> Vec<Vec<Bits>> {
+        let mut memories = self.stimulus.memories.clone();
+        for (contents, storage) in memories.iter_mut().zip(&self.memories) {
+            storage
+                .written
+                .iter()
+                .for_each(|(&address, value)| contents[address as usize] = value.clone());
+        }
+        memories
+    }
+
+    fn coverage(&self) -> Vec<(Place, bool)> {
+        let flat = &self.network.flat;
+        let is_read = |channel: usize| {
+            flat.channels[channel]
+                .uses
+                .iter()
+                .any(|end| !matches!(flat.nodes[end.node].op, Op::Sink))
+        };
+        let channels = flat.channels.iter().enumerate().filter_map(|(position, channel)| {
+            let what = match flat.producer(position).op {
+                Op::CondBranch => Exercise::Side(channel.producer.index == 0),
+                Op::Never => return None,
+                _ if !is_read(position) => return None,
+                _ => Exercise::Channel(channel.producer.index, channel.name.map(Into::into)),
+            };
+            Some((Place { span: channel.span, what }, self.carried[position]))
+        });
+        channels.chain(self.kernels.values().flat_map(Kernel::coverage)).collect()
+    }
+}

@@ -1,0 +1,290 @@
+//! What each process does with its tokens, and how it notices a race.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Stop;
+use super::causes::{Causes, Site};
+use super::execution::{Execution, Room, Token};
+use super::kernels::Kernel;
+use super::network::{Action, Process};
+use super::unit::Unit;
+use crate::base::bits::Bits;
+use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::types::Type;
+use crate::graph::pipeline::Pipeline;
+
+#[derive(Default)]
+pub struct Storage {
+    pub written: FxHashMap<u64, Bits>,
+    pub stores: u64,
+    /// For each address, the last event of each port that has touched it.
+    touched: FxHashMap<u64, SmallVec<[(usize, u64); 2]>>,
+    pub stores_race: bool,
+}
+
+type Values = SmallVec<[Bits; 4]>;
+
+impl<'p> Execution<'_, 'p> {
+    /// Fires the process once, if it has the tokens.
+    pub fn fire(&mut self, id: usize) -> Result<bool, Stop> {
+        let process = &self.network.processes[id];
+        match process.action {
+            Action::Merge => return Ok(self.merge(id, process)),
+            Action::Mux => return self.mux(id, process),
+            Action::Unit(pipeline) => return Ok(self.step_unit(id, process, pipeline)),
+            Action::Never => return Ok(false),
+            Action::Sink if self.room == Room::OnDemand => return Ok(false),
+            Action::Input(input) if self.firings(id) == self.stimulus.channels[input].len() => {
+                return Ok(false);
+            }
+            Action::Output(_) if self.firings(id) == self.budget.tokens => return Ok(false),
+            _ if process.inputs.clone().any(|link| self.queues[link].is_empty()) => {
+                return Ok(false);
+            }
+            _ => {}
+        }
+        let (mut values, mut causes) = (Values::new(), Causes::default());
+        for link in process.inputs.clone() {
+            let token = self.take(link);
+            values.push(token.value);
+            causes = if values.len() == 1 { token.causes } else { causes.union(&token.causes) };
+        }
+        self.apply(id, process, values, causes).map(|()| true)
+    }
+
+    fn firings(&self, id: usize) -> usize {
+        self.states[id].firings as usize
+    }
+
+    /// For the processes that take a token from every input.
+    fn apply(
+        &mut self,
+        id: usize,
+        process: &Process,
+        mut values: Values,
+        causes: Causes,
+    ) -> Result<(), Stop> {
+        let (network, outputs) = (self.network, &process.outputs);
+        let first_type = || match process.inputs.is_empty() {
+            true => &Type::None,
+            false => network.ty(network.links[process.inputs.start].channel),
+        };
+        match process.action {
+            Action::Input(input) => {
+                self.send(
+                    outputs[0],
+                    self.stimulus.channels[input][self.firings(id)].clone(),
+                    &causes,
+                );
+            }
+            Action::Output(output) => self.outputs[output].extend(values),
+            Action::Compute(compute) => {
+                self.send(
+                    outputs[0],
+                    compute.eval(&values, first_type(), network.ty(outputs[0])),
+                    &causes,
+                );
+            }
+            Action::Route(ref sources) => {
+                for (&output, &source) in outputs.iter().zip(sources) {
+                    self.send(output, values[source].clone(), &causes);
+                }
+            }
+            Action::Unpack => {
+                for (&output, field) in outputs.iter().zip(first_type().fields()) {
+                    self.send(output, values[0].extract(field.low, field.ty.width()), &causes);
+                }
+            }
+            Action::CondBranch => {
+                self.send(
+                    outputs[usize::from(values[0].is_zero())],
+                    values.swap_remove(1),
+                    &causes,
+                );
+            }
+            Action::Buffer(_) => self.send(outputs[0], values.swap_remove(0), &causes),
+            Action::Load(memory) | Action::Store(memory) => {
+                self.access(id, memory, values, causes)?
+            }
+            Action::Kernel(function) => {
+                let kernel = self
+                    .kernels
+                    .entry(id)
+                    .or_insert_with(|| Kernel::new(network.program, function));
+                let results = kernel.call(&values, &mut [], &mut self.budget.steps)?;
+                outputs
+                    .iter()
+                    .zip(results)
+                    .for_each(|(&output, value)| self.send(output, value, &causes));
+            }
+            Action::Sink => {}
+            Action::Merge | Action::Mux | Action::Unit(_) | Action::Never => {
+                unreachable!("these do not join their inputs")
+            }
+        }
+        Ok(())
+    }
+
+    fn merge(&mut self, id: usize, process: &Process) -> bool {
+        let Some(link) = process.inputs.clone().find(|&link| !self.queues[link].is_empty()) else {
+            return false;
+        };
+        self.check_rival(id, link);
+        let Token { value, mut causes } = self.take(link);
+        let state = &mut self.states[id];
+        if let Some(site) = process.site {
+            causes = causes.union(&state.causes).with_event(site, state.firings + 1);
+            (state.causes, state.last_choice) = (causes.clone(), link);
+        }
+        self.send(process.outputs[0], value, &causes);
+        if let Some(&index) = process.outputs.get(1) {
+            let number =
+                Bits::new(self.network.ty(index).width(), (link - process.inputs.start) as u64);
+            self.send(index, number, &causes);
+        }
+        true
+    }
+
+    /// Notes a race if the link's first token could have come before the merge's last.
+    fn check_rival(&mut self, id: usize, link: usize) {
+        let (network, state) = (self.network, &self.states[id]);
+        let (Some(site), Some(rival)) = (network.processes[id].site, self.queues[link].front())
+        else {
+            return;
+        };
+        if link != state.last_choice && rival.causes.last_event(site) < state.firings {
+            let mut rivals = [state.last_choice, link];
+            rivals.sort_unstable();
+            let span = self.span(id);
+            self.races.entry(id).or_insert_with(|| {
+                let [a, b] = rivals.map(|link| network.flat.describe(network.links[link].channel));
+                Diagnostic::warning(
+                    span,
+                    format!("{a} and {b} race at this merge, so their order depends on timing"),
+                )
+            });
+        }
+    }
+
+    /// A token that a merge never took may have raced with one that it did.
+    pub fn find_waiting_rivals(&mut self) {
+        for (id, process) in self.network.processes.iter().enumerate() {
+            if let Action::Merge = process.action {
+                process.inputs.clone().for_each(|link| self.check_rival(id, link));
+            }
+        }
+    }
+
+    fn mux(&mut self, id: usize, process: &Process) -> Result<bool, Stop> {
+        let first = process.inputs.start;
+        let Some(select) = self.queues[first].front() else { return Ok(false) };
+        let link = first
+            + 1
+            + self.in_range(first, &select.value, process.inputs.len() as u64 - 1)? as usize;
+        if self.queues[link].is_empty() {
+            return Ok(false);
+        }
+        let (select, token) = (self.take(first), self.take(link));
+        let causes = token.causes.union(&select.causes).union(&self.states[id].causes);
+        self.send(process.outputs[0], token.value, &causes);
+        self.states[id].causes = causes;
+        Ok(true)
+    }
+
+    fn in_range(&self, link: usize, value: &Bits, bound: u64) -> Result<u64, Stop> {
+        let fault = || self.network.flat.out_of_range(self.network.links[link].end, value, bound);
+        value.to_u64().filter(|&number| number < bound).ok_or_else(|| Stop::OutOfRange(fault()))
+    }
+
+    fn access(
+        &mut self,
+        id: usize,
+        memory: usize,
+        mut values: Values,
+        mut causes: Causes,
+    ) -> Result<(), Stop> {
+        let (process, definition) = (&self.network.processes[id], &self.network.memories[memory]);
+        let address = values.pop().expect("an access ends in its address");
+        let address = self.in_range(process.inputs.end - 1, &address, definition.ty.size())?;
+        if let Some(site) = process.site {
+            causes = self.order_access(id, site, memory, address, &causes);
+        }
+        let storage = &mut self.memories[memory];
+        if let Some(value) = values.pop() {
+            storage.written.insert(address, value);
+            storage.stores += 1;
+        } else {
+            let initial =
+                self.stimulus.memories.get(memory).map_or(definition.contents, Vec::as_slice);
+            let value = storage.written.get(&address).or(initial.get(address as usize)).cloned();
+            let zero = || Bits::zero(definition.ty.element.width());
+            self.send(process.outputs[0], value.unwrap_or_else(zero), &causes);
+        }
+        self.send(process.outputs[process.outputs.len() - 1], Bits::NONE, &causes);
+        Ok(())
+    }
+
+    /// Notes a race with each unordered access to the address, and returns the causes of the reply.
+    fn order_access(
+        &mut self,
+        id: usize,
+        site: Site,
+        memory: usize,
+        address: u64,
+        causes: &Causes,
+    ) -> Causes {
+        let processes = &self.network.processes;
+        let stores = |port: usize| matches!(processes[port].action, Action::Store(_));
+        let event = self.states[id].firings + 1;
+        let touched = self.memories[memory].touched.entry(address).or_default();
+        touched.retain(|(port, _)| *port != id);
+        let is_unordered = |&&(port, event): &&(usize, u64)| {
+            (stores(id) || stores(port))
+                && processes[port].site.is_some_and(|site| causes.last_event(site) < event)
+        };
+        // Stores come last, and a rival store is the worse news.
+        let rival = touched.iter().filter(is_unordered).map(|&(port, _)| port).max();
+        touched.push((id, event));
+        if let Some(rival) = rival {
+            self.memories[memory].stores_race |= stores(id) && stores(rival);
+            let first_port = self.network.memories[memory].ports.start;
+            if !self.races.contains_key(&first_port) {
+                let message = format!(
+                    "nothing orders two accesses to element {address}, so the result depends on timing"
+                );
+                let race = Diagnostic::warning(self.access_span(id), message);
+                self.races.insert(
+                    first_port,
+                    race.with_label(self.access_span(rival), "the other access"),
+                );
+            }
+        }
+        causes.with_event(site, event)
+    }
+
+    fn span(&self, id: usize) -> Span {
+        self.network.flat.nodes[self.network.processes[id].node].span
+    }
+
+    fn access_span(&self, port: usize) -> Span {
+        let address = self.network.links[self.network.processes[port].inputs.end - 1].channel;
+        self.network.flat.channels[self.network.root(address)].span
+    }
+
+    /// One clock cycle, with every output ready. Says whether anything happened.
+    fn step_unit(&mut self, id: usize, process: &Process, pipeline: &'p Pipeline) -> bool {
+        let offered: Vec<Option<&Bits>> =
+            process.inputs.clone().map(|link| Some(&self.queues[link].front()?.value)).collect();
+        let cycle = self.units.entry(id).or_insert_with(|| Unit::new(pipeline)).step(&offered);
+        for &input in &cycle.taken {
+            let token = self.take(process.inputs.start + input);
+            self.states[id].causes = self.states[id].causes.union(&token.causes);
+        }
+        let causes = self.states[id].causes.clone();
+        cycle.sent.iter().for_each(|(output, value)| {
+            self.send(process.outputs[*output], value.clone(), &causes)
+        });
+        cycle.has_changed || !cycle.taken.is_empty() || !cycle.sent.is_empty()
+    }
+}

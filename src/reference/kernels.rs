@@ -1,0 +1,98 @@
+//! Kernels as the reference runs them: one call after another.
+
+use rustc_hash::FxHashMap;
+
+use super::{Answer, Exercise, Place, Stop, Tokens};
+use crate::base::bits::Bits;
+use crate::base::operator::Operator;
+use crate::frontend::Program;
+use crate::graph::flat::address_fault;
+use crate::kernel::interpret::{Fault, Interpreter};
+use crate::kernel::ir::Action;
+
+/// One instance of a kernel, with its state.
+pub struct Kernel<'p> {
+    interpreter: Interpreter<'p>,
+    function: usize,
+}
+
+/// The kernel behind a position in `Design::functions`.
+fn find(program: &Program, function: usize) -> usize {
+    let name = &program.design.functions[function].name;
+    let position = program.kernels.functions.iter().position(|kernel| kernel.name == *name);
+    position.expect("a kernel's signature has the kernel's name")
+}
+
+impl<'p> Kernel<'p> {
+    pub fn new(program: &'p Program, function: usize) -> Self {
+        Self { interpreter: Interpreter::new(&program.kernels), function: find(program, function) }
+    }
+
+    /// Takes and gives a token for every channel, with those that start and finish the call.
+    pub fn call(
+        &mut self,
+        tokens: &[Bits],
+        memories: &mut [Vec<Bits>],
+        steps: &mut u64,
+    ) -> Result<Vec<Bits>, Stop> {
+        match self.interpreter.call(self.function, &tokens[..tokens.len() - 1], memories, steps) {
+            Ok(mut results) => {
+                results.push(Bits::NONE);
+                Ok(results)
+            }
+            Err(Fault::Unfinished { span }) => Err(Stop::Unfinished(span)),
+            Err(Fault::OutOfRange { span, address, size }) => {
+                Err(Stop::OutOfRange(address_fault(span, &address, size)))
+            }
+        }
+    }
+
+    pub fn coverage(&self) -> impl Iterator<Item = (Place, bool)> {
+        self.interpreter.branches().flat_map(|(span, [taken, otherwise])| {
+            let side = |side| Place { span, what: Exercise::Side(side) };
+            [(side(true), taken), (side(false), otherwise)]
+        })
+    }
+}
+
+pub fn run(program: &Program, top: usize, stimulus: &Tokens, mut steps: u64) -> Answer {
+    let mut kernel = Kernel::new(program, top);
+    let channels = vec![Vec::new(); program.design.functions[top].outputs.len()];
+    let mut tokens = Tokens { channels, memories: stimulus.memories.clone() };
+    let calls = stimulus.channels.iter().map(Vec::len).min().unwrap_or(0);
+    let outcome = (0..calls).try_for_each(|call| {
+        let arguments: Vec<Bits> =
+            stimulus.channels.iter().map(|input| input[call].clone()).collect();
+        let results = kernel.call(&arguments, &mut tokens.memories, &mut steps)?;
+        tokens.channels.iter_mut().zip(results).for_each(|(output, result)| output.push(result));
+        Ok(())
+    });
+    Answer { stop: outcome.err(), coverage: kernel.coverage().collect(), ..Answer::exactly(tokens) }
+}
+
+/// An argument that is an address, as it is or after casts, is bounded by the memory's size.
+pub fn input_bounds(program: &Program, top: usize) -> Vec<Option<u64>> {
+    let function = &program.kernels.functions[find(program, top)];
+    let arguments = &function.blocks[0].params;
+    let mut origins: FxHashMap<_, usize> = arguments.iter().copied().zip(0..).collect();
+    let mut bounds = vec![None; arguments.len() + 1];
+    for instruction in function.blocks.iter().flat_map(|block| &block.instructions) {
+        match &instruction.action {
+            Action::Apply {
+                result,
+                operator: Operator::ZeroExtend | Operator::SignExtend,
+                operands,
+            } => {
+                origins.extend(origins.get(&operands[0]).map(|&origin| (*result, origin)));
+            }
+            Action::Load { access, .. } | Action::Store { access, .. } => {
+                let size = program.kernels.memory_type(function, access.memory).map(|ty| ty.size());
+                if let Some(&origin) = origins.get(&access.address) {
+                    bounds[origin] = size.into_iter().chain(bounds[origin]).min();
+                }
+            }
+            _ => {}
+        }
+    }
+    bounds
+}
