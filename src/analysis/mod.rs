@@ -7,6 +7,8 @@ pub mod flow;
 pub mod loops;
 pub mod order;
 pub mod paths;
+pub mod places;
+pub mod ranges;
 pub mod rates;
 mod ratio;
 pub mod throughput;

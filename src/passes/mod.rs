@@ -2,9 +2,11 @@
 
 mod canonicalize;
 mod dematerialize;
+mod fuse;
 mod insert_buffers;
 mod lower_tuples;
 mod materialize;
+mod narrow;
 
 use std::collections::BTreeMap;
 
@@ -29,6 +31,16 @@ pub const PASSES: &[Pass] = &[
         name: "canonicalize",
         help: "Dematerialize, then fold, simplify and remove what changes no token",
         run: canonicalize::run,
+    },
+    Pass {
+        name: "narrow",
+        help: "Give each integer only the bits that its values need and its users read",
+        run: narrow::run,
+    },
+    Pass {
+        name: "fuse",
+        help: "Turn groups of arithmetic into static pipelines with one handshake",
+        run: fuse::run,
     },
     Pass {
         name: "lower-tuples",

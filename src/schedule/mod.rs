@@ -1,6 +1,6 @@
 //! Static pipelines: loop nests, their optimization, and their scheduling into stages.
 
-mod facts;
+pub mod facts;
 pub mod nest;
 mod stages;
 mod transform;

@@ -4,45 +4,15 @@ use petgraph::visit::EdgeRef;
 use slotmap::SecondaryMap;
 
 use super::add_buffer;
-use super::ordered::keeps_order;
 use crate::analysis::cost::{self, TARGET};
-use crate::analysis::flow::Link;
 use crate::analysis::paths::Signal;
-use crate::analysis::throughput::Throughput;
+use crate::analysis::places::Place;
 use crate::analysis::timing::Timing;
 use crate::analysis::wires::WireId;
 use crate::graph::{Buffer, BufferKind, ChannelId, Graph, Op, Purpose};
 
 /// The share of the period that valid and data leave for the readies that depend on them.
 const READY_SHARE: f32 = 0.4;
-
-/// Where a forward cut may go, from the most welcome on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Place {
-    OffCycles,
-    /// Costs every iteration a cycle.
-    OnCycle,
-    Nowhere,
-}
-
-pub fn places(graph: &Graph, throughput: &Throughput) -> SecondaryMap<ChannelId, Place> {
-    let Throughput { flow, loops, zones, .. } = throughput;
-    let ordered = keeps_order(graph, throughput);
-    let place = |link: Link| {
-        let (channel, (from, to)) = (flow.channel(graph, link), flow.ends(link));
-        let around = loops.innermost[from.index()];
-        let on_cycle = around.is_some() && around == loops.innermost[to.index()];
-        let place = if ordered[link.index()] || cost::constant(graph, channel).is_some() {
-            Place::Nowhere
-        } else if on_cycle && !zones.is_outer[zones.of_unit(to)] {
-            Place::OnCycle
-        } else {
-            Place::OffCycles
-        };
-        (channel, place)
-    };
-    flow.units.edge_indices().map(place).collect()
-}
 
 /// The shortest period that cuts on the channels that `may_cut` accepts could reach.
 pub fn shortest_period(timing: &Timing, may_cut: impl Fn(ChannelId) -> bool) -> f32 {

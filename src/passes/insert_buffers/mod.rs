@@ -4,7 +4,6 @@ mod break_loops;
 mod cut_paths;
 mod lazy_forks;
 mod messages;
-mod ordered;
 mod slack;
 mod tune;
 

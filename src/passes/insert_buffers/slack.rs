@@ -4,8 +4,8 @@
 use petgraph::Direction::{self, Incoming, Outgoing};
 use petgraph::visit::EdgeRef;
 
-use super::ordered::keeps_order;
 use crate::analysis::flow::{Link, Unit};
+use crate::analysis::places::keeps_order;
 use crate::analysis::throughput::{Passage, Throughput};
 use crate::base::limits;
 use crate::graph::{Buffer, BufferKind, Graph, NodeId, Op, Purpose};

@@ -1,11 +1,12 @@
 //! The optional buffers of `auto`: those that meet a clock period and those that keep the rate.
 
-use super::cut_paths::{Place, cut_backward, cut_forward, places, shortest_period};
+use super::cut_paths::{cut_backward, cut_forward, shortest_period};
 use super::slack::match_slack;
 use crate::analysis::cost::TARGET;
 use crate::analysis::is_kernel;
 use crate::analysis::order::Hierarchy;
 use crate::analysis::paths::Path;
+use crate::analysis::places::{Place, places};
 use crate::analysis::throughput::{Passage, Throughput};
 use crate::analysis::timing::{Timing, critical_path, unknown_boundary};
 use crate::analysis::wires::Wires;

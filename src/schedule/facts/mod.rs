@@ -4,4 +4,5 @@ pub mod address;
 pub mod dependence;
 pub mod induction;
 pub mod interval;
+pub mod operand;
 pub mod ranges;

@@ -1,14 +1,49 @@
-//! Finds the channels on which a buffer would let tokens overtake one another.
+//! Where a register costs a loop a cycle, and where it would let tokens overtake one another.
 //!
 //! Where a branch's sides meet at a merge with no buffer between, tokens leave in the order in
 //! which they came. Optional buffers stay off those sides, so that this order is kept.
 
 use petgraph::Direction::Incoming;
 use petgraph::visit::EdgeRef;
+use slotmap::SecondaryMap;
 
-use crate::analysis::flow::Unit;
-use crate::analysis::throughput::Throughput;
-use crate::graph::{Graph, Op};
+use super::cost;
+use super::flow::{Link, Unit};
+use super::throughput::Throughput;
+use crate::graph::{ChannelId, Graph, Op};
+
+/// Where a register may go, from the most welcome on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Place {
+    OffCycles,
+    /// Costs every iteration a cycle.
+    OnCycle,
+    Nowhere,
+}
+
+/// A channel with several uses has the worst place among them, and one with none has no entry.
+pub fn places(graph: &Graph, throughput: &Throughput) -> SecondaryMap<ChannelId, Place> {
+    let Throughput { flow, loops, zones, .. } = throughput;
+    let ordered = keeps_order(graph, throughput);
+    let place = |link: Link| {
+        let (channel, (from, to)) = (flow.channel(graph, link), flow.ends(link));
+        let around = loops.innermost[from.index()];
+        let on_cycle = around.is_some() && around == loops.innermost[to.index()];
+        let place = if ordered[link.index()] || cost::constant(graph, channel).is_some() {
+            Place::Nowhere
+        } else if on_cycle && !zones.is_outer[zones.of_unit(to)] {
+            Place::OnCycle
+        } else {
+            Place::OffCycles
+        };
+        (channel, place)
+    };
+    let mut places = SecondaryMap::with_capacity(graph.channels().len());
+    for (channel, place) in flow.units.edge_indices().map(place) {
+        places.insert(channel, places.get(channel).map_or(place, |&other| place.max(other)));
+    }
+    places
+}
 
 /// For each link, whether it lies between a branch and a merge.
 pub fn keeps_order(graph: &Graph, throughput: &Throughput) -> Vec<bool> {

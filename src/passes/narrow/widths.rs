@@ -1,0 +1,168 @@
+//! Decides how many bits each channel keeps: no more than its values need, or than anyone reads.
+
+use std::collections::VecDeque;
+
+use slotmap::SecondaryMap;
+use smallvec::SmallVec;
+
+use crate::analysis::cost::constant;
+use crate::analysis::flow::memory_ports;
+use crate::analysis::ranges::{Ranges, carried_inputs};
+use crate::base::bits_to_count;
+use crate::base::operator::Operator::{self, *};
+use crate::graph::{ChannelId, Compute, Graph, Node, NodeId, Op};
+use crate::schedule::facts::operand::{self, Operand};
+
+/// How a channel holds its value. Bits that are read but not held are an extension of those held.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Held {
+    pub bits: u32,
+    pub signed: bool,
+}
+
+/// A node after narrowing.
+pub struct Shape {
+    /// 0 where only the token counts.
+    pub inputs: SmallVec<[u32; 4]>,
+    pub outputs: SmallVec<[Held; 2]>,
+    /// Whether a comparison's operands lose their signs, being known not to be negative.
+    pub drops_sign: bool,
+}
+
+pub struct Widths<'a> {
+    graph: &'a Graph,
+    /// For each of the function's parameters, the bits of an address if it is a memory.
+    address_bits: &'a [u32],
+    ranges: Ranges,
+    /// How many low bits of each channel are read.
+    read: SecondaryMap<ChannelId, u32>,
+}
+
+impl<'a> Widths<'a> {
+    pub fn of(graph: &'a Graph, address_bits: &'a [u32]) -> Self {
+        let read = graph.channels().map(|(id, _)| (id, 1)).collect();
+        let mut widths = Self { graph, address_bits, ranges: Ranges::of(graph), read };
+        let mut pending: VecDeque<NodeId> = graph.nodes().map(|(id, _)| id).collect();
+        let mut is_pending: SecondaryMap<NodeId, ()> = pending.iter().map(|&id| (id, ())).collect();
+        while let Some(id) = pending.pop_back() {
+            is_pending.remove(id);
+            for (&input, bits) in graph[id].inputs().iter().zip(widths.shape(&graph[id]).inputs) {
+                if bits > widths.read[input] {
+                    // A loop that shifts would otherwise ask for one more bit in every round.
+                    let again = widths.read[input] > 2 * u64::BITS;
+                    widths.read[input] = if again { widths.width(input) } else { bits };
+                    let producer = graph.producer(input).node;
+                    if is_pending.insert(producer, ()).is_none() {
+                        pending.push_front(producer);
+                    }
+                }
+            }
+        }
+        widths
+    }
+
+    fn width(&self, channel: ChannelId) -> u32 {
+        self.graph[channel].ty.width()
+    }
+
+    fn range(&self, channel: ChannelId) -> Operand {
+        self.ranges.get(self.graph, channel)
+    }
+
+    fn whole(&self, channel: ChannelId) -> Held {
+        Held { bits: self.width(channel), signed: false }
+    }
+
+    fn least(&self, channel: ChannelId) -> Held {
+        if !self.graph[channel].ty.is_integer() {
+            return self.whole(channel);
+        }
+        let ((bits, signed), read) = (operand::fit(&[self.range(channel)]), self.read[channel]);
+        Held { bits: bits.min(read), signed: signed && bits < read }
+    }
+
+    pub fn shape(&self, node: &Node) -> Shape {
+        let mut shape = Shape {
+            inputs: node.inputs().iter().map(|&input| self.width(input)).collect(),
+            outputs: node.outputs().iter().map(|&output| self.whole(output)).collect(),
+            drops_sign: false,
+        };
+        for (output, &channel) in node.outputs().iter().enumerate() {
+            let carried = carried_inputs(node, output);
+            if !carried.is_empty() {
+                shape.outputs[output] = self.least(channel);
+                shape.inputs[carried].fill(shape.outputs[output].bits);
+            }
+        }
+        match &node.op {
+            Op::Fork | Op::LazyFork | Op::CondBranch => {
+                let bits = shape.outputs.iter().map(|held| held.bits).max();
+                let bits = bits.unwrap_or(shape.inputs[0]);
+                shape.outputs.iter_mut().for_each(|held| held.bits = bits);
+                shape.inputs[node.inputs().len() - 1] = bits;
+            }
+            Op::Mux => {
+                // All that it can hold, so that a select out of range is still seen.
+                let needed = bits_to_count(node.inputs().len() as u64 - 1);
+                shape.inputs[0] = self.range(node.inputs()[0]).bits(false).max(needed);
+            }
+            Op::ControlMerge => {
+                shape.outputs[1].bits = bits_to_count(node.inputs().len() as u64).max(1);
+            }
+            Op::Memory(memory) => addresses(node, memory.ty.address_width(), &mut shape),
+            Op::ExtMemory { param, .. } => addresses(node, self.address_bits[*param], &mut shape),
+            Op::Compute(Compute::Constant(_)) if self.graph[node.outputs()[0]].ty.is_integer() => {
+                shape.outputs[0] = self.least(node.outputs()[0]);
+                shape.inputs.fill(0);
+            }
+            Op::Sink | Op::Compute(Compute::Join) => shape.inputs.fill(0),
+            Op::Compute(Compute::Arith(operator)) => self.operator(node, *operator, &mut shape),
+            _ => {}
+        }
+        shape
+    }
+
+    fn operator(&self, node: &Node, operator: Operator, shape: &mut Shape) {
+        let (result, width) = (self.least(node.outputs()[0]), shape.inputs[0]);
+        let operand = |i: usize| self.range(node.inputs()[i]);
+        let both = |signed| operand(0).bits(signed).max(operand(1).bits(signed));
+        let amount = || operand(1).bits(false);
+        let (working, signed) = match operator {
+            Select | Concat => return,
+            ZeroExtend | SignExtend | Extract { .. } => {
+                let low = if let Extract { low } = operator { low } else { 0 };
+                (shape.inputs[0], shape.outputs[0]) = (width.min(low + result.bits), result);
+                return;
+            }
+            Compare(_) => {
+                let (bits, signed) = operand::fit(&[operand(0), operand(1)]);
+                shape.drops_sign = !signed && bits < width;
+                return shape.inputs.fill(bits);
+            }
+            Add | Sub | Mul | And | Or | Xor => (result.bits, result.signed),
+            Shl => (result.bits.max(amount()), result.signed),
+            ShrU | ShrS => {
+                let by = constant(self.graph, node.inputs()[1]).and_then(|by| by.to_u64());
+                let by = by.map_or(width, |by| by.min(width.into()) as u32);
+                let reached =
+                    operand(0).bits(operator == ShrS).min(by + self.read[node.outputs()[0]]);
+                (reached.max(amount()), operator == ShrS)
+            }
+            MinU | MaxU | RemU => (both(false), false),
+            MinS | MaxS | RemS => (both(true), true),
+            // One more bit, for the all ones of a division by zero and for the least value negated.
+            DivU | CeilDivU => (both(false) + 1, true),
+            DivS | CeilDivS | FloorDivS => (both(true) + 1, true),
+        };
+        shape.outputs[0] = Held { bits: working.min(width), signed };
+        shape.inputs.fill(working.min(width));
+    }
+}
+
+fn addresses(memory: &Node, bits: u32, shape: &mut Shape) {
+    let ports = memory_ports(&memory.op).unwrap_or_default();
+    let stores = (0..ports.stores).map(|store| ports.store_address(store));
+    for input in stores.chain((0..ports.loads).map(|load| ports.load_address(load))) {
+        shape.inputs[input] = shape.inputs[input].min(bits.max(1));
+    }
+}
