@@ -21,7 +21,7 @@ use steps::Compiler;
 
 /// What makes a circuit good, for the default buffers and for the others, which keep the graph's
 /// own shape.
-const OPTIMIZING_AUTO: &[&str] = &["lower-kernels"];
+const OPTIMIZING_AUTO: &[&str] = &["lower-kernels", "canonicalize", "narrow", "fuse"];
 const OPTIMIZING_PLAIN: &[&str] = &["lower-kernels"];
 /// What the model and the emitter rely on.
 const REQUIRED: &[&str] = &["lower-tuples", "materialize", "insert-buffers"];
