@@ -17,12 +17,13 @@ use crate::emit::{self, Rtl};
 use crate::frontend::{self, Program};
 use crate::graph::Design;
 use crate::passes::BufferStrategy;
-use steps::Compiler;
+use steps::{Compiler, Step};
 
 /// What makes a circuit good, for the default buffers and for the others, which keep the graph's
 /// own shape.
-const OPTIMIZING_AUTO: &[&str] = &["lower-kernels", "canonicalize", "narrow", "fuse"];
-const OPTIMIZING_PLAIN: &[&str] = &["lower-kernels"];
+const OPTIMIZING_AUTO: &[&str] =
+    &["selection-to-select", "lower-kernels", "canonicalize", "narrow", "fuse"];
+const OPTIMIZING_PLAIN: &[&str] = &["selection-to-select", "lower-kernels"];
 /// What the model and the emitter rely on.
 const REQUIRED: &[&str] = &["lower-tuples", "materialize", "insert-buffers"];
 
@@ -46,7 +47,7 @@ pub fn compile(source: Source, options: &Options) -> Result<Circuit, Error> {
         (None, BufferStrategy::Auto) => steps::find_all(OPTIMIZING_AUTO)?,
         (None, _) => steps::find_all(OPTIMIZING_PLAIN)?,
     };
-    let (program, top) = read(&source, options)?;
+    let (program, top) = read(&source, options, optimizing.first().is_some_and(Step::is_on_tree))?;
     let mut compiler = Compiler::new(program, top, options);
     for step in optimizing.into_iter().chain(steps::find_all(REQUIRED)?) {
         compiler.run(step).map_err(|error| Error::refused(&source, &[error]))?;
@@ -56,8 +57,9 @@ pub fn compile(source: Source, options: &Options) -> Result<Circuit, Error> {
 }
 
 /// The program as written and its top function, with the ports that the options ask for.
-fn read(source: &Source, options: &Options) -> Result<(Program, usize), Error> {
-    let mut program = frontend::read(source).map_err(|errors| Error::refused(source, &errors))?;
+fn read(source: &Source, options: &Options, selects: bool) -> Result<(Program, usize), Error> {
+    let (mut program, _) = frontend::read_shaders(source, selects)
+        .map_err(|errors| Error::refused(source, &errors))?;
     let top = focus(&mut program, options).map_err(|error| Error::refused(source, &[error]))?;
     Ok((program, top))
 }
@@ -88,6 +90,6 @@ impl Circuit {
     /// The program before any pass, with the top at the same position. It is read again rather
     /// than kept, because `build` never needs it.
     pub(crate) fn as_read(&self) -> Program {
-        read(&self.source, &self.options).expect("the same source was read before").0
+        read(&self.source, &self.options, false).expect("the same source was read before").0
     }
 }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::steps::{self, Compiler};
+use super::steps::{self, Compiler, Step};
 use super::{Options, focus, top};
 use crate::base::diagnostic::{Diagnostic, Source};
 use crate::base::error::Error;
 use crate::base::types::INDEX_WIDTH;
 use crate::frontend::{self, Program};
-use crate::{graph, kernel};
+use crate::{graph, kernel, syntax};
 
 pub struct Optimized {
     pub text: String,
@@ -32,7 +32,9 @@ pub fn run_passes(
     options.validate()?;
     let steps = steps::find_all(options.passes.as_deref().unwrap_or_default())?;
     let refuse = |error| Error::refused(source, &[error]);
-    let mut program = frontend::read(source).map_err(|errors| Error::refused(source, &errors))?;
+    let selects = steps.first().is_some_and(Step::is_on_tree);
+    let (mut program, mut tree) = frontend::read_shaders(source, selects)
+        .map_err(|errors| Error::refused(source, &errors))?;
     // Passes work on every function, so a file needs no single top unless an option is about it.
     let top = match options.top.is_some() || options.index_width != INDEX_WIDTH {
         true => Some(focus(&mut program, options).map_err(refuse)?),
@@ -41,18 +43,23 @@ pub fn run_passes(
     let mut compiler = Compiler::new(program, top.unwrap_or(0), options);
     for step in steps.into_iter().filter(|_| top.is_some()) {
         compiler.run(step).map_err(refuse)?;
+        tree.take_if(|_| !step.is_on_tree());
         if let Some(observe) = &mut after_each {
-            observe(step.listing().0, &print(&compiler.program));
+            observe(step.listing().0, &print(&compiler.program, tree.as_ref()));
         }
     }
     let Compiler { program, context } = compiler;
     Ok(Optimized {
-        text: print(&program),
+        text: print(&program, tree.as_ref()),
         warnings: context.warnings,
         rule_counts: context.rule_counts,
     })
 }
 
-fn print(program: &Program) -> String {
+/// Shader code keeps its dialect until a pass needs it as a kernel.
+fn print(program: &Program, shaders: Option<&syntax::Tree>) -> String {
+    if let Some(tree) = shaders {
+        return syntax::print(tree);
+    }
     kernel::ir::print(&program.kernels, &program.design) + &graph::print(&program.design)
 }

@@ -28,18 +28,30 @@ const PROGRAM_PASSES: &[ProgramPass] = &[
 
 #[derive(Clone, Copy)]
 pub enum Step {
+    /// Works on SPIR-V as written, so it runs while the source is read, if it comes first.
+    SelectionToSelect,
     Program(&'static ProgramPass),
     Graph(&'static Pass),
 }
 
 impl Step {
     fn all() -> impl Iterator<Item = Self> {
-        PROGRAM_PASSES.iter().map(Self::Program).chain(passes::PASSES.iter().map(Self::Graph))
+        let on_program = PROGRAM_PASSES.iter().map(Self::Program);
+        let on_graphs = passes::PASSES.iter().map(Self::Graph);
+        [Self::SelectionToSelect].into_iter().chain(on_program).chain(on_graphs)
+    }
+
+    pub fn is_on_tree(&self) -> bool {
+        matches!(self, Self::SelectionToSelect)
     }
 
     /// The name and the help.
     pub fn listing(self) -> (&'static str, &'static str) {
         match self {
+            Self::SelectionToSelect => (
+                "selection-to-select",
+                "Turn a SPIR-V selection of two stores to one pointer into a select and one store",
+            ),
             Self::Program(pass) => (pass.name, pass.help),
             Self::Graph(pass) => (pass.name, pass.help),
         }
@@ -78,6 +90,7 @@ impl Compiler {
     pub fn run(&mut self, step: Step) -> Result<(), Diagnostic> {
         let Self { program, context } = self;
         match step {
+            Step::SelectionToSelect => {}
             Step::Program(pass) => (pass.run)(program, context)?,
             Step::Graph(pass) => {
                 kernels::lower_all(program, context)?;

@@ -4,6 +4,7 @@ mod arith;
 mod handshake;
 mod kernel;
 mod program;
+mod shaders;
 mod types;
 
 pub use program::Program;
@@ -23,11 +24,33 @@ struct FrontEnd {
 type Errors = Vec<Diagnostic>;
 
 /// An op goes to the first row that claims it, and is read as Handshake if none does.
-const FRONT_ENDS: &[FrontEnd] = &[FrontEnd { claims: kernel::claims, read: kernel::read }];
+const FRONT_ENDS: &[FrontEnd] = &[
+    FrontEnd { claims: shaders::spirv::claims, read: shaders::spirv::read },
+    FrontEnd { claims: shaders::dxsa::claims, read: shaders::dxsa::read },
+    FrontEnd { claims: kernel::claims, read: kernel::read },
+];
 
 /// Parses and verifies one file. The errors are in source order.
 pub fn read(source: &Source) -> Result<Program, Errors> {
-    syntax::parse(source).and_then(|tree| read_tree(&tree)).map_err(|mut errors| {
+    read_shaders(source, false).map(|(program, _)| program)
+}
+
+/// `read`, after `selection-to-select` if `selects` asks for it. A file of nothing but shader code
+/// also gives its tree, which alone can print it in its own dialect.
+pub fn read_shaders(source: &Source, selects: bool) -> Result<(Program, Option<Tree>), Errors> {
+    let read = |mut tree: Tree| {
+        let mut program = read_tree(&tree)?;
+        let mut top_level = Vec::new();
+        collect_top_level(&tree.operations, &mut top_level);
+        let has_spirv = top_level.iter().any(|op| shaders::spirv::claims(op));
+        let only_shaders =
+            top_level.iter().all(|op| shaders::spirv::claims(op) || shaders::dxsa::claims(op));
+        if selects && has_spirv && shaders::spirv::selection_to_select(&mut tree) > 0 {
+            program = read_tree(&tree)?;
+        }
+        Ok((program, only_shaders.then_some(tree)))
+    };
+    syntax::parse(source).and_then(read).map_err(|mut errors| {
         errors.sort_by_key(|error| error.span);
         if errors.len() > limits::ERRORS_SHOWN {
             errors.truncate(limits::ERRORS_SHOWN);

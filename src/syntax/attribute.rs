@@ -7,7 +7,7 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-use super::{AffineMap, FunctionType, Type};
+use super::{AffineMap, FunctionType, Type, dxsa};
 use crate::base::Name;
 use crate::base::types::{FieldName, Quoted};
 
@@ -28,6 +28,8 @@ pub enum Attribute {
     Dense(Arc<Dense>),
     /// `affine_map<...>` or `affine_set<...>`.
     Affine(Arc<AffineMap>),
+    /// What follows the name of a dxsa instruction.
+    Dxsa(Arc<Vec<dxsa::Item>>),
     /// `#dialect.name<...>`, as the dialect's form reads it.
     Dialect(Arc<Parametric>),
     /// The whole text of an attribute that no dialect here knows.
@@ -152,6 +154,7 @@ impl fmt::Display for Attribute {
                 [splat] => write!(f, "dense<{splat}>"),
                 elements => write!(f, "dense<[{}]>", comma_separated(elements.iter())),
             },
+            Self::Dxsa(items) => f.write_str(&dxsa::spell(items)),
             Self::Affine(map) => map.fmt(f),
             Self::Dialect(parametric) => write!(f, "#{parametric}"),
         }?;

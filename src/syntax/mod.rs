@@ -3,8 +3,11 @@
 
 mod affine;
 mod attribute;
+pub mod dxsa;
 mod forms;
 mod parser;
+mod print;
+pub mod spirv;
 mod tree;
 mod types;
 mod unsupported;
@@ -12,5 +15,6 @@ mod unsupported;
 pub use affine::{AffineMap, AffineOperator, AffineTerm};
 pub use attribute::{Attribute, Attributes, Dense, Parametric};
 pub use parser::parse;
+pub use print::print;
 pub use tree::{Block, Operand, Operation, Region, Tree, Value, ValueId};
 pub use types::{FunctionType, Shaped, Signedness, Type};

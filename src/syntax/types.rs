@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::attribute::{Attribute, Parametric, comma_separated};
+use super::spirv::SpirvType;
 use crate::base::Name;
 use crate::base::types::FieldName;
 
@@ -22,6 +23,7 @@ pub enum Type {
     MemRef(Arc<Shaped>),
     Vector(Arc<Shaped>),
     Tensor(Arc<Shaped>),
+    Spirv(Arc<SpirvType>),
     /// `!dialect.name<...>`, as the dialect's form reads it.
     Dialect(Arc<Parametric>),
     /// The whole text of a type that no dialect here knows.
@@ -88,6 +90,7 @@ impl fmt::Display for Type {
             Self::MemRef(shaped) => write!(f, "memref<{shaped}>"),
             Self::Vector(shaped) => write!(f, "vector<{shaped}>"),
             Self::Tensor(shaped) => write!(f, "tensor<{shaped}>"),
+            Self::Spirv(ty) => ty.fmt(f),
             Self::Dialect(parametric) => write!(f, "!{parametric}"),
         }
     }

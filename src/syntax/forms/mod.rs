@@ -16,7 +16,7 @@ mod shakedown;
 mod ub;
 
 use super::parser::{Parser, Result};
-use super::{Attribute, Operation, Type};
+use super::{Attribute, Operation, Type, dxsa, spirv};
 
 const DIALECTS: &[Dialect] = &[
     Dialect { attribute: affine_map::attribute, ..Dialect::new("affine", affine::operation) },
@@ -35,6 +35,9 @@ const DIALECTS: &[Dialect] = &[
     },
     Dialect::new("hw", hw::operation),
     Dialect::new("shakedown", shakedown::operation),
+    Dialect { ty: spirv::parse_type, ..Dialect::new("spirv", spirv::operation) },
+    Dialect { ty: spirv::parse_type, ..Dialect::new("spv", spirv::operation) },
+    Dialect::new("dxsa", dxsa::operation),
 ];
 
 /// Reads what follows the op's name. The last argument is that name without the dialect.

@@ -15,8 +15,9 @@ mod values;
 
 use rustc_hash::FxHashMap;
 
+pub use self::attributes::DenseLiteral;
 pub use self::regions::Argument;
-use super::{Attribute, Operation, Tree, Type, Value, unsupported};
+use super::{Attribute, Operation, Tree, Type, Value, ValueId, unsupported};
 use crate::base::diagnostic::{Diagnostic, Source, Span, excerpt};
 use crate::base::{Name, limits};
 
@@ -38,6 +39,8 @@ pub struct Parser<'a> {
     operation_names: FxHashMap<(&'static str, &'a str), Name>,
     type_aliases: FxHashMap<&'a str, (Type, Extent)>,
     attribute_aliases: FxHashMap<&'a str, (Attribute, Extent)>,
+    /// The type of an older `spirv.AccessChain` follows from the values of its indices.
+    pub spirv_constants: FxHashMap<ValueId, num_bigint::BigInt>,
     depth: usize,
     /// The deepest nesting reached, and the parts of types and attributes read, aliases expanded.
     extent: Extent,
@@ -77,6 +80,7 @@ impl<'a> Parser<'a> {
             operation_names: Default::default(),
             type_aliases: Default::default(),
             attribute_aliases: Default::default(),
+            spirv_constants: Default::default(),
             depth: 0,
             extent: Extent::default(),
         };

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Parser, Result};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::{Name, count, limits};
-use crate::syntax::{Operation, forms};
+use crate::syntax::{Operation, forms, spirv};
 
 /// `%name` or `%name:size`.
 struct ResultGroup<'a> {
@@ -17,12 +17,13 @@ struct ResultGroup<'a> {
 type ResultGroups<'a> = SmallVec<[ResultGroup<'a>; 2]>;
 
 impl<'a> Parser<'a> {
-    pub(super) fn operation(&mut self) -> Result<Operation> {
+    pub fn operation(&mut self) -> Result<Operation> {
         self.check_file_size()?;
         let groups = self.result_groups()?;
         let mut op = if self.at("\"") { self.generic_form()? } else { self.custom_form()? };
         self.location()?;
         self.name_results(&mut op, &groups)?;
+        spirv::finish(self, &mut op);
         Ok(op)
     }
 

@@ -129,6 +129,11 @@ impl<'a> Parser<'a> {
         self.add_operands(op, operands, &inputs)
     }
 
+    /// `none` for a value that nothing has defined or given a type yet.
+    pub fn type_of(&self, value: ValueId) -> &Type {
+        &self.values[value.index()].ty
+    }
+
     pub fn add_result(&mut self, op: &mut Operation, ty: Type) {
         op.results.push(self.new_value(ty, op.span));
     }

@@ -1,0 +1,118 @@
+//! A buffer is a memory of 32-bit words, little-endian. A wider scalar takes two words, and a
+//! narrower one is stored by reading its word and writing it back.
+
+use std::rc::Rc;
+
+use super::layout::{Layout, Unit};
+use super::memory::{self, Index, Offset, Pointer};
+use crate::base::operator::{Operator, Predicate};
+use crate::base::types::MemoryType;
+use crate::frontend::shaders::Result;
+use crate::frontend::shaders::bit_ops::{Field, test, with_number};
+use crate::frontend::shaders::storage::{BUFFER_WORDS, Sites, WORD, unsized_buffer};
+use crate::kernel::ir::{Builder, MemoryRef, Value};
+use crate::syntax::{Operation, Type};
+
+/// The address is the sum of both offsets. Whole words stay apart from the bytes, so that the
+/// usual address is a plain sum that dependence analysis can read.
+#[derive(Clone, Copy)]
+pub struct Place {
+    memory: MemoryRef,
+    words: Offset,
+    bytes: Offset,
+}
+
+/// The parameter at `position` as a buffer that holds a `ty`.
+pub fn declare(
+    declaration: &Operation,
+    ty: &Type,
+    position: usize,
+) -> Result<(MemoryType, Pointer)> {
+    let layout: Rc<Layout> = Layout::of(ty, Unit::Bytes).map_err(|why| declaration.error(why))?;
+    let words = layout.size.div_ceil(4).max(1);
+    if words > BUFFER_WORDS {
+        return Err(declaration.error(format!("has a buffer of more than {BUFFER_WORDS} words")));
+    }
+    let mut memory = MemoryType::flat(words, WORD);
+    if layout.has_runtime_array {
+        memory = unsized_buffer(declaration)?;
+        memory.shape[0] = memory.shape[0].max(words);
+    }
+    let (words, bytes) = Default::default();
+    let place = memory::Place::Buffer(Place { memory: MemoryRef::Param(position), words, bytes });
+    Ok((memory, Pointer { layout, place }))
+}
+
+/// The bits that a scalar takes up.
+fn stored_width(width: u32) -> u32 {
+    if width == 1 { WORD } else { width.max(8).next_power_of_two() }
+}
+
+impl Place {
+    pub fn step(mut self, builder: &mut Builder, layout: &Layout, index: Index) -> Self {
+        match (index, layout.stride()) {
+            (Index::Fixed(index), _) => {
+                let offset = self.bytes.fixed.saturating_add(layout.part(index).0);
+                self.words = self.words.plus(builder, Index::Fixed(offset / 4), 1);
+                self.bytes.fixed = offset % 4;
+            }
+            (_, stride) if stride % 4 == 0 => {
+                self.words = self.words.plus(builder, index, stride / 4)
+            }
+            (_, stride) => self.bytes = self.bytes.plus(builder, index, stride),
+        }
+        self
+    }
+
+    fn word(self, builder: &mut Builder, number: u64) -> Value {
+        self.words.plus(builder, Index::Fixed(number), 1).value(builder)
+    }
+
+    /// The word that holds a narrow scalar, and the scalar's bits in it.
+    fn field(self, builder: &mut Builder, width: u32) -> (Value, Field) {
+        let bytes = self.bytes.value(builder);
+        let carried = Index::Computed(with_number(builder, Operator::ShrU, bytes, 2));
+        let word = self.words.plus(builder, carried, 1).value(builder);
+        let byte = with_number(builder, Operator::And, bytes, 3);
+        let offset = with_number(builder, Operator::Shl, byte, 3);
+        (word, Field { offset, count: builder.integer(WORD, width.into()) })
+    }
+
+    pub fn load(self, builder: &mut Builder, sites: &mut Sites, width: u32) -> Value {
+        let stored = stored_width(width);
+        let value = if stored < WORD {
+            let (word, field) = self.field(builder, stored);
+            let word = sites.load(builder, self.memory, word, WORD);
+            field.unsigned(builder, word)
+        } else {
+            let words = (0..stored / WORD).map(|number| {
+                let word = self.word(builder, number.into());
+                sites.load(builder, self.memory, word, WORD)
+            });
+            let mut words: Vec<Value> = words.collect();
+            words.reverse();
+            builder.concat(&words)
+        };
+        if width == 1 {
+            test(builder, value, Predicate::Ne, 0)
+        } else {
+            builder.resize(value, width)
+        }
+    }
+
+    pub fn store(self, builder: &mut Builder, sites: &mut Sites, value: Value) {
+        let stored = stored_width(builder.width(value));
+        let value = builder.resize(value, stored.max(WORD));
+        if stored < WORD {
+            let (word, field) = self.field(builder, stored);
+            let old = sites.load(builder, self.memory, word, WORD);
+            let new = field.insert(builder, old, value);
+            sites.store(builder, self.memory, word, new);
+        }
+        for number in 0..stored / WORD {
+            let (word, part) =
+                (self.word(builder, number.into()), builder.extract(value, number * WORD, WORD));
+            sites.store(builder, self.memory, word, part);
+        }
+    }
+}

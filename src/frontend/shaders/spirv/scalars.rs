@@ -1,0 +1,83 @@
+//! A value as the list of its scalars, in the order in which its type writes them.
+
+use std::ops::Range;
+
+use crate::base::diagnostic::excerpt;
+use crate::base::limits::SPIRV_VALUE_SCALARS;
+use crate::base::types;
+use crate::syntax::Type;
+use crate::syntax::spirv::Shape;
+
+const WIDEST: u32 = 64;
+
+/// Why no variable can hold this type, as the end of a sentence about an op.
+pub fn unsupported(ty: &Type) -> Option<String> {
+    let uses = |why: &str| Some(format!("uses `{}`, {why}", excerpt(ty)));
+    match ty.shape() {
+        Shape::Integer(1..=WIDEST) => None,
+        Shape::Integer(_) => uses(&format!("but SPIR-V integers have at most {WIDEST} bits")),
+        Shape::Float => uses("but floating-point arithmetic is not supported"),
+        Shape::Array { length: None, .. } => uses("which can only be part of a buffer"),
+        Shape::Vector { element, .. } | Shape::Array { element, .. } => unsupported(element),
+        Shape::Struct([]) => uses("which has no members"),
+        Shape::Struct(members) => members.iter().find_map(|member| unsupported(&member.ty)),
+        Shape::Pointer { .. } => uses("but pointers chosen at run time are not supported"),
+        Shape::Other => match ty.to_string().to_lowercase() {
+            text if text.contains(".image") || text.contains(".sample") => {
+                uses("but textures are not supported")
+            }
+            text if text.contains("matrix") => {
+                uses("but floating-point matrices are not supported")
+            }
+            _ => uses("which is not supported"),
+        },
+    }
+}
+
+/// The same for a value, all of whose scalars exist at once.
+pub fn unsupported_value(ty: &Type) -> Option<String> {
+    let too_large = || format!("uses a value of more than {SPIRV_VALUE_SCALARS} scalars");
+    unsupported(ty).or_else(|| (count(ty) as u64 > SPIRV_VALUE_SCALARS).then(too_large))
+}
+
+pub fn count(ty: &Type) -> usize {
+    match ty.shape() {
+        Shape::Vector { element, length } | Shape::Array { element, length: Some(length), .. } => {
+            count(element).saturating_mul(length as usize)
+        }
+        Shape::Struct(members) => {
+            members.iter().fold(0, |sum, member| sum.saturating_add(count(&member.ty)))
+        }
+        _ => 1,
+    }
+}
+
+/// Empty for a scalar.
+pub fn parts(ty: &Type) -> impl Iterator<Item = &Type> {
+    (0..).map_while(|index| ty.part(index))
+}
+
+pub fn widths(ty: &Type) -> Vec<u32> {
+    match ty.shape() {
+        Shape::Integer(width) => vec![width],
+        _ => parts(ty).flat_map(widths).collect(),
+    }
+}
+
+/// The scalars of the part that valid `indices` lead to.
+pub fn range(mut ty: &Type, indices: impl IntoIterator<Item = usize>) -> Range<usize> {
+    let mut start = 0;
+    for index in indices {
+        start += parts(ty).take(index).map(count).sum::<usize>();
+        ty = ty.part(index as u64).expect("the indices were verified");
+    }
+    start..start + count(ty)
+}
+
+/// On a port, a composite is a tuple of its parts.
+pub fn port_type(ty: &Type) -> types::Type {
+    match ty.shape() {
+        Shape::Integer(width) => types::Type::Int(width),
+        _ => types::Type::tuple(parts(ty).map(port_type)),
+    }
+}

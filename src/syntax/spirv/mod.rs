@@ -1,0 +1,18 @@
+//! The SPIR-V dialect as written: its types, its ops and their custom forms. The spellings of
+//! 2019, LLVM 19 and LLVM 22 all leave the same tree, which prints as LLVM 22's.
+
+mod access_chain;
+mod operands;
+mod ops;
+mod parse;
+mod parse_declarations;
+mod print;
+mod types;
+
+pub use access_chain::{ChainIndex, chain_result};
+pub use operands::{branch_arguments, indexed_part, switch_literals};
+pub use ops::{Form, Lanewise, enum_case};
+pub(super) use parse::{finish, operation};
+pub(super) use print::print;
+pub(super) use types::parse_type;
+pub use types::{Member, Shape, SpirvType};
