@@ -154,15 +154,13 @@ impl Job<'_> {
         let key = cache::key([&tools.identity, PRELUDE, RUNTIME].map(str::as_bytes));
         let runtime = cache.get_or_make(key, warnings, |_| {
             workspace.write("runtime.cpp", RUNTIME)?;
-            tools::run(workspace, compiler().args(["-c", "runtime.cpp", "-o", "runtime.o"]))?;
-            workspace.read("runtime.o")
+            tools::make(workspace, compiler().args(["-c", "runtime.cpp"]), "runtime.o")
         })?;
         workspace.write("runtime.o", runtime)?;
         workspace.write("shim.cpp", SHIM)?;
         let level = if self.list_generated()? > OPTIMIZED_SIZE { "-O0" } else { "-O1" };
-        let link = ["-Igenerated", "shim.cpp", "runtime.o", "-shared", "-o", "model.so"];
-        tools::run(workspace, compiler().arg(level).args(link))?;
-        workspace.read("model.so")
+        let link = ["-Igenerated", "shim.cpp", "runtime.o", "-shared"];
+        tools::make(workspace, compiler().arg(level).args(link), "model.so")
     }
 
     /// Writes a header that includes each generated file, and returns their size. The names

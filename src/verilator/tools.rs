@@ -73,6 +73,15 @@ pub fn run(workspace: &Workspace, command: &mut Command) -> Result<Vec<u8>, Erro
     if output.status.success() { Ok(output.stdout) } else { Err(failure(command, &output)) }
 }
 
+/// Runs the compiler, and returns the file that it wrote.
+pub fn make(workspace: &Workspace, command: &mut Command, file: &str) -> Result<Vec<u8>, Error> {
+    run(workspace, command.args(["-o", file]))?;
+    std::fs::read(workspace.path(file)).map_err(|_| {
+        let program = command.get_program().display();
+        Error::new(ErrorKind::Tool, format!("`{program}` succeeded, but wrote no {file}"))
+    })
+}
+
 /// Fails only if the program cannot be started.
 pub fn start(workspace: &Workspace, command: &mut Command) -> Result<Output, Error> {
     workspace.run(command).map_err(|cause| {

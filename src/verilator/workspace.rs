@@ -47,11 +47,6 @@ impl Workspace {
         std::fs::write(&path, contents).map_err(|cause| Error::file("write", &path, cause))
     }
 
-    pub fn read(&self, name: &str) -> Result<Vec<u8>, Error> {
-        let path = self.path(name);
-        std::fs::read(&path).map_err(|cause| Error::file("read", &path, cause))
-    }
-
     /// Runs a program inside the folder, so that its arguments hold no path of the user's.
     pub fn run(&self, command: &mut Command) -> io::Result<Output> {
         command
