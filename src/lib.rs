@@ -39,7 +39,7 @@ mod cli;
 pub use base::diagnostic::Source;
 pub use base::error::{Error, ErrorKind};
 pub use compile::{Circuit, Options, compile, optimize};
-pub use cosim::{Outcome, RunOptions, simulate};
+pub use cosim::{CheckOptions, Outcome, RunOptions, check, simulate};
 pub use passes::BufferStrategy;
 
 #[doc(hidden)]

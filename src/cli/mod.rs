@@ -1,6 +1,7 @@
 //! The command line: arguments, files, messages and exit statuses.
 
 mod build;
+mod check;
 mod fpga;
 mod input;
 mod opt;
@@ -28,6 +29,7 @@ enum Command {
     Build(build::Args),
     Opt(opt::Args),
     Sim(sim::Args),
+    Check(check::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  shakedown completions bash > build/shakedown.bash")]
     Completions {
@@ -40,6 +42,7 @@ pub fn run() -> ExitCode {
         Command::Build(args) => build::run(&args),
         Command::Opt(args) => opt::run(&args),
         Command::Sim(args) => sim::run(&args),
+        Command::Check(args) => check::run(&args),
         Command::Completions { shell } => print_completions(shell),
     };
     outcome.unwrap_or_else(|error| {

@@ -11,6 +11,7 @@ mod cure;
 mod device;
 mod environment;
 mod explanation;
+mod lockstep;
 mod notation;
 mod options;
 mod outcome;
@@ -25,8 +26,9 @@ use crate::base::error::Error;
 use crate::compile::Circuit;
 pub use bench::Bench;
 pub use device::{Device, Fault};
+pub use lockstep::{Check, CheckOptions, check};
 pub use options::{DEFAULT_MAX_CYCLES, FULL_ROUND, RunOptions};
-pub use outcome::Outcome;
+pub use outcome::{JSON_VERSION, Outcome};
 
 /// Runs a circuit in the built-in cycle model, and compares what comes out with the vector file's
 /// outputs, or else with what the source gives as written. It needs no outside program.

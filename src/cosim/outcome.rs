@@ -14,7 +14,7 @@ use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Severity, Source};
 use crate::compile::Circuit;
 
-const JSON_VERSION: u32 = 1;
+pub const JSON_VERSION: u32 = 1;
 /// The tokens of one output, or elements of one memory, that the text shows.
 const MOST_SHOWN: usize = 10_000;
 const MOST_RACES: usize = 3;
@@ -35,7 +35,7 @@ pub struct Outcome {
     pub(super) memories: Map<String, Value>,
     pub(super) endless: Vec<String>,
     pub(super) problem: Option<Problem>,
-    warnings: Vec<String>,
+    pub(super) warnings: Vec<String>,
     gaps: Vec<Gap>,
 }
 

@@ -1,0 +1,141 @@
+//! Verilator's model of a module, seen at its ports.
+
+use super::protocol::{Monitor, has_unguarded_lazy_fork};
+use super::{Wires, mismatch};
+use crate::base::diagnostic::{Diagnostic, Span};
+use crate::compile::Circuit;
+use crate::cosim::{Device, Fault};
+use crate::interface::{ChannelPort, Interface};
+use crate::model::{Model, Pin};
+use crate::verilator::{Bench, Library, Simulator};
+
+pub struct Port {
+    pub name: String,
+    enters: bool,
+    wires: Wires,
+}
+
+/// Connects every channel of the interface to the bench.
+pub fn connect(bench: &mut Bench, interface: &Interface) -> Vec<Port> {
+    let connect_one = |channel: &ChannelPort| {
+        let enters = channel.is_input();
+        let mut pin = |name: &str, width, driven| match driven {
+            true => bench.input(name, width),
+            false => bench.output(name, width),
+        };
+        let wires = Wires {
+            data: pin(&channel.name, channel.ty.width(), enters),
+            valid: pin(&channel.valid(), 1, enters),
+            ready: pin(&channel.ready(), 1, !enters),
+        };
+        Port { name: channel.name.clone(), enters, wires }
+    };
+    interface.channels.iter().map(connect_one).collect()
+}
+
+pub struct Hardware<'a> {
+    library: &'a Library,
+    pub ports: Vec<Port>,
+    /// The place of the function that has these ports.
+    pub span: Span,
+    /// Absent until the first reset.
+    simulator: Option<Simulator<'a>>,
+    /// Fills the data of inputs that are not valid, which a design must ignore.
+    noise: fastrand::Rng,
+    /// The ports in the cycle that was settled last.
+    pins: Vec<Pin>,
+    /// Absent if the ports may break the protocol.
+    monitor: Option<Monitor>,
+}
+
+impl<'a> Hardware<'a> {
+    pub fn new(library: &'a Library, ports: Vec<Port>, circuit: &Circuit) -> Self {
+        let span = circuit.design.functions[circuit.top].span;
+        let monitor = (!has_unguarded_lazy_fork(circuit)).then(|| Monitor::new(ports.len()));
+        let noise = fastrand::Rng::with_seed(0);
+        Self { library, ports, span, simulator: None, noise, pins: Vec::new(), monitor }
+    }
+
+    /// A channel in the cycle that was settled last.
+    pub fn read(&self, wires: Wires) -> Pin {
+        wires.read(self.simulator.as_ref().expect("a run starts with a reset"))
+    }
+
+    pub fn pins(&self) -> &[Pin] {
+        &self.pins
+    }
+
+    /// Fails if an output gave up or changed its token, or is valid only because it is ready.
+    fn check_protocol(&mut self) -> Result<(), Fault> {
+        let (Some(monitor), Some(simulator)) = (&mut self.monitor, &mut self.simulator) else {
+            return Ok(());
+        };
+        let span = self.span;
+        let broken =
+            |port: &Port, how| mismatch(span, format!("the RTL's port `{}` {how}", port.name));
+        let outputs =
+            || self.ports.iter().zip(&self.pins).enumerate().filter(|(_, (port, _))| !port.enters);
+        for (position, (port, pin)) in outputs() {
+            monitor.observe(position, pin).map_err(|how| broken(port, how))?;
+        }
+        if !outputs().any(|(_, (_, pin))| pin.moves()) {
+            return Ok(());
+        }
+        outputs().for_each(|(_, (port, _))| simulator.set_flag(port.wires.ready, false));
+        simulator.settle().map_err(stopped)?;
+        for (_, (port, pin)) in outputs() {
+            if pin.valid && !simulator.flag(port.wires.valid) {
+                return Err(broken(port, "breaks the protocol: valid waits for ready".into()));
+            }
+            simulator.set_flag(port.wires.ready, pin.ready);
+        }
+        simulator.settle().map_err(stopped)
+    }
+}
+
+impl Device for Hardware<'_> {
+    fn reset(&mut self, seed: u64) -> Result<(), Fault> {
+        self.noise.seed(seed);
+        self.monitor.iter_mut().for_each(Monitor::clear);
+        self.simulator = Some(Simulator::start(self.library, seed).map_err(stopped)?);
+        Ok(())
+    }
+
+    fn settle(&mut self, pins: &mut [Pin]) -> Result<(), Fault> {
+        let simulator = self.simulator.as_mut().expect("a run starts with a reset");
+        for (Port { enters, wires, .. }, pin) in self.ports.iter().zip(&*pins) {
+            if !enters {
+                simulator.set_flag(wires.ready, pin.ready);
+                continue;
+            }
+            simulator.set_flag(wires.valid, pin.valid);
+            match pin.valid {
+                true => simulator.set(wires.data, &pin.data),
+                false => simulator.scramble(wires.data, &mut self.noise),
+            }
+        }
+        simulator.settle().map_err(stopped)?;
+        for (Port { enters, wires, .. }, pin) in self.ports.iter().zip(&mut *pins) {
+            if *enters {
+                pin.ready = simulator.flag(wires.ready);
+            } else {
+                (pin.valid, pin.data) = (simulator.flag(wires.valid), simulator.get(wires.data));
+            }
+        }
+        pins.clone_into(&mut self.pins);
+        Ok(())
+    }
+
+    fn clock(&mut self) -> Result<(), Fault> {
+        self.check_protocol()?;
+        self.simulator.iter_mut().try_for_each(Simulator::tick).map_err(stopped)
+    }
+
+    fn model(&self) -> Option<&Model<'_>> {
+        None
+    }
+}
+
+fn stopped(printed: String) -> Fault {
+    Fault::Rtl(Diagnostic::error(None, format!("the RTL stopped: {}", printed.trim())))
+}
