@@ -56,9 +56,9 @@ fn each_broken_cell_is_caught_at_its_op() {
         let start = sound.text.find(&format!("module top__{cell} ")).expect(cell);
         let module = &sound.text[start..start + sound.text[start..].find("endmodule").unwrap()];
         assert!(module.contains(right), "the {cell} cell no longer holds `{right}`");
-        let text = sound.text.replace(module, &module.replacen(right, wrong, 1));
-        let Checked { outcome, waves } =
-            check(&circuit, &Rtl { text, ..sound.clone() }, &verilator);
+        let mut broken = sound.clone();
+        broken.text = sound.text.replace(module, &module.replacen(right, wrong, 1));
+        let Checked { outcome, waves } = check(&circuit, &broken, &verilator);
         let message = outcome.messages().pop().unwrap_or_default();
         for part in ["error: cycle ", "in the model and", "in Verilator", "cells.mlir:", blamed] {
             assert!(message.contains(part), "a broken {cell} gives no `{part}`:\n{message}");
