@@ -6,6 +6,8 @@ mod buffer;
 mod memory;
 mod ops;
 mod pipeline;
+#[cfg(test)]
+mod tests;
 
 use rustc_hash::FxHashMap;
 

@@ -129,7 +129,10 @@ impl<'a> Parser<'a> {
     /// The name after `%`, `^`, `#`, `!` or `@`.
     pub(super) fn sigil_name(&mut self, sigil: &str) -> Result<&'a str> {
         if self.at(sigil) {
-            let length = self.run_length(1, |byte| continues_word(byte) || byte == b'-');
+            // `%i-1` is one name, but `%0-1` is a difference.
+            let numbered = self.rest()[1..].starts_with(|c: char| c.is_ascii_digit());
+            let length =
+                self.run_length(1, |byte| continues_word(byte) || byte == b'-' && !numbered);
             let arrow = self.rest()[length..].starts_with("->");
             if length > usize::from(arrow) {
                 return Ok(&self.advance(1 + length - usize::from(arrow))[1..]);

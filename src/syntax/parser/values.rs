@@ -101,8 +101,9 @@ impl<'a> Parser<'a> {
         operands.iter().try_for_each(|&operand| self.add_operand(op, operand, ty))
     }
 
-    /// An optional `%a, %b : i32, i1`, as after `return`.
+    /// An optional `%a, %b : i32, i1`, as after `return`. Attributes may come first or before `:`.
     pub fn typed_operands(&mut self, op: &mut Operation) -> Result<()> {
+        self.attributes(op)?;
         let operands = self.operands()?;
         self.attributes(op)?;
         if operands.is_empty() {

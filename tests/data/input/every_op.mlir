@@ -40,6 +40,6 @@ handshake.func @top(%a: i32, %go: none, %i: index, %m: memref<4xi32>, %c: i1) ->
   %less = arith.cmpi ult, %a, %o : i32
   %sum = arith.addi %a, %ld overflow<nsw> : i32
   sink %e : i32
-  return %sum, %go : i32, none
+  return {note} %sum, %go : i32, none
   // CHECK: return %sum, %go : i32, none
 }

@@ -74,7 +74,7 @@ fn ordinary_files_read_as_clean_ones() {
         clean.replace('\n', " // größer → 大\n"),
         clean.trim_end().to_owned(),
         format!("module @outer attributes {{a.b}} {{ builtin.module {{\n{clean}}} }}"),
-        clean.replace("= fork", "= handshake.fork").replace(" return %", " handshake.return %"),
+        clean.replace("= fork", "= handshake.fork").replace(" return {", " handshake.return {"),
         clean.replace("@top", "@\"t\\6Fp\""),
     ];
     for variant in variants {

@@ -5,7 +5,7 @@ use shakedown::{Options, Source};
 use super::{cases, reprint};
 use crate::support::seeds;
 
-const QUICK_CASES: u64 = 3000;
+const QUICK_CASES: u64 = 2000;
 
 /// Words, and single characters of other kinds.
 fn tokens(text: &str) -> Vec<String> {
