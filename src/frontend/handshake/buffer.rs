@@ -10,7 +10,7 @@ use crate::graph::{Buffer, BufferKind, Purpose};
 use crate::syntax::{self, Attribute, Operation};
 
 pub fn read(op: &Operation, ty: &Type) -> Result<Buffer> {
-    let (most_slots, most_bits) = (limits::BUFFER_SLOTS, limits::MEMORY_BITS);
+    let (most_slots, most_bits) = (limits::BUFFER_SLOTS, limits::BUFFER_BITS);
     let slots = u32::try_from(op.required("slots", Attribute::as_integer)?).ok();
     let slots = slots.filter(|slots| (1..=most_slots).contains(slots));
     let slots = slots.ok_or_else(|| op.error(format!("needs from 1 to {most_slots} slots")))?;

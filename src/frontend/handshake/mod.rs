@@ -6,6 +6,7 @@ mod buffer;
 mod memory;
 mod ops;
 mod pipeline;
+mod selects;
 #[cfg(test)]
 mod tests;
 
@@ -43,8 +44,9 @@ pub fn read(tree: &Tree, functions: &[&Operation], design: &mut Design) -> Error
     for op in functions {
         let position = design.functions.partition_point(|function| function.span < op.span);
         if let Some(block) = entry_block(op)
-            && let Some(graph) = reader.read(block, &design.functions[position], &mut errors)
+            && let Some(mut graph) = reader.read(block, &design.functions[position], &mut errors)
         {
+            selects::read_conditions_as_unsigned(&mut graph);
             design.functions[position].body = Body::Graph(graph);
         }
     }

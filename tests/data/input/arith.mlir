@@ -32,3 +32,14 @@ handshake.func @extended(%a: i8, %b: i8) {
   // CHECK: %high = comb.extract %2 from 8 : (i16) -> i8
   return
 }
+// -----
+handshake.func @conditions(%c: i1, %a: i8, %b: i8) -> (i8, index) {
+  %select = arith.index_cast %c : i1 to index
+  // CHECK: %select = arith.index_castui %c : i1 to index
+  %held = buffer [2] fifo %select : index
+  %x = mux %held [%a, %b] : index, i8
+  %seen = arith.index_cast %c : i1 to index
+  // CHECK: %seen = arith.index_cast %c : i1 to index
+  %y = mux %seen [%a, %b] : index, i8
+  return %x, %seen : i8, index
+}
