@@ -124,7 +124,7 @@ impl Converter<'_> {
             .into_iter()
             .partition(|target| target.is_some_and(|b| region.is_header(b)));
         let again = gates.gate(&headers, &mut self.nest).condition;
-        self.nest.repeat(again);
+        self.nest.repeat(again, None);
         Ok(exits.into_iter().map(|exit| gates.gate(&[exit], &mut self.nest)).collect())
     }
 

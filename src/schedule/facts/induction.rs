@@ -51,7 +51,7 @@ pub struct Reach {
 impl Counter {
     pub fn of(nest: &Nest, level: LoopId) -> Option<Self> {
         let conjuncts = nest.conjuncts(nest.condition(level));
-        let sole = conjuncts.len() == 1;
+        let sole = conjuncts.len() == 1 && nest.stop(level).is_none();
         conjuncts.into_iter().find_map(|test| {
             let (Operator::Compare(relation), &[a, b]) = nest.applied(test.0)? else { return None };
             let relation = if test.1 { relation } else { relation.negated() };

@@ -39,7 +39,7 @@ impl Builder {
 
     pub fn finish(mut self) -> Nest {
         let always = self.flag(true);
-        self.repeat(always);
+        self.repeat(always, None);
         layout::lay_out(self.nest)
     }
 
@@ -93,8 +93,9 @@ impl Builder {
         self.nest.loops.push(Loop { parent, children, enter, repeat: enter, phis, hints });
     }
 
-    pub fn repeat(&mut self, condition: Id) {
-        let repeat = self.push(Kind::Repeat, &[condition], 0);
+    pub fn repeat(&mut self, condition: Id, stop: Option<Id>) {
+        let operands: SmallVec<[Id; 2]> = std::iter::once(condition).chain(stop).collect();
+        let repeat = self.push(Kind::Repeat, &operands, 0);
         let closed = &mut self.nest.loops[self.level.index()];
         closed.repeat = repeat;
         self.level = closed.parent.unwrap_or(LoopId::CALLS);

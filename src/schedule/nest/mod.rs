@@ -74,7 +74,8 @@ pub enum Kind {
     Store(Site),
     /// The guard. Where it is clear the body runs once, to no effect, and nobody reads its values.
     Enter,
-    /// The condition.
+    /// The condition, and perhaps a stop flag. Once an iteration has set that, further ones change
+    /// nothing, and the loop ends as soon as its head hears of it.
     Repeat,
 }
 
@@ -215,6 +216,10 @@ impl Nest {
 
     pub fn condition(&self, level: LoopId) -> Id {
         self[self[level].repeat].operands[0]
+    }
+
+    pub fn stop(&self, level: LoopId) -> Option<Id> {
+        self[self[level].repeat].operands.get(1).copied()
     }
 
     pub fn constant(&self, id: Id) -> Option<&Bits> {

@@ -77,7 +77,7 @@ impl<'a> Rewriter<'a> {
         self.set(id, value);
     }
 
-    fn close_phis(&mut self, level: LoopId) {
+    pub fn close_phis(&mut self, level: LoopId) {
         for &old in &self.old[level].phis {
             if let Some(phi) = self.phis[old.index()].take() {
                 let (next, width) = (self.get(self.old[old].next()), self.new[phi].width);
@@ -90,7 +90,8 @@ impl<'a> Rewriter<'a> {
     /// Ends the copy of `level` with a condition of the new nest.
     pub fn close(&mut self, level: LoopId, condition: Id) {
         self.close_phis(level);
-        self.new.repeat(condition);
+        let stop = self.old.stop(level).map(|stop| self.get(stop));
+        self.new.repeat(condition, stop);
     }
 
     /// The first value of an old phi, where any value will do if it has none.

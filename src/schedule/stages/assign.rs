@@ -167,9 +167,10 @@ impl Assigner<'_> {
     /// Places what a loop does at the end of an iteration. Returns the stage that decides.
     fn close(&mut self, level: LoopId) -> u32 {
         let nest = self.schedule.nest;
-        let ready = self.after_operands(nest[level].repeat).max(self.schedule.head(level));
+        let ready = self.through(nest[level].repeat, 0).0.max(self.schedule.head(level));
         let decision = self.knowing_last(level, ready);
         self.occupy(level, decision);
+        self.occupy(level, nest.stop(level).map_or(0, |stop| self.schedule.stage(stop)));
         for &phi in &nest[level].phis {
             let read = self.schedule.stage(phi);
             let wanted = self.knowing_last(level, self.through(phi, 0).0.max(read));

@@ -35,6 +35,7 @@ pub fn build(schedule: &Schedule) -> Result<Scheduled, Diagnostic> {
     }
     control.drive_valids();
     control.drive_phis();
+    control.drive_stops();
     for (copy, source) in std::mem::take(&mut control.data.carried) {
         let accepts = control.stages[control.data.net.signals[copy.index()].stage as usize].accepts;
         control.data.net.drive(copy, source, accepts);
@@ -66,6 +67,10 @@ pub struct Control<'a> {
     stages: Vec<Stage>,
     /// For each loop, the register at its head that marks the first iteration.
     firsts: Vec<SignalId>,
+    /// For each loop, whether it goes on, in the stage that decides.
+    conditions: Vec<SignalId>,
+    /// For each loop with a stop flag, the register that tells its head.
+    stops: Vec<(LoopId, SignalId)>,
 }
 
 impl<'a> Control<'a> {
@@ -80,7 +85,14 @@ impl<'a> Control<'a> {
             accepts: always,
         };
         let stages = vec![blank; schedule.end(LoopId::CALLS) as usize + 1];
-        let mut control = Self { schedule, data, stages, firsts: Vec::new() };
+        let mut control = Self {
+            schedule,
+            data,
+            stages,
+            firsts: Vec::new(),
+            conditions: Vec::new(),
+            stops: Vec::new(),
+        };
         for stage in control.backwards().filter(|&stage| stage > 0) {
             let level = schedule.open_within(LoopId::CALLS, stage).last().unwrap_or(LoopId::CALLS);
             control.stages[stage as usize].level = level;
@@ -96,8 +108,21 @@ impl<'a> Control<'a> {
             let undecided = control.any_valid(head, schedule.decision(level));
             let stage = &mut control.stages[head as usize];
             stage.offers = control.data.net.unless(stage.valid, undecided);
+            control.add_condition(level);
         }
         control
+    }
+
+    fn add_condition(&mut self, level: LoopId) {
+        let (nest, decision) = (self.schedule.nest, self.schedule.decision(level));
+        self.move_to(decision);
+        let mut condition = self.data.at(nest.condition(level), decision);
+        if nest.stop(level).is_some() {
+            let stopped = self.data.net.register(1, Start::Unknown);
+            self.stops.push((level, self.data.net.named(stopped, "stopped")));
+            condition = self.data.net.unless(condition, stopped);
+        }
+        self.conditions.push(condition);
     }
 
     fn backwards(&self) -> impl Iterator<Item = u32> + use<> {
@@ -130,7 +155,7 @@ impl<'a> Control<'a> {
     }
 
     fn goes_on(&mut self, level: LoopId, stage: u32) -> SignalId {
-        self.data.at(self.schedule.nest.condition(level), stage)
+        self.data.carry(self.conditions[level.index()], stage)
     }
 
     /// Whether `stage` holds the last iteration of each of `loops`.
@@ -235,6 +260,27 @@ impl<'a> Control<'a> {
             let (stays, always) = (self.data.net.not(leaves), self.data.net.flag(true));
             let next = self.data.net.select(own.valid, stays, arrives);
             self.data.net.drive(own.valid, next, always);
+        }
+    }
+
+    /// A stop counts only while no later run of the loop has begun behind it.
+    fn drive_stops(&mut self) {
+        for (level, stopped) in std::mem::take(&mut self.stops) {
+            let (head, stop) = (self.schedule.head(level), self.schedule.nest.stop(level));
+            let Some(stop) = stop else { continue };
+            let stage = self.schedule.stage(stop).max(head);
+            self.move_to(stage);
+            let mut terms = vec![self.stages[stage as usize].fire, self.data.at(stop, stage)];
+            for behind in head..stage {
+                let begun =
+                    [self.valid(behind), self.data.carry(self.firsts[level.index()], behind)];
+                let begun = self.data.net.all(&begun);
+                terms.push(self.data.net.not(begun));
+            }
+            let (stops, restarts) = (self.data.net.all(&terms), self.stages[head as usize].accepts);
+            let (value, changes) =
+                (self.data.net.not(restarts), self.data.net.any(&[restarts, stops]));
+            self.data.net.drive(stopped, value, changes);
         }
     }
 

@@ -76,7 +76,7 @@ fn test(new: &mut Rewriter, ranges: &Ranges, level: LoopId, counter: &Counter, a
         (new.offset(first, step * i128::from(reach.repeats)), reach.repeats.saturating_add(1))
     } else if lands_on_bound(nest, level, counter, step) {
         let bound = new.get(counter.bound);
-        let most = reach.repeats.saturating_add(1).min(addressed_size(nest, level, counter.phi));
+        let most = reach.repeats.saturating_add(1).min(addressed_size(nest, level, counter));
         (new.offset(bound, -step), most)
     } else {
         return counter.holds_at(new, at);
@@ -109,9 +109,10 @@ fn lands_on_bound(nest: &Nest, level: LoopId, counter: &Counter, step: i128) -> 
     nest.conjuncts(nest.guard(level)).iter().any(is_entry_test)
 }
 
-/// The size of the smallest memory that every iteration addresses with `phi`. A loop with more
-/// iterations than that would be out of range.
-fn addressed_size(nest: &Nest, level: LoopId, phi: Id) -> u64 {
+/// The size of the smallest memory that every iteration addresses with the counter. A loop that
+/// nothing else ends would run out of range if its bound were further off.
+fn addressed_size(nest: &Nest, level: LoopId, counter: &Counter) -> u64 {
+    let phi = counter.phi;
     let follows_phi = |mut address: Id| {
         if let Some((Operator::ZeroExtend | Operator::SignExtend, &[narrow])) =
             nest.applied(address)
@@ -128,5 +129,5 @@ fn addressed_size(nest: &Nest, level: LoopId, phi: Id) -> u64 {
     let certain = accesses.filter(|&id| nest.implies(nest.guard(level), nest[id].predicate()));
     let sizes =
         certain.filter(|&id| follows_phi(nest[id].address())).map(|id| nest.memory(id).size);
-    sizes.min().unwrap_or(u64::MAX)
+    sizes.min().filter(|_| counter.sole).unwrap_or(u64::MAX)
 }

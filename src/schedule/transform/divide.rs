@@ -288,6 +288,6 @@ fn iterated(
     }
     let last = new.number(count_width, i128::from(bits) - 1);
     let again = new.compare(Predicate::Ne, count, last);
-    new.repeat(again);
+    new.repeat(again, None);
     (quotient, left)
 }

@@ -1,7 +1,10 @@
 //! Rewrites of a nest, one to a file, and the order in which they run.
 
+mod balance;
+mod compare;
 mod counters;
 mod divide;
+mod early_exit;
 mod forward;
 mod loads;
 mod multiply;
@@ -36,7 +39,7 @@ pub fn optimize(nest: Nest, target: &Target) -> Nest {
     nest = repeated(nest, &loads::hoist);
     nest = repeated(nest, &loads::reuse);
     nest = speculate::speculate(&strength::reduce(&nest));
-    divide::expand(&nest, target)
+    early_exit::run_ahead(&divide::expand(&nest, target))
 }
 
 /// Brings an optimized nest down to what hardware does. A load takes the values that were stored
@@ -45,6 +48,7 @@ pub fn lower(nest: &Nest, window: u64, target: &Target) -> (Nest, Vec<Dependence
     let (nest, forwarded) = forward::forward(nest, window);
     // No loop comes or goes after this, so the dependences keep their meaning.
     let dependences = dependences(&nest, &forwarded);
-    let nest = narrow::narrow(&counters::flag_counters(&nest));
-    (narrow::narrow(&multiply::expand(&nest, target)), dependences)
+    let nest = narrow::narrow(&counters::flag_counters(&balance::balance(&nest)));
+    let nest = compare::expand(&multiply::expand(&nest, target));
+    (narrow::narrow(&nest), dependences)
 }

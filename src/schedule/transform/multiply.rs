@@ -1,5 +1,6 @@
 //! Splits multiplications into products that fit one DSP block each, or into shifts and adds.
 
+use super::balance::{Term, combine};
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 use crate::base::target::Target;
@@ -104,21 +105,6 @@ fn partial_product(new: &mut Builder, x: Piece, y: Piece, width: u32) -> Id {
     new.shifted(extended, low, width)
 }
 
-/// A balanced tree over terms, each with whether it is subtracted.
-fn total(new: &mut Builder, mut terms: Vec<(Id, bool)>) -> Id {
-    while terms.len() > 1 {
-        let combine = |pair: &[(Id, bool)]| match *pair {
-            [(a, negative), (b, other)] if negative == other => (new.add(a, b), negative),
-            [(a, false), (b, _)] | [(b, true), (a, _)] => (new.sub(a, b), false),
-            _ => pair[0],
-        };
-        terms = terms.chunks(2).map(combine).collect();
-    }
-    match terms[0] {
-        (sum, false) => sum,
-        (sum, true) => {
-            let zero = new.number(new[sum].width, 0);
-            new.sub(zero, sum)
-        }
-    }
+fn total(new: &mut Builder, terms: Vec<Term>) -> Id {
+    combine(new, Operator::Add, terms.into_iter().map(|term| (0, term)).collect()).1
 }

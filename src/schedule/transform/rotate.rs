@@ -36,8 +36,10 @@ pub fn rotate(nest: &Nest) -> Nest {
                 new.close(level, again);
                 copy_last_test(new, level, counter);
             }
-            (_, Some(Counter { test: (test, holds), .. })) if *test == id => {
-                let known = new.flag(*holds);
+            // The test holds in every iteration but that of a loop with no trips.
+            (_, Some(counter)) if counter.test.0 == id => {
+                let entered = counter.holds_at(new, counter.first);
+                let known = if counter.test.1 { entered } else { new.not(entered) };
                 new.set(id, known);
             }
             _ => new.copy(id),

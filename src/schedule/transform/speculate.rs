@@ -6,11 +6,11 @@ use crate::schedule::facts::induction::step;
 use crate::schedule::nest::{Id, Kind, LoopId, Nest, Rewriter};
 
 #[derive(Clone, Copy, Default)]
-struct Origin {
+pub struct Origin {
     /// Depends on a recurrence of its own loop, other than a counter.
     late: bool,
     /// May be made of a value that nobody was to read, which need not even hold still.
-    unsteady: bool,
+    pub unsteady: bool,
 }
 
 pub fn speculate(nest: &Nest) -> Nest {
@@ -24,23 +24,24 @@ pub fn speculate(nest: &Nest) -> Nest {
             && is_late(node.predicate())
             && !is_late(node.address())
             && !origins[node.address().index()].unsteady;
-        if !gains {
-            return new.copy(id);
-        }
-        let (address, size) = (new.get(node.address()), nest.memory(id).size);
-        let last = Bits::new(64, size - 1);
-        let in_range = if last.significant_bits() > new[address].width {
-            new.flag(true)
-        } else {
-            let last = last.resize(new[address].width);
-            let last = new.bits(last);
-            new.compare(Predicate::Ule, address, last)
-        };
-        new.copy_access(id, in_range);
+        if gains { copy_in_range(new, id) } else { new.copy(id) }
     })
 }
 
-fn origins(nest: &Nest) -> Vec<Origin> {
+/// Copies a load so that it happens whenever its address is in range.
+pub fn copy_in_range(new: &mut Rewriter, load: Id) {
+    let address = new.get(new.old[load].address());
+    let (last, width) = (Bits::new(64, new.old.memory(load).size - 1), new[address].width);
+    let in_range = if last.significant_bits() > width {
+        new.flag(true)
+    } else {
+        let last = new.bits(last.resize(width));
+        new.compare(Predicate::Ule, address, last)
+    };
+    new.copy_access(load, in_range);
+}
+
+pub fn origins(nest: &Nest) -> Vec<Origin> {
     let mut origins: Vec<Origin> = Vec::with_capacity(nest.nodes.len());
     for id in nest.ids() {
         let node = &nest[id];
