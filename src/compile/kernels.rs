@@ -3,7 +3,7 @@
 use crate::base::diagnostic::Diagnostic;
 use crate::frontend::Program;
 use crate::graph::{Body, Function};
-use crate::kernel::ir::{Action, MemoryRef, Module};
+use crate::kernel::ir::Module;
 use crate::kernel::{self, passes::prepare};
 use crate::passes::Context;
 
@@ -20,20 +20,18 @@ fn is_kernel(function: &Function) -> bool {
 pub fn prepare_all(program: &mut Program) -> Result<(), Diagnostic> {
     let mut all = Module::default();
     for signature in program.design.functions.iter().filter(|function| is_kernel(function)) {
-        let mut one = prepared(&program.kernels, signature)?;
-        let blocks = one.functions.iter_mut().flat_map(|function| &mut function.blocks);
-        for instruction in blocks.flat_map(|block| &mut block.instructions) {
-            if let Action::Load { access, .. } | Action::Store { access, .. } =
-                &mut instruction.action
-                && let MemoryRef::Local(memory) = &mut access.memory
-            {
-                *memory += all.memories.len();
-            }
-        }
-        all.functions.extend(one.functions);
-        all.memories.extend(one.memories);
+        all.append(prepared(&program.kernels, signature)?);
     }
     program.kernels = all;
+    Ok(())
+}
+
+pub fn raise_top(program: &mut Program, context: &mut Context) -> Result<(), Diagnostic> {
+    let top = &mut program.design.functions[context.top];
+    if let Some(kernel) = kernel::raise(top) {
+        top.body = Body::Kernel;
+        program.kernels.append(kernel);
+    }
     Ok(())
 }
 

@@ -22,7 +22,7 @@ use steps::{Compiler, Step};
 /// What makes a circuit good, for the default buffers and for the others, which keep the graph's
 /// own shape.
 const OPTIMIZING_AUTO: &[&str] =
-    &["selection-to-select", "lower-kernels", "canonicalize", "narrow", "fuse"];
+    &["selection-to-select", "raise", "lower-kernels", "canonicalize", "narrow", "fuse"];
 const OPTIMIZING_PLAIN: &[&str] = &["selection-to-select", "lower-kernels"];
 /// What the model and the emitter rely on.
 const REQUIRED: &[&str] = &["lower-tuples", "materialize", "insert-buffers"];

@@ -15,6 +15,11 @@ pub struct ProgramPass {
 
 const PROGRAM_PASSES: &[ProgramPass] = &[
     ProgramPass {
+        name: "raise",
+        help: "Turn the top function into a kernel, if it is control flow in dataflow form",
+        run: kernels::raise_top,
+    },
+    ProgramPass {
         name: "prepare-kernels",
         help: "Inline calls, and promote variables and small arrays to values",
         run: |program, _| kernels::prepare_all(program),

@@ -4,5 +4,7 @@ pub mod interpret;
 pub mod ir;
 mod lower;
 pub mod passes;
+mod raise;
 
 pub use lower::lower;
+pub use raise::raise;

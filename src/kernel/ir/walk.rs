@@ -152,6 +152,18 @@ impl Function {
 }
 
 impl Module {
+    /// Adds the functions of a module without calls, and their memories.
+    pub fn append(&mut self, mut other: Module) {
+        let instructions = other.functions.iter_mut().flat_map(Function::instructions_mut);
+        for access in instructions.filter_map(|instruction| instruction.action.access_mut()) {
+            if let MemoryRef::Local(memory) = &mut access.memory {
+                *memory += self.memories.len();
+            }
+        }
+        self.functions.extend(other.functions);
+        self.memories.extend(other.memories);
+    }
+
     /// The type of a memory as `function` names it, if there is such a memory.
     pub fn memory_type<'a>(
         &'a self,

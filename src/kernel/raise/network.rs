@@ -1,0 +1,279 @@
+//! A graph without its wires: units that fire, and the places where tokens wait for them.
+
+use std::ops::Range;
+
+use slotmap::SecondaryMap;
+use smallvec::SmallVec;
+
+use crate::base::Name;
+use crate::base::bits::Bits;
+use crate::base::diagnostic::Span;
+use crate::base::operator::Operator;
+use crate::graph::{ChannelId, Compute, Graph, MemoryPorts, Node, Op};
+use crate::kernel::ir::{LocalMemory, MemoryRef};
+
+/// A deeper buffer is room that its author wants, and a kernel would not keep it.
+const BUFFER_SLOTS: u32 = 4;
+
+/// A position in `Network::places`.
+pub type PlaceId = usize;
+
+pub struct Network<'g> {
+    pub graph: &'g Graph,
+    pub units: Vec<Unit>,
+    pub places: Vec<Place>,
+    /// The places that each unit's output or input of the function leads to.
+    readers: SecondaryMap<ChannelId, Vec<PlaceId>>,
+    /// The channels of the function's inputs, and the places of its outputs, each in order.
+    pub inputs: Vec<ChannelId>,
+    pub outputs: Vec<PlaceId>,
+    pub memories: Vec<LocalMemory>,
+    pub fixed_ports: Vec<(usize, MemoryPorts)>,
+}
+
+pub struct Unit {
+    pub kind: Kind,
+    pub span: Span,
+    pub inputs: Range<PlaceId>,
+    pub outputs: SmallVec<[ChannelId; 2]>,
+}
+
+#[derive(Clone)]
+pub enum Kind {
+    Apply(Operator),
+    /// Joins its inputs, and gives this.
+    Constant(Bits),
+    /// Joins its inputs, and gives them on from this position.
+    Pass(usize),
+    /// address -> data, done.
+    Load(MemoryRef, u32),
+    /// data, address -> done.
+    Store(MemoryRef, u32),
+    Branch,
+    /// Has at least two data inputs.
+    Mux,
+    /// Gives the index too, if it has a second output.
+    Merge,
+    /// Never fires: it holds the token until the call ends.
+    Output(usize),
+}
+
+/// One input of a unit.
+pub struct Place {
+    pub unit: usize,
+    pub channel: ChannelId,
+    pub supply: Supply,
+    /// Whether its token chooses a side of a branch or an input of a mux.
+    pub steers: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Supply {
+    Produced,
+    /// Holds this token between calls.
+    Resting(Bits),
+    /// Always holds this token.
+    Endless(Bits),
+}
+
+impl<'g> Network<'g> {
+    pub fn new(graph: &'g Graph) -> Option<Self> {
+        let is_control =
+            |op: &Op| matches!(op, Op::CondBranch | Op::Memory(_) | Op::ExtMemory { .. });
+        if !graph.nodes().any(|(_, node)| is_control(&node.op)) {
+            return None;
+        }
+        let (units, places, readers, inputs, outputs, memories, fixed_ports) = Default::default();
+        let mut network =
+            Self { graph, units, places, readers, inputs, outputs, memories, fixed_ports };
+        let endless = endless_channels(graph);
+        let is_endless = |node: &Node| node.outputs().iter().any(|&out| endless.contains_key(out));
+        for (_, node) in graph.nodes().filter(|(_, node)| !is_endless(node)) {
+            network.add_units(node)?;
+        }
+        let origins = origins(graph)?;
+        for (id, place) in network.places.iter_mut().enumerate() {
+            if let Some(value) = endless.get(place.channel) {
+                place.supply = Supply::Endless(value.clone());
+                continue;
+            }
+            let (origin, resting) = origins.get(place.channel)?.clone();
+            (place.channel, place.supply) =
+                (origin, resting.map_or(Supply::Produced, Supply::Resting));
+            network.readers.entry(origin)?.or_default().push(id);
+        }
+        let mut inputs = Vec::from_iter(graph.nodes().filter_map(|(_, node)| match node.op {
+            Op::Input(position) => Some((position, node.outputs()[0])),
+            _ => None,
+        }));
+        inputs.sort_by_key(|&(position, _)| position);
+        network.inputs = inputs.into_iter().map(|(_, channel)| channel).collect();
+        network.outputs.sort_by_key(|&place| {
+            match network.units[network.places[place].unit].kind {
+                Kind::Output(position) => Some(position),
+                _ => None,
+            }
+        });
+        network.fixed_ports.sort_by_key(|&(param, _)| param);
+        Some(network)
+    }
+
+    pub fn readers(&self, channel: ChannelId) -> &[PlaceId] {
+        self.readers.get(channel).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn width(&self, channel: ChannelId) -> u32 {
+        self.graph[channel].ty.width()
+    }
+
+    pub fn name(&self, channel: ChannelId) -> Option<Name> {
+        self.graph[channel].name.clone()
+    }
+
+    /// Fails for an op that control flow does not turn into.
+    fn add_units(&mut self, node: &Node) -> Option<()> {
+        let (inputs, outputs) = (node.inputs(), node.outputs());
+        let kind = match &node.op {
+            Op::Input(_) | Op::Sink | Op::Fork | Op::Branch => return Some(()),
+            Op::Merge if inputs.len() == 1 => return Some(()),
+            Op::Buffer(buffer) => return (buffer.slots <= BUFFER_SLOTS).then_some(()),
+            Op::Output(position) => {
+                self.outputs.push(self.places.len());
+                Kind::Output(*position)
+            }
+            Op::Compute(_) if self.width(outputs[0]) == 0 => Kind::Constant(Bits::NONE),
+            Op::Compute(Compute::Arith(operator)) => Kind::Apply(*operator),
+            Op::Compute(Compute::Constant(value)) => Kind::Constant(value.clone()),
+            Op::Sync => Kind::Pass(0),
+            Op::Mux if inputs.len() == 2 => Kind::Pass(1),
+            Op::Mux => Kind::Mux,
+            Op::Merge | Op::ControlMerge => Kind::Merge,
+            Op::CondBranch => Kind::Branch,
+            Op::Load | Op::Store => {
+                let (addresses, rest) = inputs.split_at(inputs.len() - 2);
+                let (joined, outputs) = match node.op {
+                    Op::Load => ([addresses, &rest[1..]].concat(), &outputs[1..]),
+                    _ => ([&rest[..1], addresses, &rest[1..]].concat(), outputs),
+                };
+                self.add_unit(Kind::Pass(0), node, &joined, outputs);
+                return Some(());
+            }
+            Op::Memory(memory) => {
+                let (name, ty) = ("memory".into(), memory.ty.clone());
+                let contents = memory.contents.clone();
+                self.memories.push(LocalMemory { name, span: node.span, ty, contents });
+                return self.add_ports(
+                    node,
+                    MemoryRef::Local(self.memories.len() - 1),
+                    memory.ports,
+                );
+            }
+            Op::ExtMemory { param, ports } => {
+                self.fixed_ports.push((*param, *ports));
+                return self.add_ports(node, MemoryRef::Param(*param), *ports);
+            }
+            Op::Compute(_)
+            | Op::LazyFork
+            | Op::Unpack
+            | Op::StructExplode
+            | Op::Source
+            | Op::Never
+            | Op::Instance { .. }
+            | Op::Pipeline(_) => return None,
+        };
+        self.add_unit(kind, node, inputs, outputs);
+        Some(())
+    }
+
+    fn add_ports(&mut self, node: &Node, memory: MemoryRef, ports: MemoryPorts) -> Option<()> {
+        let (inputs, outputs) = (node.inputs(), node.outputs());
+        for load in 0..ports.loads {
+            let replies = [ports.load_data(load), ports.load_done(load)].map(|at| outputs[at]);
+            let kind = Kind::Load(memory, load as u32);
+            self.add_unit(kind, node, &[inputs[ports.load_address(load)]], &replies);
+        }
+        for store in 0..ports.stores {
+            let request =
+                [ports.store_data(store), ports.store_address(store)].map(|at| inputs[at]);
+            let kind = Kind::Store(memory, store as u32);
+            self.add_unit(kind, node, &request, &[outputs[ports.store_done(store)]]);
+        }
+        inputs.iter().all(|&input| self.width(input) > 0).then_some(())
+    }
+
+    fn add_unit(&mut self, kind: Kind, node: &Node, inputs: &[ChannelId], outputs: &[ChannelId]) {
+        let (unit, first) = (self.units.len(), self.places.len());
+        self.places.extend(inputs.iter().enumerate().map(|(position, &channel)| {
+            let steers = position == 0 && matches!(kind, Kind::Branch | Kind::Mux);
+            Place { unit, channel, supply: Supply::Produced, steers }
+        }));
+        // An access is written at its `load` or `store`, not at the memory.
+        let span = match kind {
+            Kind::Load(..) | Kind::Store(..) => self.graph.span_of(inputs[0]),
+            _ => node.span,
+        };
+        self.units.push(Unit {
+            kind,
+            span,
+            inputs: first..self.places.len(),
+            outputs: outputs.into(),
+        });
+    }
+}
+
+/// The outputs to which a node hands the tokens of one of its inputs, and nothing else.
+fn wired_outputs(node: &Node, input: usize) -> &[ChannelId] {
+    match node.op {
+        Op::Fork | Op::Branch | Op::Buffer(_) => node.outputs(),
+        Op::Merge if node.inputs().len() == 1 => node.outputs(),
+        Op::Load if input == node.inputs().len() - 2 => &node.outputs()[..1],
+        _ => &[],
+    }
+}
+
+/// Where each channel's tokens come from, and the initial token on the way. There may be one.
+fn origins(graph: &Graph) -> Option<SecondaryMap<ChannelId, (ChannelId, Option<Bits>)>> {
+    let mut wired = SecondaryMap::new();
+    for (_, node) in graph.nodes() {
+        let outputs = (0..node.inputs().len()).flat_map(|input| wired_outputs(node, input));
+        wired.extend(outputs.map(|&output| (output, ())));
+    }
+    let produced = graph.channels().map(|(id, _)| id).filter(|&id| !wired.contains_key(id));
+    let mut pending: Vec<_> = produced.map(|id| (id, (id, None))).collect();
+    let mut origins = SecondaryMap::new();
+    while let Some((channel, (origin, resting))) = pending.pop() {
+        for port in graph[channel].uses() {
+            let node = &graph[port.node];
+            let initial = if let Op::Buffer(buffer) = &node.op { &buffer.initial[..] } else { &[] };
+            let mut tokens = initial.iter().chain(&resting).cloned();
+            let (token, None) = (tokens.next(), tokens.next()) else { return None };
+            let outputs = wired_outputs(node, port.index as usize).iter();
+            pending.extend(outputs.map(|&output| (output, (origin, token.clone()))));
+        }
+        origins.insert(channel, (origin, resting));
+    }
+    Some(origins)
+}
+
+/// The channels that offer one constant for ever.
+fn endless_channels(graph: &Graph) -> SecondaryMap<ChannelId, Bits> {
+    let mut endless = SecondaryMap::new();
+    let sources = graph.nodes().filter(|(_, node)| node.inputs().is_empty());
+    let mut pending: Vec<(&Node, Bits)> = sources.map(|(_, node)| (node, Bits::NONE)).collect();
+    while let Some((node, input)) = pending.pop() {
+        let value = match &node.op {
+            Op::Source => Bits::NONE,
+            Op::Compute(Compute::Constant(value)) => value.clone(),
+            Op::Buffer(buffer) if !buffer.initial.is_empty() => continue,
+            Op::Fork | Op::Branch | Op::Buffer(_) => input,
+            Op::Merge if node.inputs().len() == 1 => input,
+            _ => continue,
+        };
+        for &output in node.outputs() {
+            pending
+                .extend(graph[output].uses().iter().map(|port| (&graph[port.node], value.clone())));
+            endless.insert(output, value.clone());
+        }
+    }
+    endless
+}

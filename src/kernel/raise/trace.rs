@@ -1,0 +1,259 @@
+//! Fires a network on symbolic tokens, and writes what it computes as blocks.
+//!
+//! A block fires all that it can without choosing. It ends in a branch on the one condition that
+//! tokens then wait for, or else in a jump, as the merges and muxes fire that gather paths.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use super::marking::{Data, Marking, Shape, Token};
+use super::network::{Kind, Network, PlaceId, Unit};
+use super::waits::{Event, Waits, propagate_constants};
+use crate::base::bits::Bits;
+use crate::graph::ChannelId;
+use crate::kernel::ir::{Access, BlockId, Builder, Edge, MemoryRef, Value};
+
+/// Control flow visits each place a few times. A graph that needs more is something else.
+const VISITS_PER_PLACE: usize = 64;
+
+pub fn trace(network: &Network, builder: Builder) -> Option<(Builder, Waits)> {
+    let mut tracer = Tracer {
+        network,
+        builder,
+        waits: Waits::new(network.inputs.len())?,
+        marking: Marking::at_rest(network),
+        candidates: BTreeSet::new(),
+        blocks: FxHashMap::default(),
+        pending: Vec::new(),
+        written: vec![false; network.units.len()],
+        visits: network.places.len() * VISITS_PER_PLACE,
+    };
+    if network.units.iter().any(|unit| tracer.marking.enabled(unit).is_some()) {
+        return None;
+    }
+    let arguments = tracer.builder.arguments().into_iter().map(Data::Computed);
+    let inputs = network.inputs.iter().zip(arguments.chain([Data::Known(Bits::NONE)]));
+    for ((&channel, data), event) in
+        inputs.zip(tracer.waits.open(BlockId::new(0), network.inputs.len()))
+    {
+        tracer.send(channel, Token { data, event })?;
+    }
+    tracer.run_block()?;
+    while let Some((block, shape)) = tracer.pending.pop() {
+        tracer.open_block(block, &shape);
+        tracer.run_block()?;
+    }
+    Some((tracer.builder, tracer.waits))
+}
+
+struct Tracer<'n> {
+    network: &'n Network<'n>,
+    builder: Builder,
+    waits: Waits,
+    marking: Marking<'n>,
+    /// The units that may be able to fire. The lowest goes first, which keeps the source's order.
+    candidates: BTreeSet<usize>,
+    blocks: FxHashMap<Shape, BlockId>,
+    pending: Vec<(BlockId, Shape)>,
+    /// Whether each unit has its instruction. None gets two.
+    written: Vec<bool>,
+    visits: usize,
+}
+
+impl<'n> Tracer<'n> {
+    fn open_block(&mut self, block: BlockId, shape: &Shape) {
+        self.builder.switch_to(block);
+        let mut params = self.builder.block_params(block).into_iter().map(Data::Computed);
+        let data = shape
+            .tokens
+            .iter()
+            .filter_map(|kept| kept.clone().map(Data::Known).or_else(|| params.next()));
+        let events = self.waits.open(block, shape.tokens.len());
+        let tokens: Vec<Token> =
+            data.zip(events).map(|(data, event)| Token { data, event }).collect();
+        self.marking = Marking::from_shape(self.network, shape, &tokens);
+        self.candidates =
+            self.marking.changed_places().map(|at| self.network.places[at].unit).collect();
+    }
+
+    fn run_block(&mut self) -> Option<()> {
+        let (mut undecided, mut gathering) = (BTreeSet::new(), BTreeSet::new());
+        while let Some(id) = self.candidates.pop_first() {
+            let unit = &self.network.units[id];
+            let Some(places) = self.marking.enabled(unit) else { continue };
+            match (&unit.kind, self.marking.get(places[0])?.data) {
+                (Kind::Branch | Kind::Mux, Data::Computed(_)) => drop(undecided.insert(id)),
+                (Kind::Mux, _) => drop(gathering.insert(id)),
+                (Kind::Merge, _) if unit.inputs.len() > 1 => drop(gathering.insert(id)),
+                _ => self
+                    .fire(id, &places)?
+                    .into_iter()
+                    .try_for_each(|(to, token)| self.send(to, token))?,
+            }
+        }
+        if undecided.is_empty() && gathering.is_empty() {
+            return self.finish_call();
+        }
+        // A result must not leave ahead of a loop that may never end.
+        if self.network.outputs.iter().any(|&place| self.marking.get(place).is_some()) {
+            return None;
+        }
+        match (undecided.is_empty(), gathering.is_empty()) {
+            (false, true) => self.branch(&undecided),
+            (true, false) => self.gather(gathering),
+            _ => None,
+        }
+    }
+
+    fn send(&mut self, channel: ChannelId, token: Token) -> Option<()> {
+        if let (Data::Computed(value), Some(name)) = (&token.data, self.network.name(channel)) {
+            self.builder.name(*value, name);
+        }
+        for &place in self.network.readers(channel) {
+            self.visits = self.visits.checked_sub(1)?;
+            self.marking.put(place, token.clone())?;
+            self.candidates.insert(self.network.places[place].unit);
+        }
+        Some(())
+    }
+
+    /// Takes the tokens at `places`, and gives those that the unit sends.
+    fn fire(&mut self, id: usize, places: &[PlaceId]) -> Option<Vec<(ChannelId, Token)>> {
+        let unit = &self.network.units[id];
+        let tokens: Vec<Token> =
+            places.iter().map(|&at| self.marking.take(at)).collect::<Option<_>>()?;
+        let fired = self.waits.after(tokens.iter().map(|token| token.event));
+        let data: Vec<Data> = tokens.into_iter().map(|token| token.data).collect();
+        self.builder.span = unit.span;
+        let (mut outputs, done) = (&unit.outputs[..], Data::Known(Bits::NONE));
+        let results = match (&unit.kind, &data[..]) {
+            (Kind::Constant(value), _) => vec![Data::Known(value.clone())],
+            (Kind::Pass(first), _) => data[*first..].into(),
+            (Kind::Mux, [_, value]) => vec![value.clone()],
+            (Kind::Merge, [value]) => {
+                let width = outputs.get(1).map_or(0, |&index| self.network.width(index));
+                let index = Bits::new(width, (places[0] - unit.inputs.start) as u64);
+                vec![value.clone(), Data::Known(index)]
+            }
+            (Kind::Branch, [Data::Known(condition), value]) => {
+                outputs = &outputs[usize::from(condition.is_zero())..];
+                vec![value.clone()]
+            }
+            (Kind::Apply(_) | Kind::Load(..) | Kind::Store(..), _) if !self.written[id] => {
+                self.written[id] = true;
+                self.write(unit, &data, fired)
+                    .into_iter()
+                    .map(Data::Computed)
+                    .chain([done])
+                    .collect()
+            }
+            _ => return None,
+        };
+        let send = |(&to, data)| (to, Token { data, event: self.waits.after([fired]) });
+        Some(outputs.iter().zip(results).map(send).collect())
+    }
+
+    fn write(&mut self, unit: &Unit, data: &[Data], fired: Event) -> Option<Value> {
+        let operands: Vec<Value> = data.iter().map(|data| self.value(data)).collect();
+        let (width, address) = (self.network.width(unit.outputs[0]), *operands.last()?);
+        match unit.kind {
+            Kind::Apply(operator) => Some(self.builder.apply(operator, &operands, width)),
+            Kind::Load(memory, site) => {
+                Some(self.builder.load(Access { memory, address, site }, width))
+            }
+            Kind::Store(memory, site) => {
+                self.builder.store(Access { memory, address, site }, operands[0]);
+                if let MemoryRef::Param(_) = memory {
+                    self.waits.shows(fired);
+                }
+                None
+            }
+            _ => None,
+        }
+    }
+
+    fn value(&mut self, data: &Data) -> Value {
+        match data {
+            Data::Known(bits) => self.builder.constant(bits.clone()),
+            Data::Computed(value) => *value,
+        }
+    }
+
+    /// Goes on twice, once for each value of the condition that all these units wait for.
+    fn branch(&mut self, undecided: &BTreeSet<usize>) -> Option<()> {
+        let units = undecided.iter().map(|&id| &self.network.units[id]);
+        let first = units.clone().find(|unit| matches!(unit.kind, Kind::Branch))?;
+        let condition = self.value(&self.marking.get(first.inputs.start)?.data);
+        self.builder.span = first.span;
+        let (before, block) = (self.marking.clone(), self.builder.current());
+        let [taken, otherwise] = [true, false].map(|side| {
+            let mut known = FxHashMap::from_iter([(condition, Bits::from_bool(side))]);
+            propagate_constants(self.builder.function(), block, &mut known);
+            self.marking = before.clone();
+            self.marking.learn(&known);
+            let mut steering = units.clone().filter_map(|unit| self.marking.get(unit.inputs.start));
+            steering.all(|token| matches!(token.data, Data::Known(_))).then(|| self.edge())?
+        });
+        self.builder.branch(condition, taken?, otherwise?);
+        Some(())
+    }
+
+    /// Fires these units, and the muxes that their indices steer, but nothing that their data
+    /// reaches: so every path into the next block arrives with its tokens in the same places.
+    fn gather(&mut self, mut units: BTreeSet<usize>) -> Option<()> {
+        let mut held = Vec::new();
+        while let Some(id) = units.pop_first() {
+            let Some(places) = self.marking.enabled(&self.network.units[id]) else { continue };
+            let mut sent = self.fire(id, &places)?.into_iter();
+            held.extend(sent.next());
+            sent.try_for_each(|(to, index)| self.send(to, index))?;
+            let steered = std::mem::take(&mut self.candidates).into_iter();
+            units.extend(steered.filter(|&id| matches!(self.network.units[id].kind, Kind::Mux)));
+        }
+        held.into_iter().try_for_each(|(to, token)| self.send(to, token))?;
+        let edge = self.edge()?;
+        self.builder.jump(edge.target, &edge.arguments);
+        Some(())
+    }
+
+    /// The edge to the block for the present marking.
+    fn edge(&mut self) -> Option<Edge> {
+        let marking = std::mem::replace(&mut self.marking, Marking::at_rest(self.network));
+        let (shape, tokens) = marking.shape();
+        self.visits = self.visits.checked_sub(shape.places.len())?;
+        self.waits.leaves(tokens.iter().map(|(token, _)| token.event).collect());
+        let passed = tokens.iter().zip(&shape.tokens).filter(|(_, kept)| kept.is_none());
+        let (arguments, places): (Vec<Value>, Vec<PlaceId>) =
+            passed.map(|((token, place), _)| (self.value(&token.data), *place)).unzip();
+        let target = *self.blocks.entry(shape).or_insert_with_key(|shape| {
+            let channels = places.iter().map(|&place| self.network.places[place].channel);
+            let block = self
+                .builder
+                .add_block(&Vec::from_iter(channels.clone().map(|c| self.network.width(c))));
+            for (param, channel) in self.builder.block_params(block).into_iter().zip(channels) {
+                self.network
+                    .name(channel)
+                    .into_iter()
+                    .for_each(|name| self.builder.name(param, name));
+            }
+            self.pending.push((block, shape.clone()));
+            block
+        });
+        Some(Edge { target, arguments })
+    }
+
+    /// Nothing can fire: each output must have its token, and all else must be at rest.
+    fn finish_call(&mut self) -> Option<()> {
+        let outputs = self.network.outputs.iter().map(|&place| self.marking.take(place));
+        let mut tokens: Vec<Token> = outputs.collect::<Option<_>>()?;
+        if self.marking.changed_places().next().is_some() {
+            return None;
+        }
+        tokens.iter().for_each(|token| self.waits.shows(token.event));
+        tokens.pop();
+        let values: Vec<Value> = tokens.iter().map(|token| self.value(&token.data)).collect();
+        self.builder.ret(&values);
+        Some(())
+    }
+}
