@@ -56,12 +56,39 @@ pub fn of_signal(pipeline: &Pipeline, operator: Operator, operands: &[SignalId])
     if width == 1 && !operator.is_wiring() {
         return (gate(operands.len()), Area::default());
     }
+    // The scheduler has cut products into pieces of one multiplier block each.
+    let width = if operator == Operator::Mul { width.min(TARGET.dsp_width) } else { width };
     with_constants(operator, width, |is_last| {
         match &pipeline[if is_last { last } else { first }].driver {
             Driver::Constant(value) => Some(value),
             _ => None,
         }
     })
+}
+
+/// In ns.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SignalTime {
+    /// From its operands.
+    pub delay: f32,
+    /// From the pipeline's registers and inputs.
+    pub arrival: f32,
+}
+
+/// The times of a pipeline's signals, scaled so that none misses the period in its figures.
+pub fn signal_times(pipeline: &Pipeline) -> Vec<SignalTime> {
+    let mut times = vec![SignalTime::default(); pipeline.signals.len()];
+    for (i, signal) in pipeline.signals.iter().enumerate() {
+        if let Driver::Apply(operator, operands) = &signal.driver {
+            let delay = of_signal(pipeline, *operator, operands).0;
+            let latest = operands.iter().map(|id| times[id.index()].arrival).fold(0.0, f32::max);
+            times[i] = SignalTime { delay, arrival: latest + delay };
+        }
+    }
+    let allowed = pipeline.figures.period.max(TARGET.shortest_period) - TARGET.register;
+    let scale = allowed / times.iter().map(|time| time.arrival).fold(allowed, f32::max);
+    let scaled = |t: SignalTime| SignalTime { delay: t.delay * scale, arrival: t.arrival * scale };
+    times.into_iter().map(scaled).collect()
 }
 
 /// `operand(true)` is the last operand's value where it is constant, `operand(false)` the first's.

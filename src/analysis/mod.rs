@@ -16,9 +16,14 @@ pub mod timing;
 pub mod wires;
 mod zones;
 
-use crate::graph::Op;
+use crate::graph::{Graph, Op};
 
 /// Whether the op is a whole lowered kernel. Fused ops have one result and no loop.
 pub fn is_kernel(op: &Op) -> bool {
     matches!(op, Op::Pipeline(unit) if unit.outputs.len() > 1 || unit.figures.loops.len() > 1)
+}
+
+/// Such a graph is timed already: the scheduler's figures cover its memories and ports too.
+pub fn holds_kernel(graph: &Graph) -> bool {
+    graph.nodes().any(|(_, node)| is_kernel(&node.op))
 }

@@ -44,9 +44,6 @@ pub struct Path {
     pub delay: f32,
 }
 
-/// Clock to output of a block RAM, beyond that of a register.
-const RAM_READ: f32 = 4.0;
-
 /// Appends the paths of `node`. `callees` has those of each function, as an instance sees them.
 pub fn declare(graph: &Graph, node: &Node, callees: &[Vec<Path>], found: &mut Vec<Path>) {
     let mut paths = Paths { graph, node, found, inner: 0 };
@@ -281,7 +278,7 @@ impl Paths<'_> {
     fn memory(&mut self, ports: MemoryPorts) {
         for load in 0..ports.loads {
             self.load_ready(ports, load, gate(4));
-            self.add(Register, Out(ports.load_data(load), Data), RAM_READ);
+            self.add(Register, Out(ports.load_data(load), Data), TARGET.ram);
         }
         let mut wanted = self.gather([], 0.0);
         for store in 0..ports.stores {
@@ -309,45 +306,41 @@ impl Paths<'_> {
 
     /// Paths between the unit's own registers are left out: its figures account for them.
     fn pipeline(&mut self, pipeline: &Pipeline) {
-        let mut from_port = vec![false; pipeline.signals.len()];
-        let mut arrival = vec![0f32; pipeline.signals.len()];
+        let times = cost::signal_times(pipeline);
+        let mut from_port = vec![false; times.len()];
         for (i, signal) in pipeline.signals.iter().enumerate() {
-            let port = match &signal.driver {
-                Driver::InputValid(input) => In(*input, Valid),
-                Driver::InputData(input) => In(*input, Data),
-                Driver::OutputReady(output) => Out(*output, Ready),
-                Driver::Constant(_) | Driver::Register { .. } => continue,
-                Driver::Apply(operator, operands) => {
-                    let delay = cost::of_signal(pipeline, *operator, operands).0;
-                    for operand in operands.iter().map(|id| id.index()) {
-                        arrival[i] = arrival[i].max(arrival[operand] + delay);
-                        if from_port[operand] {
-                            from_port[i] = true;
-                            self.add(Inner(operand), Inner(i), delay);
-                        }
+            let before = self.found.len();
+            match &signal.driver {
+                Driver::InputValid(input) => self.add(In(*input, Valid), Inner(i), 0.0),
+                Driver::InputData(input) => self.add(In(*input, Data), Inner(i), 0.0),
+                Driver::OutputReady(output) => self.add(Out(*output, Ready), Inner(i), 0.0),
+                Driver::Constant(_) | Driver::Register { .. } => {}
+                Driver::Apply(_, operands) => {
+                    for operand in operands.iter().filter(|id| from_port[id.index()]) {
+                        self.add(Inner(operand.index()), Inner(i), times[i].delay);
                     }
-                    continue;
                 }
-            };
-            from_port[i] = true;
-            self.add(port, Inner(i), 0.0);
+            }
+            from_port[i] = self.found.len() > before;
         }
-        let mut ends = Vec::new();
+        let mut loads = vec![0u32; times.len()];
         for signal in &pipeline.signals {
             if let Driver::Register { next, enable, .. } = signal.driver {
-                let reached = [next, enable].into_iter().filter(|id| from_port[id.index()]);
-                ends.extend(reached.map(|id| (id, Register)));
+                loads[next.index()] += 1;
+                loads[enable.index()] += signal.width;
             }
         }
-        ends.extend(pipeline.ready.iter().enumerate().map(|(i, &id)| (id, In(i, Ready))));
-        for (i, output) in pipeline.outputs.iter().enumerate() {
-            ends.push((output.valid, Out(i, Valid)));
-            ends.extend(output.data.map(|id| (id, Out(i, Data))));
+        for i in (0..times.len()).filter(|&i| from_port[i] && loads[i] > 0) {
+            self.add(Inner(i), Register, TARGET.fanout_delay(loads[i]));
         }
-        for (id, pin) in ends {
-            self.add(Inner(id.index()), pin, 0.0);
-            if pin != Register {
-                self.add(Register, pin, arrival[id.index()]);
+        let readies = pipeline.ready.iter().enumerate().map(|(i, &id)| (Some(id), In(i, Ready)));
+        let outputs = pipeline.outputs.iter().enumerate();
+        let sent =
+            outputs.flat_map(|(i, o)| [(Some(o.valid), Out(i, Valid)), (o.data, Out(i, Data))]);
+        for (id, pin) in readies.chain(sent) {
+            if let Some(id) = id {
+                self.add(Inner(id.index()), pin, 0.0);
+                self.add(Register, pin, times[id.index()].arrival);
             }
         }
     }

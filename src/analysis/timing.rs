@@ -47,7 +47,9 @@ pub fn critical_path(design: &Design) -> CriticalPath {
                 offer(pipeline.figures.period, &|| steps.clone().collect());
             }
         }
-        offer(timing.period(), &|| timing.slowest_steps(graph));
+        if !super::holds_kernel(graph) {
+            offer(timing.period(), &|| timing.slowest_steps(graph));
+        }
     }
     slowest
 }

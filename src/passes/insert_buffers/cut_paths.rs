@@ -13,6 +13,8 @@ use crate::graph::{Buffer, BufferKind, ChannelId, Graph, Op, Purpose};
 
 /// The share of the period that valid and data leave for the readies that depend on them.
 const READY_SHARE: f32 = 0.4;
+/// A register this soon after another, in ns, gains less than its own logic costs.
+const LEAST_CUT: f32 = 0.9;
 
 /// The shortest period that cuts on the channels that `may_cut` accepts could reach.
 pub fn shortest_period(timing: &Timing, may_cut: impl Fn(ChannelId) -> bool) -> f32 {
@@ -65,26 +67,31 @@ pub fn cut_forward(
     }
 }
 
-/// Puts a register on ready wherever it is needed: by choice in a stage that is there already.
+/// Puts a register on ready wherever it is needed: by choice in a stage that is there already,
+/// then on a channel that `may_add` accepts, and there last on the many results of a fork.
 pub fn cut_backward(
     graph: &mut Graph,
     timing: &Timing,
     period: f32,
-    may_add: impl Fn(ChannelId) -> bool,
+    may_add: impl Fn(&Graph, ChannelId) -> bool,
 ) {
     let wires = &timing.wires;
     let mut sweep = Sweep::new(timing, period);
     let ready_of = |wire| wires.signal(wire).filter(|s| s.1 == Signal::Ready).map(|s| s.0);
     let feeds_stage = |channel| {
         matches!(&graph[graph.consumer(channel).node].op, Op::Buffer(buffer)
-            if buffer.kind == BufferKind::Pipe && buffer.purpose != Purpose::Written)
+            if buffer.kind == BufferKind::Pipe && buffer.initial.is_empty()
+                && buffer.purpose != Purpose::Written)
     };
+    let is_single = |channel| !matches!(graph[graph.producer(channel).node].op, Op::Fork);
     let mut round = |is_open: &dyn Fn(ChannelId) -> bool| {
         let is_site = |wire| ready_of(wire).is_some_and(is_open);
         let tails = sweep.tails(is_site, |_| 0.0);
         sweep.run(&tails, is_site)
     };
-    let (stages, others) = (round(&feeds_stage), round(&may_add));
+    let stages = round(&feeds_stage);
+    let mut others = round(&|channel| is_single(channel) && may_add(graph, channel));
+    others.extend(round(&|channel| may_add(graph, channel)));
     for channel in others {
         add_buffer(graph, channel, BufferKind::Fifo, 1, Purpose::MeetsPeriod);
     }
@@ -142,7 +149,7 @@ impl<'a> Sweep<'a> {
         let mut cut = Vec::new();
         for &wire in &self.timing.order {
             let time = arrival[wire.index()];
-            let is_late = time > cost::gate(3) && time + tails[wire.index()] > self.budget;
+            let is_late = time > LEAST_CUT && time + tails[wire.index()] > self.budget;
             if is_late && !self.is_cut[wire.index()] && is_site(wire) {
                 self.is_cut[wire.index()] = true;
                 cut.extend(paths[wire].channel);

@@ -1,8 +1,10 @@
 //! Adds buffers as the strategy says. Whatever it is, no combinational loop is left.
 
 mod break_loops;
+mod callees;
 mod cut_paths;
 mod lazy_forks;
+mod merit;
 mod messages;
 mod slack;
 mod tune;

@@ -8,16 +8,15 @@ use crate::analysis::flow::{Link, Unit};
 use crate::analysis::places::keeps_order;
 use crate::analysis::throughput::{Passage, Throughput};
 use crate::base::limits;
-use crate::graph::{Buffer, BufferKind, Graph, NodeId, Op, Purpose};
+use crate::graph::{Buffer, BufferKind, Graph, Op, Purpose};
 
-/// The most nodes that may be analysed in showing that slack is needless.
-const PRUNING_EFFORT: usize = 50_000;
 /// Registers are cheaper than a queue in LUT RAM up to this many stages, or this many bits.
 const LONGEST_PIPE: u32 = 4;
 const LARGEST_PIPE: u32 = 24;
 /// What a stage's handshake costs, in bits of data.
 const CONTROL_BITS: u64 = 2;
 
+/// Takes no account of spare room in the buffers that are there, so some slack may be needless.
 pub fn match_slack(graph: &mut Graph, callees: &[Passage]) {
     let throughput = Throughput::of(graph, callees);
     let mut schedule = Schedule::earliest(graph, &throughput);
@@ -26,28 +25,14 @@ pub fn match_slack(graph: &mut Graph, callees: &[Passage]) {
         throughput.order.iter().for_each(|&unit| schedule.slide(unit, Incoming));
     }
     let ordered = keeps_order(graph, &throughput);
-    // Slack is exact where every token takes one cycle for each stage that it passes.
-    let is_exact = schedule.intervals.iter().all(|&interval| interval == 1.0)
-        && !graph.nodes().any(|(_, node)| is_elastic(&node.op));
-    let mut added = Vec::new();
     for link in throughput.flow.units.edge_indices() {
         let wait = schedule.wait(link);
         if schedule.costs[link.index()] > 0 && !ordered[link.index()] && wait > 0.01 {
             let channel = throughput.flow.channel(graph, link);
             let buffer = cheapest(wait, schedule.interval(link), graph[channel].ty.width());
-            let bits = u64::from(buffer.slots) * schedule.costs[link.index()];
-            added.push((bits, graph.insert_after(channel, Op::Buffer(buffer))));
+            graph.insert_after(channel, Op::Buffer(buffer));
         }
     }
-    if !is_exact {
-        added.sort_by_key(|&(bits, _)| std::cmp::Reverse(bits));
-        prune(graph, callees, added.into_iter().map(|(_, node)| node).collect());
-    }
-}
-
-/// Whether tokens can wait in the op without slowing those behind them.
-fn is_elastic(op: &Op) -> bool {
-    matches!(op, Op::Buffer(Buffer { kind: BufferKind::Fifo | BufferKind::Queue, .. }))
 }
 
 /// A buffer in which a token that comes every `interval` cycles can stay for `wait`.
@@ -61,27 +46,6 @@ fn cheapest(wait: f64, interval: f64, width: u32) -> Buffer {
         (BufferKind::Queue, held + 1)
     };
     Buffer::new(kind, slots, Purpose::Slack)
-}
-
-/// Takes out again each buffer without which no zone is slower.
-fn prune(graph: &mut Graph, callees: &[Passage], added: Vec<NodeId>) {
-    let trials = (PRUNING_EFFORT / graph.nodes().len()).min(added.len());
-    if trials == 0 {
-        return;
-    }
-    let cycles = |graph: &Graph| -> f32 {
-        let rates = Throughput::of(graph, callees).rates();
-        rates.iter().map(|rate| rate.interval - 1.0).sum()
-    };
-    let reached = cycles(graph);
-    for node in added.into_iter().take(trials) {
-        let (op, input) = (graph[node].op.clone(), graph[node].inputs()[0]);
-        graph.replace_uses(graph[node].outputs()[0], input);
-        graph.remove_node(node);
-        if cycles(graph) > reached + 0.001 {
-            graph.insert_after(input, op);
-        }
-    }
 }
 
 /// The cycle in which each unit fires.

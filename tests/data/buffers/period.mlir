@@ -1,0 +1,31 @@
+// RUN: opt --passes insert-buffers --period 6
+// CHECK-NOT: buffer
+handshake.func @top(%a: i32, %b: i32, ...) -> (i32) {
+  %s = arith.addi %a, %b : i32
+  return %s : i32
+}
+// -----
+// CHECK-COUNT-1: meets-period
+handshake.func @top(%a: i32, %b: i32, %c: i32, %d: i32, %e: i32, ...) -> (i32) {
+  %p = arith.addi %a, %b : i32
+  %q = arith.addi %p, %c : i32
+  %r = arith.addi %q, %d : i32
+  return %r : i32
+}
+// -----
+// A path is cut where it crosses from one instance to the next.
+// CHECK: meets-period
+handshake.func @sum(%a: i64, %b: i64, ...) -> (i64) {
+  %s = arith.addi %a, %b : i64
+  return %s : i64
+}
+handshake.func @top(%a: i64, %b: i64, %c: i64, ...) -> (i64) {
+  %p = instance @sum(%a, %b) : (i64, i64) -> (i64)
+  %q = instance @sum(%p, %c) : (i64, i64) -> (i64)
+  return %q : i64
+}
+// -----
+handshake.func @top(%a: i512, %b: i512, ...) -> (i512) {
+  %s = arith.addi %a, %b : i512 // warning: the period of 6 ns is not met: the path
+  return %s : i512
+}
