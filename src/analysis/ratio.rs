@@ -79,7 +79,7 @@ impl Limit {
         let sum = |of: fn(&Arc) -> f32| cycle.iter().map(|&i| f64::from(of(&arcs[i]))).sum::<f64>();
         let (delay, tokens) = (sum(|arc| arc.delay), sum(|arc| arc.tokens));
         let is_stuck = tokens < TOLERANCE;
-        let ratio = if is_stuck { delay.max(self.ratio) } else { delay / tokens };
+        let ratio = if is_stuck { delay.max(self.ratio + 1.0) } else { delay / tokens };
         let is_slower = is_stuck || ratio > self.ratio;
         if is_slower {
             *self = Self { ratio, cycle, is_stuck };

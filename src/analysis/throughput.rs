@@ -226,12 +226,11 @@ fn pace(op: &Op, callees: &[Passage]) -> (f32, bool) {
 /// An op's events are those at its outputs, so what it stores counts towards the link into it.
 fn transit(graph: &Graph, callees: &[Passage], to: Port, is_back: bool) -> Transit {
     let op = &graph[to.node].op;
-    let stages = |latency: f32, op| Transit {
+    let stages = |latency: f32| Transit {
         latency,
         capacity: latency / pace(op, callees).0,
         ..Transit::default()
     };
-    let at = |times: &[f32], port: Port| times.get(port.index as usize).copied().unwrap_or(0.0);
     let mut transit = match op {
         Op::Buffer(buffer) => Transit {
             latency: buffer.latency() as f32,
@@ -243,17 +242,20 @@ fn transit(graph: &Graph, callees: &[Passage], to: Port, is_back: bool) -> Trans
                 BufferKind::Pipe => 0.0,
             },
         },
-        Op::Memory(_) | Op::ExtMemory { .. } => stages(1.0, op),
-        Op::Pipeline(pipeline) => stages(pipeline.figures.latency as f32, op),
-        Op::Instance { callee } => stages(-at(&callees[*callee].inputs, to), op),
+        Op::Memory(_) | Op::ExtMemory { .. } => stages(1.0),
+        Op::Pipeline(pipeline) => stages(pipeline.figures.latency as f32),
         _ => Transit::default(),
     };
     let from = graph.producer(graph[to.node].inputs()[to.index as usize]);
-    if let instance @ Op::Instance { callee } = &graph[from.node].op {
-        let behind = stages(at(&callees[*callee].outputs, from), instance);
-        transit.latency += behind.latency;
-        transit.capacity += behind.capacity;
-    }
+    // An instance moves as a whole: each port's events are shifted by its place in the passage.
+    let offset = |port: Port, times: fn(&Passage) -> &[f32]| match graph[port.node].op {
+        Op::Instance { callee } => times(&callees[callee]).get(port.index as usize).copied(),
+        _ => None,
+    };
+    let shift = offset(from, |passage| &passage.outputs).unwrap_or(0.0)
+        - offset(to, |passage| &passage.inputs).unwrap_or(0.0);
+    transit.latency += shift;
+    transit.refill -= shift;
     if is_back {
         transit.tokens = transit.tokens.max(1.0);
     }
