@@ -143,6 +143,7 @@ impl Job<'_> {
 
     fn compile(&self, warnings: &mut Vec<String>) -> Result<Vec<u8>, Error> {
         let Self { verilator: Verilator { tools, cache }, workspace, .. } = self;
+        let level = if self.list_generated()? > OPTIMIZED_SIZE { "-O0" } else { "-O1" };
         let root = tools::run(workspace, tools::verilator().args(["--getenv", "VERILATOR_ROOT"]))?;
         let include = Path::new(String::from_utf8_lossy(&root).trim_end()).join("include");
         let compiler = || {
@@ -158,7 +159,6 @@ impl Job<'_> {
         })?;
         workspace.write("runtime.o", runtime)?;
         workspace.write("shim.cpp", SHIM)?;
-        let level = if self.list_generated()? > OPTIMIZED_SIZE { "-O0" } else { "-O1" };
         let link = ["-Igenerated", "shim.cpp", "runtime.o", "-shared"];
         tools::make(workspace, compiler().arg(level).args(link), "model.so")
     }

@@ -2,7 +2,12 @@
 #![allow(dead_code, unused_imports)]
 
 mod buffers;
+mod check;
+mod command_line;
+mod index_width;
 mod input;
 mod kernels;
+mod layers;
 mod rtl;
 mod support;
+mod tool_faults;

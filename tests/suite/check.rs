@@ -1,0 +1,173 @@
+//! `check` on suites, on given RTL and with outside modules.
+
+use crate::support::{Run, Scratch, files_in, read, shakedown, tool};
+
+const GCD: &str = "examples/gcd.mlir";
+const INCREMENT: &str = "handshake.func @increment(%a: i8) -> i8 attributes {resNames = [\"b\"]} {
+  %one = arith.constant 1 : i8
+  %b = arith.addi %a, %one : i8
+  return %b : i8
+}";
+
+#[test]
+fn every_example_passes() {
+    let mut examples = files_in("examples", "mlir");
+    examples.retain(|file| !file.iter().any(|part| part == "faulty"));
+    let closing = format!("{} passed, 0 failed", examples.len());
+    shakedown(["check"]).args(examples).succeeds().prints(&closing);
+}
+
+/// A folder with a design that passes, one that fails and one that is refused. The copies keep
+/// their file name, and so share one compiled model.
+fn mixed_suite() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("a <&\"' wrong/same.mlir", INCREMENT);
+    scratch.write("a <&\"' wrong/same.json", r#"{"inputs": {"a": [1]}, "outputs": {"b": [3]}}"#);
+    scratch.write("b refused.mlir", "\u{1}]]>");
+    scratch.write("c/random/same.mlir", INCREMENT);
+    scratch.write(".hidden/ignored.mlir", "oops");
+    scratch
+}
+
+#[test]
+fn a_suite_goes_on_after_a_failure_and_reports_all() {
+    let suite = mixed_suite();
+    let run = shakedown(["check", ".", "--junit", "junit.xml"]).inside(suite.root());
+    let finished = run.exits_with(1).prints("1 passed, 2 failed").reports("b refused.mlir:1:1");
+
+    let junit = read(suite.path("junit.xml"));
+    assert!(junit.contains(r#"failures="1""#) && junit.contains(r#"errors="1""#), "{junit}");
+    assert_eq!(junit.matches("<testcase ").count(), 3);
+    assert!(junit.contains("a &lt;&amp;&quot;") && !junit.contains('\u{1}'), "{junit}");
+
+    let repeat = finished.stderr.lines().find_map(|line| line.strip_prefix("to repeat: shakedown"));
+    let script = format!("\"$0\" {}", repeat.unwrap());
+    let again = tool("sh", ["-c", &script, env!("CARGO_BIN_EXE_shakedown")]).inside(suite.root());
+    again.exits_with(1).reports(finished.stderr.lines().next().unwrap());
+}
+
+#[test]
+fn shards_cover_each_file_once() {
+    let suite = mixed_suite();
+    let files = |flags: &[&str]| -> Vec<String> {
+        let json =
+            shakedown(["check", ".", "--json"]).args(flags).inside(suite.root()).finish().json();
+        json["designs"].as_array().unwrap().iter().map(|each| each["file"].to_string()).collect()
+    };
+    let mut sharded = [files(&["--shard=1/2"]), files(&["--shard=2/2"])].concat();
+    sharded.sort();
+    assert_eq!((sharded.len(), &sharded), (3, &files(&[])));
+    shakedown(["check", ".", "--shard=4/4"]).inside(suite.root()).succeeds().prints("0 passed");
+}
+
+#[test]
+fn a_folder_without_designs_does_not_pass() {
+    shakedown(["check"]).arg(Scratch::new().root()).exits_with(1).reports("no .mlir file");
+}
+
+#[test]
+fn what_no_run_exercised_is_listed() {
+    let equal = r#"{"inputs": {"pair": [[4, 4]]}, "outputs": {"divisor": [4]}}"#;
+    let run = shakedown(["check", GCD, "--vectors", "-"]).stdin(equal);
+    run.succeeds().prints("no run exercised").prints("true side");
+}
+
+#[test]
+fn names_that_mean_something_to_a_tool_are_only_names() {
+    let scratch = Scratch::new();
+    let source = r#"handshake.func @"dut"(%a: i8, %b: i8, %c: none) -> (i8, none)
+        attributes {argNames = ["class", "probe", "*/ `x \" \0A"], resNames = ["pin0", "sample"]} {
+      %drive = arith.addi %a, %b : i8
+      return %drive, %c : i8, none
+    }"#;
+    let file = scratch.write("-a \"b\" $(c) `d` */ \n.mlir", source);
+    let temporary = scratch.write("tmp 'with' $spaces/keep", "");
+    let run = shakedown(["check", &file]).env("TMPDIR", temporary.trim_end_matches("keep"));
+    run.succeeds().reports("warning");
+}
+
+/// A module with the ports of `INCREMENT`, but for the width of `b`.
+fn module(width: u32, body: &str) -> String {
+    format!(
+        "module increment (input clock, reset, input [7:0] a, input a_valid, output a_ready,
+                           output [{width}-1:0] b, output b_valid, input b_ready);
+           assign a_ready = b_ready;
+           {body}
+         endmodule"
+    )
+}
+
+fn check_rtl(scratch: &Scratch, text: &str) -> Run {
+    let file = scratch.write("my $rtl/by hand.sv", text);
+    shakedown(["check", "-", "--rtl", &file]).stdin(INCREMENT)
+}
+
+#[test]
+fn given_rtl_is_judged_at_its_ports() {
+    let scratch = Scratch::new();
+    let cases = [
+        ("assign b = a + 1; assign b_valid = a_valid && b_ready;", "valid waits for ready"),
+        ("assign b = a + 8'(b_ready); assign b_valid = a_valid;", "data changed"),
+        (
+            "assign b = a + 1; assign b_valid = a_valid; always @(posedge clock) if (a_valid) $finish;",
+            "by hand.sv:4: Verilog $finish",
+        ),
+    ];
+    for (body, message) in cases {
+        check_rtl(&scratch, &module(8, body)).exits_with(1).reports(message).reports("--rtl=");
+    }
+}
+
+#[test]
+fn a_change_in_an_included_file_is_seen() {
+    let scratch = Scratch::new();
+    let text =
+        module(8, "`include \"sum.svh\"\nassign b_valid = a_valid; initial $display(\"noise\");");
+    scratch.write("my $rtl/sum.svh", "assign b = a + 1;");
+    assert_eq!(check_rtl(&scratch, &text).arg("--json").succeeds().json()["passed"], true);
+    scratch.write("my $rtl/sum.svh", "assign b = a + 2;");
+    let json = check_rtl(&scratch, &text).arg("--json").exits_with(1).json();
+    assert_eq!(json["designs"][0]["failure"]["kind"], "wrong_token");
+}
+
+#[test]
+fn given_rtl_that_does_not_fit_is_refused() {
+    let scratch = Scratch::new();
+    let cases = [
+        (module(8, "assign = ;"), "by hand.sv:4"),
+        (module(9, ""), "'b'"),
+        (module(8, "").replace("b_valid", "valid"), "b_valid"),
+        (module(8, "").replace("increment", "other"), "increment"),
+    ];
+    for (text, message) in cases {
+        check_rtl(&scratch, &text).exits_with(1).reports(message);
+    }
+    shakedown(["check", GCD, "--rtl", "missing.sv"])
+        .exits_with(1)
+        .reports("cannot read missing.sv");
+}
+
+#[test]
+fn outside_modules_come_from_with() {
+    let scratch = Scratch::new();
+    let source = r#"
+      handshake.func private @increment(i8) -> i8 attributes {argNames = ["a"], resNames = ["b"]}
+      handshake.func @top(%x: i8) -> i8 {
+        %y = instance @increment(%x) : (i8) -> i8
+        %z = instance @increment(%y) : (i8) -> i8
+        return %z : i8
+      }"#;
+    let design = scratch.write("top.mlir", source);
+    let outside =
+        scratch.write("outside.sv", module(8, "assign b = a + 1; assign b_valid = a_valid;"));
+    let expect = |last: u8| {
+        let vectors =
+            format!(r#"{{"inputs": {{"x": [1, 255]}}, "outputs": {{"out0": [3, {last}]}}}}"#);
+        scratch.write("top.json", vectors);
+    };
+    expect(1);
+    shakedown(["check", &design]).exits_with(1).reports("--with");
+    shakedown(["check", &design, "--with", &outside]).succeeds();
+    expect(2);
+    shakedown(["check", &design, "--with", &outside]).exits_with(1).reports("out0");
+}

@@ -1,0 +1,132 @@
+//! Choosing the top function, standard streams, output files, usage errors and `opt`'s flags.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use crate::support::{Scratch, read, run_data_tests, shakedown, tool};
+
+const GCD: &str = "examples/gcd.mlir";
+const BINARY: &str = env!("CARGO_BIN_EXE_shakedown");
+
+#[test]
+fn the_top_function_is_chosen_or_asked_for() {
+    run_data_tests("top");
+}
+
+#[test]
+fn wrong_usage_has_status_2() {
+    let cases: [(&[&str], &str); 11] = [
+        (&[], "Usage"),
+        (&["build"], "IN.mlir"),
+        (&["build", GCD, "--buffers", "some"], "auto"),
+        (&["build", GCD, "--period", "0"], "period"),
+        (&["build", GCD, "--period", "NaN"], "period"),
+        (&["build", GCD, "--index-width", "0"], "index width"),
+        (&["opt", GCD, "--passes", "canonicalise"], "canonicalize"),
+        (&["check", GCD, "--shard", "0/2"], "I/N"),
+        (&["check", GCD, "--shard", "3/2"], "I/N"),
+        (&["check", GCD, "other.mlir", "--rtl", "top.sv"], "one design"),
+        (&["check", GCD, "other.mlir", "--vcd", "waves.vcd"], "one design"),
+    ];
+    for (arguments, text) in cases {
+        shakedown(arguments).exits_with(2).reports(text);
+    }
+}
+
+#[test]
+fn unreadable_input_has_status_1() {
+    for command in ["build", "opt", "sim", "check"] {
+        shakedown([command, "missing.mlir"]).exits_with(1).reports("cannot read missing.mlir");
+    }
+    shakedown(["build", "examples"]).exits_with(1).reports("cannot read examples");
+}
+
+#[test]
+fn a_dash_is_a_standard_stream() {
+    let build = shakedown(["build", "-", "-o", "-"]).stdin(read(GCD));
+    build.succeeds().prints("module gcd (");
+    shakedown(["build", "-"]).stdin("\n  oops").exits_with(1).reports("<stdin>:2:3");
+}
+
+#[test]
+fn build_opt_and_sim_need_no_other_program() {
+    for command in ["build", "opt", "sim"] {
+        assert!(!shakedown([command, GCD]).env("PATH", "").succeeds().stdout.is_empty());
+    }
+}
+
+#[test]
+fn an_output_keeps_its_link_and_its_permissions() {
+    let scratch = Scratch::new();
+    let (file, link) = (scratch.write("a folder/real.sv", "old"), scratch.path("link.sv"));
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+    std::os::unix::fs::symlink(&file, &link).unwrap();
+    shakedown(["build", GCD, "-o", &link]).succeeds();
+    assert_eq!(read(&file), shakedown(["build", GCD]).succeeds().stdout);
+    assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn a_failed_run_leaves_the_output_whole() {
+    let scratch = Scratch::new();
+    let output = scratch.write("out.sv", "old");
+    shakedown(["build", "-", "-o", &output]).stdin("oops").exits_with(1);
+    // A limit on the size of files fails a write halfway, as a full disk does.
+    let limited = r#"trap '' XFSZ; ulimit -f 1; exec "$@""#;
+    let run = tool("sh", ["-c", limited, "sh", BINARY, "build", GCD, "-o", &output]);
+    run.exits_with(1).reports("cannot write");
+    assert_eq!(read(&output), "old");
+    assert_eq!(scratch.root().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn an_output_that_cannot_be_written_is_named() {
+    let scratch = Scratch::new();
+    for output in [&scratch.path("missing/out.sv"), &scratch.path(""), "/dev/full"] {
+        shakedown(["build", GCD, "-o", output]).exits_with(1).reports(&format!("write {output}"));
+    }
+    let input = scratch.write("in.mlir", read(GCD));
+    shakedown(["build", &input, "-o", &input]).exits_with(2).reports("replace the input");
+}
+
+#[test]
+fn a_closed_pipe_is_a_plain_error() {
+    for arguments in
+        [["build", GCD], ["opt", GCD], ["sim", GCD], ["check", GCD], ["completions", "bash"]]
+    {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut run = shakedown(arguments);
+        run.0.stdout(writer);
+        run.exits_with(1).reports("cannot write standard output");
+    }
+}
+
+#[test]
+fn opt_shows_what_the_passes_did() {
+    let listed = shakedown(["opt", "--list-passes"]).succeeds().stdout;
+    assert!(listed.contains("canonicalize") && listed.contains("selection-to-select"));
+    for name in listed.lines().map(|line| line.split(' ').next().unwrap()) {
+        shakedown(["opt", GCD, "--passes", name]).succeeds().prints("@gcd");
+    }
+
+    let traced = shakedown(["opt", GCD, "--passes=materialize,dematerialize", "--print-after-all"]);
+    let traced = traced.succeeds();
+    let (first, second) = traced.stderr.split_once("// ----- after dematerialize\n").unwrap();
+    assert!(first.starts_with("// ----- after materialize\n") && first.contains("fork"));
+    assert_eq!(second.trim(), traced.stdout.trim());
+
+    let twice =
+        "handshake.func @f(%a: i8) -> i8 {\n%b = br %a : i8\n%c = br %b : i8\nreturn %c : i8\n}";
+    shakedown(["opt", "-", "--passes=canonicalize", "--stats"])
+        .stdin(twice)
+        .succeeds()
+        .reports(" 2 ");
+}
+
+#[test]
+fn completions_know_the_flags() {
+    for shell in ["bash", "zsh", "fish"] {
+        shakedown(["completions", shell]).succeeds().prints("index-width");
+    }
+}
