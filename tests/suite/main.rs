@@ -9,5 +9,6 @@ mod input;
 mod kernels;
 mod layers;
 mod rtl;
+mod shaders;
 mod support;
 mod tool_faults;
