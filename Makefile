@@ -3,7 +3,7 @@
 INSTALL := sh scripts/install-tools.sh
 SHAKEDOWN := cargo run --release --locked --quiet --
 CHECK_TOOLS := verilator c++
-TEST_TOOLS := $(CHECK_TOOLS) yosys iverilog
+TEST_TOOLS := $(CHECK_TOOLS) yosys iverilog glslangValidator mlir-translate-22
 
 .PHONY: demo test lint
 

@@ -12,6 +12,8 @@ yosys             yosys          yosys          yosys      yosys
 iverilog          iverilog       iverilog       iverilog   icarus-verilog
 dot               graphviz       graphviz       graphviz   graphviz
 chromium          chromium       chromium       chromium   -
+glslangValidator  glslang-tools  glslang        glslang    glslang
+mlir-translate-22 mlir-22-tools  -              -          -
 nix-instantiate   nix-bin        nix            nix        -
 '
 

@@ -88,7 +88,7 @@ impl Printer<'_> {
         }
         let line = || Line { op, tree: self.tree, names: &self.names, taken: Vec::new() };
         let (opening, closing) = match line().custom() {
-            Some(rest) => (format!("{} {rest}", op.name), String::new()),
+            Some(rest) => (format!("{} {}", op.name, rest.trim_start()), String::new()),
             None => line().generic(),
         };
         let results = listed(op.results.iter().map(|&result| self.names.of(result)));

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::base::count;
 use crate::syntax::parser::{DenseLiteral, Parser, Result};
-use crate::syntax::{Attribute, Operand, Operation, Shaped, Type};
+use crate::syntax::{Attribute, Block, Operand, Operation, Region, Shaped, Type};
 
 pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, _: &str) -> Result<()> {
     let form: fn(&mut Parser<'_>, &mut Operation) -> Result<()> = match Form::of(op)? {
@@ -153,13 +153,23 @@ fn reference(parser: &mut Parser<'_>, op: &mut Operation, name: &'static str) ->
     result_type(parser, op)
 }
 
-/// Specialization constants keep their defaults, so the wrapped op can stand for the wrapper.
+/// The wrapped op stands in a region that yields its results.
 fn wrapped(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     parser.expect_keyword("wraps")?;
     if !parser.at("\"") {
         return Err(parser.expected("an op in generic form"));
     }
-    *op = parser.nested(Parser::operation)?;
+    let inner = parser.nested(Parser::operation)?;
+    if !inner.successors.is_empty() {
+        return Err(inner.error("cannot be wrapped"));
+    }
+    let mut yields = Operation::new("spirv.mlir.yield".into(), op.span);
+    for &value in &inner.results {
+        yields.operands.push(Operand { value, span: inner.span });
+        parser.add_result(op, parser.type_of(value).clone());
+    }
+    let block = Block { span: op.span, arguments: Vec::new(), operations: vec![inner, yields] };
+    op.regions.push(Region { blocks: vec![block] });
     Ok(())
 }
 

@@ -37,6 +37,7 @@ pub fn print(line: &mut Line<'_>) -> Option<String> {
         }
         Form::ModuleEnd | Form::Unreachable => String::new(),
         Form::SpecConstantOperation => return None,
+        Form::Merge if op.mnemonic() == "mlir.yield" => return None,
         Form::Constant => match line.take("value")? {
             value if value.ty() == line.result_types().first().copied() => literal(value),
             value => format!("{} : {result}", literal(value)),
@@ -63,14 +64,16 @@ pub fn print(line: &mut Line<'_>) -> Option<String> {
         Form::VectorShuffle => {
             format!("{} {all} : {} -> {result}", line.take("components")?, listed(&types))
         }
-        Form::Variable if values.is_empty() => format!(": {result}"),
-        Form::Variable => format!("init({all}) : {result}"),
+        Form::Variable if values.is_empty() => format!("{} : {result}", line.attributes()),
+        Form::Variable => format!("init({all}){} : {result}", line.attributes()),
         Form::AccessChain => {
-            format!("{}[{}] : {} -> {result}", values[0], listed(&values[1..]), listed(&types))
+            let (indices, attributes) = (listed(&values[1..]), line.attributes());
+            format!("{}[{indices}]{attributes} : {} -> {result}", values[0], listed(&types))
         }
         Form::Load | Form::Store => {
             let (pointee, class) = types[0].as_pointer()?;
-            format!("\"{class}\" {all}{} : {pointee}", access(line, ACCESS).unwrap_or_default())
+            let access = access(line, ACCESS).unwrap_or_default();
+            format!("\"{class}\" {all}{access}{} : {pointee}", line.attributes())
         }
         Form::CopyMemory => copy_memory(line, &values, &types)?,
         Form::Call => format!("{}({all}) : {}", line.take("callee")?, line.function_type()),
@@ -167,23 +170,19 @@ fn bare(attribute: &Attribute) -> String {
     }
 }
 
-/// The tree does not keep the rows of `dense<...>`, so a tensor is printed with one dimension.
 fn literal(attribute: &Attribute) -> String {
     match attribute {
         Attribute::Integer(_, Some(Type::BOOL)) => bare(attribute),
         Attribute::Array(parts) => format!("[{}]", listed(parts.iter().map(literal))),
-        Attribute::Dense(dense) => match (&dense.elements[..], &dense.ty) {
-            ([splat], ty) => format!("dense<{}> : {ty}", bare(splat)),
-            (elements, ty) => {
-                let ty = match ty {
-                    Type::Tensor(tensor) => {
-                        format!("tensor<{}x{}>", elements.len(), tensor.element)
-                    }
-                    vector => vector.to_string(),
-                };
-                format!("dense<[{}]> : {ty}", listed(elements.iter().map(bare)))
+        Attribute::Dense(dense) => {
+            let mut rows: Vec<String> = dense.elements.iter().map(bare).collect();
+            let shape = dense.ty.as_shaped().filter(|_| rows.len() > 1).map(|ty| &ty.shape);
+            for &extent in shape.into_iter().flatten().flatten().rev() {
+                rows =
+                    rows.chunks(extent as usize).map(|row| format!("[{}]", listed(row))).collect();
             }
-        },
+            format!("dense<{}> : {}", listed(rows), dense.ty)
+        }
         other => other.to_string(),
     }
 }
