@@ -167,6 +167,13 @@ impl MemoryType {
     }
 }
 
+/// The elements of a memory from `first` to before `end`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Part {
+    pub first: u32,
+    pub end: u32,
+}
+
 impl fmt::Display for MemoryType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("memref<")?;

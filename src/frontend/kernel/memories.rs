@@ -240,7 +240,7 @@ impl Reader<'_, '_> {
         let (address, site) = (self.flatten(&indices, &ty.shape), self.builder.new_site());
         let stored = self.values(stored)?;
         self.with_memories(op, memory, |builder, memories| {
-            let access = Access { memory: memories[0], address, site };
+            let access = Access { memory: memories[0], address, site, part: None };
             stored.iter().for_each(|&value| builder.store(access, value));
             Vec::from_iter((!stores).then(|| builder.load(access, ty.element.width())))
         })
@@ -268,8 +268,12 @@ impl Reader<'_, '_> {
             let range = Range { start, end, step, test: Predicate::Slt };
             let counted = CountedLoop::open(builder, range, &[]);
             let address = counted.params[0];
-            let [source, target] =
-                [0, 1].map(|side| Access { memory: memories[side], address, site: sites[side] });
+            let [source, target] = [0, 1].map(|side| Access {
+                memory: memories[side],
+                address,
+                site: sites[side],
+                part: None,
+            });
             let value = builder.load(source, from.element.width());
             builder.store(target, value);
             counted.close(builder, &[])

@@ -9,7 +9,7 @@ use super::bit_ops::{test, with_number};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
 use crate::base::operator::{Operator, Predicate};
-use crate::base::types::MemoryType;
+use crate::base::types::{MemoryType, Part};
 use crate::base::{Name, limits};
 use crate::frontend::types::check_local_memory;
 use crate::kernel::ir::{Access, Builder, Edge, LocalMemory, MemoryRef, Value};
@@ -49,32 +49,35 @@ pub fn add_local_memory(
 #[derive(Default)]
 pub struct Sites(FxHashMap<(Span, MemoryRef, bool), u32>);
 
+/// One element of a memory.
+#[derive(Clone, Copy)]
+pub struct Cell {
+    pub memory: MemoryRef,
+    pub address: Value,
+    pub part: Option<Part>,
+}
+
+impl Cell {
+    pub fn new(memory: MemoryRef, address: Value) -> Self {
+        Self { memory, address, part: None }
+    }
+}
+
 impl Sites {
-    pub fn load(
-        &mut self,
-        builder: &mut Builder,
-        memory: MemoryRef,
-        at: Value,
-        width: u32,
-    ) -> Value {
-        let access = self.access(builder, memory, at, false);
+    pub fn load(&mut self, builder: &mut Builder, cell: Cell, width: u32) -> Value {
+        let access = self.access(builder, cell, false);
         builder.load(access, width)
     }
 
-    pub fn store(&mut self, builder: &mut Builder, memory: MemoryRef, at: Value, value: Value) {
-        let access = self.access(builder, memory, at, true);
+    pub fn store(&mut self, builder: &mut Builder, cell: Cell, value: Value) {
+        let access = self.access(builder, cell, true);
         builder.store(access, value);
     }
 
-    fn access(
-        &mut self,
-        builder: &mut Builder,
-        memory: MemoryRef,
-        address: Value,
-        stores: bool,
-    ) -> Access {
+    fn access(&mut self, builder: &mut Builder, cell: Cell, stores: bool) -> Access {
+        let Cell { memory, address, part } = cell;
         let site = self.0.entry((builder.span, memory, stores));
-        Access { memory, address, site: *site.or_insert_with(|| builder.new_site()) }
+        Access { memory, address, site: *site.or_insert_with(|| builder.new_site()), part }
     }
 
     /// Sets every element of each memory, all of `size` elements, to the value beside it.
@@ -82,7 +85,7 @@ impl Sites {
         let mut fill_row = |builder: &mut Builder, row: Value| {
             for (memory, value) in memories {
                 let value = builder.constant(value.clone());
-                self.store(builder, *memory, row, value);
+                self.store(builder, Cell::new(*memory, row), value);
             }
         };
         if size <= FILLED_IN_LINE {

@@ -22,7 +22,7 @@ pub use self::walk::channel_width;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
 use crate::base::operator::Operator;
-use crate::base::types::MemoryType;
+use crate::base::types::{MemoryType, Part};
 use crate::base::{Name, handle};
 use crate::graph::{MemoryPorts, ParamKind};
 
@@ -148,6 +148,8 @@ pub struct Access {
     pub address: Value,
     /// Which load or store of the source this is. Copies keep the number, and share one port.
     pub site: u32,
+    /// Where the source keeps the address within one member of a struct. Outside is a fault too.
+    pub part: Option<Part>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -160,10 +160,10 @@ impl<'n> Tracer<'n> {
         match unit.kind {
             Kind::Apply(operator) => Some(self.builder.apply(operator, &operands, width)),
             Kind::Load(memory, site) => {
-                Some(self.builder.load(Access { memory, address, site }, width))
+                Some(self.builder.load(Access { memory, address, site, part: None }, width))
             }
             Kind::Store(memory, site) => {
-                self.builder.store(Access { memory, address, site }, operands[0]);
+                self.builder.store(Access { memory, address, site, part: None }, operands[0]);
                 if let MemoryRef::Param(_) = memory {
                     self.waits.shows(fired);
                 }

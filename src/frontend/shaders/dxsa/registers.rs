@@ -9,7 +9,7 @@ use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::operator::{Operator, Predicate};
 use crate::frontend::shaders::Result;
 use crate::frontend::shaders::bit_ops::{negate, test, unpack, with_number};
-use crate::frontend::shaders::storage::{Sites, WORD};
+use crate::frontend::shaders::storage::{Cell, Sites, WORD};
 use crate::kernel::ir::{Builder, Edge, Function, Value, Variable, VariableId};
 use crate::syntax::dxsa::{Index, Item, LANE_NAMES, Register};
 
@@ -287,7 +287,7 @@ impl<'d> Registers<'d> {
             });
         }
         let Some((words, inside, address)) = self.locate(place, lane) else { return zero };
-        let value = self.sites.load(&mut self.builder, words.memory, address, WORD);
+        let value = self.sites.load(&mut self.builder, Cell::new(words.memory, address), WORD);
         self.builder.select(inside, value, zero)
     }
 
@@ -303,7 +303,7 @@ impl<'d> Registers<'d> {
             let [stores, after] = [(); 2].map(|()| self.builder.add_block(&[]));
             self.builder.branch(inside, Edge::new(stores, &[]), Edge::new(after, &[]));
             self.builder.switch_to(stores);
-            self.sites.store(&mut self.builder, words.memory, address, value);
+            self.sites.store(&mut self.builder, Cell::new(words.memory, address), value);
             self.builder.jump(after, &[]);
             self.builder.switch_to(after);
         }

@@ -6,10 +6,10 @@ use std::rc::Rc;
 use super::layout::{Layout, Unit};
 use super::memory::{self, Index, Offset, Pointer};
 use crate::base::operator::{Operator, Predicate};
-use crate::base::types::MemoryType;
+use crate::base::types::{MemoryType, Part};
 use crate::frontend::shaders::Result;
 use crate::frontend::shaders::bit_ops::{Field, test, with_number};
-use crate::frontend::shaders::storage::{BUFFER_WORDS, Sites, WORD, unsized_buffer};
+use crate::frontend::shaders::storage::{BUFFER_WORDS, Cell, Sites, WORD, unsized_buffer};
 use crate::kernel::ir::{Builder, MemoryRef, Value};
 use crate::syntax::{Operation, Type};
 
@@ -20,6 +20,9 @@ pub struct Place {
     memory: MemoryRef,
     words: Offset,
     bytes: Offset,
+    /// The words of the last composite before the first computed index, which must stay inside it.
+    /// Dependence analysis then tells an array's elements from the members beside it.
+    part: Part,
 }
 
 /// The parameter at `position` as a buffer that holds a `ty`.
@@ -39,7 +42,9 @@ pub fn declare(
         memory.shape[0] = memory.shape[0].max(words);
     }
     let (words, bytes) = Default::default();
-    let place = memory::Place::Buffer(Place { memory: MemoryRef::Param(position), words, bytes });
+    let part = Part { first: 0, end: memory.size() as u32 };
+    let place =
+        memory::Place::Buffer(Place { memory: MemoryRef::Param(position), words, bytes, part });
     Ok((memory, Pointer { layout, place }))
 }
 
@@ -55,6 +60,9 @@ impl Place {
                 let offset = self.bytes.fixed.saturating_add(layout.part(index).0);
                 self.words = self.words.plus(builder, Index::Fixed(offset / 4), 1);
                 self.bytes.fixed = offset % 4;
+                if self.words.computed.or(self.bytes.computed).is_none() {
+                    self.narrow_part(layout.part(index).1);
+                }
             }
             (_, stride) if stride % 4 == 0 => {
                 self.words = self.words.plus(builder, index, stride / 4)
@@ -64,15 +72,23 @@ impl Place {
         self
     }
 
-    fn word(self, builder: &mut Builder, number: u64) -> Value {
-        self.words.plus(builder, Index::Fixed(number), 1).value(builder)
+    fn narrow_part(&mut self, reached: &Layout) {
+        self.part.first = self.words.fixed as u32;
+        if !reached.has_runtime_array {
+            self.part.end = self.part.first + (self.bytes.fixed + reached.size).div_ceil(4) as u32;
+        }
+    }
+
+    fn word(self, builder: &mut Builder, further: Index) -> Cell {
+        let address = self.words.plus(builder, further, 1).value(builder);
+        Cell { memory: self.memory, address, part: Some(self.part) }
     }
 
     /// The word that holds a narrow scalar, and the scalar's bits in it.
-    fn field(self, builder: &mut Builder, width: u32) -> (Value, Field) {
+    fn field(self, builder: &mut Builder, width: u32) -> (Cell, Field) {
         let bytes = self.bytes.value(builder);
         let carried = Index::Computed(with_number(builder, Operator::ShrU, bytes, 2));
-        let word = self.words.plus(builder, carried, 1).value(builder);
+        let word = self.word(builder, carried);
         let byte = with_number(builder, Operator::And, bytes, 3);
         let offset = with_number(builder, Operator::Shl, byte, 3);
         (word, Field { offset, count: builder.integer(WORD, width.into()) })
@@ -82,12 +98,12 @@ impl Place {
         let stored = stored_width(width);
         let value = if stored < WORD {
             let (word, field) = self.field(builder, stored);
-            let word = sites.load(builder, self.memory, word, WORD);
+            let word = sites.load(builder, word, WORD);
             field.unsigned(builder, word)
         } else {
             let words = (0..stored / WORD).map(|number| {
-                let word = self.word(builder, number.into());
-                sites.load(builder, self.memory, word, WORD)
+                let word = self.word(builder, Index::Fixed(number.into()));
+                sites.load(builder, word, WORD)
             });
             let mut words: Vec<Value> = words.collect();
             words.reverse();
@@ -105,14 +121,16 @@ impl Place {
         let value = builder.resize(value, stored.max(WORD));
         if stored < WORD {
             let (word, field) = self.field(builder, stored);
-            let old = sites.load(builder, self.memory, word, WORD);
+            let old = sites.load(builder, word, WORD);
             let new = field.insert(builder, old, value);
-            sites.store(builder, self.memory, word, new);
+            sites.store(builder, word, new);
         }
         for number in 0..stored / WORD {
-            let (word, part) =
-                (self.word(builder, number.into()), builder.extract(value, number * WORD, WORD));
-            sites.store(builder, self.memory, word, part);
+            let (word, part) = (
+                self.word(builder, Index::Fixed(number.into())),
+                builder.extract(value, number * WORD, WORD),
+            );
+            sites.store(builder, word, part);
         }
     }
 }

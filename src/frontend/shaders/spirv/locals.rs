@@ -12,7 +12,7 @@ use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::base::types::MemoryType;
 use crate::frontend::shaders::Result;
-use crate::frontend::shaders::storage::{Sites, add_local_memory};
+use crate::frontend::shaders::storage::{Cell, Sites, add_local_memory};
 use crate::kernel::ir::{Builder, LocalMemory, MemoryRef, Value, Variable, VariableId};
 use crate::syntax::{Operation, Type};
 
@@ -155,7 +155,7 @@ impl Place {
                 Holder::Variable(variable) => builder.set(variable, value),
                 Holder::Memory { memory, .. } => {
                     let row = self.row.value(builder);
-                    sites.store(builder, memory, row, value);
+                    sites.store(builder, Cell::new(memory, row), value);
                 }
             }
         }
@@ -168,7 +168,7 @@ impl Place {
             Holder::Variable(variable) => builder.get(variable),
             Holder::Memory { memory, .. } => {
                 let row = self.row.value(builder);
-                sites.load(builder, memory, row, width)
+                sites.load(builder, Cell::new(memory, row), width)
             }
         };
         columns.iter().map(read).collect()
