@@ -28,20 +28,22 @@ module {{ prefix }}divider #(
                                   : (negative ? -magnitude : magnitude);
 
   function automatic logic [WIDTH-1:0] long_division(input logic [WIDTH-1:0] n, d);
-    logic [WIDTH-1:0] quotient;
-    logic [WIDTH:0] rest;
-    quotient = ZERO;
-    rest = {1'b0, ZERO};
-    for (int i = WIDTH - 1; i >= 0; i--) begin
-      rest = {rest[WIDTH-1:0], n[i]};
-      quotient[i] = rest >= {1'b0, d};
-      if (quotient[i]) rest = rest - {1'b0, d};
+    logic [WIDTH-1:0] quotient, rest;
+    logic [WIDTH:0] both, difference;
+    quotient = n;
+    rest = ZERO;
+    for (int i = 0; i < WIDTH; i++) begin
+      both = {rest, quotient[WIDTH-1]};
+      difference = both - {1'b0, d};
+      rest = difference[WIDTH] ? both[WIDTH-1:0] : difference[WIDTH-1:0];
+      quotient = quotient << 1;
+      quotient[0] = !difference[WIDTH];
     end
-    long_division = REMAINDER != 0 ? rest[WIDTH-1:0] : quotient;
+    long_division = REMAINDER != 0 ? rest : quotient;
   endfunction
 
-  // Wider operands overrun the buffers behind the division operators of some simulators.
-  if (WIDTH <= 512) begin : g_operator
+  // The operators are wrong past 64 bits in Icarus 11, and past 512 bits in older Verilators.
+  if (WIDTH <= 64) begin : g_operator
     assign divided = REMAINDER != 0 ? numerator % denominator : numerator / denominator;
   end else begin : g_long
     assign divided = long_division(numerator, denominator);

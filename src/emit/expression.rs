@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use crate::base::bits::Bits;
 use crate::base::bits_to_count;
+use crate::base::limits::INTEGER_WIDTH;
 use crate::base::operator::{Operator, Predicate};
 
 /// Longer literals are cut into pieces, since scanners limit the length of a token.
@@ -71,10 +72,6 @@ impl Value<'_> {
             Self::Constant(bits) => extreme(bits),
         }
     }
-
-    fn is_ones(&self) -> bool {
-        matches!(self, Self::Constant(bits) if bits.is_ones())
-    }
 }
 
 impl Display for Value<'_> {
@@ -92,14 +89,16 @@ pub fn zeros(width: u32) -> String {
 
 pub fn literal(value: &Bits) -> String {
     let width = value.width();
+    let pieces = |most: u32| {
+        let lows = (0..width).step_by(most as usize).rev();
+        concat(lows.map(|low| literal(&value.extract(low, most.min(width - low)))))
+    };
     match value.significant_bits() {
         _ if width == 1 => format!("1'b{value}"),
+        _ if width > INTEGER_WIDTH => pieces(INTEGER_WIDTH),
         ..=16 => format!("{width}'d{value}"),
         ..=LITERAL_BITS => format!("{width}'h{value:x}"),
-        _ => {
-            let lows = (0..width).step_by(LITERAL_BITS as usize).rev();
-            concat(lows.map(|low| literal(&value.extract(low, LITERAL_BITS.min(width - low)))))
-        }
+        _ => pieces(LITERAL_BITS),
     }
 }
 
@@ -159,6 +158,8 @@ pub fn form(operator: Operator, operands: &[Value], width: u32) -> Form {
     Form::Expression(match operator {
         Add => format!("{a} + {b}"),
         Sub => format!("{a} - {b}"),
+        // The bits are the same either way, but synthesis then drops sign extensions as well.
+        Mul if width <= u64::BITS => format!("$signed({a}) * $signed({b})"),
         Mul => format!("{a} * {b}"),
         DivU => return divider(false, false, 0),
         DivS => return divider(true, false, 0),
@@ -169,7 +170,7 @@ pub fn form(operator: Operator, operands: &[Value], width: u32) -> Form {
         RemS => return divider(true, true, 0),
         And => format!("{a} & {b}"),
         Or => format!("{a} | {b}"),
-        Xor if b.is_ones() => format!("~{a}"),
+        Xor if negates(a, b) => format!("~{a}"),
         Xor => format!("{a} ^ {b}"),
         Shl => logical_shift(a, "<<", b),
         ShrU => logical_shift(a, ">>", b),
@@ -185,6 +186,11 @@ pub fn form(operator: Operator, operands: &[Value], width: u32) -> Form {
         Extract { low } => a.slice(low..low + width),
         Concat => concat(operands.iter().filter(|operand| operand.width() > 0)),
     })
+}
+
+/// Whether `a ^ b` is written `~a`. One negation cannot follow another.
+pub fn negates(a: &Value, b: &Value) -> bool {
+    matches!(b, Value::Constant(bits) if bits.is_ones()) && !a.to_string().starts_with('~')
 }
 
 fn comparison(predicate: Predicate, a: &Value, b: &Value) -> String {

@@ -25,8 +25,7 @@ struct Writer<'a> {
     results: Vec<&'a ChannelPort>,
     /// For each function of the design that the top reaches.
     signatures: &'a [Option<Signature>],
-    /// The module of each pipeline.
-    pipelines: SecondaryMap<NodeId, String>,
+    pipelines: SecondaryMap<NodeId, pipeline::Written>,
     channels: SecondaryMap<ChannelId, String>,
     extreme: SecondaryMap<ChannelId, ()>,
 }
@@ -181,14 +180,8 @@ impl Writer<'_> {
                 return Some(instance(module, (&callee.module, kind), ports, &inputs, &outputs));
             }
             Op::Pipeline(_) => {
-                let ports = pipeline::port_names(inputs.len(), outputs.len());
-                instance(
-                    module,
-                    (&self.pipelines[id], "pipeline"),
-                    ports.iter(),
-                    &inputs,
-                    &outputs,
-                );
+                let pipeline::Written { name, ports } = &self.pipelines[id];
+                instance(module, (name, "pipeline"), ports.iter(), &inputs, &outputs);
             }
             _ => ops::write(module, node, &inputs, &outputs),
         }

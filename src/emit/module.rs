@@ -168,10 +168,18 @@ impl<'a, 's> Module<'a, 's> {
         }
     }
 
-    /// Ends the last line with the source line that it comes from.
+    /// Ends the last line with the source line that it comes from, if there is room.
     pub fn note_line(&mut self, span: Span) {
-        self.statements.pop();
-        append(&mut self.statements, format_args!("  // line {}\n", self.library.line(span)));
+        let note = format!("  // line {}\n", self.library.line(span));
+        if self
+            .statements
+            .lines()
+            .next_back()
+            .is_some_and(|last| last.len() + note.len() <= COLUMNS)
+        {
+            self.statements.pop();
+            self.statements.push_str(&note);
+        }
     }
 
     /// Hides from synthesis the instances that `write` adds.

@@ -16,12 +16,27 @@ use crate::interface::{Interface, MemoryPort};
 struct Storage<'a> {
     name: &'a str,
     size: u64,
-    zero: String,
-    /// The counter of the loop that clears every word, if any word starts as zero.
-    clear: Option<String>,
-    contents: Vec<(usize, String)>,
+    contents: Contents,
     write: Option<Access>,
     reads: Vec<Access>,
+}
+
+/// The words of one `initial`. Yosys takes time quadratic in this, and Verilator unrolls a loop
+/// that is much shorter.
+const BLOCK: usize = 128;
+/// Verilator unrolls no longer generate loop.
+const MOST_BLOCKS: u64 = 1000;
+
+enum Contents {
+    /// A loop over blocks, with its label and its two counters.
+    Same {
+        value: String,
+        block: u64,
+        label: String,
+        first: String,
+        word: String,
+    },
+    Listed(Vec<(usize, String)>),
 }
 
 struct Access {
@@ -103,11 +118,19 @@ fn storage(
         data: pick(&data, &none_before),
     });
 
-    let nonzero = memory.contents.iter().enumerate().filter(|(_, word)| !word.is_zero());
-    let contents: Vec<_> = nonzero.map(|(address, word)| (address, literal(word))).collect();
-    let clear = (contents.len() as u64 != size).then(|| module.name("word"));
-    let storage = Storage { name: &name, size, zero: zeros(width), clear, contents, write, reads };
-    module.process(storage, ports.stores > 0);
+    let contents = contents(module, memory);
+    module.process(Storage { name: &name, size, contents, write, reads }, ports.stores > 0);
+}
+
+fn contents(module: &mut Module, memory: &Memory) -> Contents {
+    let words = &memory.contents;
+    if words.iter().any(|word| *word != words[0]) {
+        return Contents::Listed(words.iter().map(literal).enumerate().collect());
+    }
+    let value = words.first().map_or_else(|| zeros(memory.ty.element.width()), literal);
+    let block = memory.ty.size().div_ceil(MOST_BLOCKS).max(BLOCK as u64);
+    let [label, first, word] = ["g_fill", "first", "word"].map(|hint| module.name(hint));
+    Contents::Same { value, block, label, first, word }
 }
 
 /// The low `width` bits of an address, if there are any.
