@@ -3,9 +3,10 @@
 INSTALL := sh scripts/install-tools.sh
 SHAKEDOWN := cargo run --release --locked --quiet --
 CHECK_TOOLS := verilator c++
-TEST_TOOLS := $(CHECK_TOOLS) yosys iverilog glslangValidator mlir-translate-22
+ICE40_TOOLS := yosys nextpnr-ice40 icepack
+TEST_TOOLS := $(CHECK_TOOLS) $(ICE40_TOOLS) iverilog glslangValidator mlir-translate-22
 
-.PHONY: demo test lint
+.PHONY: bitstream demo test lint
 
 # Builds an example with tuples and a loop, and checks it in Verilator.
 demo:
@@ -14,11 +15,19 @@ demo:
 	$(SHAKEDOWN) build examples/gcd.mlir -o build/gcd.sv
 	$(SHAKEDOWN) check examples/gcd.mlir
 
+# Takes an example all the way to build/ice40/board.bin.
+bitstream:
+	@$(INSTALL) $(ICE40_TOOLS)
+	cargo build --release --locked
+	sh examples/ice40/flow.sh target/release/shakedown build/ice40
+
 test:
 	@$(INSTALL) $(TEST_TOOLS)
 	cargo test --release --locked
 
 lint:
 	cargo fmt --check
+	sh scripts/python.sh -m ruff check --no-cache tests/axi
+	sh scripts/python.sh -m mypy --strict --ignore-missing-imports --cache-dir target/mypy tests/axi
 	cargo clippy --all-targets --locked -- -D warnings
 	RUSTDOCFLAGS="-D warnings" cargo doc --no-deps --lib --locked

@@ -1,0 +1,14 @@
+#!/bin/sh
+# Runs Python with the packages of the AXI test, which it first installs under target/ if need be.
+set -eu
+root=$(cd "$(dirname "$0")/.." && pwd)
+wanted=$root/tests/axi/requirements.txt
+environment=$root/target/python
+
+if ! cmp -s "$wanted" "$environment/installed"; then
+    echo "Installing $wanted into $environment" >&2
+    python3 -m venv --clear "$environment"
+    "$environment/bin/pip" install --quiet --requirement "$wanted"
+    cp "$wanted" "$environment/installed"
+fi
+PYTHONDONTWRITEBYTECODE=1 exec "$environment/bin/python" "$@"

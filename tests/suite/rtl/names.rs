@@ -1,0 +1,124 @@
+//! Names are only names: none breaks the RTL or adds to it.
+
+use serde_json::json;
+
+use super::Built;
+use crate::support::{Scratch, shakedown};
+
+/// Passes each port through a struct field of the same name, an instance and a buffer.
+fn design(function: &str, ports: &[&str]) -> String {
+    let quote = |name: &str| {
+        let escape = |byte: u8| format!("\\{byte:02X}");
+        format!("\"{}\"", name.bytes().map(escape).collect::<String>())
+    };
+    let each =
+        |item: &dyn Fn(usize) -> String| (0..ports.len()).map(item).collect::<Vec<_>>().join(", ");
+    let (params, types) = (each(&|i| format!("%p{i}: i8")), each(&|_| "i8".into()));
+    let names = each(&|i| quote(ports[i]));
+    let fields = each(&|i| format!("{}: i8", quote(ports[i])));
+    let (values, count) = (each(&|i| format!("%p{i}")), ports.len());
+    let (top, inner) = (quote(function), quote(&format!("{function}*/`inner")));
+    format!(
+        "!s = !hw.struct<{fields}>
+         handshake.func @{inner}({params}) -> (i8) attributes {{argNames = [{names}]}} {{
+           %module = hw.struct_create ({values}) : !s
+           %unused = buffer [1] seq %module : !s
+           %x_valid:{count} = hw.struct_explode %unused : !s
+           return %x_valid#0 : i8
+         }}
+         handshake.func @{top}({params}) -> (i8) attributes {{argNames = [{names}], resNames = [\"x\"]}} {{
+           %clock = instance @{inner}({values}) : ({types}) -> (i8)
+           return %clock : i8
+         }}"
+    )
+}
+
+#[test]
+fn awkward_names_give_a_working_design() {
+    let long = "n".repeat(3000);
+    let ports = [
+        "wire",
+        "wire_0",
+        "switch",
+        "clock",
+        "reset",
+        "a",
+        "a_valid",
+        "x",
+        "unused",
+        "",
+        "9",
+        "*/ `define",
+        "line\nbreak",
+        "\"quoted\"",
+        "../up",
+        "größe",
+        "top",
+        "top__fork",
+        "seq__unused",
+        "top__module_t",
+        "aclk",
+        "process",
+        &long,
+    ];
+    for (function, flags) in [("top", &[][..]), ("module", &["--axi-stream"]), ("../*/\n`x", &[])] {
+        let flags = [flags, &["--buffers", "minimal", "--assertions"]].concat();
+        let built = Built::from_text(&design(function, &ports), &flags);
+        built.is_accepted_by_every_tool();
+        if built.manifest["wrapper"].is_null() {
+            let ports = built.manifest["ports"].as_array().unwrap();
+            let mut vectors = json!({"inputs": {}, "outputs": {}});
+            for (position, port) in ports.iter().enumerate() {
+                let (side, value) =
+                    if port["direction"] == "in" { ("inputs", position) } else { ("outputs", 0) };
+                vectors[side][port["name"].as_str().unwrap()] = json!([value + 7]);
+            }
+            super::bench::passes(&built, "design.sv", &vectors);
+        }
+    }
+}
+
+#[test]
+fn a_changed_name_is_reported_and_displaces_no_other() {
+    let built = Built::from_text(&design("top", &["wire", "wire_0", "clock", "b c"]), &[]);
+    let renamed = [("wire", "wire_1"), ("clock", "clock_0"), ("b c", "b_c")];
+    let listed = renamed.map(|(from, to)| json!({"kind": "port", "from": from, "to": to}));
+    assert_eq!(built.manifest["renamed"], json!(listed));
+    for (_, name) in renamed {
+        assert!(built.warnings.contains(&format!("so it is named `{name}`")), "{}", built.warnings);
+    }
+}
+
+#[test]
+fn a_file_name_stays_inside_its_comment() {
+    let text = design("top", &["a"]);
+    let code = |name: &str| {
+        let scratch = Scratch::new();
+        let built = Built::of(&scratch.write(name, &text), &[]);
+        built.is_accepted_by_every_tool();
+        built.text().lines().map(|line| line.split("//").next().unwrap()).collect::<String>()
+    };
+    assert_eq!(code("verilator lint_off\nwire x; `y synopsys translate_off.mlir"), code("a.mlir"));
+}
+
+#[test]
+fn a_function_name_never_leaves_the_output_folder() {
+    let scratch = Scratch::new();
+    let source = scratch.write("in/design.mlir", design("../../escape", &["a"]));
+    shakedown(["build", &source, "--split", &scratch.path("out/deep")]).succeeds();
+    let count = |folder: &str| scratch.root().join(folder).read_dir().unwrap().count();
+    assert_eq!((count(""), count("out")), (2, 1));
+    assert!(scratch.root().join("out/deep/______escape.sv").exists());
+}
+
+#[test]
+fn two_designs_compile_together() {
+    let [first, second] =
+        ["a", "a_seq"].map(|top| Built::from_text(&design(top, &["p", "q"]), &[]));
+    first.scratch.write("second.sv", second.text());
+    first.run_silently("iverilog", &["-g2012", "-o", "both.vvp", "design.sv", "second.sv"]);
+    first.run_silently(
+        "verilator",
+        &["--lint-only", "-Wall", "-Wno-MULTITOP", "design.sv", "second.sv"],
+    );
+}
