@@ -1,12 +1,16 @@
 //! The inputs of a run, with what is due on them.
 
 use super::vectors::Vectors;
-use crate::reference::{Answer, Budget, Certainty, MemoryFacts, OutputFacts, Reference, Tokens};
+use crate::reference::{
+    Answer, Budget, Certainty, MemoryFacts, OutputFacts, Reference, Stop, Tokens,
+};
 
 /// What a run on a vector file takes from one output that it has no expectation for.
 const OUTPUT_TOKENS: usize = 1 << 20;
 /// What the source gets on a vector file before the circuit has shown that it needs more.
-pub const FIRST_STEPS: u64 = 20_000_000;
+const FIRST_STEPS: u64 = 1_000_000;
+/// What it gets then in any case: the compiler may have folded much of its work away.
+const LATER_STEPS: u64 = 30_000_000;
 
 pub struct Case {
     pub stimulus: Tokens,
@@ -23,8 +27,14 @@ impl Case {
         Self { stimulus, answer: Some(answer), given: None, most_tokens }
     }
 
-    /// `steps` is the source's allowance.
-    pub fn of_vectors(vectors: &Vectors, reference: Option<&Reference>, steps: u64) -> Self {
+    /// `cycles` is how long the circuit has been seen to run, which bounds what the source can need.
+    pub fn of_vectors(vectors: &Vectors, reference: Option<&Reference>, cycles: u64) -> Self {
+        let size = reference.map_or(0, Reference::size);
+        let steps = size.saturating_mul(64 + 4 * cycles).saturating_add(if cycles == 0 {
+            FIRST_STEPS
+        } else {
+            LATER_STEPS
+        });
         let Vectors { stimulus, outputs, finals } = vectors;
         let longest = outputs.iter().flatten().map(Vec::len).max();
         let most_tokens = longest.map_or(OUTPUT_TOKENS, |longest| longest + 1);
@@ -49,6 +59,10 @@ impl Case {
 
     pub fn is_given(&self) -> bool {
         self.given.is_some()
+    }
+
+    pub fn source_is_unfinished(&self) -> bool {
+        matches!(self.answer, Some(Answer { stop: Some(Stop::Unfinished(_)), .. }))
     }
 
     /// A case has one answer or the other.

@@ -9,9 +9,10 @@ use super::waits::{Cause, Wait};
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Source};
 use crate::compile::{self, Circuit, Options};
-use crate::graph::Op;
 use crate::graph::flat::{Flat, FlatNode};
+use crate::graph::{Compute, Op, Purpose};
 use crate::interface::Interface;
+use crate::interface::Role;
 use crate::model::Model;
 use crate::passes::BufferStrategy;
 
@@ -36,7 +37,7 @@ pub fn explain(
 ) -> Explanation {
     let (Some(output), Some(model)) = (failure.stopped_output, model) else {
         if failure.stopped_output.is_some() {
-            headline(failure, trace, false);
+            headline(failure, trace);
         }
         return Explanation::default();
     };
@@ -74,7 +75,7 @@ fn as_written(circuit: &Circuit, interface: &Interface) -> Option<Circuit> {
         .then_some(plain)
 }
 
-fn headline(failure: &mut Failure, trace: &Trace, has_tokens_left: bool) {
+fn headline(failure: &mut Failure, trace: &Trace) {
     let cycle = trace.last_traffic;
     let opening = match (failure.kind, &trace.ending) {
         (Kind::CycleLimit, Ending::Limit { ports_were_busy: true }) => {
@@ -86,6 +87,9 @@ fn headline(failure: &mut Failure, trace: &Trace, has_tokens_left: bool) {
                 trace.last_cycle
             )
         }
+        (Kind::Livelock, Ending::Repeats(1)) => {
+            format!("livelock after cycle {cycle}, in a state that never changes")
+        }
         (Kind::Livelock, Ending::Repeats(period)) => {
             format!(
                 "livelock after cycle {cycle}, in a state that repeats every {}",
@@ -94,8 +98,7 @@ fn headline(failure: &mut Failure, trace: &Trace, has_tokens_left: bool) {
         }
         (Kind::Livelock, _) => format!("livelock after cycle {cycle}"),
         (Kind::Deadlock, _) => format!("deadlock after cycle {cycle}"),
-        _ if has_tokens_left => format!("deadlock for want of input after cycle {cycle}"),
-        _ => format!("the circuit is idle after cycle {cycle}"),
+        _ => format!("finished after cycle {cycle}"),
     };
     failure.diagnostic.message = format!("{opening}: {}", failure.diagnostic.message);
     if failure.kind == Kind::CycleLimit {
@@ -117,11 +120,11 @@ impl Scene<'_> {
         let inside = Inside::of(self.model, self.trace);
         let (chain, cycle_start) = inside.waits.chain(inside.outputs[output]);
         let cause = inside.waits.cause(inside.outputs[output]);
-        if cause == Cause::Deadlock {
+        let left_over = self.left_over();
+        if cause == Cause::Deadlock || failure.kind == Kind::MissingToken && !left_over.is_empty() {
             failure.kind = Kind::Deadlock;
         }
-        let left_over = self.left_over();
-        headline(failure, failed, !left_over.is_empty());
+        headline(failure, failed);
         let chain = &chain[cycle_start.unwrap_or(0)..];
         match cause {
             Cause::Deadlock => {
@@ -159,7 +162,8 @@ impl Scene<'_> {
     }
 
     fn mark(&self, mut diagnostic: Diagnostic, cycle: &[Wait]) -> Diagnostic {
-        for wait in cycle {
+        // An op that the compiler added has the place of a written one, and must not speak for it.
+        for wait in cycle.iter().filter(|wait| self.is_written(self.ends(wait).0)) {
             let (span, value) = (self.ends(wait).0.span, self.flat().describe(wait.channel));
             if diagnostic.labels.len() < MOST_LABELS
                 && diagnostic.labels.iter().all(|label| label.0 != span)
@@ -172,7 +176,10 @@ impl Scene<'_> {
                 diagnostic.labels.push((span, label));
             }
         }
-        Diagnostic { span: diagnostic.labels.first().map(|label| label.0), ..diagnostic }
+        Diagnostic {
+            span: diagnostic.labels.first().map(|label| label.0).or(diagnostic.span),
+            ..diagnostic
+        }
     }
 
     fn waits(&self, chain: &[Wait]) -> Vec<String> {
@@ -195,14 +202,40 @@ impl Scene<'_> {
                 "output `{}`",
                 self.plan.interface.outputs().nth(output).map_or("", |port| &port.name)
             ),
-            _ => format!("{} (line {})", node.op.name(), self.source().line(node.span)),
+            _ => format!("{} (line {})", self.op_name(node), self.source().line(node.span)),
         }
+    }
+
+    /// Tuple ops have been lowered by now, and go by the names that the user wrote.
+    fn op_name(&self, node: &FlatNode) -> String {
+        match node.op {
+            Op::StructExplode if self.spelling(node).contains("unpack") => "unpack".into(),
+            Op::Compute(Compute::StructCreate) if self.spelling(node).contains("pack") => {
+                "pack".into()
+            }
+            op if self.is_written(node) => op.name().into(),
+            op => format!("added {}", op.name()),
+        }
+    }
+
+    fn is_written(&self, node: &FlatNode) -> bool {
+        match node.op {
+            Op::Buffer(buffer) => buffer.purpose == Purpose::Written,
+            Op::Fork => {
+                self.spelling(node).trim_matches('"').trim_start_matches("handshake.") == "fork"
+            }
+            _ => true,
+        }
+    }
+
+    fn spelling(&self, node: &FlatNode) -> &str {
+        &self.source().text()[node.span.start as usize..node.span.end as usize]
     }
 
     /// A parameter's position among the inputs, and its port's name.
     fn input(&self, param: usize) -> (usize, &str) {
         let mut inputs = self.plan.interface.inputs().enumerate();
-        let found = inputs.find(|(_, port)| port.role == crate::interface::Role::Input(param));
+        let found = inputs.find(|(_, port)| port.role == Role::Input(param));
         found
             .map(|(position, port)| (position, &*port.name))
             .expect("each channel parameter has a port")

@@ -1,6 +1,6 @@
 //! Drives the reference, the model and Verilator, and compares them.
 //!
-//! `bench` takes inputs from `vectors` or `stimulus`, has `run` step a `device` against the
+//! A `series` takes inputs from `vectors` or `stimulus`, has `run` step a `device` against the
 //! `environment`, and has `verdict` compare. `waits`, `explanation` and `cure` say why a run stopped.
 
 pub mod activity;
@@ -16,7 +16,10 @@ mod notation;
 mod options;
 mod outcome;
 mod run;
+mod series;
 mod stimulus;
+#[cfg(test)]
+mod tests;
 mod vectors;
 mod verdict;
 mod waits;

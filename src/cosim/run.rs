@@ -10,7 +10,7 @@ use crate::reference::Tokens;
 /// For how many cycles at the end of a run it is noted which channels move.
 const WATCHED_CYCLES: u64 = 1024;
 /// The silence after which a device with no view inside is taken to have stopped.
-const BLIND_PATIENCE: u64 = 1_000_000;
+pub const BLIND_PATIENCE: u64 = 1_000_000;
 
 #[derive(Clone)]
 pub struct Plan<'a> {
@@ -53,6 +53,11 @@ impl Trace {
     pub fn cycles(&self) -> u64 {
         let arrivals = self.record.arrivals.iter().filter_map(|arrivals| arrivals.last().copied());
         arrivals.max().or(self.record.last_store).unwrap_or(0)
+    }
+
+    /// Whether nothing at all happens any more.
+    pub fn is_at_rest(&self) -> bool {
+        matches!(self.ending, Ending::Repeats(1)) && !self.moving.contains(&true)
     }
 
     pub fn output_tokens(&self) -> usize {

@@ -10,9 +10,11 @@ use crate::reference::{Answer, Budget, Certainty, Reference, Stop, Tokens};
 
 /// What a random run takes from one output.
 pub const OUTPUT_TOKENS: usize = 1024;
+/// What the source may spend on the first token of each input, and about what it should on all.
 const STEPS: u64 = 1_000_000;
-/// For a source that finishes on nothing within `STEPS`.
-const LAST_RESORT_STEPS: u64 = 100_000_000;
+const USUAL_STEPS: u64 = 100_000;
+/// For a source that finishes on nothing within `STEPS`: so many for each cycle that a run may take.
+const LAST_RESORT_STEPS: u64 = 3;
 const TRIES_TO_AVOID_A_RACE: usize = 8;
 
 #[derive(Clone, Copy)]
@@ -55,31 +57,51 @@ pub struct Draw {
     pub answer: Answer,
 }
 
-/// One run's search for inputs. It depends on nothing but the seed.
-pub struct Search<'a> {
-    reference: &'a Reference<'a>,
-    interface: &'a Interface,
-    bounds: Vec<Option<u64>>,
-    seed: u64,
-    random: Rng,
+/// What a search met on its way.
+#[derive(Default)]
+pub struct Findings {
     /// The draws on which the source did not finish or went out of range.
     pub set_aside: usize,
     /// The races of the first draw that had some that show in its results.
     pub races: Vec<Diagnostic>,
 }
 
-impl<'a> Search<'a> {
-    pub fn new(reference: &'a Reference<'a>, interface: &'a Interface, seed: u64) -> Self {
-        let (bounds, random) = (reference.input_bounds(), Rng::with_seed(seed));
-        Self { reference, interface, bounds, seed, random, set_aside: 0, races: Vec::new() }
-    }
+/// The draw's answer has a `stop` if the source finished on none.
+pub fn search(
+    reference: &Reference,
+    interface: &Interface,
+    seed: u64,
+    max_cycles: u64,
+) -> (Draw, Findings) {
+    let (bounds, random) = (reference.input_bounds(), Rng::with_seed(seed));
+    let mut search = Search {
+        reference,
+        interface,
+        bounds,
+        seed,
+        max_cycles,
+        random,
+        findings: Findings::default(),
+    };
+    (search.find(), search.findings)
+}
 
-    pub fn budget(&self) -> Budget {
-        Budget { steps: STEPS + 64 * self.reference.size(), tokens: OUTPUT_TOKENS }
-    }
+pub fn budget(reference: &Reference) -> Budget {
+    Budget { steps: STEPS + 64 * reference.size(), tokens: OUTPUT_TOKENS }
+}
 
-    /// The draw's answer has a `stop` if the source finished on none.
-    pub fn find(&mut self) -> Draw {
+struct Search<'a> {
+    reference: &'a Reference<'a>,
+    interface: &'a Interface,
+    bounds: Vec<Option<u64>>,
+    seed: u64,
+    max_cycles: u64,
+    random: Rng,
+    findings: Findings,
+}
+
+impl Search<'_> {
+    fn find(&mut self) -> Draw {
         let lengths = if matches!(self.seed % 4, 1 | 2) { Lengths::Uneven } else { Lengths::Equal };
         let mut styles = STYLES
             .map(|(tokens, share, small)| Style { tokens, share, small, lengths })
@@ -105,14 +127,13 @@ impl<'a> Search<'a> {
     }
 
     fn last_resort(&mut self, draw: Draw) -> Draw {
-        if !matches!(draw.answer.stop, Some(Stop::Unfinished(_))) {
+        let steps = self.max_cycles.saturating_mul(LAST_RESORT_STEPS);
+        if steps <= STEPS || !matches!(draw.answer.stop, Some(Stop::Unfinished(_))) {
             return draw;
         }
-        let answer = self
-            .reference
-            .run(&draw.stimulus, Budget { steps: LAST_RESORT_STEPS, ..self.budget() });
-        self.set_aside -= usize::from(answer.stop.is_none());
-        Draw { answer, ..draw }
+        let draw = self.run(&draw.stimulus, 1, Budget { steps, ..budget(self.reference) });
+        self.findings.set_aside -= usize::from(draw.answer.stop.is_none());
+        draw
     }
 
     /// Even seeds look for inputs without a race, whose results can be compared in full. Odd seeds
@@ -121,38 +142,53 @@ impl<'a> Search<'a> {
         if draw.answer.is_certain() {
             return draw;
         }
-        self.races.clone_from(&draw.answer.races);
+        self.findings.races.clone_from(&draw.answer.races);
         let is_comparable =
             draw.answer.outputs.iter().any(|facts| facts.certainty != Certainty::Unknown);
         if self.seed % 2 == 1 && is_comparable {
             return draw;
         }
-        let mut calmer = (0..TRIES_TO_AVOID_A_RACE).map(|attempt| {
-            let lengths = if attempt == 0 { Lengths::Equal } else { Lengths::SomeEmpty };
-            self.draw(Style {
-                tokens: if attempt % 2 == 0 { 1 } else { style.tokens },
-                lengths,
-                ..style
-            })
+        let is_calm = |calm: &Draw| {
+            calm.answer.stop.is_none() && calm.answer.is_certain() && calm.is_fruitful()
+        };
+        let first = self.run(&draw.stimulus, 1, budget(self.reference));
+        let sparse = (0..TRIES_TO_AVOID_A_RACE).map(|attempt| {
+            let tokens = if attempt % 2 == 0 { style.tokens } else { 1 };
+            self.draw(Style { tokens, lengths: Lengths::SomeEmpty, ..style })
         });
-        calmer
-            .find(|calm| {
-                calm.answer.stop.is_none() && calm.answer.is_certain() && calm.is_fruitful()
-            })
-            .unwrap_or(draw)
+        std::iter::once(first).chain(sparse).find(is_calm).unwrap_or(draw)
     }
 
-    /// If the source stops after a few good results, the inputs are cut off there.
+    /// The first tokens show how many the source can afford. If it stops after a few good results,
+    /// the inputs are cut off there.
     fn draw(&mut self, style: Style) -> Draw {
-        let mut stimulus = self.stimulus(style);
-        let mut answer = self.reference.run(&stimulus, self.budget());
-        self.set_aside += usize::from(answer.stop.is_some());
-        let results = answer.tokens.channels.iter().map(Vec::len).min().unwrap_or(0);
-        if answer.stop.is_some() && (3..style.tokens).contains(&results) {
-            stimulus.channels.iter_mut().for_each(|tokens| tokens.truncate(results));
-            answer = self.reference.run(&stimulus, self.budget());
+        let (stimulus, budget) = (self.stimulus(style), budget(self.reference));
+        let mut draw = self.run(&stimulus, 1, budget);
+        if draw.answer.stop.is_some() || style.tokens == 1 {
+            self.findings.set_aside += usize::from(draw.answer.stop.is_some());
+            return draw;
         }
-        Draw { stimulus, answer }
+        let cost = budget.steps - draw.answer.steps_left + 1;
+        let tokens = ((USUAL_STEPS / cost) as usize).clamp(2, style.tokens);
+        let budget = Budget {
+            steps: 2 * (USUAL_STEPS + 64 * self.reference.size()).max(tokens as u64 * cost),
+            ..budget
+        };
+        draw = self.run(&stimulus, tokens, budget);
+        self.findings.set_aside += usize::from(draw.answer.stop.is_some());
+        match draw.answer.tokens.channels.iter().map(Vec::len).min() {
+            Some(results @ 3..) if draw.answer.stop.is_some() && results < tokens => {
+                self.run(&stimulus, results, budget)
+            }
+            _ => draw,
+        }
+    }
+
+    /// Runs the source on the first tokens of each input.
+    fn run(&self, stimulus: &Tokens, tokens: usize, budget: Budget) -> Draw {
+        let mut stimulus = stimulus.clone();
+        stimulus.channels.iter_mut().for_each(|channel| channel.truncate(tokens));
+        Draw { answer: self.reference.run(&stimulus, budget), stimulus }
     }
 
     fn stimulus(&mut self, style: Style) -> Tokens {

@@ -72,7 +72,7 @@ impl<'t> Reader<'t> {
         let found = self.object(json, format!("{noun}s"), noun, &keys)?;
         let tokens = |(port, json): (&ChannelPort, Option<Json<'t>>)| {
             json.map_or(Ok(Vec::new()), |json| {
-                self.tokens(json, &port.ty, &format!("{noun}s.{}", port.name))
+                self.tokens(json, &port.ty, &format!("{noun}s.{}", excerpt(&port.source_name)))
             })
         };
         ports.into_iter().zip(found).map(tokens).collect()
@@ -124,8 +124,10 @@ impl<'t> Reader<'t> {
             self.object(json, "memories", "memory", &keys)
         })?;
         let both = interface.memories.iter().zip(found).map(|(memory, json)| {
-            let (path, keys) =
-                (format!("memories.{}", memory.name), ["init", "final"].map(|key| (key, key)));
+            let (path, keys) = (
+                format!("memories.{}", excerpt(&memory.source_name)),
+                ["init", "final"].map(|key| (key, key)),
+            );
             let found =
                 json.map_or(Ok(vec![None; 2]), |json| self.object(json, &path, "key", &keys))?;
             let mut contents = |i: usize| {
@@ -324,9 +326,12 @@ fn suggestion(name: &str, noun: &str, keys: &[Key]) -> String {
     let Some(nearest) = known.clone().min_by_key(|key| strsim::osa_distance(key, &name)) else {
         return format!("the design has no {noun}");
     };
+    if keys.len() == 1 {
+        return format!("the only {noun} is `{nearest}`");
+    }
     let listed: Vec<String> = known.take(12).map(|key| format!("`{key}`")).collect();
     let more = if keys.len() > listed.len() { ", ..." } else { "" };
-    format!("the nearest {noun} is `{nearest}`, of {}{more}", listed.join(", "))
+    format!("the nearest {noun} is `{nearest}`; there are {}{more}", listed.join(", "))
 }
 
 /// Collects an object's members in order, with repeats.

@@ -98,35 +98,48 @@ impl Comparison<'_> {
         {
             return Err(Failure::new(Kind::OutOfRange, fault.clone()));
         }
-        let mut compared = self.judge(model).map_err(|mut failure| {
-            if self.is_given
-                && failure.stopped_output.is_none()
-                && source.is_some_and(|source| source.tokens == self.trace.record.tokens)
-            {
-                failure.diagnostic.help =
-                    Some("the source as written gives the same as the circuit".into());
-            }
-            failure
-        });
-        if let (Ending::Limit { .. }, Some(Stop::Unfinished(span)), Ok(_)) =
-            (&self.trace.ending, &self.due.stop, &compared)
-        {
-            compared =
-                Err(self.unfinished(Kind::CycleLimit, *span, "the source does not finish either"));
-        } else if let (Ending::Repeats(_), Some(Stop::Unfinished(span)), Ok(_)) =
-            (&self.trace.ending, &self.due.stop, &compared)
-        {
-            compared =
-                Err(self.unfinished(Kind::Livelock, *span, "the source does not finish either"));
-        } else if !self.is_given && matches!(compared, Ok(0)) && self.trace.output_tokens() == 0 {
-            let failure = self.unfinished(
-                Kind::NothingCompared,
-                self.function.span,
-                "no token came out, so none was compared",
-            );
-            compared = Err(Failure { is_excusable: true, ..failure });
+        let compared = self.judge(model).map_err(|failure| self.with_blame(failure, source))?;
+        if let Some(Stop::Unfinished(span)) = self.due.stop {
+            let (kind, message) = match self.trace.ending {
+                Ending::Limit { .. } => (Kind::CycleLimit, "the source does not finish either"),
+                _ if self.trace.is_at_rest() => (
+                    Kind::NothingCompared,
+                    "the source does not finish, so what is due is not known",
+                ),
+                _ => (Kind::Livelock, "the source does not finish either"),
+            };
+            return Err(self.unfinished(kind, span, message));
         }
-        compared
+        if !self.is_given && compared == 0 && self.trace.output_tokens() == 0 {
+            let message = "no token came out, so none was compared";
+            let failure = self.unfinished(Kind::NothingCompared, self.function.span, message);
+            return Err(Failure { is_excusable: true, ..failure });
+        }
+        Ok(compared)
+    }
+
+    /// Says of a wrong result whether the compiler made it so, where the source tells.
+    fn with_blame(&self, mut failure: Failure, source: Option<&Answer>) -> Failure {
+        let Some(source) = source.filter(|source| source.stop.is_none() && source.is_certain())
+        else {
+            return failure;
+        };
+        if matches!(failure.kind, Kind::WrongToken | Kind::SurplusToken | Kind::WrongMemory) {
+            let got = &self.trace.record.tokens;
+            let agrees = got
+                .channels
+                .iter()
+                .zip(&source.tokens.channels)
+                .all(|(got, due)| due.starts_with(got));
+            let help = match agrees
+                && (failure.kind != Kind::WrongMemory || got.memories == source.tokens.memories)
+            {
+                true => "the source as written gives the same as the circuit",
+                false => "the circuit differs from the source as written",
+            };
+            failure.diagnostic.help = self.is_given.then(|| help.into());
+        }
+        failure
     }
 
     /// A failure of the whole run, which the waits of its emptiest output explain.

@@ -28,7 +28,7 @@ pub struct Token {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Room {
     AsWritten,
-    /// A process fires when a reader of its results has run dry, so endless sources stop.
+    /// As much as the outputs and stores turn out to need; see `demand`.
     OnDemand,
     Unlimited,
 }
@@ -45,6 +45,8 @@ pub struct State {
     held: SmallVec<[usize; 2]>,
     /// For a buffer: the tokens that it has let its writer go of, with the one on offer.
     stored: u32,
+    /// Under `Room::OnDemand`, how many of its results may wait in a link beyond the first.
+    pub lead: usize,
     is_busy: bool,
     is_awake: bool,
 }
@@ -98,11 +100,11 @@ impl<'n, 'p> Execution<'n, 'p> {
     }
 
     pub fn run(mut self) -> Answer {
-        let mut stop = self.settle(Room::AsWritten).err();
+        let mut stop = self.settle_all(Room::AsWritten).err();
         let as_written_is_known = !self.is_lazy_fork_blocked() && self.units.is_empty();
         let owed: Vec<usize> = self.outputs.iter().map(Vec::len).collect();
         let owed_stores: Vec<u64> = self.memories.iter().map(|memory| memory.stores).collect();
-        stop = stop.or_else(|| self.settle(Room::OnDemand).err());
+        stop = stop.or_else(|| self.meet_demand().err());
         self.find_waiting_rivals();
 
         let is_owed = as_written_is_known && self.races.is_empty();
@@ -118,23 +120,44 @@ impl<'n, 'p> Execution<'n, 'p> {
             memories: (0..self.stimulus.memories.len()).map(memory).collect(),
             coverage: self.coverage(),
             stop,
+            steps_left: self.budget.steps,
             tokens: Tokens { memories: self.final_contents(), channels: self.outputs },
             races: self.races.into_values().collect(),
         }
     }
 
     pub fn run_everything(mut self) -> Option<Stop> {
-        self.settle(Room::Unlimited).err()
+        self.settle_all(Room::Unlimited).err()
     }
 
-    fn settle(&mut self, room: Room) -> Result<(), Stop> {
+    fn meet_demand(&mut self) -> Result<(), Stop> {
+        self.settle_all(Room::OnDemand)?;
+        loop {
+            let held_back = self.held_back();
+            if held_back.is_empty() {
+                return Ok(());
+            }
+            for process in held_back {
+                self.states[process].lead = 2 * self.longest_queue(process);
+                self.wake(process);
+            }
+            self.settle()?;
+        }
+    }
+
+    fn settle_all(&mut self, room: Room) -> Result<(), Stop> {
         self.room = room;
         self.network.connected.iter().for_each(|&process| self.wake(process));
+        self.settle()
+    }
+
+    fn settle(&mut self) -> Result<(), Stop> {
+        let room = self.room;
         while let Some(process) = self.awake.pop_front() {
             self.states[process].is_awake = false;
             let may_fire = match room {
                 Room::AsWritten => self.let_go(process),
-                Room::OnDemand => self.is_in_demand(process),
+                Room::OnDemand => self.has_room(process),
                 Room::Unlimited => true,
             };
             if may_fire && self.fire(process)? {
@@ -190,13 +213,6 @@ impl<'n, 'p> Execution<'n, 'p> {
         }
     }
 
-    fn is_in_demand(&self, process: usize) -> bool {
-        let process = &self.network.processes[process];
-        let mut links = process.outputs.iter().flat_map(|&channel| &self.network.readers[channel]);
-        matches!(process.action, Action::Output(_) | Action::Store(_))
-            || links.any(|&link| self.queues[link].is_empty())
-    }
-
     /// Takes the first token of a link, which must have one.
     pub fn take(&mut self, link: usize) -> Token {
         let token = self.queues[link].pop_front().expect("the process has looked");
@@ -207,7 +223,9 @@ impl<'n, 'p> Execution<'n, 'p> {
                 self.free_writer(link)
             }
             (Room::AsWritten, _) => self.states[reader].held.push(link),
-            _ if self.queues[link].is_empty() => {
+            _ if !self.network.is_finite
+                [self.network.writers[self.network.links[link].channel]] =>
+            {
                 self.wake(self.network.writers[self.network.links[link].channel])
             }
             _ => {}

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::Stop;
 use super::causes::{Causes, Site};
-use super::execution::{Execution, Room, Token};
+use super::execution::{Execution, Token};
 use super::kernels::Kernel;
 use super::network::{Action, Process};
 use super::unit::Unit;
@@ -34,7 +34,6 @@ impl<'p> Execution<'_, 'p> {
             Action::Mux => return self.mux(id, process),
             Action::Unit(pipeline) => return Ok(self.step_unit(id, process, pipeline)),
             Action::Never => return Ok(false),
-            Action::Sink if self.room == Room::OnDemand => return Ok(false),
             Action::Input(input) if self.firings(id) == self.stimulus.channels[input].len() => {
                 return Ok(false);
             }

@@ -67,7 +67,12 @@ pub fn run(program: &Program, top: usize, stimulus: &Tokens, mut steps: u64) -> 
         tokens.channels.iter_mut().zip(results).for_each(|(output, result)| output.push(result));
         Ok(())
     });
-    Answer { stop: outcome.err(), coverage: kernel.coverage().collect(), ..Answer::exactly(tokens) }
+    Answer {
+        stop: outcome.err(),
+        steps_left: steps,
+        coverage: kernel.coverage().collect(),
+        ..Answer::exactly(tokens)
+    }
 }
 
 /// An argument that is an address, as it is or after casts, is bounded by the memory's size.

@@ -5,6 +5,7 @@
 
 mod causes;
 mod certainty;
+mod demand;
 mod execution;
 mod firing;
 mod kernels;
@@ -44,6 +45,7 @@ pub struct Answer {
     pub memories: Vec<MemoryFacts>,
     /// Why the run is incomplete, if it is. The tokens are then the first of those due.
     pub stop: Option<Stop>,
+    pub steps_left: u64,
     /// The merges and memories that took tokens in an order that nothing enforces.
     pub races: Vec<Diagnostic>,
     /// Each place, and whether the run exercised it. Instances repeat their function's places.

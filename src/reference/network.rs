@@ -6,6 +6,7 @@ use petgraph::unionfind::UnionFind;
 use smallvec::SmallVec;
 
 use super::causes::Site;
+use super::demand;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::operator::Operator;
@@ -29,6 +30,8 @@ pub struct Network<'p> {
     pub memories: Vec<Memory<'p>>,
     /// The processes that are connected to a port. The others cannot matter, and may never stop.
     pub connected: Vec<usize>,
+    /// Whether each process is sure to stop once the inputs have.
+    pub is_finite: Vec<bool>,
 }
 
 pub struct Process<'p> {
@@ -89,6 +92,7 @@ impl<'p> Network<'p> {
             writers: vec![0; flat.channels.len()],
             memories: Vec::new(),
             connected: Vec::new(),
+            is_finite: Vec::new(),
             flat,
         };
         let mut positions = Vec::new();
@@ -104,6 +108,7 @@ impl<'p> Network<'p> {
         (0..network.flat.nodes.len()).try_for_each(|node| network.add(node, &positions))?;
         network.place_sites();
         network.find_connected();
+        network.is_finite = demand::finite_processes(&network);
         Ok(network)
     }
 

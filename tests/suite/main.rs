@@ -10,5 +10,6 @@ mod kernels;
 mod layers;
 mod rtl;
 mod shaders;
+mod sim;
 mod support;
 mod tool_faults;

@@ -1,0 +1,207 @@
+//! The runs of one circuit on one device, from their inputs to the outcome.
+
+use super::bench::Bench;
+use super::case::Case;
+use super::coverage::Coverage;
+use super::device::Device;
+use super::explanation::{self, Explanation};
+use super::options::Conditions;
+use super::outcome::{Outcome, Problem, RunSummary, Status};
+use super::run::{Ending, Trace};
+use super::verdict::{Comparison, Failure, Kind};
+use super::{notation, stimulus};
+use crate::base::diagnostic::{Diagnostic, Source};
+use crate::reference::{Reference, Stop};
+
+/// If the source finishes on nothing that the first runs draw, which is slow, the rest are left out.
+const MOST_FRUITLESS_SEARCHES: usize = 2;
+
+pub struct Series<'a> {
+    bench: &'a Bench<'a>,
+    source: &'a Source,
+    reference: Option<Reference<'a>>,
+    device: &'a mut dyn Device,
+    outcome: Outcome,
+    coverage: Coverage,
+    /// The first run that was set aside, to report if no run passes.
+    excused: Option<Problem>,
+    fruitless_searches: usize,
+}
+
+impl<'a> Series<'a> {
+    pub fn new(bench: &'a Bench<'a>, device: &'a mut dyn Device) -> Self {
+        let (source, reference) = (&bench.circuit.source, bench.reference());
+        let outcome = Outcome::new(bench.circuit, bench.vectors.is_none());
+        Self {
+            bench,
+            source,
+            reference,
+            device,
+            outcome,
+            coverage: Coverage::default(),
+            excused: None,
+            fruitless_searches: 0,
+        }
+    }
+
+    /// Stops at the first run that fails.
+    pub fn run(mut self, runs: u32) -> Outcome {
+        let mut given = None;
+        for conditions in (0..runs).map(|run| self.bench.options.conditions(run)) {
+            match self.bench.vectors {
+                Some(_) => given = Some(self.run_vectors(given, conditions)),
+                None => self.run_random(conditions),
+            }
+            if !self.outcome.passed()
+                || self.fruitless_searches == MOST_FRUITLESS_SEARCHES
+                    && self.outcome.runs.len() == self.fruitless_searches
+            {
+                break;
+            }
+        }
+        self.outcome.conclude(self.excused, self.coverage.gaps(self.source));
+        self.outcome
+    }
+
+    /// All runs share one case, which the first makes.
+    fn run_vectors(&mut self, earlier: Option<Case>, conditions: Conditions) -> Case {
+        let is_first = earlier.is_none();
+        let mut case =
+            earlier.unwrap_or_else(|| self.bench.case(self.reference.as_ref(), conditions).0);
+        let mut trace = self.bench.plan(&case, conditions).run(self.device);
+        let is_silent = matches!(trace.ending, Ending::Silent);
+        if is_first
+            && case.source_is_unfinished()
+            && (trace.is_at_rest() || is_silent)
+            && let Some(vectors) = &self.bench.vectors
+        {
+            case = Case::of_vectors(vectors, self.reference.as_ref(), trace.last_cycle);
+            let plan = self.bench.plan(&case, conditions);
+            if is_silent && !case.is_given() && !plan.is_met_by(&trace.record) {
+                trace = plan.run(self.device);
+            }
+        }
+        if let Some(answer) = case.answer.as_ref().filter(|_| is_first) {
+            self.coverage.add(answer);
+            if !answer.is_certain() {
+                self.outcome.warn_of_races(self.source, &answer.races, case.is_given());
+            }
+        }
+        let result = self.judge(&case, conditions, &trace);
+        self.record(&case, conditions, &trace, result);
+        case
+    }
+
+    fn run_random(&mut self, conditions: Conditions) {
+        let (case, findings) = self.bench.case(self.reference.as_ref(), conditions);
+        self.outcome.set_aside += findings.set_aside;
+        self.outcome.warn_of_races(self.source, &findings.races, false);
+        if let Some(stop) = &case.due().stop {
+            let problem = Problem::new(
+                self.source,
+                no_usable_input(stop),
+                Explanation::default(),
+                conditions,
+            );
+            self.excused.get_or_insert(problem);
+            self.fruitless_searches += usize::from(matches!(stop, Stop::Unfinished(_)));
+            let status = Status::SetAside;
+            return self.outcome.runs.push(RunSummary {
+                conditions,
+                status,
+                cycles: 0,
+                compared: 0,
+                last_cycle: 0,
+            });
+        }
+        self.coverage.add(case.due());
+        let trace = self.bench.plan(&case, conditions).run(self.device);
+        match self.judge(&case, conditions, &trace) {
+            Err(failure) if self.is_excused(&failure, &case) => {
+                self.outcome.set_aside += 1;
+                self.outcome.runs.push(RunSummary::of(conditions, Status::SetAside, &trace, 0));
+                if self.excused.is_none() {
+                    self.excused = Some(self.explain(failure, &case, conditions, &trace));
+                }
+            }
+            result => self.record(&case, conditions, &trace, result),
+        }
+    }
+
+    fn is_excused(&self, failure: &Failure, case: &Case) -> bool {
+        let strays = |reference: &Reference| {
+            reference.strays_out_of_range(&case.stimulus, stimulus::budget(reference))
+        };
+        failure.is_excusable
+            || failure.kind == Kind::OutOfRange && self.reference.as_ref().is_some_and(strays)
+    }
+
+    fn judge(&self, case: &Case, conditions: Conditions, trace: &Trace) -> Result<usize, Failure> {
+        let comparison = Comparison {
+            function: self.bench.function(),
+            plan: &self.bench.plan(case, conditions),
+            trace,
+            due: case.due(),
+            is_given: case.is_given(),
+            is_kernel: self.bench.is_kernel(),
+        };
+        comparison.judge_case(case.answer.as_ref(), self.device.model())
+    }
+
+    fn explain(
+        &self,
+        mut failure: Failure,
+        case: &Case,
+        conditions: Conditions,
+        trace: &Trace,
+    ) -> Problem {
+        let (plan, model) = (self.bench.plan(case, conditions), self.device.model());
+        let explanation =
+            explanation::explain(self.bench.circuit, &plan, trace, model, &mut failure);
+        Problem::new(self.source, failure, explanation, conditions)
+    }
+
+    fn record(
+        &mut self,
+        case: &Case,
+        conditions: Conditions,
+        trace: &Trace,
+        result: Result<usize, Failure>,
+    ) {
+        if result.is_err() || self.outcome.runs.iter().all(|run| run.status == Status::SetAside) {
+            self.show(case, trace);
+        }
+        let summary = match result {
+            Ok(compared) => RunSummary::of(conditions, Status::Passed, trace, compared),
+            Err(failure) => {
+                self.outcome.problem = Some(self.explain(failure, case, conditions, trace));
+                RunSummary::of(conditions, Status::Failed, trace, 0)
+            }
+        };
+        self.outcome.runs.push(summary);
+    }
+
+    /// Makes this run's results those of the outcome.
+    fn show(&mut self, case: &Case, trace: &Trace) {
+        let (interface, tokens) = (&self.bench.interface, &trace.record.tokens);
+        self.outcome.outputs = notation::channels(interface.outputs(), &tokens.channels);
+        self.outcome.memories = notation::changed_memories(interface, &case.stimulus, tokens);
+        self.outcome.is_given = case.is_given();
+        let outputs = interface.outputs().zip(&tokens.channels);
+        let cut_off =
+            outputs.filter(|(_, tokens)| !case.is_given() && tokens.len() == case.most_tokens);
+        self.outcome.endless = cut_off.map(|(port, _)| port.name.clone()).collect();
+    }
+}
+
+fn no_usable_input(stop: &Stop) -> Failure {
+    let (span, why) = match stop {
+        Stop::OutOfRange(fault) => (fault.span, fault.message.as_str()),
+        Stop::Unfinished(span) => (Some(*span), "it was still running here"),
+    };
+    let message = format!(
+        "no token was compared: the source finished on none of the random inputs; on the last, {why}"
+    );
+    let help = "give inputs of your own with --vectors";
+    Failure::new(Kind::NothingCompared, Diagnostic::error(span, message).with_help(help))
+}

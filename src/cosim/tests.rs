@@ -1,0 +1,111 @@
+//! Stands in for a wrong rewrite: a circuit is held against a source that it was not made from.
+
+use crate::base::diagnostic::Source;
+use crate::compile::{Circuit, Options, compile};
+use crate::passes::BufferStrategy;
+
+use super::{Bench, RunOptions, activity, simulate};
+
+/// Builds a function of `%a` and `%b` that returns `%x`.
+fn build(body: &str) -> Circuit {
+    let text = format!(
+        "handshake.func @top(%a: i8, %b: i8, %m: memref<4xi8>) -> i8 {{\n{body}\nreturn %x : i8\n}}"
+    );
+    let options = Options {
+        buffers: BufferStrategy::Minimal,
+        passes: Some(Vec::new()),
+        ..Options::default()
+    };
+    compile(Source::new("test.mlir", text), &options).unwrap()
+}
+
+#[track_caller]
+fn assert_caught(source: &str, rewritten: &str, kinds: &[&str]) {
+    let mut circuit = build(source);
+    let options = RunOptions { runs: Some(12), ..RunOptions::default() };
+    let outcome = simulate(&circuit, &options).unwrap();
+    assert!(outcome.passed(), "a false alarm: {outcome}");
+    circuit.design = build(rewritten).design;
+    let outcome = simulate(&circuit, &options).unwrap();
+    let kind = &outcome.json()["failure"]["kind"];
+    assert!(kinds.iter().any(|wanted| kind == wanted), "{outcome}");
+}
+
+#[test]
+fn a_value_that_is_wrong_only_at_a_corner_is_caught() {
+    let magnitude = "%zero = arith.constant 0 : i8  %minus = arith.subi %zero, %a : i8
+        %size = arith.maxsi %a, %minus : i8";
+    let clamped = format!("{magnitude} %x = arith.maxsi %size, %zero : i8");
+    assert_caught(&clamped, &format!("{magnitude} %x = br %size : i8"), &["wrong_token"]);
+}
+
+#[test]
+fn a_dropped_wait_is_caught() {
+    assert_caught("%x, %y = sync %a, %b : i8, i8", "%x = br %a : i8", &["surplus_token"]);
+}
+
+#[test]
+fn an_added_wait_is_caught() {
+    assert_caught(
+        "%x = br %a : i8",
+        "%x, %y = sync %a, %b : i8, i8",
+        &["deadlock", "missing_token"],
+    );
+}
+
+#[test]
+fn a_dropped_initial_token_is_caught() {
+    let source = "%x = buffer [1] seq %a {initValues = [3]} : i8";
+    assert_caught(source, "%x = buffer [1] seq %a : i8", &["wrong_token"]);
+}
+
+#[test]
+fn lost_room_is_caught() {
+    let delayed = |slots| {
+        format!(
+            "%q = buffer [{slots}] fifo %a : i8  %none = never : i8
+             %y = arith.addi %q, %none : i8  %x = br %a : i8"
+        )
+    };
+    assert_caught(&delayed(6), &delayed(5), &["deadlock"]);
+}
+
+#[test]
+fn a_wrong_value_is_caught_behind_a_race() {
+    let merged = |op| format!("%v = merge %a, %b : i8  %x = arith.{op} %v, %v : i8");
+    let mut circuit = build(&merged("addi"));
+    circuit.design = build(&merged("muli")).design;
+    let vectors = Source::new("test.json", r#"{"inputs": {"a": [2, 3], "b": [0, 2]}}"#);
+    let outcome =
+        simulate(&circuit, &RunOptions { vectors: Some(vectors), ..RunOptions::default() });
+    assert!(outcome.unwrap().to_string().contains("is 9, but the source gives no such token"));
+}
+
+#[test]
+fn a_wrong_store_is_caught() {
+    let stores = |value| {
+        format!(
+            "%done = extmemory[ld = 0, st = 1] (%m : memref<4xi8>) (%d, %at) : (i8, index) -> none
+             %go = source  %i = arith.constant 1 : index
+             %d, %at = store [%i] {value}, %go : index, i8
+             %x = constant %done {{value = 0 : i8}} : i8"
+        )
+    };
+    assert_caught(&stores("%a"), &stores("%b"), &["wrong_memory"]);
+}
+
+#[test]
+fn activity_counts_moves_and_stalls() {
+    let circuit = build("%late = buffer [3] seq %b : i8  %x = arith.addi %a, %late : i8");
+    let vectors = Source::new("test.json", r#"{"inputs": {"a": [1, 2], "b": [5, 5]}}"#);
+    let bench =
+        Bench::new(&circuit, &RunOptions { vectors: Some(vectors), ..RunOptions::default() })
+            .unwrap();
+    let mut model = bench.model().unwrap();
+    let outcome = bench.run(&mut model, 1);
+    let activity = activity::record(&bench, &outcome, &mut model, 100);
+    let a = model.flat().channels.iter().position(|channel| channel.name == Some("a")).unwrap();
+    let a = &activity.channels[a];
+    assert_eq!((activity.cycles, a.moves, a.stalls), (5, 2, 3));
+    assert_eq!(a.changes.iter().map(|change| change.0).collect::<Vec<_>>(), [1, 4, 5]);
+}
