@@ -13,10 +13,8 @@ use stages::Schedule;
 
 /// The periods tried without a target, as multiples of the shortest, the longest first.
 const PERIODS: [f32; 10] = [9.0, 6.0, 4.0, 3.0, 2.3, 1.85, 1.55, 1.35, 1.17, 1.0];
-/// A larger nest tries one window and every third period.
+/// A larger nest forwards no stores, and tries every third period.
 const MOST_NODES_FOR_SEARCH: usize = 5_000;
-/// How many stored values a load may take from registers, the fewest first.
-const WINDOWS: [u64; 4] = [0, 2, 3, 5];
 /// A choice that costs more area must cut the run time to this share.
 const WORTHWHILE: f64 = 0.95;
 
@@ -45,21 +43,19 @@ pub fn pipeline(nest: Nest, period: Option<f32>, target: &Target) -> Result<Sche
             factors.map(|factor| factor * target.shortest_period).collect()
         }
     };
-    let helps = |&window: &u64| window == 0 || !is_large && transform::may_forward(&nest, window);
-    let lowered: Vec<_> = WINDOWS
-        .into_iter()
-        .filter(helps)
-        .map(|window| transform::lower(&nest, window, target))
-        .collect();
+    let forwardings =
+        if is_large { vec![Default::default()] } else { transform::forwardings(&nest) };
+    let lowered: Vec<_> =
+        forwardings.iter().map(|how| transform::lower(&nest, how, target)).collect();
     let schedules = lowered.iter().flat_map(|(nest, dependences)| {
         periods.iter().map(move |&period| Schedule::new(nest, dependences, period, target))
     });
-    let timed = schedules.map(|schedule| {
+    let timed = schedules.flat_map(Schedule::variants).map(|schedule| {
         let clock = schedule.period().max(period.unwrap_or(target.shortest_period));
         // Missing the period that was asked for weighs more than any number of cycles.
         let miss = period.map_or(1.0, |period| f64::from(clock / period).powi(16));
         (schedule.cycles() * f64::from(clock) * miss, schedule)
     });
     let best = timed.reduce(|best, other| if other.0 < best.0 * WORTHWHILE { other } else { best });
-    stages::build(&best.expect("there is a period and a window").1)
+    stages::build(&best.expect("there is a period and a forwarding").1)
 }

@@ -121,6 +121,13 @@ impl Address {
         self.factors.get(&term).copied().unwrap_or(0)
     }
 
+    /// Whether counters are all that changes the address within `level`.
+    pub fn only_counts(&self, nest: &Nest, level: LoopId) -> bool {
+        let varies =
+            |term: &Term| matches!(*term, Term::Opaque(id) if !nest.is_invariant(id, level));
+        level != LoopId::CALLS && !self.factors.keys().any(varies)
+    }
+
     /// Whether this address, of the older access, equals that of the younger.
     pub fn overlap(&self, younger: &Self, apart: Apart, nest: &Nest, ranges: &Ranges) -> Overlap {
         let own = Term::Iteration(apart.level);

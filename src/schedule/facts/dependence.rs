@@ -13,7 +13,10 @@ use crate::schedule::nest::{Id, LoopId, Nest, Site};
 /// A memory with more accesses than this keeps them all in program order, unanalysed.
 pub const MOST_ACCESSES: usize = 96;
 /// Iterations further apart than this are taken to conflict.
-pub const HORIZON: u64 = 32;
+const HORIZON: u64 = 32;
+/// How often two addresses are assumed to meet if both only count, and if data decides.
+const CROSSING_CHANCE: f64 = 0.05;
+const DATA_CHANCE: f64 = 0.3;
 
 /// `younger` may touch what `older` touched, `distance` or more pipeline slots before.
 #[derive(Clone, Copy, Debug)]
@@ -24,14 +27,14 @@ pub struct Dependence {
     pub level: LoopId,
     /// 0 within one iteration.
     pub distance: u64,
-    /// Whether only the data says if they conflict, so that comparing addresses pays.
-    pub depends_on_data: bool,
+    /// How often they are expected to conflict. Below 1, comparing their addresses pays.
+    pub chance: f64,
 }
 
 impl Dependence {
     fn new(nest: &Nest, older: Id, younger: Id, level: LoopId, distance: u64) -> Self {
         let (older, younger) = (nest.site(older), nest.site(younger));
-        Self { older, younger, level, distance, depends_on_data: false }
+        Self { older, younger, level, distance, chance: 1.0 }
     }
 }
 
@@ -94,9 +97,15 @@ impl Pair<'_> {
         let side_by_side = nest[older].level == own;
         let covered = forwarded.get(&nest.site(younger)).copied().filter(|_| side_by_side);
         let mut add = |level, distance, overlap| {
-            let depends_on_data = overlap == Overlap::Maybe;
+            let counts =
+                [self.older, self.younger].iter().all(|(_, at)| at.only_counts(nest, level));
+            let chance = match overlap {
+                Overlap::Maybe if counts && level == own => CROSSING_CHANCE,
+                Overlap::Maybe => DATA_CHANCE,
+                Overlap::Always | Overlap::Never => 1.0,
+            };
             let fixed = Dependence::new(nest, older, younger, level, distance);
-            found.push(Dependence { depends_on_data, ..fixed });
+            found.push(Dependence { chance, ..fixed });
         };
 
         let within = self.overlap(Apart::new(own, 0));

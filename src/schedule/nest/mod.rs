@@ -260,6 +260,14 @@ impl Nest {
         self.memories[self.site(access).memory]
     }
 
+    pub fn use_counts(&self) -> Vec<u32> {
+        let mut uses = vec![0; self.nodes.len()];
+        for operand in self.nodes.iter().flat_map(|node| &node.operands) {
+            uses[operand.index()] += 1;
+        }
+        uses
+    }
+
     /// Where each value is last read. A phi reads its next value at the end of its loop.
     pub fn last_uses(&self) -> Vec<Id> {
         let mut last: Vec<Id> = self.ids().collect();

@@ -60,6 +60,8 @@ impl<'a> Schedule<'a> {
                 stage,
                 finish,
                 written: FxHashMap::default(),
+                outermost: FxHashMap::default(),
+                compares_across_runs: false,
                 end,
                 hazards,
             },
@@ -70,6 +72,7 @@ impl<'a> Schedule<'a> {
                 assigner.shorten_recurrences(nest[id].level);
             }
         }
+        assigner.schedule.merge_chained_phis();
         assigner.schedule
     }
 }

@@ -287,7 +287,7 @@ impl<'a> Control<'a> {
     fn drive_phis(&mut self) {
         let nest = self.schedule.nest;
         for level in nest.loop_ids() {
-            nest[level].phis.iter().for_each(|&phi| self.drive_phi(phi));
+            self.schedule.registers(level).for_each(|(phi, written)| self.drive_phi(phi, written));
             if level != LoopId::CALLS {
                 let head = self.schedule.head(level);
                 self.move_to(head);
@@ -298,9 +298,25 @@ impl<'a> Control<'a> {
         }
     }
 
-    fn drive_phi(&mut self, phi: Id) {
+    /// Whether what comes to `stage` next is the first iteration of `inner`, of `outer` and of the
+    /// loops between them.
+    fn restarts(&mut self, inner: LoopId, outer: LoopId, stage: u32) -> SignalId {
+        let schedule = self.schedule;
+        let loops = schedule.nest.ancestors(inner).take_while(|&level| level >= outer);
+        // Whatever comes to a loop's head is its first iteration.
+        let begun = loops.filter(|&level| schedule.head(level) < stage);
+        let mut terms: Vec<_> =
+            begun.map(|level| self.data.carry(self.firsts[level.index()], stage - 1)).collect();
+        if !terms.is_empty() {
+            terms.push(self.stages[stage as usize - 1].offers);
+        }
+        self.data.net.all(&terms)
+    }
+
+    fn drive_phi(&mut self, phi: Id, written: u32) {
         let (schedule, node) = (self.schedule, &self.schedule.nest[phi]);
-        let (level, read, written) = (node.level, schedule.stage(phi), schedule.written[&phi]);
+        let (level, read) = (node.level, schedule.stage(phi));
+        let outermost = &schedule.nest[schedule.outermost.get(&phi).copied().unwrap_or(phi)];
         self.move_to(read);
         let (register, next) = (self.data.at(phi, read), self.data.at(node.next(), written));
         let mut writes = self.completes(level, written);
@@ -308,16 +324,11 @@ impl<'a> Control<'a> {
             let goes_on = self.goes_on(level, written);
             writes = self.data.net.all(&[writes, goes_on]);
         }
-        let Some(first) = node.first().filter(|_| level != LoopId::CALLS) else {
+        let Some(first) = outermost.first().filter(|_| level != LoopId::CALLS) else {
             return self.data.net.drive(register, next, writes);
         };
         let (first, own) = (self.data.at(first, read - 1), self.stages[read as usize]);
-        let is_due = if read == schedule.head(level) {
-            self.data.net.flag(true)
-        } else {
-            let is_first = self.data.carry(self.firsts[level.index()], read - 1);
-            self.data.net.all(&[self.stages[read as usize - 1].offers, is_first])
-        };
+        let is_due = self.restarts(level, outermost.level, read);
         let loads = self.data.net.all(&[is_due, own.accepts]);
         // Which value to take is known from registers, long before whether to take it.
         let takes_first = if written > read {
@@ -328,11 +339,11 @@ impl<'a> Control<'a> {
         } else if read > schedule.head(level) {
             is_due
         } else if self.is_relaxed(read) {
-            own.accepts
+            loads
         } else {
             let goes_on = self.goes_on(level, read);
             let stays = self.data.net.all(&[own.valid, goes_on]);
-            self.data.net.not(stays)
+            self.data.net.unless(is_due, stays)
         };
         let (value, changes) =
             (self.data.net.select(takes_first, first, next), self.data.net.any(&[loads, writes]));

@@ -7,8 +7,6 @@ use crate::schedule::nest::{Id, Kind, LoopId};
 
 /// The trips assumed of a loop that does not tell, and the calls of a kernel without loops.
 const ASSUMED_TRIPS: f64 = 64.0;
-/// How often addresses that only the data decides are assumed to conflict.
-const CONFLICT_SHARE: f64 = 0.3;
 
 /// A recurrence: the cycles that it takes, and the nodes where it begins and ends.
 #[derive(Clone, Copy)]
@@ -29,11 +27,7 @@ impl Schedule<'_> {
         let nest = self.nest;
         let mut stalls = vec![0.0f64; nest.loops.len()];
         for hazard in self.open_hazards() {
-            let share = if self.compares(hazard) && hazard.dependence.depends_on_data {
-                CONFLICT_SHARE
-            } else {
-                1.0
-            };
+            let share = if self.compares(hazard) { hazard.dependence.chance } else { 1.0 };
             let stall = &mut stalls[hazard.dependence.level.index()];
             *stall =
                 stall.max(share * f64::from(self.gap(hazard)) / hazard.dependence.distance as f64);
@@ -79,12 +73,11 @@ impl Schedule<'_> {
 
     /// Whether the younger access waits only for equal addresses, and not for all before it.
     pub(super) fn compares(&self, hazard: &Hazard) -> bool {
-        const SHORT_LOOP: u64 = 16;
         let (own, dependence) = (self.nest[hazard.younger].level, &hazard.dependence);
         let pays = match dependence.level {
-            level if level == own => dependence.depends_on_data || dependence.distance > 1,
+            level if level == own => dependence.chance < 1.0 || dependence.distance > 1,
             LoopId::CALLS => false,
-            _ => self.nest[own].hints.trips.is_some_and(|trips| trips < SHORT_LOOP),
+            _ => self.compares_across_runs,
         };
         pays && self.nest[hazard.older].level == own
     }
@@ -103,7 +96,11 @@ impl Schedule<'_> {
         };
         for id in nest.ids() {
             match nest[id].kind {
-                Kind::Phi => end_through(id, 0, self.written[&id], 0.0),
+                Kind::Phi => self
+                    .written
+                    .get(&id)
+                    .into_iter()
+                    .for_each(|&stage| end_through(id, 0, stage, 0.0)),
                 Kind::Repeat => end_through(id, 0, self.stage(id), 0.0),
                 Kind::Load(_) | Kind::Store(_) => {
                     (0..nest[id].operands.len())
@@ -128,8 +125,8 @@ impl Schedule<'_> {
 
     fn register_recurrences(&self, level: LoopId) -> impl Iterator<Item = Recurrence> {
         let (nest, of_loop) = (self.nest, &self.nest[level]);
-        let phis = of_loop.phis.iter().map(move |&phi| Recurrence {
-            cycles: self.written[&phi] - self.stage(phi) + 1,
+        let phis = self.registers(level).map(move |(phi, written)| Recurrence {
+            cycles: written - self.stage(phi) + 1,
             start: phi,
             end: nest[phi].next(),
         });
@@ -141,7 +138,7 @@ impl Schedule<'_> {
     fn recurrences(&self, level: LoopId) -> impl Iterator<Item = Recurrence> {
         let is_certain = move |hazard: &&Hazard| {
             hazard.dependence.level == level
-                && !(self.compares(hazard) && hazard.dependence.depends_on_data)
+                && !(self.compares(hazard) && hazard.dependence.chance < 1.0)
         };
         let through_memory = self.open_hazards().filter(is_certain).map(|hazard| {
             let cycles =

@@ -7,6 +7,7 @@
 //! the order of operands and effects is correct, and recurrences decide only the speed.
 
 mod assign;
+mod chains;
 mod channels;
 mod control;
 mod datapath;
@@ -23,6 +24,7 @@ use crate::base::target::Target;
 
 pub use control::build;
 
+#[derive(Clone)]
 pub struct Schedule<'a> {
     nest: &'a Nest,
     target: &'a Target,
@@ -33,9 +35,14 @@ pub struct Schedule<'a> {
     finish: Vec<f32>,
     /// The stage that writes each phi.
     written: FxHashMap<Id, u32>,
+    /// For a phi that stands in for outer ones too, the outermost of those.
+    outermost: FxHashMap<Id, Id>,
     /// Each loop's last stage.
     end: Vec<u32>,
     hazards: Vec<Hazard>,
+    /// Whether a run of an inner loop waits only for equal addresses, and not for the whole run
+    /// before it.
+    compares_across_runs: bool,
 }
 
 /// A dependence from one iteration to a later one.
@@ -47,6 +54,16 @@ struct Hazard {
 }
 
 impl Schedule<'_> {
+    /// This schedule, and the same with more comparators if those could save cycles.
+    pub fn variants(self) -> impl Iterator<Item = Self> {
+        let is_across_runs = |hazard: &Hazard| {
+            ![LoopId::CALLS, self.nest[hazard.younger].level].contains(&hazard.dependence.level)
+        };
+        let may_gain = self.open_hazards().any(is_across_runs);
+        let comparing = may_gain.then(|| Self { compares_across_runs: true, ..self.clone() });
+        std::iter::once(self).chain(comparing)
+    }
+
     fn stage(&self, id: Id) -> u32 {
         self.stage[id.index()]
     }

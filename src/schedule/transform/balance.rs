@@ -15,11 +15,7 @@ const RECURRENCE: u32 = 1 << 24;
 pub type Term = (Id, bool);
 
 pub fn balance(nest: &Nest) -> Nest {
-    let mut uses = vec![0u32; nest.nodes.len()];
-    nest.nodes
-        .iter()
-        .flat_map(|node| &node.operands)
-        .for_each(|operand| uses[operand.index()] += 1);
+    let uses = nest.use_counts();
     let mut is_inner = vec![false; nest.nodes.len()];
     for id in nest.ids().filter(|&id| family(nest, id).is_some()) {
         for &operand in &nest[id].operands {

@@ -204,7 +204,10 @@ fn by_constant(new: &mut Builder, dividend: Id, divisor: &Bits, target: &Target)
         return (new.binary(DivU, dividend, constant), new.binary(RemU, dividend, constant));
     }
     let pieces = bits.div_ceil(target.dsp_width - 1);
-    if 2 * (bits - divisor_bits + 1) * divisor_bits <= pieces * pieces * target.dsp_luts {
+    // Long division takes two LUTs a bit in each step, and registers for the digits.
+    if (bits - divisor_bits + 1) * (2 * divisor_bits + bits / 2)
+        <= pieces * pieces * target.dsp_luts
+    {
         let divisor = new.bits(divisor.resize(divisor_bits));
         return pipelined(new, dividend, divisor);
     }

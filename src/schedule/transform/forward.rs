@@ -11,24 +11,41 @@ use crate::schedule::nest::{Id, Kind, LoopId, Nest, Rewriter};
 
 /// Past this many stores to one memory in a loop, the multiplexers cost more than they gain.
 const MOST_STORES: usize = 4;
+/// How many iterations back a load may look.
+const WINDOWS: [u64; 3] = [2, 3, 5];
 
 /// A store, some iterations back, that may have written what a load reads.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Candidate {
     store: Id,
     distance: u64,
     same_address: bool,
 }
 
-/// Whether a window of this size changes anything.
-pub fn may_forward(nest: &Nest, window: u64) -> bool {
-    !plan(nest, window).0.is_empty()
+/// Which loads take which stored values from registers.
+#[derive(Clone, Default, PartialEq)]
+pub struct Forwarding {
+    /// Each load's candidates, the latest first.
+    candidates: FxHashMap<Id, Vec<Candidate>>,
+    pub covered: Forwarded,
 }
 
-pub fn forward(nest: &Nest, window: u64) -> (Nest, Forwarded) {
-    let (candidates, forwarded) = plan(nest, window);
+/// The different ways to forward, the smallest first. The first forwards nothing.
+pub fn forwardings(nest: &Nest) -> Vec<Forwarding> {
+    let (ranges, mut all) = (Ranges::of(nest), vec![Forwarding::default()]);
+    for compares in [false, true] {
+        for forwarding in WINDOWS.map(|window| plan(nest, &ranges, window, compares)) {
+            if !all.contains(&forwarding) {
+                all.push(forwarding);
+            }
+        }
+    }
+    all
+}
+
+pub fn forward(nest: &Nest, Forwarding { candidates, .. }: &Forwarding) -> Nest {
     let mut history = History::default();
-    let rewritten = Rewriter::run(nest, |new, id| {
+    Rewriter::run(nest, |new, id| {
         if nest[id].kind == Kind::Repeat {
             history.close(new);
         }
@@ -51,14 +68,12 @@ pub fn forward(nest: &Nest, window: u64) -> (Nest, Forwarded) {
             let value = new.select(hit, stored, otherwise);
             new.set(id, value);
         }
-    });
-    (rewritten, forwarded)
+    })
 }
 
-/// Each load's candidates, the latest first.
-fn plan(nest: &Nest, window: u64) -> (FxHashMap<Id, Vec<Candidate>>, Forwarded) {
-    let ranges = Ranges::of(nest);
-    let (mut planned, mut forwarded) = (FxHashMap::default(), Forwarded::default());
+/// Looks `window` iterations back. Unless it `compares`, only for loads that need no comparator.
+fn plan(nest: &Nest, ranges: &Ranges, window: u64, compares: bool) -> Forwarding {
+    let mut forwarding = Forwarding::default();
     for accesses in nest.accesses().iter().filter(|accesses| accesses.len() <= MOST_ACCESSES) {
         for &load in accesses.iter().filter(|&&id| !nest[id].is_store()) {
             let level = nest[load].level;
@@ -71,14 +86,15 @@ fn plan(nest: &Nest, window: u64) -> (FxHashMap<Id, Vec<Candidate>>, Forwarded) 
             {
                 continue;
             }
-            let (candidates, covered) = candidates(nest, &ranges, load, &stores, window);
-            if candidates.iter().any(|candidate| candidate.distance > 0) {
-                planned.insert(load, candidates);
-                forwarded.insert(nest.site(load), covered);
+            let (candidates, covered) = candidates(nest, ranges, load, &stores, window);
+            let is_allowed = compares || candidates.iter().all(|candidate| candidate.same_address);
+            if is_allowed && candidates.iter().any(|candidate| candidate.distance > 0) {
+                forwarding.candidates.insert(load, candidates);
+                forwarding.covered.insert(nest.site(load), covered);
             }
         }
     }
-    (planned, forwarded)
+    forwarding
 }
 
 /// The candidates among `stores`, and the distance up to which no other store matters.

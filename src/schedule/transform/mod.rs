@@ -18,7 +18,7 @@ use super::facts::dependence::{Dependence, dependences};
 use super::nest::{Nest, tidy};
 use crate::base::target::Target;
 
-pub use forward::may_forward;
+pub use forward::{Forwarding, forwardings};
 
 /// Rounds of a rewrite that frees one level of a nest at a time.
 const LEVELS: usize = 4;
@@ -42,12 +42,11 @@ pub fn optimize(nest: Nest, target: &Target) -> Nest {
     early_exit::run_ahead(&divide::expand(&nest, target))
 }
 
-/// Brings an optimized nest down to what hardware does. A load takes the values that were stored
-/// in the last `window` iterations from registers.
-pub fn lower(nest: &Nest, window: u64, target: &Target) -> (Nest, Vec<Dependence>) {
-    let (nest, forwarded) = forward::forward(nest, window);
+/// Brings an optimized nest down to what hardware does.
+pub fn lower(nest: &Nest, forwarding: &Forwarding, target: &Target) -> (Nest, Vec<Dependence>) {
+    let nest = forward::forward(nest, forwarding);
     // No loop comes or goes after this, so the dependences keep their meaning.
-    let dependences = dependences(&nest, &forwarded);
+    let dependences = dependences(&nest, &forwarding.covered);
     let nest = narrow::narrow(&counters::flag_counters(&balance::balance(&nest)));
     let nest = compare::expand(&multiply::expand(&nest, target));
     (narrow::narrow(&nest), dependences)
