@@ -170,4 +170,9 @@ fn outside_modules_come_from_with() {
     shakedown(["check", &design, "--with", &outside]).succeeds();
     expect(2);
     shakedown(["check", &design, "--with", &outside]).exits_with(1).reports("out0");
+
+    // The emitted part's assertions watch the channels that an outside module drives.
+    scratch.write("outside.sv", module(8, "assign b = a + 8'(b_ready); assign b_valid = a_valid;"));
+    expect(1);
+    shakedown(["check", &design, "--with", &outside]).exits_with(1).reports("the RTL stopped");
 }

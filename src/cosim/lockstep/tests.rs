@@ -15,7 +15,7 @@ const FAULTS: &[(&str, &str, &str, &str)] = &[
     ("divider", "negative ? -magnitude", "negative ? ~magnitude", "divsi"),
     ("fifo", "held_valid ? held : in_data", "in_valid ? in_data : held", "fifo"),
     ("fork", "reset || ", "", "= fork"),
-    ("join", "out_valid && out_ready", "out_ready", "addi"),
+    ("join", "out_valid && out_ready", "out_ready", "= arith."),
     ("lazy_fork", "in_valid && second_ready", "in_valid", "lazy_fork"),
     ("load_port", "(!done_valid || done_ready)", "1'b1", "= memory"),
     ("merge", "in_valid & ~barred_q", "in_valid", "merge"),
@@ -41,7 +41,9 @@ fn every_cell_has_a_fault() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/rtl_templates/cells");
     for template in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         let cell = template.file_stem().unwrap();
-        assert!(FAULTS.iter().any(|fault| fault.0 == cell), "{cell:?} has no row in FAULTS");
+        // The protocol cell holds only assertions, and drives nothing.
+        let is_covered = cell == "protocol" || FAULTS.iter().any(|fault| fault.0 == cell);
+        assert!(is_covered, "{cell:?} has no row in FAULTS");
     }
 }
 
@@ -52,6 +54,7 @@ fn each_broken_cell_is_caught_at_its_op() {
     let outcome = check(&circuit, &sound, &verilator).outcome;
     assert!(outcome.passed(), "{:?}", outcome.messages());
 
+    let mut missed = Vec::new();
     for &(cell, right, wrong, blamed) in FAULTS {
         let start = sound.text.find(&format!("module top__{cell} ")).expect(cell);
         let module = &sound.text[start..start + sound.text[start..].find("endmodule").unwrap()];
@@ -60,10 +63,12 @@ fn each_broken_cell_is_caught_at_its_op() {
         broken.text = sound.text.replace(module, &module.replacen(right, wrong, 1));
         let Checked { outcome, waves } = check(&circuit, &broken, &verilator);
         let message = outcome.messages().pop().unwrap_or_default();
-        for part in ["error: cycle ", "in the model and", "in Verilator", "cells.mlir:", blamed] {
-            assert!(message.contains(part), "a broken {cell} gives no `{part}`:\n{message}");
+        let parts = ["error: cycle ", "in the model and", "in Verilator", "cells.mlir:", blamed];
+        if !parts.iter().all(|part| message.contains(part)) {
+            missed.push(format!("a broken {cell} gives:\n{message}"));
         }
         let waves = String::from_utf8(waves.unwrap()).unwrap();
         assert!(waves.contains("module model") && waves.contains("module verilator"));
     }
+    assert!(missed.is_empty(), "{}", missed.join("\n"));
 }
