@@ -1,5 +1,22 @@
 //! Turns Handshake dataflow graphs and imperative kernels into checked ready/valid SystemVerilog.
+//!
+//! [`compile`] makes a [`Circuit`] of MLIR text, [`simulate`] runs it in the cycle model, and
+//! [`check`] runs its SystemVerilog in Verilator beside the model. [`optimize`] prints the IR.
+//!
+//! ```
+//! use shakedown::{Options, Source};
+//!
+//! let text = "func.func @twice(%a: i8) -> i8 {
+//!   %b = arith.addi %a, %a : i8
+//!   return %b : i8
+//! }";
+//! let circuit = shakedown::compile(Source::new("twice.mlir", text), &Options::default())?;
+//! assert!(circuit.systemverilog().contains("module twice ("));
+//! # Ok::<(), shakedown::Error>(())
+//! ```
 #![allow(dead_code, unused_imports)]
+#![deny(unsafe_code)]
+#![warn(missing_docs)]
 
 // In layers: a module uses only those above it.
 mod base;
@@ -44,3 +61,7 @@ pub use passes::BufferStrategy;
 
 #[doc(hidden)]
 pub use cli::run as run_command_line;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;

@@ -33,10 +33,12 @@ impl Source {
         Self { name: name.into(), text, line_starts }
     }
 
+    /// What messages call the file.
     pub fn name(&self) -> &str {
         &self.name
     }
 
+    /// The whole contents.
     pub fn text(&self) -> &str {
         &self.text
     }

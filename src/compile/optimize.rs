@@ -20,6 +20,15 @@ pub struct Optimized {
 pub type Observer<'a> = &'a mut dyn FnMut(&str, &str);
 
 /// The IR after exactly the passes in [`Options::passes`]; without any, as it was parsed.
+///
+/// ```
+/// let text = "handshake.func @copy(%a: i8) -> (i8, i8) { return %a, %a : i8, i8 }";
+/// let mut options = shakedown::Options::default();
+/// options.passes = Some(vec!["materialize".into()]);
+/// let printed = shakedown::optimize(&shakedown::Source::new("copy.mlir", text), &options)?;
+/// assert!(printed.contains("fork"));
+/// # Ok::<(), shakedown::Error>(())
+/// ```
 pub fn optimize(source: &Source, options: &Options) -> Result<String, Error> {
     run_passes(source, options, None).map(|optimized| optimized.text)
 }

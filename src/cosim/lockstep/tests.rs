@@ -26,6 +26,9 @@ const FAULTS: &[(&str, &str, &str, &str)] = &[
     ("store_port", "wants && !claimed_before", "wants", "= memory"),
 ];
 
+/// The cells of assertions and wrappers, which are no part of what the model runs.
+const UNMODELLED: [&str; 3] = ["arbiter", "protocol", "ram_access"];
+
 fn circuit() -> Circuit {
     let options = Options { buffers: BufferStrategy::None, ..Options::default() };
     compile(Source::new("cells.mlir", EVERY_CELL), &options).unwrap()
@@ -41,8 +44,7 @@ fn every_cell_has_a_fault() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/rtl_templates/cells");
     for template in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         let cell = template.file_stem().unwrap();
-        // The protocol cell holds only assertions, and drives nothing.
-        let is_covered = cell == "protocol" || FAULTS.iter().any(|fault| fault.0 == cell);
+        let is_covered = FAULTS.iter().map(|fault| fault.0).chain(UNMODELLED).any(|name| name == cell);
         assert!(is_covered, "{cell:?} has no row in FAULTS");
     }
 }
