@@ -37,6 +37,7 @@ enum Command {
     },
 }
 
+/// Runs the command that the process was started with.
 pub fn run() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Build(args) => build::run(&args),
