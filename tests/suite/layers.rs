@@ -91,3 +91,12 @@ fn only_the_outer_layers_touch_files_and_programs() {
         }
     }
 }
+
+/// `cargo install --git` searches all but hidden folders, and refuses to choose between packages.
+#[test]
+fn the_repository_shows_one_package() {
+    for folder in repository("").read_dir().unwrap().map(Result::unwrap) {
+        let is_hidden = folder.file_name().as_encoded_bytes().starts_with(b".");
+        assert!(is_hidden || !folder.path().join("Cargo.toml").exists(), "{folder:?}");
+    }
+}

@@ -44,7 +44,8 @@ fn every_cell_has_a_fault() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/rtl_templates/cells");
     for template in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         let cell = template.file_stem().unwrap();
-        let is_covered = FAULTS.iter().map(|fault| fault.0).chain(UNMODELLED).any(|name| name == cell);
+        let is_covered =
+            FAULTS.iter().map(|fault| fault.0).chain(UNMODELLED).any(|name| name == cell);
         assert!(is_covered, "{cell:?} has no row in FAULTS");
     }
 }
