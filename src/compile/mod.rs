@@ -23,7 +23,7 @@ use steps::{Compiler, Step};
 /// own shape.
 const OPTIMIZING_AUTO: &[&str] =
     &["selection-to-select", "raise", "lower-kernels", "canonicalize", "narrow", "fuse"];
-const OPTIMIZING_PLAIN: &[&str] = &["selection-to-select", "lower-kernels"];
+const OPTIMIZING_PLAIN: &[&str] = &["selection-to-select", "lower-kernels", "canonicalize"];
 /// What the model and the emitter rely on.
 const REQUIRED: &[&str] = &["lower-tuples", "materialize", "insert-buffers"];
 

@@ -31,7 +31,10 @@ fn key(graph: &Graph, node: NodeId) -> Option<Key<'_>> {
     let steers = matches!(node.op, Op::Mux | Op::CondBranch);
     // Steady inputs have no fork that would keep two ops in step.
     let in_step = node.inputs().iter().any(|&input| !graph.is_steady(input));
-    if !(node.is_steady() || in_step && (steers || is_pure(&node.op))) {
+    if !(node.is_steady()
+        || matches!(node.op, Op::Never)
+        || in_step && (steers || is_pure(&node.op)))
+    {
         return None;
     }
     let compute = if let Op::Compute(compute) = &node.op { Some(compute) } else { None };

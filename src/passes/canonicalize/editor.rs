@@ -1,6 +1,7 @@
 //! The edits that rules make. Each queues the nodes that may now have a rule to apply.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
 use smallvec::SmallVec;
 
 use super::inspect::{Inspect, constant_op};
@@ -14,7 +15,7 @@ use crate::base::types::Type;
 use crate::graph::{ChannelId, Compute, Graph, NodeId, Op};
 
 pub type Channels = SmallVec<[ChannelId; 4]>;
-pub type Counts = FxHashMap<&'static str, u64>;
+type Counts = BTreeMap<&'static str, u64>;
 
 /// A node with more results than this waits for its visit to be found dead.
 const MOST_RESULTS_CHECKED_AT_ONCE: usize = 8;
@@ -27,18 +28,14 @@ pub struct Editor<'a> {
     worklist: Worklist,
     /// Channels that have lost a use.
     released: Vec<ChannelId>,
-    counts: Counts,
+    counts: &'a mut Counts,
     changed: bool,
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(graph: &'a mut Graph) -> Self {
-        let (rates, span, worklist, released, counts) = Default::default();
+    pub fn new(graph: &'a mut Graph, counts: &'a mut Counts) -> Self {
+        let (rates, span, worklist, released) = Default::default();
         Self { graph, rates, span, worklist, released, counts, changed: false }
-    }
-
-    pub fn finish(self) -> Counts {
-        self.counts
     }
 
     pub fn record(&mut self, rule: &'static str) {

@@ -16,6 +16,7 @@ mod homomorphism;
 mod inspect;
 mod invariants;
 mod liveness;
+mod order;
 mod routing;
 mod unread;
 mod waits;
@@ -40,36 +41,41 @@ type Rule = fn(&mut Editor, NodeId) -> Fired;
 pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic> {
     for graph in design.functions.iter_mut().filter_map(Function::graph_mut) {
         dematerialize(graph);
-        for _ in 0..MOST_ROUNDS {
-            let counts = round(graph);
-            if counts.is_empty() {
-                break;
-            }
-            for (rule, count) in counts {
-                *context.rule_counts.entry(rule).or_default() += count;
-            }
-        }
+        canonicalize(graph, context);
     }
     Ok(())
 }
 
-/// The rules that look at one node, then those that need the whole graph to see through loops.
-fn round(graph: &mut Graph) -> editor::Counts {
-    let mut editor = Editor::new(graph);
+fn canonicalize(graph: &mut Graph, context: &mut Context) {
+    let mut editor = Editor::new(graph, &mut context.rule_counts);
     let mut order = liveness::sweep(&mut editor);
-    order.iter().for_each(|&node| editor.revisit(node));
-    for whole_graph_rule in [constants::propagate, unread::narrow_carriers] {
-        if settle(&mut editor) {
-            order = liveness::sweep(&mut editor);
-        }
-        whole_graph_rule(&mut editor, &order);
+    let rounds = (0..MOST_ROUNDS).take_while(|_| round(&mut editor, &mut order)).count();
+    if rounds > 0 {
+        *graph = order::in_source_order(graph, order);
     }
-    settle(&mut editor);
-    editor.finish()
 }
 
-/// Applies rules to the nodes that wait for a visit. Says whether the graph may have changed.
-fn settle(editor: &mut Editor) -> bool {
+/// The rules that look at one node, then those that need the whole graph to see through loops.
+/// Keeps `order` as `liveness::sweep` gives it, and says whether anything changed.
+fn round(editor: &mut Editor, order: &mut Vec<NodeId>) -> bool {
+    let visit_all = |editor: &mut Editor, order: &[NodeId]| {
+        editor.rates = Default::default();
+        order.iter().for_each(|&node| editor.revisit(node));
+    };
+    let mut has_changed = false;
+    for phase in [visit_all, constants::propagate, unread::narrow_carriers] {
+        phase(editor, order);
+        settle(editor);
+        if editor.has_changed() {
+            *order = liveness::sweep(editor);
+            has_changed = true;
+        }
+    }
+    has_changed
+}
+
+/// Applies rules to the nodes that wait for a visit.
+fn settle(editor: &mut Editor) {
     let mut duplicates = duplicates::Seen::default();
     let visits = MOST_VISITS_TO_A_NODE * editor.graph.nodes().len();
     for _ in 0..visits {
@@ -83,7 +89,6 @@ fn settle(editor: &mut Editor) -> bool {
             editor.revisit(node);
         }
     }
-    editor.has_changed()
 }
 
 /// The first rule that applies is taken.

@@ -50,6 +50,7 @@ pub fn simplify_join(editor: &mut Editor, node: NodeId) -> Fired {
 
 pub fn simplify_sync(editor: &mut Editor, node: NodeId) -> Fired {
     (unsync(editor, node))
+        .or_else(|| repeats_sync(editor, node))
         .or_else(|| share_results(editor, node))
         .or_else(|| rebuild_sync(editor, node))
 }
@@ -71,6 +72,22 @@ fn unsync(editor: &mut Editor, node: NodeId) -> Fired {
         }
     }
     fired
+}
+
+/// A sync of one result of another sync and of that one's operands adds nothing to it.
+fn repeats_sync(editor: &mut Editor, node: NodeId) -> Fired {
+    let graph = &*editor.graph;
+    let lanes_of = |inner: NodeId| {
+        let (operands, results) = (graph[inner].inputs(), graph[inner].outputs());
+        let lane = |input| operands.iter().zip(results).find(|&(a, b)| a == input || b == input);
+        let is_sync = matches!(graph[inner].op, Op::Sync) && inner != node;
+        (is_sync && operands.len() <= MOST_MERGED).then_some(())?;
+        graph[node].inputs().iter().map(|input| Some(*lane(input)?.1)).collect::<Option<Channels>>()
+    };
+    let mut inputs = graph[node].inputs().iter().take(MOST_MERGED);
+    let lanes = inputs.find_map(|&input| lanes_of(graph.producer(input).node))?;
+    editor.forward_all(&editor.outputs(node), &lanes);
+    Some("sync-of-sync")
 }
 
 /// All results have one rate, so those who only wait can share one, and so can equal lanes.
