@@ -8,6 +8,8 @@ mod index_width;
 mod input;
 mod kernels;
 mod layers;
+mod passes;
+mod random_graphs;
 mod rtl;
 mod shaders;
 mod sim;
