@@ -6,7 +6,7 @@ CHECK_TOOLS := verilator c++
 ICE40_TOOLS := yosys nextpnr-ice40 icepack
 TEST_TOOLS := $(CHECK_TOOLS) $(ICE40_TOOLS) iverilog glslangValidator mlir-translate-22
 
-.PHONY: bitstream demo test lint
+.PHONY: bench bitstream demo test lint
 
 # Builds an example with tuples and a loop, and checks it in Verilator.
 demo:
@@ -20,6 +20,12 @@ bitstream:
 	@$(INSTALL) $(ICE40_TOOLS)
 	cargo build --release --locked
 	sh examples/ice40/flow.sh target/release/shakedown build/ice40
+
+# Cycles, clock rate, area and compile time of the examples, or of the designs in FOLDERS.
+bench:
+	@$(INSTALL) yosys python3
+	@REQUIREMENTS=benches/requirements.txt ENVIRONMENT=target/nextpnr sh scripts/python.sh -c ''
+	PATH="$(CURDIR)/target/nextpnr/bin:$$PATH" cargo bench --locked --bench examples -- $(FOLDERS)
 
 test:
 	@$(INSTALL) $(TEST_TOOLS)

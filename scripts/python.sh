@@ -1,9 +1,10 @@
 #!/bin/sh
-# Runs Python with the packages of the AXI test, which it first installs under target/ if need be.
+# Runs Python with the packages of $REQUIREMENTS, by default those of the AXI test, which it first
+# installs in $ENVIRONMENT if need be.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
-wanted=$root/tests/axi/requirements.txt
-environment=$root/target/python
+wanted=$root/${REQUIREMENTS:-tests/axi/requirements.txt}
+environment=$root/${ENVIRONMENT:-target/python}
 
 if ! cmp -s "$wanted" "$environment/installed"; then
     echo "Installing $wanted into $environment" >&2

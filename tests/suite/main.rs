@@ -10,6 +10,7 @@ mod kernels;
 mod layers;
 mod passes;
 mod random_graphs;
+mod rates;
 mod rtl;
 mod shaders;
 mod sim;
