@@ -9,8 +9,10 @@ use std::process::{Command, Stdio};
 use super::repository;
 
 /// Runs from the repository's root. All tests share one Verilator cache.
+/// `SHAKEDOWN_BINARY` names another build to test, such as an installed one.
 pub fn shakedown(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Run {
-    tool(env!("CARGO_BIN_EXE_shakedown"), arguments)
+    let binary = std::env::var("SHAKEDOWN_BINARY");
+    tool(binary.as_deref().unwrap_or(env!("CARGO_BIN_EXE_shakedown")), arguments)
 }
 
 /// Runs from the repository's root. A missing tool fails the test.
