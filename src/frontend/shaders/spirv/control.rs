@@ -46,11 +46,12 @@ impl<'t> Lowering<'_, 't> {
         if self.depth > NESTING {
             return Err(owner.error(format!("is more than {NESTING} regions and calls deep")));
         }
+        self.grow(owner, region.blocks.len())?;
         let order = flow(region).order;
         let mut blocks = vec![self.builder.current(); region.blocks.len()];
         for id in &order[1..] {
             blocks[id.index()] = self.block_taking(&region.blocks[id.index()].arguments);
-            self.grow(owner, 1)?;
+            self.grow(owner, 0)?;
         }
         for id in order {
             self.builder.switch_to(blocks[id.index()]);

@@ -9,6 +9,7 @@ use crate::syntax::Type;
 use crate::syntax::spirv::Shape;
 
 const WIDEST: u32 = 64;
+const MOST_LANES: u64 = 16;
 
 /// Why no variable can hold this type, as the end of a sentence about an op.
 pub fn unsupported(ty: &Type) -> Option<String> {
@@ -18,6 +19,9 @@ pub fn unsupported(ty: &Type) -> Option<String> {
         Shape::Integer(_) => uses(&format!("but SPIR-V integers have at most {WIDEST} bits")),
         Shape::Float => uses("but floating-point arithmetic is not supported"),
         Shape::Array { length: None, .. } => uses("which can only be part of a buffer"),
+        Shape::Vector { length, .. } if length > MOST_LANES => {
+            uses(&format!("but SPIR-V vectors have at most {MOST_LANES} lanes"))
+        }
         Shape::Vector { element, .. } | Shape::Array { element, .. } => unsupported(element),
         Shape::Struct([]) => uses("which has no members"),
         Shape::Struct(members) => members.iter().find_map(|member| unsupported(&member.ty)),

@@ -84,3 +84,8 @@ spirv.func @top() "None" {
 spirv.func @top(%p: !spirv.ptr<!spirv.struct<(i32 [2])>, Uniform>) "None" {  // error: has the offset 2, which is no multiple of 4
   spirv.Return
 }
+// -----
+spirv.func @top() "None" {
+  %y = spirv.Variable : !spirv.ptr<vector<4000000000xi32>, Function>  // error: at most 16 lanes
+  spirv.Return
+}
