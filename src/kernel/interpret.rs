@@ -206,9 +206,14 @@ impl<'a> Interpreter<'a> {
     fn locate(&self, access: &Access, span: Span, frame: &Frame) -> Result<(Place, u64), Fault> {
         let size = self.module.memory_type(frame.function, access.memory).map_or(0, |ty| ty.size());
         let address = frame.get(access.address);
+        let (first, end) =
+            access.part.map_or((0, size), |part| (part.first.into(), part.end.into()));
         match address.to_u64() {
-            Some(index) if index < size => Ok((frame.place(access.memory), index)),
-            _ => Err(Fault::OutOfRange { span, address: address.clone(), size }),
+            Some(index) if (first..end).contains(&index) => Ok((frame.place(access.memory), index)),
+            _ => {
+                let address = address.sub(&Bits::new(address.width(), first));
+                Err(Fault::OutOfRange { span, address, size: end - first })
+            }
         }
     }
 }

@@ -143,6 +143,7 @@ impl Converter<'_> {
             memory: self.memories.position(access.memory),
             number: access.site,
             serial: self.accesses,
+            part: access.part,
         }
     }
 

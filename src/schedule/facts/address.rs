@@ -9,6 +9,7 @@ use super::induction::{number, step};
 use super::interval::Interval;
 use super::ranges::Ranges;
 use crate::base::operator::Operator;
+use crate::base::types::Part;
 use crate::schedule::nest::{Id, LoopId, Nest};
 
 /// How many nodes of one address are looked into.
@@ -27,6 +28,7 @@ pub struct Address {
     constant: i128,
     factors: BTreeMap<Term, i128>,
     modulus: i128,
+    part: Option<Part>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +59,8 @@ impl Apart {
 impl Address {
     pub fn of(nest: &Nest, access: Id) -> Self {
         let bits = nest.memory(access).address_width();
-        let mut address = Self { constant: 0, factors: BTreeMap::new(), modulus: 1 << bits };
+        let part = nest.site(access).part;
+        let mut address = Self { constant: 0, factors: BTreeMap::new(), modulus: 1 << bits, part };
         // Each entry is a value, its factor, and how many of its low bits reach the address.
         let mut pending = vec![(nest[access].address(), 1, bits)];
         let mut fuel = FUEL;
@@ -130,6 +133,9 @@ impl Address {
 
     /// Whether this address, of the older access, equals that of the younger.
     pub fn overlap(&self, younger: &Self, apart: Apart, nest: &Nest, ranges: &Ranges) -> Overlap {
+        if self.part.zip(younger.part).is_some_and(|(a, b)| a.end <= b.first || b.end <= a.first) {
+            return Overlap::Never;
+        }
         let own = Term::Iteration(apart.level);
         let is_shared = |term: Term| match term {
             Term::Iteration(counted) => counted <= apart.level,

@@ -16,6 +16,7 @@ use smallvec::SmallVec;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
 use crate::base::operator::Operator;
+use crate::base::types::Part;
 use crate::base::{Name, bits_to_count, handle};
 
 pub use builder::Builder;
@@ -88,6 +89,8 @@ pub struct Site {
     pub number: u32,
     /// Differs for every access, and stays with it through all passes.
     pub serial: u32,
+    /// The address lies in here whenever the predicate is set.
+    pub part: Option<Part>,
 }
 
 #[derive(Clone, Debug)]

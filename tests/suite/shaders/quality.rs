@@ -66,3 +66,17 @@ fn selection_to_select_saves_a_store_port_by_default() {
     let circuit = ports(&["build"]);
     assert!(circuit.contains("in3_st0_valid") && !circuit.contains("in3_st1_valid"));
 }
+
+#[test]
+fn a_store_to_an_array_does_not_hold_up_the_count_beside_it() {
+    let words = |first: u32| Vec::from_iter([100].into_iter().chain(first..first + 100));
+    let vectors = serde_json::json!({
+        "inputs": {"in0": 1},
+        "outputs": {"out0": 1},
+        "memories": {"b": {"init": words(0), "final": words(1)}},
+    });
+    let path = "tests/data/shader_twins/count_beside_array.mlir";
+    let run = shakedown(["sim", path, "--json", "--vectors", "-"]).stdin(vectors.to_string());
+    let cycles = run.succeeds().json()["cycles"].as_u64().unwrap();
+    assert!(cycles < 100 + 16, "{cycles} cycles");
+}
