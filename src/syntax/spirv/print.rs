@@ -128,7 +128,7 @@ fn written(kind: Lanewise, types: &[&Type]) -> Option<String> {
 }
 
 fn access(line: &mut Line<'_>, [access, alignment]: [&'static str; 2]) -> Option<String> {
-    let alignment = line.take(alignment).map(|bytes| format!(", {}", bare(bytes)));
+    let alignment = line.take(alignment).and_then(Attribute::as_integer).map(|n| format!(", {n}"));
     Some(format!(" [\"{}\"{}]", case(line, access)?, alignment.unwrap_or_default()))
 }
 

@@ -19,10 +19,11 @@ pub fn verify(tree: &Tree, symbols: &Symbols<'_>, operations: &[&Operation]) -> 
     for op in operations {
         let verdict = match Form::of(op) {
             Ok(Form::Function) => function(tree, symbols, op, &mut errors),
+            _ if !op.regions.is_empty() => Err(op.error("takes no region")),
             Ok(Form::GlobalVariable) => global(op),
             _ => Ok(()),
         };
-        errors.extend(verdict.err());
+        errors.extend(op.expect_counts(0, 0).and(verdict).err());
     }
     errors
 }

@@ -81,7 +81,10 @@ impl<'a> Typing<'a> {
             | (EntryPoint | ExecutionMode | ModuleEnd, ..) => {
                 return Err(op.error("cannot stand inside a function"));
             }
-            (Constant, [], [_]) => op.required("value", Some).map(|_| true)?,
+            (Constant, [], [result]) => {
+                let stated = op.required("value", Some)?.ty();
+                stated.is_none_or(|ty| ty == *result || matches!(ty, Type::Tensor(_)))
+            }
             (ReferenceOf, [], [_]) => {
                 op.required("spec_const", Attribute::as_symbol).map(|_| true)?
             }

@@ -74,3 +74,12 @@ spirv.func @top(%c: i1) "None" {
   }
   spirv.Return
 }
+// -----
+spirv.func @top() "None" {
+  %y = "spirv.Constant"() {value = 1 : i8} : () -> i32  // error: cannot have the type
+  spirv.Return
+}
+// -----
+"spirv.ExecutionMode"() ({  // error: takes no region
+  spirv.Return
+}) : () -> ()
