@@ -22,8 +22,14 @@ enum Digits {
 }
 
 /// The low `width` bits set, for a width of at most 64.
+#[inline]
 pub fn word_mask(width: u32) -> u64 {
     if width >= 64 { u64::MAX } else { (1 << width) - 1 }
+}
+
+#[cold]
+fn widened(word: u64) -> Box<BigUint> {
+    Box::new(word.into())
 }
 
 fn wide_mask(width: u32) -> BigUint {
@@ -34,10 +40,11 @@ impl Bits {
     pub const NONE: Bits = Bits { width: 0, digits: Digits::Word(0) };
 
     /// Keeps the low `width` bits of `value`.
+    #[inline(always)]
     pub fn new(width: u32, value: u64) -> Self {
         let digits = match width {
             0..=64 => Digits::Word(value & word_mask(width)),
-            _ => Digits::Wide(Box::new(value.into())),
+            _ => Digits::Wide(widened(value)),
         };
         Self { width, digits }
     }
@@ -112,7 +119,24 @@ impl Bits {
         BigInt::from_biguint(sign, self.magnitude().to_unsigned())
     }
 
+    /// The value, if the width is at most 64.
+    #[inline]
+    pub fn as_word(&self) -> Option<u64> {
+        if let Digits::Word(word) = self.digits { Some(word) } else { None }
+    }
+
+    /// Takes another value. Copies only the word where it can.
+    #[inline(always)]
+    pub fn assign(&mut self, other: &Self) {
+        match (&mut self.digits, &other.digits) {
+            (Digits::Word(word), Digits::Word(other)) => *word = *other,
+            (digits, other) => digits.clone_from(other),
+        }
+        self.width = other.width;
+    }
+
     /// The low 64 bits.
+    #[inline]
     pub fn low_word(&self) -> u64 {
         match &self.digits {
             Digits::Word(word) => *word,
@@ -130,10 +154,12 @@ impl Bits {
     }
 
     /// The unsigned value, if it fits.
+    #[inline]
     pub fn to_u64(&self) -> Option<u64> {
-        (self.significant_bits() <= 64).then(|| self.low_word())
+        self.as_word().or_else(|| (self.significant_bits() <= 64).then(|| self.low_word()))
     }
 
+    #[inline]
     pub fn is_zero(&self) -> bool {
         match &self.digits {
             Digits::Word(word) => *word == 0,
@@ -270,6 +296,7 @@ impl Bits {
     }
 
     /// `width` bits from position `low` up; bits past the top read as zero.
+    #[inline]
     pub fn extract(&self, low: u32, width: u32) -> Self {
         match &self.digits {
             Digits::Word(word) => Self::new(width, word.checked_shr(low).unwrap_or(0)),

@@ -120,6 +120,26 @@ impl Operator {
         matches!(self, Self::ZeroExtend | Self::SignExtend | Self::Extract { .. } | Self::Concat)
     }
 
+    /// A short cut to `eval` for the commonest operators on two operands of at most 64 bits.
+    #[inline(always)]
+    pub fn eval_words(self, first: &Bits, second: &Bits) -> Option<Bits> {
+        let (a, b, width) = (first.as_word()?, second.as_word()?, first.width());
+        let (word, width) = match self {
+            Self::Add => (a.wrapping_add(b), width),
+            Self::Sub => (a.wrapping_sub(b), width),
+            Self::Mul => (a.wrapping_mul(b), width),
+            Self::And => (a & b, width),
+            Self::Or => (a | b, width),
+            Self::Xor => (a ^ b, width),
+            Self::Compare(predicate) => {
+                let sign = u64::from(predicate.is_signed()) << width.saturating_sub(1);
+                (predicate.accepts((a ^ sign).cmp(&(b ^ sign))).into(), 1)
+            }
+            _ => return None,
+        };
+        Some(Bits::new(width.min(64), word))
+    }
+
     /// The result, of `width` bits.
     pub fn eval(self, operands: &[impl Borrow<Bits>], width: u32) -> Bits {
         let a = || operands[0].borrow();
@@ -208,6 +228,7 @@ impl Predicate {
         [Eq, Ne, Ult, Ule, Ugt, Uge, Ult, Ule, Ugt, Uge][self as usize]
     }
 
+    #[inline]
     pub fn accepts(self, order: Ordering) -> bool {
         match self {
             Self::Eq => order.is_eq(),

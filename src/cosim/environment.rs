@@ -2,8 +2,6 @@
 //!
 //! Everything that it drives is registered, and in cycle 0 nothing is valid or ready.
 
-use std::collections::VecDeque;
-
 use super::options::Conditions;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Diagnostic;
@@ -55,6 +53,7 @@ struct Stalls {
 }
 
 impl Stalls {
+    #[inline]
     fn now(&mut self) -> bool {
         self.percent > 0 && self.random.u8(..100) < self.percent
     }
@@ -64,9 +63,18 @@ struct Port {
     memory: usize,
     is_store: bool,
     pins: Access,
-    /// Each is a request until it has been served, and then the reply.
-    pending: VecDeque<Bits>,
+    /// A ring. Each entry is a request until it has been served, and then the reply.
+    entries: [Bits; OUTSTANDING],
+    /// How many requests have come, been served, and had their reply taken.
+    requested: usize,
     served: usize,
+    answered: usize,
+}
+
+impl Port {
+    fn has_room(&self) -> bool {
+        self.requested - self.answered < OUTSTANDING
+    }
 }
 
 impl<'a> Environment<'a> {
@@ -89,7 +97,9 @@ impl<'a> Environment<'a> {
                 memory,
                 is_store,
                 pins,
-                pending: VecDeque::new(),
+                entries: [Bits::NONE; OUTSTANDING],
+                requested: 0,
+                answered: 0,
                 served: 0,
             };
             ports.extend(definition.loads.iter().map(|&pins| port(false, pins)));
@@ -143,7 +153,7 @@ impl<'a> Environment<'a> {
             {
                 is_busy = true;
                 if !self.stalls.now() {
-                    (pin.valid, pin.data) = (true, token.clone());
+                    offer(pin, token);
                 }
             }
         }
@@ -172,22 +182,24 @@ impl<'a> Environment<'a> {
         let mut is_busy = self.pins[reply].moves();
         if is_busy {
             withdraw(&mut self.pins[reply]);
-            port.pending.pop_front();
-            port.served -= 1;
+            port.answered += 1;
         }
-        is_busy |= self.pins[request].valid && port.pending.len() < OUTSTANDING;
+        is_busy |= self.pins[request].valid && port.has_room();
         if self.pins[request].moves() {
-            port.pending.push_back(self.pins[request].data.clone());
+            port.entries[port.requested % OUTSTANDING].assign(&self.pins[request].data);
+            port.requested += 1;
         }
-        let is_due = !self.pins[reply].valid && !port.pending.is_empty();
+        let is_due = !self.pins[reply].valid && port.answered < port.requested;
         let replies = is_due && !self.stalls.now();
-        self.pins[request].ready = port.pending.len() < OUTSTANDING && !self.stalls.now();
-        if replies && port.served == 0 || port.served < port.pending.len() && self.stalls.now() {
+        self.pins[request].ready = port.has_room() && !self.stalls.now();
+        if replies && port.served == port.answered
+            || port.served < port.requested && self.stalls.now()
+        {
             self.access(index, cycle)?;
         }
         if replies {
-            (self.pins[reply].valid, self.pins[reply].data) =
-                (true, self.ports[index].pending[0].clone());
+            let port = &self.ports[index];
+            offer(&mut self.pins[reply], &port.entries[port.answered % OUTSTANDING]);
         }
         Ok(is_busy || is_due)
     }
@@ -198,11 +210,12 @@ impl<'a> Environment<'a> {
             &self.interface.memories[port.memory].ty,
             &mut self.record.tokens.memories[port.memory],
         );
-        let entry = &mut port.pending[port.served];
+        let entry = &mut port.entries[port.served % OUTSTANDING];
         let data_width = if port.is_store { ty.element.width() } else { 0 };
-        let address = entry.extract(data_width, 64);
-        let Some(element) = contents.get_mut(address.low_word() as usize) else {
-            let fault = address_fault(None, &address, ty.size());
+        let address =
+            if port.is_store { entry.extract(data_width, 64).low_word() } else { entry.low_word() };
+        let Some(element) = contents.get_mut(address as usize) else {
+            let fault = address_fault(None, &Bits::new(64, address), ty.size());
             let message =
                 format!("{}: {}", self.interface.channels[port.pins.request].name, fault.message);
             return Err(Diagnostic { message, ..fault });
@@ -211,14 +224,25 @@ impl<'a> Environment<'a> {
             *element = std::mem::replace(entry, Bits::NONE).resize(data_width);
             self.record.last_store = Some(cycle);
         } else {
-            *entry = element.clone();
+            entry.assign(element);
         }
         port.served += 1;
         Ok(())
     }
 }
 
+#[inline(always)]
+fn offer(pin: &mut Pin, token: &Bits) {
+    pin.valid = true;
+    pin.data.assign(token);
+}
+
 /// Spoils the data too, so that a circuit that reads it late is found out.
+#[inline(always)]
 fn withdraw(pin: &mut Pin) {
-    (pin.valid, pin.data) = (false, pin.data.not());
+    pin.valid = false;
+    match pin.data.as_word() {
+        Some(word) => pin.data.assign(&Bits::new(pin.data.width().min(64), !word)),
+        None => pin.data = pin.data.not(),
+    }
 }

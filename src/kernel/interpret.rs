@@ -45,6 +45,8 @@ struct Frame<'a> {
     block_index: usize,
     next: usize,
     values: Vec<Bits>,
+    /// Room for the arguments of an edge.
+    passed: Vec<Bits>,
     /// By parameter position.
     places: Vec<Option<Place>>,
     /// Where the caller takes the results.
@@ -67,7 +69,17 @@ impl<'a> Frame<'a> {
     fn follow(&mut self, edge: &Edge) {
         (self.block, self.next) = (&self.function.blocks[edge.target.index()], 0);
         self.block_index = edge.target.index();
-        self.write(&self.block.params, self.read(&edge.arguments));
+        // An argument may be a parameter too, so all are read before any is written.
+        let (params, arguments) = (&self.block.params, &edge.arguments);
+        if self.passed.len() < arguments.len() {
+            self.passed.resize(arguments.len(), Bits::NONE);
+        }
+        for (passed, argument) in self.passed.iter_mut().zip(arguments) {
+            passed.assign(&self.values[argument.index()]);
+        }
+        for (passed, param) in self.passed.iter().zip(params) {
+            self.values[param.index()].assign(passed);
+        }
     }
 
     fn place(&self, memory: MemoryRef) -> Place {
@@ -149,13 +161,23 @@ impl<'a> Interpreter<'a> {
         }
         let (block, places) = (&function.blocks[0], function.bind(places));
         let values = vec![Bits::NONE; function.values.len()];
-        let mut frame =
-            Frame { index, function, block, block_index: 0, next: 0, values, places, results };
+        let mut frame = Frame {
+            index,
+            function,
+            block,
+            block_index: 0,
+            next: 0,
+            values,
+            passed: Vec::new(),
+            places,
+            results,
+        };
         frame.write(&block.params, arguments);
         frame
     }
 
     /// A call gives the callee's frame.
+    #[inline(always)]
     fn execute(
         &mut self,
         action: &'a Action,
@@ -164,8 +186,17 @@ impl<'a> Interpreter<'a> {
         outside: &mut [Vec<Bits>],
     ) -> Result<Option<Frame<'a>>, Fault> {
         let produced = match action {
-            Action::Constant { value, .. } => Some(value.clone()),
+            Action::Constant { result, value } => {
+                frame.values[result.index()].assign(value);
+                return Ok(None);
+            }
             Action::Apply { result, operator, operands } => {
+                if let [a, b] = operands[..]
+                    && let Some(value) = operator.eval_words(frame.get(a), frame.get(b))
+                {
+                    frame.values[result.index()].assign(&value);
+                    return Ok(None);
+                }
                 let operands: SmallVec<[&Bits; 3]> =
                     operands.iter().map(|&operand| frame.get(operand)).collect();
                 Some(operator.eval(&operands, frame.function.width(*result)))
@@ -203,6 +234,7 @@ impl<'a> Interpreter<'a> {
         Ok(None)
     }
 
+    #[inline]
     fn locate(&self, access: &Access, span: Span, frame: &Frame) -> Result<(Place, u64), Fault> {
         let size = self.module.memory_type(frame.function, access.memory).map_or(0, |ty| ty.size());
         let address = frame.get(access.address);

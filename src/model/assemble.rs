@@ -1,10 +1,14 @@
-//! Orders a netlist's gates, and turns each into instructions on words.
+//! Turns a netlist's gates into instructions on words.
 
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
-use super::machine::{Code, General, Instruction, Lane, LaneWrite, Latch, Machine, Slot, Slots};
+use super::logic::Logic;
+use super::machine::{
+    Batch, Code, General, Instruction, Lane, LaneWrite, Latch, Machine, Slot, Slots,
+};
 use super::netlist::{Gate, Net, Netlist};
+use super::order::{self, Kind};
 use crate::base::bits::word_mask;
 use crate::base::operator::{Operator, Predicate};
 
@@ -31,7 +35,7 @@ impl Layout {
     }
 }
 
-fn word_count(width: u32) -> usize {
+pub fn word_count(width: u32) -> usize {
     width.div_ceil(64) as usize
 }
 
@@ -44,56 +48,19 @@ pub fn assemble(netlist: &Netlist) -> Option<(Machine, Layout)> {
         constants: FxHashMap::default(),
         is_constant: Vec::new(),
         first_lanes: Vec::new(),
+        is_logic: false,
     };
     assembler.place_state(netlist);
-    for net in evaluation_order(netlist)? {
+    for net in order::evaluation_order(netlist)? {
+        assembler.is_logic = order::kind(netlist, net) == Kind::Logic;
         let (gate, width) = &netlist.gates[net.index()];
         let slots = assembler.gate(net, gate, *width);
         assembler.layout.place(net, &slots);
     }
     assembler.connect_state(netlist);
+    assembler.make_caches();
     assembler.machine.power_up(0);
     Some((assembler.machine, assembler.layout))
-}
-
-fn evaluation_order(netlist: &Netlist) -> Option<Vec<Net>> {
-    #[derive(Clone, Copy, PartialEq)]
-    enum Mark {
-        New,
-        Entered,
-        Ordered,
-    }
-    let mut marks = vec![Mark::New; netlist.gates.len()];
-    let mut order = Vec::with_capacity(marks.len());
-    let mut stack = Vec::new();
-    for root in (0..marks.len()).map(Net::new) {
-        stack.push((root, false));
-        while let Some((net, leaving)) = stack.pop() {
-            match marks[net.index()] {
-                Mark::New => {
-                    marks[net.index()] = Mark::Entered;
-                    stack.push((net, true));
-                    let operands = operands(&netlist.gates[net.index()].0);
-                    stack.extend(operands.iter().map(|&operand| (operand, false)));
-                }
-                Mark::Entered if leaving => {
-                    marks[net.index()] = Mark::Ordered;
-                    order.push(net);
-                }
-                Mark::Entered => return None,
-                Mark::Ordered => {}
-            }
-        }
-    }
-    Some(order)
-}
-
-fn operands(gate: &Gate) -> &[Net] {
-    match gate {
-        Gate::Open | Gate::Constant(_) | Gate::Register(_) => &[],
-        Gate::Wire(net) | Gate::Read { address: net, .. } => std::slice::from_ref(net),
-        Gate::Apply(_, operands) => operands,
-    }
 }
 
 struct Assembler {
@@ -104,6 +71,8 @@ struct Assembler {
     is_constant: Vec<bool>,
     /// One for each RAM.
     first_lanes: Vec<usize>,
+    /// Whether the gate at hand makes a bit from bits.
+    is_logic: bool,
 }
 
 impl Assembler {
@@ -145,6 +114,16 @@ impl Assembler {
                 self.machine.writes.push(LaneWrite { lane, enable, address, data });
             }
         }
+    }
+
+    fn make_caches(&mut self) {
+        let blocks = self.machine.batches.iter_mut().filter_map(|batch| match batch {
+            Batch::Logic(logic) => Some(logic),
+            Batch::Words(..) => None,
+        });
+        let blocks: Vec<_> = blocks.collect();
+        let gates = blocks.iter().map(|logic| logic.gates()).sum();
+        blocks.into_iter().for_each(|logic| logic.make_cache(gates));
     }
 
     fn gate(&mut self, net: Net, gate: &Gate, width: u32) -> Slots {
@@ -278,18 +257,33 @@ impl Assembler {
         let operands = operands.iter().map(value).collect();
         let (slots, index) = (self.fresh(width), self.constant(self.machine.general.len() as u64));
         self.machine.general.push(General { operator, operands, result: (slots.clone(), width) });
-        let instruction =
-            Instruction { code: Code::General, result: slots[0], operands: [index; 3] };
-        self.machine.instructions.push(instruction);
+        self.append(Code::General, Instruction { result: slots[0], operands: [index; 3] });
         slots
     }
 
     fn emit(&mut self, code: Code, a: Slot, b: Slot, c: Slot) -> Slot {
         self.fold(code, a, b, c).unwrap_or_else(|| {
             let result = self.fresh(1)[0];
-            self.machine.instructions.push(Instruction { code, result, operands: [a, b, c] });
+            self.append(code, Instruction { result, operands: [a, b, c] });
             result
         })
+    }
+
+    fn append(&mut self, code: Code, instruction: Instruction) {
+        match self.machine.batches.last_mut() {
+            Some(Batch::Logic(logic)) if self.is_logic && logic.can_take(instruction.result) => {
+                logic.push(code, instruction.operands, &self.is_constant);
+            }
+            _ if self.is_logic => {
+                let mut logic = Logic::new(instruction.result);
+                logic.push(code, instruction.operands, &self.is_constant);
+                self.machine.batches.push(Batch::Logic(Box::new(logic)));
+            }
+            Some(Batch::Words(last, instructions)) if *last == code => {
+                instructions.push(instruction)
+            }
+            _ => self.machine.batches.push(Batch::Words(code, vec![instruction])),
+        }
     }
 
     /// A slot that already holds the result.
@@ -327,75 +321,5 @@ impl Assembler {
 
     fn mask(&mut self, width: u32) -> Slot {
         self.constant(word_mask(width))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::base::bits::Bits;
-    use crate::base::operator::BINARY_OPERATORS;
-
-    const WIDTHS: [u32; 10] = [1, 2, 7, 32, 63, 64, 65, 127, 128, 200];
-
-    fn operand(random: &mut fastrand::Rng, width: u32) -> Bits {
-        match random.u8(..8) {
-            0 => Bits::ones(width),
-            1 => Bits::signed_min(width),
-            2 => Bits::new(width, random.u64(..2)),
-            3 => Bits::new(width, random.u64(..u64::from(width) + 2)),
-            _ => Bits::from_words(width, (0..4).map(|_| random.u64(..))),
-        }
-    }
-
-    /// Some operands are constants, so that folding is tested too.
-    fn check(random: &mut fastrand::Rng, operator: Operator, widths: &[u32], width: u32) {
-        for _ in 0..24 {
-            let values: Vec<Bits> = widths.iter().map(|&width| operand(random, width)).collect();
-            let mut netlist = Netlist::default();
-            let gate = |value: &Bits| match random.u8(..4) {
-                0 => netlist.constant(value.clone()),
-                _ => netlist.register(value.clone()),
-            };
-            let operands: Vec<Net> = values.iter().map(gate).collect();
-            let result = netlist.apply(operator, &operands, width);
-            let (mut machine, layout) = assemble(&netlist).unwrap();
-            machine.settle();
-            let words: Vec<u64> = layout.slots(result).iter().map(|&slot| machine[slot]).collect();
-            let due = operator.eval(&values, width);
-            let due: Vec<u64> = (0..word_count(width)).map(|word| due.word(word)).collect();
-            assert_eq!(words, due, "{operator:?} of {values:?}");
-        }
-    }
-
-    #[test]
-    fn instructions_agree_with_the_operators_definitions() {
-        let random = &mut fastrand::Rng::with_seed(1);
-        for width in WIDTHS {
-            for (_, operator) in BINARY_OPERATORS {
-                check(random, operator, &[width; 2], width);
-            }
-            for predicate in Predicate::ALL {
-                check(random, Operator::Compare(predicate), &[width; 2], 1);
-            }
-            check(random, Operator::Select, &[1, width, width], width);
-            for wider in WIDTHS.into_iter().filter(|&wider| wider >= width) {
-                check(random, Operator::ZeroExtend, &[width], wider);
-                check(random, Operator::SignExtend, &[width], wider);
-                for low in [0, random.u32(..=wider - width), wider - width] {
-                    check(random, Operator::Extract { low }, &[wider], width);
-                }
-                check(random, Operator::Concat, &[width, 0, wider, width], 2 * width + wider);
-            }
-        }
-    }
-
-    #[test]
-    fn a_combinational_loop_is_refused() {
-        let mut netlist = Netlist::default();
-        let open = netlist.add(Gate::Open, 1);
-        let inverted = netlist.not(open);
-        netlist.connect(open, inverted);
-        assert!(assemble(&netlist).is_none());
     }
 }

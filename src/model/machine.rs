@@ -4,6 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use smallvec::SmallVec;
 
+use super::logic::Logic;
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 
@@ -65,9 +66,14 @@ impl Code {
 
 #[derive(Clone, Copy)]
 pub struct Instruction {
-    pub code: Code,
     pub result: Slot,
     pub operands: [Slot; 3],
+}
+
+pub enum Batch {
+    /// In order: one may read the result of another.
+    Words(Code, Vec<Instruction>),
+    Logic(Box<Logic>),
 }
 
 /// An operator that has no instruction, such as a division or a wide sum.
@@ -106,7 +112,7 @@ pub struct LaneWrite {
 pub struct Machine {
     /// Begins with the latches' words.
     pub words: Vec<u64>,
-    pub instructions: Vec<Instruction>,
+    pub batches: Vec<Batch>,
     pub general: Vec<General>,
     pub latches: Vec<Latch>,
     pub lanes: Vec<Lane>,
@@ -136,15 +142,30 @@ impl Machine {
 
     pub fn settle(&mut self) {
         let words = &mut self.words[..];
-        for &Instruction { code, result, operands: [a, b, c] } in &self.instructions {
-            let (a, b, c) = (words[a as usize], words[b as usize], words[c as usize]);
-            words[result as usize] = match code.eval(a, b, c) {
-                Some(word) => word,
-                None if code == Code::Read => {
-                    self.lanes[b as usize].words.get(a as usize).copied().unwrap_or(0)
+        for batch in &mut self.batches {
+            let (code, instructions) = match batch {
+                Batch::Words(code, instructions) => (*code, &instructions[..]),
+                Batch::Logic(logic) => {
+                    logic.run(words);
+                    continue;
                 }
-                None => self.general[a as usize].run(words),
             };
+            // A loop of its own for each code, with the choice made outside it.
+            macro_rules! loops {
+                ($($code:ident)*) => {
+                    match code {
+                        $(Code::$code => run(instructions, words, |a, b, c, _| Code::$code.eval(a, b, c)),)*
+                        Code::Read => run(instructions, words, |address, lane, _, _| {
+                            self.lanes[lane as usize].words.get(address as usize).copied()
+                        }),
+                        Code::General => run(instructions, words, |index, _, _, words| {
+                            Some(self.general[index as usize].run(words))
+                        }),
+                    }
+                };
+            }
+            loops!(And Or Xor Select Equal Unequal Less AtMost Add Sub Mul ShiftLeft ShiftRight
+                ShiftSigned SignExtend Deposit);
         }
     }
 
@@ -184,6 +205,19 @@ impl Machine {
     }
 }
 
+/// `eval` gives nothing for zero.
+#[inline(always)]
+fn run(
+    instructions: &[Instruction],
+    words: &mut [u64],
+    eval: impl Fn(u64, u64, u64, &mut [u64]) -> Option<u64>,
+) {
+    for &Instruction { result, operands: [a, b, c] } in instructions {
+        words[result as usize] =
+            eval(words[a as usize], words[b as usize], words[c as usize], words).unwrap_or(0);
+    }
+}
+
 impl General {
     /// Writes the result, and returns its lowest word.
     #[inline(never)]
@@ -209,12 +243,14 @@ fn write(words: &mut [u64], slots: &[Slot], value: &Bits) {
 impl Index<Slot> for Machine {
     type Output = u64;
 
+    #[inline]
     fn index(&self, slot: Slot) -> &u64 {
         &self.words[slot as usize]
     }
 }
 
 impl IndexMut<Slot> for Machine {
+    #[inline]
     fn index_mut(&mut self, slot: Slot) -> &mut u64 {
         &mut self.words[slot as usize]
     }

@@ -1,14 +1,18 @@
 //! The cycle model: runs the final graph clock by clock, and knows nothing of the emitter.
 //!
-//! `cells` turns each op into gates and registers, `assemble` orders them into instructions on
-//! 64-bit words, and `machine` runs those once a cycle.
+//! `cells` turns each op into gates and registers, `order` and `assemble` make them instructions
+//! on 64-bit words, and `machine` runs those once a cycle.
 
 mod assemble;
 mod buffers;
 mod cells;
+mod logic;
 mod machine;
 mod memories;
 mod netlist;
+mod order;
+#[cfg(test)]
+mod tests;
 
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Diagnostic;
@@ -36,6 +40,7 @@ impl Pin {
     }
 
     /// Whether a token moves at the next edge.
+    #[inline]
     pub fn moves(&self) -> bool {
         self.valid && self.ready
     }
@@ -47,6 +52,8 @@ struct Probe {
     valid: Slot,
     ready: Slot,
     data: Net,
+    /// The data's slot and width, if it is one word.
+    word: Option<(Slot, u32)>,
 }
 
 /// A cycle is `settle`, any number of reads, then `clock`.
@@ -79,6 +86,9 @@ impl<'d> Model<'d> {
             valid: layout.slots(wires.valid)[0],
             ready: layout.slots(wires.ready)[0],
             data: wires.data,
+            word: <[Slot; 1]>::try_from(layout.slots(wires.data))
+                .ok()
+                .map(|[slot]| (slot, layout.width(wires.data))),
         };
         let directions = interface.channels.iter().map(|port| port.is_input());
         Ok(Self {
@@ -108,7 +118,11 @@ impl<'d> Model<'d> {
         for ((probe, enters), pin) in self.ports.iter().zip(&*pins) {
             if *enters {
                 self.machine[probe.valid] = pin.valid.into();
-                self.machine.write(self.layout.slots(probe.data), &pin.data);
+                match probe.word {
+                    Some((slot, _)) => self.machine[slot] = pin.data.low_word(),
+                    None if pin.data.width() == 0 => {}
+                    None => self.machine.write(self.layout.slots(probe.data), &pin.data),
+                }
             } else {
                 self.machine[probe.ready] = pin.ready.into();
             }
@@ -120,7 +134,12 @@ impl<'d> Model<'d> {
             } else {
                 pin.valid = self.machine[probe.valid] != 0;
                 if pin.valid {
-                    pin.data = self.read(probe.data);
+                    match probe.word {
+                        Some((slot, width)) => {
+                            pin.data.assign(&Bits::new(width.min(64), self.machine[slot]))
+                        }
+                        None => pin.data = self.read(probe.data),
+                    }
                 }
             }
         }
