@@ -8,13 +8,15 @@ use crate::graph::{ChannelId, Compute, Graph, Node, Op};
 
 pub const TARGET: Target = ECP5;
 
+/// The share of a LUT for each doubling of a gate's inputs, fitted to placed and routed loops.
+const GATE_SHARE: f32 = 0.27;
 /// How many forks and buffers `origin` looks through.
 const LONGEST_RELAY: usize = 16;
 
 /// The delay that a gate of `inputs` bits adds to a path. It is a fraction of a LUT, because
 /// synthesis packs the small gates of neighbouring ops together.
 pub fn gate(inputs: usize) -> f32 {
-    TARGET.lut * (inputs.max(1) as f32).log2() / 2.0
+    TARGET.lut * (inputs.max(1) as f32).log2() * GATE_SHARE
 }
 
 /// The channel whose values this one repeats, token for token.

@@ -8,7 +8,7 @@ use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::cost::{constant, origin};
-use super::flow::Flow;
+use super::flow::{Flow, memory_ports};
 use super::loops::Loops;
 use super::order::topological;
 use crate::base::bits::Bits;
@@ -34,7 +34,12 @@ impl Ranges {
         let flow = Flow::of(graph);
         let loops = Loops::of(graph, &flow);
         let units = topological(&flow.units, |link| !loops.is_back(link));
-        let order: Vec<NodeId> = units.into_iter().map(|unit| flow.units[unit]).collect();
+        let mut order: Vec<NodeId> = units.into_iter().map(|unit| flow.units[unit]).collect();
+        // A memory's results may be anything, so one visit serves all of its ports.
+        let mut visited = SecondaryMap::new();
+        order.retain(|&id| {
+            memory_ports(&graph[id].op).is_none() || visited.insert(id, ()).is_none()
+        });
         let ranges = Self { known: SecondaryMap::with_capacity(graph.channels().len()) };
         let (growths, bounds) = (SecondaryMap::new(), compared_constants(graph));
         let mut search =

@@ -4,26 +4,35 @@
 //! of a loop needs that place, even where fewer registers would break all of the loop's paths.
 
 use petgraph::graph::EdgeIndex;
+use petgraph::visit::EdgeRef;
 
 use super::{Cut, add_buffer};
 use crate::analysis::flow::Flow;
 use crate::analysis::loops::Loops;
-use crate::analysis::order::{closing_edges, cyclic_components};
-use crate::analysis::paths::Signal;
+use crate::analysis::order::{closing_edges, cyclic_components, topological};
+use crate::analysis::paths::{Path, Signal};
 use crate::analysis::wires::{WireId, Wires};
 use crate::graph::{ChannelId, Graph, NodeId, Op, Purpose};
 
 /// How many wires may be visited, for each that there is, in showing that cuts are needless.
 const PRUNING_EFFORT: usize = 32;
 
-pub fn break_loops(graph: &mut Graph, wires: &Wires) {
+/// The graph's lazy forks are guarded.
+pub fn break_loops(graph: &mut Graph, callees: &[Vec<Path>]) {
+    let flow = Flow::of(graph);
+    let loops = Loops::of(graph, &flow);
+    // Only a memory's arbiter has paths that follow no token.
+    if loops.all.is_empty() && !graph.nodes().any(|(_, node)| matches!(node.op, Op::Memory(_))) {
+        return;
+    }
+    let wires = &Wires::of(graph, callees);
     let tangles = cyclic_components(&wires.paths);
     let count = wires.paths.node_count();
     let mut cuts = Cuts { wires, tangle: vec![None; count], is_cut: vec![false; count] };
     for (id, members) in (0..).zip(&tangles) {
         members.iter().for_each(|wire| cuts.tangle[wire.index()] = Some(id));
     }
-    let mut optional = cuts.cut_back_links(graph);
+    let mut optional = cuts.cut_back_links(graph, &flow, &loops);
     optional.extend(cuts.cut_the_rest(&tangles.concat()));
     cuts.prune(optional);
     let channels: Vec<ChannelId> = graph.channels().map(|(id, _)| id).collect();
@@ -34,6 +43,23 @@ pub fn break_loops(graph: &mut Graph, wires: &Wires) {
             add_buffer(graph, channel, kind, 1, Purpose::BreaksLoop);
         }
     }
+}
+
+/// For each unit, whether a token comes to it from the head of a loop with nowhere to wait.
+fn reached_without_storage(graph: &Graph, flow: &Flow, loops: &Loops) -> Vec<bool> {
+    let mut reached = vec![false; flow.units.node_count()];
+    let back = loops.all.iter().filter(|found| found.is_regular).flat_map(|found| &found.back);
+    back.for_each(|&link| reached[flow.ends(link).1.index()] = true);
+    for unit in topological(&flow.units, |link| !loops.is_back(link)) {
+        let op = &graph[flow.units[unit]].op;
+        if matches!(op, Op::Buffer(_) | Op::Memory(_) | Op::ExtMemory { .. } | Op::Pipeline(_)) {
+            reached[unit.index()] = false;
+        } else if reached[unit.index()] {
+            let onward = flow.units.edges(unit).filter(|link| !loops.is_back(link.id()));
+            onward.for_each(|link| reached[link.target().index()] = true);
+        }
+    }
+    reached
 }
 
 /// The wires that one register cuts together.
@@ -64,18 +90,19 @@ impl Cuts<'_> {
     }
 
     /// Returns the cuts that no token needs for a place to wait.
-    fn cut_back_links(&mut self, graph: &Graph) -> Vec<Group> {
-        let flow = Flow::of(graph);
+    fn cut_back_links(&mut self, graph: &Graph, flow: &Flow, loops: &Loops) -> Vec<Group> {
+        let unstored = reached_without_storage(graph, flow, loops);
         let mut optional = Vec::new();
-        for found in Loops::of(graph, &flow).all {
+        for found in &loops.all {
             let channels: Vec<_> = found.back.iter().map(|&l| flow.channel(graph, l)).collect();
             let is_buffer = |node: NodeId| matches!(graph[node].op, Op::Buffer(_));
             let lacks_registers = found.is_regular
                 && channels.iter().any(|&channel| self.is_tangled((channel, FORWARD)));
-            for channel in channels {
+            for (&link, channel) in found.back.iter().zip(channels) {
                 let has_room = is_buffer(graph.producer(channel).node)
                     || is_buffer(graph.consumer(channel).node);
-                let needs_room = lacks_registers && !has_room;
+                let is_unstored = found.is_regular && unstored[flow.ends(link).0.index()];
+                let needs_room = (lacks_registers || is_unstored) && !has_room;
                 for group in [(channel, FORWARD), (channel, BACKWARD)] {
                     let is_tangled = self.is_tangled(group);
                     self.set(group, is_tangled || (needs_room && group.1 == FORWARD));

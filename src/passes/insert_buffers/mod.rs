@@ -21,7 +21,7 @@ pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic>
     remove_loops(design, context.buffers)?;
     let is_auto = context.buffers == BufferStrategy::Auto;
     if is_auto {
-        tune::tune(design, context.period);
+        context.warnings.extend(tune::tune(design, context.period));
     }
     if let Some(period) = context.period
         && let critical = critical_path(design)
@@ -45,18 +45,20 @@ fn remove_loops(design: &mut Design, strategy: BufferStrategy) -> Result<(), Dia
         match strategy {
             BufferStrategy::None => {}
             BufferStrategy::All => buffer_every_channel(graph),
-            BufferStrategy::Minimal | BufferStrategy::Auto => lazy_forks::guard(graph, strategy),
+            BufferStrategy::Minimal | BufferStrategy::Auto => {
+                lazy_forks::guard(graph);
+                break_loops::break_loops(graph, &boundaries);
+            }
         }
-        let mut timing = Timing::of(Wires::of(graph, &boundaries));
-        if let Err(wires) = &timing
-            && strategy != BufferStrategy::None
+        if strategy == BufferStrategy::None
+            || hierarchy.is_called[position]
+            || cfg!(debug_assertions)
         {
-            break_loops::break_loops(graph, wires);
-            timing = Timing::of(Wires::of(graph, &boundaries));
-        }
-        let timing = timing.map_err(|wires| messages::combinational_loop(graph, &wires))?;
-        if hierarchy.is_called[position] {
-            boundaries[position] = timing.boundary(graph);
+            let timing = Timing::of(Wires::of(graph, &boundaries))
+                .map_err(|wires| messages::combinational_loop(graph, &wires))?;
+            if hierarchy.is_called[position] {
+                boundaries[position] = timing.boundary(graph);
+            }
         }
     }
     Ok(())

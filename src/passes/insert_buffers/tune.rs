@@ -8,8 +8,12 @@ use crate::analysis::cost::TARGET;
 use crate::analysis::holds_kernel;
 use crate::analysis::places::{Place, places};
 use crate::analysis::timing::critical_path;
+use crate::base::diagnostic::Diagnostic;
 use crate::graph::{ChannelId, Design, Function, Graph, Op};
 
+/// Tuning a larger design takes several times as long as the rest of its build, and doubles its
+/// buffers, so it happens only for a period that is asked for.
+const LARGEST_TUNED: usize = 20_000;
 /// Designs of more nodes than this are tuned once, for a period that is worked out beforehand.
 const LARGEST_SEARCH: usize = 2_000;
 /// The most periods tried, and the least ratio between two of them.
@@ -28,14 +32,21 @@ struct Goal {
     is_demanded: bool,
 }
 
-/// `design` is materialized and free of combinational loops.
-pub fn tune(design: &mut Design, period: Option<f32>) {
+/// `design` is materialized and free of combinational loops. Says so if it is left as it is.
+pub fn tune(design: &mut Design, period: Option<f32>) -> Option<Diagnostic> {
     let graphs = design.functions.iter().filter_map(Function::graph);
     let nodes: usize = graphs.filter(|g| !holds_kernel(g)).map(|g| g.nodes().len()).sum();
+    if nodes > LARGEST_TUNED && period.is_none() {
+        let message = format!(
+            "buffers only break loops in this design, which has over {LARGEST_TUNED} nodes"
+        );
+        let help = "give `--period` to have them placed for a clock and for throughput too";
+        return Some(Diagnostic::warning(None, message).with_help(help));
+    }
     let given = optional_buffers(design);
     let wish = |period, worst| Goal { period, worst, is_demanded: false };
     match period {
-        _ if nodes == 0 => return,
+        _ if nodes == 0 => return None,
         Some(period) => tune_for(design, Goal { period, worst: Place::OnCycle, is_demanded: true }),
         None if nodes > LARGEST_SEARCH => {
             let period = free_period(design);
@@ -57,6 +68,7 @@ pub fn tune(design: &mut Design, period: Option<f32>) {
         }
     }
     polish(design, period, &given);
+    None
 }
 
 fn keep_best(design: &mut Design, goals: impl Iterator<Item = Goal>) {

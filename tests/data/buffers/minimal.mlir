@@ -25,7 +25,7 @@ handshake.func @top(%a: i8, %c: i1, ...) -> (i8) {
   return %done : i8
 }
 // -----
-// CHECK-COUNT-1: buffer
+// CHECK-COUNT-2: buffer [1] fifo
 handshake.func @top(%a: i8, ...) -> (i8) {
   %f:2 = lazy_fork [2] %a : i8
   %s = arith.addi %f#0, %f#1 : i8

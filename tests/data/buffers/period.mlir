@@ -5,12 +5,12 @@ handshake.func @top(%a: i32, %b: i32, ...) -> (i32) {
   return %s : i32
 }
 // -----
-// CHECK-COUNT-1: meets-period
-handshake.func @top(%a: i32, %b: i32, %c: i32, %d: i32, %e: i32, ...) -> (i32) {
-  %p = arith.addi %a, %b : i32
-  %q = arith.addi %p, %c : i32
-  %r = arith.addi %q, %d : i32
-  return %r : i32
+// CHECK-COUNT-2: meets-period
+handshake.func @top(%a: i64, %b: i64, %c: i64, %d: i64, ...) -> (i64) {
+  %p = arith.addi %a, %b : i64
+  %q = arith.addi %p, %c : i64
+  %r = arith.addi %q, %d : i64
+  return %r : i64
 }
 // -----
 // A path is cut where it crosses from one instance to the next.

@@ -117,3 +117,38 @@ fn every_carried_value_has_room() {
         assert_eq!(cycles(90) - cycles(30), 60, "{buffers:?}");
     }
 }
+
+#[test]
+fn a_lazy_fork_feeds_joins_of_its_own_results() {
+    let text = "handshake.func @top(%a: i32, ...) -> (i32) {
+        %c:3 = lazy_fork [3] %a : i32
+        %two = arith.addi %c#0, %c#1 : i32
+        %three = arith.addi %two, %c#2 : i32
+        return %three : i32
+    }";
+    for buffers in [BufferStrategy::Auto, BufferStrategy::Minimal] {
+        let cycles = cycles_for_60_tokens(text, &build(text, &[], buffers, None));
+        assert_eq!(cycles, 60, "{buffers:?}");
+    }
+}
+
+/// The counter's own cycle has a register, so no loop is combinational.
+#[test]
+fn a_value_carried_past_the_registers_has_room() {
+    let text = "handshake.func @top(%n: i8, %p: i8, ...) -> (i8) {
+        %zero = arith.constant 0 : i8
+        %one = arith.constant 1 : i8
+        %again = buffer [1] seq %more {initValues = [0]} : i1
+        %i = mux %again [%n, %held] : i1, i8
+        %before = mux %again [%p, %i1] : i1, i8
+        %more = arith.cmpi ne, %i, %zero : i8
+        %i1, %i0 = cond_br %more, %i : i8
+        %b1, %b0 = cond_br %more, %before : i8
+        %next = arith.subi %i1, %one : i8
+        %held = buffer [1] seq %next : i8
+        return %b0 : i8
+    }";
+    let circuit = build(text, &[], BufferStrategy::Minimal, None);
+    let cycles = |n: u8| run(text, &circuit, json!({"n": [n, 3], "p": [5, 6]})).cycles();
+    assert_eq!(cycles(90) - cycles(30), 60);
+}
