@@ -125,19 +125,19 @@ impl Scene<'_> {
             failure.kind = Kind::Deadlock;
         }
         headline(failure, failed);
-        let chain = &chain[cycle_start.unwrap_or(0)..];
+        let is_running = matches!(failure.kind, Kind::CycleLimit | Kind::Livelock);
+        let chain = if is_running { &[] } else { &chain[cycle_start.unwrap_or(0)..] };
         match cause {
             Cause::Deadlock => {
                 failure.diagnostic = self.mark(failure.diagnostic.clone(), chain);
                 failure.diagnostic.help = cure::find(self, chain);
             }
-            Cause::Starved if failure.kind == Kind::CycleLimit => {}
             Cause::Starved => {
                 failure.diagnostic.help = chain.last().and_then(|wait| self.starvation(wait))
             }
             Cause::Livelock => {}
         }
-        let waits = if failure.kind == Kind::CycleLimit { Vec::new() } else { self.waits(chain) };
+        let waits = self.waits(chain);
         let moving = if cause == Cause::Livelock { self.moving() } else { Vec::new() };
         Explanation {
             waits: shortened(waits),

@@ -139,17 +139,19 @@ impl Search<'_> {
     /// Even seeds look for inputs without a race, whose results can be compared in full. Odd seeds
     /// keep the race, unless it leaves nothing to compare.
     fn without_race(&mut self, draw: Draw, style: Style) -> Draw {
-        if draw.answer.is_certain() {
+        if draw.answer.races.is_empty() {
             return draw;
         }
-        self.findings.races.clone_from(&draw.answer.races);
+        if !draw.answer.is_certain() {
+            self.findings.races.clone_from(&draw.answer.races);
+        }
         let is_comparable =
             draw.answer.outputs.iter().any(|facts| facts.certainty != Certainty::Unknown);
         if self.seed % 2 == 1 && is_comparable {
             return draw;
         }
         let is_calm = |calm: &Draw| {
-            calm.answer.stop.is_none() && calm.answer.is_certain() && calm.is_fruitful()
+            calm.answer.stop.is_none() && calm.answer.races.is_empty() && calm.is_fruitful()
         };
         let first = self.run(&draw.stimulus, 1, budget(self.reference));
         let sparse = (0..TRIES_TO_AVOID_A_RACE).map(|attempt| {

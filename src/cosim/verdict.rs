@@ -102,7 +102,7 @@ impl Comparison<'_> {
         if let Some(Stop::Unfinished(span)) = self.due.stop {
             let (kind, message) = match self.trace.ending {
                 Ending::Limit { .. } => (Kind::CycleLimit, "the source does not finish either"),
-                _ if self.trace.is_at_rest() => (
+                _ if self.trace.output_tokens() > self.plan.wanted.iter().sum() => (
                     Kind::NothingCompared,
                     "the source does not finish, so what is due is not known",
                 ),
@@ -118,8 +118,16 @@ impl Comparison<'_> {
         Ok(compared)
     }
 
-    /// Says of a wrong result whether the compiler made it so, where the source tells.
+    /// Adds what the source's own run says about a failure.
     fn with_blame(&self, mut failure: Failure, source: Option<&Answer>) -> Failure {
+        // A loop inside a pipeline moves no token, and need not even change the state.
+        if let Some(Answer { stop: Some(Stop::Unfinished(span)), .. }) = source
+            && matches!(failure.kind, Kind::MissingToken | Kind::Livelock)
+        {
+            let diagnostic =
+                failure.diagnostic.with_label(*span, "the source is still running here");
+            return Failure { kind: Kind::Livelock, diagnostic, ..failure };
+        }
         let Some(source) = source.filter(|source| source.stop.is_none() && source.is_certain())
         else {
             return failure;

@@ -116,8 +116,7 @@ impl Waits {
         let start = self.consumers[channel];
         match self.cause(channel) {
             Cause::Deadlock => self.walk_into_cycle(start),
-            Cause::Livelock => (self.shortest_path(start, |part| part.is_moving), None),
-            Cause::Starved => (self.shortest_path(start, |part| part.waits.is_empty()), None),
+            Cause::Livelock | Cause::Starved => (self.shortest_path_to_root(start), None),
         }
     }
 
@@ -132,11 +131,11 @@ impl Waits {
         (chain, visited[part])
     }
 
-    fn shortest_path(&self, start: usize, is_goal: fn(&Waiter) -> bool) -> Vec<Wait> {
+    fn shortest_path_to_root(&self, start: usize) -> Vec<Wait> {
         let mut reached_by = vec![None; self.parts.len()];
         let mut pending = std::collections::VecDeque::from([start]);
         while let Some(part) = pending.pop_front() {
-            if is_goal(&self.parts[part]) {
+            if self.parts[part].waits.is_empty() {
                 let steps =
                     std::iter::successors(reached_by[part], |&(from, _): &(usize, Wait)| {
                         reached_by[from]

@@ -60,3 +60,12 @@ handshake.func @top(%a: i8) -> i8 {
 }
 // CHECK: "passed":true
 // CHECK: "set_aside":0
+// -----
+// Many start tokens race into the ring and jam it; one alone does not.
+handshake.func @top(%start: none, %a: i8) -> i8 {
+  %next = merge %start, %turned : none
+  %turn = buffer [1] seq %next : none
+  %x, %turned = sync %a, %turn : i8, none
+  return %x : i8
+}
+// CHECK: "passed":true

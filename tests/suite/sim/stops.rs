@@ -92,6 +92,27 @@ fn a_state_that_repeats_is_a_livelock() {
 }
 
 #[test]
+fn a_kernel_that_loops_for_ever_is_not_taken_for_starved() {
+    let kernel = "func.func @top(%a: i8) -> i8 {
+      cf.br ^again(%a : i8)
+    ^again(%v: i8):
+      %odd = arith.trunci %v : i8 to i1
+      %twice = arith.addi %v, %v : i8
+      cf.cond_br %odd, ^done, ^again(%twice : i8)
+    ^done:
+      return %v : i8
+    }";
+    let mut vectors = json!({"inputs": {"in0": [3, 2], "in1": 2}});
+    for outputs in [None, Some(json!({"out0": [3, 0], "out1": 2}))] {
+        outputs.into_iter().for_each(|outputs| vectors["outputs"] = outputs);
+        let result =
+            json(try_run(kernel, &vectors.to_string(), |options| options.max_cycles = 1000));
+        assert_fails(&result, "livelock", "livelock after cycle");
+        assert_eq!(result["failure"]["help"], Value::Null);
+    }
+}
+
+#[test]
 fn the_cycle_limit_is_exact() {
     let vectors = r#"{"inputs": {"a": [1048576]}, "outputs": {"out0": [1]}}"#;
     let within = |cycles| json(try_run(HALVE, vectors, |options| options.max_cycles = cycles));
