@@ -1,5 +1,6 @@
 //! `shakedown build`.
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -7,6 +8,7 @@ use super::fpga::FpgaArgs;
 use super::input::CompileArgs;
 use super::output;
 use crate::base::error::Error;
+use crate::report;
 
 /// Write a design as one self-contained SystemVerilog file
 #[derive(clap::Args)]
@@ -29,5 +31,8 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
     let rtl = circuit.rtl(&args.fpga.options());
     output::warn(&circuit.source, &rtl.warnings);
     args.fpga.write(&circuit, &rtl, &args.input, args.output.as_deref())?;
+    if std::io::stderr().is_terminal() {
+        output::tell(report::summary(&circuit));
+    }
     Ok(ExitCode::SUCCESS)
 }

@@ -21,7 +21,7 @@ pub struct RunArgs {
     /// How often each port stalls [default: 0, 30, 70, 30 in turn]
     #[arg(long, value_name = "PERCENT", value_parser = clap::value_parser!(u8).range(..100))]
     stall: Option<u8>,
-    /// How many runs [default: 4, but 1 for sim with vectors]
+    /// How many runs [default: for sim 4, or 1 with vectors; for check 4, and up to 32 if short]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     runs: Option<u32>,
     /// Give a run up after this many cycles

@@ -1,5 +1,7 @@
 //! A circuit with its source and its vectors, ready to be run.
 
+use std::ops::RangeInclusive;
+
 use super::case::Case;
 use super::device::Device;
 use super::options::{Conditions, FULL_ROUND, RunOptions};
@@ -63,13 +65,13 @@ impl<'c> Bench<'c> {
     }
 
     /// The runs to do on the model alone when the options name no number.
-    pub fn runs_for_model(&self) -> u32 {
-        if self.vectors.is_some() { 1 } else { FULL_ROUND }
+    pub fn runs_for_model(&self) -> RangeInclusive<u32> {
+        if self.vectors.is_some() { 1..=1 } else { FULL_ROUND..=FULL_ROUND }
     }
 
     /// Runs until one fails. `default_runs` counts when the options name no number.
-    pub fn run(&self, device: &mut dyn Device, default_runs: u32) -> Outcome {
-        Series::new(self, device).run(self.options.runs.unwrap_or(default_runs))
+    pub fn run(&self, device: &mut dyn Device, default_runs: RangeInclusive<u32>) -> Outcome {
+        Series::new(self, device).run(self.options.runs.map_or(default_runs, |runs| runs..=runs))
     }
 
     /// Repeats one run, and shows each settled cycle to `observer`.

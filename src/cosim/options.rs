@@ -20,7 +20,8 @@ pub struct RunOptions {
     /// How often each port stalls, in percent below 100. By default the runs take 0, 30, 70 and 30
     /// in turn.
     pub stall: Option<u8>,
-    /// By default one when the model alone runs a vector file, and otherwise four.
+    /// By default the model alone does one on a vector file and four on random inputs. A check does
+    /// four, and up to 32 while they are short.
     pub runs: Option<u32>,
     /// The cycles after which a run is given up.
     pub max_cycles: u64,

@@ -1,5 +1,7 @@
 //! The runs of one circuit on one device, from their inputs to the outcome.
 
+use std::ops::RangeInclusive;
+
 use super::bench::Bench;
 use super::case::Case;
 use super::coverage::Coverage;
@@ -15,6 +17,9 @@ use crate::reference::{Reference, Stop};
 
 /// If the source finishes on nothing that the first runs draw, which is slow, the rest are left out.
 const MOST_FRUITLESS_SEARCHES: usize = 2;
+/// The cycles, and the inputs set aside, below which optional runs go on.
+const CHEAP_CYCLES: u64 = 50_000;
+const CHEAP_SET_ASIDE: usize = 16;
 
 pub struct Series<'a> {
     bench: &'a Bench<'a>,
@@ -44,10 +49,14 @@ impl<'a> Series<'a> {
         }
     }
 
-    /// Stops at the first run that fails.
-    pub fn run(mut self, runs: u32) -> Outcome {
+    /// Stops at the first run that fails, and goes past the least number only while runs are cheap.
+    pub fn run(mut self, runs: RangeInclusive<u32>) -> Outcome {
         let mut given = None;
-        for conditions in (0..runs).map(|run| self.bench.options.conditions(run)) {
+        for run in 0..*runs.end() {
+            if run >= *runs.start() && !self.has_been_cheap() {
+                break;
+            }
+            let conditions = self.bench.options.conditions(run);
             match self.bench.vectors {
                 Some(_) => given = Some(self.run_vectors(given, conditions)),
                 None => self.run_random(conditions),
@@ -61,6 +70,11 @@ impl<'a> Series<'a> {
         }
         self.outcome.conclude(self.excused, self.coverage.gaps(self.source));
         self.outcome
+    }
+
+    fn has_been_cheap(&self) -> bool {
+        let cycles: u64 = self.outcome.runs.iter().map(|run| run.last_cycle).sum();
+        cycles < CHEAP_CYCLES && self.outcome.set_aside < CHEAP_SET_ASIDE
     }
 
     /// All runs share one case, which the first makes.

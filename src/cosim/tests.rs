@@ -102,7 +102,7 @@ fn activity_counts_moves_and_stalls() {
         Bench::new(&circuit, &RunOptions { vectors: Some(vectors), ..RunOptions::default() })
             .unwrap();
     let mut model = bench.model().unwrap();
-    let outcome = bench.run(&mut model, 1);
+    let outcome = bench.run(&mut model, 1..=1);
     let activity = activity::record(&bench, &outcome, &mut model, 100);
     let a = model.flat().channels.iter().position(|channel| channel.name == Some("a")).unwrap();
     let a = &activity.channels[a];

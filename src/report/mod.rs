@@ -1,1 +1,5 @@
 //! A circuit's figures and picture.
+
+mod summary;
+
+pub use summary::summary;

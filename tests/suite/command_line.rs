@@ -130,3 +130,35 @@ fn completions_know_the_flags() {
         shakedown(["completions", shell]).succeeds().prints("index-width");
     }
 }
+
+/// What a command writes to a terminal, which `script` provides.
+fn on_terminal(arguments: &str, scratch: &Scratch) -> String {
+    let command = format!(r#""$BINARY" {arguments}"#);
+    let run = tool("script", ["-qec", &command, "/dev/null"]).inside(scratch.root());
+    run.env("BINARY", BINARY).env("SHELL", "/bin/sh").env("TERM", "xterm").succeeds().stdout
+}
+
+#[test]
+fn only_a_terminal_gets_the_summary_and_the_progress_bar() {
+    let scratch = Scratch::new();
+    let power = "func.func @power(%x: i32, %n: i32) -> i32 {
+      %c0 = arith.constant 0 : i32
+      %c1 = arith.constant 1 : i32
+      %p = scf.for %i = %c0 to %n step %c1 iter_args(%before = %c1) -> i32 : i32 {
+        %after = arith.muli %before, %x : i32
+        scf.yield %after : i32
+      }
+      return %p : i32
+    }";
+    let file = scratch.write("power.mlir", power);
+    let summary = on_terminal("build power.mlir --period 8 -o power.sv", &scratch);
+    for part in ["MHz", "LUTs", "loop at line 4", "limited by muli (line 5)"] {
+        assert!(summary.contains(part), "{summary}");
+    }
+    assert_eq!(shakedown(["build", &file]).succeeds().stderr, "");
+
+    scratch.write("gcd.mlir", read(GCD));
+    scratch.write("gcd.json", read("examples/gcd.json"));
+    assert!(on_terminal("check gcd.mlir", &scratch).contains("1/1"));
+    assert_eq!(shakedown(["check", GCD]).succeeds().stderr, "");
+}

@@ -19,6 +19,9 @@ use crate::verilator::{self, Cache, Simulator, Slot, Sources, Verilator};
 use hardware::Hardware;
 use pair::Pair;
 
+/// Compiling costs far more than a short run, and some faults show only under rare stalls.
+const MOST_RUNS: u32 = 32;
+
 /// Which SystemVerilog to check. `CheckOptions::default()` checks a fresh build in lockstep with
 /// the model; with any file given, only the ports are checked.
 #[derive(Clone, Debug, Default)]
@@ -93,7 +96,7 @@ impl Check<'_> {
     }
 
     fn finish(&self, device: &mut dyn Device, warnings: Vec<String>) -> Checked {
-        let mut outcome = self.bench.run(device, FULL_ROUND);
+        let mut outcome = self.bench.run(device, FULL_ROUND..=MOST_RUNS);
         outcome.warnings.extend(warnings);
         let waves = self.records_waves.then(|| waves::record(&self.bench, &outcome, device));
         Checked { outcome, waves }
