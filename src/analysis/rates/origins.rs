@@ -44,8 +44,14 @@ impl Origins {
     }
 
     fn union(&self, operands: Operands) -> Option<Rc<[ChannelId]>> {
-        if let Operands([only], None) = operands {
-            return Some(self.0[*only].clone());
+        // Most ops add nothing to one of their operands, and can share its list.
+        if let Some(largest) = operands.iter().map(|c| &self.0[c]).max_by_key(|list| list.len())
+            && operands.iter().all(|c| {
+                let list = &self.0[c];
+                Rc::ptr_eq(list, largest) || list.iter().all(|origin| largest.contains(origin))
+            })
+        {
+            return Some(largest.clone());
         }
         let mut union: Vec<_> = operands.iter().flat_map(|c| self.0[c].iter().copied()).collect();
         union.sort_unstable();

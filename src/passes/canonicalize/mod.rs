@@ -34,6 +34,11 @@ use crate::graph::{Compute, Design, Function, Graph, NodeId, Op};
 const MOST_ROUNDS: usize = 32;
 const MOST_VISITS_TO_A_NODE: usize = 64;
 
+/// The rules that look at one node, then those that need the whole graph to see through loops.
+/// Each takes the live nodes, producers first.
+const PHASES: [fn(&mut Editor, &[NodeId]); 3] =
+    [visit_all, constants::propagate, unread::narrow_carriers];
+
 /// The name of the rule that changed the graph, if one did.
 type Fired = Option<&'static str>;
 type Rule = fn(&mut Editor, NodeId) -> Fired;
@@ -49,29 +54,27 @@ pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic>
 fn canonicalize(graph: &mut Graph, context: &mut Context) {
     let mut editor = Editor::new(graph, &mut context.rule_counts);
     let mut order = liveness::sweep(&mut editor);
-    let rounds = (0..MOST_ROUNDS).take_while(|_| round(&mut editor, &mut order)).count();
-    if rounds > 0 {
+    let (mut quiet_phases, mut has_changed) = (0, false);
+    for phase in PHASES.iter().cycle().take(MOST_ROUNDS * PHASES.len()) {
+        phase(&mut editor, &order);
+        settle(&mut editor);
+        quiet_phases += 1;
+        if editor.has_changed() {
+            order = liveness::sweep(&mut editor);
+            (quiet_phases, has_changed) = (0, true);
+        } else if quiet_phases == PHASES.len() {
+            break;
+        }
+    }
+    if has_changed {
         *graph = order::in_source_order(graph, order);
     }
 }
 
-/// The rules that look at one node, then those that need the whole graph to see through loops.
-/// Keeps `order` as `liveness::sweep` gives it, and says whether anything changed.
-fn round(editor: &mut Editor, order: &mut Vec<NodeId>) -> bool {
-    let visit_all = |editor: &mut Editor, order: &[NodeId]| {
-        editor.rates = Default::default();
-        order.iter().for_each(|&node| editor.revisit(node));
-    };
-    let mut has_changed = false;
-    for phase in [visit_all, constants::propagate, unread::narrow_carriers] {
-        phase(editor, order);
-        settle(editor);
-        if editor.has_changed() {
-            *order = liveness::sweep(editor);
-            has_changed = true;
-        }
-    }
-    has_changed
+/// An edit can help a rule far away to its proof, so every node is visited again in each round.
+fn visit_all(editor: &mut Editor, order: &[NodeId]) {
+    editor.rates = Default::default();
+    order.iter().for_each(|&node| editor.revisit(node));
 }
 
 /// Applies rules to the nodes that wait for a visit.

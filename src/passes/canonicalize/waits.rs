@@ -7,7 +7,7 @@ use crate::base::types::Type;
 use crate::graph::{ChannelId, Compute, Graph, NodeId, Op};
 
 /// Joins and syncs are merged up to this many operands, so that a long chain takes linear time.
-const MOST_MERGED: usize = 32;
+const MOST_MERGED: usize = 16;
 
 pub fn never_fires(editor: &mut Editor, node: NodeId) -> Fired {
     if !editor.graph[node].inputs().iter().any(|&input| editor.graph.is_never(input)) {

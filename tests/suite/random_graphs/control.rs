@@ -11,6 +11,13 @@ impl Generator<'_> {
         self.value(ty, format!("mux {select} [{}] : {}, {ty}", list(values), select.ty))
     }
 
+    /// The control and the index.
+    fn control_merge(&mut self, controls: &[Value]) -> (Value, Value) {
+        let text = format!("control_merge {} : none, index", list(controls));
+        let mut results = self.op([Type::None, Type::Index], text);
+        (results.remove(0), results.remove(0))
+    }
+
     /// The regions on the true side and on the false side, which hold `values` in order.
     fn split(&mut self, region: &Region, condition: &Value, values: &[Value]) -> [Region; 2] {
         let mut branch = |value: &Value| {
@@ -59,11 +66,9 @@ impl Generator<'_> {
             // The merge races unless only one control token is under way.
             4..7 if region.is_serial || !self.style.is_balanced && self.choices.one_in(4) => {
                 arms.rotate_left(self.choices.below(2));
-                let text =
-                    format!("control_merge {}, {} : none, index", arms[0].control, arms[1].control);
-                let mut results = self.op([Type::None, Type::Index], text);
-                merged_control = Some(results.remove(0));
-                results.remove(0)
+                let (control, index) = self.control_merge(&arms.clone().map(|arm| arm.control));
+                merged_control = Some(control);
+                index
             }
             _ => condition,
         };
@@ -94,15 +99,19 @@ impl Generator<'_> {
         }
         let stays_on_true = !self.choices.one_in(3);
         let condition = self.declare(BOOL);
-        let select = self.buffer(&condition, &[i128::from(!stays_on_true)]);
         let backs: Vec<Value> =
             entries.iter().map(|entry| self.declare(entry.ty.clone())).collect();
+        let inputs = |(entry, back)| if stays_on_true { [entry, back] } else { [back, entry] };
+        let mut inputs = entries.into_iter().zip(backs.clone()).map(inputs);
         let mut heads = Vec::new();
-        for (entry, back) in entries.into_iter().zip(backs.clone()) {
-            heads.push(
-                self.mux(&select, &if stays_on_true { [entry, back] } else { [back, entry] }),
-            );
-        }
+        let select = if region.is_serial && self.choices.one_in(2) {
+            let (control, index) = self.control_merge(&inputs.next().unwrap());
+            heads.push(control);
+            index
+        } else {
+            self.buffer(&condition, &[i128::from(!stays_on_true)])
+        };
+        heads.extend(inputs.map(|inputs| self.mux(&select, &inputs)));
         let (control, values) = (heads[0].clone(), heads[1..].to_vec());
         let mut header = Region { values, control, depth: region.depth + 1, is_serial: true };
         self.block(&mut header, 1);
@@ -117,6 +126,7 @@ impl Generator<'_> {
         );
         sides.rotate_left(usize::from(!stays_on_true));
         let [body, exit] = sides;
+        self.function.strays.extend([select, condition]);
         self.loop_body(body, &backs);
         region.control = exit.control;
         region.values.extend(exit.values.into_iter().filter(|_| !self.choices.one_in(4)));

@@ -34,6 +34,8 @@ pub struct Region {
 pub struct Function {
     pub params: Vec<String>,
     pub results: Vec<Value>,
+    /// Values of any rate, which an unbalanced graph now and then mixes in.
+    pub strays: Vec<Value>,
     lines: Vec<String>,
 }
 
@@ -105,7 +107,7 @@ impl Generator<'_> {
     }
 
     fn finish(&mut self, name: &str) -> Vec<Value> {
-        let Function { params, results, lines } = std::mem::take(&mut self.function);
+        let Function { params, results, lines, .. } = std::mem::take(&mut self.function);
         let (params, types, body) = (list(params), types_of(&results), lines.join("\n  "));
         self.finished += &format!("handshake.func @{name}({params}, ...) -> ({types}) {{\n");
         self.finished += &format!("  {body}\n  return {} : {types}\n}}\n", list(&results));
@@ -169,10 +171,13 @@ impl Generator<'_> {
 
     /// One of the region's values that `fits`, more often a recent one.
     pub fn find(&mut self, region: &Region, fits: impl Fn(&Type) -> bool) -> Option<Value> {
-        let fitting: Vec<&Value> = region.values.iter().rev().filter(|v| fits(&v.ty)).collect();
+        let strays = !self.style.is_balanced && self.choices.one_in(20);
+        let values = if strays { &self.function.strays } else { &region.values };
+        let fitting: Vec<&Value> = values.iter().rev().filter(|v| fits(&v.ty)).collect();
         let among = if self.choices.one_in(2) { fitting.len() } else { fitting.len().min(2) };
         let value = (among > 0).then(|| fitting[self.choices.below(among)].clone())?;
         self.used[value.name] = true;
+        self.function.strays.push(value.clone());
         Some(value)
     }
 
