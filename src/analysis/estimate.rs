@@ -155,3 +155,50 @@ fn add_kernel_loops(loops: &mut Vec<LoopEstimate>, node: NodeId, figures: &Figur
         });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::diagnostic::Source;
+
+    /// The interval, the ops that limit it, and whether room is lacking, for each loop.
+    fn loops(body: &str) -> Vec<(f32, String, bool)> {
+        let text = format!("handshake.func @top(%a: i32, ...) -> (i32) {{ {body} }}");
+        let design = crate::frontend::read(&Source::new("test.mlir", text)).unwrap().design;
+        let function = Estimate::of(&design, 0).functions.remove(0).unwrap();
+        let describe = |found: &LoopEstimate| {
+            let mut ops: Vec<_> = found.recurrence.iter().map(|(_, step)| step.op).collect();
+            ops.sort_unstable();
+            ops.dedup();
+            (found.interval, ops.join(" "), found.lacks_room)
+        };
+        function.loops.iter().map(describe).collect()
+    }
+
+    #[test]
+    fn names_the_recurrence_that_limits_a_loop() {
+        let found = loops(
+            "%p = arith.muli %a, %slow : i32
+             %f:2 = fork [2] %p : i32
+             %last = buffer [1] seq %f#0 {initValues = [1]} : i32
+             %slow = buffer [2] seq %last : i32
+             return %f#1 : i32",
+        );
+        assert_eq!(found[1], (3.0, "buffer muli".into(), false));
+    }
+
+    #[test]
+    fn tells_a_short_fifo_from_a_long_enough_one() {
+        let with = |slots: u32| {
+            loops(&format!(
+                "%f:2 = fork [2] %a : i32
+                 %late = buffer [5] seq %f#0 : i32
+                 %waiting = buffer [{slots}] fifo %f#1 : i32
+                 %s = arith.addi %late, %waiting : i32
+                 return %s : i32"
+            ))
+        };
+        assert_eq!(with(6), [(1.0, String::new(), false)]);
+        assert_eq!(with(2), [(7.0 / 3.0, "addi buffer".into(), true)]);
+    }
+}
