@@ -46,8 +46,8 @@ pub const DXSA_CALL_DEPTH: usize = 32;
 pub const MEMORY_CHOICES: usize = 256;
 /// Levels of loops inside each other in one kernel.
 pub const LOOP_DEPTH: usize = 256;
-/// Registers and wires in one kernel's pipeline.
-pub const PIPELINE_SIGNALS: usize = 4_000_000;
+/// Registers that carry values between the stages of one pipeline.
+pub const PIPELINE_REGISTERS: u64 = 1_000_000;
 /// Ops in a simulated design with its instances expanded. A buffer stage counts as an op, and so
 /// do 64 words of a memory.
 pub const SIMULATED_OPERATIONS: usize = 4_000_000;

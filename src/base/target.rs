@@ -25,6 +25,8 @@ pub struct Target {
     pub ram: f32,
     /// The shortest period worth aiming for: below it, handshake logic sets the clock.
     pub shortest_period: f32,
+    /// The flip-flops of a large device. A pipeline that needs a real share of them pays for it.
+    pub flip_flops: u32,
 }
 
 /// Lattice ECP5, speed grade 6, as nextpnr places and times it.
@@ -39,6 +41,7 @@ pub const ECP5: Target = Target {
     dsp_luts: 48,
     ram: 4.6,
     shortest_period: 4.6,
+    flip_flops: 84_000,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -6,9 +6,10 @@ mod stages;
 mod transform;
 
 use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::limits::PIPELINE_REGISTERS;
 use crate::base::target::Target;
 use crate::graph::pipeline::Pipeline;
-use nest::{Nest, Site};
+use nest::{LoopId, Nest, Site};
 use stages::Schedule;
 
 /// The periods tried without a target, as multiples of the shortest, the longest first.
@@ -50,12 +51,20 @@ pub fn pipeline(nest: Nest, period: Option<f32>, target: &Target) -> Result<Sche
     let schedules = lowered.iter().flat_map(|(nest, dependences)| {
         periods.iter().map(move |&period| Schedule::new(nest, dependences, period, target))
     });
-    let timed = schedules.flat_map(Schedule::variants).map(|schedule| {
+    let costed = schedules.flat_map(Schedule::variants).filter_map(|schedule| {
+        let (registers, bits) = schedule.carried();
         let clock = schedule.period().max(period.unwrap_or(target.shortest_period));
         // Missing the period that was asked for weighs more than any number of cycles.
         let miss = period.map_or(1.0, |period| f64::from(clock / period).powi(16));
-        (schedule.cycles() * f64::from(clock) * miss, schedule)
+        let crowding = 1.0 + bits as f64 / f64::from(target.flip_flops);
+        let cost = schedule.cycles() * f64::from(clock) * miss * crowding;
+        (registers <= PIPELINE_REGISTERS).then_some((cost, schedule))
     });
-    let best = timed.reduce(|best, other| if other.0 < best.0 * WORTHWHILE { other } else { best });
-    stages::build(&best.expect("there is a period and a forwarding").1)
+    let best =
+        costed.reduce(|best, other| if other.0 < best.0 * WORTHWHILE { other } else { best });
+    best.map(|(_, schedule)| stages::build(&schedule)).ok_or_else(|| {
+        let message = format!("the pipeline needs more than {PIPELINE_REGISTERS} registers");
+        Diagnostic::error(nest[nest[LoopId::CALLS].enter].span, message)
+            .with_help("a longer `--period` needs fewer stages")
+    })
 }

@@ -3,16 +3,18 @@
 
 use rustc_hash::FxHashMap;
 
-use super::delay::{delay, reply_delay};
+use super::delay::reply_delay;
 use super::{Hazard, Schedule};
 use crate::base::target::Target;
 use crate::schedule::facts::dependence::Dependence;
 use crate::schedule::nest::{Id, Kind, LoopId, Nest, Site};
 
-/// Node visits after which a loop's recurrences are taken not to settle, and the rounds that are
-/// tried whatever its size.
-const MOST_VISITS: usize = 200_000;
-const ROUNDS: std::ops::RangeInclusive<usize> = 4..=24;
+/// Rounds after which a loop's recurrences are taken not to settle.
+const MOST_ROUNDS: usize = 24;
+/// How often nodes may be placed again, in all and for each node so far. Past that, recurrences
+/// stay as long as they are.
+const EFFORT: usize = 100_000;
+const EFFORT_PER_NODE: usize = 50;
 /// Past this many hazards in a loop, they are not shortened one by one.
 const MOST_HAZARDS: usize = 16;
 
@@ -46,6 +48,7 @@ impl<'a> Schedule<'a> {
         let (stage, finish, end) = (vec![0; nodes], vec![0.0; nodes], vec![0; loops]);
         let mut assigner = Assigner {
             budget: period - target.register,
+            effort: EFFORT,
             follows,
             shortened,
             earliest: vec![0; nodes],
@@ -68,11 +71,13 @@ impl<'a> Schedule<'a> {
         };
         for id in nest.ids() {
             assigner.place(id);
+            assigner.effort += EFFORT_PER_NODE;
             if nest[id].kind == Kind::Repeat {
                 assigner.shorten_recurrences(nest[id].level);
             }
         }
         assigner.schedule.merge_chained_phis();
+        assigner.schedule.sink(assigner.budget);
         assigner.schedule
     }
 }
@@ -81,6 +86,7 @@ struct Assigner<'a> {
     schedule: Schedule<'a>,
     /// The time in a stage that logic may take.
     budget: f32,
+    effort: usize,
     /// The accesses of the same iteration that must be done before each access asks.
     follows: FxHashMap<Id, Vec<Id>>,
     /// The hazards of each innermost loop.
@@ -99,22 +105,17 @@ struct Assigner<'a> {
 }
 
 impl Assigner<'_> {
-    /// The first stage with time for the way through an operand, and when that way ends there.
-    fn through(&self, id: Id, position: usize) -> (u32, f32) {
-        let Schedule { nest, target, finish, .. } = &self.schedule;
-        let operand = nest[id].operands[position];
-        if nest.constant(operand).is_some() {
-            return (0, 0.0);
-        }
-        let (stage, ready) = (self.schedule.stage(operand), finish[operand.index()]);
-        let delay = delay(nest, target, id, position);
-        let is_late = ready > 0.0 && delay > 0.0 && ready + delay > self.budget;
-        if is_late { (stage + 1, delay) } else { (stage, ready + delay) }
+    /// The first stage with time for the way through an operand.
+    fn through(&self, id: Id, position: usize) -> u32 {
+        let operand = self.schedule.nest[id].operands[position];
+        let (stage, ready) = (self.schedule.stage(operand), self.schedule.finish[operand.index()]);
+        let done = self.schedule.time_through(id, position, stage);
+        stage + u32::from(ready > 0.0 && done > ready && done > self.budget)
     }
 
     fn after_operands(&self, id: Id) -> u32 {
         let positions = 0..self.schedule.nest[id].operands.len();
-        positions.map(|position| self.through(id, position).0).max().unwrap_or(0)
+        positions.map(|position| self.through(id, position)).max().unwrap_or(0)
     }
 
     fn place(&mut self, id: Id) {
@@ -124,17 +125,12 @@ impl Assigner<'_> {
             Kind::Constant(_) | Kind::Input(_) => (0, 0.0),
             Kind::Apply(_) => {
                 let stage = self.after_operands(id);
-                let arrival = |position: usize| match self.through(id, position) {
-                    (ready, time) if ready == stage => time,
-                    _ if nest.constant(node.operands[position]).is_some() => 0.0,
-                    _ => delay(nest, target, id, position),
-                };
-                (stage, (0..node.operands.len()).map(arrival).fold(0.0, f32::max))
+                (stage, self.schedule.arrival(id, stage))
             }
             Kind::Phi => {
                 let is_variable = |&first: &Id| nest.constant(first).is_none();
                 let loaded =
-                    node.first().filter(is_variable).map_or(0, |_| self.through(id, 1).0 + 1);
+                    node.first().filter(is_variable).map_or(0, |_| self.through(id, 1) + 1);
                 (loaded.max(earliest).max(self.schedule.head(level)), 0.0)
             }
             Kind::Load(_) | Kind::Store(_) => {
@@ -170,13 +166,13 @@ impl Assigner<'_> {
     /// Places what a loop does at the end of an iteration. Returns the stage that decides.
     fn close(&mut self, level: LoopId) -> u32 {
         let nest = self.schedule.nest;
-        let ready = self.through(nest[level].repeat, 0).0.max(self.schedule.head(level));
+        let ready = self.through(nest[level].repeat, 0).max(self.schedule.head(level));
         let decision = self.knowing_last(level, ready);
         self.occupy(level, decision);
         self.occupy(level, nest.stop(level).map_or(0, |stop| self.schedule.stage(stop)));
         for &phi in &nest[level].phis {
             let read = self.schedule.stage(phi);
-            let wanted = self.knowing_last(level, self.through(phi, 0).0.max(read));
+            let wanted = self.knowing_last(level, self.through(phi, 0).max(read));
             // A late write must know whether its loop goes on, or it would hit the next run's value.
             let written = if wanted > read { wanted.max(decision) } else { wanted };
             self.wanted.insert(phi, wanted);
@@ -235,7 +231,7 @@ impl Assigner<'_> {
         let nodes =
             self.schedule.nest[level].enter.index()..self.schedule.nest[level].repeat.index();
         let mut tried = low;
-        while low < high {
+        while low < high && self.effort > 0 {
             let before = self.earliest[nodes.clone()].to_vec();
             set(self, tried);
             if self.settle(level) {
@@ -253,11 +249,13 @@ impl Assigner<'_> {
 
     /// Delays the starts of recurrences until all in `level` are within their bounds.
     fn settle(&mut self, level: LoopId) -> bool {
-        let size = self.schedule.nest.body(level).count();
-        for _ in 0..(MOST_VISITS / (size + 1)).clamp(*ROUNDS.start(), *ROUNDS.end()) {
+        for _ in 0..MOST_ROUNDS {
             let late = self.unmet_bounds(level);
             if late.is_empty() {
                 return true;
+            }
+            if self.effort == 0 {
+                break;
             }
             for (id, stage) in late {
                 self.earliest[id.index()] = stage.max(self.earliest[id.index()]);
@@ -296,6 +294,7 @@ impl Assigner<'_> {
         if let Some(parent) = of_loop.parent {
             self.schedule.end[parent.index()] = self.before_loop[level.index()];
         }
+        self.effort = self.effort.saturating_sub(of_loop.repeat.index() - of_loop.enter.index());
         self.place(of_loop.enter);
         nest.body(level).for_each(|id| self.place(id));
         self.place(of_loop.repeat);

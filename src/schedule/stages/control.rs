@@ -3,7 +3,6 @@
 use super::datapath::Datapath;
 use super::interlock::Interlocks;
 use super::{Schedule, channels};
-use crate::base::diagnostic::Diagnostic;
 use crate::graph::pipeline::{Pipeline, SignalId, Start};
 use crate::schedule::Scheduled;
 use crate::schedule::nest::{Id, LoopId};
@@ -11,7 +10,7 @@ use crate::schedule::nest::{Id, LoopId};
 /// A loop this long does not feel one idle cycle between its runs.
 const LONG_LOOP: u64 = 16;
 
-pub fn build(schedule: &Schedule) -> Result<Scheduled, Diagnostic> {
+pub fn build(schedule: &Schedule) -> Scheduled {
     let (ports, accesses) = channels::by_stage(schedule);
     let inputs = ports[0].takes.len();
     let mut control = Control::new(schedule, Datapath::new(schedule, inputs));
@@ -40,9 +39,8 @@ pub fn build(schedule: &Schedule) -> Result<Scheduled, Diagnostic> {
         let accepts = control.stages[control.data.net.signals[copy.index()].stage as usize].accepts;
         control.data.net.drive(copy, source, accepts);
     }
-    control.data.check_size()?;
     links.attach(&mut pipeline);
-    Ok(Scheduled { pipeline: control.data.net.finish(pipeline), accesses })
+    Scheduled { pipeline: control.data.net.finish(pipeline), accesses }
 }
 
 /// One stage's control signals.

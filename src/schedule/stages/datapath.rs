@@ -5,8 +5,6 @@ use smallvec::SmallVec;
 
 use super::Schedule;
 use super::netlist::Netlist;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::limits::PIPELINE_SIGNALS;
 use crate::base::operator::Operator;
 use crate::graph::pipeline::{Driver, SignalId, Start};
 use crate::schedule::nest::{Id, Kind, LoopId};
@@ -66,7 +64,7 @@ impl<'a> Datapath<'a> {
 
     pub fn carry(&mut self, signal: SignalId, stage: u32) -> SignalId {
         let origin = self.net.signals[signal.index()].clone();
-        if stage == origin.stage || self.net.value(signal).is_some() || self.is_too_large() {
+        if stage == origin.stage || self.net.value(signal).is_some() {
             return signal;
         }
         let resumed = (self.net.span, self.net.stage);
@@ -92,21 +90,5 @@ impl<'a> Datapath<'a> {
         };
         (self.net.span, self.net.stage) = resumed;
         copy
-    }
-
-    fn is_too_large(&self) -> bool {
-        self.net.signals.len() > PIPELINE_SIGNALS
-    }
-
-    /// Once the limit is passed nothing is carried any more, so the signals are of no use.
-    pub fn check_size(&self) -> Result<(), Diagnostic> {
-        if !self.is_too_large() {
-            return Ok(());
-        }
-        let nest = self.schedule.nest;
-        let message =
-            format!("the pipeline needs more than {PIPELINE_SIGNALS} registers and wires");
-        Err(Diagnostic::error(nest[nest[LoopId::CALLS].enter].span, message)
-            .with_help("a longer `--period` needs fewer stages"))
     }
 }

@@ -86,39 +86,22 @@ impl Schedule<'_> {
     fn latest_arrival(&self) -> Option<(f32, Id)> {
         let nest = self.nest;
         let mut ends: Vec<(f32, Id)> = nest.ids().map(|id| (self.finish[id.index()], id)).collect();
-        let mut end_through = |id: Id, position: usize, stage: u32, extra: f32| {
-            let operand = nest[id].operands[position];
-            if nest.constant(operand).is_none() {
-                let ready =
-                    if self.stage(operand) == stage { self.finish[operand.index()] } else { 0.0 };
-                ends.push((ready + delay(nest, self.target, id, position) + extra, operand));
+        let mut end_through = |id: Id, position: usize, extra: f32| {
+            if let Some(stage) = self.reads_in(id, position) {
+                ends.push((
+                    self.time_through(id, position, stage) + extra,
+                    nest[id].operands[position],
+                ));
             }
         };
-        for id in nest.ids() {
-            match nest[id].kind {
-                Kind::Phi => self
-                    .written
-                    .get(&id)
-                    .into_iter()
-                    .for_each(|&stage| end_through(id, 0, stage, 0.0)),
-                Kind::Repeat => end_through(id, 0, self.stage(id), 0.0),
-                Kind::Load(_) | Kind::Store(_) => {
-                    (0..nest[id].operands.len())
-                        .for_each(|i| end_through(id, i, self.request(id), 0.0));
-                }
-                _ => {}
-            }
+        for id in nest.ids().filter(|&id| !nest[id].is_pure()) {
+            (0..nest[id].operands.len()).for_each(|position| end_through(id, position, 0.0));
         }
         for hazard in self.open_hazards().filter(|hazard| self.compares(hazard)) {
             let younger = hazard.younger;
             let compare =
                 self.target.gate_delay(2 * nest.memory(younger).address_width() * self.gap(hazard));
-            end_through(
-                younger,
-                1,
-                self.request(younger),
-                compare + delay(nest, self.target, younger, 0),
-            );
+            end_through(younger, 1, compare + delay(nest, self.target, younger, 0));
         }
         ends.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))
     }

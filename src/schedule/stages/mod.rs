@@ -15,6 +15,7 @@ mod delay;
 mod figures;
 mod interlock;
 mod netlist;
+mod sink;
 
 use rustc_hash::FxHashMap;
 
@@ -66,6 +67,21 @@ impl Schedule<'_> {
 
     fn stage(&self, id: Id) -> u32 {
         self.stage[id.index()]
+    }
+
+    /// When the way through an operand of `id` ends, if `id` reads it in `stage`.
+    fn time_through(&self, id: Id, position: usize, stage: u32) -> f32 {
+        let operand = self.nest[id].operands[position];
+        if self.nest.constant(operand).is_some() {
+            return 0.0;
+        }
+        let ready = if self.stage(operand) == stage { self.finish[operand.index()] } else { 0.0 };
+        ready + delay::delay(self.nest, self.target, id, position)
+    }
+
+    fn arrival(&self, id: Id, stage: u32) -> f32 {
+        let positions = 0..self.nest[id].operands.len();
+        positions.map(|position| self.time_through(id, position, stage)).fold(0.0, f32::max)
     }
 
     fn request(&self, access: Id) -> u32 {

@@ -1,0 +1,101 @@
+//! Moves pure ops to later stages where carrying their operands takes fewer registers than carrying
+//! their results.
+
+use super::Schedule;
+use super::delay::delay;
+use crate::schedule::nest::{Id, Kind, LoopId};
+
+/// The stages in which a value is read, and the time that its first readers still need there.
+#[derive(Clone, Copy)]
+struct Readers {
+    first: u32,
+    last: u32,
+    tail: f32,
+}
+
+impl Readers {
+    const NONE: Self = Self { first: u32::MAX, last: 0, tail: 0.0 };
+
+    fn add(&mut self, stage: u32, tail: f32) {
+        if stage < self.first || stage == self.first && tail > self.tail {
+            (self.first, self.tail) = (stage, tail);
+        }
+        self.last = self.last.max(stage);
+    }
+}
+
+impl Schedule<'_> {
+    /// The stage in which `id` reads an operand. Nothing for a phi without a register.
+    pub(super) fn reads_in(&self, id: Id, position: usize) -> Option<u32> {
+        let node = &self.nest[id];
+        match node.kind {
+            Kind::Phi if position == 0 => self.written.get(&id).copied(),
+            Kind::Phi => Some(self.stage(id).saturating_sub(1)),
+            Kind::Load(_) | Kind::Store(_) => Some(self.request(id)),
+            Kind::Output(_) => Some(self.end(LoopId::CALLS)),
+            Kind::Repeat if position == 1 => Some(self.stage(node.operands[1])),
+            _ => Some(self.stage(id)),
+        }
+    }
+
+    fn note_reads(&self, id: Id, tail: f32, readers: &mut [Readers]) {
+        for (position, operand) in self.nest[id].operands.iter().enumerate() {
+            if let Some(stage) = self.reads_in(id, position) {
+                readers[operand.index()]
+                    .add(stage, tail + delay(self.nest, self.target, id, position));
+            }
+        }
+    }
+
+    /// `budget` is the time in a stage that logic may take.
+    pub(super) fn sink(&mut self, budget: f32) {
+        let (nest, uses) = (self.nest, self.nest.use_counts());
+        let mut readers = vec![Readers::NONE; nest.nodes.len()];
+        nest.ids()
+            .filter(|&id| !nest[id].is_pure())
+            .for_each(|id| self.note_reads(id, 0.0, &mut readers));
+        // The earlier an address is known, the sooner a younger access can tell that it may go.
+        for access in self.open_hazards().flat_map(|hazard| [hazard.older, hazard.younger]) {
+            for &operand in &nest[access].operands[..2] {
+                readers[operand.index()].add(self.stage(operand), budget);
+            }
+        }
+        for id in nest.ids().rev().filter(|&id| nest.applied(id).is_some()) {
+            let (node, own, stage) = (&nest[id], readers[id.index()], self.stage(id));
+            let slowest = (0..node.operands.len())
+                .map(|i| delay(nest, self.target, id, i))
+                .fold(0.0, f32::max);
+            let latest =
+                own.first.min(own.last).saturating_sub(u32::from(slowest + own.tail > budget));
+            // An operand's registers serve all its readers, so each pays a share.
+            let carrying = |&operand: &Id| {
+                let more = latest.saturating_sub(readers[operand.index()].last.max(stage));
+                more as f32 * nest[operand].width as f32 / uses[operand.index()] as f32
+            };
+            let variables =
+                node.operands.iter().filter(|&&operand| nest.constant(operand).is_none());
+            if latest > stage
+                && variables.map(carrying).sum::<f32>()
+                    <= (latest - stage) as f32 * node.width as f32
+            {
+                self.stage[id.index()] = latest;
+            }
+            let tail = if self.stage(id) == own.first { own.tail } else { 0.0 };
+            self.note_reads(id, tail, &mut readers);
+        }
+        for id in nest.ids().filter(|&id| nest.applied(id).is_some()) {
+            self.finish[id.index()] = self.arrival(id, self.stage(id));
+        }
+    }
+
+    /// The registers that carry values from stage to stage, and their bits.
+    pub fn carried(&self) -> (u64, u64) {
+        let mut readers = vec![Readers::NONE; self.nest.nodes.len()];
+        self.nest.ids().for_each(|id| self.note_reads(id, 0.0, &mut readers));
+        let variables = self.nest.ids().filter(|&id| self.nest.constant(id).is_none());
+        variables.fold((0, 0), |(registers, bits), id| {
+            let stages = u64::from(readers[id.index()].last.saturating_sub(self.stage(id)));
+            (registers + stages, bits + stages * u64::from(self.nest[id].width))
+        })
+    }
+}
