@@ -5,6 +5,5 @@
 {%- endif %}
 {%- for unit in units %}
 {{ unit.text }}
-{%- endfor -%}
-/* verilator lint_on DECLFILENAME */
+{%- endfor %}
 

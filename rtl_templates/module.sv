@@ -4,6 +4,4 @@ module {{ name }} (
   {{ port }}{% if !loop.last %},{% endif %}
 {%- endfor %}
 );
-{{ declarations }}{{ statements -}}
-endmodule
-
+{{ declarations }}

@@ -24,11 +24,11 @@ pub struct File {
 }
 
 impl Parts {
-    pub fn joined(&self) -> String {
-        let length: usize = self.units.iter().map(|unit| unit.text.len() + 1).sum();
-        let mut text = String::with_capacity(length + 4096);
-        self.render_into(&mut text).expect("writing to a string cannot fail");
-        text
+    /// The last module may be many megabytes, so the rest is put around it.
+    pub fn joined(mut self) -> String {
+        let mut text = self.units.pop().map(|last| last.text).unwrap_or_default();
+        text.insert_str(0, &self.to_string());
+        text + "/* verilator lint_on DECLFILENAME */\n"
     }
 
     /// The types, the modules, then their list.

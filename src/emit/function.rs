@@ -4,8 +4,9 @@ use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::cell::Cell;
+use super::instance::Pin;
 use super::library::Library;
-use super::module::{Module, Pin};
+use super::module::Module;
 use super::ops::{self, Link};
 use super::{Names, Options, constants, pipeline};
 use crate::base::types::Type;
@@ -38,9 +39,9 @@ pub fn write(
     options: &Options,
 ) -> Names {
     let mut nodes: Vec<_> = graph.nodes().collect();
-    nodes.sort_by_key(|(_, node)| node.span.start);
+    nodes.sort_by_cached_key(|(_, node)| node.span.start);
     let mut pipelines = SecondaryMap::new();
-    for &(id, node) in &nodes {
+    for (id, node) in graph.nodes() {
         if let Op::Pipeline(unit) = &node.op {
             pipelines.insert(id, pipeline::write(library, &function.name, graph, node, unit));
         }
@@ -53,7 +54,8 @@ pub fn write(
         let data = module.library.types.payload(&port.ty);
         module.channel_port(port.is_input(), data, &port.name);
     }
-    let (results, channels) = (interface.outputs().collect(), SecondaryMap::new());
+    let (results, channels) =
+        (interface.outputs().collect(), SecondaryMap::with_capacity(graph.channels().len()));
     let mut writer = Writer {
         graph,
         interface,
@@ -101,20 +103,23 @@ impl Writer<'_> {
 
     /// Forks and buffers repeat their input's name, so the other ops choose first.
     fn declare_channels(&mut self, module: &mut Module, nodes: &[(NodeId, &Node)]) {
-        for repeats in [false, true] {
-            for (_, node) in nodes {
-                let name_of = |&channel: &ChannelId| self.graph[channel].name.as_deref();
-                let carried = node.inputs().first().and_then(name_of);
-                for channel in node.outputs() {
-                    let name = name_of(channel);
-                    let is_copy = name.is_none() || name == carried;
-                    if is_copy == repeats && !self.channels.contains_key(*channel) {
-                        let data = module.library.types.payload(&self.graph[*channel].ty);
-                        let hint = name.unwrap_or(node.op.name());
-                        self.channels.insert(*channel, module.channel(hint, data));
-                    }
-                }
+        let graph = self.graph;
+        let name_of = |&channel: &ChannelId| graph[channel].name.as_deref();
+        let (mut own, mut repeated) = (Vec::new(), Vec::new());
+        for (_, node) in nodes {
+            let carried = node.inputs().first().and_then(name_of);
+            for id in node.outputs().iter().filter(|&&id| !self.channels.contains_key(id)) {
+                let name = name_of(id);
+                let turn = if name.is_none() || name == carried { &mut repeated } else { &mut own };
+                turn.push((
+                    *id,
+                    name.unwrap_or(node.op.name()),
+                    module.library.types.payload(&graph[*id].ty),
+                ));
             }
+        }
+        for (id, hint, data) in own.into_iter().chain(repeated) {
+            self.channels.insert(id, module.channel(hint, data));
         }
     }
 

@@ -7,6 +7,7 @@ mod constants;
 mod expression;
 mod files;
 mod function;
+mod instance;
 mod library;
 mod manifest;
 mod module;
@@ -160,7 +161,7 @@ fn declare(
         }));
     }
     let ports = || interfaces.iter().flat_map(|interface| &interface.channels);
-    ports().flat_map(|port| port.signals()).for_each(|signal| library.scope.reserve(signal));
+    ports().flat_map(|port| port.signals()).for_each(|signal| library.scope.reserve(&signal));
     ports().for_each(|port| library.define_type(&port.ty, &port.name));
 
     let mut signatures: Vec<_> = design.functions.iter().map(|_| None).collect();

@@ -7,6 +7,7 @@ use askama::Template;
 
 use super::cell::Cell;
 use super::expression::{Form, Value, form};
+use super::instance::{Instance, Parameters, Pin};
 use super::library::{Library, Unit};
 use super::types::Declared;
 use crate::base::diagnostic::Span;
@@ -29,35 +30,14 @@ pub struct Module<'a, 's> {
     reads_reset: bool,
 }
 
-/// A connection of an instance.
-pub enum Pin<'a> {
-    Signal(&'a str, &'a str),
-    /// The valid and the ready of a port, and the channel for each of their bits, from bit 0 up.
-    Handshake(&'a str, &'a [&'a str]),
-    /// A port with a payload of the same name, if the flag is set, and its channel.
-    Channel(&'a str, &'a str, bool),
-}
-
-pub type Parameters<'a> = &'a [(&'a str, &'a dyn Display)];
-
-#[derive(Template)]
-#[template(path = "instance.sv")]
-struct Instance<'a> {
-    module: &'a str,
-    name: &'a str,
-    parameters: Parameters<'a>,
-    clock: Option<&'a str>,
-    pins: &'a [Pin<'a>],
-}
-
+/// All that comes before a module's statements.
 #[derive(Template)]
 #[template(path = "module.sv")]
-struct Skeleton<'a> {
+struct Head<'a> {
     about: &'a str,
     name: &'a str,
     ports: &'a [String],
     declarations: &'a str,
-    statements: &'a str,
 }
 
 impl<'a, 's> Module<'a, 's> {
@@ -73,7 +53,7 @@ impl<'a, 's> Module<'a, 's> {
         clock: &'static str,
         reset: &str,
     ) -> Self {
-        [clock, reset, RESET].into_iter().for_each(|name| scope.reserve(name.into()));
+        [clock, reset, RESET].into_iter().for_each(|name| scope.reserve(name));
         Self {
             library,
             scope,
@@ -88,10 +68,10 @@ impl<'a, 's> Module<'a, 's> {
     }
 
     pub fn port(&mut self, input: bool, ty: &Declared, name: &str) {
-        self.scope.reserve(name.into());
+        self.scope.reserve(name);
         // No channel inside may have this port as its valid or its ready.
         let stem = name.strip_suffix("_valid").or(name.strip_suffix("_ready"));
-        stem.into_iter().for_each(|stem| self.scope.reserve(stem.into()));
+        stem.into_iter().for_each(|stem| self.scope.reserve(stem));
         self.ports.push(format!("{} {ty} {name}", if input { "input " } else { "output" }));
     }
 
@@ -132,8 +112,10 @@ impl<'a, 's> Module<'a, 's> {
 
     pub fn channel(&mut self, hint: &str, data: Option<Declared>) -> String {
         let name = self.name(hint);
-        data.iter().for_each(|ty| self.declare(format_args!("{ty} {name}")));
-        self.declare(format_args!("logic {name}_valid, {name}_ready"));
+        if let Some(ty) = data {
+            append(&mut self.declarations, format_args!("  {ty} {name};\n"));
+        }
+        self.declarations.extend(["  logic ", &name, "_valid, ", &name, "_ready;\n"]);
         name
     }
 
@@ -159,10 +141,15 @@ impl<'a, 's> Module<'a, 's> {
     }
 
     /// Appends whole lines, which hold no comment, and folds those that are long.
-    pub fn write(&mut self, lines: impl Display) {
+    fn write(&mut self, lines: impl Display) {
         let start = self.statements.len();
         append(&mut self.statements, format_args!("{lines}"));
-        if self.statements[start..].split('\n').any(|line| line.len() > COLUMNS) {
+        self.fold_from(start);
+    }
+
+    fn fold_from(&mut self, start: usize) {
+        let added = &self.statements[start..];
+        if added.len() > COLUMNS && added.split('\n').any(|line| line.len() > COLUMNS) {
             let long = self.statements.split_off(start);
             long.lines().for_each(|line| fold(line, &mut self.statements));
         }
@@ -197,7 +184,9 @@ impl<'a, 's> Module<'a, 's> {
     }
 
     pub fn assign(&mut self, target: impl Display, value: impl Display) {
-        self.write(format_args!("  assign {target} = {value};\n"));
+        let start = self.statements.len();
+        append(&mut self.statements, format_args!("  assign {target} = {value};\n"));
+        self.fold_from(start);
     }
 
     /// Wires the valid and the ready of two channels together.
@@ -252,7 +241,10 @@ impl<'a, 's> Module<'a, 's> {
         self.reads_clock |= clocked;
         self.reads_reset |= clocked;
         let clock = clocked.then_some(self.clock);
-        self.write(Instance { module, name, parameters, clock, pins });
+        let start = self.statements.len();
+        let instance = Instance { module, name, parameters, clock, pins };
+        instance.render_into(&mut self.statements).expect("writing to a string cannot fail");
+        self.fold_from(start);
     }
 
     /// Says that nothing reads a signal, or part of one.
@@ -260,8 +252,12 @@ impl<'a, 's> Module<'a, 's> {
         self.unread.push(signal.to_string());
     }
 
-    /// Says that only these ranges of `value` are read.
-    pub fn read_only(&mut self, value: &Value, read: &mut [Range<u32>]) {
+    /// Says that only these bits of `value` are read.
+    pub fn read_only(&mut self, value: &Value, mut bits: Range<u32>) {
+        self.read_only_ranges(value, std::slice::from_mut(&mut bits));
+    }
+
+    pub fn read_only_ranges(&mut self, value: &Value, read: &mut [Range<u32>]) {
         read.sort_by_key(|bits| bits.start);
         let mut next = 0;
         for bits in read.iter().chain([&(value.width()..value.width())]) {
@@ -287,11 +283,14 @@ impl<'a, 's> Module<'a, 's> {
             }
         }
         self.settle_unread();
-        let Self { ports, declarations, statements, .. } = &self;
-        let mut text = String::with_capacity(declarations.len() + statements.len() + 4096);
-        let skeleton = Skeleton { about, name: &name, ports, declarations, statements };
-        append(&mut text, format_args!("{skeleton}"));
-        self.library.units.push(Unit { name, text });
+        // The statements may be many megabytes, so the rest is put around them.
+        let Self { ports, declarations, statements: mut text, library, .. } = self;
+        text.insert_str(
+            0,
+            &Head { about, name: &name, ports: &ports, declarations: &declarations }.to_string(),
+        );
+        text.push_str("endmodule\n");
+        library.units.push(Unit { name, text });
     }
 }
 
@@ -324,30 +323,4 @@ fn fold(line: &str, text: &mut String) {
         text.push_str(word);
     }
     text.push('\n');
-}
-
-impl Display for Pin<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Signal(port, signal) => write!(f, ".{port}({signal})"),
-            Self::Channel(port, channel, has_data) => {
-                if has_data {
-                    write!(f, ".{port}({channel}), ")?;
-                }
-                Pin::Handshake(port, &[channel]).fmt(f)
-            }
-            Self::Handshake(port, channels) => {
-                let (open, close) = if channels.len() == 1 { ("(", ")") } else { ("({", "})") };
-                for (lead, suffix) in [(".", "_valid"), (", .", "_ready")] {
-                    [lead, port, suffix].into_iter().try_for_each(|part| f.write_str(part))?;
-                    for (position, channel) in channels.iter().rev().enumerate() {
-                        let before = if position == 0 { open } else { ", " };
-                        [before, channel, suffix].into_iter().try_for_each(|p| f.write_str(p))?;
-                    }
-                    f.write_str(close)?;
-                }
-                Ok(())
-            }
-        }
-    }
 }

@@ -67,7 +67,7 @@ impl Types {
         }
         // A member that is spelled like a type does not parse.
         let spellings = ty.fields().iter().map(|field| spell(&field.name));
-        spellings.filter(|s| s.contains("__") && s.ends_with("_t")).for_each(|s| scope.reserve(s));
+        spellings.filter(|s| s.contains("__") && s.ends_with("_t")).for_each(|s| scope.reserve(&s));
         let members = ty.fields().iter().map(|field| {
             let member = || Member { name: scope.fresh(&field.name), ty: self.declared(&field.ty) };
             (field.ty.width() > 0).then(member)

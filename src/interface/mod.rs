@@ -174,7 +174,7 @@ impl Interface {
     /// The names that a module with these ports has taken.
     pub fn scope(&self) -> Scope {
         let mut scope = module_scope(&self.module);
-        self.channels.iter().flat_map(ChannelPort::signals).for_each(|name| scope.reserve(name));
+        self.channels.iter().flat_map(ChannelPort::signals).for_each(|name| scope.reserve(&name));
         scope
     }
 }
@@ -182,7 +182,7 @@ impl Interface {
 /// Verilator refuses a signal that has the name of its top module.
 fn module_scope(module: &str) -> Scope {
     let mut scope = Scope::default();
-    [CLOCK, RESET, module].into_iter().for_each(|name| scope.reserve(name.into()));
+    [CLOCK, RESET, module].into_iter().for_each(|name| scope.reserve(name));
     scope
 }
 
@@ -255,7 +255,7 @@ impl Group {
         let signals: Vec<String> = suffixes.map(|suffix| format!("{name}{suffix}")).collect();
         let free = signals.iter().all(|signal| scope.is_free(signal));
         if free {
-            signals.into_iter().for_each(|signal| scope.reserve(signal));
+            signals.into_iter().for_each(|signal| scope.reserve(&signal));
         }
         free
     }

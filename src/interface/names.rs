@@ -1,6 +1,9 @@
 //! Turns the user's text into identifiers that every SystemVerilog tool accepts.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::fmt::Write;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::keywords::is_reserved;
 
@@ -23,21 +26,26 @@ pub fn legal(text: &str) -> String {
     Scope::default().fresh(text)
 }
 
-/// The names taken in one module, struct or file.
+/// The names taken in one module, struct or file. A large design has hundreds of thousands, so only
+/// their hashes are kept: a collision could cost a name its spelling, but never its uniqueness.
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
-    taken: FxHashSet<String>,
+    taken: FxHashSet<u64>,
     /// The next number to try after each name, so that many equal names take linear time.
-    next: FxHashMap<String, u32>,
+    next: FxHashMap<u64, u32>,
+}
+
+fn hash(name: &str) -> u64 {
+    FxBuildHasher.hash_one(name)
 }
 
 impl Scope {
     pub fn is_free(&self, name: &str) -> bool {
-        !self.taken.contains(name) && !is_reserved(name)
+        !self.taken.contains(&hash(name)) && !is_reserved(name)
     }
 
-    pub fn reserve(&mut self, name: String) {
-        self.taken.insert(name);
+    pub fn reserve(&mut self, name: &str) {
+        self.taken.insert(hash(name));
     }
 
     /// Takes an identifier that is as close to `text` as can be.
@@ -52,26 +60,28 @@ impl Scope {
 
     /// Takes `name` if it is free.
     pub fn claim(&mut self, name: &str) -> bool {
-        !is_reserved(name) && self.taken.insert(name.into())
+        !is_reserved(name) && self.taken.insert(hash(name))
     }
 
     /// The first of `name`, `name_0`, `name_1`, ... that `claim` accepts.
     pub fn first_variant(
         &mut self,
-        name: String,
+        mut name: String,
         mut claim: impl FnMut(&mut Self, &str) -> bool,
     ) -> String {
         if claim(self, &name) {
             return name;
         }
-        let mut number = self.next.get(&name).copied().unwrap_or(0);
+        let (stem, key) = (name.len(), hash(&name));
+        let mut number = self.next.get(&key).copied().unwrap_or(0);
         loop {
-            let variant = format!("{name}_{number}");
+            write!(name, "_{number}").expect("writing to a string cannot fail");
             number += 1;
-            if claim(self, &variant) {
-                self.next.insert(name, number);
-                return variant;
+            if claim(self, &name) {
+                self.next.insert(key, number);
+                return name;
             }
+            name.truncate(stem);
         }
     }
 }

@@ -5,7 +5,8 @@ use std::fmt::Display;
 use super::Link;
 use crate::emit::cell::Cell;
 use crate::emit::expression::{concat, literal};
-use crate::emit::module::{Module, Pin};
+use crate::emit::instance::Pin;
+use crate::emit::module::Module;
 use crate::graph::{Buffer, BufferKind};
 
 pub fn buffer(module: &mut Module, buffer: &Buffer, input: Link, output: Link) {
@@ -21,7 +22,8 @@ pub fn buffer(module: &mut Module, buffer: &Buffer, input: Link, output: Link) {
     let (from, to) = unread.as_deref().map_or((input.name, output.name), |bit| ("1'b0", bit));
 
     let filled = buffer.initial.len();
-    let tokens = concat(buffer.initial.iter().rev().map(|token| literal(&token.resize(width))));
+    let tokens = buffer.initial.iter().rev().map(|token| literal(&token.resize(width)));
+    let tokens = if filled == 0 { String::new() } else { concat(tokens) };
     let parameters: [(&str, &dyn Display); 4] =
         [("SLOTS", &buffer.slots), ("WIDTH", &width), ("FILLED", &filled), ("TOKENS", &tokens)];
     let pins = [

@@ -24,7 +24,7 @@ fn payload(module: &mut Module, compute: &Compute, inputs: &[Link], output: Link
         Compute::Arith(operator) => {
             module.apply(target, width, operator, &operands);
             if let Operator::Extract { low } = operator {
-                module.read_only(&operands[0], &mut [low..low + width]);
+                module.read_only(&operands[0], low..low + width);
             }
         }
         Compute::Constant(ref value) => {

@@ -4,7 +4,8 @@ use super::{Link, copy_to_all, ignore, names};
 use crate::base::bits_to_count;
 use crate::emit::cell::Cell;
 use crate::emit::expression::{Value, pick_by_index, zeros};
-use crate::emit::module::{Module, Pin};
+use crate::emit::instance::Pin;
+use crate::emit::module::Module;
 
 /// Without inputs, always valid.
 pub fn join(module: &mut Module, inputs: &[&str], output: &str) {
@@ -97,7 +98,7 @@ pub fn merge(module: &mut Module, inputs: &[Link], outputs: &[Link]) {
             read = read.max(index.ty.width().min(width));
         }
     }
-    module.read_only(&choice, &mut [0..read]);
+    module.read_only(&choice, 0..read);
 }
 
 pub fn mux(module: &mut Module, select: Link, inputs: &[Link], output: Link) {
@@ -114,7 +115,7 @@ pub fn mux(module: &mut Module, select: Link, inputs: &[Link], output: Link) {
         module.cell(Cell::Mux, output.name, &[("INPUTS", &inputs.len())], &pins);
     }
     steer(module, inputs, &select.value(), output);
-    module.read_only(&select.value(), &mut [0..width]);
+    module.read_only(&select.value(), 0..width);
 }
 
 /// Gives `output` the data of the input at `index`. Returns how many bits of `index` that reads.

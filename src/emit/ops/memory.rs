@@ -5,7 +5,8 @@ use askama::Template;
 use super::{Link, control, copy, fork, ignore, join, wire};
 use crate::emit::cell::Cell;
 use crate::emit::expression::{concat, literal, pick, zeros};
-use crate::emit::module::{Module, Pin};
+use crate::emit::instance::Pin;
+use crate::emit::module::Module;
 use crate::emit::types::Declared;
 use crate::graph::{Memory, MemoryPorts};
 use crate::interface::{Interface, MemoryPort};
@@ -135,7 +136,7 @@ fn contents(module: &mut Module, memory: &Memory) -> Contents {
 
 /// The low `width` bits of an address, if there are any.
 fn address(module: &mut Module, link: Link, width: u32) -> Option<String> {
-    module.read_only(&link.value(), &mut [0..width]);
+    module.read_only(&link.value(), 0..width);
     (width > 0).then(|| link.value().resized(width))
 }
 

@@ -136,7 +136,7 @@ impl<'a> Netlist<'a> {
             }
         }
         for (name, (width, read)) in &mut wires {
-            module.read_only(&Value::Wire { name, width: *width }, read);
+            module.read_only_ranges(&Value::Wire { name, width: *width }, read);
         }
     }
 }

@@ -52,7 +52,7 @@ impl Stream {
         if port.is_input() {
             let padded = Value::Wire { name: &tdata, width: self.width };
             port.data().iter().for_each(|_| module.assign(wire, padded.slice(0..width)));
-            module.read_only(&padded, &mut [0..width]);
+            module.read_only(&padded, 0..width);
             module.assign(format_args!("{wire}_valid"), format_args!("{prefix}_tvalid"));
             module
                 .assign(format_args!("{prefix}_tready"), format_args!("{wire}_ready && !{RESET}"));

@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use super::Options;
 use super::function::Signature;
+use super::instance::Pin;
 use super::library::Library;
-use super::module::{Module, Pin};
+use super::module::Module;
 use crate::interface::names::Scope;
 use crate::interface::{CLOCK, ChannelPort, RESET};
 

@@ -5,7 +5,8 @@ use serde::Serialize;
 use crate::base::bits_to_count;
 use crate::emit::cell::Cell;
 use crate::emit::expression::{Value, pick_by_index, zeros};
-use crate::emit::module::{Module, Pin};
+use crate::emit::instance::Pin;
+use crate::emit::module::Module;
 use crate::emit::types::Declared;
 use crate::interface::{Access, MemoryPort, RESET};
 

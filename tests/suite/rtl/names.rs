@@ -122,3 +122,23 @@ fn two_designs_compile_together() {
         &["--lint-only", "-Wall", "-Wno-MULTITOP", "design.sv", "second.sv"],
     );
 }
+
+#[test]
+fn an_outside_module_keeps_its_name_even_if_a_cell_would_have_it() {
+    let text = "handshake.func private @top__fork(i8) -> (i8) attributes {argNames = [\"p\"], resNames = [\"q\"]}
+        handshake.func @top(%a: i8) -> (i8, i8) {
+          %x = instance @top__fork(%a) : (i8) -> (i8)
+          return %x, %a : i8, i8
+        }";
+    let built = Built::from_text(text, &[]);
+    assert_eq!(built.manifest["outside_modules"], json!(["top__fork"]));
+    let outside = "module top__fork (
+          input logic clock, reset, p_valid, q_ready, input logic [7:0] p,
+          output logic p_ready, q_valid, output logic [7:0] q);
+          assign {q, q_valid} = {~p, p_valid};
+          assign p_ready = q_ready;
+        endmodule\n";
+    built.scratch.write("whole.sv", built.text() + outside);
+    let vectors = json!({"inputs": {"a": [1, 2]}, "outputs": {"out0": [254, 253], "out1": [1, 2]}});
+    super::bench::passes(&built, "whole.sv", &vectors);
+}
