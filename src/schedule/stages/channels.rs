@@ -23,7 +23,12 @@ pub struct Ports {
 
 impl Ports {
     pub fn is_empty(&self) -> bool {
-        self.takes.is_empty() && self.offers.is_empty()
+        self.signals() == 0
+    }
+
+    /// The valids, readies and flags that decide whether the stage moves on.
+    pub fn signals(&self) -> u32 {
+        (self.takes.len() + 2 * self.offers.len()) as u32
     }
 }
 

@@ -1,12 +1,14 @@
 //! What a schedule is estimated to achieve: its period, its loops' rates and its run time.
 
 use super::delay::delay;
-use super::{Hazard, Schedule};
+use super::{Hazard, Schedule, channels};
 use crate::graph::pipeline::{Figures, LoopFigures, Step};
 use crate::schedule::nest::{Id, Kind, LoopId};
 
 /// The trips assumed of a loop that does not tell, and the calls of a kernel without loops.
 const ASSUMED_TRIPS: f64 = 64.0;
+/// The flip-flops that a stage is assumed to enable.
+const ASSUMED_ENABLES: u32 = 64;
 
 /// A recurrence: the cycles that it takes, and the nodes where it begins and ends.
 #[derive(Clone, Copy)]
@@ -19,7 +21,24 @@ struct Recurrence {
 impl Schedule<'_> {
     /// In ns.
     pub fn period(&self) -> f32 {
-        self.target.register + self.latest_arrival().map_or(0.0, |(time, _)| time)
+        let logic = self.latest_arrival().map_or(0.0, |(time, _)| time);
+        self.target.register + logic.max(self.handshake().delay)
+    }
+
+    /// The longest way of ready, from the channels of a run of stages to its registers' enables.
+    fn handshake(&self) -> Step {
+        let (mut signals, mut widest) = (0, (0, 0));
+        for (stage, ports) in (0..).zip(channels::by_stage(self).0) {
+            signals += ports.signals() + u32::from(!ports.is_empty());
+            widest = widest.max((signals, stage));
+            if self.is_relaxed(stage) {
+                signals = 0;
+            }
+        }
+        let loads = if self.end(LoopId::CALLS) == 0 { 1 } else { ASSUMED_ENABLES };
+        let delay = self.target.gate_delay(widest.0) + self.target.fanout_delay(loads);
+        let span = self.nest[self.nest[self.owner(widest.1)].enter].span;
+        Step { op: "handshake", name: None, span, delay }
     }
 
     /// The estimated cycles of a typical run.
@@ -60,13 +79,16 @@ impl Schedule<'_> {
                 recurrence: slowest.map(|recurrence| self.steps_of(recurrence)).unwrap_or_default(),
             }
         };
-        let critical_path = self
-            .latest_arrival()
-            .map(|(_, end)| self.steps_to(end, |operand| self.stage(operand) == self.stage(end)));
+        let handshake = self.handshake();
+        let critical_path = match self.latest_arrival().filter(|&(time, _)| time > handshake.delay)
+        {
+            Some((_, end)) => self.steps_to(end, |operand| self.stage(operand) == self.stage(end)),
+            None => vec![handshake],
+        };
         Figures {
             latency: self.end(LoopId::CALLS),
             period: self.period(),
-            critical_path: critical_path.unwrap_or_default(),
+            critical_path,
             loops: self.nest.loop_ids().map(of_loop).collect(),
         }
     }

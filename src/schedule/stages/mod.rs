@@ -13,7 +13,6 @@ mod control;
 mod datapath;
 mod delay;
 mod figures;
-mod interlock;
 mod netlist;
 mod sink;
 
@@ -24,6 +23,9 @@ use super::nest::{Id, LoopId, Nest};
 use crate::base::target::Target;
 
 pub use control::build;
+
+/// A loop this long does not feel one idle cycle between its runs.
+const LONG_LOOP: u64 = 16;
 
 #[derive(Clone)]
 pub struct Schedule<'a> {
@@ -104,6 +106,27 @@ impl Schedule<'_> {
     fn open_within(&self, level: LoopId, stage: u32) -> impl Iterator<Item = LoopId> {
         let inner = move |&outer: &LoopId| self.child_at(outer, stage);
         std::iter::successors(inner(&level), inner)
+    }
+
+    /// The innermost loop that owns `stage`.
+    fn owner(&self, stage: u32) -> LoopId {
+        self.open_within(LoopId::CALLS, stage).last().unwrap_or(LoopId::CALLS)
+    }
+
+    /// The loop whose head `stage` is.
+    fn headed(&self, stage: u32) -> Option<LoopId> {
+        Some(self.owner(stage)).filter(|&level| level != LoopId::CALLS && self.head(level) == stage)
+    }
+
+    /// Whether `stage` accepts only when it is empty. That cuts the path of ready, and halves the
+    /// rate, which does no harm where an inner loop takes longer anyway.
+    fn is_relaxed(&self, stage: u32) -> bool {
+        let of_loop = &self.nest[self.owner(stage)];
+        let is_slow = |&child: &LoopId| !self.nest[child].hints.conditional;
+        let is_long = of_loop.parent == Some(LoopId::CALLS)
+            && of_loop.hints.trips.is_none_or(|trips| trips >= LONG_LOOP);
+        of_loop.children.iter().any(is_slow)
+            || self.headed(stage).is_some_and(|level| is_long || self.decision(level) > stage)
     }
 
     fn child_at(&self, level: LoopId, stage: u32) -> Option<LoopId> {

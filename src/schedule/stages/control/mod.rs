@@ -1,14 +1,14 @@
 //! The handshake of the stages: when each holds an iteration, waits, and hands it on.
 
+mod interlock;
+mod state;
+
 use super::datapath::Datapath;
-use super::interlock::Interlocks;
 use super::{Schedule, channels};
 use crate::graph::pipeline::{Pipeline, SignalId, Start};
 use crate::schedule::Scheduled;
-use crate::schedule::nest::{Id, LoopId};
-
-/// A loop this long does not feel one idle cycle between its runs.
-const LONG_LOOP: u64 = 16;
+use crate::schedule::nest::LoopId;
+use interlock::Interlocks;
 
 pub fn build(schedule: &Schedule) -> Scheduled {
     let (ports, accesses) = channels::by_stage(schedule);
@@ -59,9 +59,9 @@ struct Stage {
     accepts: SignalId,
 }
 
-pub struct Control<'a> {
-    pub schedule: &'a Schedule<'a>,
-    pub data: Datapath<'a>,
+struct Control<'a> {
+    schedule: &'a Schedule<'a>,
+    data: Datapath<'a>,
     stages: Vec<Stage>,
     /// For each loop, the register at its head that marks the first iteration.
     firsts: Vec<SignalId>,
@@ -92,7 +92,7 @@ impl<'a> Control<'a> {
             stops: Vec::new(),
         };
         for stage in control.backwards().filter(|&stage| stage > 0) {
-            let level = schedule.open_within(LoopId::CALLS, stage).last().unwrap_or(LoopId::CALLS);
+            let level = schedule.owner(stage);
             control.stages[stage as usize].level = level;
             control.move_to(stage);
             let valid = control.data.net.flag_register("valid");
@@ -134,18 +134,18 @@ impl<'a> Control<'a> {
         self.data.net.stage = stage;
     }
 
-    pub fn valid(&self, stage: u32) -> SignalId {
+    fn valid(&self, stage: u32) -> SignalId {
         self.stages[stage as usize].valid
     }
 
     /// Whether a stage after `after`, up to `through`, holds an iteration.
-    pub fn any_valid(&mut self, after: u32, through: u32) -> SignalId {
+    fn any_valid(&mut self, after: u32, through: u32) -> SignalId {
         let valids: Vec<SignalId> = (after + 1..=through).map(|stage| self.valid(stage)).collect();
         self.data.net.any(&valids)
     }
 
     /// Whether `stage` holds the first iteration of all the loops inside `level` that own it.
-    pub fn begins(&mut self, level: LoopId, stage: u32) -> SignalId {
+    fn begins(&mut self, level: LoopId, stage: u32) -> SignalId {
         let inner = self.schedule.open_within(level, stage);
         let firsts: Vec<_> =
             inner.map(|inner| self.data.carry(self.firsts[inner.index()], stage)).collect();
@@ -172,24 +172,6 @@ impl<'a> Control<'a> {
         self.ends(closing, stage)
     }
 
-    /// The loop whose head `stage` is.
-    fn headed(&self, stage: u32) -> Option<LoopId> {
-        let level = self.stages[stage as usize].level;
-        (level != LoopId::CALLS && self.schedule.head(level) == stage).then_some(level)
-    }
-
-    /// Whether `stage` accepts only when it is empty. That cuts the path of ready, and halves the
-    /// rate, which does no harm where an inner loop takes longer anyway.
-    fn is_relaxed(&self, stage: u32) -> bool {
-        let (schedule, nest) = (self.schedule, self.schedule.nest);
-        let of_loop = &nest[self.stages[stage as usize].level];
-        let is_slow = |&child: &LoopId| !nest[child].hints.conditional;
-        let is_long = of_loop.parent == Some(LoopId::CALLS)
-            && of_loop.hints.trips.is_none_or(|t| t >= LONG_LOOP);
-        of_loop.children.iter().any(is_slow)
-            || self.headed(stage).is_some_and(|level| is_long || schedule.decision(level) > stage)
-    }
-
     fn room_after(&mut self, stage: u32) -> SignalId {
         let Some(next) = self.stages.get(stage as usize + 1).map(|next| next.accepts) else {
             return self.data.net.flag(true);
@@ -198,7 +180,7 @@ impl<'a> Control<'a> {
         let condition = nest.condition(level);
         let decides_late = self.schedule.stage(condition) == stage
             && self.schedule.finish[condition.index()] > 0.0;
-        if decides_late && self.is_relaxed(self.schedule.head(level)) {
+        if decides_late && self.schedule.is_relaxed(self.schedule.head(level)) {
             // Waiting for room that is not needed costs less than the longer path would.
             return next;
         }
@@ -211,16 +193,17 @@ impl<'a> Control<'a> {
     fn finish_stage(&mut self, stage: u32, done: SignalId, fire: SignalId, is_plain: bool) {
         let empty = self.data.net.not(self.valid(stage));
         let level = self.stages[stage as usize].level;
-        let is_inside = self.schedule.end(level) > stage && self.headed(stage + 1).is_none();
-        let accepts = match self.headed(stage) {
-            _ if self.is_relaxed(stage) => empty,
+        let is_inside =
+            self.schedule.end(level) > stage && self.schedule.headed(stage + 1).is_none();
+        let accepts = match self.schedule.headed(stage) {
+            _ if self.schedule.is_relaxed(stage) => empty,
             Some(level) => {
                 let goes_on = self.goes_on(level, stage);
                 let leaves = self.data.net.unless(fire, goes_on);
                 self.data.net.any(&[empty, leaves])
             }
             // Moving in step with the next stage needs no logic at all.
-            None if is_plain && is_inside && !self.is_relaxed(stage + 1) => {
+            None if is_plain && is_inside && !self.schedule.is_relaxed(stage + 1) => {
                 self.stages[stage as usize + 1].accepts
             }
             None => self.data.net.any(&[empty, fire]),
@@ -242,11 +225,11 @@ impl<'a> Control<'a> {
             self.move_to(stage);
             let (own, survives) = (self.stages[stage as usize], self.survives(stage - 1));
             let arrives = self.data.net.all(&[self.stages[stage as usize - 1].done, survives]);
-            if !self.is_relaxed(stage) {
+            if !self.schedule.is_relaxed(stage) {
                 self.data.net.drive(own.valid, arrives, own.accepts);
                 continue;
             }
-            let leaves = match self.headed(stage) {
+            let leaves = match self.schedule.headed(stage) {
                 Some(level) => {
                     let decision = self.schedule.decision(level);
                     let (decided, goes_on) =
@@ -259,92 +242,5 @@ impl<'a> Control<'a> {
             let next = self.data.net.select(own.valid, stays, arrives);
             self.data.net.drive(own.valid, next, always);
         }
-    }
-
-    /// A stop counts only while no later run of the loop has begun behind it.
-    fn drive_stops(&mut self) {
-        for (level, stopped) in std::mem::take(&mut self.stops) {
-            let (head, stop) = (self.schedule.head(level), self.schedule.nest.stop(level));
-            let Some(stop) = stop else { continue };
-            let stage = self.schedule.stage(stop).max(head);
-            self.move_to(stage);
-            let mut terms = vec![self.stages[stage as usize].fire, self.data.at(stop, stage)];
-            for behind in head..stage {
-                let begun =
-                    [self.valid(behind), self.data.carry(self.firsts[level.index()], behind)];
-                let begun = self.data.net.all(&begun);
-                terms.push(self.data.net.not(begun));
-            }
-            let (stops, restarts) = (self.data.net.all(&terms), self.stages[head as usize].accepts);
-            let (value, changes) =
-                (self.data.net.not(restarts), self.data.net.any(&[restarts, stops]));
-            self.data.net.drive(stopped, value, changes);
-        }
-    }
-
-    fn drive_phis(&mut self) {
-        let nest = self.schedule.nest;
-        for level in nest.loop_ids() {
-            self.schedule.registers(level).for_each(|(phi, written)| self.drive_phi(phi, written));
-            if level != LoopId::CALLS {
-                let head = self.schedule.head(level);
-                self.move_to(head);
-                let Stage { fire, accepts, .. } = self.stages[head as usize];
-                let moves = self.data.net.any(&[accepts, fire]);
-                self.data.net.drive(self.firsts[level.index()], accepts, moves);
-            }
-        }
-    }
-
-    /// Whether what comes to `stage` next is the first iteration of `inner`, of `outer` and of the
-    /// loops between them.
-    fn restarts(&mut self, inner: LoopId, outer: LoopId, stage: u32) -> SignalId {
-        let schedule = self.schedule;
-        let loops = schedule.nest.ancestors(inner).take_while(|&level| level >= outer);
-        // Whatever comes to a loop's head is its first iteration.
-        let begun = loops.filter(|&level| schedule.head(level) < stage);
-        let mut terms: Vec<_> =
-            begun.map(|level| self.data.carry(self.firsts[level.index()], stage - 1)).collect();
-        if !terms.is_empty() {
-            terms.push(self.stages[stage as usize - 1].offers);
-        }
-        self.data.net.all(&terms)
-    }
-
-    fn drive_phi(&mut self, phi: Id, written: u32) {
-        let (schedule, node) = (self.schedule, &self.schedule.nest[phi]);
-        let (level, read) = (node.level, schedule.stage(phi));
-        let outermost = &schedule.nest[schedule.outermost.get(&phi).copied().unwrap_or(phi)];
-        self.move_to(read);
-        let (register, next) = (self.data.at(phi, read), self.data.at(node.next(), written));
-        let mut writes = self.completes(level, written);
-        if written > read {
-            let goes_on = self.goes_on(level, written);
-            writes = self.data.net.all(&[writes, goes_on]);
-        }
-        let Some(first) = outermost.first().filter(|_| level != LoopId::CALLS) else {
-            return self.data.net.drive(register, next, writes);
-        };
-        let (first, own) = (self.data.at(first, read - 1), self.stages[read as usize]);
-        let is_due = self.restarts(level, outermost.level, read);
-        let loads = self.data.net.all(&[is_due, own.accepts]);
-        // Which value to take is known from registers, long before whether to take it.
-        let takes_first = if written > read {
-            let is_last = self.ends(schedule.open_within(level, written), written);
-            let terms = [self.valid(written), is_last, self.goes_on(level, written)];
-            let will_write = self.data.net.all(&terms);
-            self.data.net.not(will_write)
-        } else if read > schedule.head(level) {
-            is_due
-        } else if self.is_relaxed(read) {
-            loads
-        } else {
-            let goes_on = self.goes_on(level, read);
-            let stays = self.data.net.all(&[own.valid, goes_on]);
-            self.data.net.unless(is_due, stays)
-        };
-        let (value, changes) =
-            (self.data.net.select(takes_first, first, next), self.data.net.any(&[loads, writes]));
-        self.data.net.drive(register, value, changes);
     }
 }

@@ -4,11 +4,11 @@
 
 use std::collections::BTreeMap;
 
-use super::control::Control;
-use super::{Hazard, Schedule};
+use super::Control;
 use crate::base::operator::{Operator, Predicate};
 use crate::graph::pipeline::SignalId;
 use crate::schedule::nest::{Id, Kind, LoopId};
+use crate::schedule::stages::{Hazard, Schedule};
 
 pub struct Interlocks {
     /// By stage and loop, the last stage that the loop's older iterations must have left.
@@ -38,7 +38,7 @@ impl Interlocks {
         Self { drains, compared }
     }
 
-    pub fn hold(&self, control: &mut Control, stage: u32) -> SignalId {
+    pub(super) fn hold(&self, control: &mut Control, stage: u32) -> SignalId {
         let mut reasons = Vec::new();
         for (&(_, level), &through) in
             self.drains.range((stage, LoopId::CALLS)..(stage + 1, LoopId::CALLS))
