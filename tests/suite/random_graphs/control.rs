@@ -113,14 +113,15 @@ impl Generator<'_> {
         };
         heads.extend(inputs.map(|inputs| self.mux(&select, &inputs)));
         let (control, values) = (heads[0].clone(), heads[1..].to_vec());
-        let mut header = Region { values, control, depth: region.depth + 1, is_serial: true };
+        // Nothing orders the header of a last iteration against that of the next entry.
+        let mut header = Region { values, control, depth: region.depth + 1, is_serial: false };
         self.block(&mut header, 1);
         let zero = self.constant(&header, &counter, 0);
         let predicate = if stays_on_true { "ne" } else { "eq" };
         let test = format!("arith.cmpi {predicate}, {}, {zero} : {counter}", heads[1]);
         self.define(std::slice::from_ref(&condition), test);
         let mut sides = self.split(
-            &Region { depth: region.depth, ..header.clone() },
+            &Region { depth: region.depth, is_serial: true, ..header.clone() },
             &condition,
             &header.values,
         );
@@ -187,7 +188,10 @@ impl Generator<'_> {
         }
         let ty = &streams[0].ty;
         if form == 7 {
-            let merged = self.value(ty, format!("merge {} : {ty}", list(&streams)));
+            let (first, rest) = streams.split_at(2);
+            let first = self.value(ty, format!("merge {} : {ty}", list(first)));
+            let all = list([&first].into_iter().chain(rest));
+            let merged = self.value(ty, format!("merge {all} : {ty}"));
             return self.function.results.push(merged);
         }
         let select = self.below(region, count);

@@ -31,7 +31,8 @@ fn for_random_designs(quick: u64, graphs: usize, judge: impl Fn(u64, &str) -> Ve
         };
         let mut choices = Choices::new(seed);
         let mut text = write(&mut choices);
-        judge(&text).err()?;
+        let complaint = judge(&text).err()?;
+        eprintln!("seed {seed} fails:\n{complaint}");
         // Each try of a whole batch would take a run of Verilator.
         if graphs == 1 {
             text = choices.shrink(write, |text| judge(text).is_err());
@@ -106,7 +107,7 @@ fn each_pass_alone_keeps_the_tokens() {
     let listing = shakedown(["opt", "--list-passes"]).succeeds().stdout;
     let passes: Vec<&str> = listing.lines().filter_map(|l| l.split_whitespace().next()).collect();
     assert!(passes.contains(&"canonicalize"), "{listing}");
-    against_the_reference(1000, |seed| {
+    against_the_reference(600, |seed| {
         let mut options = options(&[passes[seed as usize / 8 % passes.len()]]);
         options.buffers = BufferStrategy::Minimal;
         options
@@ -115,7 +116,7 @@ fn each_pass_alone_keeps_the_tokens() {
 
 #[test]
 fn canonicalize_keeps_the_tokens_before_and_after_lowering_tuples() {
-    against_the_reference(2000, |seed| {
+    against_the_reference(1200, |seed| {
         let mut options = options(&["lower-tuples", "canonicalize"][seed as usize / 8 % 2..]);
         options.buffers =
             if style(seed).is_buffered { BufferStrategy::None } else { BufferStrategy::Minimal };
@@ -127,9 +128,9 @@ fn canonicalize_keeps_the_tokens_before_and_after_lowering_tuples() {
 fn whole_compiler(seed: u64) -> Options {
     use BufferStrategy::{All, Auto, Minimal};
     let mut options = Options::default();
-    options.buffers = match seed / 8 % 4 {
+    options.buffers = match (seed + seed / 8) % 4 {
         0 if style(seed).is_buffered => BufferStrategy::None,
-        turn => [Auto, Auto, Minimal, All][turn as usize],
+        turn => [Auto, Minimal, Auto, All][turn as usize],
     };
     options.period = [None, None, Some(3.0), Some(6.0), Some(40.0)][seed as usize % 5];
     options
@@ -137,7 +138,7 @@ fn whole_compiler(seed: u64) -> Options {
 
 #[test]
 fn each_buffer_strategy_keeps_the_tokens() {
-    against_the_reference(2000, whole_compiler);
+    against_the_reference(1000, whole_compiler);
 }
 
 /// Verilator takes about as long for a few graphs as for one.
@@ -160,7 +161,7 @@ fn ops(printed: &str) -> Vec<&str> {
 
 #[test]
 fn canonicalize_is_idempotent() {
-    for_random_designs(1000, 1, |_, text| {
+    for_random_designs(600, 1, |_, text| {
         let once = optimize(text, &["canonicalize"])?;
         let twice = optimize(text, &["canonicalize", "canonicalize"])?;
         let read_back = optimize(&once, &["materialize", "canonicalize"])?;

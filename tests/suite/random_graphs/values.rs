@@ -205,6 +205,9 @@ impl Generator<'_> {
         }
         results.retain(|_| !self.choices.one_in(4));
         region.values.extend(results);
+        if matches!(ty, Type::Struct(_)) && self.choices.one_in(2) {
+            self.take_apart(region);
+        }
     }
 
     pub fn join(&mut self, values: &[Value]) -> Value {
