@@ -42,8 +42,14 @@ module {{ prefix }}divider #(
     long_division = REMAINDER != 0 ? rest : quotient;
   endfunction
 
-  // The operators are wrong past 64 bits in Icarus 11, and past 512 bits in older Verilators.
-  if (WIDTH <= 64) begin : g_operator
+  // Past 64 bits the operators are wrong in Icarus 11, and past 512 in older Verilators.
+  // Synthesis keeps them, since it is slow to unroll the loop.
+`ifdef SYNTHESIS
+  localparam int WIDEST = WIDTH;
+`else
+  localparam int WIDEST = 64;
+`endif
+  if (WIDTH <= WIDEST) begin : g_operator
     assign divided = REMAINDER != 0 ? numerator % denominator : numerator / denominator;
   end else begin : g_long
     assign divided = long_division(numerator, denominator);

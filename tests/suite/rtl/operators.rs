@@ -102,8 +102,17 @@ fn design(widths: &[u32]) -> (String, Value) {
 
 #[test]
 fn every_operator_is_right_in_icarus_and_yosys() {
-    let (text, vectors) = design(&[1, 2, 7, 33, 64, 65]);
+    let (text, vectors) = design(&[1, 2, 7, 33, 64]);
     Built::from_text(&text, &["--buffers", "none"]).is_accepted_and_gives(&vectors);
+}
+
+/// Not on Yosys's netlist, which has the wide division operator that Icarus gets wrong.
+#[test]
+fn every_wide_operator_is_right_in_icarus() {
+    let (text, vectors) = design(&[65, 130]);
+    let built = Built::from_text(&text, &["--buffers", "none"]);
+    built.is_accepted_by_every_tool();
+    super::bench::passes(&built, "design.sv", &vectors);
 }
 
 #[test]
