@@ -58,7 +58,11 @@ impl<'a> Netlist<'a> {
                     wire(&format!("{}_s{}_q", name.unwrap_or("value"), signal.stage))
                 }
                 Driver::Apply(operator, _) => (netlist.in_place(signal, &netlist.reads[position]))
-                    .unwrap_or_else(|| wire(name.unwrap_or(operator.name()))),
+                    .unwrap_or_else(|| match name.unwrap_or(operator.name()) {
+                        // Every stage has its own `fire`, `accept` and so on.
+                        name if signal.width == 1 => wire(&format!("{name}_s{}", signal.stage)),
+                        name => wire(name),
+                    }),
             };
             netlist.spellings.push(spelling);
         }

@@ -120,6 +120,12 @@ impl Links {
         }
         let done = data.net.all(&terms);
         let fire = data.net.all(&[done, room]);
+        let offered =
+            ports.offers.iter().map(|offer| (self.outputs[&offer.channel].valid, "offer"));
+        let roles = [(fire, "fire"), (done, "done"), (supplied, "supplied")];
+        for (signal, role) in roles.into_iter().chain(offered) {
+            data.net.named(signal, role);
+        }
         for (sent, leaves) in flags {
             let is_sent = data.net.any(&[sent, leaves]);
             let next = data.net.unless(is_sent, fire);

@@ -208,8 +208,7 @@ impl<'a> Control<'a> {
             }
             None => self.data.net.any(&[empty, fire]),
         };
-        let (fire, accepts) =
-            (self.data.net.named(fire, "fire"), self.data.net.named(accepts, "accept"));
+        self.data.net.named(accepts, "accept");
         let entry = &mut self.stages[stage as usize];
         *entry = Stage { done, fire, accepts, ..*entry };
     }

@@ -89,6 +89,7 @@ impl Control<'_> {
         };
         let (value, changes) =
             (self.data.net.select(takes_first, first, next), self.data.net.any(&[loads, writes]));
+        self.data.net.named(changes, "update");
         self.data.net.drive(register, value, changes);
     }
 }
