@@ -16,6 +16,12 @@ pub enum Data {
     Computed(Value),
 }
 
+impl Data {
+    pub fn known(&self) -> Option<&Bits> {
+        if let Self::Known(bits) = self { Some(bits) } else { None }
+    }
+}
+
 #[derive(Clone)]
 pub struct Token {
     pub data: Data,
@@ -86,6 +92,10 @@ impl<'n> Marking<'n> {
                 Some(Token { data: Data::Known(bits.clone()), event: Event::AT_REST })
             }
         }
+    }
+
+    pub fn is_known(&self, place: PlaceId) -> bool {
+        self.get(place).is_some_and(|token| token.data.known().is_some())
     }
 
     pub fn take(&mut self, place: PlaceId) -> Option<Token> {

@@ -13,9 +13,10 @@ mod marking;
 mod network;
 mod trace;
 mod waits;
+mod wires;
 
 use self::network::Network;
-use super::ir::Module;
+use super::ir::{Builder, Module, channel_width};
 use super::passes::prepare;
 use crate::base::types::Type;
 use crate::graph::{Function, ParamKind};
@@ -27,7 +28,7 @@ pub fn raise(function: &Function) -> Option<Module> {
     let (finish, outputs) = function.outputs.split_last()?;
     let params: Vec<ParamKind> = params.iter().map(|param| param.kind.clone()).collect();
     let results: Vec<u32> = outputs.iter().map(|output| output.ty.width()).collect();
-    let widths = params.iter().filter_map(super::ir::channel_width);
+    let widths = params.iter().filter_map(channel_width);
     if start.kind != ParamKind::Channel(Type::None)
         || finish.ty != Type::None
         || widths.chain(results.iter().copied()).any(|width| width == 0)
@@ -35,7 +36,7 @@ pub fn raise(function: &Function) -> Option<Module> {
         return None;
     }
     let network = Network::new(function.graph()?)?;
-    let builder = super::ir::Builder::new(function.name.clone(), function.span, params, results);
+    let builder = Builder::new(function.name.clone(), function.span, params, results);
     let (builder, waits) = trace::trace(&network, builder)?;
     if !waits.cover_all_inputs(builder.function()) {
         return None;

@@ -1,10 +1,12 @@
 //! A graph without its wires: units that fire, and the places where tokens wait for them.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
+use super::wires::{endless_channels, origins};
 use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
@@ -36,6 +38,8 @@ pub struct Unit {
     pub span: Span,
     pub inputs: Range<PlaceId>,
     pub outputs: SmallVec<[ChannelId; 2]>,
+    /// Whether it only turns a condition into the select of muxes.
+    pub makes_select: bool,
 }
 
 #[derive(Clone)]
@@ -91,31 +95,66 @@ impl<'g> Network<'g> {
         for (_, node) in graph.nodes().filter(|(_, node)| !is_endless(node)) {
             network.add_units(node)?;
         }
-        let origins = origins(graph)?;
-        for (id, place) in network.places.iter_mut().enumerate() {
+        network.connect(&endless)?;
+        network.list_ports();
+        network.find_select_makers();
+        Some(network)
+    }
+
+    fn connect(&mut self, endless: &SecondaryMap<ChannelId, Bits>) -> Option<()> {
+        let origins = origins(self.graph)?;
+        for (id, place) in self.places.iter_mut().enumerate() {
             if let Some(value) = endless.get(place.channel) {
                 place.supply = Supply::Endless(value.clone());
                 continue;
             }
             let (origin, resting) = origins.get(place.channel)?.clone();
-            (place.channel, place.supply) =
-                (origin, resting.map_or(Supply::Produced, Supply::Resting));
-            network.readers.entry(origin)?.or_default().push(id);
+            place.channel = origin;
+            place.supply = resting.map_or(Supply::Produced, Supply::Resting);
+            self.readers.entry(origin)?.or_default().push(id);
         }
-        let mut inputs = Vec::from_iter(graph.nodes().filter_map(|(_, node)| match node.op {
+        Some(())
+    }
+
+    fn list_ports(&mut self) {
+        let inputs = self.graph.nodes().filter_map(|(_, node)| match node.op {
             Op::Input(position) => Some((position, node.outputs()[0])),
             _ => None,
-        }));
-        inputs.sort_by_key(|&(position, _)| position);
-        network.inputs = inputs.into_iter().map(|(_, channel)| channel).collect();
-        network.outputs.sort_by_key(|&place| {
-            match network.units[network.places[place].unit].kind {
-                Kind::Output(position) => Some(position),
-                _ => None,
-            }
         });
-        network.fixed_ports.sort_by_key(|&(param, _)| param);
-        Some(network)
+        self.inputs = BTreeMap::from_iter(inputs).into_values().collect();
+        let outputs = self.units.iter().filter_map(|unit| match unit.kind {
+            Kind::Output(position) => Some((position, unit.inputs.start)),
+            _ => None,
+        });
+        self.outputs = BTreeMap::from_iter(outputs).into_values().collect();
+        self.fixed_ports.sort_by_key(|&(param, _)| param);
+    }
+
+    /// CIRCT may negate and widen a condition on its way to a mux.
+    fn find_select_makers(&mut self) {
+        // For each channel that such a unit may send on: the unit, and the readers not yet seen.
+        let mut senders = SecondaryMap::new();
+        for (id, unit) in self.units.iter().enumerate() {
+            let narrow = unit.inputs.clone().all(|at| self.width(self.places[at].channel) <= 1);
+            if narrow && matches!(unit.kind, Kind::Apply(_) | Kind::Constant(_)) {
+                senders.insert(unit.outputs[0], (id, self.readers(unit.outputs[0]).len()));
+            }
+        }
+        let muxes = self.units.iter().filter(|unit| matches!(unit.kind, Kind::Mux));
+        let mut pending: Vec<PlaceId> = muxes.map(|mux| mux.inputs.start).collect();
+        while let Some(place) = pending.pop() {
+            let place = &mut self.places[place];
+            place.steers = true;
+            if let (Supply::Produced, Some((id, unseen))) =
+                (&place.supply, senders.get_mut(place.channel))
+            {
+                *unseen -= 1;
+                if *unseen == 0 {
+                    self.units[*id].makes_select = true;
+                    pending.extend(self.units[*id].inputs.clone());
+                }
+            }
+        }
     }
 
     pub fn readers(&self, channel: ChannelId) -> &[PlaceId] {
@@ -137,10 +176,7 @@ impl<'g> Network<'g> {
             Op::Input(_) | Op::Sink | Op::Fork | Op::Branch => return Some(()),
             Op::Merge if inputs.len() == 1 => return Some(()),
             Op::Buffer(buffer) => return (buffer.slots <= BUFFER_SLOTS).then_some(()),
-            Op::Output(position) => {
-                self.outputs.push(self.places.len());
-                Kind::Output(*position)
-            }
+            Op::Output(position) => Kind::Output(*position),
             Op::Compute(_) if self.width(outputs[0]) == 0 => Kind::Constant(Bits::NONE),
             Op::Compute(Compute::Arith(operator)) => Kind::Apply(*operator),
             Op::Compute(Compute::Constant(value)) => Kind::Constant(value.clone()),
@@ -217,63 +253,7 @@ impl<'g> Network<'g> {
             span,
             inputs: first..self.places.len(),
             outputs: outputs.into(),
+            makes_select: false,
         });
     }
-}
-
-/// The outputs to which a node hands the tokens of one of its inputs, and nothing else.
-fn wired_outputs(node: &Node, input: usize) -> &[ChannelId] {
-    match node.op {
-        Op::Fork | Op::Branch | Op::Buffer(_) => node.outputs(),
-        Op::Merge if node.inputs().len() == 1 => node.outputs(),
-        Op::Load if input == node.inputs().len() - 2 => &node.outputs()[..1],
-        _ => &[],
-    }
-}
-
-/// Where each channel's tokens come from, and the initial token on the way. There may be one.
-fn origins(graph: &Graph) -> Option<SecondaryMap<ChannelId, (ChannelId, Option<Bits>)>> {
-    let mut wired = SecondaryMap::new();
-    for (_, node) in graph.nodes() {
-        let outputs = (0..node.inputs().len()).flat_map(|input| wired_outputs(node, input));
-        wired.extend(outputs.map(|&output| (output, ())));
-    }
-    let produced = graph.channels().map(|(id, _)| id).filter(|&id| !wired.contains_key(id));
-    let mut pending: Vec<_> = produced.map(|id| (id, (id, None))).collect();
-    let mut origins = SecondaryMap::new();
-    while let Some((channel, (origin, resting))) = pending.pop() {
-        for port in graph[channel].uses() {
-            let node = &graph[port.node];
-            let initial = if let Op::Buffer(buffer) = &node.op { &buffer.initial[..] } else { &[] };
-            let mut tokens = initial.iter().chain(&resting).cloned();
-            let (token, None) = (tokens.next(), tokens.next()) else { return None };
-            let outputs = wired_outputs(node, port.index as usize).iter();
-            pending.extend(outputs.map(|&output| (output, (origin, token.clone()))));
-        }
-        origins.insert(channel, (origin, resting));
-    }
-    Some(origins)
-}
-
-/// The channels that offer one constant for ever.
-fn endless_channels(graph: &Graph) -> SecondaryMap<ChannelId, Bits> {
-    let mut endless = SecondaryMap::new();
-    let sources = graph.nodes().filter(|(_, node)| node.inputs().is_empty());
-    let mut pending: Vec<(&Node, Bits)> = sources.map(|(_, node)| (node, Bits::NONE)).collect();
-    while let Some((node, input)) = pending.pop() {
-        let value = match &node.op {
-            Op::Source => Bits::NONE,
-            Op::Compute(Compute::Constant(value)) => value.clone(),
-            Op::Buffer(buffer) if !buffer.initial.is_empty() => continue,
-            Op::Fork | Op::Branch | Op::Buffer(_) => input,
-            Op::Merge if node.inputs().len() == 1 => input,
-            _ => continue,
-        };
-        for &output in node.outputs() {
-            pending
-                .extend(graph[output].uses().iter().map(|port| (&graph[port.node], value.clone())));
-            endless.insert(output, value.clone());
-        }
-    }
-    endless
 }

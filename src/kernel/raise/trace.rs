@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::marking::{Data, Marking, Shape, Token};
 use super::network::{Kind, Network, PlaceId, Unit};
@@ -127,6 +127,7 @@ impl<'n> Tracer<'n> {
         let data: Vec<Data> = tokens.into_iter().map(|token| token.data).collect();
         self.builder.span = unit.span;
         let (mut outputs, done) = (&unit.outputs[..], Data::Known(Bits::NONE));
+        let known: Vec<&Bits> = data.iter().filter_map(Data::known).collect();
         let results = match (&unit.kind, &data[..]) {
             (Kind::Constant(value), _) => vec![Data::Known(value.clone())],
             (Kind::Pass(first), _) => data[*first..].into(),
@@ -139,6 +140,9 @@ impl<'n> Tracer<'n> {
             (Kind::Branch, [Data::Known(condition), value]) => {
                 outputs = &outputs[usize::from(condition.is_zero())..];
                 vec![value.clone()]
+            }
+            (Kind::Apply(operator), _) if unit.makes_select && known.len() == data.len() => {
+                vec![Data::Known(operator.eval(&known, self.network.width(outputs[0])))]
             }
             (Kind::Apply(_) | Kind::Load(..) | Kind::Store(..), _) if !self.written[id] => {
                 self.written[id] = true;
@@ -192,26 +196,44 @@ impl<'n> Tracer<'n> {
             propagate_constants(self.builder.function(), block, &mut known);
             self.marking = before.clone();
             self.marking.learn(&known);
-            let mut steering = units.clone().filter_map(|unit| self.marking.get(unit.inputs.start));
-            steering.all(|token| matches!(token.data, Data::Known(_))).then(|| self.edge())?
+            units
+                .clone()
+                .all(|unit| self.marking.is_known(unit.inputs.start))
+                .then(|| self.edge())?
         });
         self.builder.branch(condition, taken?, otherwise?);
         Some(())
     }
 
-    /// Fires these units, and the muxes that their indices steer, but nothing that their data
-    /// reaches: so every path into the next block arrives with its tokens in the same places.
+    /// Fires these units and all the muxes of the same join, but nothing that their data reaches:
+    /// so every path into the next block arrives with its tokens in the same places.
     fn gather(&mut self, mut units: BTreeSet<usize>) -> Option<()> {
-        let mut held = Vec::new();
+        let mut arrived = FxHashSet::default();
         while let Some(id) = units.pop_first() {
-            let Some(places) = self.marking.enabled(&self.network.units[id]) else { continue };
-            let mut sent = self.fire(id, &places)?.into_iter();
-            held.extend(sent.next());
-            sent.try_for_each(|(to, index)| self.send(to, index))?;
-            let steered = std::mem::take(&mut self.candidates).into_iter();
-            units.extend(steered.filter(|&id| matches!(self.network.units[id].kind, Kind::Mux)));
+            let unit = &self.network.units[id];
+            let Some(places) = self.marking.enabled(unit) else { continue };
+            let waits = match unit.kind {
+                Kind::Mux => places.len() < 2 || arrived.contains(&places[1]),
+                Kind::Merge => false,
+                _ => !places.iter().all(|&place| self.marking.is_known(place)),
+            };
+            if waits {
+                continue;
+            }
+            let mut sent = self.fire(id, &places)?;
+            if let Some((to, token)) = sent.first_mut().filter(|_| !unit.makes_select) {
+                arrived.extend(self.network.readers(*to).iter().copied());
+                // A constant on this path must not tell the next block from the other paths'.
+                if self.network.width(*to) > 0 {
+                    token.data = Data::Computed(self.value(&token.data));
+                }
+            }
+            sent.into_iter().try_for_each(|(to, token)| self.send(to, token))?;
+            units.extend(std::mem::take(&mut self.candidates).into_iter().filter(|&id| {
+                let unit = &self.network.units[id];
+                unit.makes_select || matches!(unit.kind, Kind::Mux)
+            }));
         }
-        held.into_iter().try_for_each(|(to, token)| self.send(to, token))?;
         let edge = self.edge()?;
         self.builder.jump(edge.target, &edge.arguments);
         Some(())

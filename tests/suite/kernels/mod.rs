@@ -1,5 +1,7 @@
 //! Kernels: their front end, their passes, and random ones from text to circuit.
 
+mod front_end;
 mod generator;
+mod raise;
 mod random;
 mod software;

@@ -106,7 +106,6 @@ fn differs_from_mlir(kernel: &Kernel) -> Option<String> {
 }
 
 #[test]
-#[ignore = "needs mlir-opt-22 and mlir-runner-22"]
 fn the_interpreter_agrees_with_mlir() {
-    for_random_kernels(300, Subset::Defined, differs_from_mlir);
+    for_random_kernels(25, Subset::Defined, differs_from_mlir);
 }

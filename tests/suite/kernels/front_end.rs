@@ -1,0 +1,90 @@
+//! What the kernel front end accepts and refuses, and how it bears large input.
+
+use super::generator::Subset;
+use super::random::{complaint, for_random_kernels};
+use crate::support::{Run, run_data_tests, shakedown, tool};
+
+#[test]
+fn data() {
+    run_data_tests("kernels/front_end");
+}
+
+/// MLIR renames values and reorders nothing, so only the names in the two texts may differ.
+#[test]
+fn generic_and_custom_forms_read_the_same() {
+    for_random_kernels(40, Subset::Everything, |kernel| {
+        let [custom, generic] = [&[][..], &["--mlir-print-op-generic"]].map(|flags| {
+            let text = tool("mlir-opt-22", flags).stdin(kernel.write().text).succeeds().stdout;
+            shakedown(["opt", "-"]).stdin(text).finish()
+        });
+        let is_name = |word: &&str| word.contains(['%', '@']);
+        let [a, b] = [&custom, &generic]
+            .map(|read| Vec::from_iter(read.stdout.split_whitespace().filter(|w| !is_name(w))));
+        let differs = (a != b).then(|| format!("{custom}\n{generic}"));
+        complaint(custom).or(complaint(generic)).or(differs)
+    });
+}
+
+#[test]
+fn mlir_reads_printed_kernels() {
+    for_random_kernels(20, Subset::Everything, |kernel| {
+        complaint(
+            tool("mlir-opt-22", ["-"])
+                .stdin(prepare(kernel.write().text).succeeds().stdout)
+                .finish(),
+        )
+    });
+}
+
+fn prepare(text: String) -> Run {
+    shakedown(["opt", "-", "--passes", "prepare-kernels", "--top", "top"]).stdin(text)
+}
+
+/// `@top` calls the first of `depth` functions, each of which calls the next `calls` times.
+fn call_tree(depth: usize, calls: usize) -> String {
+    let function = |level: usize| {
+        let name = if level == 0 { "top".into() } else { format!("f{level}") };
+        let calls = if level < depth { calls } else { 0 };
+        let call = |i| format!("%x{} = call @f{}(%x{i}) : (i8) -> i8\n", i + 1, level + 1);
+        let body: String = (0..calls).map(call).collect();
+        let end = format!("%r = arith.muli %x{calls}, %x0 : i8\nreturn %r : i8");
+        format!("func.func @{name}(%x0: i8) -> i8 {{\n{body}{end}\n}}\n")
+    };
+    (0..=depth).map(function).collect()
+}
+
+#[test]
+fn a_deep_chain_of_calls_is_inlined() {
+    let printed = prepare(call_tree(20_000, 1)).succeeds().stdout;
+    assert_eq!(printed.matches("arith.muli").count(), 20_001);
+}
+
+#[test]
+fn growth_by_inlining_is_limited() {
+    prepare(call_tree(80, 2)).exits_with(1).reports("more than the limit of 1000000 operations");
+}
+
+#[test]
+fn many_blocks_with_early_exits_are_read() {
+    let block = |i: usize| {
+        format!(
+            "^b{i}(%x{i}: i32):\n%y{i} = arith.muli %x{i}, %a : i32\n\
+             %c{i} = arith.cmpi eq, %y{i}, %a : i32\n\
+             cf.cond_br %c{i}, ^b20000(%x{i} : i32), ^b{}(%y{i} : i32)\n",
+            i + 1
+        )
+    };
+    let blocks: String = (0..20_000).map(block).collect();
+    let start = "func.func @top(%a: i32) -> i32 {\ncf.br ^b0(%a : i32)";
+    let text = format!("{start}\n{blocks}^b20000(%r: i32):\nreturn %r : i32\n}}");
+    assert_eq!(prepare(text).succeeds().stdout.matches("cf.cond_br").count(), 20_000);
+}
+
+#[test]
+fn the_deepest_nest_and_a_long_affine_sum_are_read() {
+    let loops: String = (0..250).map(|i| format!("affine.for %i{i} = 0 to %n {{\n")).collect();
+    let store = format!("affine.store %x, %m[{}0] : memref<8xi8>", "%i249 + ".repeat(50_000));
+    let start = "func.func @top(%m: memref<8xi8>, %n: index, %x: i8) {";
+    let text = format!("{start}\n{loops}{store}\n{}return\n}}", "}\n".repeat(250));
+    assert_eq!(prepare(text).succeeds().stdout.matches("cf.cond_br").count(), 250);
+}

@@ -1,0 +1,96 @@
+//! Raising graphs to kernels. `tests/data/kernels/converted` holds kernels of ours, as CIRCT's
+//! `lower-cf-to-handshake` converts them.
+
+use std::path::PathBuf;
+
+use fastrand::Rng;
+use serde_json::Value;
+use shakedown::{Options, Source};
+
+use crate::support::{Scratch, files_in, read, run_data_tests, seeds, shakedown};
+
+fn converted() -> Vec<PathBuf> {
+    files_in("tests/data/kernels/converted", "mlir")
+}
+
+/// The IR after `passes`, if the text is well formed.
+fn after(passes: &[&str], text: &str) -> Option<String> {
+    let mut options = Options::default();
+    options.passes = Some(passes.iter().map(|&pass| pass.into()).collect());
+    shakedown::optimize(&Source::new("graph.mlir", text), &options).ok()
+}
+
+fn is_raised(text: &str) -> bool {
+    after(&["raise"], text).is_some_and(|printed| printed.contains("func.func"))
+}
+
+#[test]
+fn data() {
+    run_data_tests("kernels/raise");
+}
+
+#[test]
+fn converted_kernels_are_raised_with_or_without_forks_and_buffers() {
+    for path in converted() {
+        let text = read(&path);
+        assert!(is_raised(&text), "{}", path.display());
+        assert!(is_raised(&after(&["materialize"], &text).unwrap()), "{}", path.display());
+        shakedown(["sim", path.to_str().unwrap(), "--stall", "30"]).succeeds();
+    }
+}
+
+/// Makes one use read another value.
+fn rewire(text: &str, rng: &mut Rng) -> String {
+    let name = |start: usize| {
+        let length = text[start + 1..].find(|c: char| !c.is_alphanumeric() && !"_#".contains(c));
+        start..start + 1 + length.unwrap()
+    };
+    let starts: Vec<usize> = text.match_indices('%').map(|(start, _)| start).collect();
+    let position = rng.usize(..starts.len());
+    let nearby = (position + rng.usize(..24)).saturating_sub(12).min(starts.len() - 1);
+    let mut changed = text.to_owned();
+    changed.replace_range(name(starts[position]), &text[name(starts[nearby])]);
+    changed
+}
+
+/// Takes the last tokens from one input, which a kernel and a graph must both wait for.
+fn starve(vectors: &mut Value, rng: &mut Rng) {
+    let inputs = vectors["inputs"].as_object_mut().unwrap();
+    let position = rng.usize(..inputs.len());
+    match inputs.values_mut().nth(position).unwrap() {
+        Value::Array(tokens) => drop(tokens.pop()),
+        count => *count = (count.as_u64().unwrap() - 1).into(),
+    }
+}
+
+/// Most damage leaves a graph that is no kernel. Whatever is still raised must behave as written.
+#[test]
+fn damaged_graphs_are_raised_only_if_they_keep_their_tokens() {
+    let (files, scratch) = (converted(), Scratch::new());
+    let (mut compared, mut left_alone) = (0, 0);
+    for seed in seeds(1500) {
+        let mut rng = Rng::with_seed(seed);
+        let path = &files[rng.usize(..files.len())];
+        let original = read(path);
+        let text = rewire(&original, &mut rng);
+        if text == original || after(&[], &text).is_none() {
+            continue;
+        }
+        if !is_raised(&text) {
+            left_alone += 1;
+            continue;
+        }
+        let mut vectors: Value = read(path.with_extension("json")).parse().unwrap();
+        starve(&mut vectors, &mut rng);
+        scratch.write("graph.json", vectors.to_string());
+        let run = shakedown(["sim", &scratch.write("graph.mlir", &text), "--max-cycles", "20000"]);
+        let finished = run.finish();
+        let faults = ["the source does not finish either", "out of range"];
+        if !faults.iter().any(|fault| finished.stderr.contains(fault)) {
+            assert_eq!(finished.status, Some(0), "SHAKEDOWN_SEED={seed}\n{text}\n{finished}");
+            compared += 1;
+        }
+    }
+    println!("{compared} raised and compared, {left_alone} left alone");
+    assert!(compared > 0 && left_alone > 0);
+}
