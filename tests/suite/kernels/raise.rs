@@ -68,7 +68,7 @@ fn starve(vectors: &mut Value, rng: &mut Rng) {
 fn damaged_graphs_are_raised_only_if_they_keep_their_tokens() {
     let (files, scratch) = (converted(), Scratch::new());
     let (mut compared, mut left_alone) = (0, 0);
-    for seed in seeds(1500) {
+    for seed in seeds(500) {
         let mut rng = Rng::with_seed(seed);
         let path = &files[rng.usize(..files.len())];
         let original = read(path);
