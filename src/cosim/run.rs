@@ -55,11 +55,6 @@ impl Trace {
         arrivals.max().or(self.record.last_store).unwrap_or(0)
     }
 
-    /// Whether nothing at all happens any more.
-    pub fn is_at_rest(&self) -> bool {
-        matches!(self.ending, Ending::Repeats(1)) && !self.moving.contains(&true)
-    }
-
     pub fn output_tokens(&self) -> usize {
         self.record.arrivals.iter().map(Vec::len).sum()
     }

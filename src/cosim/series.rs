@@ -84,12 +84,17 @@ impl<'a> Series<'a> {
             earlier.unwrap_or_else(|| self.bench.case(self.reference.as_ref(), conditions).0);
         let mut trace = self.bench.plan(&case, conditions).run(self.device);
         let is_silent = matches!(trace.ending, Ending::Silent);
+        let is_met = self.bench.plan(&case, conditions).is_met_by(&trace.record);
+        let plainly_spins = case.is_given() && !is_met && trace.moving.contains(&true);
         if is_first
+            && !plainly_spins
             && case.source_is_unfinished()
-            && (trace.is_at_rest() || is_silent)
             && let Some(vectors) = &self.bench.vectors
         {
-            case = Case::of_vectors(vectors, self.reference.as_ref(), trace.last_cycle);
+            // A run that was given up says nothing of how long the source needs.
+            let cycles =
+                if matches!(trace.ending, Ending::Limit { .. }) { 1 } else { trace.last_cycle };
+            case = Case::of_vectors(vectors, self.reference.as_ref(), cycles);
             let plan = self.bench.plan(&case, conditions);
             if is_silent && !case.is_given() && !plan.is_met_by(&trace.record) {
                 trace = plan.run(self.device);

@@ -101,7 +101,7 @@ impl Comparison<'_> {
         let compared = self.judge(model).map_err(|failure| self.with_blame(failure, source))?;
         if let Some(Stop::Unfinished(span)) = self.due.stop {
             let (kind, message) = match self.trace.ending {
-                Ending::Limit { .. } => (Kind::CycleLimit, "the source does not finish either"),
+                Ending::Limit { .. } => (Kind::CycleLimit, "the source, too, was given up here"),
                 _ if self.trace.output_tokens() > self.plan.wanted.iter().sum() => (
                     Kind::NothingCompared,
                     "the source does not finish, so what is due is not known",

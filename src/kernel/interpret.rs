@@ -58,6 +58,11 @@ impl<'a> Frame<'a> {
         &self.values[value.index()]
     }
 
+    #[inline(always)]
+    fn set(&mut self, target: Value, value: &Bits) {
+        self.values[target.index()].assign(value);
+    }
+
     fn read(&self, values: &[Value]) -> SmallVec<[Bits; 4]> {
         values.iter().map(|&value| self.get(value).clone()).collect()
     }
@@ -185,36 +190,37 @@ impl<'a> Interpreter<'a> {
         frame: &mut Frame<'a>,
         outside: &mut [Vec<Bits>],
     ) -> Result<Option<Frame<'a>>, Fault> {
-        let produced = match action {
-            Action::Constant { result, value } => {
-                frame.values[result.index()].assign(value);
-                return Ok(None);
-            }
+        match action {
+            Action::Constant { result, value } => frame.set(*result, value),
             Action::Apply { result, operator, operands } => {
                 if let [a, b] = operands[..]
                     && let Some(value) = operator.eval_words(frame.get(a), frame.get(b))
                 {
-                    frame.values[result.index()].assign(&value);
+                    frame.set(*result, &value);
                     return Ok(None);
                 }
                 let operands: SmallVec<[&Bits; 3]> =
                     operands.iter().map(|&operand| frame.get(operand)).collect();
-                Some(operator.eval(&operands, frame.function.width(*result)))
+                let value = operator.eval(&operands, frame.function.width(*result));
+                drop(operands);
+                frame.set(*result, &value);
             }
-            Action::Get { variable, .. } => {
-                Some(self.variables[frame.index][variable.index()].clone())
+            Action::Get { result, variable } => {
+                frame.set(*result, &self.variables[frame.index][variable.index()]);
             }
             Action::Set { variable, value } => {
-                self.variables[frame.index][variable.index()] = frame.get(*value).clone();
-                None
+                self.variables[frame.index][variable.index()].assign(frame.get(*value));
             }
-            Action::Load { access, .. } => Some(match self.locate(access, span, frame)? {
-                (Place::Outside(memory), address) => outside[memory][address as usize].clone(),
+            Action::Load { result, access } => match self.locate(access, span, frame)? {
+                (Place::Outside(memory), address) => {
+                    frame.set(*result, &outside[memory][address as usize])
+                }
                 (Place::Local(memory), address) => {
                     let written = self.written[memory].get(&address).cloned();
-                    written.unwrap_or_else(|| self.module.memories[memory].initial(address))
+                    let initial = || self.module.memories[memory].initial(address);
+                    frame.set(*result, &written.unwrap_or_else(initial));
                 }
-            }),
+            },
             Action::Store { access, value } => {
                 let value = frame.get(*value).clone();
                 match self.locate(access, span, frame)? {
@@ -223,14 +229,12 @@ impl<'a> Interpreter<'a> {
                         self.written[memory].insert(address, value);
                     }
                 }
-                None
             }
             Action::Call { results, callee, values, memories } => {
                 let places = memories.iter().map(|&memory| frame.place(memory));
                 return Ok(Some(self.enter(*callee, frame.read(values), places, results)));
             }
-        };
-        frame.write(action.results(), produced);
+        }
         Ok(None)
     }
 
