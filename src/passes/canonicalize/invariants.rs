@@ -49,7 +49,7 @@ impl Ring {
     fn of(graph: &Graph, channel: ChannelId) -> Option<Self> {
         let node = graph.definition(channel);
         let head = if matches!(node.op, Op::CondBranch) { node.inputs()[1] } else { channel };
-        Self::at(graph, head).filter(|ring| ring.exit != channel)
+        Self::at(graph, head).filter(|ring| [ring.head, ring.stay].contains(&channel))
     }
 
     /// How many uses the value has inside the loop, beside circling.

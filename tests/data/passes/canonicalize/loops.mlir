@@ -49,3 +49,19 @@ handshake.func @empty_rings(%a: i8) -> (i8, i8, i1, i8, none, !hw.struct<x: i8, 
   %y = hw.struct_extract %s["y"] : !hw.struct<x: i8, y: i8>
   return %sum, %w, %flip, %t, %j, %s, %y : i8, i8, i1, i8, none, !hw.struct<x: i8, y: i8>, i8
 }
+// -----
+// The product is made behind another branch than the loop's, and so at another rate.
+// CHECK: arith.muli %some, %k
+handshake.func @other_branch(%n: i8, %a: i8, %c: i1) -> (i8, i8) {
+  %k = arith.constant 3 : i8
+  %again = buffer [1] seq %more {initValues = [0]} : i1
+  %i = mux %again [%n, %next] : i1, i8
+  %x = mux %again [%a, %x_t] : i1, i8
+  %more = arith.cmpi ugt, %i, %k : i8
+  %i_t, %i_f = cond_br %more, %i : i8
+  %x_t, %x_f = cond_br %more, %x : i8
+  %next = arith.shrui %i_t, %k : i8
+  %some, %rest = cond_br %c, %x : i8
+  %product = arith.muli %some, %k : i8
+  return %i_f, %product : i8, i8
+}
