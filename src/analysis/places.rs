@@ -1,7 +1,8 @@
 //! Where a register costs a loop a cycle, and where it would let tokens overtake one another.
 //!
 //! Where a branch's sides meet at a merge with no buffer between, tokens leave in the order in
-//! which they came. Optional buffers stay off those sides, so that this order is kept.
+//! which they came. Optional buffers stay off those sides, so that this order is kept. The same
+//! holds for loads and stores that reach a memory with no token to order them.
 
 use petgraph::Direction::Incoming;
 use petgraph::visit::EdgeRef;
@@ -10,7 +11,7 @@ use slotmap::SecondaryMap;
 use super::cost;
 use super::flow::{Link, Unit};
 use super::throughput::Throughput;
-use crate::graph::{ChannelId, Graph, Op};
+use crate::graph::{ChannelId, Graph, MemoryPorts, Op};
 
 /// Where a register may go, from the most welcome on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,8 +46,43 @@ pub fn places(graph: &Graph, throughput: &Throughput) -> SecondaryMap<ChannelId,
     places
 }
 
-/// For each link, whether it lies between a branch and a merge.
+/// For each link, whether a buffer on it could change the order of tokens or of accesses.
 pub fn keeps_order(graph: &Graph, throughput: &Throughput) -> Vec<bool> {
+    let mut found = between_branch_and_merge(graph, throughput);
+    if graph.nodes().any(|(_, node)| matches!(node.op, Op::Memory(_))) {
+        let requests = before_unordered_memory(graph, throughput);
+        found.iter_mut().zip(requests).for_each(|(found, request)| *found |= request);
+    }
+    found
+}
+
+/// The links that lead, with no storage between, to a memory whose accesses only timing orders:
+/// nothing can wait for a store of an earlier iteration unless that store lies on a cycle.
+fn before_unordered_memory(graph: &Graph, throughput: &Throughput) -> Vec<bool> {
+    let Throughput { flow, loops, order, .. } = throughput;
+    let mut is_unordered = SecondaryMap::new();
+    for (id, node) in graph.nodes() {
+        if let Op::Memory(memory) = &node.op {
+            let (MemoryPorts { loads, stores }, first) = (memory.ports, flow.unit(id).index());
+            let mut on_cycles = loops.innermost[first + loads..][..stores].iter();
+            is_unordered.insert(id, loads + stores > 1 && on_cycles.any(Option::is_none));
+        }
+    }
+    let mut found = vec![false; flow.units.edge_count()];
+    for &unit in order.iter().rev() {
+        let leads_there = match graph[flow.units[unit]].op {
+            Op::Memory(_) => is_unordered[flow.units[unit]],
+            Op::Buffer(_) | Op::ExtMemory { .. } => false,
+            _ => flow.units.edges(unit).any(|link| found[link.id().index()]),
+        };
+        for link in flow.units.edges_directed(unit, Incoming) {
+            found[link.id().index()] = leads_there && !loops.is_back(link.id());
+        }
+    }
+    found
+}
+
+fn between_branch_and_merge(graph: &Graph, throughput: &Throughput) -> Vec<bool> {
     let Throughput { flow, loops, zones, order, .. } = throughput;
     let mut found = vec![false; flow.units.edge_count()];
     if !graph.nodes().any(|(_, node)| matches!(node.op, Op::Merge | Op::ControlMerge)) {

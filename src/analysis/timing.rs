@@ -13,6 +13,9 @@ use crate::graph::{Design, Function, Graph, NodeId, Op, ParamKind};
 /// The most port wires that one wire is traced to before they are gathered at an inner pin.
 const MOST_SOURCES: usize = 32;
 
+/// A wire of a function, and the pin that it is on an instance.
+type PortWire = (WireId, Pin);
+
 /// The slowest path from a register to a register.
 #[derive(Clone, Debug, Default)]
 pub struct CriticalPath {
@@ -143,7 +146,7 @@ impl Timing {
     }
 
     /// The port wires that the function reads and those that it drives, as pins of an instance.
-    fn port_pins(&self, graph: &Graph) -> (Vec<(WireId, Pin)>, Vec<(WireId, Pin)>) {
+    fn port_pins(&self, graph: &Graph) -> (Vec<PortWire>, Vec<PortWire>) {
         let (mut read, mut driven) = (Vec::new(), Vec::new());
         for (_, node) in graph.nodes() {
             for signal in [Signal::Valid, Signal::Data, Signal::Ready] {
@@ -160,7 +163,7 @@ impl Timing {
         (read, driven)
     }
 
-    fn port_to_port(&self, read: &[(WireId, Pin)], driven: &[(WireId, Pin)]) -> Vec<Path> {
+    fn port_to_port(&self, read: &[PortWire], driven: &[PortWire]) -> Vec<Path> {
         let paths = &self.wires.paths;
         let mut leads_out = vec![false; paths.node_count()];
         driven.iter().for_each(|(wire, _)| leads_out[wire.index()] = true);

@@ -31,7 +31,11 @@ fn build(text: &str, passes: &[&str], buffers: BufferStrategy, period: Option<f3
 
 /// One run without stalls, which must agree with the reference.
 fn run(text: &str, circuit: &Circuit, inputs: serde_json::Value) -> Outcome {
-    let vectors = serde_json::json!({ "inputs": inputs }).to_string();
+    run_vectors(text, circuit, serde_json::json!({ "inputs": inputs }))
+}
+
+fn run_vectors(text: &str, circuit: &Circuit, vectors: serde_json::Value) -> Outcome {
+    let vectors = vectors.to_string();
     let mut options = RunOptions::default();
     options.vectors = Some(Source::new("test.json", &vectors));
     (options.stall, options.runs, options.max_cycles) = (Some(0), Some(1), 100_000);

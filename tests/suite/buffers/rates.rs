@@ -3,7 +3,7 @@
 use serde_json::json;
 use shakedown::{BufferStrategy, Circuit};
 
-use super::{build, run};
+use super::{build, run, run_vectors};
 use crate::support::seeds;
 
 /// The cycles that 60 more tokens on input `a` take.
@@ -151,4 +151,25 @@ fn a_value_carried_past_the_registers_has_room() {
     let circuit = build(text, &[], BufferStrategy::Minimal, None);
     let cycles = |n: u8| run(text, &circuit, json!({"n": [n, 3], "p": [5, 6]})).cycles();
     assert_eq!(cycles(90) - cycles(30), 60);
+}
+
+/// No token orders a load after the store before it; they only come to the memory in turn.
+#[test]
+fn accesses_reach_a_memory_in_the_order_of_their_inputs() {
+    let text = "handshake.func @top(%x: i64, %writes: i1, ...) -> (i64) {
+        %m:3 = memory[ld = 1, st = 1] (%d, %to, %from) {id = 0 : i32}
+            : memref<1xi64>, (i64, index, index) -> (i64, none, none)
+        %value, %unused = cond_br %writes, %x : i64
+        %twice = arith.addi %value, %value : i64
+        %thrice = arith.addi %twice, %value : i64
+        %store = join %value : i64
+        %load = join %unused : i64
+        %zero = arith.constant 0 : index
+        %d, %to = store [%zero] %thrice, %store : index, i64
+        %read, %from = load [%zero] %m#0, %load : index, i64
+        return %read : i64
+    }";
+    let inputs = json!({"x": [1, 0, 2, 0], "writes": [1, 0, 1, 0]});
+    let vectors = json!({"inputs": inputs, "outputs": {"out0": [3, 6]}});
+    run_vectors(text, &build(text, &["fuse"], BufferStrategy::Auto, None), vectors);
 }
