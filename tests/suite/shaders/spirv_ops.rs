@@ -19,7 +19,7 @@ struct Lane {
     count: i128,
 }
 
-type Definition = fn(Lane) -> i128;
+type Definition<T> = fn(Lane) -> T;
 
 fn highest(bits: i128) -> i128 {
     127 - i128::from(bits.leading_zeros())
@@ -30,7 +30,7 @@ fn field(l: Lane) -> i128 {
 }
 
 /// The text after `%r = spirv.`, where T is the operands' type.
-const OPS: &[(&str, Definition)] = &[
+const OPS: &[(&str, Definition<i128>)] = &[
     ("IAdd %a, %b : T", |l| l.a + l.b),
     ("ISub %a, %b : T", |l| l.a - l.b),
     ("IMul %a, %b : T", |l| l.sa * l.sb),
@@ -48,7 +48,7 @@ const OPS: &[(&str, Definition)] = &[
     ("BitReverse %a : T", |l| l.a.reverse_bits() >> (128 - l.width)),
     ("BitFieldUExtract %a, %offset, %count : T, i16, i16", field),
     ("BitFieldSExtract %a, %offset, %count : T, i16, i16", |l| {
-        field(l) - (2 * field(l) & 1 << l.count)
+        field(l) - ((2 * field(l)) & (1 << l.count))
     }),
     ("BitFieldInsert %a, %b, %offset, %count : T, i16, i16", |l| {
         l.a ^ (field(l) ^ l.b & ((1 << l.count) - 1)) << l.offset
@@ -85,7 +85,7 @@ const OPS: &[(&str, Definition)] = &[
 ];
 
 /// These give a B, which has an `i1` for each lane.
-const TESTS: &[(&str, fn(Lane) -> bool)] = &[
+const TESTS: &[(&str, Definition<bool>)] = &[
     ("IEqual %a, %b : T", |l| l.a == l.b),
     ("INotEqual %a, %b : T", |l| l.a != l.b),
     ("SLessThan %a, %b : T", |l| l.sa < l.sb),
