@@ -30,8 +30,6 @@ pub enum Attribute {
     Affine(Arc<AffineMap>),
     /// What follows the name of a dxsa instruction.
     Dxsa(Arc<Vec<dxsa::Item>>),
-    /// `#dialect.name<...>`, as the dialect's form reads it.
-    Dialect(Arc<Parametric>),
     /// The whole text of an attribute that no dialect here knows.
     Opaque(Name),
 }
@@ -42,14 +40,6 @@ pub struct Dense {
     /// Every element, row by row, or one that stands for all.
     pub elements: Vec<Attribute>,
     pub ty: Type,
-}
-
-/// A dialect's own type or attribute.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Parametric {
-    /// Such as `spirv.ptr`.
-    pub name: Name,
-    pub parameters: Vec<Attribute>,
 }
 
 /// Named attributes, in source order.
@@ -83,10 +73,6 @@ impl Attribute {
 
     pub fn array(elements: impl IntoIterator<Item = Attribute>) -> Self {
         Self::Array(Arc::new(elements.into_iter().collect()))
-    }
-
-    pub fn dialect(name: &str, parameters: Vec<Attribute>) -> Self {
-        Self::Dialect(Arc::new(Parametric { name: name.into(), parameters }))
     }
 
     pub fn as_integer(&self) -> Option<&BigInt> {
@@ -138,7 +124,7 @@ where
     crate::base::Separated(items, ", ")
 }
 
-/// MLIR's spelling, except for the parameters of a dialect's attribute.
+/// MLIR's spelling.
 impl fmt::Display for Attribute {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -156,7 +142,6 @@ impl fmt::Display for Attribute {
             },
             Self::Dxsa(items) => f.write_str(&dxsa::spell(items)),
             Self::Affine(map) => map.fmt(f),
-            Self::Dialect(parametric) => write!(f, "#{parametric}"),
         }?;
         self.ty().map_or(Ok(()), |ty| write!(f, " : {ty}"))
     }
@@ -169,11 +154,5 @@ impl fmt::Display for Attributes {
             write!(f, "{}{} = {value}", if i == 0 { "" } else { ", " }, FieldName(name))?;
         }
         f.write_str("}")
-    }
-}
-
-impl fmt::Display for Parametric {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}<{}>", self.name, comma_separated(self.parameters.iter()))
     }
 }

@@ -13,7 +13,7 @@ mod types;
 mod unsupported;
 
 pub use affine::{AffineMap, AffineOperator, AffineTerm};
-pub use attribute::{Attribute, Attributes, Dense, Parametric};
+pub use attribute::{Attribute, Attributes, Dense};
 pub use parser::parse;
 pub use print::print;
 pub use tree::{Block, Operand, Operation, Region, Tree, Value, ValueId};

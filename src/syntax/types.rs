@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::attribute::{Attribute, Parametric, comma_separated};
+use super::attribute::{Attribute, comma_separated};
 use super::spirv::SpirvType;
 use crate::base::Name;
 use crate::base::types::FieldName;
@@ -24,8 +24,6 @@ pub enum Type {
     Vector(Arc<Shaped>),
     Tensor(Arc<Shaped>),
     Spirv(Arc<SpirvType>),
-    /// `!dialect.name<...>`, as the dialect's form reads it.
-    Dialect(Arc<Parametric>),
     /// The whole text of a type that no dialect here knows.
     Opaque(Name),
 }
@@ -59,10 +57,6 @@ impl Type {
         Self::Integer(width, Signedness::Signless)
     }
 
-    pub fn dialect(name: &str, parameters: Vec<Attribute>) -> Self {
-        Self::Dialect(Arc::new(Parametric { name: name.into(), parameters }))
-    }
-
     pub fn as_shaped(&self) -> Option<&Shaped> {
         match self {
             Self::MemRef(shaped) | Self::Vector(shaped) | Self::Tensor(shaped) => Some(shaped),
@@ -71,7 +65,7 @@ impl Type {
     }
 }
 
-/// MLIR's spelling, except for the parameters of a dialect's type.
+/// MLIR's spelling.
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -91,7 +85,6 @@ impl fmt::Display for Type {
             Self::Vector(shaped) => write!(f, "vector<{shaped}>"),
             Self::Tensor(shaped) => write!(f, "tensor<{shaped}>"),
             Self::Spirv(ty) => ty.fmt(f),
-            Self::Dialect(parametric) => write!(f, "!{parametric}"),
         }
     }
 }
