@@ -4,7 +4,7 @@ INSTALL := sh scripts/install-tools.sh
 SHAKEDOWN := cargo run --release --locked --quiet --
 CHECK_TOOLS := verilator c++
 ICE40_TOOLS := yosys nextpnr-ice40 icepack
-TEST_TOOLS := $(CHECK_TOOLS) $(ICE40_TOOLS) iverilog glslangValidator mlir-translate-22
+TEST_TOOLS := $(CHECK_TOOLS) $(ICE40_TOOLS) iverilog glslangValidator mlir-translate-22 chromium dot
 
 .PHONY: bench bitstream demo test lint
 

@@ -17,7 +17,6 @@
       runTools = pkgs: [
         pkgs.verilator
         pkgs.stdenv.cc
-        pkgs.graphviz
       ];
       testTools =
         pkgs:
@@ -25,6 +24,7 @@
         ++ [
           pkgs.yosys
           pkgs.iverilog
+          pkgs.graphviz
         ];
     in
     {

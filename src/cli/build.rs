@@ -32,7 +32,7 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
     output::warn(&circuit.source, &rtl.warnings);
     args.fpga.write(&circuit, &rtl, &args.input, args.output.as_deref())?;
     if std::io::stderr().is_terminal() {
-        output::tell(report::summary(&circuit));
+        output::tell(report::summary(&circuit).trim_end());
     }
     Ok(ExitCode::SUCCESS)
 }

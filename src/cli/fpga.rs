@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::output;
 use crate::analysis::timing::critical_path;
-use crate::base::error::{Error, ErrorKind};
+use crate::base::error::Error;
 use crate::compile::Circuit;
 use crate::emit::{self, Rtl};
 
@@ -61,27 +61,12 @@ impl FpgaArgs {
         }
         files.extend(single.map(|path| (path.into(), &*rtl.text)));
         files.extend(manifest.iter().chain(&constraint).map(|(path, text)| (path.into(), &**text)));
-        refuse_collisions(input, &files)?;
+        output::refuse_collisions(input, &files)?;
 
         if let Some(folder) = &self.split {
             std::fs::create_dir_all(folder)
                 .map_err(|cause| Error::file("create", folder, cause))?;
         }
-        let (printed, files): (Vec<_>, _) =
-            files.into_iter().partition(|(path, _)| path == Path::new("-"));
-        output::write_files(files)?;
-        printed.into_iter().try_for_each(|(_, text)| output::print(text))
+        output::write_and_print(files)
     }
-}
-
-fn refuse_collisions(input: &Path, files: &[(PathBuf, &str)]) -> Result<(), Error> {
-    let mut seen = std::collections::BTreeSet::new();
-    for (path, _) in files {
-        output::refuse_overwriting(input, Some(path))?;
-        if !seen.insert(path) {
-            let message = format!("two outputs would go to {}", path.display());
-            return Err(Error::new(ErrorKind::Usage, message));
-        }
-    }
-    Ok(())
 }

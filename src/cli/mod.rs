@@ -6,6 +6,7 @@ mod fpga;
 mod input;
 mod opt;
 mod output;
+mod report;
 mod run;
 mod sim;
 
@@ -30,6 +31,7 @@ enum Command {
     Opt(opt::Args),
     Sim(sim::Args),
     Check(check::Args),
+    Report(report::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  shakedown completions bash > build/shakedown.bash")]
     Completions {
@@ -44,6 +46,7 @@ pub fn run() -> ExitCode {
         Command::Opt(args) => opt::run(&args),
         Command::Sim(args) => sim::run(&args),
         Command::Check(args) => check::run(&args),
+        Command::Report(args) => report::run(&args),
         Command::Completions { shell } => print_completions(shell),
     };
     outcome.unwrap_or_else(|error| {

@@ -79,3 +79,23 @@ pub fn refuse_overwriting(input: &Path, output: Option<&Path>) -> Result<(), Err
     }
     Ok(())
 }
+
+pub fn refuse_collisions(input: &Path, files: &[(PathBuf, &str)]) -> Result<(), Error> {
+    let mut seen = std::collections::BTreeSet::new();
+    for (path, _) in files {
+        refuse_overwriting(input, Some(path))?;
+        if !seen.insert(path) {
+            let message = format!("two outputs would go to {}", path.display());
+            return Err(Error::new(ErrorKind::Usage, message));
+        }
+    }
+    Ok(())
+}
+
+/// Writes every file or none, and then prints what goes to `-`.
+pub fn write_and_print(files: Vec<(PathBuf, &str)>) -> Result<(), Error> {
+    let (printed, files): (Vec<_>, _) =
+        files.into_iter().partition(|(path, _)| path == Path::new("-"));
+    write_files(files)?;
+    printed.into_iter().try_for_each(|(_, text)| print(text))
+}

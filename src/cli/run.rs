@@ -14,7 +14,7 @@ pub struct RunArgs {
     pub vectors: Option<PathBuf>,
     /// Draw random inputs even if IN.json exists
     #[arg(long, conflicts_with = "vectors")]
-    random: bool,
+    pub random: bool,
     /// The seed of the first run; each further run takes the next number
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,

@@ -12,7 +12,7 @@ mod device;
 mod environment;
 mod explanation;
 mod lockstep;
-mod notation;
+pub mod notation;
 mod options;
 mod outcome;
 mod run;

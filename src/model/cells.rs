@@ -1,12 +1,14 @@
 //! The cycle behaviour of each op, as gates. `docs/ops.md` is the specification.
 
+use rustc_hash::FxHashMap;
+
 use super::netlist::{Gate, Net, Netlist};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::operator::Predicate;
 use crate::base::types::Type;
 use crate::graph::flat::{End, Flat, FlatNode};
-use crate::graph::pipeline::{Driver, Pipeline};
+use crate::graph::pipeline::{Driver, Pipeline, SignalId};
 use crate::graph::{Compute, Op};
 use crate::interface::{Interface, Role};
 
@@ -33,6 +35,7 @@ pub struct Cells {
     pub ports: Vec<Wires>,
     pub checks: Vec<RangeCheck>,
     pub fill: Vec<(usize, Vec<Net>)>,
+    pub pipelines: FxHashMap<usize, Net>,
 }
 
 impl Cells {
@@ -113,7 +116,7 @@ impl Cells {
                 self.outside_memory(flat, position, memory, *ports, ins, outs);
             }
             Op::Instance { callee } => return Err(no_body(flat, node, *callee)),
-            Op::Pipeline(pipeline) => self.pipeline(pipeline, ins, outs),
+            Op::Pipeline(pipeline) => self.pipeline(position, pipeline, ins, outs),
         }
         Ok(())
     }
@@ -262,13 +265,14 @@ impl Cells {
         self.net.extract(whole, field.low, field.ty.width())
     }
 
-    fn pipeline(&mut self, pipeline: &Pipeline, ins: &[Wires], outs: &[Wires]) {
+    fn pipeline(&mut self, node: usize, pipeline: &Pipeline, ins: &[Wires], outs: &[Wires]) {
         let net = self.net.embed(pipeline, |driver| match *driver {
             Driver::InputValid(input) => ins[input].valid,
             Driver::InputData(input) => ins[input].data,
             Driver::OutputReady(output) => outs[output].ready,
             _ => unreachable!("no other driver reads a channel"),
         });
+        self.pipelines.insert(node, net(SignalId::new(0)));
         for (input, &ready) in ins.iter().zip(&pipeline.ready) {
             self.net.connect(input.ready, net(ready));
         }

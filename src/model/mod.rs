@@ -14,10 +14,13 @@ mod order;
 #[cfg(test)]
 mod tests;
 
+use rustc_hash::FxHashMap;
+
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Diagnostic;
 use crate::graph::Design;
 use crate::graph::flat::Flat;
+use crate::graph::pipeline::SignalId;
 use crate::interface::Interface;
 use assemble::Layout;
 use cells::{Cells, RangeCheck, Wires};
@@ -69,6 +72,8 @@ pub struct Model<'d> {
     any_check_fails: Slot,
     /// Each buffer node, with nets whose sum is the number of tokens in it.
     fill: Vec<(usize, Vec<Net>)>,
+    /// Each pipeline node, with the net of its first signal.
+    pipelines: FxHashMap<usize, Net>,
 }
 
 impl<'d> Model<'d> {
@@ -78,7 +83,7 @@ impl<'d> Model<'d> {
         let mut cells = Cells::build(&flat, interface)?;
         let failures: Vec<Net> = cells.checks.iter().map(|check| check.fails).collect();
         let any_check_fails = cells.net.any(failures);
-        let Cells { net, channels, ports, checks, fill, .. } = cells;
+        let Cells { net, channels, ports, checks, fill, pipelines, .. } = cells;
         let (machine, layout) = assemble::assemble(&net).ok_or_else(|| {
             Diagnostic::error(design.functions[top].span, "the circuit has a combinational loop")
         })?;
@@ -100,6 +105,7 @@ impl<'d> Model<'d> {
             layout,
             checks,
             fill,
+            pipelines,
         })
     }
 
@@ -178,6 +184,11 @@ impl<'d> Model<'d> {
 
     pub fn pin(&self, channel: usize) -> Pin {
         Pin { valid: self.valid(channel), ready: self.ready(channel), data: self.data(channel) }
+    }
+
+    /// A signal inside a pipeline node.
+    pub fn signal(&self, node: usize, signal: SignalId) -> Bits {
+        self.read(Net::new(self.pipelines[&node].index() + signal.index()))
     }
 
     /// Each buffer node, with the number of tokens in it.

@@ -1,5 +1,80 @@
-//! A circuit's figures and picture.
+//! A circuit's figures and picture: as a page, as JSON, as DOT and as a few lines of text.
+//!
+//! `figures` words the estimate, `diagram` says what is drawn, with `stages` opening each pipeline,
+//! and `run` adds what a simulation saw. The page lays the diagram out in the browser.
 
+mod diagram;
+mod dot;
+mod figures;
+mod page;
+mod run;
+mod stages;
 mod summary;
 
-pub use summary::summary;
+use serde::Serialize;
+
+use crate::analysis::estimate::Estimate;
+use crate::base::diagnostic::Source;
+use crate::compile::Circuit;
+use crate::cosim::{Bench, Outcome};
+use crate::model::Model;
+use diagram::Diagram;
+use figures::Figures;
+use run::Run;
+
+/// Raised when a field of the JSON goes or changes its meaning.
+const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+pub struct Report<'c> {
+    version: u32,
+    #[serde(flatten)]
+    figures: Figures<'c>,
+    #[serde(flatten)]
+    diagram: Diagram<'c>,
+    run: Option<Run>,
+    #[serde(skip)]
+    source: &'c Source,
+}
+
+impl<'c> Report<'c> {
+    pub fn of(circuit: &'c Circuit) -> Self {
+        let estimate = Estimate::of(&circuit.design, circuit.top);
+        let diagram = Diagram::of(circuit, &estimate);
+        let figures = Figures::of(circuit, &estimate, Some(&diagram));
+        Self { version: VERSION, figures, diagram, run: None, source: &circuit.source }
+    }
+
+    /// Repeats the run that failed, or else the first, to see what each channel does.
+    pub fn add_run(&mut self, bench: &Bench, outcome: &Outcome, model: &mut Model) {
+        self.run = Some(Run::record(&mut self.diagram, bench, outcome, model));
+    }
+
+    pub fn html(&self) -> String {
+        page::render(self)
+    }
+
+    pub fn json(&self) -> String {
+        serde_json::to_string(self).expect("every key is a string") + "\n"
+    }
+
+    pub fn dot(&self) -> String {
+        dot::Dot(self).to_string()
+    }
+
+    pub fn summary(&self) -> String {
+        summary::Summary(&self.figures, self.source).to_string()
+    }
+}
+
+/// The same text as `Report::summary`, without the cost of a diagram.
+pub fn summary(circuit: &Circuit) -> String {
+    let estimate = Estimate::of(&circuit.design, circuit.top);
+    summary::Summary(&Figures::of(circuit, &estimate, None), &circuit.source).to_string()
+}
+
+/// For each function, the position of its first loop in the report's one list of loops.
+fn first_loops(estimate: &Estimate) -> Vec<usize> {
+    let counts = estimate.functions.iter().map(|own| own.as_ref().map_or(0, |own| own.loops.len()));
+    counts.scan(0, |next, count| Some(std::mem::replace(next, *next + count))).collect()
+}

@@ -1,54 +1,77 @@
-//! The estimated clock rate, area and loop rates in a few lines.
+//! The figures in a few lines, for a terminal.
 
-use crate::analysis::estimate::{Estimate, LoopEstimate};
+use std::fmt::{self, Display, Formatter};
+
+use super::figures::{Area, Figures, Loop, Step};
 use crate::base::count;
 use crate::base::diagnostic::{Source, excerpt};
-use crate::compile::Circuit;
-use crate::graph::pipeline::Step;
 
-const LOOPS_SHOWN: usize = 8;
-const STEPS_SHOWN: usize = 4;
+const MOST_LOOPS: usize = 6;
+const MOST_STEPS: usize = 4;
 
-pub fn summary(circuit: &Circuit) -> String {
-    let Circuit { source, design, top, .. } = circuit;
-    let Estimate { critical, area, functions } = Estimate::of(design, *top);
-    let amounts = [(area.luts, "LUT"), (area.flip_flops, "flip-flop"), (area.dsps, "DSP block")];
-    let mut lines = vec![format!(
-        "{}: estimated at {:.0} MHz ({:.1} ns) on ECP5, with {}",
-        excerpt(&design.functions[*top].name),
-        1000.0 / critical.period,
-        critical.period,
-        amounts.map(|(amount, noun)| count(amount as usize, noun)).join(", "),
-    )];
+pub struct Summary<'a>(pub &'a Figures<'a>, pub &'a Source);
 
-    // The stream of inputs is a loop too, and worth a line only if something holds it up.
-    let loops = functions.iter().flatten().flat_map(|function| &function.loops);
-    let mut loops: Vec<_> =
-        loops.filter(|each| each.parent.is_some() || each.interval > 1.0).collect();
-    loops.sort_by(|a, b| b.interval.total_cmp(&a.interval));
-    lines.extend(loops.iter().take(LOOPS_SHOWN).map(|each| describe(each, source)));
-    if loops.len() > LOOPS_SHOWN {
-        lines.push(format!("and {}", count(loops.len() - LOOPS_SHOWN, "more loop")));
+impl Display for Summary<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Figures { top, period_ns, area, latency, critical_path, loops, .. } = self.0;
+        let Area { luts, flip_flops, dsps } = *area;
+        writeln!(
+            f,
+            "@{}: about {period_ns:.1} ns ({:.0} MHz), {}, {}, {}, latency {latency}",
+            excerpt(top),
+            1000.0 / period_ns.max(1.0),
+            count(luts as usize, "LUT"),
+            count(flip_flops as usize, "flip-flop"),
+            count(dsps as usize, "DSP"),
+        )?;
+        path(f, "  the clock is limited by", critical_path)?;
+        self.slowest_line(f, "    ", critical_path)?;
+        let mut shown: Vec<&Loop> = loops.iter().filter(|found| self.is_telling(found)).collect();
+        shown.sort_by(|a, b| b.interval.total_cmp(&a.interval));
+        shown.iter().take(MOST_LOOPS).try_for_each(|found| self.rate(f, found))?;
+        match shown.len().saturating_sub(MOST_LOOPS) {
+            0 => Ok(()),
+            rest => writeln!(f, "  and {}, none slower", count(rest, "more loop")),
+        }
     }
-    lines.join("\n  ")
 }
 
-fn describe(estimate: &LoopEstimate, source: &Source) -> String {
-    let (what, unit) = match estimate.parent {
-        Some(_) => ("loop", "an iteration"),
-        None => ("function", "an input"),
-    };
-    let interval = (estimate.interval * 100.0).round() / 100.0;
-    let cycles = if interval == 1.0 { "cycle" } else { "cycles" };
-    let rate = format!("{what} at line {}: {interval} {cycles} {unit}", source.line(estimate.span));
-    let mut steps: Vec<&Step> = estimate.recurrence.iter().map(|(_, step)| step).collect();
-    steps.sort_by(|a, b| b.delay.total_cmp(&a.delay));
-    let slowest = steps.iter().take(STEPS_SHOWN);
-    let slowest: Vec<String> =
-        slowest.map(|step| format!("{} (line {})", step.op, source.line(step.span))).collect();
-    match (slowest.is_empty(), estimate.lacks_room) {
-        (true, _) => rate,
-        (false, true) => format!("{rate}, for lack of buffer slots around {}", slowest.join(", ")),
-        (false, false) => format!("{rate}, limited by {}", slowest.join(", ")),
+impl Summary<'_> {
+    /// The rate of a function's inputs leaves out the trips of its loops, so it would mislead.
+    fn is_telling(&self, found: &Loop) -> bool {
+        let loops = &self.0.loops;
+        let after = loops.partition_point(|other| other.function <= found.function);
+        found.parent.is_some() || loops[after - 1].parent.is_none()
+    }
+
+    fn rate(&self, f: &mut Formatter<'_>, found: &Loop) -> fmt::Result {
+        writeln!(f, "  {}: {}", self.0.title(found), found.rate())?;
+        if found.lacks_room {
+            return path(f, "    limited by too few buffer slots around", &found.recurrence);
+        }
+        path(f, "    limited by the recurrence", &found.recurrence)?;
+        self.slowest_line(f, "      ", &found.recurrence)
+    }
+
+    fn slowest_line(&self, f: &mut Formatter<'_>, indent: &str, steps: &[Step]) -> fmt::Result {
+        let slowest = steps.iter().max_by(|a, b| a.delay_ns.total_cmp(&b.delay_ns));
+        let Some(step) = slowest.filter(|step| step.delay_ns > 0.0) else { return Ok(()) };
+        let text = excerpt(self.1.line_text(step.span).trim());
+        writeln!(f, "{indent}{:.1} ns in line {}: {text}", step.delay_ns, step.line)
+    }
+}
+
+/// The slowest ops, in their order on the path.
+fn path(f: &mut Formatter<'_>, lead: &str, steps: &[Step]) -> fmt::Result {
+    let mut kept: Vec<usize> = (0..steps.len()).collect();
+    kept.sort_by(|&a, &b| steps[b].delay_ns.total_cmp(&steps[a].delay_ns));
+    kept.truncate(MOST_STEPS);
+    kept.sort_unstable();
+    let word = |&kept: &usize| format!("{} (line {})", steps[kept].op, steps[kept].line);
+    let ops = kept.iter().map(word).collect::<Vec<_>>().join(" -> ");
+    match steps.len() {
+        0 => Ok(()),
+        1..=MOST_STEPS => writeln!(f, "{lead} {ops}"),
+        all => writeln!(f, "{lead} {ops} and {}", count(all - MOST_STEPS, "more op")),
     }
 }

@@ -152,7 +152,7 @@ fn only_a_terminal_gets_the_summary_and_the_progress_bar() {
     }";
     let file = scratch.write("power.mlir", power);
     let summary = on_terminal("build power.mlir --period 8 -o power.sv", &scratch);
-    for part in ["MHz", "LUTs", "loop at line 4", "limited by muli (line 5)"] {
+    for part in ["MHz", "LUTs", "loop at line 4", "recurrence muli (line 5)"] {
         assert!(summary.contains(part), "{summary}");
     }
     assert_eq!(shakedown(["build", &file]).succeeds().stderr, "");

@@ -10,6 +10,7 @@ mod kernels;
 mod layers;
 mod passes;
 mod random_graphs;
+mod report;
 mod rtl;
 mod schedule;
 mod shaders;

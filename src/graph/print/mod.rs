@@ -31,6 +31,10 @@ pub const PURPOSES: [(&str, Purpose); 6] = [
     ("shares-port", Purpose::SharesPort),
 ];
 
+pub fn name_in<T: PartialEq>(table: &[(&'static str, T)], value: T) -> &'static str {
+    table.iter().find(|(_, known)| *known == value).expect("the table is complete").0
+}
+
 /// Kernels that are not yet lowered are left to the kernel IR's printer.
 pub fn print(design: &Design) -> String {
     let texts = design.functions.iter().filter_map(|function| match &function.body {

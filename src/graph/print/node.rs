@@ -1,6 +1,6 @@
 //! The ops that steer, hold and store tokens.
 
-use super::{BUFFER_KINDS, PURPOSES, Printer, commas};
+use super::{BUFFER_KINDS, PURPOSES, Printer, commas, name_in};
 use crate::base::bits::Bits;
 use crate::base::types::{FieldName, MemoryType};
 use crate::graph::{Buffer, BufferKind, Memory, MemoryPorts, Node, Op, Purpose};
@@ -79,10 +79,6 @@ fn contents_text(Memory { ty, contents, .. }: &Memory) -> String {
     }
     let (elements, width) = (commas(contents.iter().map(Bits::to_unsigned)), ty.element.width());
     format!(", shakedown.contents = dense<[{elements}]> : tensor<{}xi{width}>", ty.size())
-}
-
-fn name_in<T: PartialEq>(table: &[(&'static str, T)], value: T) -> &'static str {
-    table.iter().find(|(_, known)| *known == value).expect("the table is complete").0
 }
 
 /// To CIRCT every kind that cuts valid is a `seq`, so that it sees the same loops broken.

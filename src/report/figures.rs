@@ -1,0 +1,148 @@
+//! The estimate in the user's terms: source lines, names and rounded numbers.
+
+use serde::Serialize;
+
+use super::diagram::Diagram;
+use crate::analysis::estimate::{Estimate, LoopEstimate};
+use crate::base::diagnostic::{Span, excerpt};
+use crate::base::target;
+use crate::compile::Circuit;
+use crate::graph::{NodeId, pipeline};
+
+#[derive(Serialize)]
+pub struct Figures<'c> {
+    pub file: &'c str,
+    pub top: &'c str,
+    pub period_ns: f32,
+    pub area: Area,
+    pub latency: u32,
+    pub critical_path: Vec<Step>,
+    pub functions: Vec<Function<'c>>,
+    /// Each function's stream of inputs, then its loops, outer before inner.
+    pub loops: Vec<Loop>,
+}
+
+#[derive(Serialize)]
+pub struct Area {
+    pub luts: u64,
+    pub flip_flops: u64,
+    pub dsps: u64,
+}
+
+#[derive(Serialize)]
+pub struct Function<'c> {
+    pub name: &'c str,
+    area: Area,
+    latency: u32,
+}
+
+#[derive(Serialize)]
+pub struct Loop {
+    pub function: usize,
+    /// Absent for a function's stream of inputs.
+    pub parent: Option<usize>,
+    pub line: usize,
+    pub trips: Option<u64>,
+    pub interval: f32,
+    pub lacks_room: bool,
+    pub recurrence: Vec<Step>,
+}
+
+/// One op of the source on a path, however many pieces it was cut into.
+#[derive(Serialize)]
+pub struct Step {
+    pub op: &'static str,
+    pub name: Option<String>,
+    pub line: usize,
+    pub delay_ns: f32,
+    /// Positions in the diagram.
+    pub nodes: Vec<usize>,
+    #[serde(skip)]
+    pub span: Span,
+}
+
+impl<'c> Figures<'c> {
+    pub fn of(circuit: &'c Circuit, estimate: &Estimate, diagram: Option<&Diagram>) -> Self {
+        let paths = Paths { circuit, diagram };
+        let (mut functions, mut loops) = (Vec::new(), Vec::new());
+        for (position, own) in estimate.functions.iter().enumerate() {
+            let Some(own) = own else { continue };
+            let (function, first) = (functions.len(), loops.len());
+            let describe = |found: &LoopEstimate| Loop {
+                function,
+                parent: found.parent.map(|parent| first + parent),
+                line: circuit.source.line(found.span),
+                trips: found.trips,
+                interval: rounded(found.interval),
+                lacks_room: found.lacks_room,
+                recurrence: paths.steps(position, &found.recurrence),
+            };
+            loops.extend(own.loops.iter().map(describe));
+            let name = &circuit.design.functions[position].name;
+            functions.push(Function { name, area: own.area.into(), latency: own.latency });
+        }
+        Self {
+            file: circuit.source.name(),
+            top: &circuit.design.functions[circuit.top].name,
+            period_ns: rounded(estimate.critical.period),
+            area: estimate.area.into(),
+            latency: estimate.functions[circuit.top].as_ref().map_or(0, |top| top.latency),
+            critical_path: paths.steps(estimate.critical.function, &estimate.critical.steps),
+            functions,
+            loops,
+        }
+    }
+
+    /// Such as `@gcd` or `loop at line 8`.
+    pub fn title(&self, found: &Loop) -> String {
+        match found.parent {
+            None => format!("@{}", excerpt(self.functions[found.function].name)),
+            Some(_) => format!("loop at line {}", found.line),
+        }
+    }
+}
+
+impl Loop {
+    /// Such as `3 cycles an iteration`.
+    pub fn rate(&self) -> String {
+        let cycles = if self.interval == 1.0 { "cycle" } else { "cycles" };
+        let each = if self.parent.is_some() { "iteration" } else { "input" };
+        format!("{} {cycles} an {each}", self.interval)
+    }
+}
+
+struct Paths<'a> {
+    circuit: &'a Circuit,
+    diagram: Option<&'a Diagram<'a>>,
+}
+
+impl Paths<'_> {
+    fn steps(&self, function: usize, path: &[(NodeId, pipeline::Step)]) -> Vec<Step> {
+        let ops = path.chunk_by(|(a, first), (b, second)| a == b && first.span == second.span);
+        ops.map(|pieces| self.step(function, pieces)).collect()
+    }
+
+    fn step(&self, function: usize, pieces: &[(NodeId, pipeline::Step)]) -> Step {
+        let slowest = pieces.iter().max_by(|a, b| a.1.delay.total_cmp(&b.1.delay));
+        let (node, slowest) = slowest.expect("a chunk is not empty");
+        let drawn = self.diagram.map(|diagram| diagram.nodes_of(function, *node, slowest.span));
+        Step {
+            op: slowest.op,
+            name: pieces.iter().rev().find_map(|(_, piece)| piece.name.as_ref()).map(excerpt),
+            line: self.circuit.source.line(slowest.span),
+            delay_ns: rounded(pieces.iter().map(|(_, piece)| piece.delay).sum()),
+            nodes: drawn.unwrap_or_default(),
+            span: slowest.span,
+        }
+    }
+}
+
+impl From<target::Area> for Area {
+    fn from(target::Area { luts, flip_flops, dsps }: target::Area) -> Self {
+        Self { luts, flip_flops, dsps }
+    }
+}
+
+fn rounded(value: f32) -> f32 {
+    (value * 100.0).round() / 100.0
+}

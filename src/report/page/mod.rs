@@ -1,0 +1,66 @@
+//! The self-contained page: the report as JSON, and the scripts that draw it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use askama::Template;
+use serde::Serialize;
+
+use super::Report;
+use super::run::Trace;
+
+/// The lines kept on each side of one that the report names.
+const CONTEXT_LINES: usize = 3;
+const LONGEST_LINE: usize = 400;
+
+#[derive(Template)]
+#[template(path = "page.html")]
+struct Page<'a> {
+    top: &'a str,
+    file: &'a str,
+    data: String,
+    style: &'static str,
+    scripts: [&'static str; 5],
+}
+
+#[derive(Serialize)]
+struct Data<'a> {
+    report: &'a Report<'a>,
+    trace: Option<&'a Trace>,
+    lines: BTreeMap<usize, String>,
+}
+
+pub fn render(report: &Report) -> String {
+    let trace = report.run.as_ref().map(|run| &run.trace);
+    let data = Data { report, trace, lines: source_lines(report) };
+    let data = serde_json::to_string(&data).expect("every key is a string or a number");
+    let page = Page {
+        top: report.figures.top,
+        file: report.figures.file,
+        // Only a `<` can end a script element, or change how it is read.
+        data: data.replace('<', r"\u003c"),
+        style: include_str!("page.css"),
+        scripts: [
+            include_str!("common.js"),
+            include_str!("layout.js"),
+            include_str!("drawing.js"),
+            include_str!("activity.js"),
+            include_str!("panel.js"),
+        ],
+    };
+    page.render().expect("writing to a string cannot fail")
+}
+
+fn source_lines(report: &Report) -> BTreeMap<usize, String> {
+    let Report { figures, diagram, source, .. } = report;
+    let recurrences = figures.loops.iter().flat_map(|found| &found.recurrence);
+    let named: BTreeSet<usize> = (diagram.nodes.iter())
+        .flat_map(|node| node.ops.iter().map(|op| op.line).chain([node.line]))
+        .chain(figures.loops.iter().map(|found| found.line))
+        .chain(recurrences.chain(&figures.critical_path).map(|step| step.line))
+        .collect();
+    let is_near = |line: usize| {
+        named.range(line.saturating_sub(CONTEXT_LINES)..=line + CONTEXT_LINES).next().is_some()
+    };
+    let kept = (1..).zip(source.text().lines()).filter(|&(line, _)| is_near(line));
+    kept.map(|(line, text)| (line, text.chars().take(LONGEST_LINE).collect())).collect()
+}
