@@ -29,9 +29,11 @@ function blend(activity) {
 
 function drawToken(index, { state, token }) {
   const { x, y } = layout.routes[index];
-  const element = svg(tokenLayer, "g", { class: `token ${state}`, transform: `translate(${x} ${y})` });
   const text = clip(token, 28);
   const width = Math.max(text.length * 6 + 8, 13);
+  // A stage's values are long, so they hang to one side of its other tokens.
+  const shift = channels[index].type ? 0 : width / 2 - 6.5;
+  const element = svg(tokenLayer, "g", { class: `token ${state}`, transform: `translate(${x + shift} ${y})` });
   svg(element, "rect", { x: -width / 2, y: -6.5, width, height: 13, rx: 6.5 });
   svg(element, "text", { y: 3.5 }, text);
 }

@@ -64,7 +64,6 @@ function drawNode(parent, box, index) {
   const attributes = { class: `node ${kindOf(nodes[index])}`, "data-node": index, transform: `translate(${box.x} ${box.y})` };
   const element = svg(parent, "g", attributes);
   svg(element, "rect", { width: box.w, height: box.h, rx: isPort(nodes[index]) ? 14 : 5 });
-  box.caption.forEach((row, i) => svg(element, "text", { x: box.w / 2, y: 16 + i * LINE }, row));
   return element;
 }
 
@@ -80,10 +79,21 @@ const tokenLayer = svg(world, "g", { id: "tokens" });
 
 const view = { x: 0, y: 0, scale: 1, isFitted: true };
 
+// Text costs the browser most, so a node gets its caption only once it can be read.
+function captionVisibleNodes() {
+  const [left, top] = [-view.x / view.scale, -view.y / view.scale];
+  const [right, bottom] = [left + innerWidth / view.scale, top + innerHeight / view.scale];
+  boxes.forEach((box, index) => {
+    if (box.x > right || box.x + box.w < left || box.y > bottom || box.y + box.h < top) return;
+    box.caption.splice(0).forEach((row, i) => svg(nodeElements[index], "text", { x: box.w / 2, y: 16 + i * LINE }, row));
+  });
+}
+
 function setView(x, y, scale) {
   Object.assign(view, { x, y, scale, isFitted: false });
   world.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
   canvas.classList.toggle("far", scale < SMALLEST_READABLE_SCALE);
+  if (scale >= SMALLEST_READABLE_SCALE) captionVisibleNodes();
 }
 
 function zoom(factor, x = canvas.clientWidth / 2, y = canvas.clientHeight / 2) {
@@ -130,4 +140,4 @@ canvas.addEventListener("wheel", (event) => {
 byId("zoom-in").onclick = () => zoom(1.5);
 byId("zoom-out").onclick = () => zoom(1 / 1.5);
 byId("fit").onclick = fit;
-addEventListener("resize", () => view.isFitted && fit());
+addEventListener("resize", () => (view.isFitted ? fit() : zoom(1)));
