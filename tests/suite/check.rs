@@ -155,7 +155,8 @@ fn outside_modules_come_from_with() {
       handshake.func @top(%x: i8) -> i8 {
         %y = instance @increment(%x) : (i8) -> i8
         %z = instance @increment(%y) : (i8) -> i8
-        return %z : i8
+        %held = buffer [1] seq %z : i8
+        return %held : i8
       }"#;
     let design = scratch.write("top.mlir", source);
     let outside =

@@ -14,7 +14,7 @@ const FAULTS: &[(&str, &str, &str, &str)] = &[
     ("branch", "false_valid && false_ready", "false_valid && true_ready", "cond_br"),
     ("divider", "negative ? -magnitude", "negative ? ~magnitude", "divsi"),
     ("fifo", "held_valid ? held : in_data", "in_valid ? in_data : held", "fifo"),
-    ("fork", "reset || ", "", "= fork"),
+    ("fork", "reset || ", "", "%sum = "),
     ("join", "out_valid && out_ready", "out_ready", "= arith."),
     ("lazy_fork", "in_valid && second_ready", "in_valid", "lazy_fork"),
     ("load_port", "(!done_valid || done_ready)", "1'b1", "= memory"),
