@@ -15,5 +15,6 @@ mod rtl;
 mod schedule;
 mod shaders;
 mod sim;
+mod docs;
 mod support;
 mod tool_faults;
