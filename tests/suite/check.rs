@@ -1,5 +1,7 @@
 //! `check` on suites, on given RTL and with outside modules.
 
+use serde_json::json;
+
 use crate::support::{Run, Scratch, files_in, read, shakedown, tool};
 
 const GCD: &str = "examples/gcd.mlir";
@@ -174,6 +176,7 @@ fn outside_modules_come_from_with() {
 
     // The emitted part's assertions watch the channels that an outside module drives.
     scratch.write("outside.sv", module(8, "assign b = a + 8'(b_ready); assign b_valid = a_valid;"));
-    expect(1);
+    let enough_to_stall = json!({"inputs": {"x": vec![1; 30]}, "outputs": {"out0": vec![3; 30]}});
+    scratch.write("top.json", enough_to_stall.to_string());
     shakedown(["check", &design, "--with", &outside]).exits_with(1).reports("the RTL stopped");
 }

@@ -17,7 +17,10 @@ fn commands(page: &str) -> Vec<String> {
     let blocks = page.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     let runs_us = |line: &str| line.starts_with("shakedown ") || line.contains("| shakedown ");
     let lines = blocks.filter(|block| block.lines().any(runs_us)).flat_map(str::lines);
-    lines.filter(|line| !NOT_RUN.iter().any(|start| line.starts_with(start))).map(String::from).collect()
+    lines
+        .filter(|line| !NOT_RUN.iter().any(|start| line.starts_with(start)))
+        .map(String::from)
+        .collect()
 }
 
 /// Runs in a copy of the repository's root whose `build` is empty. A command that is meant to

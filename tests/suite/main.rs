@@ -4,6 +4,7 @@
 mod buffers;
 mod check;
 mod command_line;
+mod docs;
 mod index_width;
 mod input;
 mod kernels;
@@ -15,6 +16,5 @@ mod rtl;
 mod schedule;
 mod shaders;
 mod sim;
-mod docs;
 mod support;
 mod tool_faults;
