@@ -6,6 +6,7 @@ mod counters;
 mod divide;
 mod early_exit;
 mod forward;
+mod ladders;
 mod loads;
 mod multiply;
 mod narrow;
@@ -47,7 +48,8 @@ pub fn lower(nest: &Nest, forwarding: &Forwarding, target: &Target) -> (Nest, Ve
     let nest = forward::forward(nest, forwarding);
     // No loop comes or goes after this, so the dependences keep their meaning.
     let dependences = dependences(&nest, &forwarding.covered);
-    let nest = narrow::narrow(&counters::flag_counters(&balance::balance(&nest)));
+    let nest = balance::balance(&ladders::flatten(&nest));
+    let nest = narrow::narrow(&counters::flag_counters(&nest));
     let nest = compare::expand(&multiply::expand(&nest, target));
     (narrow::narrow(&nest), dependences)
 }
