@@ -1,7 +1,10 @@
 //! The types of tokens and memories, and their bit layout.
 
 use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
+
+use rustc_hash::FxBuildHasher;
 
 use super::{Name, bits_to_count};
 
@@ -19,10 +22,18 @@ pub enum Type {
 }
 
 /// The first field takes the most significant bits.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Fields {
+    /// The hash of `fields`, so that looking a type up costs the same whatever its size.
+    digest: u64,
     fields: Vec<Field>,
     width: u32,
+}
+
+impl Hash for Fields {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.digest);
+    }
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -42,7 +53,7 @@ impl Fields {
             field.low = width;
             width = width.saturating_add(field.ty.width());
         }
-        Arc::new(Self { fields, width })
+        Arc::new(Self { digest: FxBuildHasher.hash_one(&fields), fields, width })
     }
 }
 
