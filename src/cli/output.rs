@@ -5,6 +5,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use tempfile::NamedTempFile;
 
 use crate::base::diagnostic::{Diagnostic, Source};
@@ -98,4 +99,12 @@ pub fn write_and_print(files: Vec<(PathBuf, &str)>) -> Result<(), Error> {
         files.into_iter().partition(|(path, _)| path == Path::new("-"));
     write_files(files)?;
     printed.into_iter().try_for_each(|(_, text)| print(text))
+}
+
+/// Parses the path of a further output of a command that prints its result.
+pub fn not_printed() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| match path == Path::new("-") {
+        true => Err("standard output carries the result, so this needs a file"),
+        false => Ok(path),
+    })
 }

@@ -19,7 +19,7 @@ pub struct Args {
     #[arg(value_name = "IN.mlir")]
     input: PathBuf,
     /// Write the waves of the run that fails, or else of the first
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output::not_printed())]
     vcd: Option<PathBuf>,
     /// Print the result as one JSON object
     #[arg(long)]

@@ -90,6 +90,13 @@ fn an_output_that_cannot_be_written_is_named() {
 }
 
 #[test]
+fn waves_and_reports_do_not_share_standard_output_with_the_result() {
+    for [command, flag] in [["sim", "--vcd"], ["check", "--vcd"], ["check", "--junit"]] {
+        shakedown([command, GCD, flag, "-"]).exits_with(2).reports("needs a file");
+    }
+}
+
+#[test]
 fn a_closed_pipe_is_a_plain_error() {
     for arguments in
         [["build", GCD], ["opt", GCD], ["sim", GCD], ["check", GCD], ["completions", "bash"]]

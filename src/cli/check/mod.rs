@@ -35,13 +35,13 @@ pub struct Args {
     #[arg(long, value_name = "FILE.sv")]
     with: Vec<PathBuf>,
     /// Write both simulators' waves of the run that fails, or else of the first
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output::not_printed())]
     vcd: Option<PathBuf>,
     /// Print the results as one JSON object
     #[arg(long)]
     json: bool,
     /// Write a JUnit XML report
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output::not_printed())]
     junit: Option<PathBuf>,
     /// Check only the I-th of N parts of the files, counted from 1
     #[arg(long, value_name = "I/N")]
