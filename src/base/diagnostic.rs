@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use unicode_width::UnicodeWidthStr;
 
+use super::limits::FILE_BYTES;
+
 /// Bytes of a line that a message shows on each side of its place.
 const CONTEXT: usize = 120;
 /// Other places that one message shows.
@@ -41,6 +43,23 @@ impl Source {
     /// The whole contents.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// Refuses UTF-16, whose byte-order mark arrives here as U+FFFD, and a file past the limit.
+    pub(crate) fn check_readable(&self, subject: &str) -> Result<(), Diagnostic> {
+        let start: Vec<bool> = self.text.chars().take(4).map(|c| c == '\0').collect();
+        let every_other_zero =
+            start == [false, true, false, true] || start == [true, false, true, false];
+        if every_other_zero || self.text.starts_with("\u{fffd}\u{fffd}") && start.contains(&true) {
+            let message = format!("{subject} is UTF-16 text, and only UTF-8 can be read");
+            let help = "save it as UTF-8, or convert it with `iconv -f UTF-16 -t UTF-8`";
+            return Err(Diagnostic::error(None, message).with_help(help));
+        }
+        if self.text.len() > FILE_BYTES {
+            let message = format!("{subject} is larger than {} MiB", FILE_BYTES >> 20);
+            return Err(Diagnostic::error(None, message));
+        }
+        Ok(())
     }
 
     /// The line on which `span` starts, counted from 1.

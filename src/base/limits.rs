@@ -24,6 +24,8 @@ pub const ATTRIBUTE_PARTS: usize = 1 << 25;
 pub const MEMORY_ELEMENTS: u64 = 1 << 24;
 /// Bits in one memory inside the design.
 pub const MEMORY_BITS: u64 = 1 << 30;
+/// Elements in all the memories of one file that do not start at zero.
+pub const INITIAL_ELEMENTS: u64 = 1 << 24;
 /// Elements in one memref argument.
 pub const EXTERNAL_MEMORY_ELEMENTS: u64 = 1 << 48;
 /// Bits in one tuple or struct.

@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use crate::base::bits::Bits;
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Source, Span, excerpt};
-use crate::base::limits::{FILE_BYTES, SIMULATED_WORDS};
+use crate::base::limits::SIMULATED_WORDS;
 use crate::base::types::{Field, MemoryType, Type};
 use crate::interface::{ChannelPort, Interface};
 use crate::reference::Tokens;
@@ -29,13 +29,8 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 type Key<'a> = (&'a str, &'a str);
 
 pub fn read(source: &Source, interface: &Interface) -> Result<Vectors> {
+    source.check_readable("the vector file")?;
     let text = source.text();
-    if text.len() > FILE_BYTES {
-        return Err(Diagnostic::error(
-            None,
-            format!("the vector file is larger than {FILE_BYTES} bytes"),
-        ));
-    }
     let body = text.trim_start_matches('\u{feff}');
     let mut reader = Reader { text, words_left: SIMULATED_WORDS };
     let root = serde_json::from_str(body).map_err(|error| reader.syntax_error(body, &error))?;

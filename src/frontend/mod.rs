@@ -1,6 +1,7 @@
 //! The syntax tree to graphs and kernels.
 
 mod arith;
+mod contents;
 mod handshake;
 mod kernel;
 mod program;
@@ -65,6 +66,7 @@ fn read_tree(tree: &Tree) -> Result<Program, Errors> {
     let mut errors = Vec::new();
     let mut unclaimed = Vec::new();
     collect_top_level(&tree.operations, &mut unclaimed);
+    contents::check_total(&unclaimed).map_err(|error| vec![error])?;
     for front_end in FRONT_ENDS {
         let claimed: Vec<_> = unclaimed.extract_if(.., |op| (front_end.claims)(op)).collect();
         if !claimed.is_empty() {

@@ -43,6 +43,12 @@ impl AffineMap {
         self.dimensions + self.symbols
     }
 
+    /// Whether it gives back each of its `rank` dimensions, in order.
+    pub fn is_identity(&self, rank: usize) -> bool {
+        let results = (0..rank).map(|input| vec![AffineTerm::Input(input)]).collect();
+        *self == Self { dimensions: rank, results, ..Self::default() }
+    }
+
     fn input_name(&self, input: usize) -> String {
         match input.checked_sub(self.dimensions) {
             Some(symbol) => format!("s{symbol}"),

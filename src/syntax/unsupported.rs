@@ -2,7 +2,6 @@
 
 use super::Operation;
 use crate::base::diagnostic::{Diagnostic, Span};
-use crate::base::limits;
 
 /// Dynamatic's ops that CIRCT's dialect of the same name lacks.
 const DYNAMATIC_OPERATIONS: &str = "end d_return mem_controller lsq mc_load mc_store lsq_load \
@@ -53,19 +52,6 @@ pub(super) fn check_is_mlir_text(text: &str) -> Result<(), Diagnostic> {
             "the file is a SPIR-V binary, and only MLIR text can be read",
             "convert it with `mlir-translate --deserialize-spirv`",
         );
-    }
-    let start: Vec<bool> = text.chars().take(4).map(|c| c == '\0').collect();
-    let every_other_zero =
-        start == [false, true, false, true] || start == [true, false, true, false];
-    if every_other_zero || text.starts_with("\u{fffd}\u{fffd}") && start.contains(&true) {
-        return refuse(
-            "the file is UTF-16 text, and only UTF-8 can be read",
-            "save it as UTF-8, or convert it with `iconv -f UTF-16 -t UTF-8`",
-        );
-    }
-    if text.len() > limits::FILE_BYTES {
-        let message = format!("the file is larger than {} MiB", limits::FILE_BYTES >> 20);
-        return Err(Diagnostic::error(None, message));
     }
     Ok(())
 }

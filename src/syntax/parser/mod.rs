@@ -10,6 +10,7 @@ mod function;
 mod literals;
 mod operations;
 mod regions;
+mod size;
 mod types;
 mod values;
 
@@ -54,7 +55,10 @@ struct Extent {
 
 /// Reading goes on after an error in a value's name or type, and stops at any other.
 pub fn parse(source: &Source) -> std::result::Result<Tree, Vec<Diagnostic>> {
-    unsupported::check_is_mlir_text(source.text()).map_err(|error| vec![error])?;
+    unsupported::check_is_mlir_text(source.text())
+        .and_then(|()| source.check_readable("the file"))
+        .and_then(|()| size::check_by_lines(source.text()))
+        .map_err(|error| vec![error])?;
     let mut parser = Parser::new(source);
     match parser.file() {
         Ok(operations) if parser.errors.is_empty() => {
@@ -62,6 +66,10 @@ pub fn parse(source: &Source) -> std::result::Result<Tree, Vec<Diagnostic>> {
         }
         stopped => Err(parser.errors.into_iter().chain(stopped.err()).collect()),
     }
+}
+
+fn too_many(limit: usize, things: &str, span: Span) -> Diagnostic {
+    Diagnostic::error(span, format!("the file has more than {limit} {things}"))
 }
 
 impl<'a> Parser<'a> {
@@ -119,15 +127,12 @@ impl<'a> Parser<'a> {
     /// Counts one more operation or block.
     fn check_file_size(&mut self) -> Result<()> {
         self.operations_read += 1;
-        self.within(self.operations_read, limits::FILE_OPERATIONS, "operations and blocks")?;
+        self.within(self.operations_read, limits::FILE_OPERATIONS, size::OPERATIONS)?;
         self.within(self.values.len(), limits::FILE_VALUES, "values")
     }
 
     fn within(&self, count: usize, limit: usize, things: &str) -> Result<()> {
-        if count <= limit {
-            return Ok(());
-        }
-        Err(Diagnostic::error(self.span(), format!("the file has more than {limit} {things}")))
+        if count <= limit { Ok(()) } else { Err(too_many(limit, things, self.span())) }
     }
 
     /// Runs `parse` one level deeper. Every recursion goes through here, which bounds the stack.

@@ -22,11 +22,13 @@ pub(super) struct Labels<'a> {
 }
 
 impl<'a> Parser<'a> {
-    /// `%name`, to be an argument of type `ty`. The field can be set later.
+    /// `%name` and an optional location, to be an argument of type `ty`. The field can be set later.
     pub fn argument_name(&mut self, ty: Type) -> Result<Argument<'a>> {
         let start = self.span();
         let name = self.sigil_name("%")?;
-        Ok(Argument { name, span: self.span_from(start), ty })
+        let span = self.span_from(start);
+        self.location()?;
+        Ok(Argument { name, span, ty })
     }
 
     /// `%name: type`, with optional attributes and location.

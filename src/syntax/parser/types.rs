@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Parser, Result};
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::{Name, limits};
-use crate::syntax::{FunctionType, Shaped, Signedness, Type, forms};
+use crate::syntax::{Attribute, FunctionType, Shaped, Signedness, Type, forms};
 
 impl Parser<'_> {
     pub fn ty(&mut self) -> Result<Type> {
@@ -76,7 +76,12 @@ impl Parser<'_> {
             self.expect("x")?;
         }
         let element = self.ty()?;
-        let attributes = if self.eat(",") { self.separated(Self::attribute)? } else { Vec::new() };
+        let mut attributes =
+            if self.eat(",") { self.separated(Self::attribute)? } else { Vec::new() };
+        // To MLIR, the identity layout and none at all are the same type.
+        attributes.retain(
+            |layout| !matches!(layout, Attribute::Affine(map) if map.is_identity(shape.len())),
+        );
         self.expect(">")?;
         Ok(Arc::new(Shaped { shape, element, attributes }))
     }

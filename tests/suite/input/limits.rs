@@ -62,6 +62,26 @@ fn sizes_are_bounded() {
 }
 
 #[test]
+fn initial_values_are_bounded_in_all() {
+    let global = |i, value| format!("memref.global @g{i} : memref<9000000xi8> = dense<{value}>\n");
+    let memory = "memory[ld = 0, st = 0] () {shakedown.contents = dense<1> : tensor<9000000xi8>} \
+                  : memref<9000000xi8>, () -> ()";
+    let both = format!("{}handshake.func @f() {{ {memory}\nreturn }}", global(0, 7));
+    for text in [global(0, 7) + &global(1, 7), both] {
+        is_refused(&text, "initial values of memories past 16777216");
+    }
+    assert!(reprint(&(global(0, 0) + &global(1, 0))).is_ok());
+}
+
+/// The first line is not MLIR, so only a count that is made before parsing can give the message.
+#[test]
+fn a_file_with_too_much_in_it_is_refused_before_it_is_parsed() {
+    is_refused(&format!("?\n{}", "%a = b\n".repeat(2_100_000)), "2097152 operations");
+    is_refused(&format!("?\n{}", ",".repeat(9_000_000)), "8388608 entries");
+    shakedown(["opt", "-"]).stdin(format!("//{}", ",".repeat(9_000_000))).succeeds();
+}
+
+#[test]
 fn the_widest_constant_is_read() {
     let ones = format!("0x{}", "f".repeat(65536 / 4));
     let text = format!("handshake.func @f() {{ %k = arith.constant {ones} : i65536 return }}");

@@ -83,6 +83,19 @@ fn ordinary_files_read_as_clean_ones() {
 }
 
 #[test]
+fn the_identity_layout_is_no_layout() {
+    let load = |layout: &str| {
+        reprint(&format!(
+            "func.func @f(%m: memref<2x2xi8{layout}>, %i: index) -> i8 {{
+               %x = memref.load %m[%i, %i] : memref<2x2xi8>
+               return %x : i8 }}"
+        ))
+    };
+    assert_eq!(load(", affine_map<(i, j) -> (i, j)>").unwrap(), load("").unwrap());
+    assert!(load(", affine_map<(i, j) -> (j, i)>").is_err());
+}
+
+#[test]
 fn other_encodings_are_named() {
     let utf16 = |mark: &str, bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
         format!("{mark}{}", every_op()).encode_utf16().flat_map(bytes).collect()
@@ -94,6 +107,8 @@ fn other_encodings_are_named() {
     for mark in ["", "\u{feff}"] {
         for order in [u16::to_le_bytes, u16::to_be_bytes] {
             shakedown(["opt", "-"]).stdin(utf16(mark, order)).exits_with(1).reports("UTF-16");
+            let vectors = shakedown(["sim", "examples/gcd.mlir", "--vectors", "-"]);
+            vectors.stdin(utf16(mark, order)).exits_with(1).reports("vector file is UTF-16");
         }
     }
 }

@@ -13,8 +13,8 @@ fn data() {
 #[test]
 fn generic_and_custom_forms_read_the_same() {
     for_random_kernels(40, Subset::Everything, |kernel| {
-        let [custom, generic] = [&[][..], &["--mlir-print-op-generic"]].map(|flags| {
-            let text = tool("mlir-opt-22", flags).stdin(kernel.write().text).succeeds().stdout;
+        let [custom, generic] = ["--mlir-print-debuginfo", "--mlir-print-op-generic"].map(|flag| {
+            let text = tool("mlir-opt-22", [flag]).stdin(kernel.write().text).succeeds().stdout;
             shakedown(["opt", "-"]).stdin(text).finish()
         });
         let is_name = |word: &&str| word.contains(['%', '@']);
