@@ -14,7 +14,6 @@
 //! assert!(circuit.systemverilog().contains("module twice ("));
 //! # Ok::<(), shakedown::Error>(())
 //! ```
-#![allow(dead_code, unused_imports)]
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
 

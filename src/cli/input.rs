@@ -5,12 +5,11 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use clap::ValueEnum;
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::output;
 use crate::base::diagnostic::Source;
-use crate::base::error::{Error, ErrorKind};
-use crate::base::limits::{FILE_BYTES, INTEGER_WIDTH};
+use crate::base::error::Error;
+use crate::base::limits::FILE_BYTES;
 use crate::base::types::INDEX_WIDTH;
 use crate::compile::{self, Circuit, Options};
 use crate::passes::BufferStrategy;

@@ -58,8 +58,8 @@ pub fn compile(source: Source, options: &Options) -> Result<Circuit, Error> {
 
 /// The program as written and its top function, with the ports that the options ask for.
 fn read(source: &Source, options: &Options, selects: bool) -> Result<(Program, usize), Error> {
-    let (mut program, _) = frontend::read_shaders(source, selects)
-        .map_err(|errors| Error::refused(source, &errors))?;
+    let (mut program, _) =
+        frontend::read(source, selects).map_err(|errors| Error::refused(source, &errors))?;
     let top = focus(&mut program, options).map_err(|error| Error::refused(source, &[error]))?;
     Ok((program, top))
 }

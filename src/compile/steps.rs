@@ -4,7 +4,6 @@ use super::{Options, kernels};
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::error::{Error, ErrorKind};
 use crate::frontend::Program;
-use crate::graph;
 use crate::passes::{self, Context, Pass};
 
 pub struct ProgramPass {

@@ -25,6 +25,8 @@ pub struct Vectors {
 /// A JSON value that has not been parsed yet, and so still knows its place.
 type Json<'t> = &'t RawValue;
 type Result<T> = std::result::Result<T, Diagnostic>;
+/// Every element of one memory.
+type Contents = Vec<Bits>;
 /// A key's legal name, and the name in the source.
 type Key<'a> = (&'a str, &'a str);
 
@@ -112,7 +114,7 @@ impl<'t> Reader<'t> {
         &mut self,
         json: Option<Json<'t>>,
         interface: &Interface,
-    ) -> Result<(Vec<Vec<Bits>>, Vec<Option<Vec<Bits>>>)> {
+    ) -> Result<(Vec<Contents>, Vec<Option<Contents>>)> {
         let keys: Vec<Key> =
             interface.memories.iter().map(|memory| (&*memory.name, &*memory.source_name)).collect();
         let found = json.map_or(Ok(vec![None; keys.len()]), |json| {
@@ -136,7 +138,7 @@ impl<'t> Reader<'t> {
     }
 
     /// One flat list, or a list of rows.
-    fn contents(&mut self, json: Json<'t>, ty: &MemoryType, path: &str) -> Result<Vec<Bits>> {
+    fn contents(&mut self, json: Json<'t>, ty: &MemoryType, path: &str) -> Result<Contents> {
         let mut items = self.list(json, path, "a memory takes a list of its elements")?;
         for &extent in ty.shape.iter().skip(1).filter(|_| ty.element.is_integer()) {
             if items.first().is_some_and(|row| row.get().starts_with('[')) {

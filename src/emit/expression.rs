@@ -97,7 +97,7 @@ pub fn literal(value: &Bits) -> String {
         _ if width == 1 => format!("1'b{value}"),
         _ if width > INTEGER_WIDTH => pieces(INTEGER_WIDTH),
         ..=16 => format!("{width}'d{value}"),
-        ..=LITERAL_BITS => format!("{width}'h{value:x}"),
+        17..=LITERAL_BITS => format!("{width}'h{value:x}"),
         _ => pieces(LITERAL_BITS),
     }
 }

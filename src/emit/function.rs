@@ -9,7 +9,6 @@ use super::library::Library;
 use super::module::Module;
 use super::ops::{self, Link};
 use super::{Names, Options, constants, pipeline};
-use crate::base::types::Type;
 use crate::graph::{ChannelId, Function, Graph, Node, NodeId, Op};
 use crate::interface::{ChannelPort, Interface, Role};
 

@@ -68,10 +68,6 @@ pub struct Wires {
 }
 
 impl Rtl {
-    pub fn top_module(&self) -> &str {
-        &self.manifest.module
-    }
-
     /// For the outermost module, in the language that goes with a file's `extension`.
     pub fn clock_constraint(&self, period: f32, extension: &str) -> String {
         let clock = self.manifest.wrapper.as_ref().map_or(CLOCK, |wrapper| wrapper.clock);

@@ -31,14 +31,10 @@ const FRONT_ENDS: &[FrontEnd] = &[
     FrontEnd { claims: kernel::claims, read: kernel::read },
 ];
 
-/// Parses and verifies one file. The errors are in source order.
-pub fn read(source: &Source) -> Result<Program, Errors> {
-    read_shaders(source, false).map(|(program, _)| program)
-}
-
-/// `read`, after `selection-to-select` if `selects` asks for it. A file of nothing but shader code
-/// also gives its tree, which alone can print it in its own dialect.
-pub fn read_shaders(source: &Source, selects: bool) -> Result<(Program, Option<Tree>), Errors> {
+/// Parses and verifies one file, and applies `selection-to-select` if `selects` asks for it. A file
+/// of nothing but shader code also gives its tree, which alone can print it in its own dialect.
+/// The errors are in source order.
+pub fn read(source: &Source, selects: bool) -> Result<(Program, Option<Tree>), Errors> {
     let read = |mut tree: Tree| {
         let mut program = read_tree(&tree)?;
         let mut top_level = Vec::new();

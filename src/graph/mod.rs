@@ -8,7 +8,7 @@ pub mod pipeline;
 pub mod print;
 mod verify;
 
-pub use body::{Channel, ChannelId, Graph, Node, NodeId, Port};
+pub use body::{ChannelId, Graph, Node, NodeId, Port};
 pub use design::{Body, Design, Function, Output, Param, ParamKind};
 pub use op::{Buffer, BufferKind, Compute, Memory, MemoryPorts, Op, Purpose};
 pub use print::print;

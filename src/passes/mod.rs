@@ -59,10 +59,6 @@ pub const PASSES: &[Pass] = &[
     },
 ];
 
-pub fn find(name: &str) -> Option<&'static Pass> {
-    PASSES.iter().find(|pass| pass.name == name)
-}
-
 /// Which buffers the compiler adds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum BufferStrategy {

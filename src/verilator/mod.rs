@@ -8,7 +8,7 @@ mod tools;
 mod workspace;
 
 pub use bench::{Bench, Slot};
-pub use build::{Built, Sources, Verilator};
+pub use build::{Sources, Verilator};
 pub use cache::Cache;
 pub use simulator::{Library, Simulator};
 

@@ -1,6 +1,6 @@
 //! The ops that steer tokens: joins, forks, merges, muxes and branches.
 
-use super::{Link, copy_to_all, ignore, names};
+use super::{Link, copy_to_all, names};
 use crate::base::bits_to_count;
 use crate::emit::cell::Cell;
 use crate::emit::expression::{Value, pick_by_index, zeros};

@@ -286,10 +286,10 @@ pub fn regions<const N: usize>(op: &Operation) -> Result<&[Region; N]> {
 }
 
 /// Cuts the op's operands into groups of these sizes, and the rest.
-pub fn split_operands<'t, const N: usize>(
-    op: &'t Operation,
+pub fn split_operands<const N: usize>(
+    op: &Operation,
     sizes: [usize; N],
-) -> Result<([&'t [Operand]; N], &'t [Operand])> {
+) -> Result<([&[Operand]; N], &[Operand])> {
     let needed: usize = sizes.iter().sum();
     let mut rest = &op.operands[..];
     if rest.len() < needed {

@@ -53,11 +53,7 @@ impl<'a> Memories<'a> {
 
     pub fn shape(&self, position: usize) -> nest::Memory {
         let (memory, ty) = self.all[position];
-        nest::Memory {
-            size: ty.size(),
-            width: ty.element.width(),
-            internal: matches!(memory, MemoryRef::Local(_)),
-        }
+        nest::Memory { size: ty.size(), internal: matches!(memory, MemoryRef::Local(_)) }
     }
 
     pub fn shapes(&self) -> Vec<nest::Memory> {

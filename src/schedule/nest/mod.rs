@@ -115,7 +115,6 @@ pub struct LoopHints {
 #[derive(Clone, Copy, Debug)]
 pub struct Memory {
     pub size: u64,
-    pub width: u32,
     /// Inside the design, where its data comes late in the cycle.
     pub internal: bool,
 }

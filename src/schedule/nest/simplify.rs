@@ -234,7 +234,8 @@ impl Builder {
             }
             Concat => {
                 let (mut top, mut parts) = (self[value].width, Vec::new());
-                for part in operands.to_vec() {
+                let operands = operands.to_vec();
+                for part in operands {
                     let bottom = top - self[part].width;
                     let (from, to) = (low.max(bottom), (low + width).min(top));
                     if from < to {

@@ -9,8 +9,7 @@ use crate::base::operator::Operator;
 use crate::graph::pipeline::{Driver, SignalId, Start};
 use crate::schedule::nest::{Id, Kind, LoopId};
 
-pub struct Datapath<'a> {
-    schedule: &'a Schedule<'a>,
+pub struct Datapath {
     pub net: Netlist,
     values: Vec<SignalId>,
     /// For a signal, its copies in the stages after its own.
@@ -19,12 +18,12 @@ pub struct Datapath<'a> {
     pub carried: Vec<(SignalId, SignalId)>,
 }
 
-impl<'a> Datapath<'a> {
+impl Datapath {
     /// Replies come in program order from the input channel `first_reply` on.
-    pub fn new(schedule: &'a Schedule<'a>, first_reply: usize) -> Self {
+    pub fn new(schedule: &Schedule, first_reply: usize) -> Self {
         let nest = schedule.nest;
         let (values, copies, carried) = (Vec::new(), FxHashMap::default(), Vec::new());
-        let mut datapath = Self { schedule, net: Netlist::default(), values, copies, carried };
+        let mut datapath = Self { net: Netlist::default(), values, copies, carried };
         let mut replies = first_reply..;
         for id in nest.ids() {
             let (node, stage) = (&nest[id], schedule.stage(id));

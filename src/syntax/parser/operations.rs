@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Parser, Result};
-use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::Span;
 use crate::base::{Name, count, limits};
 use crate::syntax::{Operation, forms, spirv};
 

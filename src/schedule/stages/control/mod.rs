@@ -61,7 +61,7 @@ struct Stage {
 
 struct Control<'a> {
     schedule: &'a Schedule<'a>,
-    data: Datapath<'a>,
+    data: Datapath,
     stages: Vec<Stage>,
     /// For each loop, the register at its head that marks the first iteration.
     firsts: Vec<SignalId>,
@@ -72,7 +72,7 @@ struct Control<'a> {
 }
 
 impl<'a> Control<'a> {
-    fn new(schedule: &'a Schedule<'a>, mut data: Datapath<'a>) -> Self {
+    fn new(schedule: &'a Schedule<'a>, mut data: Datapath) -> Self {
         let (nest, always) = (schedule.nest, data.net.flag(true));
         let blank = Stage {
             level: LoopId::CALLS,
