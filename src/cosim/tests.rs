@@ -4,7 +4,8 @@ use crate::base::diagnostic::Source;
 use crate::compile::{Circuit, Options, compile};
 use crate::passes::BufferStrategy;
 
-use super::{Bench, RunOptions, activity, simulate};
+use super::activity::{self, Probe};
+use super::{Bench, RunOptions, simulate};
 
 /// Builds a function of `%a` and `%b` that returns `%x`.
 fn build(body: &str) -> Circuit {
@@ -103,9 +104,9 @@ fn activity_counts_moves_and_stalls() {
             .unwrap();
     let mut model = bench.model().unwrap();
     let outcome = bench.run(&mut model, 1..=1);
-    let activity = activity::record(&bench, &outcome, &mut model, 100);
     let a = model.flat().channels.iter().position(|channel| channel.name == Some("a")).unwrap();
-    let a = &activity.channels[a];
+    let activity = activity::record(&bench, &outcome, &mut model, &[Probe::Channel(a)], 100);
+    let a = &activity.histories[0];
     assert_eq!((activity.cycles, a.moves, a.stalls), (5, 2, 3));
     assert_eq!(a.changes.iter().map(|change| change.0).collect::<Vec<_>>(), [1, 4, 5]);
 }
