@@ -22,6 +22,11 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// The items with commas between them.
+pub fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
+    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
+}
+
 /// Displays items with a separator between them.
 pub struct Separated<I>(pub I, pub &'static str);
 

@@ -139,11 +139,16 @@ impl fmt::Display for Quoted<'_> {
 /// Displays the name of a field, an attribute or a symbol: bare where MLIR allows, else quoted.
 pub struct FieldName<'a>(pub &'a str);
 
+impl FieldName<'_> {
+    pub fn is_bare(&self) -> bool {
+        self.0.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+            && self.0.chars().all(|c| c.is_ascii_alphanumeric() || "_$.".contains(c))
+    }
+}
+
 impl fmt::Display for FieldName<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let bare = self.0.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-            && self.0.chars().all(|c| c.is_ascii_alphanumeric() || "_$.".contains(c));
-        if bare { f.write_str(self.0) } else { Quoted(self.0).fmt(f) }
+        if self.is_bare() { f.write_str(self.0) } else { Quoted(self.0).fmt(f) }
     }
 }
 

@@ -1,21 +1,16 @@
 //! Prints a verified tree of shader code as MLIR text that reads back to the same tree.
 
-use std::fmt::Display;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Attribute, Attributes, Block, FunctionType, Operand, Operation, Tree, Type, ValueId};
 use super::{dxsa, spirv};
+use crate::base::listed;
 use crate::base::types::{FieldName, Quoted};
 
 pub fn print(tree: &Tree) -> String {
     let mut printer = Printer { tree, text: String::new(), names: Names::default() };
     printer.operations(&tree.operations, 0);
     printer.text
-}
-
-pub(super) fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
-    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
 }
 
 /// The names of one function's values. Numbers are given out afresh, and no name is used twice,

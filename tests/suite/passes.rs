@@ -4,34 +4,8 @@ use std::fmt::Write;
 
 use serde_json::json;
 
+use crate::support::mlir::{CHEAP_OPERATORS, OPERATORS, PREDICATES};
 use crate::support::{Scratch, run_data_tests, shakedown};
-
-pub const OPERATORS: &[&str] = &[
-    "addi",
-    "subi",
-    "muli",
-    "andi",
-    "ori",
-    "xori",
-    "shli",
-    "shrui",
-    "shrsi",
-    "minui",
-    "minsi",
-    "maxui",
-    "maxsi",
-    "divui",
-    "divsi",
-    "remui",
-    "remsi",
-    "ceildivui",
-    "ceildivsi",
-    "floordivsi",
-];
-/// The operators before the divisions.
-pub const CHEAP_OPERATORS: usize = 13;
-pub const PREDICATES: &[&str] =
-    &["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
 
 #[test]
 fn printed_results() {

@@ -8,10 +8,10 @@ use std::fmt::Write;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Access, Action, Edge, Exit, Function, LocalMemory, MemoryRef, Module, Value};
-use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 use crate::base::types::{FieldName, INDEX_WIDTH, MemoryType, Type};
+use crate::base::{Name, listed};
 use crate::graph::{Design, ParamKind};
 
 /// `design` has the kernels' signatures, which say where a result is an `index`.
@@ -93,10 +93,6 @@ fn literal(value: &Bits) -> String {
     if value.width() == 1 { value.to_string() } else { value.to_signed().to_string() }
 }
 
-fn join(items: impl IntoIterator<Item = impl ToString>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
-}
-
 #[derive(Clone)]
 struct Memory {
     name: String,
@@ -122,11 +118,7 @@ impl Names {
 
     /// The source's name where MLIR can spell it, and the next number otherwise.
     fn value(&mut self, wanted: Option<&Name>) -> String {
-        let spellable = |name: &&Name| {
-            name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_$.".contains(&byte))
-        };
-        if let Some(name) = wanted.filter(spellable) {
+        if let Some(name) = wanted.filter(|name| FieldName(name).is_bare()) {
             return format!("%{}", self.unique(name));
         }
         self.numbers += 1;
@@ -164,9 +156,9 @@ impl Printer<'_> {
             self.params.push(name);
         }
         let params = self.params.iter().zip(&function.params);
-        let params = join(params.map(|(name, param)| format!("{name}: {}", param_type(param))));
+        let params = listed(params.map(|(name, param)| format!("{name}: {}", param_type(param))));
         let name = FieldName(&function.name);
-        let _ = writeln!(self.text, "func.func @{name}({params}) -> ({}) {{", join(results));
+        let _ = writeln!(self.text, "func.func @{name}({params}) -> ({}) {{", listed(results));
         typed_arguments.into_iter().for_each(|(value, ty)| self.make_integer(value, ty));
         for (variable, global) in function.variables.iter().zip(self.variables) {
             if !variable.persistent {
@@ -178,7 +170,7 @@ impl Printer<'_> {
         for (index, block) in function.blocks.iter().enumerate() {
             if index > 0 {
                 let declare = |&p: &Value| format!("{}: i{}", self.name(p), function.width(p));
-                let params = bracketed(join(block.params.iter().map(declare)));
+                let params = bracketed(listed(block.params.iter().map(declare)));
                 let _ = writeln!(self.text, "^bb{index}{params}:");
             }
             block.instructions.iter().for_each(|instruction| self.action(&instruction.action));
@@ -302,7 +294,7 @@ impl Printer<'_> {
 
     /// `arith` has no extraction or concatenation, so these are spelled with shifts.
     fn apply(&mut self, operator: Operator, operands: &[Value], width: u32) -> String {
-        let mut list = join(operands.iter().map(|operand| &self.values[operand.index()]));
+        let mut list = listed(operands.iter().map(|operand| &self.values[operand.index()]));
         let (name, from) = (operator.name(), self.function.width(operands[0]));
         match operator {
             _ if operator.is_wiring() && from == width => {
@@ -342,11 +334,15 @@ impl Printer<'_> {
             (ParamKind::Channel(ty), _) => values.next().map(|&value| self.operand(value, ty)),
             (ParamKind::Memory(_), memory) => memory.map(|&memory| self.memory(memory).name),
         });
-        let arguments = join(arguments.flatten());
-        let names = join(results.iter().map(|&result| self.name(result)));
+        let arguments = listed(arguments.flatten());
+        let names = listed(results.iter().map(|&result| self.name(result)));
         let assigned = if results.is_empty() { names } else { names + " = " };
-        let (name, inputs) = (FieldName(&callee.name), join(callee.params.iter().map(param_type)));
-        self.line(format!("{assigned}call @{name}({arguments}) : ({inputs}) -> ({})", join(types)));
+        let (name, inputs) =
+            (FieldName(&callee.name), listed(callee.params.iter().map(param_type)));
+        self.line(format!(
+            "{assigned}call @{name}({arguments}) : ({inputs}) -> ({})",
+            listed(types)
+        ));
         results.iter().zip(types).for_each(|(&result, ty)| self.make_integer(result, ty));
     }
 
@@ -377,7 +373,7 @@ fn constant(value: &Bits) -> String {
 }
 
 fn with_types(names: Vec<String>, types: impl IntoIterator<Item = impl ToString>) -> String {
-    if names.is_empty() { String::new() } else { format!("{} : {}", join(names), join(types)) }
+    if names.is_empty() { String::new() } else { format!("{} : {}", listed(names), listed(types)) }
 }
 
 fn bracketed(list: String) -> String {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::base::Name;
 use crate::base::diagnostic::Span;
-use crate::syntax::print::listed;
+use crate::base::listed;
 
 pub const LANE_NAMES: [&str; 4] = ["x", "y", "z", "w"];
 

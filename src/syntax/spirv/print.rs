@@ -2,8 +2,9 @@
 
 use super::parse::{ACCESS, SOURCE_ACCESS};
 use super::{Form, Lanewise, branch_arguments, enum_case};
+use crate::base::listed;
 use crate::base::types::FieldName;
-use crate::syntax::print::{Line, listed};
+use crate::syntax::print::Line;
 use crate::syntax::{Attribute, Type};
 
 /// What follows the name of a verified op, up to its region. `None` asks for the generic form.

@@ -4,31 +4,8 @@ use serde_json::json;
 use shakedown::BufferStrategy;
 
 use super::{build, run};
+use crate::support::mlir::{OPERATORS, PREDICATES};
 use crate::support::seeds;
-
-const OPERATORS: [&str; 20] = [
-    "addi",
-    "subi",
-    "muli",
-    "divui",
-    "divsi",
-    "ceildivui",
-    "ceildivsi",
-    "floordivsi",
-    "remui",
-    "remsi",
-    "andi",
-    "ori",
-    "xori",
-    "shli",
-    "shrui",
-    "shrsi",
-    "minui",
-    "minsi",
-    "maxui",
-    "maxsi",
-];
-const PREDICATES: [&str; 10] = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
 
 /// Arithmetic on a counter, a carried value and small constants, with branches on comparisons.
 fn body(random: &mut fastrand::Rng, ty: &str) -> (String, String) {
@@ -40,7 +17,7 @@ fn body(random: &mut fastrand::Rng, ty: &str) -> (String, String) {
         let y =
             if random.bool() { &format!("{v}k") } else { &values[random.usize(..values.len())] };
         let [first, second] = [(); 2].map(|()| OPERATORS[random.usize(..OPERATORS.len())]);
-        let (predicate, bits) = (PREDICATES[random.usize(..10)], random.u8(1..12));
+        let (predicate, bits) = (PREDICATES[random.usize(..PREDICATES.len())], random.u8(1..12));
         text += &format!("{v}k = arith.constant {} : {ty}\n", random.i8(-9..70));
         text += &match random.u8(..5) {
             0 => format!(

@@ -1,19 +1,20 @@
 //! Statements that steer tokens: branches, loops, rings and memories.
 
 use super::generator::{Generator, Region, Value, types_of};
-use super::types::{BOOL, Type, list};
+use super::types::{BOOL, Type};
+use crate::support::mlir::listed;
 
 const MOST_DEPTH: usize = 3;
 
 impl Generator<'_> {
     pub fn mux(&mut self, select: &Value, values: &[Value]) -> Value {
         let ty = &values[0].ty;
-        self.value(ty, format!("mux {select} [{}] : {}, {ty}", list(values), select.ty))
+        self.value(ty, format!("mux {select} [{}] : {}, {ty}", listed(values), select.ty))
     }
 
     /// The control and the index.
     fn control_merge(&mut self, controls: &[Value]) -> (Value, Value) {
-        let text = format!("control_merge {} : none, index", list(controls));
+        let text = format!("control_merge {} : none, index", listed(controls));
         let mut results = self.op([Type::None, Type::Index], text);
         (results.remove(0), results.remove(0))
     }
@@ -189,8 +190,8 @@ impl Generator<'_> {
         let ty = &streams[0].ty;
         if form == 7 {
             let (first, rest) = streams.split_at(2);
-            let first = self.value(ty, format!("merge {} : {ty}", list(first)));
-            let all = list([&first].into_iter().chain(rest));
+            let first = self.value(ty, format!("merge {} : {ty}", listed(first)));
+            let all = listed([&first].into_iter().chain(rest));
             let merged = self.value(ty, format!("merge {all} : {ty}"));
             return self.function.results.push(merged);
         }
@@ -255,7 +256,7 @@ impl Generator<'_> {
         let ports = format!("[ld = {}, st = {}]", data.len(), dones[0].len());
         let results = [data, dones.concat()].concat();
         let signature = format!("({}) -> ({})", types_of(requests), types_of(&results));
-        let (requests, id) = (list(requests), self.function.params.len());
+        let (requests, id) = (listed(requests), self.function.params.len());
         let text = if self.is_top && self.choices.one_in(2) {
             self.function.params.push(format!("%m{id}: {ty}"));
             format!(

@@ -6,7 +6,8 @@
 use std::fmt;
 
 use super::choices::Choices;
-use super::types::{Type, list};
+use super::types::Type;
+use crate::support::mlir::listed;
 
 #[derive(Clone)]
 pub struct Value {
@@ -108,9 +109,9 @@ impl Generator<'_> {
 
     fn finish(&mut self, name: &str) -> Vec<Value> {
         let Function { params, results, lines, .. } = std::mem::take(&mut self.function);
-        let (params, types, body) = (list(params), types_of(&results), lines.join("\n  "));
+        let (params, types, body) = (listed(params), types_of(&results), lines.join("\n  "));
         self.finished += &format!("handshake.func @{name}({params}, ...) -> ({types}) {{\n");
-        self.finished += &format!("  {body}\n  return {} : {types}\n}}\n", list(&results));
+        self.finished += &format!("  {body}\n  return {} : {types}\n}}\n", listed(&results));
         results
     }
 
@@ -137,7 +138,7 @@ impl Generator<'_> {
         (self.function, self.is_top) = caller;
         let signature = format!("({}) -> ({})", types_of(&arguments), types_of(&results));
         for _ in 0..=usize::from(self.choices.one_in(4)) {
-            let text = format!("instance @{name}({}) : {signature}", list(&arguments));
+            let text = format!("instance @{name}({}) : {signature}", listed(&arguments));
             region.values.extend(self.op(results.iter().map(|result| result.ty.clone()), text));
         }
     }
@@ -150,7 +151,7 @@ impl Generator<'_> {
 
     pub fn define(&mut self, results: &[Value], text: String) {
         let equals = if results.is_empty() { "" } else { " = " };
-        self.function.lines.push(format!("{}{equals}{text}", list(results)));
+        self.function.lines.push(format!("{}{equals}{text}", listed(results)));
     }
 
     pub fn op(&mut self, types: impl IntoIterator<Item = Type>, text: String) -> Vec<Value> {
@@ -191,5 +192,5 @@ impl Generator<'_> {
 }
 
 pub fn types_of(values: &[Value]) -> String {
-    list(values.iter().map(|value| &value.ty))
+    listed(values.iter().map(|value| &value.ty))
 }

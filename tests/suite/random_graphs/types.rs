@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::choices::Choices;
+use crate::support::mlir::listed;
 
 /// Few enough that values often share a type, and on both sides of the word sizes.
 const WIDTHS: &[u32] = &[8, 8, 8, 1, 1, 2, 3, 5, 13, 32, 33, 64, 65, 100];
@@ -78,15 +79,11 @@ impl fmt::Display for Type {
             Self::None => write!(f, "none"),
             Self::Int(width) => write!(f, "i{width}"),
             Self::Index => write!(f, "index"),
-            Self::Tuple(fields) => write!(f, "tuple<{}>", list(fields)),
+            Self::Tuple(fields) => write!(f, "tuple<{}>", listed(fields)),
             Self::Struct(fields) => {
                 let named = fields.iter().enumerate().map(|(i, ty)| format!("f{i}: {ty}"));
-                write!(f, "!hw.struct<{}>", list(named))
+                write!(f, "!hw.struct<{}>", listed(named))
             }
         }
     }
-}
-
-pub fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }

@@ -1,8 +1,8 @@
 //! Statements that give one token for one token.
 
 use super::generator::{Generator, Region, Value, types_of};
-use super::types::{BOOL, Type, list};
-use crate::passes::{CHEAP_OPERATORS, OPERATORS, PREDICATES};
+use super::types::{BOOL, Type};
+use crate::support::mlir::{CHEAP_OPERATORS, OPERATORS, PREDICATES, listed};
 
 impl Generator<'_> {
     pub fn integer(&mut self, region: &Region) -> Value {
@@ -167,7 +167,7 @@ impl Generator<'_> {
     }
 
     fn pack(&mut self, ty: &Type, fields: &[Value]) -> Value {
-        let fields = list(fields);
+        let fields = listed(fields);
         match ty {
             Type::Tuple(_) => self.value(ty, format!("pack {fields} : {ty}")),
             _ => self.value(ty, format!("hw.struct_create ({fields}) : {ty}")),
@@ -211,7 +211,7 @@ impl Generator<'_> {
     }
 
     pub fn join(&mut self, values: &[Value]) -> Value {
-        self.value(&Type::None, format!("join {} : {}", list(values), types_of(values)))
+        self.value(&Type::None, format!("join {} : {}", listed(values), types_of(values)))
     }
 
     pub fn synchronize(&mut self, region: &mut Region) {
@@ -221,7 +221,7 @@ impl Generator<'_> {
             region.control = self.join(&values);
             return;
         }
-        let text = format!("sync {} : {}", list(&values), types_of(&values));
+        let text = format!("sync {} : {}", listed(&values), types_of(&values));
         let mut results = self.op(values.into_iter().map(|value| value.ty), text);
         results.retain(|_| !self.choices.one_in(4));
         region.values.extend(results);
@@ -259,7 +259,10 @@ impl Generator<'_> {
         let text = match initial.len() {
             0 => format!("buffer [{}] seq {value} : {ty}", 1 + self.choices.below(2)),
             slots => {
-                format!("buffer [{slots}] seq {value} {{initValues = [{}]}} : {ty}", list(initial))
+                format!(
+                    "buffer [{slots}] seq {value} {{initValues = [{}]}} : {ty}",
+                    listed(initial)
+                )
             }
         };
         self.value(ty, text)

@@ -7,11 +7,11 @@ use num_traits::{Signed, ToPrimitive, Zero};
 use serde_json::{Value, json};
 
 use super::Built;
+use crate::support::mlir::PREDICATES;
 use crate::support::{Scratch, shakedown};
 
 const BINARY: &str = "addi subi muli divui divsi ceildivui ceildivsi floordivsi remui remsi \
                       andi ori xori shli shrui shrsi minui minsi maxui maxsi";
-const PREDICATES: &str = "eq ne slt sle sgt sge ult ule ugt uge";
 
 fn power(exponent: u32) -> BigInt {
     BigInt::from(1) << exponent
@@ -79,7 +79,7 @@ fn design(widths: &[u32]) -> (String, Value) {
 
         let (both, wide) = (format!("%a{w}, %b{w} : i{w}"), w + 5);
         let binary = BINARY.split_whitespace().map(|op| (op, format!("{op} {both}"), w));
-        let compare = PREDICATES.split(' ').map(|op| (op, format!("cmpi {op}, {both}"), 1));
+        let compare = PREDICATES.iter().map(|&op| (op, format!("cmpi {op}, {both}"), 1));
         let extend =
             ["extui", "extsi"].map(|op| (op, format!("{op} %a{w} : i{w} to i{wide}"), wide));
         for (op, text, result) in binary.chain(compare).chain(extend) {

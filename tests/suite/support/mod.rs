@@ -2,6 +2,7 @@
 
 mod command;
 mod data;
+pub mod mlir;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};

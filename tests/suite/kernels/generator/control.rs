@@ -1,8 +1,9 @@
 //! Branches and loops. A loop has a bound or runs on fuel, so it ends.
 
 use super::Statement;
-use super::values::{Counter, Scalar, Type, join, names, types_of, with_types};
+use super::values::{Counter, Scalar, Type, names, types_of, with_types};
 use super::writer::Writer;
+use crate::support::mlir::listed;
 
 const FUEL: Type = Type::Int(4);
 
@@ -12,16 +13,16 @@ fn edge(label: &str, values: &[Scalar]) -> String {
 }
 
 fn header(label: &str, params: &[Scalar]) -> String {
-    let declared = join(params.iter().map(|param| format!("{}: {}", param.name, param.ty)));
+    let declared = listed(params.iter().map(|param| format!("{}: {}", param.name, param.ty)));
     if params.is_empty() { format!("{label}:") } else { format!("{label}({declared}):") }
 }
 
 fn arrow(types: &[Type]) -> String {
-    if types.is_empty() { String::new() } else { format!(" -> ({})", join(types)) }
+    if types.is_empty() { String::new() } else { format!(" -> ({})", listed(types)) }
 }
 
 fn assignments(params: &[Scalar], values: &[Scalar]) -> String {
-    join(names(params).zip(names(values)).map(|(param, value)| format!("{param} = {value}")))
+    listed(names(params).zip(names(values)).map(|(param, value)| format!("{param} = {value}")))
 }
 
 impl Writer {
@@ -93,7 +94,8 @@ impl Writer {
     pub fn switch(&mut self, bodies: &[Vec<Statement>]) {
         let (types, selector) = (self.some_types(0..3), self.index_below(5).name);
         let (results, assigned) = self.results(&types);
-        let arrow = if types.is_empty() { String::new() } else { format!(" -> {}", join(&types)) };
+        let arrow =
+            if types.is_empty() { String::new() } else { format!(" -> {}", listed(&types)) };
         self.line(format!("{assigned}scf.index_switch {selector}{arrow}"));
         for (case, body) in bodies.iter().enumerate().rev() {
             self.line(if case == 0 { "default {".into() } else { format!("case {} {{", case - 1) });
@@ -164,11 +166,11 @@ impl Writer {
         let ends: Vec<u64> = (0..self.rng.u8(1..3)).map(|_| self.loop_end().min(4)).collect();
         let counters: Vec<Scalar> = ends.iter().map(|&end| self.counter(end, false)).collect();
         let [from, step] = [0, 1].map(|value| self.constant(Type::Index, value).name);
-        let [from, step] = [from, step].map(|name| join(ends.iter().map(|_| &name)));
-        let to = join(ends.iter().map(|&end| self.constant(Type::Index, end.into()).name));
+        let [from, step] = [from, step].map(|name| listed(ends.iter().map(|_| &name)));
+        let to = listed(ends.iter().map(|&end| self.constant(Type::Index, end.into()).name));
         let ty = self.any_type();
         let (initial, (results, assigned)) = (self.pick(ty).name, self.results(&[ty]));
-        let range = format!("({}) = ({from}) to ({to}) step ({step})", join(names(&counters)));
+        let range = format!("({}) = ({from}) to ({to}) step ({step})", listed(names(&counters)));
         self.line(format!("{assigned}scf.parallel {range} init ({initial}) -> {ty} {{"));
         self.nested(ends.iter().product(), |writer| {
             writer.scope((&counters, body), &[ty], |writer, values| {
@@ -207,7 +209,7 @@ impl Writer {
         let (types, initial, trips) = self.fuelled();
         let (before, after) = (self.results(&types).0, self.results(&types).0);
         let (results, assigned) = self.results(&types);
-        let (list, written) = (assignments(&before, &initial), join(types_of(&before)));
+        let (list, written) = (assignments(&before, &initial), listed(types_of(&before)));
         self.line(format!("{assigned}scf.while ({list}) : ({written}) -> ({written}) {{"));
         self.nested(trips, |writer| {
             writer.scope((&before, &bodies[1]), &types[1..], |writer, mut values| {

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::values::{Counter, Scalar, Type, join};
+use super::values::{Counter, Scalar, Type};
 use super::writer::Writer;
 use super::{Kind, Subset};
+use crate::support::mlir::listed;
 
 #[derive(Clone)]
 pub struct Memory {
@@ -26,7 +27,7 @@ impl Memory {
         };
         let mut rows: Vec<String> = words.iter().map(literal).collect();
         for &extent in self.shape.iter().rev() {
-            rows = rows.chunks(extent as usize).map(|row| format!("[{}]", join(row))).collect();
+            rows = rows.chunks(extent as usize).map(|row| format!("[{}]", listed(row))).collect();
         }
         format!("dense<{}>", rows[0])
     }
@@ -137,7 +138,7 @@ impl Writer {
             true => self.affine_index(&counters, extent),
             false => self.index_below(extent).name,
         };
-        let indices = join(memory.shape.iter().map(index));
+        let indices = listed(memory.shape.iter().map(index));
         (if affine { "affine" } else { "memref" }, format!("{}[{indices}] : {memory}", memory.name))
     }
 

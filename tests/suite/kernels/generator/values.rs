@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::Subset;
 use super::writer::Writer;
+use crate::support::mlir::{PREDICATES, listed};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Type {
@@ -47,10 +48,6 @@ pub struct Counter {
     pub affine: bool,
 }
 
-pub fn join(items: impl IntoIterator<Item = impl ToString>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
-}
-
 pub fn names(values: &[Scalar]) -> impl Iterator<Item = &str> {
     values.iter().map(|value| &*value.name)
 }
@@ -61,7 +58,7 @@ pub fn types_of(values: &[Scalar]) -> impl Iterator<Item = String> {
 
 /// `%a, %b : i32, i8`, or nothing.
 pub fn with_types(values: &[Scalar]) -> String {
-    let both = format!("{} : {}", join(names(values)), join(types_of(values)));
+    let both = format!("{} : {}", listed(names(values)), listed(types_of(values)));
     if values.is_empty() { String::new() } else { both }
 }
 
@@ -72,7 +69,6 @@ const CHEAP: [&str; 14] = [
 const SHIFTS: [&str; 3] = ["shli", "shrui", "shrsi"];
 const DIVISIONS: [&str; 7] =
     ["divui", "divsi", "remui", "remsi", "ceildivui", "ceildivsi", "floordivsi"];
-const PREDICATES: [&str; 10] = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
 
 impl Writer {
     pub fn any_type(&mut self) -> Type {
@@ -109,7 +105,7 @@ impl Writer {
     /// New names for an op's results, and the text that goes before the op.
     pub fn results(&mut self, types: &[Type]) -> (Vec<Scalar>, String) {
         let results: Vec<Scalar> = types.iter().map(|&ty| self.scalar(ty)).collect();
-        let assigned = join(names(&results)) + if results.is_empty() { "" } else { " = " };
+        let assigned = listed(names(&results)) + if results.is_empty() { "" } else { " = " };
         (results, assigned)
     }
 
@@ -185,7 +181,7 @@ impl Writer {
         if self.one_in(3) {
             return self.cast(&a, BOOL);
         }
-        let (b, predicate) = (self.second_operand(ty), self.choose(&PREDICATES));
+        let (b, predicate) = (self.second_operand(ty), self.choose(PREDICATES));
         self.compare(predicate, &a, &b)
     }
 

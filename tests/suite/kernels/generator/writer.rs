@@ -2,8 +2,9 @@
 
 use fastrand::Rng;
 
-use super::values::{Scalar, Type, join, names, types_of, with_types};
+use super::values::{Scalar, Type, names, types_of, with_types};
 use super::{Argument, Kernel, Kind, Memory, Statement, Subset, Written};
+use crate::support::mlir::listed;
 
 pub struct Writer {
     pub rng: Rng,
@@ -110,7 +111,11 @@ impl Writer {
             });
         }
         let local = (self.rng.u8(..3) == 0).then(|| self.local_memory(&format!("{name}_table")));
-        self.line(format!("func.func {name}({}) -> ({}) {{", join(params), join(&self.results)));
+        self.line(format!(
+            "func.func {name}({}) -> ({}) {{",
+            listed(params),
+            listed(&self.results)
+        ));
         local.into_iter().flatten().for_each(|line| self.line(line));
         let seed = self.rng.u64(..);
         self.statements(body);
@@ -155,10 +160,10 @@ impl Writer {
         let memories = callee.memories.iter().map(|memory| self.memory_like(memory));
         let Some(memories) = memories.collect::<Option<Vec<Memory>>>() else { return };
         let values: Vec<Scalar> = callee.params.iter().map(|&ty| self.pick(ty)).collect();
-        let operands = join(names(&values).chain(memories.iter().map(|memory| &*memory.name)));
-        let inputs = join(types_of(&values).chain(memories.iter().map(Memory::to_string)));
+        let operands = listed(names(&values).chain(memories.iter().map(|memory| &*memory.name)));
+        let inputs = listed(types_of(&values).chain(memories.iter().map(Memory::to_string)));
         let (results, assigned) = self.results(&callee.results);
-        let (name, types) = (callee.name, join(&callee.results));
+        let (name, types) = (callee.name, listed(&callee.results));
         self.line(format!("{assigned}func.call {name}({operands}) : ({inputs}) -> ({types})"));
         self.values.extend(results);
     }

@@ -6,6 +6,8 @@ pub mod interpreter;
 
 use std::fmt::{self, Write};
 
+use crate::support::mlir::listed;
+
 pub const TEMPS: u32 = 10;
 /// The rows of `x<0>`, which has two components.
 pub const INDEXABLE_ROWS: u32 = 5;
@@ -56,10 +58,6 @@ pub fn text(program: &[Instruction]) -> String {
         writeln!(text, "dxsa.{name} {}", listed(operands)).unwrap();
     }
     text + "}\n"
-}
-
-fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
 impl fmt::Display for Operand {
