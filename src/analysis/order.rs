@@ -4,7 +4,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-use crate::graph::{Design, Op};
+use crate::graph::Design;
 
 /// The vertices, each after those that lead to it by a kept edge. Vertices on a cycle of kept
 /// edges, or behind one, are left out.
@@ -88,11 +88,9 @@ impl Hierarchy {
         let vertices: Vec<_> = design.functions.iter().map(|_| calls.add_node(())).collect();
         let mut is_called = vec![false; vertices.len()];
         for (function, &caller) in design.functions.iter().zip(&vertices) {
-            for (_, node) in function.graph().into_iter().flat_map(|graph| graph.nodes()) {
-                if let Op::Instance { callee } = node.op {
-                    calls.add_edge(vertices[callee], caller, ());
-                    is_called[callee] = true;
-                }
+            for callee in function.callees() {
+                calls.add_edge(vertices[callee], caller, ());
+                is_called[callee] = true;
             }
         }
         let callees_first = topological(&calls, |_| true).iter().map(|v| v.index()).collect();

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::frontend::Program;
-use crate::graph::{Body, Design, Function, Op};
+use crate::graph::{Body, Design, Function};
 use crate::kernel::ir::Action;
 
 const USUAL_NAMES: [&str; 2] = ["top", "main"];
@@ -36,8 +36,11 @@ pub fn choose(program: &Program, name: Option<&str>) -> Result<usize, Diagnostic
 /// The functions with a body that nothing calls.
 pub fn roots(program: &Program) -> Vec<usize> {
     let (functions, kernels) = (&program.design.functions, &program.kernels.functions);
-    let mut called: FxHashSet<&str> =
-        functions.iter().flat_map(callees).map(|callee| &*functions[callee].name).collect();
+    let mut called: FxHashSet<&str> = functions
+        .iter()
+        .flat_map(Function::callees)
+        .map(|callee| &*functions[callee].name)
+        .collect();
     let blocks = kernels.iter().flat_map(|kernel| &kernel.blocks);
     for instruction in blocks.flat_map(|block| &block.instructions) {
         if let Action::Call { callee, .. } = instruction.action {
@@ -54,20 +57,12 @@ pub fn drop_unreached(design: &mut Design, top: usize) {
     let mut pending = vec![top];
     while let Some(function) = pending.pop() {
         if !std::mem::replace(&mut reached[function], true) {
-            pending.extend(callees(&design.functions[function]));
+            pending.extend(design.functions[function].callees());
         }
     }
     for (function, _) in design.functions.iter_mut().zip(reached).filter(|(_, reached)| !reached) {
         function.body = Body::Outside;
     }
-}
-
-pub fn callees(function: &Function) -> impl Iterator<Item = usize> {
-    let nodes = function.graph().into_iter().flat_map(|graph| graph.nodes());
-    nodes.filter_map(|(_, node)| match node.op {
-        Op::Instance { callee } => Some(callee),
-        _ => None,
-    })
 }
 
 fn offer(functions: &[Function], candidates: &[usize]) -> String {

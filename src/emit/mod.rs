@@ -19,7 +19,7 @@ mod wrapper;
 use slotmap::SecondaryMap;
 
 use crate::base::diagnostic::{Diagnostic, Source};
-use crate::graph::{ChannelId, Design, NodeId, Op};
+use crate::graph::{ChannelId, Design, NodeId};
 use crate::interface::{CLOCK, Interface, names};
 use files::File;
 use function::Signature;
@@ -128,11 +128,7 @@ fn callees_first(design: &Design, top: usize) -> Vec<usize> {
             order.push(function);
         } else if !std::mem::replace(&mut seen[function], true) {
             stack.push((function, true));
-            let nodes = design.functions[function].graph().into_iter().flat_map(|g| g.nodes());
-            stack.extend(nodes.filter_map(|(_, node)| match node.op {
-                Op::Instance { callee } => Some((callee, false)),
-                _ => None,
-            }));
+            stack.extend(design.functions[function].callees().map(|callee| (callee, false)));
         }
     }
     order

@@ -1,6 +1,6 @@
 //! Functions, their signatures, and the design that holds them.
 
-use super::Graph;
+use super::{Graph, Op};
 use crate::base::Name;
 use crate::base::diagnostic::Span;
 use crate::base::types::{MemoryType, Type};
@@ -64,5 +64,14 @@ impl Function {
             Body::Graph(graph) => Some(graph),
             Body::Outside | Body::Kernel => None,
         }
+    }
+
+    /// The position in the design of the function behind each instance.
+    pub fn callees(&self) -> impl Iterator<Item = usize> {
+        let nodes = self.graph().into_iter().flat_map(Graph::nodes);
+        nodes.filter_map(|(_, node)| match node.op {
+            Op::Instance { callee } => Some(callee),
+            _ => None,
+        })
     }
 }

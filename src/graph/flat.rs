@@ -223,7 +223,6 @@ impl FlatNode<'_> {
 fn check_size(design: &Design, top: usize) -> Result<(), Diagnostic> {
     let nodes =
         |function: usize| design.functions[function].graph().into_iter().flat_map(Graph::nodes);
-    let callee = |op: &Op| if let Op::Instance { callee } = *op { Some(callee) } else { None };
     let mut sizes = vec![None::<usize>; design.functions.len()];
     let mut pending = vec![(top, false)];
     while let Some((function, callees_done)) = pending.pop() {
@@ -232,15 +231,15 @@ fn check_size(design: &Design, top: usize) -> Result<(), Diagnostic> {
                 Op::Buffer(buffer) => buffer.latency().max(buffer.slots / 64).max(1) as usize,
                 Op::Memory(memory) => (memory.ty.words() / 64 + 1) as usize,
                 Op::Pipeline(pipeline) => pipeline.signals.len().div_ceil(8),
-                _ => callee(op).and_then(|callee| sizes[callee]).unwrap_or(0).saturating_add(1),
+                Op::Instance { callee } => sizes[*callee].unwrap_or(0).saturating_add(1),
+                _ => 1,
             };
             let total =
                 nodes(function).map(|(_, node)| size(&node.op)).fold(0, usize::saturating_add);
             sizes[function] = Some(total);
         } else if sizes[function].is_none() {
             pending.push((function, true));
-            pending
-                .extend(nodes(function).filter_map(|(_, node)| Some((callee(&node.op)?, false))));
+            pending.extend(design.functions[function].callees().map(|callee| (callee, false)));
         }
     }
     if sizes[top] <= Some(SIMULATED_OPERATIONS) {
