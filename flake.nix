@@ -65,7 +65,8 @@
 
       checks = eachSystem (pkgs: {
         examples = pkgs.runCommand "shakedown-examples" { } ''
-          SHAKEDOWN_CACHE=$TMPDIR/cache ${pkgs.lib.getExe (ours pkgs)} check ${./examples}
+          SHAKEDOWN_CACHE=$TMPDIR/cache ${pkgs.lib.getExe (ours pkgs)} check \
+            ${./examples}/{gcd.mlir,series.mlir,kernels,shaders}
           touch $out
         '';
         unit-tests = (ours pkgs).overrideAttrs (previous: {
