@@ -53,9 +53,11 @@ pub struct Area {
 
 impl std::ops::AddAssign for Area {
     fn add_assign(&mut self, other: Self) {
-        self.luts += other.luts;
-        self.flip_flops += other.flip_flops;
-        self.dsps += other.dsps;
+        // Instances can double the area at each level. The cap leaves room for further sums.
+        let sum = |a: u64, b: u64| (a + b).min(1 << 52);
+        self.luts = sum(self.luts, other.luts);
+        self.flip_flops = sum(self.flip_flops, other.flip_flops);
+        self.dsps = sum(self.dsps, other.dsps);
     }
 }
 
