@@ -33,6 +33,11 @@ type Key<'a> = (&'a str, &'a str);
 pub fn read(source: &Source, interface: &Interface) -> Result<Vectors> {
     source.check_readable("the vector file")?;
     let text = source.text();
+    // Counting commas takes a moment, where parsing so many values would take seconds.
+    if text.bytes().filter(|&byte| byte == b',').count() as u64 > SIMULATED_WORDS {
+        let message = format!("a vector file may hold at most {SIMULATED_WORDS} values");
+        return Err(Diagnostic::error(None, message));
+    }
     let body = text.trim_start_matches('\u{feff}');
     let mut reader = Reader { text, words_left: SIMULATED_WORDS };
     let root = serde_json::from_str(body).map_err(|error| reader.syntax_error(body, &error))?;

@@ -1,7 +1,7 @@
 //! The call graph of a module.
 
 use super::{Action, Module};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Diagnostic, excerpt};
 
 impl Module {
     /// Every function, each after all that it calls. Recursion is an error at the closing call.
@@ -23,7 +23,7 @@ impl Module {
             while let Some((caller, pending)) = path.last_mut() {
                 match pending.find(|&(callee, _)| !finished[callee]) {
                     Some((callee, span)) if entered[callee] => {
-                        let name = &self.functions[callee].name;
+                        let name = excerpt(&self.functions[callee].name);
                         let message =
                             format!("recursion is not supported: this call runs inside `@{name}`");
                         return Err(Diagnostic::error(span, message)

@@ -9,14 +9,17 @@
 use super::{
     Action, BlockId, Dominators, Exit, Flow, Function, MemoryRef, Module, Value, channel_width,
 };
-use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::operator::Operator;
 use crate::graph::ParamKind;
 
 pub fn verify(module: &Module) -> Vec<Diagnostic> {
     let broken = module.functions.iter().filter_map(|function| {
         let (span, rule) = check_function(module, function).err()?;
-        Some(Diagnostic::error(span, format!("malformed kernel `@{}`: {rule}", function.name)))
+        Some(Diagnostic::error(
+            span,
+            format!("malformed kernel `@{}`: {rule}", excerpt(&function.name)),
+        ))
     });
     let errors: Vec<Diagnostic> = broken.collect();
     if errors.is_empty() { module.callees_first().err().into_iter().collect() } else { errors }

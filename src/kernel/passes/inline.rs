@@ -1,6 +1,6 @@
 //! Replaces every call by a copy of its callee.
 
-use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::limits::KERNEL_OPERATIONS;
 use crate::kernel::ir::{
     Action, Block, BlockId, Edge, Exit, Function, Instruction, MemoryRef, Module, Value, VariableId,
@@ -46,6 +46,7 @@ fn check_growth(module: &Module, top: usize) -> Result<(), Diagnostic> {
         return Ok(());
     }
     let Function { name, span, .. } = &module.functions[top];
+    let name = excerpt(name);
     let message = format!(
         "with its calls inlined, `@{name}` has more than the limit of {KERNEL_OPERATIONS} operations"
     );

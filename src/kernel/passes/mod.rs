@@ -8,7 +8,7 @@ mod small_arrays;
 mod straighten;
 
 use super::ir::{Exit, Function, Module, verify};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Diagnostic, excerpt};
 
 /// How often folding may start again. Stopping early only leaves a foldable branch behind.
 const FOLDING_ROUNDS: usize = 8;
@@ -28,7 +28,7 @@ pub fn prepare(module: &Module, function: usize) -> Result<Module, Diagnostic> {
     simplify(&mut function, memories.len());
     dead_code::drop_unused_memories(&mut function, &mut memories);
     if !function.blocks.iter().any(|block| matches!(block.exit, Exit::Return(_))) {
-        let message = format!("`@{}` never returns", function.name);
+        let message = format!("`@{}` never returns", excerpt(&function.name));
         return Err(Diagnostic::error(function.span, message));
     }
     let prepared = Module { functions: vec![function], memories };

@@ -82,6 +82,21 @@ fn a_file_with_too_much_in_it_is_refused_before_it_is_parsed() {
 }
 
 #[test]
+fn the_area_of_a_doubling_tree_of_instances_does_not_wrap() {
+    let function = |level: usize, body: &str| {
+        format!("handshake.func @f{level}(%a: i32) -> i32 {{ {body}\nreturn %x : i32 }}\n")
+    };
+    let twice = |inner: usize| {
+        let instance = |input: &str| format!("instance @f{inner}({input}) : (i32) -> i32");
+        function(inner + 1, &format!("%b = {}\n%x = {}", instance("%a"), instance("%b")))
+    };
+    let text =
+        function(0, "%x = arith.muli %a, %a : i32") + &String::from_iter((0..130).map(twice));
+    let report = shakedown(["report", "-", "--json"]).stdin(text).succeeds().json();
+    assert_eq!(report["area"]["dsps"], 1u64 << 52);
+}
+
+#[test]
 fn the_widest_constant_is_read() {
     let ones = format!("0x{}", "f".repeat(65536 / 4));
     let text = format!("handshake.func @f() {{ %k = arith.constant {ones} : i65536 return }}");
@@ -93,6 +108,7 @@ fn messages_stay_short() {
     let (space, word) = (" ".repeat(1 << 20), "x".repeat(1 << 20));
     is_refused(&format!("{space}{word}{space}"), "<stdin>:1:1048577");
     is_refused(&format!("handshake.func @f() {{ sink %{word} : i1 return }}"), "is not defined");
+    is_refused(&format!("func.func @{word}() {{ call @{word}() : () -> () return }}"), "recursion");
     let errors =
         format!("handshake.func @f() {{\n{}return }}", "arith.constant 9 : i1\n".repeat(9999));
     let messages = reprint(&errors).unwrap_err();

@@ -35,6 +35,12 @@ fn every_spelling_of_a_token_is_read() {
 }
 
 #[test]
+fn too_many_values_are_refused_before_they_are_parsed() {
+    let message = try_run(WIRES, &",".repeat(17_000_000), |_| {}).unwrap_err().to_string();
+    assert!(message.contains("at most 16777216 values"), "{message}");
+}
+
+#[test]
 fn a_mistake_is_named_with_its_key_and_place() {
     let deep =
         format!(r#"{{"inputs": {{"byte": [{}{}]}}}}"#, "[".repeat(200_000), "]".repeat(200_000));
