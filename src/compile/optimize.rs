@@ -44,31 +44,40 @@ pub fn run_passes(
     let selects = steps.first().is_some_and(Step::is_on_tree);
     let (mut program, mut tree) =
         frontend::read(source, selects).map_err(|errors| Error::refused(source, &errors))?;
+    let declared = bodiless(&program);
     // Passes work on every function, so a file needs no single top unless an option is about it.
     let top = match options.top.is_some() || options.index_width != INDEX_WIDTH {
         true => Some(focus(&mut program, options).map_err(refuse)?),
         false => top::choose(&program, None).ok().or(top::roots(&program).first().copied()),
     };
+    // What the top does not reach has lost its body, and must not pass for an outside module.
+    let mut dropped = bodiless(&program);
+    dropped.retain(|function| declared.binary_search(function).is_err());
     let mut compiler = Compiler::new(program, top.unwrap_or(0), options);
     for step in steps.into_iter().filter(|_| top.is_some()) {
         compiler.run(step).map_err(refuse)?;
         tree.take_if(|_| !step.is_on_tree());
         if let Some(observe) = &mut after_each {
-            observe(step.listing().0, &print(&compiler.program, tree.as_ref()));
+            observe(step.listing().0, &print(&compiler.program, &dropped, tree.as_ref()));
         }
     }
     let Compiler { program, context } = compiler;
     Ok(Optimized {
-        text: print(&program, tree.as_ref()),
+        text: print(&program, &dropped, tree.as_ref()),
         warnings: context.warnings,
         rule_counts: context.rule_counts,
     })
 }
 
+fn bodiless(program: &Program) -> Vec<usize> {
+    let functions = &program.design.functions;
+    (0..functions.len()).filter(|&i| matches!(functions[i].body, graph::Body::Outside)).collect()
+}
+
 /// Shader code keeps its dialect until a pass needs it as a kernel.
-fn print(program: &Program, shaders: Option<&syntax::Tree>) -> String {
+fn print(program: &Program, dropped: &[usize], shaders: Option<&syntax::Tree>) -> String {
     if let Some(tree) = shaders {
         return syntax::print(tree);
     }
-    kernel::ir::print(&program.kernels, &program.design) + &graph::print(&program.design)
+    kernel::ir::print(&program.kernels, &program.design) + &graph::print(&program.design, dropped)
 }

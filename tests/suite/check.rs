@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Run, Scratch, files_in, read, shakedown, tool};
+use crate::support::{Run, Scratch, read, shakedown, tool, working_designs};
 
 const GCD: &str = "examples/gcd.mlir";
 const INCREMENT: &str = "handshake.func @increment(%a: i8) -> i8 attributes {resNames = [\"b\"]} {
@@ -13,8 +13,7 @@ const INCREMENT: &str = "handshake.func @increment(%a: i8) -> i8 attributes {res
 
 #[test]
 fn every_example_passes() {
-    let mut examples = files_in("examples", "mlir");
-    examples.retain(|file| !file.iter().any(|part| part == "faulty"));
+    let examples = working_designs("examples");
     let closing = format!("{} passed, 0 failed", examples.len());
     shakedown(["check"]).args(examples).succeeds().prints(&closing);
 }

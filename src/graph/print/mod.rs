@@ -35,9 +35,12 @@ pub fn name_in<T: PartialEq>(table: &[(&'static str, T)], value: T) -> &'static 
     table.iter().find(|(_, known)| *known == value).expect("the table is complete").0
 }
 
-/// Kernels that are not yet lowered are left to the kernel IR's printer.
-pub fn print(design: &Design) -> String {
-    let texts = design.functions.iter().filter_map(|function| match &function.body {
+/// Leaves out the functions at the positions in `omitted`, which is sorted. Kernels that are not
+/// yet lowered are left to the kernel IR's printer.
+pub fn print(design: &Design, omitted: &[usize]) -> String {
+    let functions = design.functions.iter().enumerate();
+    let shown = functions.filter(|(position, _)| omitted.binary_search(position).is_err());
+    let texts = shown.filter_map(|(_, function)| match &function.body {
         super::Body::Graph(graph) => Some(Printer::new(design, function, graph).finish()),
         super::Body::Outside => Some(header(function, None) + "\n"),
         super::Body::Kernel => None,

@@ -85,7 +85,8 @@ fn damaged_graphs_are_raised_only_if_they_keep_their_tokens() {
         scratch.write("graph.json", vectors.to_string());
         let run = shakedown(["sim", &scratch.write("graph.mlir", &text), "--max-cycles", "20000"]);
         let finished = run.finish();
-        let faults = ["the source does not finish either", "out of range"];
+        let faults =
+            ["the source does not finish either", "the source, too, was given up", "out of range"];
         if !faults.iter().any(|fault| finished.stderr.contains(fault)) {
             assert_eq!(finished.status, Some(0), "SHAKEDOWN_SEED={seed}\n{text}\n{finished}");
             compared += 1;

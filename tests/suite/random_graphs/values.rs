@@ -280,7 +280,9 @@ impl Generator<'_> {
         let delayed = match self.choices.below(4) {
             0 if ty.depth() == 0 => {
                 let initial = self.initial_tokens(ty);
-                self.buffer(&value, &initial)
+                let primed = self.buffer(&value, &initial);
+                // In a loop, a buffer that the loop's own token fills would block its ring.
+                self.value(ty, format!("buffer [1] fifo {primed} : {ty}"))
             }
             1 => self.value(ty, format!("buffer [{slots}] fifo {value} : {ty}")),
             _ => self.buffer(&value, &[]),

@@ -9,7 +9,7 @@ mod wrappers;
 
 use serde_json::Value;
 
-use crate::support::{Finished, Scratch, files_in, read, shakedown, tool};
+use crate::support::{Finished, Scratch, read, shakedown, tool, working_designs};
 
 /// A design as `build` wrote it, in `design.sv`.
 struct Built {
@@ -93,7 +93,7 @@ fn vectors_beside(source: &str) -> Value {
 }
 
 fn run_folder(folder: &str, flags: &[&str]) {
-    for file in files_in(folder, "mlir") {
+    for file in working_designs(folder) {
         let source = file.to_str().unwrap();
         if file.with_extension("json").exists() {
             println!("{source}");

@@ -1,6 +1,6 @@
 //! Cycle counts: of each example, and of the loop shapes that the scheduler must keep fast.
 
-use crate::support::{files_in, read, repository, shakedown};
+use crate::support::{files_in, read, repository, shakedown, working_designs};
 
 /// The rows of the examples' table in the docs, as a design and its cycles.
 fn documented_cycles() -> Vec<(String, u64)> {
@@ -14,9 +14,8 @@ fn documented_cycles() -> Vec<(String, u64)> {
 
 #[test]
 fn each_example_takes_the_cycles_that_the_docs_give() {
-    let examples = files_in("examples", "mlir").into_iter().filter(|path| {
-        path.with_extension("json").exists() && !path.starts_with(repository("examples/faulty"))
-    });
+    let examples =
+        working_designs("examples").into_iter().filter(|path| path.with_extension("json").exists());
     let measure = |path: std::path::PathBuf| {
         let result = shakedown(["sim", "--stall", "0", "--json"]).arg(&path).succeeds().json();
         let name = path.strip_prefix(repository("")).unwrap().to_str().unwrap().to_owned();

@@ -33,6 +33,13 @@ pub fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
     files
 }
 
+/// The `.mlir` files below a folder, but for those that are there to show a hang.
+pub fn working_designs(folder: &str) -> Vec<PathBuf> {
+    let mut files = files_in(folder, "mlir");
+    files.retain(|file| !file.starts_with(repository("examples/faulty")));
+    files
+}
+
 pub fn read(path: impl AsRef<Path>) -> String {
     let path = path.as_ref();
     std::fs::read_to_string(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
