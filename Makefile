@@ -23,7 +23,7 @@ bitstream:
 
 # Cycles, clock rate, area and compile time of the examples, or of the designs in FOLDERS.
 bench:
-	@$(INSTALL) yosys python3
+	@$(INSTALL) yosys
 	@REQUIREMENTS=benches/requirements.txt ENVIRONMENT=target/nextpnr sh scripts/python.sh -c ''
 	PATH="$(CURDIR)/target/nextpnr/bin:$$PATH" cargo bench --locked --bench examples -- $(FOLDERS)
 

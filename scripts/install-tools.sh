@@ -12,7 +12,7 @@ yosys             yosys          yosys          yosys      yosys
 iverilog          iverilog       iverilog       iverilog   icarus-verilog
 nextpnr-ice40     nextpnr-ice40  nextpnr        -          -
 icepack           fpga-icestorm  icestorm       -          -
-python3           python3-venv   python3        python     python
+python3-venv      python3-venv   python3        python     python
 dot               graphviz       graphviz       graphviz   graphviz
 chromium          chromium       chromium       chromium   -
 glslangValidator  glslang-tools  glslang        glslang    glslang

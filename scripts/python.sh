@@ -8,6 +8,8 @@ environment=$root/${ENVIRONMENT:-target/python}
 
 if ! cmp -s "$wanted" "$environment/installed"; then
     echo "Installing $wanted into $environment" >&2
+    # Debian ships Python without the part that makes environments.
+    python3 -c 'import ensurepip' 2> /dev/null || sh "$root/scripts/install-tools.sh" python3-venv >&2
     python3 -m venv --clear "$environment"
     "$environment/bin/pip" install --quiet --requirement "$wanted"
     cp "$wanted" "$environment/installed"
