@@ -95,12 +95,14 @@ impl Cuts<'_> {
         let mut optional = Vec::new();
         for found in &loops.all {
             let channels: Vec<_> = found.back.iter().map(|&l| flow.channel(graph, l)).collect();
-            let is_buffer = |node: NodeId| matches!(graph[node].op, Op::Buffer(_));
+            // A single slot is not room enough: with one on each link, a ring can fill up.
+            let is_roomy =
+                |node: NodeId| matches!(&graph[node].op, Op::Buffer(b) if b.capacity() > 1);
             let lacks_registers = found.is_regular
                 && channels.iter().any(|&channel| self.is_tangled((channel, FORWARD)));
             for (&link, channel) in found.back.iter().zip(channels) {
-                let has_room = is_buffer(graph.producer(channel).node)
-                    || is_buffer(graph.consumer(channel).node);
+                let has_room = is_roomy(graph.producer(channel).node)
+                    || is_roomy(graph.consumer(channel).node);
                 let is_unstored = found.is_regular && unstored[flow.ends(link).0.index()];
                 let needs_room = (lacks_registers || is_unstored) && !has_room;
                 for group in [(channel, FORWARD), (channel, BACKWARD)] {
