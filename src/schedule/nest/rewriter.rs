@@ -70,11 +70,17 @@ impl<'a> Rewriter<'a> {
         self.new.span = node.span;
         let rest = node.operands[1..].iter().map(|&operand| self.get(operand));
         let operands: SmallVec<[Id; 3]> = std::iter::once(predicate).chain(rest).collect();
-        let value = match self.new.is_zero(predicate) {
-            true => self.new.number(node.width.max(1), 0),
-            false => self.new.push(node.kind.clone(), &operands, node.width),
-        };
+        let value = self.access_like(id, &operands);
         self.set(id, value);
+    }
+
+    /// The access `id` with operands of the new nest, or zero if its predicate never holds.
+    pub fn access_like(&mut self, id: Id, operands: &[Id]) -> Id {
+        let node = &self.old[id];
+        match self.new.is_zero(operands[0]) {
+            true => self.new.number(node.width.max(1), 0),
+            false => self.new.push(node.kind.clone(), operands, node.width),
+        }
     }
 
     pub fn close_phis(&mut self, level: LoopId) {

@@ -23,10 +23,7 @@ pub fn narrow(nest: &Nest) -> Nest {
                 let mut operands: SmallVec<[Id; 3]> =
                     node.operands.iter().map(|&o| new.get(o)).collect();
                 operands[1] = new.resize(operands[1], nest.memory(id).address_width(), false);
-                match new.is_zero(operands[0]) {
-                    true => new.number(node.width.max(1), 0),
-                    false => new.push(node.kind.clone(), &operands, node.width),
-                }
+                new.access_like(id, &operands)
             }
             _ => return new.copy(id),
         };
@@ -65,8 +62,10 @@ impl Widths<'_> {
         let nest = self.nest;
         let mut pending: Vec<Id> = nest.ids().collect();
         while let Some(id) = pending.pop() {
+            let mut below = nest[id].width;
             for (position, &operand) in nest[id].operands.iter().enumerate() {
-                let bits = self.reads(id, position).min(nest[operand].width);
+                below = below.saturating_sub(nest[operand].width);
+                let bits = self.reads(id, position, below).min(nest[operand].width);
                 if bits > self.read[operand.index()] {
                     self.read[operand.index()] = bits;
                     // Earlier nodes are still to come in the first sweep.
@@ -78,18 +77,16 @@ impl Widths<'_> {
         }
     }
 
-    /// How many low bits `id` reads of one operand.
-    fn reads(&self, id: Id, position: usize) -> u32 {
+    /// How many low bits `id` reads of one operand. In a concatenation, that has `below` bits
+    /// under it.
+    fn reads(&self, id: Id, position: usize, below: u32) -> u32 {
         let (node, width) = (&self.nest[id], self.computed(id));
         match node.kind {
             Kind::Load(_) | Kind::Store(_) if position == 1 => self.nest.memory(id).address_width(),
             Kind::Apply(_) | Kind::Phi if width == 0 || self.constant(id).is_some() => 0,
             Kind::Phi => width,
             Kind::Apply(Extract { low }) => low + width,
-            Kind::Apply(Concat) => {
-                let below = node.operands[position + 1..].iter().map(|&part| self.nest[part].width);
-                width.saturating_sub(below.sum())
-            }
+            Kind::Apply(Concat) => width.saturating_sub(below),
             Kind::Apply(operator) => self.working_width(id, operator),
             _ => u32::MAX,
         }
