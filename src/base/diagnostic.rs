@@ -1,6 +1,7 @@
 //! Places in the user's source, and messages that point at them.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use unicode_width::UnicodeWidthStr;
 
@@ -23,16 +24,13 @@ pub struct Span {
 pub struct Source {
     name: String,
     text: String,
-    line_starts: Vec<u32>,
+    line_starts: OnceLock<Vec<u32>>,
 }
 
 impl Source {
     /// `name` stands for the file in messages.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        let text: String = text.into();
-        let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
-        let line_starts = std::iter::once(0).chain(breaks).collect();
-        Self { name: name.into(), text, line_starts }
+        Self { name: name.into(), text: text.into(), line_starts: OnceLock::new() }
     }
 
     /// What messages call the file.
@@ -64,7 +62,7 @@ impl Source {
 
     /// The line on which `span` starts, counted from 1.
     pub(crate) fn line(&self, span: Span) -> usize {
-        self.line_starts.partition_point(|&start| start <= span.start)
+        self.line_starts().partition_point(|&start| start <= span.start)
     }
 
     /// The text of that line, without its ending.
@@ -82,10 +80,18 @@ impl Source {
         if self.text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 }
     }
 
+    /// Found on first use, which a file that is too large never comes to.
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let breaks = self.text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+            std::iter::once(0).chain(breaks).collect()
+        })
+    }
+
     fn line_range(&self, span: Span) -> Range<usize> {
         let line = self.line(span);
-        let start = if line == 1 { self.start() } else { self.line_starts[line - 1] as usize };
-        let end = self.line_starts.get(line).map_or(self.text.len(), |&next| next as usize - 1);
+        let start = if line == 1 { self.start() } else { self.line_starts()[line - 1] as usize };
+        let end = self.line_starts().get(line).map_or(self.text.len(), |&next| next as usize - 1);
         start..end - usize::from(self.text[start..end].ends_with('\r'))
     }
 

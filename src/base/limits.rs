@@ -2,16 +2,24 @@
 
 /// Bits in one integer.
 pub const INTEGER_WIDTH: u32 = 65_536;
-/// Operations in one kernel after inlining and unrolling.
-pub const KERNEL_OPERATIONS: usize = 1_000_000;
+/// Operations in the kernels and shaders of one file, as written and after inlining.
+pub const KERNEL_OPERATIONS: usize = 1 << 18;
 /// Bytes in one input file.
 pub const FILE_BYTES: usize = 128 << 20;
 /// Operations and blocks in one file.
-pub const FILE_OPERATIONS: usize = 1 << 21;
+pub const FILE_OPERATIONS: usize = 1_500_000;
 /// Results and arguments in one file.
 pub const FILE_VALUES: usize = 1 << 22;
+/// Names of values in one file, where they are defined and where they are used.
+pub const FILE_MENTIONS: usize = 1 << 22;
+/// Aliases of types and attributes in one file.
+pub const FILE_ALIASES: usize = 1 << 20;
 /// Entries of all the lists in one file: operands, types, attributes and dense elements.
 pub const FILE_LIST_ENTRIES: usize = 1 << 23;
+/// Entries of one dictionary of attributes.
+pub const DICTIONARY_ENTRIES: usize = 65_536;
+/// Numbers, inputs and operators in one affine expression.
+pub const AFFINE_TERMS: usize = 65_536;
 /// Errors that are shown for one file.
 pub const ERRORS_SHOWN: usize = 50;
 /// Levels of regions, types and attributes inside each other.
@@ -48,7 +56,15 @@ pub const DXSA_CALL_DEPTH: usize = 32;
 pub const MEMORY_CHOICES: usize = 256;
 /// Levels of loops inside each other in one kernel.
 pub const LOOP_DEPTH: usize = 256;
-/// Registers that carry values between the stages of one pipeline.
+/// Blocks of one kernel, each counted once for every loop around it.
+pub const LOOP_BLOCKS: usize = 1 << 20;
+/// Values of variables that the branches of one kernel hand on.
+pub const BRANCH_VALUES: usize = 1 << 20;
+/// Operations in one kernel once its branches have become selects.
+pub const PREDICATED_OPERATIONS: usize = 1 << 19;
+/// Partial products and steps of division in one pipeline.
+pub const ARITHMETIC_STEPS: u64 = 1 << 16;
+/// Registers that carry values between the stages of one pipeline, and its address comparators.
 pub const PIPELINE_REGISTERS: u64 = 1_000_000;
 /// Ops in a simulated design with its instances expanded. A buffer stage counts as an op, and so
 /// do 64 words of a memory.

@@ -95,5 +95,7 @@ pub fn read_source(path: &Path) -> Result<Source, Error> {
         false => File::open(path).and_then(|mut file| read(&mut file)),
     };
     let bytes = bytes.map_err(|cause| Error::file("read", name, cause))?;
-    Ok(Source::new(name.display().to_string(), String::from_utf8_lossy(&bytes)))
+    let text = String::from_utf8(bytes)
+        .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into());
+    Ok(Source::new(name.display().to_string(), text))
 }

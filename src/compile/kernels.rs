@@ -1,10 +1,12 @@
 //! Takes the kernels of a program to graphs, and a graph that is a kernel back.
 
+use rustc_hash::FxHashMap;
+
 use crate::base::diagnostic::Diagnostic;
 use crate::frontend::Program;
-use crate::graph::{Body, Function};
+use crate::graph::{Body, Design, Function};
 use crate::kernel::ir::Module;
-use crate::kernel::{self, passes::prepare};
+use crate::kernel::{self, passes::prepare, passes::prepare_each};
 use crate::passes::Context;
 
 /// The kernel that `signature` stands for, alone and ready to be lowered.
@@ -17,10 +19,17 @@ fn is_kernel(function: &Function) -> bool {
     matches!(function.body, Body::Kernel)
 }
 
+/// `prepared` for each kernel of the design, in order.
+fn all_prepared(kernels: &Module, design: &Design) -> Result<Vec<Module>, Diagnostic> {
+    let positions: FxHashMap<_, _> = kernels.functions.iter().map(|k| &k.name).zip(0..).collect();
+    let signatures = design.functions.iter().filter(|function| is_kernel(function));
+    prepare_each(kernels, &Vec::from_iter(signatures.map(|signature| positions[&signature.name])))
+}
+
 pub fn prepare_all(program: &mut Program) -> Result<(), Diagnostic> {
     let mut all = Module::default();
-    for signature in program.design.functions.iter().filter(|function| is_kernel(function)) {
-        all.append(prepared(&program.kernels, signature)?);
+    for kernel in all_prepared(&program.kernels, &program.design)? {
+        all.append(kernel);
     }
     program.kernels = all;
     Ok(())
@@ -36,9 +45,10 @@ pub fn raise_top(program: &mut Program, context: &mut Context) -> Result<(), Dia
 }
 
 pub fn lower_all(program: &mut Program, context: &mut Context) -> Result<(), Diagnostic> {
-    let kernels = std::mem::take(&mut program.kernels);
-    for function in program.design.functions.iter_mut().filter(|function| is_kernel(function)) {
-        let graph = kernel::lower(&prepared(&kernels, function)?, function, context.period)?;
+    let kernels = all_prepared(&std::mem::take(&mut program.kernels), &program.design)?;
+    let functions = program.design.functions.iter_mut().filter(|function| is_kernel(function));
+    for (function, kernel) in functions.zip(kernels) {
+        let graph = kernel::lower(&kernel, function, context.period)?;
         function.body = Body::Graph(graph);
     }
     Ok(())

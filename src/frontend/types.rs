@@ -15,31 +15,7 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// The type of a token or a value. Signed and unsigned integers become plain ones.
 pub fn token_type(ty: &syntax::Type, span: Span) -> Result<Type> {
-    let refuse = |why: &str| Diagnostic::error(span, format!("the type `{}` {why}", excerpt(ty)));
-    let converted = match ty {
-        syntax::Type::None => Type::None,
-        syntax::Type::Index => Type::Index,
-        syntax::Type::Integer(0, _) => {
-            return Err(refuse("has no bits").with_help("a token without data has the type `none`"));
-        }
-        syntax::Type::Integer(width, _) => Type::Int(*width),
-        syntax::Type::Tuple(elements) => {
-            Type::tuple(elements.iter().map(|ty| token_type(ty, span)).collect::<Result<Vec<_>>>()?)
-        }
-        syntax::Type::Struct(fields) => {
-            let fields = fields.iter().map(|(name, ty)| Ok((name.clone(), token_type(ty, span)?)));
-            Type::structure(fields.collect::<Result<Vec<_>>>()?)
-        }
-        syntax::Type::Float(_) => {
-            return Err(refuse("is for floating-point arithmetic, which is not supported")
-                .with_help("use integers or fixed point"));
-        }
-        _ => return Err(refuse("is not supported here")),
-    };
-    if converted.width() > limits::TOKEN_WIDTH {
-        return Err(refuse(&format!("has more than {} bits", limits::TOKEN_WIDTH)));
-    }
-    Ok(converted)
+    TypeCache::default().convert(ty, span)
 }
 
 /// Converts each alias once, so that many channels of one large type cost no more than one.
@@ -54,12 +30,12 @@ impl TypeCache {
         let address = match ty {
             syntax::Type::Tuple(elements) => Arc::as_ptr(elements).addr(),
             syntax::Type::Struct(fields) => Arc::as_ptr(fields).addr(),
-            _ => return token_type(ty, span),
+            _ => return self.convert(ty, span),
         };
         if let Some(known) = self.aggregates.get(&address) {
             return Ok(known.clone());
         }
-        let converted = token_type(ty, span)?;
+        let converted = self.convert(ty, span)?;
         self.aggregates.insert(address, converted.clone());
         Ok(converted)
     }
@@ -69,6 +45,38 @@ impl TypeCache {
             syntax::Type::MemRef(_) => param_kind(ty, span),
             _ => self.token(ty, span).map(ParamKind::Channel),
         }
+    }
+
+    fn convert(&mut self, ty: &syntax::Type, span: Span) -> Result<Type> {
+        let refuse =
+            |why: &str| Diagnostic::error(span, format!("the type `{}` {why}", excerpt(ty)));
+        let converted = match ty {
+            syntax::Type::None => Type::None,
+            syntax::Type::Index => Type::Index,
+            syntax::Type::Integer(0, _) => {
+                return Err(
+                    refuse("has no bits").with_help("a token without data has the type `none`")
+                );
+            }
+            syntax::Type::Integer(width, _) => Type::Int(*width),
+            syntax::Type::Tuple(elements) => Type::tuple(
+                elements.iter().map(|ty| self.token(ty, span)).collect::<Result<Vec<_>>>()?,
+            ),
+            syntax::Type::Struct(fields) => {
+                let fields =
+                    fields.iter().map(|(name, ty)| Ok((name.clone(), self.token(ty, span)?)));
+                Type::structure(fields.collect::<Result<Vec<_>>>()?)
+            }
+            syntax::Type::Float(_) => {
+                return Err(refuse("is for floating-point arithmetic, which is not supported")
+                    .with_help("use integers or fixed point"));
+            }
+            _ => return Err(refuse("is not supported here")),
+        };
+        if converted.width() > limits::TOKEN_WIDTH {
+            return Err(refuse(&format!("has more than {} bits", limits::TOKEN_WIDTH)));
+        }
+        Ok(converted)
     }
 }
 

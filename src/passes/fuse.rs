@@ -18,8 +18,8 @@ use crate::analysis::throughput::{Passage, Throughput};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::operator::Operator;
 use crate::graph::{ChannelId, Compute, Design, Function, Graph, NodeId, Op};
-use crate::schedule;
 use crate::schedule::nest::{Builder, Id, Nest};
+use crate::schedule::{self, Scheduled};
 
 /// Ops that each fit in a cycle are fused from this many on.
 const FEWEST_OPS: usize = 3;
@@ -37,7 +37,7 @@ pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic>
         for cone in cones(graph, &callees, context.period) {
             let has_heavy = cone.iter().any(|&id| is_heavy(graph, id, context.period));
             if has_heavy || (is_small && is_long(graph, &cone, context.period)) {
-                fuse(graph, &cone, context.period)?;
+                fuse(graph, &cone, context.period);
             }
         }
     }
@@ -109,15 +109,16 @@ fn cones(graph: &Graph, callees: &[Passage], period: Option<f32>) -> Vec<Vec<Nod
     cones
 }
 
-fn fuse(graph: &mut Graph, cone: &[NodeId], period: Option<f32>) -> Result<(), Diagnostic> {
+fn fuse(graph: &mut Graph, cone: &[NodeId], period: Option<f32>) {
     let (nest, inputs) = nest_of(graph, cone);
     if inputs.is_empty() {
-        return Ok(());
+        return;
     }
-    let pipeline = schedule::pipeline(nest, period, &TARGET)?.pipeline;
+    // A cone past the scheduler's limits stays as it is.
+    let Ok(Scheduled { pipeline, .. }) = schedule::pipeline(nest, period, &TARGET) else { return };
     let operands = cone.iter().flat_map(|&id| graph[id].inputs());
     let feeding: Vec<NodeId> = operands.map(|&operand| graph.producer(operand).node).collect();
-    let Some((&root, others)) = cone.split_last() else { return Ok(()) };
+    let Some((&root, others)) = cone.split_last() else { return };
     graph.replace_op(root, Op::Pipeline(Arc::new(pipeline)), &inputs);
     others.iter().rev().for_each(|&id| graph.remove_node(id));
     for id in feeding {
@@ -126,7 +127,6 @@ fn fuse(graph: &mut Graph, cone: &[NodeId], period: Option<f32>) -> Result<(), D
             graph.remove_node(id);
         }
     }
-    Ok(())
 }
 
 /// The cone as a kernel, and the channels that it takes. Of a constant it takes only the trigger.

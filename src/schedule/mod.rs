@@ -35,6 +35,7 @@ pub struct Access {
 
 /// Optimizes and schedules a nest for `period`, or else for the shortest estimated run time.
 pub fn pipeline(nest: Nest, period: Option<f32>, target: &Target) -> Result<Scheduled, Diagnostic> {
+    transform::check_steps(&nest, target)?;
     let nest = transform::optimize(nest, target);
     let is_large = nest.nodes.len() > MOST_NODES_FOR_SEARCH;
     let periods: Vec<f32> = match period {
@@ -58,7 +59,7 @@ pub fn pipeline(nest: Nest, period: Option<f32>, target: &Target) -> Result<Sche
         let miss = period.map_or(1.0, |period| f64::from(clock / period).powi(16));
         let crowding = 1.0 + bits as f64 / f64::from(target.flip_flops);
         let cost = schedule.cycles() * f64::from(clock) * miss * crowding;
-        (registers <= PIPELINE_REGISTERS).then_some((cost, schedule))
+        (registers + schedule.comparators() <= PIPELINE_REGISTERS).then_some((cost, schedule))
     });
     let best =
         costed.reduce(|best, other| if other.0 < best.0 * WORTHWHILE { other } else { best });

@@ -52,7 +52,7 @@ fn small(attribute: &Attribute) -> Option<u32> {
 }
 
 fn stage(attribute: &Attribute) -> Option<u32> {
-    small(attribute).filter(|&stage| stage as usize <= crate::base::limits::KERNEL_OPERATIONS)
+    small(attribute).filter(|&stage| stage as u64 <= crate::base::limits::PIPELINE_REGISTERS)
 }
 
 fn driver(line: &Operation, operands: &[SignalId], width: u32) -> Result<Driver> {

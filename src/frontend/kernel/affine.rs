@@ -84,6 +84,7 @@ impl<'t> Reader<'_, 't> {
         terms: &[AffineTerm],
         inputs: &[Value],
     ) -> Result<Value> {
+        self.check_growth(op)?;
         let mut stack = Vec::new();
         let mut literal = None;
         for &term in terms {

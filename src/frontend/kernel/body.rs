@@ -6,6 +6,7 @@ use super::memories::{Memories, TAG_WIDTH};
 use super::{Result, Signature, Symbols, value_kind};
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
+use crate::base::limits::KERNEL_OPERATIONS;
 use crate::base::types::Type as TokenType;
 use crate::frontend::arith;
 use crate::kernel::ir::{Builder, Function, LocalMemory, MemoryRef, Value, channel_width};
@@ -24,16 +25,20 @@ pub struct Reader<'a, 't> {
     pub symbols: &'a Symbols<'t>,
     pub builder: Builder,
     pub memories: Memories<'a>,
+    /// The values that the functions before this one have left to be made.
+    room: usize,
     bound: FxHashMap<ValueId, Bound>,
     /// The keys of `bound`, oldest first.
     scope: Vec<ValueId>,
 }
 
+/// Takes the values that it makes from `room`, even if it fails.
 pub fn read<'t>(
     tree: &'t Tree,
     symbols: &Symbols<'t>,
     signature: &Signature<'t>,
     locals: &mut Vec<LocalMemory>,
+    room: &mut usize,
 ) -> Result<Function> {
     let start = || {
         let Signature { op, name, params, results, .. } = signature;
@@ -42,13 +47,16 @@ pub fn read<'t>(
     };
     let (bound, scope) = Default::default();
     let memories = Memories::new(locals);
-    let mut reader = Reader { tree, symbols, builder: start(), memories, bound, scope };
-    reader.function(signature)?;
+    let mut reader =
+        Reader { tree, symbols, builder: start(), memories, room: *room, bound, scope };
+    let mut outcome = reader.function(signature);
     // Only now is it known which memories a tag can stand for.
-    if reader.memories.any_tagged() {
+    if outcome.is_ok() && reader.memories.any_tagged() {
         reader.builder = start();
-        reader.function(signature)?;
+        outcome = reader.function(signature);
     }
+    *room = room.saturating_sub(reader.builder.function().values.len());
+    outcome?;
     let mut function = reader.builder.finish();
     number_sites_in_source_order(&mut function);
     Ok(function)
@@ -87,6 +95,7 @@ impl<'t> Reader<'_, 't> {
 
     pub fn operation(&mut self, op: &'t Operation) -> Result<()> {
         self.builder.span = op.span;
+        self.check_growth(op)?;
         if !op.successors.is_empty() {
             return Err(op.error("branches, so it must be the last op of its block"));
         }
@@ -115,6 +124,14 @@ impl<'t> Reader<'_, 't> {
             _ if arith::claims(op) => self.arith(op),
             _ if op.dialect() == "handshake" => Err(op.error("cannot stand inside a kernel")),
             _ => Err(op.unsupported()),
+        }
+    }
+
+    /// One op can make many: by a long affine map, or by choosing among memories.
+    pub fn check_growth(&self, op: &Operation) -> Result<()> {
+        match self.builder.function().values.len() > self.room {
+            true => Err(op.error(format!("takes the kernels past {KERNEL_OPERATIONS} operations"))),
+            false => Ok(()),
         }
     }
 

@@ -11,7 +11,7 @@ use super::loops::{CountedLoop, Range, continue_if};
 use super::{Result, Symbol};
 use crate::base::count;
 use crate::base::diagnostic::excerpt;
-use crate::base::limits::{KERNEL_OPERATIONS, MEMORY_CHOICES};
+use crate::base::limits::MEMORY_CHOICES;
 use crate::base::operator::{Operator, Predicate};
 use crate::base::types::{INDEX_WIDTH, MemoryType, Type as TokenType};
 use crate::frontend::types::{local_memory_type, memory_type};
@@ -121,8 +121,8 @@ impl Reader<'_, '_> {
             };
             let alike = self.memories.tagged.get(&layout(&self.memory_type(operand)?));
             let alike = alike.map_or(&[][..], Vec::as_slice);
-            let size = self.builder.function().values.len();
-            if choices.len() * alike.len() > MEMORY_CHOICES || size > KERNEL_OPERATIONS {
+            self.check_growth(op)?;
+            if choices.len() * alike.len() > MEMORY_CHOICES {
                 let message = format!(
                     "chooses at run time among too many memories (the limit is {MEMORY_CHOICES} for one op)"
                 );

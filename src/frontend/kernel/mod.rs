@@ -14,6 +14,7 @@ use super::types::{contents, local_memory_type, param_kind};
 use super::{Errors, Program};
 use crate::base::Name;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
+use crate::base::limits::KERNEL_OPERATIONS;
 use crate::base::types::Type;
 use crate::graph::ParamKind;
 use crate::kernel::ir::{self, LocalMemory};
@@ -33,9 +34,11 @@ pub fn read(tree: &Tree, operations: &[&Operation], program: &mut Program) -> Er
     if !errors.is_empty() {
         return errors;
     }
+    let mut room = KERNEL_OPERATIONS;
     for signature in signatures {
-        match body::read(tree, &symbols, &signature, &mut program.kernels.memories) {
+        match body::read(tree, &symbols, &signature, &mut program.kernels.memories, &mut room) {
             Ok(function) => program.kernels.functions.push(function),
+            Err(error) if room == 0 => return vec![error],
             Err(error) => errors.push(error),
         }
         let Signature { op, name, params, results, .. } = signature;

@@ -5,6 +5,7 @@
 
 mod builder;
 mod calls;
+mod dominators;
 mod flow;
 mod print;
 mod verify;
@@ -15,7 +16,8 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 pub use self::builder::Builder;
-pub use self::flow::{Dominators, Flow};
+pub use self::dominators::Dominators;
+pub use self::flow::Flow;
 pub use self::print::print;
 pub use self::verify::verify;
 pub use self::walk::channel_width;

@@ -1,6 +1,9 @@
 //! Turns the branches of one iteration into values: whether a target is reached, and with which
 //! arguments. Each is a tree of selects over the branches since the nearest common dominator, so a
 //! value does not wait for conditions that cannot change it.
+//!
+//! Where branches cross a lot, those trees would grow with the square of the blocks. There a target
+//! asks only the ways that lead straight to it whether they were taken.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,6 +11,12 @@ use rustc_hash::FxHashMap;
 
 use crate::kernel::ir::BlockId;
 use crate::schedule::nest::{Builder, Id};
+
+/// How many ways the trees of one iteration may pass, in all and for each way so far.
+const EFFORT: usize = 2_000;
+const EFFORT_PER_WAY: usize = 16;
+/// This many arguments weigh as much as the way itself.
+const ARGUMENTS_PER_EFFORT: usize = 8;
 
 /// A block, or with `None` the end of the call.
 pub type Target = Option<BlockId>;
@@ -21,27 +30,38 @@ pub struct Way {
     pub arguments: Vec<Id>,
 }
 
+impl Way {
+    fn weight(&self) -> usize {
+        1 + self.arguments.len() / ARGUMENTS_PER_EFFORT
+    }
+}
+
 struct Unit {
     ways: Vec<Way>,
     /// The units that lead here.
     sources: Vec<usize>,
-    dominator: usize,
     /// Whether an iteration comes here.
     reached: Id,
     /// The unit that each way leads to, where that is a later one.
     leads_to: Vec<Option<usize>>,
+    /// Whether an iteration leaves by each way, once that has been asked.
+    taken: Vec<Id>,
 }
+
+/// A unit, and a position among its ways.
+type Departure = (usize, usize);
 
 /// The parts of one iteration so far, in order. The first chooses the header.
 pub struct Gates {
     units: Vec<Unit>,
-    /// The units with a way to each target that has not been taken up yet.
-    waiting: BTreeMap<Target, Vec<usize>>,
+    /// The ways to each target that has not been taken up yet.
+    waiting: BTreeMap<Target, Vec<Departure>>,
+    effort: usize,
 }
 
 impl Gates {
     pub fn new(start: Vec<Way>, nest: &mut Builder) -> Self {
-        let mut gates = Self { units: Vec::new(), waiting: BTreeMap::new() };
+        let mut gates = Self { units: Vec::new(), waiting: BTreeMap::new(), effort: EFFORT };
         gates.add(&[], nest.flag(true), start);
         gates
     }
@@ -55,46 +75,61 @@ impl Gates {
     pub fn add(&mut self, entries: &[BlockId], reached: Id, ways: Vec<Way>) {
         let (unit, mut sources) = (self.units.len(), Vec::new());
         for &entry in entries {
-            for source in self.waiting.remove(&Some(entry)).unwrap_or_default() {
-                let Unit { ways, leads_to, .. } = &mut self.units[source];
-                let entering =
-                    ways.iter().zip(leads_to).filter(|(way, _)| way.target == Some(entry));
-                entering.for_each(|(_, lead)| *lead = Some(unit));
+            for (source, way) in self.waiting.remove(&Some(entry)).unwrap_or_default() {
+                self.units[source].leads_to[way] = Some(unit);
                 sources.push(source);
             }
         }
-        ways.iter().for_each(|way| self.waiting.entry(way.target).or_default().push(unit));
-        let (dominator, leads_to) = (self.common_dominator(&sources), vec![None; ways.len()]);
-        self.units.push(Unit { ways, sources, dominator, reached, leads_to });
-    }
-
-    fn common_dominator(&self, units: &[usize]) -> usize {
-        let mut frontier: BTreeSet<usize> = units.iter().copied().collect();
-        while let Some(latest) = frontier.pop_last() {
-            if frontier.is_empty() {
-                return latest;
-            }
-            frontier.insert(self.units[latest].dominator);
+        for (position, way) in ways.iter().enumerate() {
+            self.waiting.entry(way.target).or_default().push((unit, position));
+            self.effort += EFFORT_PER_WAY * way.weight();
         }
-        0
+        let leads_to = vec![None; ways.len()];
+        self.units.push(Unit { ways, sources, reached, leads_to, taken: Vec::new() });
     }
 
-    /// Whether an iteration goes to any of `targets`, and its arguments if there is only one.
-    pub fn gate(&self, targets: &[Target], nest: &mut Builder) -> Way {
-        let sources: Vec<usize> =
+    /// Whether an iteration goes to any of the sorted `targets`, and its arguments if there is
+    /// only one.
+    pub fn gate(&mut self, targets: &[Target], nest: &mut Builder) -> Way {
+        let departures: Vec<Departure> =
             targets.iter().filter_map(|t| self.waiting.get(t)).flatten().copied().collect();
-        let dominator = self.common_dominator(&sources);
-        let mut pending: BTreeSet<usize> = sources.into_iter().collect();
+        let (condition, arguments) = match self.units_before(&departures) {
+            Some(units) => self.tree(&units, targets, nest),
+            None => self.last_step(&departures, targets.len() == 1, nest),
+        };
+        Way { condition, target: targets[0], arguments }
+    }
+
+    /// The units from `departures` back to their dominator, the latest first. Nothing if a tree
+    /// over them takes more effort than is left.
+    fn units_before(&mut self, departures: &[Departure]) -> Option<Vec<usize>> {
+        let weight =
+            departures.first().map_or(1, |&(unit, way)| self.units[unit].ways[way].weight());
+        let mut pending: BTreeSet<usize> = departures.iter().map(|&(unit, _)| unit).collect();
+        let mut units = Vec::new();
+        while let Some(position) = pending.pop_last() {
+            let unit = &self.units[position];
+            // Every path back passes the dominator, so it is the first unit to be left alone.
+            let sources = if pending.is_empty() { &[] } else { &unit.sources[..] };
+            let effort = (weight * unit.ways.len()).max(sources.len());
+            self.effort = self.effort.checked_sub(effort)?;
+            pending.extend(sources);
+            units.push(position);
+        }
+        Some(units)
+    }
+
+    fn tree(&self, units: &[usize], targets: &[Target], nest: &mut Builder) -> (Id, Vec<Id>) {
         // For each unit on the way: whether it goes on to the targets, and with what.
         let mut onward: FxHashMap<usize, (Id, Vec<Id>)> = FxHashMap::default();
         let (always, never) = (nest.flag(true), nest.flag(false));
-        while let Some(position) = pending.pop_last() {
+        for &position in units {
             let unit = &self.units[position];
             let (mut goes, mut arguments) = (None, None::<Vec<Id>>);
             for (way, lead) in unit.ways.iter().zip(&unit.leads_to).rev() {
                 let (own_goes, own_arguments) = match lead.and_then(|lead| onward.get(&lead)) {
                     Some((goes, arguments)) => (*goes, Some(&arguments[..])),
-                    None if lead.is_none() && targets.contains(&way.target) => {
+                    None if lead.is_none() && targets.binary_search(&way.target).is_ok() => {
                         (always, Some(if targets.len() == 1 { &way.arguments[..] } else { &[] }))
                     }
                     None => (never, None),
@@ -102,26 +137,59 @@ impl Gates {
                 goes = Some(
                     goes.map_or(own_goes, |later| nest.select(way.condition, own_goes, later)),
                 );
-                arguments = match (own_arguments, arguments) {
-                    (Some(own), Some(later)) => Some(
-                        own.iter()
-                            .zip(later)
-                            .map(|(&a, b)| nest.select(way.condition, a, b))
-                            .collect(),
-                    ),
-                    (own, later) => own.map(<[Id]>::to_vec).or(later),
-                };
+                arguments = choose(way.condition, own_arguments, arguments, nest);
             }
             onward.insert(position, (goes.unwrap_or(never), arguments.unwrap_or_default()));
-            if position != dominator {
-                pending.extend(&unit.sources);
-            }
         }
+        let dominator = units.last().copied().unwrap_or(0);
         let (goes, arguments) = onward.remove(&dominator).unwrap_or((never, Vec::new()));
-        Way {
-            condition: nest.and(self.units[dominator].reached, goes),
-            target: targets[0],
-            arguments,
+        (nest.and(self.units[dominator].reached, goes), arguments)
+    }
+
+    fn last_step(
+        &mut self,
+        departures: &[Departure],
+        has_arguments: bool,
+        nest: &mut Builder,
+    ) -> (Id, Vec<Id>) {
+        let (mut any, mut arguments) = (nest.flag(false), None);
+        for &(unit, way) in departures {
+            let unit = &mut self.units[unit];
+            let taken = unit.taken(way, nest);
+            any = nest.or(any, taken);
+            let own = has_arguments.then_some(&unit.ways[way].arguments[..]);
+            arguments = choose(taken, own, arguments, nest);
         }
+        (any, arguments.unwrap_or_default())
+    }
+}
+
+impl Unit {
+    fn taken(&mut self, way: usize, nest: &mut Builder) -> Id {
+        if self.taken.is_empty() {
+            let mut undecided = self.reached;
+            for way in &self.ways[..self.ways.len() - 1] {
+                self.taken.push(nest.and(undecided, way.condition));
+                let passed = nest.not(way.condition);
+                undecided = nest.and(undecided, passed);
+            }
+            self.taken.push(undecided);
+        }
+        self.taken[way]
+    }
+}
+
+/// The arguments `set` where `condition` holds, and else `clear`. A missing side does not matter.
+fn choose(
+    condition: Id,
+    set: Option<&[Id]>,
+    clear: Option<Vec<Id>>,
+    nest: &mut Builder,
+) -> Option<Vec<Id>> {
+    match (set, clear) {
+        (Some(set), Some(clear)) => {
+            Some(set.iter().zip(clear).map(|(&a, b)| nest.select(condition, a, b)).collect())
+        }
+        (set, clear) => set.map(<[Id]>::to_vec).or(clear),
     }
 }

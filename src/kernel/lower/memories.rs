@@ -77,8 +77,16 @@ impl<'a> Memories<'a> {
             let Access { site, is_store, .. } = client.access;
             by_memory[site.memory].entry((is_store, site.number)).or_default().push(client);
         }
+        let mut stores_first = vec![None; self.all.len()];
+        for action in self.function.instructions().map(|instruction| &instruction.action) {
+            if let Some(access) = action.access() {
+                let is_store = matches!(action, Action::Store { .. });
+                stores_first[self.position(access.memory)].get_or_insert(is_store);
+            }
+        }
         for (position, mut by_port) in by_memory.into_iter().enumerate() {
-            for port in self.idle_ports(position, by_port.is_empty()) {
+            let lost = stores_first[position].filter(|_| by_port.is_empty());
+            for port in self.idle_ports(position, lost) {
                 by_port.entry(port).or_default();
             }
             if !by_port.is_empty() {
@@ -89,8 +97,9 @@ impl<'a> Memories<'a> {
 
     /// The ports that a memory has even if no access is left on them: all that were given, or else
     /// one, so that a memory that the source accesses does not vanish from the module's ports.
-    fn idle_ports(&self, position: usize, has_none: bool) -> Vec<(bool, u32)> {
-        let memory @ MemoryRef::Param(param) = self.all[position].0 else { return Vec::new() };
+    /// For a memory that has `lost` all its accesses, that says whether the first was a store.
+    fn idle_ports(&self, position: usize, lost: Option<bool>) -> Vec<(bool, u32)> {
+        let MemoryRef::Param(param) = self.all[position].0 else { return Vec::new() };
         if let Some((_, ports)) =
             self.function.fixed_ports.iter().find(|(fixed, _)| *fixed == param)
         {
@@ -99,15 +108,7 @@ impl<'a> Memories<'a> {
             };
             return numbered(false, ports.loads).chain(numbered(true, ports.stores)).collect();
         }
-        let mut actions =
-            self.function.blocks.iter().flat_map(|block| &block.instructions).map(|i| &i.action);
-        let first = has_none
-            .then(|| actions.find(|action| action.access().is_some_and(|a| a.memory == memory)));
-        first
-            .flatten()
-            .map(|action| (matches!(action, Action::Store { .. }), 0))
-            .into_iter()
-            .collect()
+        lost.map(|is_store| (is_store, 0)).into_iter().collect()
     }
 
     fn connect_memory(

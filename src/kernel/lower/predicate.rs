@@ -6,7 +6,7 @@ use super::flow::{Part, Region};
 use super::gates::{Gates, Target, Way};
 use super::memories::Memories;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::limits::LOOP_DEPTH;
+use crate::base::limits::{LOOP_BLOCKS, LOOP_DEPTH, PREDICATED_OPERATIONS};
 use crate::kernel::ir::{Access, Action, BlockId, Edge, Exit, Function, Module, Value};
 use crate::schedule::nest::{Builder, Id, Kind, LoopHints, LoopId, Nest, Site};
 
@@ -26,10 +26,11 @@ pub fn predicate(module: &Module, memories: &Memories) -> Result<Nest, Diagnosti
     };
     let variables = function.variables.iter().map(variable).collect();
     let values = vec![always; function.values.len()];
-    let mut converter = Converter { function, memories, nest, values, variables, accesses: 0 };
+    let mut converter =
+        Converter { function, memories, nest, values, variables, accesses: 0, loop_blocks: 0 };
 
     let start = Way { condition: always, target: Some(BlockId::new(0)), arguments };
-    let gates = converter.iteration(&Region::whole(function), vec![start], always, 0)?;
+    let mut gates = converter.iteration(&Region::whole(function), vec![start], always, 0)?;
     let mut nest = converter.nest;
     nest.span = function.span;
     let results = gates.gate(&[None], &mut nest).arguments;
@@ -47,6 +48,8 @@ struct Converter<'a> {
     /// The phi of each variable that lasts from call to call.
     variables: Vec<Id>,
     accesses: u32,
+    /// The sizes of the loops so far, added up.
+    loop_blocks: usize,
 }
 
 impl Converter<'_> {
@@ -80,6 +83,13 @@ impl Converter<'_> {
                     gates.add(&inner.headers, reached, ways);
                 }
             }
+            if self.nest.nodes.len() > PREDICATED_OPERATIONS {
+                let message = format!(
+                    "the kernel grows past {PREDICATED_OPERATIONS} operations here, with its \
+                     branches turned into selects"
+                );
+                return Err(Diagnostic::error(self.nest.span, message));
+            }
         }
         Ok(gates)
     }
@@ -99,6 +109,14 @@ impl Converter<'_> {
                 format!("loops are nested more than {LOOP_DEPTH} deep"),
             ));
         }
+        self.loop_blocks += region.blocks.len();
+        if self.loop_blocks > LOOP_BLOCKS {
+            let message = format!(
+                "loops are nested too deep for their size: counted once for every loop around \
+                 them, the kernel has more than {LOOP_BLOCKS} blocks"
+            );
+            return Err(Diagnostic::error(span, message));
+        }
         self.nest.span = span;
         self.nest.enter(guard, LoopHints::default());
         let carried = |entry: Way| Way {
@@ -107,7 +125,7 @@ impl Converter<'_> {
             arguments: entry.arguments.iter().map(|&first| self.nest.phi_from(first)).collect(),
         };
         let start: Vec<Way> = entries.into_iter().map(carried).collect();
-        let gates = self.iteration(region, start.clone(), guard, depth)?;
+        let mut gates = self.iteration(region, start.clone(), guard, depth)?;
 
         self.nest.span = span;
         for header in &start {

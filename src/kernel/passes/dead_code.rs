@@ -21,7 +21,8 @@ pub fn remove_dead_code(function: &mut Function, memories: usize) {
     }
 }
 
-pub fn drop_unused_memories(function: &mut Function, memories: &mut Vec<LocalMemory>) {
+/// The memories that the function accesses, which it then names by their place among these.
+pub fn used_memories(function: &mut Function, memories: &[LocalMemory]) -> Vec<LocalMemory> {
     let accesses = function.instructions_mut().filter_map(|i| i.action.access_mut());
     let locals: Vec<&mut usize> = accesses
         .filter_map(|access| match &mut access.memory {
@@ -29,10 +30,11 @@ pub fn drop_unused_memories(function: &mut Function, memories: &mut Vec<LocalMem
             MemoryRef::Param(_) => None,
         })
         .collect();
-    let mut used = vec![false; memories.len()];
-    locals.iter().for_each(|local| used[**local] = true);
-    let moved = compact(memories, &used);
-    locals.into_iter().for_each(|local| *local = moved[*local]);
+    let mut used: Vec<usize> = locals.iter().map(|local| **local).collect();
+    used.sort_unstable();
+    used.dedup();
+    locals.into_iter().for_each(|local| *local = used.partition_point(|other| other < local));
+    used.into_iter().map(|local| memories[local].clone()).collect()
 }
 
 /// Keeps the marked items, and gives the new position of each.

@@ -1,5 +1,7 @@
 //! Replaces every call by a copy of its callee.
 
+use rustc_hash::FxHashMap;
+
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::limits::KERNEL_OPERATIONS;
 use crate::kernel::ir::{
@@ -7,12 +9,10 @@ use crate::kernel::ir::{
 };
 
 /// The function without calls, and with one block that returns.
-pub fn inline(module: &Module, top: usize) -> Result<Function, Diagnostic> {
-    check_growth(module, top)?;
+pub fn inline(module: &Module, top: usize) -> Function {
     let source = &module.functions[top];
     let function = Function { values: vec![], variables: vec![], blocks: vec![], ..source.clone() };
-    let shared = vec![None; module.functions.len()];
-    let mut inliner = Inliner { module, function, shared, sites: 0 };
+    let mut inliner = Inliner { module, function, shared: FxHashMap::default(), sites: 0 };
     let own = (0..source.params.len()).map(|param| Some(MemoryRef::Param(param)));
     inliner.copy(top, &own.collect::<Vec<_>>());
     let results: Vec<Value> =
@@ -27,10 +27,11 @@ pub fn inline(module: &Module, top: usize) -> Result<Function, Diagnostic> {
         next += 1;
     }
     inliner.function.sort_blocks();
-    Ok(inliner.function)
+    inliner.function
 }
 
-fn check_growth(module: &Module, top: usize) -> Result<(), Diagnostic> {
+/// Refuses the first of `tops` with which they are too large to inline, taken together.
+pub fn check_growth(module: &Module, tops: &[usize]) -> Result<(), Diagnostic> {
     let mut sizes = vec![0usize; module.functions.len()];
     for index in module.callees_first()? {
         let function = &module.functions[index];
@@ -42,13 +43,16 @@ fn check_growth(module: &Module, top: usize) -> Result<(), Diagnostic> {
             _ => size,
         });
     }
-    if sizes[top] <= KERNEL_OPERATIONS {
-        return Ok(());
-    }
+    let mut total = 0usize;
+    let is_too_much = |&&top: &&usize| {
+        total = total.saturating_add(sizes[top]);
+        total > KERNEL_OPERATIONS
+    };
+    let Some(&top) = tops.iter().find(is_too_much) else { return Ok(()) };
     let Function { name, span, .. } = &module.functions[top];
     let name = excerpt(name);
     let message = format!(
-        "with its calls inlined, `@{name}` has more than the limit of {KERNEL_OPERATIONS} operations"
+        "with its calls inlined, `@{name}` takes the kernels past {KERNEL_OPERATIONS} operations"
     );
     Err(Diagnostic::error(*span, message))
 }
@@ -63,7 +67,7 @@ struct Shared {
 struct Inliner<'a> {
     module: &'a Module,
     function: Function,
-    shared: Vec<Option<Shared>>,
+    shared: FxHashMap<usize, Shared>,
     sites: u32,
 }
 
@@ -96,7 +100,7 @@ impl Inliner<'_> {
     }
 
     fn share(&mut self, callee: usize) -> Shared {
-        *self.shared[callee].get_or_insert_with(|| {
+        *self.shared.entry(callee).or_insert_with(|| {
             let source = &self.module.functions[callee];
             let shared = Shared { variables: self.function.variables.len(), sites: self.sites };
             self.function.variables.extend_from_slice(&source.variables);

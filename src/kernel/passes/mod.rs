@@ -2,6 +2,7 @@
 
 mod dead_code;
 mod fold;
+mod frontiers;
 mod inline;
 mod promote;
 mod small_arrays;
@@ -19,14 +20,25 @@ const FOLDING_ROUNDS: usize = 8;
 /// Its blocks are in reverse postorder, and exactly one returns. Only persistent variables remain,
 /// each with one `Get` in the entry block and one `Set` just before the return.
 pub fn prepare(module: &Module, function: usize) -> Result<Module, Diagnostic> {
-    let mut function = inline::inline(module, function)?;
-    let mut memories = module.memories.clone();
-    promote::promote(&mut function);
+    inline::check_growth(module, &[function])?;
+    prepare_within_limit(module, function)
+}
+
+/// `prepare` for several functions, which share the limit on their size.
+pub fn prepare_each(module: &Module, functions: &[usize]) -> Result<Vec<Module>, Diagnostic> {
+    inline::check_growth(module, functions)?;
+    functions.iter().map(|&function| prepare_within_limit(module, function)).collect()
+}
+
+fn prepare_within_limit(module: &Module, function: usize) -> Result<Module, Diagnostic> {
+    let mut function = inline::inline(module, function);
+    let memories = dead_code::used_memories(&mut function, &module.memories);
+    promote::promote(&mut function)?;
     simplify(&mut function, memories.len());
     let mut function = small_arrays::replace_by_variables(function, &memories);
-    promote::promote(&mut function);
+    promote::promote(&mut function)?;
     simplify(&mut function, memories.len());
-    dead_code::drop_unused_memories(&mut function, &mut memories);
+    let memories = dead_code::used_memories(&mut function, &memories);
     if !function.blocks.iter().any(|block| matches!(block.exit, Exit::Return(_))) {
         let message = format!("`@{}` never returns", excerpt(&function.name));
         return Err(Diagnostic::error(function.span, message));

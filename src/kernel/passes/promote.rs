@@ -1,13 +1,16 @@
 //! Turns variables into values, with block parameters where definitions meet.
 
+use super::frontiers::Frontiers;
+use crate::base::diagnostic::{Diagnostic, excerpt};
+use crate::base::limits::BRANCH_VALUES;
 use crate::kernel::ir::{
     Action, BlockId, Dominators, Exit, Flow, Function, Instruction, Value, VariableId,
 };
 
 /// A persistent variable that is ever set stays, read once on entry and set once on return.
-pub fn promote(function: &mut Function) {
+pub fn promote(function: &mut Function) -> Result<(), Diagnostic> {
     if function.variables.is_empty() {
-        return;
+        return Ok(());
     }
     let flow = Flow::of(function);
     let dominators = Dominators::new(&flow);
@@ -16,7 +19,7 @@ pub fn promote(function: &mut Function) {
         .filter(|&v| function.variables[v].persistent && !setters[v].is_empty())
         .map(VariableId::new)
         .collect();
-    let meeting = add_params(function, &frontiers(&flow, &dominators), setters);
+    let meeting = add_params(function, &flow, Frontiers::new(&flow, &dominators), setters)?;
     let (first_values, mut prologue) = entry_values(function, &kept);
     let mut renamer = Renamer {
         current: first_values,
@@ -33,6 +36,7 @@ pub fn promote(function: &mut Function) {
     }
     prologue.append(&mut function.blocks[0].instructions);
     function.blocks[0].instructions = prologue;
+    Ok(())
 }
 
 /// The blocks that set each variable.
@@ -49,44 +53,31 @@ fn setters(function: &Function) -> Vec<Vec<BlockId>> {
     setters
 }
 
-/// For each block, the blocks where its dominance ends.
-fn frontiers(flow: &Flow, dominators: &Dominators) -> Vec<Vec<BlockId>> {
-    let mut frontiers = vec![Vec::new(); flow.order.len()];
-    for &join in &flow.order {
-        for &from in flow.predecessors(join) {
-            let above = std::iter::successors(Some(from), |&block| dominators.parent(block));
-            for block in above.take_while(|&block| Some(block) != dominators.parent(join)) {
-                if frontiers[block.index()].last() == Some(&join) {
-                    break;
-                }
-                frontiers[block.index()].push(join);
-            }
-        }
-    }
-    frontiers
-}
-
 /// Gives, for each block, the variables that its new parameters stand for.
 fn add_params(
     function: &mut Function,
-    frontiers: &[Vec<BlockId>],
+    flow: &Flow,
+    mut frontiers: Frontiers,
     setters: Vec<Vec<BlockId>>,
-) -> Vec<Vec<VariableId>> {
-    let mut meeting = vec![Vec::new(); function.blocks.len()];
-    for (index, mut pending) in setters.into_iter().enumerate() {
+) -> Result<Vec<Vec<VariableId>>, Diagnostic> {
+    let (mut meeting, mut arguments) = (vec![Vec::new(); function.blocks.len()], 0);
+    for (index, setters) in setters.into_iter().enumerate() {
         let variable = VariableId::new(index);
-        while let Some(block) = pending.pop() {
-            for &join in &frontiers[block.index()] {
-                if meeting[join.index()].last() != Some(&variable) {
-                    meeting[join.index()].push(variable);
-                    let param = value_for(function, variable);
-                    function.blocks[join.index()].params.push(param);
-                    pending.push(join);
-                }
-            }
+        for join in frontiers.iterated(setters) {
+            meeting[join.index()].push(variable);
+            let param = value_for(function, variable);
+            function.blocks[join.index()].params.push(param);
+            arguments += flow.predecessors(join).len();
+        }
+        if arguments > BRANCH_VALUES {
+            let name = excerpt(&function.name);
+            let message = format!(
+                "the branches of `@{name}` hand on more than {BRANCH_VALUES} values of variables"
+            );
+            return Err(Diagnostic::error(function.span, message));
         }
     }
-    meeting
+    Ok(meeting)
 }
 
 fn value_for(function: &mut Function, variable: VariableId) -> Value {

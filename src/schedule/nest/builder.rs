@@ -5,7 +5,7 @@ use std::ops::Deref;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Id, Kind, Loop, LoopHints, LoopId, Memory, Nest, Node, layout};
+use super::{Id, Kind, Loop, LoopHints, LoopId, Memory, Nest, Node, layout, logic};
 use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
@@ -15,6 +15,8 @@ pub struct Builder {
     nest: Nest,
     known: FxHashMap<(Kind, SmallVec<[Id; 3]>, u32), Id>,
     level: LoopId,
+    /// What is left for reasoning about predicates.
+    pub(super) effort: u32,
     /// The place given to new nodes.
     pub span: Span,
 }
@@ -31,7 +33,13 @@ impl Builder {
     /// Starts inside the stream of calls.
     pub fn new(memories: Vec<Memory>, span: Span) -> Self {
         let nest = Nest { memories, ..Nest::default() };
-        let mut builder = Self { nest, known: FxHashMap::default(), level: LoopId::CALLS, span };
+        let mut builder = Self {
+            nest,
+            known: FxHashMap::default(),
+            level: LoopId::CALLS,
+            effort: logic::EFFORT,
+            span,
+        };
         let always = builder.flag(true);
         builder.enter(always, LoopHints::default());
         builder

@@ -1,10 +1,25 @@
 //! Reasoning about predicates.
 
-use super::{Id, Nest};
+use super::{Builder, Id, Nest};
 use crate::base::operator::Operator;
 
 /// How many nodes one question may visit. Past it the answer is "not known".
 const FUEL: u32 = 48;
+/// How many the questions of one builder may visit, in all and for each question so far.
+pub(super) const EFFORT: u32 = 50_000;
+const EFFORT_PER_QUESTION: u32 = 3;
+
+impl Builder {
+    /// Whether `premise` shows that `conclusion` has this `value`. Where predicates are tangled,
+    /// every question would use all its fuel, so they share a supply.
+    pub(super) fn shows(&mut self, premise: Id, conclusion: Id, value: bool) -> bool {
+        let given = FUEL.min(self.effort);
+        let (mut fuel, (atom, holds)) = (given, self.literal(conclusion));
+        let answer = self.entails(self.literal(premise), (atom, holds == value), &mut fuel);
+        self.effort = (self.effort - (given - fuel)).saturating_add(EFFORT_PER_QUESTION);
+        answer
+    }
+}
 
 impl Nest {
     /// `value` without a bitwise not around it, and whether there was none.

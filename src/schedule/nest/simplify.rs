@@ -10,6 +10,9 @@ use crate::base::bits::Bits;
 use crate::base::operator::Operator::{self, *};
 use crate::base::operator::Predicate;
 
+/// A longer concatenation is not taken apart, since each of its users would go over all of it.
+const MOST_PARTS: usize = 256;
+
 impl Builder {
     pub fn apply(&mut self, operator: Operator, operands: &[Id], width: u32) -> Id {
         let counted = if operator.is_division() { &operands[..2] } else { operands };
@@ -105,9 +108,13 @@ impl Builder {
             Add if a == b => self.shifted(a, 1, width),
             And if not_a || not_b => self.number(width, 0),
             Or | Xor if not_a || not_b => self.number(width, -1),
-            And | Or if width == 1 && self.implies(a, b) => [b, a][usize::from(operator == And)],
-            And | Or if width == 1 && self.implies(b, a) => [a, b][usize::from(operator == And)],
-            And if width == 1 && self.excludes(a, b) => self.flag(false),
+            And | Or if width == 1 && self.shows(a, b, true) => {
+                [b, a][usize::from(operator == And)]
+            }
+            And | Or if width == 1 && self.shows(b, a, true) => {
+                [a, b][usize::from(operator == And)]
+            }
+            And if width == 1 && self.shows(a, b, false) => self.flag(false),
             Shl | ShrU | ShrS if self.is_zero(a) => a,
             And | Or | Xor => {
                 let (extension, x, y) = self.both_extended(a, b)?;
@@ -232,7 +239,7 @@ impl Builder {
                 let kept = self.extract(inner, low, width.min(inner_width - low));
                 Some(self.apply(operator, &[kept], width))
             }
-            Concat => {
+            Concat if operands.len() <= MOST_PARTS => {
                 let (mut top, mut parts) = (self[value].width, Vec::new());
                 let operands = operands.to_vec();
                 for part in operands {
@@ -253,7 +260,7 @@ impl Builder {
         let mut parts: Vec<Id> = Vec::new();
         for &operand in operands {
             let pieces = match self.applied(operand) {
-                Some((Concat, inner)) => inner.to_vec(),
+                Some((Concat, inner)) if inner.len() <= MOST_PARTS => inner.to_vec(),
                 _ => vec![operand],
             };
             for piece in pieces {

@@ -104,6 +104,12 @@ impl Schedule<'_> {
         pays && self.nest[hazard.older].level == own
     }
 
+    /// Of addresses, between a younger access and each stage that may hold an older one.
+    pub fn comparators(&self) -> u64 {
+        let compared = self.open_hazards().filter(|hazard| self.compares(hazard));
+        compared.map(|hazard| u64::from(self.gap(hazard))).sum()
+    }
+
     /// The longest time that logic takes in any stage, and the last value on that way.
     fn latest_arrival(&self) -> Option<(f32, Id)> {
         let nest = self.nest;

@@ -3,7 +3,7 @@
 
 use num_bigint::BigUint;
 use petgraph::graph::{DiGraph, NodeIndex};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::multiply;
 use crate::base::bits::Bits;
@@ -16,7 +16,7 @@ use crate::schedule::facts::ranges::Ranges;
 use crate::schedule::nest::{Builder, Id, Kind, LoopHints, Nest, Rewriter};
 
 /// A wider dividend is left to one combinational operator, unless it can take a loop.
-const WIDEST_PIPELINED: u32 = (multiply::WIDEST - 1) / 2;
+pub const WIDEST_PIPELINED: u32 = (multiply::WIDEST - 1) / 2;
 /// A narrower dividend is never worth a loop.
 const NARROWEST_ITERATED: u32 = 6;
 
@@ -54,7 +54,7 @@ fn on_recurrences(nest: &Nest) -> Vec<bool> {
             .iter()
             .map(|member| &nest.nodes[member.index()])
             .filter(|n| n.kind == Kind::Phi);
-        let levels: Vec<_> = phis.map(|phi| phi.level).collect();
+        let levels: FxHashSet<_> = phis.map(|phi| phi.level).collect();
         for member in component {
             recurrent[member.index()] = levels.contains(&nest.nodes[member.index()].level);
         }

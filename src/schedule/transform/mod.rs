@@ -12,6 +12,7 @@ mod multiply;
 mod narrow;
 mod rotate;
 mod speculate;
+mod steps;
 mod strength;
 mod unroll;
 
@@ -20,6 +21,7 @@ use super::nest::{Nest, tidy};
 use crate::base::target::Target;
 
 pub use forward::{Forwarding, forwardings};
+pub use steps::check as check_steps;
 
 /// Rounds of a rewrite that frees one level of a nest at a time.
 const LEVELS: usize = 4;

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::base::diagnostic::{Diagnostic, excerpt};
+use crate::base::limits::AFFINE_TERMS;
 use crate::syntax::AffineOperator::{Add, CeilDivide, FloorDivide, Modulo, Multiply, Subtract};
 use crate::syntax::parser::{Parser, Result};
 use crate::syntax::{AffineMap, AffineTerm, Attribute, Operand};
@@ -102,6 +103,10 @@ impl Inputs<'_> {
     }
 
     fn factor(&mut self, parser: &mut Parser<'_>, terms: &mut Vec<AffineTerm>) -> Result<()> {
+        if terms.len() >= AFFINE_TERMS {
+            let message = format!("this affine expression has more than {AFFINE_TERMS} terms");
+            return Err(Diagnostic::error(parser.span(), message));
+        }
         if parser.at_number() {
             terms.push(AffineTerm::Constant(parser.number()?));
         } else if parser.eat("-") {

@@ -42,6 +42,11 @@ impl Parser<'_> {
                 let message = format!("the attribute `{}` is given twice", excerpt(&name));
                 return Err(Diagnostic::error(parser.span_from(start), message));
             }
+            if seen.len() > limits::DICTIONARY_ENTRIES {
+                let most = limits::DICTIONARY_ENTRIES;
+                let message = format!("this dictionary has more than {most} entries");
+                return Err(Diagnostic::error(start, message));
+            }
             let value = if parser.eat("=") { parser.attribute()? } else { Attribute::Unit };
             attributes.set(name.to_string(), value);
             Ok(())

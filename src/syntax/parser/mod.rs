@@ -31,6 +31,8 @@ pub struct Parser<'a> {
     previous_end: usize,
     errors: Vec<Diagnostic>,
     operations_read: usize,
+    /// Those outside of Handshake functions.
+    kernel_operations: usize,
     list_entries: usize,
     values: Vec<Value>,
     scope: values::Scope<'a>,
@@ -45,6 +47,8 @@ pub struct Parser<'a> {
     depth: usize,
     /// The deepest nesting reached, and the parts of types and attributes read, aliases expanded.
     extent: Extent,
+    /// The start of the outermost type that is being read, and the parts before it.
+    open_type: Option<(Span, usize)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -57,7 +61,7 @@ struct Extent {
 pub fn parse(source: &Source) -> std::result::Result<Tree, Vec<Diagnostic>> {
     unsupported::check_is_mlir_text(source.text())
         .and_then(|()| source.check_readable("the file"))
-        .and_then(|()| size::check_by_lines(source.text()))
+        .and_then(|()| size::check(source.text()))
         .map_err(|error| vec![error])?;
     let mut parser = Parser::new(source);
     match parser.file() {
@@ -79,6 +83,7 @@ impl<'a> Parser<'a> {
             position: source.start(),
             errors: Vec::new(),
             operations_read: 0,
+            kernel_operations: 0,
             list_entries: 0,
             previous_end: 0,
             values: Vec::new(),
@@ -91,6 +96,7 @@ impl<'a> Parser<'a> {
             spirv_constants: Default::default(),
             depth: 0,
             extent: Extent::default(),
+            open_type: None,
         };
         parser.advance(0);
         parser.previous_end = parser.position;
@@ -128,6 +134,9 @@ impl<'a> Parser<'a> {
     fn check_file_size(&mut self) -> Result<()> {
         self.operations_read += 1;
         self.within(self.operations_read, limits::FILE_OPERATIONS, size::OPERATIONS)?;
+        self.kernel_operations += usize::from(self.default_dialect != "handshake");
+        let outside = "operations and blocks in its kernels and shaders";
+        self.within(self.kernel_operations, limits::KERNEL_OPERATIONS, outside)?;
         self.within(self.values.len(), limits::FILE_VALUES, "values")
     }
 
@@ -151,7 +160,13 @@ impl<'a> Parser<'a> {
             let message = format!("this is nested more than {} levels deep", limits::NESTING);
             return Err(Diagnostic::error(span, message));
         }
-        Ok(())
+        match self.open_type {
+            Some((start, before)) if self.extent.parts - before > limits::TYPE_PARTS => {
+                let message = format!("this type has more than {} parts", limits::TYPE_PARTS);
+                Err(Diagnostic::error(start, message))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The alias's value stands in the level that its name is in.

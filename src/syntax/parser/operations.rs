@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Parser, Result};
 use crate::base::diagnostic::Span;
-use crate::base::{Name, count, limits};
+use crate::base::{Name, count};
 use crate::syntax::{Operation, forms, spirv};
 
 /// `%name` or `%name:size`.
@@ -36,7 +36,6 @@ impl<'a> Parser<'a> {
             let span = self.span_from(start);
             let size = if self.eat(":") { self.decimal()? } else { 1 };
             groups.push(ResultGroup { name, span, size });
-            self.within(groups.len(), limits::FILE_VALUES, "values")?;
             more = self.eat(",");
             if !more {
                 self.expect("=")?;

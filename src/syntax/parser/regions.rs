@@ -68,7 +68,9 @@ impl<'a> Parser<'a> {
         let outer_labels = std::mem::take(&mut self.labels);
         let (outer_dialect, mark) = (self.default_dialect, self.scope.mark());
         if isolated {
-            self.default_dialect = if &*op.name == "handshake.func" { "handshake" } else { "func" };
+            let is_graph = &*op.name == "handshake.func";
+            self.default_dialect = if is_graph { "handshake" } else { "func" };
+            self.kernel_operations = self.kernel_operations.saturating_sub(is_graph.into());
         }
 
         let mut blocks = self.nested(|parser| parser.blocks(arguments))?;

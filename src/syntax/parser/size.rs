@@ -2,47 +2,127 @@
 
 use super::{Result, too_many};
 use crate::base::diagnostic::Span;
-use crate::base::limits::{FILE_LIST_ENTRIES, FILE_OPERATIONS};
+use crate::base::limits::{FILE_ALIASES, FILE_LIST_ENTRIES, FILE_MENTIONS, FILE_OPERATIONS};
 
 pub const OPERATIONS: &str = "operations and blocks";
 pub const LIST_ENTRIES: &str = "entries in its lists";
-/// The parser itself gets through this much in a moment.
-const SMALL_BYTES: usize = 8 << 20;
 
-/// Counts the lines that look like an op or a block, and the commas.
-pub fn check_by_lines(text: &str) -> Result<()> {
-    if text.len() <= SMALL_BYTES {
-        return Ok(());
+/// The bytes that count, or that decide whether others do.
+const MARKS: [bool; 256] = {
+    let (mut marks, mut rest) = ([false; 256], b"\n\"/,%^=()".as_slice());
+    while let [mark, others @ ..] = rest {
+        (marks[*mark as usize], rest) = (true, others);
     }
-    let (mut operations, mut entries, mut start) = (0, 0, 0);
-    for line in text.split_inclusive('\n') {
-        let code = line.trim_ascii();
-        operations += usize::from(starts_operation(code));
-        let commas = |text: &str| text.bytes().filter(|&byte| byte == b',').count();
-        entries += commas(if code.contains('/') { before_comment(code) } else { code });
-        let span = Span { start, end: start };
-        if operations > FILE_OPERATIONS {
-            return Err(too_many(FILE_OPERATIONS, OPERATIONS, span));
+    marks
+};
+
+#[derive(Default)]
+struct Census {
+    /// Those that stand on a line of their own, or that name a result or a block.
+    operations: usize,
+    aliases: usize,
+    mentions: usize,
+    commas: usize,
+    open_parentheses: usize,
+    /// Where the line starts, and the count of operations there.
+    line: (usize, usize),
+}
+
+/// Counts by punctuation alone, outside of strings and comments.
+pub fn check(text: &str) -> Result<()> {
+    let (bytes, mut census, mut at) = (text.as_bytes(), Census::default(), 0);
+    while let Some(skipped) = bytes[at..].iter().position(|&byte| MARKS[usize::from(byte)]) {
+        let mark = at + skipped;
+        at = mark + 1 + census.count(bytes, mark);
+        if let Some((limit, things)) = census.excess() {
+            let place = if bytes[mark] == b'\n' { mark.saturating_sub(1) } else { mark };
+            let start = (0..=place).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0) as u32;
+            return Err(too_many(limit, things, Span { start, end: start }));
         }
-        if entries > FILE_LIST_ENTRIES {
-            return Err(too_many(FILE_LIST_ENTRIES, LIST_ENTRIES, span));
-        }
-        start += line.len() as u32;
     }
     Ok(())
 }
 
-fn before_comment(line: &str) -> &str {
-    line.split_once("//").map_or(line, |(code, _)| code)
+impl Census {
+    /// Counts the mark at `at`, and says how many bytes after it mean nothing.
+    fn count(&mut self, text: &[u8], at: usize) -> usize {
+        let (before, after) = (&text[..at], &text[at + 1..]);
+        match (text[at], after) {
+            (b'"', _) => return string_length(after),
+            (b'/', [b'/', ..]) => return run(after, |byte| !matches!(byte, b'\n' | b'\r')),
+            (b',', _) => self.commas += 1,
+            (b'(', _) => self.open_parentheses += 1,
+            (b')', _) => self.open_parentheses = self.open_parentheses.saturating_sub(1),
+            (b'%', _) => self.mentions = self.mentions.saturating_add(group_size(after)),
+            // A block has its label and the op that ends it.
+            (b'^', _) if after.get(run(after, continues_name)) == Some(&b':') => {
+                self.operations += 2;
+            }
+            (b'=', _) if self.open_parentheses == 0 => match sigil_before(before) {
+                Some(b'%') => self.operations += 1,
+                Some(b'#' | b'!') => self.aliases += 1,
+                _ => {}
+            },
+            (b'\n', _) => {
+                let (start, operations) = self.line;
+                if self.operations == operations && is_operation(before[start..].trim_ascii()) {
+                    self.operations += 1;
+                }
+                self.line = (at + 1, self.operations);
+            }
+            _ => {}
+        }
+        0
+    }
+
+    fn excess(&self) -> Option<(usize, &'static str)> {
+        match () {
+            () if self.operations > FILE_OPERATIONS => Some((FILE_OPERATIONS, OPERATIONS)),
+            () if self.aliases > FILE_ALIASES => Some((FILE_ALIASES, "aliases")),
+            () if self.mentions > FILE_MENTIONS => Some((FILE_MENTIONS, "mentions of values")),
+            () if self.commas > FILE_LIST_ENTRIES => Some((FILE_LIST_ENTRIES, LIST_ENTRIES)),
+            () => None,
+        }
+    }
 }
 
-/// A line that ends in a comma or a bracket may be part of a list that spans several.
-fn starts_operation(code: &str) -> bool {
-    match code.as_bytes() {
-        [b'^', .., b':'] => true,
-        [.., b',' | b'(' | b'['] => false,
-        [b'%', ..] => code.contains('='),
-        [first, ..] => first.is_ascii_lowercase() && code.contains(['%', '^']),
-        [] => false,
+fn continues_name(byte: u8) -> bool {
+    super::cursor::continues_word(byte) || byte == b'-'
+}
+
+fn run(text: &[u8], test: impl Fn(u8) -> bool) -> usize {
+    text.iter().position(|&byte| !test(byte)).unwrap_or(text.len())
+}
+
+/// With the closing quote. A string that is never closed ends with its line.
+fn string_length(text: &[u8]) -> usize {
+    let mut escaped = false;
+    let end = text.iter().position(|&byte| {
+        let ends = byte == b'\n' || byte == b'"' && !escaped;
+        escaped = byte == b'\\' && !escaped;
+        ends
+    });
+    end.map_or(text.len(), |end| end + usize::from(text[end] == b'"'))
+}
+
+/// How many values the name at the start of `text` stands for: 3 in `x:3`.
+fn group_size(text: &[u8]) -> usize {
+    let [b':', size @ ..] = &text[run(text, continues_name)..] else { return 1 };
+    let digits = size.iter().take_while(|byte| byte.is_ascii_digit());
+    digits
+        .fold(0usize, |n, digit| n.saturating_mul(10).saturating_add((digit - b'0').into()))
+        .max(1)
+}
+
+/// The byte before the name that `text` ends in.
+fn sigil_before(text: &[u8]) -> Option<u8> {
+    text.trim_ascii_end().iter().copied().rfind(|&byte| !continues_name(byte) && byte != b':')
+}
+
+/// An op without results. Neither a branch, which counts with a label, nor a part of a list.
+fn is_operation(line: &[u8]) -> bool {
+    match line {
+        [.., b',' | b'(' | b'['] | [] => false,
+        [first, ..] => first.is_ascii_lowercase() && line.contains(&b'%') && !line.contains(&b'^'),
     }
 }

@@ -2,20 +2,22 @@
 
 use std::sync::Arc;
 
-use super::{Parser, Result};
+use super::{Extent, Parser, Result};
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::{Name, limits};
 use crate::syntax::{Attribute, FunctionType, Shaped, Signedness, Type, forms};
 
 impl Parser<'_> {
     pub fn ty(&mut self) -> Result<Type> {
-        let (start, parts_before) = (self.span(), self.extent.parts);
-        let ty = self.nested(Self::any_type)?;
-        if self.extent.parts - parts_before > limits::TYPE_PARTS {
-            let message = format!("this type has more than {} parts", limits::TYPE_PARTS);
-            return Err(Diagnostic::error(start, message));
-        }
-        Ok(ty)
+        let (outer, start) = (self.open_type, self.span());
+        self.open_type.get_or_insert((start, self.extent.parts));
+        // A long name at the very end adds parts that no later level would see.
+        let ty = self.nested(Self::any_type).and_then(|ty| {
+            self.grow(Extent::default(), start)?;
+            Ok(ty)
+        });
+        self.open_type = outer;
+        ty
     }
 
     /// `: type`.

@@ -76,9 +76,39 @@ fn initial_values_are_bounded_in_all() {
 /// The first line is not MLIR, so only a count that is made before parsing can give the message.
 #[test]
 fn a_file_with_too_much_in_it_is_refused_before_it_is_parsed() {
-    is_refused(&format!("?\n{}", "%a = b\n".repeat(2_100_000)), "2097152 operations");
-    is_refused(&format!("?\n{}", ",".repeat(9_000_000)), "8388608 entries");
-    shakedown(["opt", "-"]).stdin(format!("//{}", ",".repeat(9_000_000))).succeeds();
+    let refuses =
+        |item: &str, count, reason| is_refused(&format!("?\n{}", item.repeat(count)), reason);
+    refuses("%a = b ", 1_500_001, "1500000 operations");
+    refuses("sink %a\n", 1_500_001, "1500000 operations");
+    refuses("^b: ", 750_001, "1500000 operations");
+    refuses("!a = i1 #b = 1 ", 524_289, "1048576 aliases");
+    refuses("%a ", 4_194_305, "4194304 mentions of values");
+    refuses("%a:1000000 ", 5, "4194304 mentions of values");
+    refuses(",", 9_000_000, "8388608 entries");
+    refuses("%a = b(%c = %d)\n", 1_000_000, "expected an operation");
+}
+
+#[test]
+fn comments_and_strings_do_not_count() {
+    let many = "%a:9000000 = ,".repeat(2);
+    let text = format!("// {many}\nhandshake.func @f() attributes {{x = \"\\\"{many}\"}}");
+    shakedown(["opt", "-"]).stdin(text).succeeds();
+}
+
+#[test]
+fn dictionaries_and_affine_expressions_are_bounded() {
+    let entries: Vec<String> = (0..=65_536).map(|i| format!("a{i}")).collect();
+    let text = format!("handshake.func @f() attributes {{{}}}", entries.join(","));
+    is_refused(&text, "this dictionary has more than 65536 entries");
+    let sum = format!("#a = affine_map<(d0) -> ({}1)>", "d0 + ".repeat(33_000));
+    is_refused(&sum, "this affine expression has more than 65536 terms");
+}
+
+/// The type never ends, so only a count that is made on the way can give the message.
+#[test]
+fn a_long_type_is_refused_before_its_end() {
+    is_refused(&format!("!a = memref<{}", "1x".repeat(70_000)), "more than 65536 parts");
+    is_refused(&format!("!a = tuple<{}", "i1, ".repeat(70_000)), "more than 65536 parts");
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn a_deep_chain_of_calls_is_inlined() {
 
 #[test]
 fn growth_by_inlining_is_limited() {
-    prepare(call_tree(80, 2)).exits_with(1).reports("more than the limit of 1000000 operations");
+    prepare(call_tree(80, 2)).exits_with(1).reports("takes the kernels past 262144 operations");
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn many_blocks_with_early_exits_are_read() {
 #[test]
 fn the_deepest_nest_and_a_long_affine_sum_are_read() {
     let loops: String = (0..250).map(|i| format!("affine.for %i{i} = 0 to %n {{\n")).collect();
-    let store = format!("affine.store %x, %m[{}0] : memref<8xi8>", "%i249 + ".repeat(50_000));
+    let store = format!("affine.store %x, %m[{}0] : memref<8xi8>", "%i249 + ".repeat(30_000));
     let start = "func.func @top(%m: memref<8xi8>, %n: index, %x: i8) {";
     let text = format!("{start}\n{loops}{store}\n{}return\n}}", "}\n".repeat(250));
     assert_eq!(prepare(text).succeeds().stdout.matches("cf.cond_br").count(), 250);

@@ -2,6 +2,7 @@
 
 mod front_end;
 mod generator;
+mod limits;
 mod raise;
 mod random;
 mod software;

@@ -4,6 +4,7 @@ mod arithmetic;
 mod ladders;
 mod nests;
 mod rates;
+mod tangles;
 
 use crate::support::{Scratch, shakedown};
 

@@ -32,7 +32,7 @@ fn subroutines(count: usize, calls: usize) -> String {
 fn dxsa_calls_are_bounded() {
     build(subroutines(32, 1)).succeeds();
     build(subroutines(33, 1)).exits_with(1).reports("more than 32 calls deep");
-    build(subroutines(30, 2)).exits_with(1).reports("grows past 1000000 operations");
+    build(subroutines(30, 2)).exits_with(1).reports("grows past 262144 operations");
 }
 
 /// Each function passes its pointer on to the next `calls` times, so all are inlined.
@@ -50,5 +50,22 @@ fn functions(count: usize, calls: usize) -> String {
 fn spirv_inlining_is_bounded() {
     build(functions(256, 1)).succeeds();
     build(functions(5000, 1)).exits_with(1).reports("more than 256 regions and calls deep");
-    build(functions(40, 2)).exits_with(1).reports("grows past 1000000 operations");
+    build(functions(40, 2)).exits_with(1).reports("grows past 262144 operations");
+}
+
+#[test]
+fn taking_every_scalar_of_a_large_value_is_within_the_limit() {
+    let ty = "!spirv.array<2000 x i8>";
+    let step = |i: usize| {
+        format!(
+            "%e{i} = spirv.CompositeExtract %a[{i} : i32] : {ty}
+             %v{} = spirv.CompositeInsert %e{i}, %v{i}[{} : i32] : i8 into {ty}\n",
+            i + 1,
+            1999 - i
+        )
+    };
+    let (steps, start) =
+        ((0..2000).map(step).collect::<String>(), format!("%v0 = spirv.Undef : {ty}"));
+    let body = format!("{start}\n{steps}spirv.ReturnValue %v2000 : {ty}");
+    build(format!("spirv.func @reverse(%a: {ty}) -> {ty} \"None\" {{ {body} }}")).succeeds();
 }

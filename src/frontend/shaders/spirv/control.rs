@@ -13,6 +13,9 @@ use crate::kernel::ir::{BlockId, Edge, Value};
 use crate::syntax::spirv::{Form, branch_arguments};
 use crate::syntax::{Operand, Operation, Region, Type, ValueId};
 
+/// Scalars that an op only passes on or over make no code, and take little time.
+const PASSED_SCALARS_PER_OPERATION: usize = 64;
+
 /// Where control goes when it leaves a region.
 #[derive(Clone, Copy)]
 pub struct Exits {
@@ -57,7 +60,8 @@ impl<'t> Lowering<'_, 't> {
             self.builder.switch_to(blocks[id.index()]);
             for op in &region.blocks[id.index()].operations {
                 self.builder.span = op.span;
-                match Form::of(op)? {
+                let form = Form::of(op)?;
+                match form {
                     Form::Selection | Form::Loop | Form::SpecConstantOperation => {
                         self.construct(op, exits)?
                     }
@@ -66,7 +70,9 @@ impl<'t> Lowering<'_, 't> {
                     form => self.operation(op, form)?,
                 }
                 let operands = op.operands.iter().map(|operand| self.scalars(operand).len());
-                self.grow(op, 1 + operands.sum::<usize>())?;
+                let only_passes = matches!(form, Form::CompositeExtract | Form::CompositeInsert);
+                let share = if only_passes { PASSED_SCALARS_PER_OPERATION } else { 1 };
+                self.grow(op, 1 + operands.sum::<usize>() / share)?;
             }
         }
         self.depth -= 1;

@@ -3,12 +3,17 @@
 mod interlock;
 mod state;
 
+use rustc_hash::FxHashMap;
+
 use super::datapath::Datapath;
 use super::{Schedule, channels};
 use crate::graph::pipeline::{Pipeline, SignalId, Start};
 use crate::schedule::Scheduled;
 use crate::schedule::nest::LoopId;
 use interlock::Interlocks;
+
+/// Waits for more stages than this share their gates, or many would grow with their square.
+const LONGEST_PLAIN_WAIT: u32 = 64;
 
 pub fn build(schedule: &Schedule) -> Scheduled {
     let (ports, accesses) = channels::by_stage(schedule);
@@ -69,6 +74,8 @@ struct Control<'a> {
     conditions: Vec<SignalId>,
     /// For each loop with a stop flag, the register that tells its head.
     stops: Vec<(LoopId, SignalId)>,
+    /// What `any_valid_in_run` has made.
+    runs: FxHashMap<(u32, u32), SignalId>,
 }
 
 impl<'a> Control<'a> {
@@ -90,6 +97,7 @@ impl<'a> Control<'a> {
             firsts: Vec::new(),
             conditions: Vec::new(),
             stops: Vec::new(),
+            runs: FxHashMap::default(),
         };
         for stage in control.backwards().filter(|&stage| stage > 0) {
             let level = schedule.owner(stage);
@@ -140,8 +148,26 @@ impl<'a> Control<'a> {
 
     /// Whether a stage after `after`, up to `through`, holds an iteration.
     fn any_valid(&mut self, after: u32, through: u32) -> SignalId {
-        let valids: Vec<SignalId> = (after + 1..=through).map(|stage| self.valid(stage)).collect();
-        self.data.net.any(&valids)
+        let (mut terms, mut stage) = (Vec::new(), after + 1);
+        while stage <= through {
+            let aligned = stage.trailing_zeros().min((through + 1 - stage).ilog2());
+            let order = if through - after > LONGEST_PLAIN_WAIT { aligned } else { 0 };
+            terms.push(self.any_valid_in_run(stage, order));
+            stage += 1 << order;
+        }
+        self.data.net.any(&terms)
+    }
+
+    /// Whether one of the 2^`order` stages from `first` on holds an iteration.
+    fn any_valid_in_run(&mut self, first: u32, order: u32) -> SignalId {
+        let Some(lower) = order.checked_sub(1) else { return self.valid(first) };
+        if let Some(&known) = self.runs.get(&(first, order)) {
+            return known;
+        }
+        let halves = [first, first + (1 << lower)].map(|half| self.any_valid_in_run(half, lower));
+        let any = self.data.net.any(&halves);
+        self.runs.insert((first, order), any);
+        any
     }
 
     /// Whether `stage` holds the first iteration of all the loops inside `level` that own it.
