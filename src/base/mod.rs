@@ -45,7 +45,7 @@ macro_rules! handle {
         pub struct $name(u32);
 
         impl $name {
-            pub fn new(index: usize) -> Self {
+            pub const fn new(index: usize) -> Self {
                 Self(index as u32)
             }
 

@@ -6,7 +6,8 @@ use crate::base::diagnostic::Diagnostic;
 use crate::frontend::Program;
 use crate::graph::{Body, Design, Function};
 use crate::kernel::ir::Module;
-use crate::kernel::{self, passes::prepare, passes::prepare_each};
+use crate::kernel::passes::{prepare, prepare_each};
+use crate::kernel::{self, Raised};
 use crate::passes::Context;
 
 /// The kernel that `signature` stands for, alone and ready to be lowered.
@@ -37,19 +38,26 @@ pub fn prepare_all(program: &mut Program) -> Result<(), Diagnostic> {
 
 pub fn raise_top(program: &mut Program, context: &mut Context) -> Result<(), Diagnostic> {
     let top = &mut program.design.functions[context.top];
-    if let Some(kernel) = kernel::raise(top) {
-        top.body = Body::Kernel;
-        program.kernels.append(kernel);
+    match kernel::raise(top, context.period) {
+        Some(Raised::Kernel(kernel)) => {
+            program.raised_from = Some(std::mem::replace(&mut top.body, Body::Kernel));
+            program.kernels.append(kernel);
+        }
+        Some(Raised::Lowered(graph)) => top.body = Body::Graph(graph),
+        None => return Ok(()),
     }
+    context.is_raised = true;
     Ok(())
 }
 
 pub fn lower_all(program: &mut Program, context: &mut Context) -> Result<(), Diagnostic> {
     let kernels = all_prepared(&std::mem::take(&mut program.kernels), &program.design)?;
+    // A raised function has no instances, so it is the only kernel.
+    let mut raised_from = program.raised_from.take();
     let functions = program.design.functions.iter_mut().filter(|function| is_kernel(function));
     for (function, kernel) in functions.zip(kernels) {
-        let graph = kernel::lower(&kernel, function, context.period)?;
-        function.body = Body::Graph(graph);
+        let graph = kernel::lower(&kernel, function, context.period);
+        function.body = graph.map(Body::Graph).or_else(|error| raised_from.take().ok_or(error))?;
     }
     Ok(())
 }

@@ -16,7 +16,7 @@ use crate::base::error::Error;
 use crate::emit::{self, Rtl};
 use crate::frontend::{self, Program};
 use crate::graph::Design;
-use crate::passes::BufferStrategy;
+use crate::passes::{BufferStrategy, Context};
 use steps::{Compiler, Step};
 
 /// What makes a circuit good, for the default buffers and for the others, which keep the graph's
@@ -35,6 +35,7 @@ pub struct Circuit {
     /// Materialized and buffered. Functions that the top does not reach have no body.
     pub(crate) design: Design,
     pub(crate) top: usize,
+    pub(crate) is_raised: bool,
     /// From the passes. The emitter has its own.
     pub(crate) warnings: Vec<Diagnostic>,
 }
@@ -52,8 +53,8 @@ pub fn compile(source: Source, options: &Options) -> Result<Circuit, Error> {
     for step in optimizing.into_iter().chain(steps::find_all(REQUIRED)?) {
         compiler.run(step).map_err(|error| Error::refused(&source, &[error]))?;
     }
-    let (design, warnings) = (compiler.program.design, compiler.context.warnings);
-    Ok(Circuit { source, options: options.clone(), design, top, warnings })
+    let (design, Context { warnings, is_raised, .. }) = (compiler.program.design, compiler.context);
+    Ok(Circuit { source, options: options.clone(), design, top, is_raised, warnings })
 }
 
 /// The program as written and its top function, with the ports that the options ask for.

@@ -163,6 +163,7 @@ impl<'a> Series<'a> {
             due: case.due(),
             is_given: case.is_given(),
             is_kernel: self.bench.is_kernel(),
+            is_raised: self.bench.circuit.is_raised,
         };
         comparison.judge_case(case.answer.as_ref(), self.device.model())
     }

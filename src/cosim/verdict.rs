@@ -53,6 +53,7 @@ pub struct Comparison<'a> {
     /// Whether `due` comes from a vector file rather than from the source.
     pub is_given: bool,
     pub is_kernel: bool,
+    pub is_raised: bool,
 }
 
 /// The waits in a stopped model, with the channels at which tokens leave it.
@@ -257,13 +258,20 @@ impl Comparison<'_> {
         }
     }
 
+    /// Whether more room could not bring a channel another token. A raised kernel stands for ops that
+    /// would go on without an input if they had the room, and itself shows no refused token.
+    fn has_room(&self, inside: &Inside, channel: usize) -> bool {
+        let inputs = &self.plan.stimulus.channels;
+        let lacks_an_input = inputs.iter().any(|tokens| tokens.len() != inputs[0].len());
+        !(inside.waits.is_held_back(channel) || self.is_raised && lacks_an_input)
+    }
+
     /// The failure, if the output has stopped before its time.
     fn stop(&self, output: usize, port: &ChannelPort, inside: Option<&Inside>) -> Option<Failure> {
         let (got, facts) = (self.trace.record.arrivals[output].len(), self.due.outputs[output]);
         let (due, is_short) = (self.plan.wanted[output], got < self.plan.wanted[output]);
         let cause = inside.map(|inside| inside.waits.cause(inside.outputs[output]));
-        let has_room =
-            inside.is_some_and(|inside| !inside.waits.is_held_back(inside.outputs[output]));
+        let has_room = inside.is_some_and(|inside| self.has_room(inside, inside.outputs[output]));
         let mut inputs = self.trace.record.taken.iter().zip(&self.plan.stimulus.channels);
         let is_suspect = !self.is_given
             && (got == 0
@@ -307,7 +315,7 @@ impl Comparison<'_> {
                 .get(&port.param)
                 .into_iter()
                 .flatten()
-                .all(|&store| !inside.waits.is_held_back(store))
+                .all(|&store| self.has_room(inside, store))
         };
         if !facts.certain
             || self.due.stop.is_some()

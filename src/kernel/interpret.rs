@@ -205,6 +205,7 @@ impl<'a> Interpreter<'a> {
                 drop(operands);
                 frame.set(*result, &value);
             }
+            Action::Await { .. } => unreachable!("no source has late inputs"),
             Action::Get { result, variable } => {
                 frame.set(*result, &self.variables[frame.index][variable.index()]);
             }

@@ -7,4 +7,4 @@ pub mod passes;
 mod raise;
 
 pub use lower::lower;
-pub use raise::raise;
+pub use raise::{Raised, raise};

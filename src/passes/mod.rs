@@ -82,6 +82,8 @@ pub struct Context {
     /// The clock target in ns.
     pub period: Option<f32>,
     pub warnings: Vec<Diagnostic>,
+    /// Whether the top function was a graph and has been made a kernel.
+    pub is_raised: bool,
     /// How often each rule fired, by its name.
     pub rule_counts: BTreeMap<&'static str, u64>,
 }

@@ -12,6 +12,7 @@ use crate::graph::ParamKind;
 
 /// Starts in the entry block. Whatever is written after an exit, before the next `switch_to`, goes
 /// to a block that cannot be reached, and `finish` drops it.
+#[derive(Clone)]
 pub struct Builder {
     function: Function,
     current: Option<BlockId>,
@@ -38,6 +39,7 @@ impl Builder {
             variables: Vec::new(),
             blocks: Vec::new(),
             fixed_ports: Vec::new(),
+            deferred: Default::default(),
         });
         builder.current = Some(builder.add_block(&widths));
         builder
@@ -52,6 +54,16 @@ impl Builder {
     pub fn finish(mut self) -> Function {
         self.function.sort_blocks();
         self.function
+    }
+
+    /// Leaves the blocks as they were added.
+    pub fn into_unsorted(self) -> Function {
+        self.function
+    }
+
+    /// A value that the caller defines later.
+    pub fn undefined(&mut self, width: u32) -> Value {
+        self.function.add_value(width, None)
     }
 
     pub fn function(&self) -> &Function {

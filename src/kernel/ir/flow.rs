@@ -51,6 +51,13 @@ impl Flow {
         self.positions.len()
     }
 
+    pub fn has_loop(&self) -> bool {
+        let is_header = |&block: &BlockId| {
+            self.predecessors(block).iter().any(|&from| self.position(from) >= self.position(block))
+        };
+        self.order.iter().any(is_header)
+    }
+
     pub fn reaches(&self, block: BlockId) -> bool {
         self.position(block) != UNREACHED
     }

@@ -11,6 +11,7 @@ mod print;
 mod verify;
 mod walk;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -73,6 +74,17 @@ pub struct Function {
     pub blocks: Vec<Block>,
     /// Memory parameters whose ports are given, by position. There a site is the port's number.
     pub fixed_ports: Vec<(usize, MemoryPorts)>,
+    /// The channel parameters that a call starts without, by their position among the channels.
+    /// Only `raise` gives any, and they have no printed form.
+    pub deferred: BTreeMap<usize, Deferred>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deferred {
+    /// Read by `Await` alone. The next call starts once it has come.
+    Late,
+    /// Nothing waits for it.
+    Ignored,
 }
 
 #[derive(Clone, Debug)]
@@ -116,6 +128,11 @@ pub enum Action {
         result: Value,
         operator: Operator,
         operands: SmallVec<[Value; 3]>,
+    },
+    /// Waits for a late parameter, and gives it.
+    Await {
+        result: Value,
+        input: usize,
     },
     Get {
         result: Value,

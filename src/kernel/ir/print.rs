@@ -268,6 +268,7 @@ impl Printer<'_> {
                 let operation = self.apply(*operator, operands, self.function.width(*result));
                 self.define(*result, operation);
             }
+            Action::Await { .. } => unreachable!("a kernel with late inputs is lowered at once"),
             Action::Get { result, variable } => {
                 let place = self.variable(&self.variables[variable.index()]);
                 self.define(*result, format!("memref.load {place}"));

@@ -7,7 +7,8 @@
 //! Front ends check the user's types, so only recursion is an error that input can cause.
 
 use super::{
-    Action, BlockId, Dominators, Exit, Flow, Function, MemoryRef, Module, Value, channel_width,
+    Action, BlockId, Deferred, Dominators, Exit, Flow, Function, MemoryRef, Module, Value,
+    channel_width,
 };
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::operator::Operator;
@@ -60,6 +61,11 @@ fn action_fits(module: &Module, function: &Function, action: &Action) -> Option<
         Action::Constant { result, value } => value.width() == function.width(*result),
         Action::Apply { result, operator, operands } => {
             operator_fits(*operator, &widths(function, operands), function.width(*result))
+        }
+        Action::Await { result, input } => {
+            let param = *function.blocks[0].params.get(*input)?;
+            *function.deferred.get(input)? == Deferred::Late
+                && function.width(param) == function.width(*result)
         }
         Action::Get { result: value, variable } | Action::Set { variable, value } => {
             function.variables.get(variable.index())?.initial.width() == function.width(*value)

@@ -16,6 +16,7 @@ impl Action {
         match self {
             Self::Constant { result, .. }
             | Self::Apply { result, .. }
+            | Self::Await { result, .. }
             | Self::Get { result, .. }
             | Self::Load { result, .. } => std::slice::from_ref(result),
             Self::Set { .. } | Self::Store { .. } => &[],
@@ -27,6 +28,7 @@ impl Action {
         match self {
             Self::Constant { result, .. }
             | Self::Apply { result, .. }
+            | Self::Await { result, .. }
             | Self::Get { result, .. }
             | Self::Load { result, .. } => std::slice::from_mut(result),
             Self::Set { .. } | Self::Store { .. } => &mut [],
@@ -36,7 +38,7 @@ impl Action {
 
     pub fn operands(&self) -> SmallVec<[Value; 3]> {
         match self {
-            Self::Constant { .. } | Self::Get { .. } => SmallVec::new(),
+            Self::Constant { .. } | Self::Await { .. } | Self::Get { .. } => SmallVec::new(),
             Self::Apply { operands, .. } => operands.clone(),
             Self::Set { value, .. } => smallvec![*value],
             Self::Load { access, .. } => smallvec![access.address],
@@ -48,7 +50,7 @@ impl Action {
     pub fn map_operands(&mut self, mut map: impl FnMut(Value) -> Value) {
         let mut update = |value: &mut Value| *value = map(*value);
         match self {
-            Self::Constant { .. } | Self::Get { .. } => {}
+            Self::Constant { .. } | Self::Await { .. } | Self::Get { .. } => {}
             Self::Apply { operands, .. } => operands.iter_mut().for_each(update),
             Self::Set { value, .. } => update(value),
             Self::Load { access, .. } => update(&mut access.address),

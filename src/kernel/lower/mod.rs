@@ -7,11 +7,12 @@ mod predicate;
 
 use std::sync::Arc;
 
-use super::ir::Module;
+use super::ir::{Deferred, Module};
+use crate::base::bits::Bits;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::target::ECP5;
 use crate::base::types::Type;
-use crate::graph::{self, ChannelId, Graph, Op, ParamKind};
+use crate::graph::{self, ChannelId, Compute, Graph, Op, ParamKind};
 use crate::schedule::{self, Scheduled};
 use memories::{Client, Memories};
 
@@ -33,6 +34,11 @@ pub fn lower(
             inputs.push(graph.add_channel(ty.clone(), Some(param.name.clone())));
             graph.add_node(Op::Input(position), &[], &inputs[inputs.len() - 1..], span);
         }
+    }
+    for (&input, _) in module.functions[0].deferred.iter().filter(|d| *d.1 == Deferred::Ignored) {
+        let ty = graph[inputs[input]].ty.clone();
+        let zero = Op::Compute(Compute::Constant(Bits::zero(ty.width())));
+        inputs[input] = graph.add_value(zero, &[], ty, span);
     }
     for (position, output) in signature.outputs.iter().enumerate() {
         outputs.push(graph.add_channel(output.ty.clone(), Some(output.name.clone())));

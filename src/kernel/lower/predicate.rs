@@ -7,7 +7,7 @@ use super::gates::{Gates, Target, Way};
 use super::memories::Memories;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits::{LOOP_BLOCKS, LOOP_DEPTH, PREDICATED_OPERATIONS};
-use crate::kernel::ir::{Access, Action, BlockId, Edge, Exit, Function, Module, Value};
+use crate::kernel::ir::{Access, Action, BlockId, Deferred, Edge, Exit, Function, Module, Value};
 use crate::schedule::nest::{Builder, Id, Kind, LoopHints, LoopId, Nest, Site};
 
 pub fn predicate(module: &Module, memories: &Memories) -> Result<Nest, Diagnostic> {
@@ -15,8 +15,15 @@ pub fn predicate(module: &Module, memories: &Memories) -> Result<Nest, Diagnosti
     let mut nest = Builder::new(memories.shapes(), function.span);
     let always = nest.flag(true);
     let params = &function.blocks[0].params;
-    let arguments =
-        params.iter().enumerate().map(|(i, &param)| nest.input(i, function.width(param))).collect();
+    let argument = |(i, &param): (usize, &Value)| {
+        let width = function.width(param);
+        if function.deferred.get(&i) != Some(&Deferred::Late) {
+            return nest.input(i, width);
+        }
+        nest.push(Kind::LateInput(i), &[], 0);
+        nest.number(width, 0)
+    };
+    let arguments = params.iter().enumerate().map(argument).collect();
     nest.input(params.len(), 0);
     let variable = |variable: &crate::kernel::ir::Variable| {
         let initial = nest.bits(variable.initial.clone());
@@ -202,6 +209,10 @@ impl Converter<'_> {
                 let operands: SmallVec<[Id; 3]> =
                     operands.iter().map(|&v| self.get(v)).chain(needed).collect();
                 (result, self.nest.apply(*operator, &operands, self.function.width(*result)))
+            }
+            Action::Await { result, input } => {
+                let width = self.function.width(*result);
+                (result, self.nest.push(Kind::Await(*input), &[predicate], width))
             }
             Action::Get { result, variable } => (result, self.variables[variable.index()]),
             Action::Set { variable, value } => {

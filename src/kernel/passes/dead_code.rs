@@ -98,6 +98,10 @@ fn find_live(function: &Function, things: &Things) -> Vec<bool> {
     let exits = function.blocks.iter().flat_map(|block| block.exit.operands());
     let mut pending: Vec<usize> = exits.map(|value| value.index()).collect();
     pending.push(things.outside);
+    pending.extend(function.instructions().filter_map(|instruction| match instruction.action {
+        Action::Await { result, .. } => Some(result.index()),
+        _ => None,
+    }));
     let mut live = vec![false; needs.len()];
     while let Some(thing) = pending.pop() {
         live[thing] = true;

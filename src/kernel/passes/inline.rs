@@ -156,7 +156,7 @@ fn rebind(action: &mut Action, shared: Shared, bound: &[Option<MemoryRef>]) {
         }
     };
     match action {
-        Action::Constant { .. } | Action::Apply { .. } => {}
+        Action::Constant { .. } | Action::Apply { .. } | Action::Await { .. } => {}
         Action::Get { variable, .. } | Action::Set { variable, .. } => {
             *variable = VariableId::new(shared.variables + variable.index());
         }

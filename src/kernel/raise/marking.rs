@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::network::{Kind, Network, PlaceId, Supply, Unit};
-use super::waits::Event;
+use super::record::Event;
 use crate::base::bits::Bits;
 use crate::kernel::ir::Value;
 

@@ -6,11 +6,11 @@ use std::ops::Range;
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
-use super::wires::{endless_channels, origins};
-use crate::base::Name;
+use super::wires::{Origin, endless_channels, origins};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
 use crate::base::operator::Operator;
+use crate::base::{Name, handle};
 use crate::graph::{ChannelId, Compute, Graph, MemoryPorts, Node, Op};
 use crate::kernel::ir::{LocalMemory, MemoryRef};
 
@@ -20,12 +20,23 @@ const BUFFER_SLOTS: u32 = 4;
 /// A position in `Network::places`.
 pub type PlaceId = usize;
 
+handle! {
+    /// One of the channels that hand selects or conditions to their readers with no buffer between.
+    ForkId
+}
+
+impl ForkId {
+    /// Further forks go without a number, and are taken to block nothing.
+    pub const MOST: usize = 2048;
+}
+
 pub struct Network<'g> {
     pub graph: &'g Graph,
     pub units: Vec<Unit>,
     pub places: Vec<Place>,
     /// The places that each unit's output or input of the function leads to.
     readers: SecondaryMap<ChannelId, Vec<PlaceId>>,
+    forks: SecondaryMap<ChannelId, ForkId>,
     /// The channels of the function's inputs, and the places of its outputs, each in order.
     pub inputs: Vec<ChannelId>,
     pub outputs: Vec<PlaceId>,
@@ -69,6 +80,8 @@ pub struct Place {
     pub supply: Supply,
     /// Whether its token chooses a side of a branch or an input of a mux.
     pub steers: bool,
+    /// Where it gets a select or a condition from.
+    pub fork: Option<ForkId>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -87,9 +100,10 @@ impl<'g> Network<'g> {
         if !graph.nodes().any(|(_, node)| is_control(&node.op)) {
             return None;
         }
-        let (units, places, readers, inputs, outputs, memories, fixed_ports) = Default::default();
+        let (units, places, readers, forks) = Default::default();
+        let (inputs, outputs, memories, fixed_ports) = Default::default();
         let mut network =
-            Self { graph, units, places, readers, inputs, outputs, memories, fixed_ports };
+            Self { graph, units, places, readers, forks, inputs, outputs, memories, fixed_ports };
         let endless = endless_channels(graph);
         let is_endless = |node: &Node| node.outputs().iter().any(|&out| endless.contains_key(out));
         for (_, node) in graph.nodes().filter(|(_, node)| !is_endless(node)) {
@@ -108,10 +122,17 @@ impl<'g> Network<'g> {
                 place.supply = Supply::Endless(value.clone());
                 continue;
             }
-            let (origin, resting) = origins.get(place.channel)?.clone();
-            place.channel = origin;
+            let Origin { channel, resting, unbuffered } = origins.get(place.channel)?.clone();
+            place.channel = channel;
             place.supply = resting.map_or(Supply::Produced, Supply::Resting);
-            self.readers.entry(origin)?.or_default().push(id);
+            self.readers.entry(channel)?.or_default().push(id);
+            let (unit, next) = (&self.units[place.unit], ForkId::new(self.forks.len()));
+            if id == unit.inputs.start
+                && matches!(unit.kind, Kind::Branch | Kind::Mux | Kind::Pass(1))
+            {
+                let fork = *self.forks.entry(unbuffered)?.or_insert(next);
+                place.fork = Some(fork).filter(|fork| fork.index() < ForkId::MOST);
+            }
         }
         Some(())
     }
@@ -159,6 +180,33 @@ impl<'g> Network<'g> {
 
     pub fn readers(&self, channel: ChannelId) -> &[PlaceId] {
         self.readers.get(channel).map_or(&[], Vec::as_slice)
+    }
+
+    /// The fork that a merge sends its index straight into.
+    pub fn fork_behind(&self, unit: &Unit) -> Option<ForkId> {
+        let index = *unit.outputs.get(1).filter(|_| matches!(unit.kind, Kind::Merge))?;
+        self.forks.get(index).copied().filter(|fork| fork.index() < ForkId::MOST)
+    }
+
+    /// The forks that cannot go on to the next call until an input has come: those of the first
+    /// branches and muxes that it reaches.
+    pub fn forks_that_steer(&self, input: usize) -> Vec<ForkId> {
+        let (mut forks, mut pending) = (Vec::new(), vec![self.inputs[input]]);
+        let mut seen = vec![false; self.units.len()];
+        while let Some(channel) = pending.pop() {
+            for place in self.readers(channel).iter().map(|&place| &self.places[place]) {
+                let unit = &self.units[place.unit];
+                if place.supply == Supply::Produced
+                    && !std::mem::replace(&mut seen[place.unit], true)
+                {
+                    forks.extend(self.places[unit.inputs.start].fork);
+                    pending.extend(
+                        unit.outputs.iter().filter(|_| matches!(unit.kind, Kind::Apply(_))),
+                    );
+                }
+            }
+        }
+        forks
     }
 
     pub fn width(&self, channel: ChannelId) -> u32 {
@@ -241,7 +289,7 @@ impl<'g> Network<'g> {
         let (unit, first) = (self.units.len(), self.places.len());
         self.places.extend(inputs.iter().enumerate().map(|(position, &channel)| {
             let steers = position == 0 && matches!(kind, Kind::Branch | Kind::Mux);
-            Place { unit, channel, supply: Supply::Produced, steers }
+            Place { unit, channel, supply: Supply::Produced, steers, fork: None }
         }));
         // An access is written at its `load` or `store`, not at the memory.
         let span = match kind {

@@ -7,21 +7,42 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Inputs;
+use super::invariants::Invariants;
 use super::marking::{Data, Marking, Shape, Token};
 use super::network::{Kind, Network, PlaceId, Unit};
-use super::waits::{Event, Waits, propagate_constants};
+use super::record::{Event, Point, Record, Step};
+use super::terms::TermId;
+use super::waits::propagate_constants;
 use crate::base::bits::Bits;
 use crate::graph::ChannelId;
-use crate::kernel::ir::{Access, BlockId, Builder, Edge, MemoryRef, Value};
+use crate::kernel::ir::{Access, BlockId, Builder, Edge, Function, MemoryRef, Value};
 
 /// Control flow visits each place a few times. A graph that needs more is something else.
 const VISITS_PER_PLACE: usize = 64;
 
-pub fn trace(network: &Network, builder: Builder) -> Option<(Builder, Waits)> {
+pub struct Trace {
+    /// Its blocks are in the order of the record's.
+    pub function: Function,
+    pub record: Record,
+    /// The values that are read in place of terms of the deferred inputs. Nothing defines them.
+    pub stand_ins: FxHashMap<TermId, Value>,
+}
+
+/// Whatever uses one of the `deferred` inputs fires as late as it can.
+pub fn trace(
+    network: &Network,
+    builder: Builder,
+    invariants: &Invariants,
+    deferred: Inputs,
+) -> Option<Trace> {
     let mut tracer = Tracer {
         network,
         builder,
-        waits: Waits::new(network.inputs.len())?,
+        invariants,
+        deferred,
+        stand_ins: FxHashMap::default(),
+        record: Record::default(),
         marking: Marking::at_rest(network),
         candidates: BTreeSet::new(),
         blocks: FxHashMap::default(),
@@ -35,7 +56,7 @@ pub fn trace(network: &Network, builder: Builder) -> Option<(Builder, Waits)> {
     let arguments = tracer.builder.arguments().into_iter().map(Data::Computed);
     let inputs = network.inputs.iter().zip(arguments.chain([Data::Known(Bits::NONE)]));
     for ((&channel, data), event) in
-        inputs.zip(tracer.waits.open(BlockId::new(0), network.inputs.len()))
+        inputs.zip(tracer.record.open(BlockId::new(0), network.inputs.len()))
     {
         tracer.send(channel, Token { data, event })?;
     }
@@ -44,13 +65,17 @@ pub fn trace(network: &Network, builder: Builder) -> Option<(Builder, Waits)> {
         tracer.open_block(block, &shape);
         tracer.run_block()?;
     }
-    Some((tracer.builder, tracer.waits))
+    let Tracer { builder, record, stand_ins, .. } = tracer;
+    Some(Trace { function: builder.into_unsorted(), record, stand_ins })
 }
 
 struct Tracer<'n> {
     network: &'n Network<'n>,
     builder: Builder,
-    waits: Waits,
+    invariants: &'n Invariants,
+    deferred: Inputs,
+    stand_ins: FxHashMap<TermId, Value>,
+    record: Record,
     marking: Marking<'n>,
     /// The units that may be able to fire. The lowest goes first, which keeps the source's order.
     candidates: BTreeSet<usize>,
@@ -69,7 +94,7 @@ impl<'n> Tracer<'n> {
             .tokens
             .iter()
             .filter_map(|kept| kept.clone().map(Data::Known).or_else(|| params.next()));
-        let events = self.waits.open(block, shape.tokens.len());
+        let events = self.record.open(block, shape.tokens.len());
         let tokens: Vec<Token> =
             data.zip(events).map(|(data, event)| Token { data, event }).collect();
         self.marking = Marking::from_shape(self.network, shape, &tokens);
@@ -79,8 +104,16 @@ impl<'n> Tracer<'n> {
 
     fn run_block(&mut self) -> Option<()> {
         let (mut undecided, mut gathering) = (BTreeSet::new(), BTreeSet::new());
-        while let Some(id) = self.candidates.pop_first() {
+        let mut put_off = BTreeSet::new();
+        while let Some(id) = self.candidates.first().or(put_off.first()).copied() {
             let unit = &self.network.units[id];
+            if self.candidates.remove(&id)
+                && unit.inputs.clone().any(|at| self.term_at(at).is_some())
+            {
+                put_off.insert(id);
+                continue;
+            }
+            put_off.remove(&id);
             let Some(places) = self.marking.enabled(unit) else { continue };
             match (&unit.kind, self.marking.get(places[0])?.data) {
                 (Kind::Branch | Kind::Mux, Data::Computed(_)) => drop(undecided.insert(id)),
@@ -113,9 +146,44 @@ impl<'n> Tracer<'n> {
         for &place in self.network.readers(channel) {
             self.visits = self.visits.checked_sub(1)?;
             self.marking.put(place, token.clone())?;
-            self.candidates.insert(self.network.places[place].unit);
+            let place = &self.network.places[place];
+            self.candidates.insert(place.unit);
+            place.fork.map(|fork| self.record.add(Step::Refilled(fork)));
         }
         Some(())
+    }
+
+    fn point(&mut self) -> Point {
+        let block = self.builder.current();
+        Point { block, position: self.builder.function().blocks[block.index()].instructions.len() }
+    }
+
+    /// The term of deferred inputs that the unit uses at this place.
+    fn term_at(&self, place: PlaceId) -> Option<TermId> {
+        let term = (self.deferred != 0).then(|| self.invariants.used_at(self.network, place))??;
+        (self.invariants.terms[term].inputs & self.deferred != 0).then_some(term)
+    }
+
+    /// What a unit makes of the data at one of its places.
+    fn read(&mut self, place: PlaceId, data: Data) -> Data {
+        let Some(id) = self.term_at(place) else { return data };
+        let (term, point) = (&self.invariants.terms[id], self.point());
+        self.record.uses.push((point, term.inputs));
+        let stand_in =
+            *self.stand_ins.entry(id).or_insert_with(|| self.builder.undefined(term.width));
+        if data.known().is_some() { data } else { Data::Computed(stand_in) }
+    }
+
+    /// The event in which a unit takes these tokens.
+    fn record_firing(&mut self, unit: &Unit, tokens: &[Token]) -> Event {
+        let steering = self.network.places[unit.inputs.start].fork;
+        let index = self.network.fork_behind(unit);
+        index.map(|fork| self.record.add(Step::Refilled(fork)));
+        let offers = [steering, index].map(|fork| Some(self.record.add(Step::Offer(fork?))));
+        let causes = tokens.iter().map(|token| token.event).chain(offers.into_iter().flatten());
+        let fired = self.record.after(causes);
+        steering.map(|fork| self.record.add(Step::Took(fork, fired)));
+        fired
     }
 
     /// Takes the tokens at `places`, and gives those that the unit sends.
@@ -123,8 +191,9 @@ impl<'n> Tracer<'n> {
         let unit = &self.network.units[id];
         let tokens: Vec<Token> =
             places.iter().map(|&at| self.marking.take(at)).collect::<Option<_>>()?;
-        let fired = self.waits.after(tokens.iter().map(|token| token.event));
-        let data: Vec<Data> = tokens.into_iter().map(|token| token.data).collect();
+        let fired = self.record_firing(unit, &tokens);
+        let data: Vec<Data> =
+            places.iter().zip(tokens).map(|(&at, token)| self.read(at, token.data)).collect();
         self.builder.span = unit.span;
         let (mut outputs, done) = (&unit.outputs[..], Data::Known(Bits::NONE));
         let known: Vec<&Bits> = data.iter().filter_map(Data::known).collect();
@@ -154,7 +223,7 @@ impl<'n> Tracer<'n> {
             }
             _ => return None,
         };
-        let send = |(&to, data)| (to, Token { data, event: self.waits.after([fired]) });
+        let send = |(&to, data)| (to, Token { data, event: self.record.after([fired]) });
         Some(outputs.iter().zip(results).map(send).collect())
     }
 
@@ -167,10 +236,11 @@ impl<'n> Tracer<'n> {
                 Some(self.builder.load(Access { memory, address, site, part: None }, width))
             }
             Kind::Store(memory, site) => {
-                self.builder.store(Access { memory, address, site, part: None }, operands[0]);
                 if let MemoryRef::Param(_) = memory {
-                    self.waits.shows(fired);
+                    let point = self.point();
+                    self.record.shows(point, fired);
                 }
+                self.builder.store(Access { memory, address, site, part: None }, operands[0]);
                 None
             }
             _ => None,
@@ -188,11 +258,14 @@ impl<'n> Tracer<'n> {
     fn branch(&mut self, undecided: &BTreeSet<usize>) -> Option<()> {
         let units = undecided.iter().map(|&id| &self.network.units[id]);
         let first = units.clone().find(|unit| matches!(unit.kind, Kind::Branch))?;
-        let condition = self.value(&self.marking.get(first.inputs.start)?.data);
+        let held = self.marking.get(first.inputs.start)?.data;
+        let read = self.read(first.inputs.start, held.clone());
+        let [held, condition] = [held, read].map(|data| self.value(&data));
         self.builder.span = first.span;
         let (before, block) = (self.marking.clone(), self.builder.current());
         let [taken, otherwise] = [true, false].map(|side| {
-            let mut known = FxHashMap::from_iter([(condition, Bits::from_bool(side))]);
+            let mut known =
+                FxHashMap::from_iter([held, condition].map(|value| (value, Bits::from_bool(side))));
             propagate_constants(self.builder.function(), block, &mut known);
             self.marking = before.clone();
             self.marking.learn(&known);
@@ -244,7 +317,7 @@ impl<'n> Tracer<'n> {
         let marking = std::mem::replace(&mut self.marking, Marking::at_rest(self.network));
         let (shape, tokens) = marking.shape();
         self.visits = self.visits.checked_sub(shape.places.len())?;
-        self.waits.leaves(tokens.iter().map(|(token, _)| token.event).collect());
+        self.record.leaves(tokens.iter().map(|(token, _)| token.event).collect());
         let passed = tokens.iter().zip(&shape.tokens).filter(|(_, kept)| kept.is_none());
         let (arguments, places): (Vec<Value>, Vec<PlaceId>) =
             passed.map(|((token, place), _)| (self.value(&token.data), *place)).unzip();
@@ -267,12 +340,16 @@ impl<'n> Tracer<'n> {
 
     /// Nothing can fire: each output must have its token, and all else must be at rest.
     fn finish_call(&mut self) -> Option<()> {
-        let outputs = self.network.outputs.iter().map(|&place| self.marking.take(place));
+        let outputs = self.network.outputs.iter().map(|&place| {
+            let Token { data, event } = self.marking.take(place)?;
+            Some(Token { data: self.read(place, data), event })
+        });
         let mut tokens: Vec<Token> = outputs.collect::<Option<_>>()?;
         if self.marking.changed_places().next().is_some() {
             return None;
         }
-        tokens.iter().for_each(|token| self.waits.shows(token.event));
+        let point = self.point();
+        tokens.iter().for_each(|token| self.record.shows(point, token.event));
         tokens.pop();
         let values: Vec<Value> = tokens.iter().map(|token| self.value(&token.data)).collect();
         self.builder.ret(&values);

@@ -1,4 +1,7 @@
-//! Proves that whatever shows outside waits for every input of its call.
+//! Proves that a graph shows nothing while one input is missing.
+//!
+//! An event is stuck if it needs a stuck token, or the next token of a fork that a stuck event has
+//! yet to take from. So an input that only goes round a loop stops the loop's second iteration.
 //!
 //! Each block is followed once for each edge into it, with the constants known on that edge. That
 //! sees that a loop with fixed bounds does run, and so waits for what its body uses.
@@ -6,83 +9,67 @@
 use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
+use super::network::{ForkId, Network};
+use super::record::{Point, Record, Step};
 use crate::base::bits::Bits;
-use crate::base::handle;
 use crate::kernel::ir::{Action, BlockId, Exit, Function, Value};
 
-handle! {
-    /// A token or a firing of one block: a position in `Record::causes`.
-    Event
-}
+pub const START: Point = Point { block: BlockId::new(0), position: 0 };
 
-/// A set of the function's inputs.
-type Inputs = u128;
-
-#[derive(Clone, Default)]
-struct Record {
-    /// What each event waits for. `Event::AT_REST` and the block's tokens wait for nothing in it.
-    causes: Vec<SmallVec<[Event; 2]>>,
-    shown: Vec<Event>,
-    /// The tokens that go along each edge.
-    leaving: Vec<Vec<Event>>,
-}
-
-pub struct Waits {
-    all: Inputs,
-    records: Vec<Record>,
-    current: usize,
+/// A call that lacks an input.
+pub struct Starved<'a> {
+    pub function: &'a Function,
+    pub record: &'a Record,
+    pub input: usize,
+    /// The side that the call is known to take at the first branch that constants do not decide.
+    pub side: Option<usize>,
 }
 
 /// What holds on every path along one edge.
 #[derive(Clone, PartialEq)]
 struct Facts {
-    awaited: Vec<Inputs>,
+    /// Whether the paths have come by the point in question.
+    has_passed: bool,
+    /// `Starved::side`, until its branch is reached.
+    side: Option<usize>,
+    stuck: Vec<bool>,
     constants: Vec<Option<Bits>>,
+    /// The forks with a reader that is stuck, and those whose present token is stuck behind one.
+    untaken: Forks,
+    blocked: Forks,
 }
 
-impl Event {
-    pub const AT_REST: Event = Event(0);
-}
-
-impl Waits {
-    pub fn new(inputs: usize) -> Option<Self> {
-        let all = Inputs::MAX >> Inputs::BITS.checked_sub(inputs.try_into().ok()?)?;
-        Some(Self { all, records: Vec::new(), current: 0 })
+impl Starved<'_> {
+    pub fn shows_nothing_from(&self, point: Point) -> bool {
+        self.is_silent(point, &[])
     }
 
-    /// Starts the record of a block, and gives the events of the tokens that it takes.
-    pub fn open(&mut self, block: BlockId, tokens: usize) -> impl Iterator<Item = Event> + use<> {
-        self.current = block.index();
-        self.records.resize(self.records.len().max(self.current + 1), Record::default());
-        self.records[self.current].causes.resize(1 + tokens, SmallVec::new());
-        (1..=tokens).map(Event::new)
+    /// Whether the calls after this one show nothing at all.
+    pub fn stops_the_next_call(&self, network: &Network) -> bool {
+        Self { side: None, ..*self }.is_silent(START, &network.forks_that_steer(self.input))
     }
 
-    pub fn after(&mut self, causes: impl IntoIterator<Item = Event>) -> Event {
-        let events = &mut self.records[self.current].causes;
-        events.push(causes.into_iter().collect());
-        Event::new(events.len() - 1)
-    }
-
-    pub fn shows(&mut self, event: Event) {
-        self.records[self.current].shown.push(event);
-    }
-
-    pub fn leaves(&mut self, tokens: Vec<Event>) {
-        self.records[self.current].leaving.push(tokens);
-    }
-
-    pub fn cover_all_inputs(&self, function: &Function) -> bool {
-        let awaited = (0..self.all.count_ones()).map(|input| 1 << input).collect();
-        let entry = Facts { awaited, constants: Vec::new() };
-        let mut pending = vec![(BlockId::new(0), entry)];
-        let mut edges: FxHashMap<(BlockId, usize), Facts> = FxHashMap::default();
+    /// An earlier call has left `jammed` with a stuck reader.
+    fn is_silent(&self, point: Point, jammed: &[ForkId]) -> bool {
+        let mut forks = Forks::default();
+        jammed.iter().for_each(|&fork| forks.set(fork, true));
+        let inputs = 0..=self.function.blocks[0].params.len();
+        let entry = Facts {
+            has_passed: false,
+            side: self.side,
+            stuck: inputs.map(|input| input == self.input).collect(),
+            constants: Vec::new(),
+            untaken: forks.clone(),
+            blocked: forks,
+        };
+        let mut pending = vec![(START.block, entry)];
+        let mut edges: FxHashMap<(BlockId, usize, bool, Option<usize>), Facts> =
+            FxHashMap::default();
         while let Some((block, facts)) = pending.pop() {
-            let Some(leaving) = self.follow(function, block, facts) else { return false };
+            let Some(leaving) = self.follow(block, facts, point) else { return false };
             for (side, target, facts) in leaving {
-                match edges.entry((block, side)) {
+                match edges.entry((block, side, facts.has_passed, facts.side)) {
                     Entry::Vacant(entry) => pending.push((target, entry.insert(facts).clone())),
                     Entry::Occupied(mut entry) => {
                         let common = entry.get().meet(&facts);
@@ -96,46 +83,85 @@ impl Waits {
         true
     }
 
-    /// The facts on each edge that can be taken; none if the block shows something too early.
+    /// The facts on each edge that can be taken; none if the block shows something past `point`.
     fn follow(
         &self,
-        function: &Function,
         id: BlockId,
-        facts: Facts,
+        mut facts: Facts,
+        point: Point,
     ) -> Option<Vec<(usize, BlockId, Facts)>> {
-        let (record, block) = (&self.records[id.index()], &function.blocks[id.index()]);
-        let mut awaited = [vec![0], facts.awaited].concat();
-        for causes in &record.causes[awaited.len()..] {
-            awaited.push(causes.iter().fold(0, |inputs, cause| inputs | awaited[cause.index()]));
+        let (record, block) = (&self.record.blocks[id.index()], &self.function.blocks[id.index()]);
+        let mut stuck = [&[false], &facts.stuck[..]].concat();
+        for step in &record.steps[stuck.len()..] {
+            stuck.push(facts.take(step, &stuck));
         }
-        if record.shown.iter().any(|event| awaited[event.index()] != self.all) {
+        let is_past =
+            |position| facts.has_passed || id == point.block && position >= point.position;
+        if record.shown.iter().any(|&(position, event)| is_past(position) && !stuck[event.index()])
+        {
             return None;
         }
-        let params = block.params.iter().zip(facts.constants);
+        facts.has_passed |= id == point.block;
+        let params = block.params.iter().zip(std::mem::take(&mut facts.constants));
         let mut known = params.filter_map(|(&param, value)| Some((param, value?))).collect();
-        propagate_constants(function, id, &mut known);
+        propagate_constants(self.function, id, &mut known);
         let certain = match &block.exit {
-            Exit::Branch { condition, .. } => known.get(condition).map(|bit| bit.is_zero().into()),
+            Exit::Branch { condition, .. } => {
+                known.get(condition).map(|bit| bit.is_zero().into()).or_else(|| facts.side.take())
+            }
             Exit::Jump(_) | Exit::Return(_) => None,
         };
         let edges = block.exit.edges().zip(&record.leaving).enumerate();
         let possible = edges.filter(|(side, _)| certain.is_none_or(|only: usize| only == *side));
         let leaving = possible.map(|(side, (edge, tokens))| {
-            let awaited = tokens.iter().map(|token| awaited[token.index()]).collect();
+            let stuck = tokens.iter().map(|token| stuck[token.index()]).collect();
             let constants = edge.arguments.iter().map(|value| known.get(value).cloned()).collect();
-            (side, edge.target, Facts { awaited, constants })
+            (side, edge.target, Facts { stuck, constants, ..facts.clone() })
         });
         Some(leaving.collect())
     }
 }
 
 impl Facts {
+    /// Whether the step's event is stuck.
+    fn take(&mut self, step: &Step, stuck: &[bool]) -> bool {
+        match *step {
+            Step::After(ref causes) => return causes.iter().any(|cause| stuck[cause.index()]),
+            Step::Offer(fork) => return self.blocked.has(fork),
+            Step::Took(fork, event) if stuck[event.index()] => self.untaken.set(fork, true),
+            Step::Refilled(fork) => self.blocked.set(fork, self.untaken.has(fork)),
+            Step::Took(..) | Step::Given => {}
+        }
+        false
+    }
+
     fn meet(&self, other: &Self) -> Self {
         let constants = self.constants.iter().zip(&other.constants);
         Self {
-            awaited: self.awaited.iter().zip(&other.awaited).map(|(a, b)| a & b).collect(),
+            stuck: self.stuck.iter().zip(&other.stuck).map(|(a, b)| a & b).collect(),
             constants: constants.map(|(a, b)| a.clone().filter(|_| a == b)).collect(),
+            untaken: self.untaken.common(&other.untaken),
+            blocked: self.blocked.common(&other.blocked),
+            ..*self
         }
+    }
+}
+
+/// A set, one bit for each.
+#[derive(Clone, Default, PartialEq)]
+struct Forks([u64; ForkId::MOST / 64]);
+
+impl Forks {
+    fn has(&self, fork: ForkId) -> bool {
+        self.0[fork.index() / 64] >> (fork.index() % 64) & 1 == 1
+    }
+
+    fn set(&mut self, fork: ForkId, value: bool) {
+        self.0[fork.index() / 64] ^= u64::from(self.has(fork) != value) << (fork.index() % 64);
+    }
+
+    fn common(&self, other: &Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
     }
 }
 

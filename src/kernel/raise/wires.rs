@@ -15,26 +15,40 @@ fn wired_outputs(node: &Node, input: usize) -> &[ChannelId] {
     }
 }
 
-/// Where each channel's tokens come from, and the initial token on the way. There may be one.
-pub fn origins(graph: &Graph) -> Option<SecondaryMap<ChannelId, (ChannelId, Option<Bits>)>> {
+/// Where a channel's tokens come from.
+#[derive(Clone)]
+pub struct Origin {
+    pub channel: ChannelId,
+    /// The initial token on the way.
+    pub resting: Option<Bits>,
+    /// The first channel after the last buffer. All that it leads to share one token at a time.
+    pub unbuffered: ChannelId,
+}
+
+/// Nothing if a way has several initial tokens.
+pub fn origins(graph: &Graph) -> Option<SecondaryMap<ChannelId, Origin>> {
     let mut wired = SecondaryMap::new();
     for (_, node) in graph.nodes() {
         let outputs = (0..node.inputs().len()).flat_map(|input| wired_outputs(node, input));
         wired.extend(outputs.map(|&output| (output, ())));
     }
     let produced = graph.channels().map(|(id, _)| id).filter(|&id| !wired.contains_key(id));
-    let mut pending: Vec<_> = produced.map(|id| (id, (id, None))).collect();
+    let mut pending: Vec<_> =
+        produced.map(|id| (id, Origin { channel: id, resting: None, unbuffered: id })).collect();
     let mut origins = SecondaryMap::new();
-    while let Some((channel, (origin, resting))) = pending.pop() {
+    while let Some((channel, origin)) = pending.pop() {
         for port in graph[channel].uses() {
             let node = &graph[port.node];
             let initial = if let Op::Buffer(buffer) = &node.op { &buffer.initial[..] } else { &[] };
-            let mut tokens = initial.iter().chain(&resting).cloned();
+            let mut tokens = initial.iter().chain(&origin.resting).cloned();
             let (token, None) = (tokens.next(), tokens.next()) else { return None };
-            let outputs = wired_outputs(node, port.index as usize).iter();
-            pending.extend(outputs.map(|&output| (output, (origin, token.clone()))));
+            for &output in wired_outputs(node, port.index as usize) {
+                let is_buffer = matches!(node.op, Op::Buffer(_));
+                let unbuffered = if is_buffer { output } else { origin.unbuffered };
+                pending.push((output, Origin { resting: token.clone(), unbuffered, ..origin }));
+            }
         }
-        origins.insert(channel, (origin, resting));
+        origins.insert(channel, origin);
     }
     Some(origins)
 }

@@ -64,6 +64,12 @@ pub enum Kind {
     Apply(Operator),
     /// None. All inputs are taken together when a call starts.
     Input(usize),
+    /// None. An input that the call starts without. It is taken once the outputs have left, and
+    /// the next call waits for that.
+    LateInput(usize),
+    /// Predicate. Waits for a late input, after the stores to outside memories that come before
+    /// it and ahead of those that follow. Gives anything where the predicate is clear.
+    Await(usize),
     /// The value, if it has bits. All outputs are offered when the call's accesses are done.
     Output(usize),
     /// The next value, then the first value unless that does not matter. In the stream of calls
@@ -138,11 +144,15 @@ impl Node {
         matches!(self.kind, Kind::Store(_))
     }
 
+    pub fn is_await(&self) -> bool {
+        matches!(self.kind, Kind::Await(_))
+    }
+
     pub fn is_pure(&self) -> bool {
         matches!(self.kind, Kind::Constant(_) | Kind::Apply(_))
     }
 
-    /// Of an access.
+    /// Of an access or an await.
     pub fn predicate(&self) -> Id {
         self.operands[0]
     }
@@ -260,6 +270,12 @@ impl Nest {
 
     pub fn memory(&self, access: Id) -> Memory {
         self.memories[self.site(access).memory]
+    }
+
+    /// The number of inputs, late or not.
+    pub fn inputs(&self) -> usize {
+        let is_input = |node: &&Node| matches!(node.kind, Kind::Input(_) | Kind::LateInput(_));
+        self.nodes.iter().filter(is_input).count()
     }
 
     pub fn use_counts(&self) -> Vec<u32> {

@@ -121,7 +121,9 @@ impl<'a> Rewriter<'a> {
             Kind::Apply(operator) => self.new.apply(*operator, &operands, node.width),
             Kind::Enter => return self.new.enter(operands[0], self.old[node.level].hints),
             Kind::Repeat => return self.close(node.level, operands[0]),
-            Kind::Load(_) | Kind::Store(_) => return self.copy_access(id, operands[0]),
+            Kind::Load(_) | Kind::Store(_) | Kind::Await(_) => {
+                return self.copy_access(id, operands[0]);
+            }
             kind => self.new.push(kind.clone(), &operands, node.width),
         };
         self.set(id, value);

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::delay::reply_delay;
-use super::{Hazard, Schedule};
+use super::{Hazard, Schedule, awaits};
 use crate::base::target::Target;
 use crate::schedule::facts::dependence::Dependence;
 use crate::schedule::nest::{Id, Kind, LoopId, Nest, Site};
@@ -50,6 +50,7 @@ impl<'a> Schedule<'a> {
             budget: period - target.register,
             effort: EFFORT,
             follows,
+            fenced: awaits::fenced(nest),
             shortened,
             earliest: vec![0; nodes],
             free_from: vec![0; loops],
@@ -89,6 +90,8 @@ struct Assigner<'a> {
     effort: usize,
     /// The accesses of the same iteration that must be done before each access asks.
     follows: FxHashMap<Id, Vec<Id>>,
+    /// The stores before each await, and the awaits before each store.
+    fenced: FxHashMap<Id, Vec<Id>>,
     /// The hazards of each innermost loop.
     shortened: Vec<Vec<usize>>,
     /// Lower bounds that the recurrences have set; for an access, on its request.
@@ -122,7 +125,15 @@ impl Assigner<'_> {
         let (nest, target) = (self.schedule.nest, self.schedule.target);
         let (node, level, earliest) = (&nest[id], nest[id].level, self.earliest[id.index()]);
         let (stage, finish) = match node.kind {
-            Kind::Constant(_) | Kind::Input(_) => (0, 0.0),
+            Kind::Constant(_) | Kind::Input(_) | Kind::LateInput(_) => (0, 0.0),
+            Kind::Await(_) => {
+                let stores = self.fenced.get(&id).into_iter().flatten();
+                let in_order = stores.map(|&store| self.schedule.stage(store)).max().unwrap_or(0);
+                let stage =
+                    self.after_operands(id).max(in_order).max(self.free_from[level.index()]);
+                self.occupy(level, stage);
+                (stage, 0.0)
+            }
             Kind::Apply(_) => {
                 let stage = self.after_operands(id);
                 (stage, self.schedule.arrival(id, stage))
@@ -135,8 +146,12 @@ impl Assigner<'_> {
             }
             Kind::Load(_) | Kind::Store(_) => {
                 let older = self.follows.get(&id).into_iter().flatten();
-                let in_order =
-                    older.map(|&older| self.schedule.stage(older) + 1).max().unwrap_or(0);
+                let awaits = self.fenced.get(&id).into_iter().flatten();
+                let in_order = older
+                    .map(|&older| self.schedule.stage(older) + 1)
+                    .chain(awaits.map(|&fence| self.schedule.stage(fence)))
+                    .max()
+                    .unwrap_or(0);
                 let request = self.after_operands(id).max(in_order).max(earliest);
                 let reply = request.max(self.free_from[level.index()]) + 1;
                 self.occupy(level, reply);

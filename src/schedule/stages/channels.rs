@@ -17,8 +17,12 @@ pub struct Transfer {
 
 #[derive(Default)]
 pub struct Ports {
-    pub takes: Vec<Transfer>,
+    takes: Vec<Transfer>,
     offers: Vec<Transfer>,
+    /// The tokens that the stage needs and leaves where they are.
+    awaits: Vec<Transfer>,
+    /// The channels that it takes from once its offers have left.
+    releases: Vec<usize>,
 }
 
 impl Ports {
@@ -28,7 +32,7 @@ impl Ports {
 
     /// The valids, readies and flags that decide whether the stage moves on.
     pub fn signals(&self) -> u32 {
-        (self.takes.len() + 2 * self.offers.len()) as u32
+        (self.takes.len() + self.awaits.len() + self.releases.len() + 2 * self.offers.len()) as u32
     }
 }
 
@@ -36,9 +40,14 @@ impl Ports {
 pub fn by_stage(schedule: &Schedule) -> (Vec<Ports>, Vec<Access>) {
     let (nest, last) = (schedule.nest, schedule.end(LoopId::CALLS) as usize);
     let mut ports: Vec<Ports> = (0..=last).map(|_| Ports::default()).collect();
-    for node in &nest.nodes {
-        let value = node.operands.first().copied();
-        match node.kind {
+    for id in nest.ids() {
+        let value = nest[id].operands.first().copied();
+        match nest[id].kind {
+            Kind::LateInput(channel) => ports[last].releases.push(channel),
+            Kind::Await(channel) => {
+                let transfer = Transfer { channel, predicate: value, value: None };
+                ports[schedule.stage(id) as usize].awaits.push(transfer)
+            }
             Kind::Input(channel) => {
                 ports[0].takes.push(Transfer { channel, predicate: None, value })
             }
@@ -48,7 +57,7 @@ pub fn by_stage(schedule: &Schedule) -> (Vec<Ports>, Vec<Access>) {
             _ => {}
         }
     }
-    let (inputs, mut outputs) = (ports[0].takes.len(), ports[last].offers.len());
+    let (inputs, mut outputs) = (nest.inputs(), ports[last].offers.len());
     let mut accesses = Vec::new();
     for (id, site) in nest.ids().filter_map(|id| Some((id, nest[id].site()?))) {
         let (node, request) = (&nest[id], schedule.request(id) as usize);
@@ -94,13 +103,16 @@ impl Links {
             transfer.predicate.map_or(always, |predicate| data.at(predicate, stage))
         };
         let mut terms = vec![free];
-        for take in &ports.takes {
+        for take in ports.takes.iter().chain(&ports.awaits) {
             let (wanted, valid) =
                 (wanted(data, take), data.net.signal(Driver::InputValid(take.channel), 1));
             let skipped = data.net.not(wanted);
             terms.push(data.net.any(&[skipped, valid]));
         }
         let supplied = data.net.all(&terms);
+        let released = ports.releases.iter().map(|&channel| Driver::InputValid(channel));
+        let terms: Vec<_> = released.map(|valid| data.net.signal(valid, 1)).chain([room]).collect();
+        let room = data.net.all(&terms);
 
         // Each offer leaves as soon as it can, so it must be remembered unless nothing else can stall.
         let remembers = ports.offers.len() > 1 || !data.net.is(room, true);
@@ -135,6 +147,7 @@ impl Links {
             let wanted = wanted(data, take);
             self.ready.insert(take.channel, data.net.all(&[fire, wanted]));
         }
+        self.ready.extend(ports.releases.iter().map(|&channel| (channel, fire)));
         (done, fire)
     }
 

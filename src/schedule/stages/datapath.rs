@@ -34,7 +34,7 @@ impl Datapath {
                 (Kind::Constant(value), _) => {
                     datapath.net.signal(Driver::Constant(value.clone()), node.width)
                 }
-                (&Kind::Input(input), _) | (_, Some(input)) => {
+                (&(Kind::Input(input) | Kind::Await(input)), _) | (_, Some(input)) => {
                     datapath.net.signal(Driver::InputData(input), node.width)
                 }
                 (Kind::Apply(operator), _) => {

@@ -30,7 +30,7 @@ pub fn delay(nest: &Nest, target: &Target, id: Id, position: usize) -> f32 {
         Kind::Phi if node.first().is_some_and(|first| nest.constant(first).is_none()) => {
             SELECT_SHARE * target.lut
         }
-        Kind::Load(_) | Kind::Store(_) if position == 0 => handshake,
+        Kind::Load(_) | Kind::Store(_) | Kind::Await(_) if position == 0 => handshake,
         Kind::Load(_) | Kind::Store(_) if nest.memory(id).internal => target.lut,
         Kind::Repeat => 2.0 * target.lut,
         _ => 0.0,

@@ -141,7 +141,9 @@ impl Schedule<'_> {
             start: phi,
             end: nest[phi].next(),
         });
-        let cycles = self.decision(level) - self.head(level) + 1;
+        let is_alone = level == LoopId::CALLS && self.has_late_inputs();
+        let next_waits_for = if is_alone { self.end(level) } else { self.decision(level) };
+        let cycles = next_waits_for - self.head(level) + 1;
         phis.chain([Recurrence { cycles, start: of_loop.enter, end: nest.condition(level) }])
     }
 

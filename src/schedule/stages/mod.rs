@@ -7,6 +7,7 @@
 //! the order of operands and effects is correct, and recurrences decide only the speed.
 
 mod assign;
+mod awaits;
 mod chains;
 mod channels;
 mod control;

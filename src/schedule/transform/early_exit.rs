@@ -74,7 +74,8 @@ fn keep(new: &mut Rewriter, running: Id, id: Id) -> Id {
 }
 
 fn exit_of(nest: &Nest, level: LoopId, origins: &[Origin]) -> Option<Exit> {
-    if level == LoopId::CALLS || !nest[level].children.is_empty() {
+    let is_innermost = level != LoopId::CALLS && nest[level].children.is_empty();
+    if !is_innermost || nest.body(level).any(|id| nest[id].is_await()) {
         return None;
     }
     let mut exit = Exit { early: Vec::new(), late: Vec::new(), awaited: FxHashSet::default() };

@@ -72,7 +72,9 @@ fn idles_once_failed(nest: &Nest, level: LoopId, counter: &Counter) -> bool {
         };
         let value = match node.kind {
             _ if id == counter.test.0 => Some(!counter.test.1),
-            Kind::Load(_) | Kind::Store(_) | Kind::Enter if operand(0) != Some(false) => {
+            Kind::Load(_) | Kind::Store(_) | Kind::Await(_) | Kind::Enter
+                if operand(0) != Some(false) =>
+            {
                 return false;
             }
             _ if node.width != 1 => None,
@@ -124,7 +126,7 @@ fn copy_last_test(new: &mut Rewriter, level: LoopId, counter: &Counter) {
         let value = match nest[id].kind {
             _ if id == counter.test.0 => new.flag(!counter.test.1),
             Kind::Phi if nest[id].level != level => new.first_of(id),
-            Kind::Load(_) => new.number(nest[id].width, 0),
+            Kind::Load(_) | Kind::Await(_) => new.number(nest[id].width, 0),
             Kind::Apply(_) => {
                 new.copy(id);
                 continue;

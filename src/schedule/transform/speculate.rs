@@ -52,7 +52,7 @@ pub fn origins(nest: &Nest) -> Vec<Origin> {
         let origin = match (&node.kind, step(nest, id).zip(node.first())) {
             (Kind::Phi, Some((step, first))) => inherited(&[step, first]),
             (Kind::Phi, None) => Origin { late: node.level != LoopId::CALLS, unsteady: true },
-            (Kind::Load(_), _) if !nest.is_ones(node.predicate()) => {
+            (Kind::Load(_) | Kind::Await(_), _) if !nest.is_ones(node.predicate()) => {
                 Origin { unsteady: true, ..inherited(&node.operands) }
             }
             _ => inherited(&node.operands),

@@ -19,7 +19,7 @@ pub fn unroll(nest: &Nest, target: &Target) -> Option<Nest> {
         if trips == 1 {
             return Some(1);
         }
-        if nest.body(level).any(|id| nest[id].site().is_some()) {
+        if nest.body(level).any(|id| nest[id].site().is_some() || nest[id].is_await()) {
             return None;
         }
         if nest.body(level).all(|id| last_uses[id.index()] <= nest[level].repeat) {

@@ -1,5 +1,6 @@
 //! Kernels: their front end, their passes, and random ones from text to circuit.
 
+mod converted;
 mod front_end;
 mod generator;
 mod limits;

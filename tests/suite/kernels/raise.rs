@@ -21,7 +21,9 @@ fn after(passes: &[&str], text: &str) -> Option<String> {
 }
 
 fn is_raised(text: &str) -> bool {
-    after(&["raise"], text).is_some_and(|printed| printed.contains("func.func"))
+    let is_kernel =
+        |text: String| text.contains("func.func") || text.contains("shakedown.pipeline");
+    after(&["raise"], text).is_some_and(is_kernel)
 }
 
 #[test]
@@ -53,8 +55,17 @@ fn rewire(text: &str, rng: &mut Rng) -> String {
     changed
 }
 
-/// Takes the last tokens from one input, which a kernel and a graph must both wait for.
+/// Takes the last token from one input, and leaves it to the source to say what is then due.
 fn starve(vectors: &mut Value, rng: &mut Rng) {
+    vectors.as_object_mut().unwrap().remove("outputs");
+    for memory in vectors
+        .get_mut("memories")
+        .and_then(Value::as_object_mut)
+        .into_iter()
+        .flat_map(|all| all.values_mut())
+    {
+        memory.as_object_mut().unwrap().remove("final");
+    }
     let inputs = vectors["inputs"].as_object_mut().unwrap();
     let position = rng.usize(..inputs.len());
     match inputs.values_mut().nth(position).unwrap() {
@@ -85,8 +96,12 @@ fn damaged_graphs_are_raised_only_if_they_keep_their_tokens() {
         scratch.write("graph.json", vectors.to_string());
         let run = shakedown(["sim", &scratch.write("graph.mlir", &text), "--max-cycles", "20000"]);
         let finished = run.finish();
-        let faults =
-            ["the source does not finish either", "the source, too, was given up", "out of range"];
+        let faults = [
+            "the source does not finish either",
+            "the source, too, was given up",
+            "out of range",
+            "no token came out",
+        ];
         if !faults.iter().any(|fault| finished.stderr.contains(fault)) {
             assert_eq!(finished.status, Some(0), "SHAKEDOWN_SEED={seed}\n{text}\n{finished}");
             compared += 1;

@@ -1,13 +1,14 @@
-//! When a stage waits for older iterations: for a phi that they have yet to write, or for an access
-//! that they have yet to finish. A wait can only end while an iteration stays in its stage, so a
-//! request that was raised stays raised.
+//! When a stage waits for older iterations: for a phi that they have yet to write, an access that
+//! they have yet to finish, or an input that they await. A wait can only end while an iteration
+//! stays in its stage, so a request that was raised stays raised.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Control;
 use crate::base::operator::{Operator, Predicate};
-use crate::graph::pipeline::SignalId;
+use crate::graph::pipeline::{Driver, SignalId};
 use crate::schedule::nest::{Id, Kind, LoopId};
+use crate::schedule::stages::awaits::Barrier;
 use crate::schedule::stages::{Hazard, Schedule};
 
 pub struct Interlocks {
@@ -15,6 +16,7 @@ pub struct Interlocks {
     drains: BTreeMap<(u32, LoopId), u32>,
     /// By stage, the hazards for which addresses are compared.
     compared: BTreeMap<u32, Vec<Hazard>>,
+    barriers: BTreeMap<u32, BTreeSet<Barrier>>,
 }
 
 impl Interlocks {
@@ -35,7 +37,14 @@ impl Interlocks {
                 drain(request, hazard.dependence.level, schedule.stage(hazard.older));
             }
         }
-        Self { drains, compared }
+        if schedule.has_late_inputs() {
+            drain(0, LoopId::CALLS, schedule.end(LoopId::CALLS));
+        }
+        let mut barriers = BTreeMap::<u32, BTreeSet<Barrier>>::new();
+        for barrier in schedule.barriers() {
+            barriers.entry(barrier.stage).or_default().insert(barrier);
+        }
+        Self { drains, compared, barriers }
     }
 
     pub(super) fn hold(&self, control: &mut Control, stage: u32) -> SignalId {
@@ -50,6 +59,15 @@ impl Interlocks {
         }
         for hazard in self.compared.get(&stage).into_iter().flatten() {
             reasons.push(conflict(control, hazard, stage));
+        }
+        for barrier in self.barriers.get(&stage).into_iter().flatten() {
+            let present = control.data.net.signal(Driver::InputValid(barrier.input), 1);
+            let terms = [
+                control.data.net.not(present),
+                control.begins(barrier.level, stage),
+                control.any_valid(stage, barrier.through),
+            ];
+            reasons.push(control.data.net.all(&terms));
         }
         let held = control.data.net.any(&reasons);
         control.data.net.named(held, "hold")

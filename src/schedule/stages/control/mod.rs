@@ -17,8 +17,7 @@ const LONGEST_PLAIN_WAIT: u32 = 64;
 
 pub fn build(schedule: &Schedule) -> Scheduled {
     let (ports, accesses) = channels::by_stage(schedule);
-    let inputs = ports[0].takes.len();
-    let mut control = Control::new(schedule, Datapath::new(schedule, inputs));
+    let mut control = Control::new(schedule, Datapath::new(schedule, schedule.nest.inputs()));
     let interlocks = Interlocks::of(schedule);
     let mut pipeline = Pipeline { figures: schedule.figures(), ..Pipeline::default() };
     let mut links = channels::Links::default();
