@@ -50,10 +50,15 @@ pub fn pipeline(nest: Nest, period: Option<f32>, target: &Target) -> Result<Sche
     let lowered: Vec<_> =
         forwardings.iter().map(|how| transform::lower(&nest, how, target)).collect();
     let schedules = lowered.iter().flat_map(|(nest, dependences)| {
-        periods.iter().map(move |&period| Schedule::new(nest, dependences, period, target))
+        let all =
+            periods.iter().map(move |&period| Schedule::new(nest, dependences, period, target));
+        let carrying = all.map(|schedule| (schedule.carried(), schedule));
+        // A shorter period only adds stages.
+        carrying.take_while(|((registers, _), _)| *registers <= PIPELINE_REGISTERS)
     });
-    let costed = schedules.flat_map(Schedule::variants).filter_map(|schedule| {
-        let (registers, bits) = schedule.carried();
+    let variants = schedules
+        .flat_map(|(carried, schedule)| schedule.variants().map(move |variant| (carried, variant)));
+    let costed = variants.filter_map(|((registers, bits), schedule)| {
         let clock = schedule.period().max(period.unwrap_or(target.shortest_period));
         // Missing the period that was asked for weighs more than any number of cycles.
         let miss = period.map_or(1.0, |period| f64::from(clock / period).powi(16));

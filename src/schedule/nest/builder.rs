@@ -1,8 +1,9 @@
 //! Appends nodes to a nest. Equal pure nodes become one, and each is simplified as it is made.
 
+use std::hash::BuildHasher;
 use std::ops::Deref;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::{Id, Kind, Loop, LoopHints, LoopId, Memory, Nest, Node, layout, logic};
@@ -13,7 +14,8 @@ use crate::base::operator::{Operator, Predicate};
 
 pub struct Builder {
     nest: Nest,
-    known: FxHashMap<(Kind, SmallVec<[Id; 3]>, u32), Id>,
+    /// Each pure node by its hash, or where another has that, by the next number that was free.
+    known: FxHashMap<u32, Id>,
     level: LoopId,
     /// What is left for reasoning about predicates.
     pub(super) effort: u32,
@@ -51,6 +53,11 @@ impl Builder {
         layout::lay_out(self.nest)
     }
 
+    pub(super) fn reserve(&mut self, nodes: usize) {
+        self.nest.nodes.reserve(nodes);
+        self.known.reserve(nodes);
+    }
+
     pub fn level(&self) -> LoopId {
         self.level
     }
@@ -58,17 +65,22 @@ impl Builder {
     /// Appends a node as it is.
     pub fn push(&mut self, kind: Kind, operands: &[Id], width: u32) -> Id {
         let (level, span) = (self.level, self.span);
-        let node = Node { kind, operands: operands.into(), width, level, name: None, span };
+        let node =
+            Node { kind, operands: SmallVec::from_slice(operands), width, level, name: None, span };
         self.nest.nodes.push(node);
         Id::new(self.nest.nodes.len() - 1)
     }
 
     pub(super) fn intern(&mut self, kind: Kind, operands: &[Id], width: u32) -> Id {
-        let key = (kind, SmallVec::from(operands), width);
-        if let Some(&id) = self.known.get(&key) {
-            return id;
+        let mut key = FxBuildHasher.hash_one((&kind, operands, width)) as u32;
+        while let Some(&id) = self.known.get(&key) {
+            let node = &self[id];
+            if node.width == width && node.operands[..] == *operands && node.kind == kind {
+                return id;
+            }
+            key = key.wrapping_add(1);
         }
-        let id = self.push(key.0.clone(), operands, width);
+        let id = self.push(kind, operands, width);
         self.known.insert(key, id);
         id
     }

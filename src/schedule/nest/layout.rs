@@ -1,6 +1,6 @@
 //! Finishes a nest: drops what nobody reads, and hoists each pure node as far as it can go.
 
-use super::{Id, Kind, LoopId, Nest};
+use super::{Id, Kind, LoopId, Nest, Node};
 
 pub fn lay_out(mut nest: Nest) -> Nest {
     let (live, anchors) = (liveness(&nest), anchors(&nest));
@@ -13,7 +13,8 @@ pub fn lay_out(mut nest: Nest) -> Nest {
 
     let mut nodes = Vec::with_capacity(order.len());
     for id in order {
-        let mut node = nest[id].clone();
+        let name = nest.nodes[id.index()].name.take();
+        let mut node = Node { name, ..nest[id].clone() };
         node.level = level_after(&nest, anchors[id.index()], id);
         node.operands.iter_mut().for_each(|operand| *operand = moved[operand.index()]);
         if node.kind == Kind::Phi {

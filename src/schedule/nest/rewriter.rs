@@ -34,7 +34,8 @@ impl<'a> Rewriter<'a> {
     /// nothing will read it.
     pub fn run(old: &'a Nest, mut visit: impl FnMut(&mut Self, Id)) -> Nest {
         let calls = &old[LoopId::CALLS];
-        let new = Builder::new(old.memories.clone(), old[calls.enter].span);
+        let mut new = Builder::new(old.memories.clone(), old[calls.enter].span);
+        new.reserve(old.nodes.len());
         let unset = vec![None; old.nodes.len()];
         let mut rewriter = Self { old, new, values: unset.clone(), phis: unset };
         for id in old.ids().filter(|&id| id != calls.enter && id != calls.repeat) {
@@ -43,6 +44,11 @@ impl<'a> Rewriter<'a> {
         }
         rewriter.close_phis(LoopId::CALLS);
         rewriter.new.finish()
+    }
+
+    /// `run`, if the pass has found `work` to do.
+    pub fn run_if(work: bool, old: &'a Nest, visit: impl FnMut(&mut Self, Id)) -> Option<Nest> {
+        work.then(|| Self::run(old, visit))
     }
 
     /// The new value of an old node.

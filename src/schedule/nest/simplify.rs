@@ -21,7 +21,7 @@ impl Builder {
         if let Some(value) = values.map(|values| operator.eval(&values, width)) {
             return self.bits(value);
         }
-        let mut operands: SmallVec<[Id; 3]> = operands.into();
+        let mut operands: SmallVec<[Id; 3]> = SmallVec::from_slice(operands);
         if operator.is_commutative() {
             operands.sort_by_key(|&operand| (self.constant(operand).is_some(), operand));
         }

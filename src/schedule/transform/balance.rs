@@ -14,7 +14,7 @@ const RECURRENCE: u32 = 1 << 24;
 /// A value, and whether it is subtracted.
 pub type Term = (Id, bool);
 
-pub fn balance(nest: &Nest) -> Nest {
+pub fn balance(nest: &Nest) -> Option<Nest> {
     let uses = nest.use_counts();
     let mut is_inner = vec![false; nest.nodes.len()];
     for id in nest.ids().filter(|&id| family(nest, id).is_some()) {
@@ -25,7 +25,7 @@ pub fn balance(nest: &Nest) -> Nest {
         }
     }
     let mut depths = vec![0; nest.nodes.len()];
-    Rewriter::run(nest, |new, id| {
+    Rewriter::run_if(is_inner.contains(&true), nest, |new, id| {
         let node = &nest[id];
         let depth =
             |other: Id| if nest[other].level == node.level { depths[other.index()] } else { 0 };

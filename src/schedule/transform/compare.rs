@@ -9,7 +9,7 @@ use crate::schedule::nest::{Builder, Id, Nest, Rewriter};
 /// Up to this many variable bits, a comparison is a LUT or two.
 const FEW_BITS: u32 = 6;
 
-pub fn expand(nest: &Nest) -> Nest {
+pub fn expand(nest: &Nest) -> Option<Nest> {
     let ordering = |id: Id| match nest.applied(id)? {
         (Operator::Compare(relation), &[a, b]) if relation != Predicate::Eq => {
             Some(((a, b), relation.is_signed()))
@@ -22,7 +22,7 @@ pub fn expand(nest: &Nest) -> Nest {
     };
     let subtracted: FxHashMap<(Id, Id), bool> =
         nest.ids().filter_map(ordering).filter(by_borrow).collect();
-    Rewriter::run(nest, |new, id| {
+    Rewriter::run_if(!subtracted.is_empty(), nest, |new, id| {
         let shared =
             || nest.pair(id, Operator::Sub).and_then(|pair| Some((pair, *subtracted.get(&pair)?)));
         let Some(((a, b), signed)) = ordering(id).filter(by_borrow).or_else(shared) else {

@@ -8,12 +8,15 @@ use crate::schedule::facts::induction::{Counter, constant_trips, number};
 use crate::schedule::facts::ranges::Ranges;
 use crate::schedule::nest::{Id, Kind, LoopHints, LoopId, Nest, Rewriter};
 
-pub fn flag_counters(nest: &Nest) -> Nest {
+pub fn flag_counters(nest: &Nest) -> Option<Nest> {
+    if nest.loops.len() == 1 && nest[LoopId::CALLS].phis.is_empty() {
+        return None;
+    }
     let ranges = Ranges::of(nest);
     let counters: Vec<Option<Counter>> =
         nest.loop_ids().map(|level| Counter::of(nest, level)).collect();
     let mut flags: Vec<Option<Id>> = vec![None; nest.loops.len()];
-    Rewriter::run(nest, |new, id| {
+    Some(Rewriter::run(nest, |new, id| {
         let (node, level) = (&nest[id], nest[id].level);
         let counter = counters[level.index()].as_ref();
         let constant = ranges.get(id).and_then(|range| range.as_point()).filter(|_| node.is_pure());
@@ -61,7 +64,7 @@ pub fn flag_counters(nest: &Nest) -> Nest {
             }
             _ => new.copy(id),
         }
-    })
+    }))
 }
 
 /// The test with the old value `at` in place of the phi. Where the counter is known to land on its

@@ -20,20 +20,20 @@ pub const WIDEST_PIPELINED: u32 = (multiply::WIDEST - 1) / 2;
 /// A narrower dividend is never worth a loop.
 const NARROWEST_ITERATED: u32 = 6;
 
-pub fn expand(nest: &Nest, target: &Target) -> Nest {
+pub fn expand(nest: &Nest, target: &Target) -> Option<Nest> {
     let is_division = |id: Id| nest.applied(id).is_some_and(|(operator, _)| operator.is_division());
     if !nest.ids().any(is_division) {
-        return nest.clone();
+        return None;
     }
     let (ranges, recurrent) = (Ranges::of(nest), on_recurrences(nest));
     let mut divider = Divider { target, ranges, recurrent, loops: FxHashMap::default() };
-    Rewriter::run(nest, |new, id| match nest.applied(id) {
+    Some(Rewriter::run(nest, |new, id| match nest.applied(id) {
         Some((operator, _)) if is_division(id) => {
             let value = divider.expand(new, id, operator);
             new.set(id, value);
         }
         _ => new.copy(id),
-    })
+    }))
 }
 
 /// Whether each node waits, in the end, for its own last value.

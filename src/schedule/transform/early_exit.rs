@@ -16,12 +16,12 @@ struct Exit {
     awaited: FxHashSet<Id>,
 }
 
-pub fn run_ahead(nest: &Nest) -> Nest {
+pub fn run_ahead(nest: &Nest) -> Option<Nest> {
     let (origins, last_uses) = (origins(nest), nest.last_uses());
     let exits: Vec<Option<Exit>> =
         nest.loop_ids().map(|level| exit_of(nest, level, &origins)).collect();
     let mut running = None;
-    Rewriter::run(nest, |new, id| {
+    Rewriter::run_if(exits.iter().any(Option::is_some), nest, |new, id| {
         let level = nest[id].level;
         let Some(exit) = &exits[level.index()] else { return new.copy(id) };
         match (&nest[id].kind, running) {

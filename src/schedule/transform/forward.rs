@@ -43,9 +43,9 @@ pub fn forwardings(nest: &Nest) -> Vec<Forwarding> {
     all
 }
 
-pub fn forward(nest: &Nest, Forwarding { candidates, .. }: &Forwarding) -> Nest {
+pub fn forward(nest: &Nest, Forwarding { candidates, .. }: &Forwarding) -> Option<Nest> {
     let mut history = History::default();
-    Rewriter::run(nest, |new, id| {
+    Rewriter::run_if(!candidates.is_empty(), nest, |new, id| {
         if nest[id].kind == Kind::Repeat {
             history.close(new);
         }

@@ -12,7 +12,7 @@ const FEWEST_RUNGS: usize = 16;
 /// A condition, and the value if it is the first that holds.
 type Rung = (Id, Id);
 
-pub fn flatten(nest: &Nest) -> Nest {
+pub fn flatten(nest: &Nest) -> Option<Nest> {
     let (onward, lengths) = ladders(nest);
     let mut is_inner = vec![false; nest.nodes.len()];
     for id in nest.ids().rev() {
@@ -21,7 +21,7 @@ pub fn flatten(nest: &Nest) -> Nest {
             is_inner[nest[id].operands[side].index()] = true;
         }
     }
-    Rewriter::run(nest, |new, id| {
+    Rewriter::run_if(is_inner.contains(&true), nest, |new, id| {
         if is_inner[id.index()] {
             return;
         }

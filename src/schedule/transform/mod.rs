@@ -1,4 +1,5 @@
-//! Rewrites of a nest, one to a file, and the order in which they run.
+//! Rewrites of a nest, one to a file, and the order in which they run. One that finds nothing to
+//! do gives `None`, which saves a copy.
 
 mod balance;
 mod compare;
@@ -15,6 +16,8 @@ mod speculate;
 mod steps;
 mod strength;
 mod unroll;
+
+use std::borrow::Cow;
 
 use super::facts::dependence::{Dependence, dependences};
 use super::nest::{Nest, tidy};
@@ -37,21 +40,26 @@ pub fn optimize(nest: Nest, target: &Target) -> Nest {
     };
     let mut nest = repeated(tidy(nest), &loads::reuse);
     nest = repeated(nest, &loads::hoist);
-    nest = tidy(rotate::rotate(&nest));
+    nest = rotate::rotate(&nest).map_or(nest, tidy);
     nest = repeated(nest, &|nest| unroll::unroll(nest, target));
     nest = repeated(nest, &loads::hoist);
     nest = repeated(nest, &loads::reuse);
-    nest = speculate::speculate(&strength::reduce(&nest));
-    early_exit::run_ahead(&divide::expand(&nest, target))
+    nest = strength::reduce(&nest).unwrap_or(nest);
+    nest = speculate::speculate(&nest).unwrap_or(nest);
+    nest = divide::expand(&nest, target).unwrap_or(nest);
+    early_exit::run_ahead(&nest).unwrap_or(nest)
 }
 
 /// Brings an optimized nest down to what hardware does.
 pub fn lower(nest: &Nest, forwarding: &Forwarding, target: &Target) -> (Nest, Vec<Dependence>) {
-    let nest = forward::forward(nest, forwarding);
+    let mut nest = forward::forward(nest, forwarding).map_or(Cow::Borrowed(nest), Cow::Owned);
     // No loop comes or goes after this, so the dependences keep their meaning.
     let dependences = dependences(&nest, &forwarding.covered);
-    let nest = balance::balance(&ladders::flatten(&nest));
-    let nest = narrow::narrow(&counters::flag_counters(&nest));
-    let nest = compare::expand(&multiply::expand(&nest, target));
+    for rewrite in [ladders::flatten, balance::balance, counters::flag_counters] {
+        nest = rewrite(&nest).map_or(nest, Cow::Owned);
+    }
+    let mut nest = narrow::narrow(&nest);
+    nest = multiply::expand(&nest, target).unwrap_or(nest);
+    nest = compare::expand(&nest).unwrap_or(nest);
     (narrow::narrow(&nest), dependences)
 }

@@ -10,9 +10,10 @@ use crate::schedule::nest::{Builder, Id, Nest, Rewriter};
 /// A wider multiplication is left in one piece.
 pub const WIDEST: u32 = 260;
 
-pub fn expand(nest: &Nest, target: &Target) -> Nest {
+pub fn expand(nest: &Nest, target: &Target) -> Option<Nest> {
+    nest.ids().find_map(|id| nest.pair(id, Operator::Mul))?;
     let ranges = Ranges::of(nest);
-    Rewriter::run(nest, |new, id| {
+    Some(Rewriter::run(nest, |new, id| {
         let width = nest[id].width;
         let Some((a, b)) = nest.pair(id, Operator::Mul).filter(|_| width <= WIDEST) else {
             return new.copy(id);
@@ -47,7 +48,7 @@ pub fn expand(nest: &Nest, target: &Target) -> Nest {
             }
         };
         new.set(id, product);
-    })
+    }))
 }
 
 /// The fewest powers of two that add up to `value`: each one's position, and whether it is

@@ -7,7 +7,7 @@ use crate::schedule::nest::{Id, Kind, LoopHints, LoopId, Nest, Rewriter};
 /// The most ops that may be copied behind a loop, to do what its last test did besides testing.
 const MOST_COPIED: usize = 2;
 
-pub fn rotate(nest: &Nest) -> Nest {
+pub fn rotate(nest: &Nest) -> Option<Nest> {
     let last_uses = nest.last_uses();
     let counter_to_rotate = |level| {
         Counter::of(nest, level).filter(|counter| {
@@ -17,7 +17,7 @@ pub fn rotate(nest: &Nest) -> Nest {
         })
     };
     let counters: Vec<Option<Counter>> = nest.loop_ids().map(counter_to_rotate).collect();
-    Rewriter::run(nest, |new, id| {
+    Rewriter::run_if(nest.loops.len() > 1, nest, |new, id| {
         let level = nest[id].level;
         match (&nest[id].kind, &counters[level.index()]) {
             (Kind::Enter, counter) => {

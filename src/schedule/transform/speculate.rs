@@ -13,18 +13,20 @@ pub struct Origin {
     pub unsteady: bool,
 }
 
-pub fn speculate(nest: &Nest) -> Nest {
+pub fn speculate(nest: &Nest) -> Option<Nest> {
     let origins = origins(nest);
     let is_read_only = |accesses: &Vec<Id>| !accesses.iter().any(|&id| nest[id].is_store());
     let read_only: Vec<bool> = nest.accesses().iter().map(is_read_only).collect();
-    Rewriter::run(nest, |new, id| {
+    let gains = |id: Id| {
         let node = &nest[id];
         let is_late = |value: Id| origins[value.index()].late && nest[value].level == node.level;
-        let gains = matches!(node.kind, Kind::Load(site) if read_only[site.memory])
+        matches!(node.kind, Kind::Load(site) if read_only[site.memory])
             && is_late(node.predicate())
             && !is_late(node.address())
-            && !origins[node.address().index()].unsteady;
-        if gains { copy_in_range(new, id) } else { new.copy(id) }
+            && !origins[node.address().index()].unsteady
+    };
+    Rewriter::run_if(nest.ids().any(gains), nest, |new, id| {
+        if gains(id) { copy_in_range(new, id) } else { new.copy(id) }
     })
 }
 

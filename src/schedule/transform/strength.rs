@@ -5,8 +5,9 @@ use crate::base::operator::Operator;
 use crate::schedule::facts::induction::step;
 use crate::schedule::nest::{Id, Nest, Rewriter};
 
-pub fn reduce(nest: &Nest) -> Nest {
-    Rewriter::run(nest, |new, id| match counted_product(nest, id) {
+pub fn reduce(nest: &Nest) -> Option<Nest> {
+    let has_any = nest.ids().any(|id| counted_product(nest, id).is_some());
+    Rewriter::run_if(has_any, nest, |new, id| match counted_product(nest, id) {
         Some((first, step, factor)) => {
             let (factor, width) = (new.get(factor), nest[id].width);
             let [first, step] = [first, step].map(|constant| {
