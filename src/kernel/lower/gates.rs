@@ -42,11 +42,17 @@ struct Unit {
     sources: Vec<usize>,
     /// Whether an iteration comes here.
     reached: Id,
+    /// The latest earlier unit that is reached exactly when this one is, as a branch is for the
+    /// block where its arms meet. Nothing between the two matters further on.
+    twin: Option<usize>,
     /// The unit that each way leads to, where that is a later one.
     leads_to: Vec<Option<usize>>,
     /// Whether an iteration leaves by each way, once that has been asked.
     taken: Vec<Id>,
 }
+
+/// Whether an iteration goes on to some targets, and with which arguments.
+type Arrival = (Id, Vec<Id>);
 
 /// A unit, and a position among its ways.
 type Departure = (usize, usize);
@@ -56,12 +62,15 @@ pub struct Gates {
     units: Vec<Unit>,
     /// The ways to each target that has not been taken up yet.
     waiting: BTreeMap<Target, Vec<Departure>>,
+    /// The latest unit with each value of `reached`.
+    by_reached: FxHashMap<Id, usize>,
     effort: usize,
 }
 
 impl Gates {
     pub fn new(start: Vec<Way>, nest: &mut Builder) -> Self {
-        let mut gates = Self { units: Vec::new(), waiting: BTreeMap::new(), effort: EFFORT };
+        let (units, waiting, by_reached) = Default::default();
+        let mut gates = Self { units, waiting, by_reached, effort: EFFORT };
         gates.add(&[], nest.flag(true), start);
         gates
     }
@@ -84,8 +93,8 @@ impl Gates {
             self.waiting.entry(way.target).or_default().push((unit, position));
             self.effort += EFFORT_PER_WAY * way.weight();
         }
-        let leads_to = vec![None; ways.len()];
-        self.units.push(Unit { ways, sources, reached, leads_to, taken: Vec::new() });
+        let (twin, leads_to) = (self.by_reached.insert(reached, unit), vec![None; ways.len()]);
+        self.units.push(Unit { ways, sources, reached, twin, leads_to, taken: Vec::new() });
     }
 
     /// Whether an iteration goes to any of the sorted `targets`, and its arguments if there is
@@ -110,7 +119,11 @@ impl Gates {
         while let Some(position) = pending.pop_last() {
             let unit = &self.units[position];
             // Every path back passes the dominator, so it is the first unit to be left alone.
-            let sources = if pending.is_empty() { &[] } else { &unit.sources[..] };
+            let sources = match unit.twin {
+                _ if pending.is_empty() => &[],
+                Some(_) => unit.twin.as_slice(),
+                None => &unit.sources[..],
+            };
             let effort = (weight * unit.ways.len()).max(sources.len());
             self.effort = self.effort.checked_sub(effort)?;
             pending.extend(sources);
@@ -119,27 +132,16 @@ impl Gates {
         Some(units)
     }
 
-    fn tree(&self, units: &[usize], targets: &[Target], nest: &mut Builder) -> (Id, Vec<Id>) {
-        // For each unit on the way: whether it goes on to the targets, and with what.
-        let mut onward: FxHashMap<usize, (Id, Vec<Id>)> = FxHashMap::default();
-        let (always, never) = (nest.flag(true), nest.flag(false));
+    fn tree(&self, units: &[usize], targets: &[Target], nest: &mut Builder) -> Arrival {
+        let (mut onward, never) = (FxHashMap::<usize, Arrival>::default(), nest.flag(false));
         for &position in units {
             let unit = &self.units[position];
-            let (mut goes, mut arguments) = (None, None::<Vec<Id>>);
-            for (way, lead) in unit.ways.iter().zip(&unit.leads_to).rev() {
-                let (own_goes, own_arguments) = match lead.and_then(|lead| onward.get(&lead)) {
-                    Some((goes, arguments)) => (*goes, Some(&arguments[..])),
-                    None if lead.is_none() && targets.binary_search(&way.target).is_ok() => {
-                        (always, Some(if targets.len() == 1 { &way.arguments[..] } else { &[] }))
-                    }
-                    None => (never, None),
-                };
-                goes = Some(
-                    goes.map_or(own_goes, |later| nest.select(way.condition, own_goes, later)),
-                );
-                arguments = choose(way.condition, own_arguments, arguments, nest);
-            }
-            onward.insert(position, (goes.unwrap_or(never), arguments.unwrap_or_default()));
+            let own = match onward.remove(&position) {
+                Some(of_twin) => of_twin,
+                None => unit.onward(&onward, targets, nest),
+            };
+            onward.extend(unit.twin.map(|twin| (twin, own.clone())));
+            onward.insert(position, own);
         }
         let dominator = units.last().copied().unwrap_or(0);
         let (goes, arguments) = onward.remove(&dominator).unwrap_or((never, Vec::new()));
@@ -151,7 +153,7 @@ impl Gates {
         departures: &[Departure],
         has_arguments: bool,
         nest: &mut Builder,
-    ) -> (Id, Vec<Id>) {
+    ) -> Arrival {
         let (mut any, mut arguments) = (nest.flag(false), None);
         for &(unit, way) in departures {
             let unit = &mut self.units[unit];
@@ -165,6 +167,29 @@ impl Gates {
 }
 
 impl Unit {
+    /// For an iteration that comes here. `onward` has the same for the later units on the way.
+    fn onward(
+        &self,
+        onward: &FxHashMap<usize, Arrival>,
+        targets: &[Target],
+        nest: &mut Builder,
+    ) -> Arrival {
+        let (always, never) = (nest.flag(true), nest.flag(false));
+        let (mut goes, mut arguments) = (None, None::<Vec<Id>>);
+        for (way, lead) in self.ways.iter().zip(&self.leads_to).rev() {
+            let (own_goes, own_arguments) = match lead.and_then(|lead| onward.get(&lead)) {
+                Some((goes, arguments)) => (*goes, Some(&arguments[..])),
+                None if lead.is_none() && targets.binary_search(&way.target).is_ok() => {
+                    (always, Some(if targets.len() == 1 { &way.arguments[..] } else { &[] }))
+                }
+                None => (never, None),
+            };
+            goes = Some(goes.map_or(own_goes, |later| nest.select(way.condition, own_goes, later)));
+            arguments = choose(way.condition, own_arguments, arguments, nest);
+        }
+        (goes.unwrap_or(never), arguments.unwrap_or_default())
+    }
+
     fn taken(&mut self, way: usize, nest: &mut Builder) -> Id {
         if self.taken.is_empty() {
             let mut undecided = self.reached;

@@ -44,6 +44,26 @@ fn the_first_exit_that_is_taken_gives_the_result() {
 }
 
 #[test]
+fn a_long_chain_of_else_ifs_is_a_ladder() {
+    let [small, large] = [200, 800].map(|count| {
+        let test = |i| {
+            format!(
+                "%k{i} = arith.constant {i} : i16
+                 %c{i} = arith.cmpi eq, %a, %k{i} : i16
+                 cf.cond_br %c{i}, ^join{i}(%k{i} : i16), ^else{i}
+                 ^else{i}:\n"
+            )
+        };
+        let join = |i| format!("cf.br ^join{i}(%x{} : i16)\n^join{i}(%x{i}: i16):\n", i + 1);
+        let body: String = (0..count).map(test).chain((0..count).rev().map(join)).collect();
+        let kernel =
+            format!("func.func @top(%a: i16, %x{count}: i16) -> i16 {{ {body} return %x0 : i16 }}");
+        shakedown(["build", "-", "--period", "4"]).stdin(kernel).succeeds().stdout.len()
+    });
+    assert!(large < 6 * small, "{small} bytes grow to {large}");
+}
+
+#[test]
 fn the_circuit_grows_in_step_with_the_exits() {
     let [small, large] = [100, 400].map(|exits| {
         let kernel = early_exits(exits, &mut fastrand::Rng::with_seed(0));
