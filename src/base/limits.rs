@@ -7,7 +7,7 @@ pub const KERNEL_OPERATIONS: usize = 1 << 18;
 /// Bytes in one input file.
 pub const FILE_BYTES: usize = 128 << 20;
 /// Operations and blocks in one file.
-pub const FILE_OPERATIONS: usize = 1_500_000;
+pub const FILE_OPERATIONS: usize = 1_200_000;
 /// Results and arguments in one file.
 pub const FILE_VALUES: usize = 1 << 22;
 /// Names of values in one file, where they are defined and where they are used.

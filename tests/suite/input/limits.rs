@@ -78,9 +78,9 @@ fn initial_values_are_bounded_in_all() {
 fn a_file_with_too_much_in_it_is_refused_before_it_is_parsed() {
     let refuses =
         |item: &str, count, reason| is_refused(&format!("?\n{}", item.repeat(count)), reason);
-    refuses("%a = b ", 1_500_001, "1500000 operations");
-    refuses("sink %a\n", 1_500_001, "1500000 operations");
-    refuses("^b: ", 750_001, "1500000 operations");
+    refuses("%a = b ", 1_200_001, "1200000 operations");
+    refuses("sink %a\n", 1_200_001, "1200000 operations");
+    refuses("^b: ", 600_001, "1200000 operations");
     refuses("!a = i1 #b = 1 ", 524_289, "1048576 aliases");
     refuses("%a ", 4_194_305, "4194304 mentions of values");
     refuses("%a:1000000 ", 5, "4194304 mentions of values");
