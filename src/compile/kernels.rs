@@ -37,8 +37,9 @@ pub fn prepare_all(program: &mut Program) -> Result<(), Diagnostic> {
 }
 
 pub fn raise_top(program: &mut Program, context: &mut Context) -> Result<(), Diagnostic> {
+    let raised = kernel::raise(&program.design, context.top, context.period);
     let top = &mut program.design.functions[context.top];
-    match kernel::raise(top, context.period) {
+    match raised {
         Some(Raised::Kernel(kernel)) => {
             program.raised_from = Some(std::mem::replace(&mut top.body, Body::Kernel));
             program.kernels.append(kernel);
@@ -52,12 +53,11 @@ pub fn raise_top(program: &mut Program, context: &mut Context) -> Result<(), Dia
 
 pub fn lower_all(program: &mut Program, context: &mut Context) -> Result<(), Diagnostic> {
     let kernels = all_prepared(&std::mem::take(&mut program.kernels), &program.design)?;
-    // A raised function has no instances, so it is the only kernel.
-    let mut raised_from = program.raised_from.take();
-    let functions = program.design.functions.iter_mut().filter(|function| is_kernel(function));
-    for (function, kernel) in functions.zip(kernels) {
+    let functions = program.design.functions.iter_mut().enumerate();
+    for ((position, function), kernel) in functions.filter(|(_, f)| is_kernel(f)).zip(kernels) {
+        let as_graph = program.raised_from.take_if(|_| position == context.top);
         let graph = kernel::lower(&kernel, function, context.period);
-        function.body = graph.map(Body::Graph).or_else(|error| raised_from.take().ok_or(error))?;
+        function.body = graph.map(Body::Graph).or_else(|error| as_graph.ok_or(error))?;
     }
     Ok(())
 }

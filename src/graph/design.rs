@@ -51,6 +51,12 @@ pub struct Output {
     pub ty: Type,
 }
 
+impl ParamKind {
+    pub fn channel(&self) -> Option<&Type> {
+        if let Self::Channel(ty) = self { Some(ty) } else { None }
+    }
+}
+
 impl Function {
     pub fn graph(&self) -> Option<&Graph> {
         match &self.body {

@@ -16,6 +16,8 @@ use crate::kernel::ir::{LocalMemory, MemoryRef};
 
 /// A deeper buffer is room that its author wants, and a kernel would not keep it.
 const BUFFER_SLOTS: u32 = 4;
+/// The parts into which a tuple is taken apart.
+const MOST_LEAVES: usize = 64;
 
 /// A position in `Network::places`.
 pub type PlaceId = usize;
@@ -213,6 +215,28 @@ impl<'g> Network<'g> {
         self.graph[channel].ty.width()
     }
 
+    /// The lowest bit and the width of each integer in a place's type, from the top down. Each goes
+    /// from block to block on its own, so that it can be a counter or an invariant.
+    pub fn leaves(&self, place: PlaceId) -> SmallVec<[(u32, u32); 2]> {
+        let ty = &self.graph[self.places[place].channel].ty;
+        let (mut leaves, mut pending) = (SmallVec::new(), vec![(0, ty)]);
+        while let Some((low, ty)) = pending.pop() {
+            match ty.fields() {
+                _ if ty.width() == 0 => {}
+                fields
+                    if fields.is_empty()
+                        || leaves.len() + pending.len() + fields.len() > MOST_LEAVES =>
+                {
+                    leaves.push((low, ty.width()))
+                }
+                fields => {
+                    pending.extend(fields.iter().rev().map(|field| (low + field.low, &field.ty)))
+                }
+            }
+        }
+        leaves
+    }
+
     pub fn name(&self, channel: ChannelId) -> Option<Name> {
         self.graph[channel].name.clone()
     }
@@ -228,6 +252,18 @@ impl<'g> Network<'g> {
             Op::Compute(_) if self.width(outputs[0]) == 0 => Kind::Constant(Bits::NONE),
             Op::Compute(Compute::Arith(operator)) => Kind::Apply(*operator),
             Op::Compute(Compute::Constant(value)) => Kind::Constant(value.clone()),
+            Op::Compute(Compute::Pack | Compute::StructCreate)
+                if inputs.iter().all(|&input| self.width(input) > 0) =>
+            {
+                Kind::Apply(Operator::Concat)
+            }
+            Op::Compute(Compute::StructExtract(field)) => self.field(inputs[0], *field),
+            Op::Unpack | Op::StructExplode => {
+                for (field, &output) in outputs.iter().enumerate() {
+                    self.add_unit(self.field(inputs[0], field), node, inputs, &[output]);
+                }
+                return (!outputs.is_empty()).then_some(());
+            }
             Op::Sync => Kind::Pass(0),
             Op::Mux if inputs.len() == 2 => Kind::Pass(1),
             Op::Mux => Kind::Mux,
@@ -258,8 +294,6 @@ impl<'g> Network<'g> {
             }
             Op::Compute(_)
             | Op::LazyFork
-            | Op::Unpack
-            | Op::StructExplode
             | Op::Source
             | Op::Never
             | Op::Instance { .. }
@@ -267,6 +301,13 @@ impl<'g> Network<'g> {
         };
         self.add_unit(kind, node, inputs, outputs);
         Some(())
+    }
+
+    fn field(&self, aggregate: ChannelId, position: usize) -> Kind {
+        match &self.graph[aggregate].ty.fields()[position] {
+            field if field.ty.width() == 0 => Kind::Constant(Bits::NONE),
+            field => Kind::Apply(Operator::Extract { low: field.low }),
+        }
     }
 
     fn add_ports(&mut self, node: &Node, memory: MemoryRef, ports: MemoryPorts) -> Option<()> {

@@ -61,8 +61,8 @@ pub fn trace(
         tracer.send(channel, Token { data, event })?;
     }
     tracer.run_block()?;
-    while let Some((block, shape)) = tracer.pending.pop() {
-        tracer.open_block(block, &shape);
+    while let Some((block, shape, holders)) = tracer.pending.pop() {
+        tracer.open_block(block, &shape, &holders);
         tracer.run_block()?;
     }
     let Tracer { builder, record, stand_ins, .. } = tracer;
@@ -80,23 +80,28 @@ struct Tracer<'n> {
     /// The units that may be able to fire. The lowest goes first, which keeps the source's order.
     candidates: BTreeSet<usize>,
     blocks: FxHashMap<Shape, BlockId>,
-    pending: Vec<(BlockId, Shape)>,
+    pending: Vec<(BlockId, Shape, Vec<PlaceId>)>,
     /// Whether each unit has its instruction. None gets two.
     written: Vec<bool>,
     visits: usize,
 }
 
 impl<'n> Tracer<'n> {
-    fn open_block(&mut self, block: BlockId, shape: &Shape) {
+    /// `holders` has a place for each of the shape's tokens.
+    fn open_block(&mut self, block: BlockId, shape: &Shape, holders: &[PlaceId]) {
         self.builder.switch_to(block);
-        let mut params = self.builder.block_params(block).into_iter().map(Data::Computed);
-        let data = shape
-            .tokens
-            .iter()
-            .filter_map(|kept| kept.clone().map(Data::Known).or_else(|| params.next()));
+        let mut params = self.builder.block_params(block).into_iter();
+        let mut data = Vec::new();
+        for (kept, &place) in shape.tokens.iter().zip(holders) {
+            let fields = self.network.leaves(place).len();
+            data.push(match kept {
+                Some(bits) => Data::Known(bits.clone()),
+                None => Data::Computed(self.gathered(Vec::from_iter(params.by_ref().take(fields)))),
+            });
+        }
         let events = self.record.open(block, shape.tokens.len());
         let tokens: Vec<Token> =
-            data.zip(events).map(|(data, event)| Token { data, event }).collect();
+            data.into_iter().zip(events).map(|(data, event)| Token { data, event }).collect();
         self.marking = Marking::from_shape(self.network, shape, &tokens);
         self.candidates =
             self.marking.changed_places().map(|at| self.network.places[at].unit).collect();
@@ -247,6 +252,10 @@ impl<'n> Tracer<'n> {
         }
     }
 
+    fn gathered(&mut self, fields: Vec<Value>) -> Value {
+        if let [only] = fields[..] { only } else { self.builder.concat(&fields) }
+    }
+
     fn value(&mut self, data: &Data) -> Value {
         match data {
             Data::Known(bits) => self.builder.constant(bits.clone()),
@@ -318,21 +327,29 @@ impl<'n> Tracer<'n> {
         let (shape, tokens) = marking.shape();
         self.visits = self.visits.checked_sub(shape.places.len())?;
         self.record.leaves(tokens.iter().map(|(token, _)| token.event).collect());
-        let passed = tokens.iter().zip(&shape.tokens).filter(|(_, kept)| kept.is_none());
-        let (arguments, places): (Vec<Value>, Vec<PlaceId>) =
-            passed.map(|((token, place), _)| (self.value(&token.data), *place)).unzip();
-        let target = *self.blocks.entry(shape).or_insert_with_key(|shape| {
-            let channels = places.iter().map(|&place| self.network.places[place].channel);
-            let block = self
-                .builder
-                .add_block(&Vec::from_iter(channels.clone().map(|c| self.network.width(c))));
-            for (param, channel) in self.builder.block_params(block).into_iter().zip(channels) {
-                self.network
-                    .name(channel)
-                    .into_iter()
-                    .for_each(|name| self.builder.name(param, name));
+        let (mut arguments, mut names) = (Vec::new(), Vec::new());
+        for ((token, place), _) in
+            tokens.iter().zip(&shape.tokens).filter(|(_, kept)| kept.is_none())
+        {
+            let (whole, leaves) = (self.value(&token.data), self.network.leaves(*place));
+            for &(low, width) in &leaves {
+                let is_whole = leaves.len() == 1;
+                arguments.push(if is_whole {
+                    whole
+                } else {
+                    self.builder.extract(whole, low, width)
+                });
+                names.push(self.network.name(self.network.places[*place].channel));
             }
-            self.pending.push((block, shape.clone()));
+        }
+        let target = *self.blocks.entry(shape).or_insert_with_key(|shape| {
+            let widths: Vec<u32> =
+                arguments.iter().map(|&value| self.builder.width(value)).collect();
+            let block = self.builder.add_block(&widths);
+            for (param, name) in self.builder.block_params(block).into_iter().zip(names) {
+                name.into_iter().for_each(|name| self.builder.name(param, name));
+            }
+            self.pending.push((block, shape.clone(), tokens.iter().map(|(_, at)| *at).collect()));
             block
         });
         Some(Edge { target, arguments })

@@ -259,13 +259,28 @@ fn function(seed: u64, scalars: usize) -> String {
     let results: Vec<String> = (0..writer.rng.usize(..3)).map(|_| writer.pick(&live)).collect();
     writer.end_block(&mut live, 0);
     (0..MEMORIES).for_each(|number| writer.memory(number));
+    let scalars = listed(arguments.iter().map(|argument| format!("{argument}: i8")));
     let types = listed(results.iter().map(|_| "i8").chain(["none"]));
+    let returned = listed(results.iter().chain([&live.control]));
+    let body = format!("-> ({types}) {{\n{}  return {returned} : {types}\n}}\n", writer.body);
+    if accesses > 0 {
+        let memories = "%m0: memref<4xi8>, %m1: memref<4xi8>";
+        return format!("handshake.func @top({scalars}, {memories}, %go: none) {body}");
+    }
+    // The same behind an instance, with its control first and its results in a tuple.
+    let operands = listed(arguments.iter().map(String::as_str).chain(["%go"]));
+    let takes = listed(arguments.iter().map(|_| "i8").chain(["none"]));
+    let (count, tuple) =
+        (results.len(), format!("tuple<{}>", listed(vec!["i8"; results.len() + 1])));
+    let fields = listed((0..count).map(|result| format!("%r#{result}")).chain(["%kept".into()]));
     format!(
-        "handshake.func @top({}, %m0: memref<4xi8>, %m1: memref<4xi8>, %go: none) -> ({types}) {{\n\
-         {}  return {} : {types}\n}}\n",
-        listed(arguments.iter().map(|argument| format!("{argument}: i8"))),
-        writer.body,
-        listed(results.iter().chain([&live.control])),
+        "handshake.func @inner({scalars}, %go: none) {body}\
+         handshake.func @top(%go: none, {scalars}) -> (none, {tuple}) {{\n  \
+         %r:{} = instance @inner({operands}) : ({takes}) -> ({types})\n  \
+         %control, %kept = sync %r#{count}, %x0 : none, i8\n  \
+         %all = pack {fields} : {tuple}\n  \
+         return %control, %all : none, {tuple}\n}}\n",
+        count + 1,
     )
 }
 
@@ -296,6 +311,7 @@ fn raised_graphs_keep_their_tokens_when_inputs_are_missing() {
         let text = function(seed, scalars);
         let file = scratch.write("graph.mlir", &text);
         let raised = shakedown(["opt", &file, "--passes", "raise"]).succeeds().stdout;
+        let raised = raised.rsplit("handshake.func").next().unwrap();
         let kind = match [raised.contains("shakedown.pipeline"), raised.contains(" = cond_br ")] {
             _ if raised.contains("func.func") => 1,
             [true, is_bypassed] => 2 + usize::from(is_bypassed),

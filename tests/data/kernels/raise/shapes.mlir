@@ -88,3 +88,31 @@ handshake.func @result_first(%c: i1, %go: none) -> (i1, none) {
   return %s#0, %done : i1, none
 }
 // CHECK: handshake.func @result_first
+// -----
+// A loop with a tuple, and no start or finish.
+handshake.func @count_up(%range: tuple<i8, i8>) -> i8 {
+  %again = buffer [1] seq %below {initValues = [0]} : i1
+  %state = mux %again [%range, %next] : i1, tuple<i8, i8>
+  %at, %end = unpack %state : tuple<i8, i8>
+  %below = arith.cmpi ult, %at, %end : i8
+  %stay, %leave = cond_br %below, %at : i8
+  %kept, %dropped = cond_br %below, %end : i8
+  %three = arith.constant 3 : i8
+  %further = arith.addi %stay, %three : i8
+  %next = pack %further, %kept : tuple<i8, i8>
+  return %leave : i8
+}
+// CHECK: shakedown.pipeline
+// -----
+// Tokens may overtake each other in this loop, as its author may want.
+handshake.func @interleaved(%n: i8) -> i8 {
+  %x = merge %later, %n : i8
+  %ten = arith.constant 10 : i8
+  %large = arith.cmpi uge, %x, %ten : i8
+  %stay, %leave = cond_br %large, %x : i8
+  %less = arith.subi %stay, %ten : i8
+  %later = buffer [2] seq %less : i8
+  return %leave : i8
+}
+// CHECK: merge
+// CHECK: cond_br
