@@ -120,26 +120,6 @@ impl Operator {
         matches!(self, Self::ZeroExtend | Self::SignExtend | Self::Extract { .. } | Self::Concat)
     }
 
-    /// A short cut to `eval` for the commonest operators on two operands of at most 64 bits.
-    #[inline(always)]
-    pub fn eval_words(self, first: &Bits, second: &Bits) -> Option<Bits> {
-        let (a, b, width) = (first.as_word()?, second.as_word()?, first.width());
-        let (word, width) = match self {
-            Self::Add => (a.wrapping_add(b), width),
-            Self::Sub => (a.wrapping_sub(b), width),
-            Self::Mul => (a.wrapping_mul(b), width),
-            Self::And => (a & b, width),
-            Self::Or => (a | b, width),
-            Self::Xor => (a ^ b, width),
-            Self::Compare(predicate) => {
-                let sign = u64::from(predicate.is_signed()) << width.saturating_sub(1);
-                (predicate.accepts((a ^ sign).cmp(&(b ^ sign))).into(), 1)
-            }
-            _ => return None,
-        };
-        Some(Bits::new(width.min(64), word))
-    }
-
     /// The result, of `width` bits.
     pub fn eval(self, operands: &[impl Borrow<Bits>], width: u32) -> Bits {
         let a = || operands[0].borrow();

@@ -32,9 +32,6 @@ fn check(random: &mut fastrand::Rng, operator: Operator, widths: &[u32], width: 
         machine.settle();
         let words: Vec<u64> = layout.slots(result).iter().map(|&slot| machine[slot]).collect();
         let due = operator.eval(&values, width);
-        if let [a, b] = &values[..] {
-            assert!(operator.eval_words(a, b).is_none_or(|quick| quick == due));
-        }
         let due: Vec<u64> = (0..word_count(width)).map(|word| due.word(word)).collect();
         assert_eq!(words, due, "{operator:?} of {values:?}");
     }

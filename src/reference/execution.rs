@@ -62,7 +62,7 @@ pub struct Execution<'n, 'p> {
     pub outputs: Vec<Vec<Bits>>,
     pub memories: Vec<Storage>,
     /// By process, as are the next two.
-    pub kernels: BTreeMap<usize, Kernel<'p>>,
+    pub kernels: BTreeMap<usize, Kernel<'n>>,
     pub units: FxHashMap<usize, Unit<'p>>,
     pub races: BTreeMap<usize, Diagnostic>,
     /// Whether each channel has carried a token.

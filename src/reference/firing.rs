@@ -110,8 +110,9 @@ impl<'p> Execution<'_, 'p> {
                 let kernel = self
                     .kernels
                     .entry(id)
-                    .or_insert_with(|| Kernel::new(network.program, function));
-                let results = kernel.call(&values, &mut [], &mut self.budget.steps)?;
+                    .or_insert_with(|| Kernel::new(&network.kernels[&function]));
+                let results: Values =
+                    kernel.call(values.iter(), &mut [], &mut self.budget.steps)?.collect();
                 outputs
                     .iter()
                     .zip(results)

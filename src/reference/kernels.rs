@@ -7,13 +7,12 @@ use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 use crate::frontend::Program;
 use crate::graph::flat::address_fault;
-use crate::kernel::interpret::{Fault, Interpreter};
+use crate::kernel::interpret::{Code, Fault, Interpreter};
 use crate::kernel::ir::Action;
 
 /// One instance of a kernel, with its state.
-pub struct Kernel<'p> {
-    interpreter: Interpreter<'p>,
-    function: usize,
+pub struct Kernel<'c> {
+    interpreter: Interpreter<'c>,
 }
 
 /// The kernel behind a position in `Design::functions`.
@@ -23,23 +22,24 @@ fn find(program: &Program, function: usize) -> usize {
     position.expect("a kernel's signature has the kernel's name")
 }
 
-impl<'p> Kernel<'p> {
-    pub fn new(program: &'p Program, function: usize) -> Self {
-        Self { interpreter: Interpreter::new(&program.kernels), function: find(program, function) }
+pub fn translate(program: &Program, function: usize) -> Code<'_> {
+    Code::of(&program.kernels, find(program, function))
+}
+
+impl<'c> Kernel<'c> {
+    pub fn new(code: &'c Code) -> Self {
+        Self { interpreter: Interpreter::new(code) }
     }
 
     /// Takes and gives a token for every channel, with those that start and finish the call.
-    pub fn call(
+    pub fn call<'t>(
         &mut self,
-        tokens: &[Bits],
+        tokens: impl Iterator<Item = &'t Bits>,
         memories: &mut [Vec<Bits>],
         steps: &mut u64,
-    ) -> Result<Vec<Bits>, Stop> {
-        match self.interpreter.call(self.function, &tokens[..tokens.len() - 1], memories, steps) {
-            Ok(mut results) => {
-                results.push(Bits::NONE);
-                Ok(results)
-            }
+    ) -> Result<impl Iterator<Item = Bits>, Stop> {
+        match self.interpreter.call(tokens, memories, steps) {
+            Ok(results) => Ok(results.chain([Bits::NONE])),
             Err(Fault::Unfinished { span }) => Err(Stop::Unfinished(span)),
             Err(Fault::OutOfRange { span, address, size }) => {
                 Err(Stop::OutOfRange(address_fault(span, &address, size)))
@@ -55,15 +55,13 @@ impl<'p> Kernel<'p> {
     }
 }
 
-pub fn run(program: &Program, top: usize, stimulus: &Tokens, mut steps: u64) -> Answer {
-    let mut kernel = Kernel::new(program, top);
-    let channels = vec![Vec::new(); program.design.functions[top].outputs.len()];
+pub fn run(code: &Code, outputs: usize, stimulus: &Tokens, mut steps: u64) -> Answer {
+    let (mut kernel, channels) = (Kernel::new(code), vec![Vec::new(); outputs]);
     let mut tokens = Tokens { channels, memories: stimulus.memories.clone() };
     let calls = stimulus.channels.iter().map(Vec::len).min().unwrap_or(0);
     let outcome = (0..calls).try_for_each(|call| {
-        let arguments: Vec<Bits> =
-            stimulus.channels.iter().map(|input| input[call].clone()).collect();
-        let results = kernel.call(&arguments, &mut tokens.memories, &mut steps)?;
+        let arguments = stimulus.channels.iter().map(|input| &input[call]);
+        let results = kernel.call(arguments, &mut tokens.memories, &mut steps)?;
         tokens.channels.iter_mut().zip(results).for_each(|(output, result)| output.push(result));
         Ok(())
     });

@@ -16,6 +16,7 @@ use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::frontend::Program;
 use crate::graph::Body;
+use crate::kernel::interpret::Code;
 pub use certainty::Certainty;
 use execution::Execution;
 use network::Network;
@@ -113,24 +114,31 @@ pub enum Exercise {
 pub struct Reference<'p> {
     program: &'p Program,
     top: usize,
-    /// Absent when the top is a kernel.
-    network: Option<Network<'p>>,
+    form: Form<'p>,
+}
+
+enum Form<'p> {
+    Kernel(Code<'p>),
+    Graph(Network<'p>),
 }
 
 impl<'p> Reference<'p> {
     /// Fails if the top reaches an outside module.
     pub fn new(program: &'p Program, top: usize) -> Result<Self, Diagnostic> {
-        let network = match program.design.functions[top].body {
-            Body::Kernel => None,
-            Body::Graph(_) | Body::Outside => Some(Network::of(program, top)?),
+        let form = match program.design.functions[top].body {
+            Body::Kernel => Form::Kernel(kernels::translate(program, top)),
+            Body::Graph(_) | Body::Outside => Form::Graph(Network::of(program, top)?),
         };
-        Ok(Self { program, top, network })
+        Ok(Self { program, top, form })
     }
 
     pub fn run(&self, stimulus: &Tokens, budget: Budget) -> Answer {
-        match &self.network {
-            Some(network) => Execution::new(network, stimulus, budget).run(),
-            None => kernels::run(self.program, self.top, stimulus, budget.steps),
+        match &self.form {
+            Form::Graph(network) => Execution::new(network, stimulus, budget).run(),
+            Form::Kernel(code) => {
+                let outputs = self.program.design.functions[self.top].outputs.len();
+                kernels::run(code, outputs, stimulus, budget.steps)
+            }
         }
     }
 
@@ -138,21 +146,25 @@ impl<'p> Reference<'p> {
     /// `run` leaves undone and a circuit may do.
     pub fn strays_out_of_range(&self, stimulus: &Tokens, budget: Budget) -> bool {
         let run = |network| Execution::new(network, stimulus, budget).run_everything();
-        matches!(self.network.as_ref().and_then(run), Some(Stop::OutOfRange(_)))
+        matches!(self.network().and_then(run), Some(Stop::OutOfRange(_)))
     }
 
     /// For each input, the bound on its values if it feeds a select or an address.
     pub fn input_bounds(&self) -> Vec<Option<u64>> {
-        match &self.network {
+        match self.network() {
             Some(network) => network.input_bounds(),
             None => kernels::input_bounds(self.program, self.top),
         }
+    }
+
+    fn network(&self) -> Option<&Network<'p>> {
+        if let Form::Graph(network) = &self.form { Some(network) } else { None }
     }
 
     /// A measure of the work in one pass over the source.
     pub fn size(&self) -> u64 {
         let blocks = self.program.kernels.functions.iter().flat_map(|function| &function.blocks);
         let instructions: usize = blocks.map(|block| block.instructions.len() + 1).sum();
-        (instructions + self.network.as_ref().map_or(0, |network| network.processes.len())) as u64
+        (instructions + self.network().map_or(0, |network| network.processes.len())) as u64
     }
 }

@@ -1,12 +1,13 @@
 //! A design as processes that talk through queues.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use petgraph::unionfind::UnionFind;
 use smallvec::SmallVec;
 
 use super::causes::Site;
-use super::demand;
+use super::{demand, kernels};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::operator::Operator;
@@ -15,6 +16,7 @@ use crate::frontend::Program;
 use crate::graph::flat::{End, Flat, FlatNode, Part};
 use crate::graph::pipeline::Pipeline;
 use crate::graph::{Body, Buffer, Compute, Op, ParamKind};
+use crate::kernel::interpret::Code;
 
 pub struct Network<'p> {
     pub program: &'p Program,
@@ -28,6 +30,8 @@ pub struct Network<'p> {
     pub writers: Vec<usize>,
     /// The top's memory parameters, then the memories inside.
     pub memories: Vec<Memory<'p>>,
+    /// The kernels that have instances, by their positions in `Design::functions`.
+    pub kernels: BTreeMap<usize, Code<'p>>,
     /// The processes that are connected to a port. The others cannot matter, and may never stop.
     pub connected: Vec<usize>,
     /// Whether each process is sure to stop once the inputs have.
@@ -91,6 +95,7 @@ impl<'p> Network<'p> {
             readers: vec![SmallVec::new(); flat.channels.len()],
             writers: vec![0; flat.channels.len()],
             memories: Vec::new(),
+            kernels: BTreeMap::new(),
             connected: Vec::new(),
             is_finite: Vec::new(),
             flat,
@@ -126,6 +131,11 @@ impl<'p> Network<'p> {
         for Part { inputs, outputs } in parts {
             let action =
                 self.action(&self.flat.nodes[node], inputs.len(), outputs.len(), positions)?;
+            if let Action::Kernel(callee) = action {
+                self.kernels
+                    .entry(callee)
+                    .or_insert_with(|| kernels::translate(self.program, callee));
+            }
             let (reader, first) = (self.processes.len(), self.links.len());
             for index in inputs {
                 let channel = self.flat.nodes[node].inputs[index];

@@ -1,0 +1,178 @@
+//! Holds the steps against the operators' definitions, and against the blocks run one by one.
+
+use super::{Code, Fault, Interpreter};
+use crate::base::bits::Bits;
+use crate::base::diagnostic::Span;
+use crate::base::operator::{BINARY_OPERATORS, Operator, Predicate};
+use crate::base::types::Type;
+use crate::graph::ParamKind;
+use crate::kernel::ir::{Action, Builder, Edge, Exit, Function, Module, Value, verify};
+
+const WIDTHS: [u32; 7] = [1, 2, 7, 32, 63, 64, 65];
+
+fn operand(random: &mut fastrand::Rng, width: u32) -> Bits {
+    match random.u8(..6) {
+        0 => Bits::ones(width),
+        1 => Bits::signed_min(width),
+        2 => Bits::new(width, random.u64(..2)),
+        3 => Bits::new(width, random.u64(..u64::from(width) + 2)),
+        _ => Bits::from_words(width, (0..2).map(|_| random.u64(..))),
+    }
+}
+
+fn builder(params: &[u32], results: &[u32]) -> Builder {
+    let params = params.iter().map(|&width| ParamKind::Channel(Type::Int(width))).collect();
+    Builder::new("f".into(), Span { start: 0, end: 0 }, params, results.into())
+}
+
+fn module(builder: Builder) -> Module {
+    let module = Module { functions: vec![builder.finish()], memories: Vec::new() };
+    assert_eq!(verify(&module), []);
+    module
+}
+
+fn call(code: &Code, arguments: &[Bits], steps: &mut u64) -> Result<Vec<Bits>, Fault> {
+    Ok(Interpreter::new(code).call(arguments.iter(), &mut [], steps)?.collect())
+}
+
+fn check(random: &mut fastrand::Rng, operator: Operator, widths: &[u32], width: u32) {
+    let mut builder = builder(widths, &[width]);
+    let result = builder.apply(operator, &builder.arguments(), width);
+    builder.ret(&[result]);
+    let module = module(builder);
+    let code = Code::of(&module, 0);
+    for _ in 0..24 {
+        let values: Vec<Bits> = widths.iter().map(|&width| operand(random, width)).collect();
+        let due = vec![operator.eval(&values, width)];
+        assert_eq!(call(&code, &values, &mut 2), Ok(due), "{operator:?} of {values:?}");
+    }
+}
+
+#[test]
+fn steps_agree_with_the_operators_definitions() {
+    let random = &mut fastrand::Rng::with_seed(1);
+    for width in WIDTHS {
+        for (_, operator) in BINARY_OPERATORS {
+            check(random, operator, &[width; 2], width);
+        }
+        for predicate in Predicate::ALL {
+            check(random, Operator::Compare(predicate), &[width; 2], 1);
+        }
+        check(random, Operator::Select, &[1, width, width], width);
+        for wider in WIDTHS.into_iter().filter(|&wider| wider >= width) {
+            check(random, Operator::ZeroExtend, &[width], wider);
+            check(random, Operator::SignExtend, &[width], wider);
+            for low in [0, random.u32(..=wider - width), wider - width] {
+                check(random, Operator::Extract { low }, &[wider], width);
+            }
+            check(random, Operator::Concat, &[width, wider], width + wider);
+            check(random, Operator::Concat, &[width, 3, wider, width], 2 * width + wider + 3);
+        }
+    }
+}
+
+/// Blocks that pass four values around, in any order, along any edges.
+fn random_blocks(random: &mut fastrand::Rng, width: u32) -> Module {
+    let widths = [width, width, width, width + 1];
+    let mut builder = builder(&widths, &widths);
+    let blocks: Vec<_> = (0..4).map(|_| builder.add_block(&widths)).collect();
+    builder.jump(blocks[0], &builder.arguments());
+    for (position, &block) in blocks.iter().enumerate() {
+        builder.switch_to(block);
+        // The first block dominates the others, so they may read its parameters.
+        let mut narrow = [builder.block_params(blocks[0]), builder.block_params(block)].concat();
+        let mut wider = vec![narrow.remove(7), narrow.remove(3)];
+        let pick = |random: &mut fastrand::Rng, values: &[Value]| {
+            values[random.usize(..values.len()).max(random.usize(..values.len()))]
+        };
+        for _ in 0..random.usize(..8) {
+            let (a, b) = (pick(random, &narrow), pick(random, &narrow));
+            match random.u8(..6) {
+                0 => wider.push(builder.resize(a, width + 1)),
+                1 => narrow.push(builder.extract(pick(random, &wider), 1, width)),
+                2 => narrow.push(builder.constant(operand(random, width))),
+                3 => narrow.push(builder.binary(Operator::MinS, a, b)),
+                _ => narrow.push(builder.binary(Operator::Sub, a, b)),
+            }
+        }
+        let [first, second] = [(); 2].map(|()| {
+            let arguments = [&narrow, &narrow, &narrow, &wider].map(|values| pick(random, values));
+            Edge::new(blocks[random.usize(..blocks.len())], &arguments)
+        });
+        if position == blocks.len() - 1 {
+            builder.ret(&first.arguments);
+        } else if random.bool() {
+            builder.jump(first.target, &first.arguments);
+        } else {
+            let (a, b) = (pick(random, &narrow), pick(random, &narrow));
+            let condition = match random.choice(Predicate::ALL).filter(|_| random.u8(..4) > 0) {
+                Some(predicate) => builder.compare(predicate, a, b),
+                None => builder.extract(a, 0, 1),
+            };
+            builder.branch(condition, first, second);
+        }
+    }
+    module(builder)
+}
+
+/// Gives the results, the steps taken, and the sides of each block's branch.
+fn run_plainly(
+    function: &Function,
+    arguments: &[Bits],
+    most_steps: u64,
+) -> Option<(Vec<Bits>, u64, Vec<[bool; 2]>)> {
+    let mut values = vec![Bits::NONE; function.values.len()];
+    let mut sides = vec![[false; 2]; function.blocks.len()];
+    let (mut position, mut passed, mut steps) = (0, arguments.to_vec(), 0);
+    let read = |values: &[Bits], list: &[Value]| -> Vec<Bits> {
+        list.iter().map(|value| values[value.index()].clone()).collect()
+    };
+    loop {
+        let block = &function.blocks[position];
+        steps = Some(steps + block.instructions.len() as u64 + 1).filter(|&n| n <= most_steps)?;
+        block.params.iter().zip(passed).for_each(|(param, value)| values[param.index()] = value);
+        for instruction in &block.instructions {
+            values[instruction.action.results()[0].index()] = match &instruction.action {
+                Action::Constant { value, .. } => value.clone(),
+                Action::Apply { result, operator, operands } => {
+                    operator.eval(&read(&values, operands), function.width(*result))
+                }
+                _ => unreachable!("no other action is drawn"),
+            };
+        }
+        let edge = match &block.exit {
+            Exit::Jump(edge) => edge,
+            Exit::Branch { condition, taken, otherwise } => {
+                let side = usize::from(values[condition.index()].is_zero());
+                sides[position][side] = true;
+                [taken, otherwise][side]
+            }
+            Exit::Return(results) => return Some((read(&values, results), steps, sides)),
+        };
+        (position, passed) = (edge.target.index(), read(&values, &edge.arguments));
+    }
+}
+
+#[test]
+fn shared_cells_and_repeated_blocks_change_nothing() {
+    const STEPS: u64 = 200;
+    let (random, mut finished) = (&mut fastrand::Rng::with_seed(2), 0);
+    for case in 0..3000 {
+        let width = WIDTHS[case % WIDTHS.len()];
+        let module = random_blocks(random, width);
+        let arguments = [width, width, width, width + 1].map(|width| operand(random, width));
+        let (code, mut steps) = (Code::of(&module, 0), STEPS);
+        let mut interpreter = Interpreter::new(&code);
+        let results = interpreter.call(arguments.iter(), &mut [], &mut steps).map(Vec::from_iter);
+        let Some((due, cost, mut sides)) = run_plainly(&module.functions[0], &arguments, STEPS)
+        else {
+            assert!(matches!(results, Err(Fault::Unfinished { .. })), "case {case}");
+            continue;
+        };
+        assert_eq!((results, STEPS - steps), (Ok(due), cost), "case {case}");
+        sides.retain(|sides| sides.contains(&true));
+        assert!(interpreter.branches().map(|(_, sides)| sides).eq(sides), "case {case}");
+        finished += 1;
+    }
+    assert!(finished > 500);
+}
