@@ -9,16 +9,13 @@ use num_traits::{One, Zero};
 /// An unsigned value below 2^width. Width 0 is the payload of a `none` token.
 /// Binary operations take operands of one width and wrap.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Bits {
-    width: u32,
-    digits: Digits,
-}
+pub struct Bits(Digits);
 
-/// `Word` exactly when the width is at most 64.
+/// `Word` exactly when the width is at most 64. The width shares a word with the tag.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Digits {
-    Word(u64),
-    Wide(Box<BigUint>),
+    Word(u32, u64),
+    Wide(u32, Box<BigUint>),
 }
 
 /// The low `width` bits set, for a width of at most 64.
@@ -37,16 +34,15 @@ fn wide_mask(width: u32) -> BigUint {
 }
 
 impl Bits {
-    pub const NONE: Bits = Bits { width: 0, digits: Digits::Word(0) };
+    pub const NONE: Bits = Bits(Digits::Word(0, 0));
 
     /// Keeps the low `width` bits of `value`.
     #[inline(always)]
     pub fn new(width: u32, value: u64) -> Self {
-        let digits = match width {
-            0..=64 => Digits::Word(value & word_mask(width)),
-            _ => Digits::Wide(widened(value)),
-        };
-        Self { width, digits }
+        Self(match width {
+            0..=64 => Digits::Word(width, value & word_mask(width)),
+            _ => Digits::Wide(width, widened(value)),
+        })
     }
 
     pub fn from_i64(width: u32, value: i64) -> Self {
@@ -63,7 +59,7 @@ impl Bits {
             return Self::new(width, value.iter_u64_digits().next().unwrap_or(0));
         }
         let value = if value.bits() > width.into() { value & wide_mask(width) } else { value };
-        Self { width, digits: Digits::Wide(Box::new(value)) }
+        Self(Digits::Wide(width, Box::new(value)))
     }
 
     /// Keeps the low `width` bits of `value` in two's complement.
@@ -73,6 +69,7 @@ impl Bits {
     }
 
     /// From 64-bit words, the least significant first.
+    #[inline]
     pub fn from_words(width: u32, mut words: impl Iterator<Item = u64>) -> Self {
         if width <= 64 {
             return Self::new(width, words.next().unwrap_or(0));
@@ -103,14 +100,16 @@ impl Bits {
         Self::new(width, 1).shl(width.saturating_sub(1))
     }
 
+    #[inline]
     pub fn width(&self) -> u32 {
-        self.width
+        let (Digits::Word(width, _) | Digits::Wide(width, _)) = self.0;
+        width
     }
 
     pub fn to_unsigned(&self) -> BigUint {
-        match &self.digits {
-            Digits::Word(word) => (*word).into(),
-            Digits::Wide(wide) => (**wide).clone(),
+        match &self.0 {
+            Digits::Word(_, word) => (*word).into(),
+            Digits::Wide(_, wide) => (**wide).clone(),
         }
     }
 
@@ -122,34 +121,56 @@ impl Bits {
     /// The value, if the width is at most 64.
     #[inline]
     pub fn as_word(&self) -> Option<u64> {
-        if let Digits::Word(word) = self.digits { Some(word) } else { None }
+        if let Digits::Word(_, word) = self.0 { Some(word) } else { None }
     }
 
-    /// Takes another value. Copies only the word where it can.
+    /// Takes another value, with no call where both are words.
     #[inline(always)]
     pub fn assign(&mut self, other: &Self) {
-        match (&mut self.digits, &other.digits) {
-            (Digits::Word(word), Digits::Word(other)) => *word = *other,
-            (digits, other) => digits.clone_from(other),
+        match (&mut self.0, &other.0) {
+            (Digits::Word(width, word), &Digits::Word(new_width, new)) => {
+                (*width, *word) = (new_width, new)
+            }
+            _ => self.assign_wide(other),
         }
-        self.width = other.width;
+    }
+
+    #[cold]
+    fn assign_wide(&mut self, other: &Self) {
+        *self = other.clone();
+    }
+
+    /// Keeps the width, which `value` must fit.
+    #[inline(always)]
+    pub fn set_word(&mut self, value: u64) {
+        debug_assert_eq!(value & word_mask(self.width()), value);
+        match &mut self.0 {
+            Digits::Word(_, word) => *word = value,
+            Digits::Wide(..) => self.set_wide(value),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn set_wide(&mut self, value: u64) {
+        *self = Self::new(self.width(), value);
     }
 
     /// The low 64 bits.
     #[inline]
     pub fn low_word(&self) -> u64 {
-        match &self.digits {
-            Digits::Word(word) => *word,
-            Digits::Wide(wide) => wide.iter_u64_digits().next().unwrap_or(0),
+        match &self.0 {
+            Digits::Word(_, word) => *word,
+            Digits::Wide(_, wide) => wide.iter_u64_digits().next().unwrap_or(0),
         }
     }
 
     /// The 64 bits from position `64 * index` up.
     pub fn word(&self, index: usize) -> u64 {
-        match &self.digits {
-            Digits::Word(word) if index == 0 => *word,
-            Digits::Word(_) => 0,
-            Digits::Wide(wide) => wide.iter_u64_digits().nth(index).unwrap_or(0),
+        match &self.0 {
+            Digits::Word(_, word) if index == 0 => *word,
+            Digits::Word(_, _) => 0,
+            Digits::Wide(_, wide) => wide.iter_u64_digits().nth(index).unwrap_or(0),
         }
     }
 
@@ -161,9 +182,9 @@ impl Bits {
 
     #[inline]
     pub fn is_zero(&self) -> bool {
-        match &self.digits {
-            Digits::Word(word) => *word == 0,
-            Digits::Wide(wide) => wide.is_zero(),
+        match &self.0 {
+            Digits::Word(_, word) => *word == 0,
+            Digits::Wide(_, wide) => wide.is_zero(),
         }
     }
 
@@ -172,40 +193,42 @@ impl Bits {
     }
 
     pub fn is_ones(&self) -> bool {
-        self.count_ones() == self.width
+        self.count_ones() == self.width()
     }
 
     pub fn is_negative(&self) -> bool {
-        self.width > 0 && self.bit(self.width - 1)
+        self.width() > 0 && self.bit(self.width() - 1)
     }
 
     pub fn bit(&self, index: u32) -> bool {
-        match &self.digits {
-            Digits::Word(word) => index < 64 && word >> index & 1 == 1,
-            Digits::Wide(wide) => wide.bit(index.into()),
+        match &self.0 {
+            Digits::Word(_, word) => index < 64 && word >> index & 1 == 1,
+            Digits::Wide(_, wide) => wide.bit(index.into()),
         }
     }
 
     pub fn count_ones(&self) -> u32 {
-        match &self.digits {
-            Digits::Word(word) => word.count_ones(),
-            Digits::Wide(wide) => wide.count_ones() as u32,
+        match &self.0 {
+            Digits::Word(_, word) => word.count_ones(),
+            Digits::Wide(_, wide) => wide.count_ones() as u32,
         }
     }
 
     /// The position above the highest set bit; 0 for zero.
     pub fn significant_bits(&self) -> u32 {
-        match &self.digits {
-            Digits::Word(word) => u64::BITS - word.leading_zeros(),
-            Digits::Wide(wide) => wide.bits() as u32,
+        match &self.0 {
+            Digits::Word(_, word) => u64::BITS - word.leading_zeros(),
+            Digits::Wide(_, wide) => wide.bits() as u32,
         }
     }
 
     /// The position of the lowest set bit; the width for zero.
     pub fn trailing_zeros(&self) -> u32 {
-        match &self.digits {
-            Digits::Word(word) => word.trailing_zeros().min(self.width),
-            Digits::Wide(wide) => wide.trailing_zeros().map_or(self.width, |zeros| zeros as u32),
+        match &self.0 {
+            Digits::Word(_, word) => word.trailing_zeros().min(self.width()),
+            Digits::Wide(_, wide) => {
+                wide.trailing_zeros().map_or(self.width(), |zeros| zeros as u32)
+            }
         }
     }
 
@@ -220,10 +243,10 @@ impl Bits {
         word: impl FnOnce(u64, u64) -> u64,
         wide: impl FnOnce(BigUint, BigUint) -> BigUint,
     ) -> Self {
-        debug_assert_eq!(self.width, other.width);
-        match (&self.digits, &other.digits) {
-            (Digits::Word(a), Digits::Word(b)) => Self::new(self.width, word(*a, *b)),
-            _ => Self::from_unsigned(self.width, wide(self.to_unsigned(), other.to_unsigned())),
+        debug_assert_eq!(self.width(), other.width());
+        match (&self.0, &other.0) {
+            (Digits::Word(_, a), Digits::Word(_, b)) => Self::new(self.width(), word(*a, *b)),
+            _ => Self::from_unsigned(self.width(), wide(self.to_unsigned(), other.to_unsigned())),
         }
     }
 
@@ -232,7 +255,7 @@ impl Bits {
     }
 
     pub fn sub(&self, other: &Self) -> Self {
-        self.combine(other, u64::wrapping_sub, |a, b| a + (BigUint::one() << self.width) - b)
+        self.combine(other, u64::wrapping_sub, |a, b| a + (BigUint::one() << self.width()) - b)
     }
 
     pub fn mul(&self, other: &Self) -> Self {
@@ -242,7 +265,7 @@ impl Bits {
     /// Unsigned. `x / 0` is all ones.
     pub fn div(&self, other: &Self) -> Self {
         if other.is_zero() {
-            return Self::ones(self.width);
+            return Self::ones(self.width());
         }
         self.combine(other, |a, b| a / b, |a, b| a / b)
     }
@@ -268,11 +291,11 @@ impl Bits {
     }
 
     pub fn not(&self) -> Self {
-        self.combine(self, |a, _| !a, |a, _| a ^ wide_mask(self.width))
+        self.combine(self, |a, _| !a, |a, _| a ^ wide_mask(self.width()))
     }
 
     pub fn neg(&self) -> Self {
-        Self::zero(self.width).sub(self)
+        Self::zero(self.width()).sub(self)
     }
 
     /// The absolute value, to be read as unsigned.
@@ -281,14 +304,14 @@ impl Bits {
     }
 
     pub fn shl(&self, amount: u32) -> Self {
-        if amount >= self.width {
-            return Self::zero(self.width);
+        if amount >= self.width() {
+            return Self::zero(self.width());
         }
         self.combine(self, |a, _| a << amount, |a, _| a << amount)
     }
 
     pub fn shr(&self, amount: u32) -> Self {
-        self.extract(amount, self.width)
+        self.extract(amount, self.width())
     }
 
     pub fn signed_shr(&self, amount: u32) -> Self {
@@ -296,15 +319,26 @@ impl Bits {
     }
 
     /// `width` bits from position `low` up; bits past the top read as zero.
-    #[inline]
+    #[inline(always)]
     pub fn extract(&self, low: u32, width: u32) -> Self {
-        match &self.digits {
-            Digits::Word(word) => Self::new(width, word.checked_shr(low).unwrap_or(0)),
-            Digits::Wide(wide) => Self::from_unsigned(width, &**wide >> low),
+        match &self.0 {
+            Digits::Word(_, word) => Self::new(width, word.checked_shr(low).unwrap_or(0)),
+            Digits::Wide(_, wide) => Self::extract_wide(wide, low, width),
         }
     }
 
+    fn extract_wide(wide: &BigUint, low: u32, width: u32) -> Self {
+        if width > 64 {
+            return Self::from_unsigned(width, wide >> low);
+        }
+        let mut digits = wide.iter_u64_digits();
+        let [first, second] = [digits.nth(low as usize / 64), digits.next()]
+            .map(|digit| u128::from(digit.unwrap_or(0)));
+        Self::new(width, ((second << 64 | first) >> (low % 64)) as u64)
+    }
+
     /// Truncates or zero-extends.
+    #[inline]
     pub fn resize(&self, width: u32) -> Self {
         self.extract(0, width)
     }
@@ -316,13 +350,13 @@ impl Bits {
 
     /// `self` in the high bits and `low` below it.
     pub fn concat(&self, low: &Self) -> Self {
-        let width = self.width + low.width;
-        self.resize(width).shl(low.width).or(&low.resize(width))
+        let width = self.width() + low.width();
+        self.resize(width).shl(low.width()).or(&low.resize(width))
     }
 
     pub fn unsigned_cmp(&self, other: &Self) -> Ordering {
-        match (&self.digits, &other.digits) {
-            (Digits::Word(a), Digits::Word(b)) => a.cmp(b),
+        match (&self.0, &other.0) {
+            (Digits::Word(_, a), Digits::Word(_, b)) => a.cmp(b),
             _ => self.to_unsigned().cmp(&other.to_unsigned()),
         }
     }
@@ -335,24 +369,24 @@ impl Bits {
 /// Unsigned decimal.
 impl fmt::Display for Bits {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.digits {
-            Digits::Word(word) => fmt::Display::fmt(word, f),
-            Digits::Wide(wide) => fmt::Display::fmt(wide, f),
+        match &self.0 {
+            Digits::Word(_, word) => fmt::Display::fmt(word, f),
+            Digits::Wide(_, wide) => fmt::Display::fmt(wide, f),
         }
     }
 }
 
 impl fmt::LowerHex for Bits {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.digits {
-            Digits::Word(word) => fmt::LowerHex::fmt(word, f),
-            Digits::Wide(wide) => fmt::LowerHex::fmt(&**wide, f),
+        match &self.0 {
+            Digits::Word(_, word) => fmt::LowerHex::fmt(word, f),
+            Digits::Wide(_, wide) => fmt::LowerHex::fmt(&**wide, f),
         }
     }
 }
 
 impl fmt::Debug for Bits {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{self}:i{}", self.width)
+        write!(f, "{self}:i{}", self.width())
     }
 }

@@ -41,6 +41,7 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn run() -> ExitCode {
+    output::survive_the_file_size_limit();
     let outcome = match Command::parse() {
         Command::Build(args) => build::run(&args),
         Command::Opt(args) => opt::run(&args),

@@ -4,12 +4,22 @@ use std::fmt::Display;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use tempfile::NamedTempFile;
 
 use crate::base::diagnostic::{Diagnostic, Source};
 use crate::base::error::{Error, ErrorKind};
+
+/// A write past `ulimit -f` raises a signal that would end the process on the spot. Once it is
+/// caught, the write fails as one to a full disk does.
+pub fn survive_the_file_size_limit() {
+    #[cfg(unix)]
+    let _ =
+        signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::new(AtomicBool::new(false)));
+}
 
 pub fn print(text: impl AsRef<[u8]>) -> Result<(), Error> {
     let mut stdout = io::stdout().lock();

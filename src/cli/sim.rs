@@ -30,6 +30,13 @@ pub struct Args {
     compile: CompileArgs,
 }
 
+#[derive(serde::Serialize)]
+struct Json<T> {
+    #[serde(flatten)]
+    outcome: T,
+    repeat: Option<String>,
+}
+
 pub fn run(args: &Args) -> Result<ExitCode, Error> {
     for input in [args.input.clone()].into_iter().chain(args.run.vector_file(&args.input)) {
         output::refuse_overwriting(&input, args.vcd.as_deref())?;
@@ -47,9 +54,8 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
         output::write_file(path, waves::record(&bench, &outcome, &mut model))?;
     }
     if args.json {
-        let mut json = outcome.json();
-        json["repeat"] = repeat.into();
-        output::print(format!("{json}\n"))?;
+        let json = serde_json::to_string(&Json { outcome: outcome.json(), repeat });
+        output::print(json.expect("every key is a string") + "\n")?;
     } else {
         output::print(format!("{}{outcome}\n", outcome.results()))?;
     }

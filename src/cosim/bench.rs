@@ -95,7 +95,7 @@ impl<'c> Bench<'c> {
         &self,
         reference: Option<&Reference>,
         conditions: Conditions,
-    ) -> (Case, Findings) {
+    ) -> (Case<'_>, Findings) {
         let Some(vectors) = &self.vectors else {
             let reference = reference.expect("`new` refuses a run with nothing to compare");
             let (draw, findings) = stimulus::search(

@@ -1,5 +1,7 @@
 //! The inputs of a run, with what is due on them.
 
+use std::borrow::Cow;
+
 use super::vectors::Vectors;
 use crate::reference::{
     Answer, Budget, Certainty, MemoryFacts, OutputFacts, Reference, Stop, Tokens,
@@ -12,8 +14,8 @@ const FIRST_STEPS: u64 = 200_000;
 /// What it gets then in any case: the compiler may have folded much of its work away.
 const LATER_STEPS: u64 = 10_000_000;
 
-pub struct Case {
-    pub stimulus: Tokens,
+pub struct Case<'v> {
+    pub stimulus: Cow<'v, Tokens>,
     /// What the source does; absent if it cannot be run.
     pub answer: Option<Answer>,
     /// What the vector file expects, if it lists outputs.
@@ -22,13 +24,13 @@ pub struct Case {
     pub most_tokens: usize,
 }
 
-impl Case {
+impl<'v> Case<'v> {
     pub fn drawn(stimulus: Tokens, answer: Answer, most_tokens: usize) -> Self {
-        Self { stimulus, answer: Some(answer), given: None, most_tokens }
+        Self { stimulus: Cow::Owned(stimulus), answer: Some(answer), given: None, most_tokens }
     }
 
     /// `cycles` is how long the circuit has been seen to run, which bounds what the source can need.
-    pub fn of_vectors(vectors: &Vectors, reference: Option<&Reference>, cycles: u64) -> Self {
+    pub fn of_vectors(vectors: &'v Vectors, reference: Option<&Reference>, cycles: u64) -> Self {
         let size = reference.map_or(0, Reference::size);
         let steps = size.saturating_mul(64 + 4 * cycles).saturating_add(if cycles == 0 {
             FIRST_STEPS
@@ -54,7 +56,7 @@ impl Case {
                 }
             }
         }
-        Self { stimulus: stimulus.clone(), answer, given, most_tokens }
+        Self { stimulus: Cow::Borrowed(stimulus), answer, given, most_tokens }
     }
 
     pub fn is_given(&self) -> bool {

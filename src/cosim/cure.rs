@@ -21,7 +21,7 @@ struct Progress {
 
 impl Progress {
     fn of(plan: &Plan, trace: &Trace) -> Self {
-        let inputs = if plan.is_met_by(&trace.record) {
+        let inputs = if plan.is_met_by(&trace.record.arrivals) {
             usize::MAX
         } else {
             trace.record.taken.iter().sum()

@@ -3,7 +3,7 @@
 //! Everything that it drives is registered, and in cycle 0 nothing is valid or ready.
 
 use super::options::Conditions;
-use crate::base::bits::Bits;
+use crate::base::bits::{Bits, word_mask};
 use crate::base::diagnostic::Diagnostic;
 use crate::graph::flat::address_fault;
 use crate::interface::{Access, Interface, Role};
@@ -15,17 +15,13 @@ const OUTSTANDING: usize = 2;
 
 pub struct Environment<'a> {
     interface: &'a Interface,
-    stimulus: &'a Tokens,
-    /// How many tokens each output may give.
-    room: &'a [usize],
     stalls: Stalls,
     pub pins: Vec<Pin>,
-    /// Positions in `pins`.
-    inputs: Vec<usize>,
-    outputs: Vec<usize>,
+    inputs: Vec<Input<'a>>,
+    outputs: Vec<Output>,
     /// Loads first: in one cycle they see memory as it was.
     ports: Vec<Port>,
-    pub record: Record,
+    record: Record,
 }
 
 /// What has happened at the ports.
@@ -47,21 +43,36 @@ pub enum Traffic {
     Tokens,
 }
 
+#[derive(Clone)]
 struct Stalls {
     percent: u8,
     random: fastrand::Rng,
 }
 
 impl Stalls {
-    #[inline]
+    #[inline(always)]
     fn now(&mut self) -> bool {
-        self.percent > 0 && self.random.u8(..100) < self.percent
+        self.random.u8(..100) < self.percent
     }
+}
+
+struct Input<'a> {
+    /// A position in `Environment::pins`, as are the others.
+    pin: usize,
+    /// Begins with the token on offer, if there is one.
+    left: &'a [Bits],
+}
+
+struct Output {
+    pin: usize,
+    /// How many more tokens it may give.
+    room: usize,
 }
 
 struct Port {
     memory: usize,
-    is_store: bool,
+    /// The width of the data below a store's address.
+    stored: Option<u32>,
     pins: Access,
     /// A ring. Each entry is a request until it has been served, and then the reply.
     entries: [Bits; OUTSTANDING],
@@ -71,39 +82,39 @@ struct Port {
     answered: usize,
 }
 
-impl Port {
-    fn has_room(&self) -> bool {
-        self.requested - self.answered < OUTSTANDING
-    }
-}
-
 impl<'a> Environment<'a> {
     pub fn new(
         interface: &'a Interface,
         stimulus: &'a Tokens,
-        room: &'a [usize],
+        room: &[usize],
         conditions: Conditions,
     ) -> Self {
         let with_role = |is: fn(Role) -> bool| -> Vec<usize> {
             (0..interface.channels.len()).filter(|&pin| is(interface.channels[pin].role)).collect()
         };
-        let (inputs, outputs) = (
-            with_role(|role| matches!(role, Role::Input(_))),
-            with_role(|role| matches!(role, Role::Output(_))),
-        );
+        let inputs = with_role(|role| matches!(role, Role::Input(_))).into_iter();
+        let inputs: Vec<_> =
+            inputs.zip(&stimulus.channels).map(|(pin, left)| Input { pin, left }).collect();
+        let outputs = with_role(|role| matches!(role, Role::Output(_))).into_iter();
+        let outputs: Vec<_> = outputs.zip(room).map(|(pin, &room)| Output { pin, room }).collect();
         let mut ports = Vec::new();
         for (memory, definition) in interface.memories.iter().enumerate() {
-            let port = |is_store, pins| Port {
+            let port = |stored, pins| Port {
                 memory,
-                is_store,
+                stored,
                 pins,
                 entries: [Bits::NONE; OUTSTANDING],
                 requested: 0,
                 answered: 0,
                 served: 0,
             };
-            ports.extend(definition.loads.iter().map(|&pins| port(false, pins)));
-            ports.extend(definition.stores.iter().map(|&pins| port(true, pins)));
+            ports.extend(definition.loads.iter().map(|&pins| port(None, pins)));
+            ports.extend(
+                definition
+                    .stores
+                    .iter()
+                    .map(|&pins| port(Some(definition.ty.element.width()), pins)),
+            );
         }
         let record = Record {
             tokens: Tokens {
@@ -111,7 +122,7 @@ impl<'a> Environment<'a> {
                 memories: stimulus.memories.clone(),
             },
             arrivals: vec![Vec::new(); outputs.len()],
-            taken: vec![0; inputs.len()],
+            taken: stimulus.channels.iter().map(Vec::len).collect(),
             last_store: None,
         };
         let stalls = Stalls {
@@ -119,115 +130,201 @@ impl<'a> Environment<'a> {
             random: fastrand::Rng::with_seed(!conditions.seed),
         };
         let pins = interface.channels.iter().map(|port| Pin::idle(port.ty.width())).collect();
-        Self { interface, stimulus, room, stalls, pins, inputs, outputs, ports, record }
+        Self { interface, stalls, pins, inputs, outputs, ports, record }
+    }
+
+    /// The cycle of each output token so far.
+    pub fn arrivals(&self) -> &[Vec<u64>] {
+        &self.record.arrivals
+    }
+
+    pub fn into_record(mut self) -> Record {
+        self.record
+            .taken
+            .iter_mut()
+            .zip(self.inputs)
+            .for_each(|(all, input)| *all -= input.left.len());
+        self.record
     }
 
     /// Samples the settled pins at the edge that ends `cycle`, and drives them for the next.
+    #[inline]
     pub fn edge(&mut self, cycle: u64) -> Result<Traffic, Diagnostic> {
-        let is_busy = self.feed() | self.drain(cycle);
-        let mut traffic = if is_busy { Traffic::Tokens } else { Traffic::Nothing };
-        for port in 0..self.ports.len() {
-            if self.serve(port, cycle)? {
-                traffic = traffic.max(if self.ports[port].is_store {
-                    Traffic::Tokens
-                } else {
-                    Traffic::LoadsOnly
-                });
+        let traffic = match self.stalls.percent {
+            0 => self.edge_with(cycle, || false),
+            _ => {
+                let mut stalls = self.stalls.clone();
+                let traffic = self.edge_with(cycle, || stalls.now());
+                self.stalls = stalls;
+                traffic
+            }
+        };
+        traffic.map_err(|stray| self.fault(&stray))
+    }
+
+    #[inline(never)]
+    fn edge_with(
+        &mut self,
+        cycle: u64,
+        mut stalls: impl FnMut() -> bool,
+    ) -> Result<Traffic, Stray> {
+        let (pins, record, mut has_tokens) = (&mut self.pins[..], &mut self.record, false);
+        for input in &mut self.inputs {
+            has_tokens |= input.feed(&mut pins[input.pin], &mut stalls);
+        }
+        for (index, Output { pin, room }) in self.outputs.iter_mut().enumerate() {
+            let pin = &mut pins[*pin];
+            if pin.valid {
+                has_tokens |= *room > 0;
+                if pin.ready {
+                    record.tokens.channels[index].push(pin.data.clone());
+                    record.arrivals[index].push(cycle);
+                    *room -= 1;
+                }
+            }
+            pin.ready = *room > 0 && !stalls();
+        }
+        let mut traffic = if has_tokens { Traffic::Tokens } else { Traffic::Nothing };
+        let never_stalls = self.stalls.percent == 0;
+        for port in &mut self.ports {
+            let pins = pins.get_disjoint_mut([port.pins.request, port.pins.reply]);
+            let [request, reply] = pins.expect("a port has two pins");
+            let is_busy = match never_stalls && port.keeps_up(reply) {
+                true => port.serve_at_once(request, reply, record, cycle)?,
+                false => port.serve(request, reply, record, cycle, &mut stalls)?,
+            };
+            if is_busy {
+                let own = if port.stored.is_some() { Traffic::Tokens } else { Traffic::LoadsOnly };
+                traffic = traffic.max(own);
             }
         }
         Ok(traffic)
     }
 
-    fn feed(&mut self) -> bool {
-        let mut is_busy = false;
-        for ((&pin, tokens), taken) in
-            self.inputs.iter().zip(&self.stimulus.channels).zip(&mut self.record.taken)
-        {
-            let pin = &mut self.pins[pin];
-            if pin.moves() {
-                (*taken, is_busy) = (*taken + 1, true);
-                withdraw(pin);
-            }
-            if !pin.valid
-                && let Some(token) = tokens.get(*taken)
-            {
-                is_busy = true;
-                if !self.stalls.now() {
-                    offer(pin, token);
-                }
-            }
-        }
-        is_busy
+    #[cold]
+    fn fault(&self, stray: &Stray) -> Diagnostic {
+        let size = self.interface.memories[stray.memory].ty.size();
+        let fault = address_fault(None, &Bits::new(64, stray.address), size);
+        let message = format!("{}: {}", self.interface.channels[stray.pin].name, fault.message);
+        Diagnostic { message, ..fault }
     }
+}
 
-    fn drain(&mut self, cycle: u64) -> bool {
-        let mut is_busy = false;
-        for (output, &pin) in self.outputs.iter().enumerate() {
-            let (pin, tokens) = (&mut self.pins[pin], &mut self.record.tokens.channels[output]);
-            is_busy |= pin.valid && tokens.len() < self.room[output];
-            if pin.moves() {
-                tokens.push(pin.data.clone());
-                self.record.arrivals[output].push(cycle);
+/// A request for an element that its memory does not have.
+struct Stray {
+    memory: usize,
+    pin: usize,
+    address: u64,
+}
+
+impl Input<'_> {
+    /// Says whether it has been busy.
+    #[inline(always)]
+    fn feed(&mut self, pin: &mut Pin, stalls: &mut impl FnMut() -> bool) -> bool {
+        let has_moved = pin.valid;
+        if pin.valid {
+            if !pin.ready {
+                return false;
             }
-            pin.ready = tokens.len() < self.room[output] && !self.stalls.now();
+            self.left = &self.left[1..];
         }
-        is_busy
+        match self.left.first() {
+            Some(token) if !stalls() => offer(pin, token),
+            _ if has_moved => withdraw(pin),
+            _ => {}
+        }
+        has_moved || !self.left.is_empty()
+    }
+}
+
+impl Port {
+    fn has_room(&self) -> bool {
+        self.requested - self.answered < OUTSTANDING
     }
 
     /// Without stalls an access happens as its reply is raised, a cycle after the request. With
-    /// them it may happen at any time in between.
-    fn serve(&mut self, index: usize, cycle: u64) -> Result<bool, Diagnostic> {
-        let port = &mut self.ports[index];
-        let Access { request, reply } = port.pins;
-        let mut is_busy = self.pins[reply].moves();
+    /// them it may happen at any time in between. Says whether the port has been busy.
+    #[inline(never)]
+    fn serve(
+        &mut self,
+        request: &mut Pin,
+        reply: &mut Pin,
+        record: &mut Record,
+        cycle: u64,
+        stalls: &mut impl FnMut() -> bool,
+    ) -> Result<bool, Stray> {
+        let mut is_busy = reply.moves();
         if is_busy {
-            withdraw(&mut self.pins[reply]);
-            port.answered += 1;
+            withdraw(reply);
+            self.answered += 1;
         }
-        is_busy |= self.pins[request].valid && port.has_room();
-        if self.pins[request].moves() {
-            port.entries[port.requested % OUTSTANDING].assign(&self.pins[request].data);
-            port.requested += 1;
+        is_busy |= request.valid && self.has_room();
+        if request.moves() {
+            self.entries[self.requested % OUTSTANDING].assign(&request.data);
+            self.requested += 1;
         }
-        let is_due = !self.pins[reply].valid && port.answered < port.requested;
-        let replies = is_due && !self.stalls.now();
-        self.pins[request].ready = port.has_room() && !self.stalls.now();
-        if replies && port.served == port.answered
-            || port.served < port.requested && self.stalls.now()
-        {
-            self.access(index, cycle)?;
+        let is_due = !reply.valid && self.answered < self.requested;
+        let replies = is_due && !stalls();
+        request.ready = self.has_room() && !stalls();
+        if replies && self.served == self.answered || self.served < self.requested && stalls() {
+            let position = self.served % OUTSTANDING;
+            let answer = self.access(&self.entries[position], record, cycle)?;
+            self.entries[position].assign(answer);
+            self.served += 1;
         }
         if replies {
-            let port = &self.ports[index];
-            offer(&mut self.pins[reply], &port.entries[port.answered % OUTSTANDING]);
+            offer(reply, &self.entries[self.answered % OUTSTANDING]);
         }
         Ok(is_busy || is_due)
     }
 
-    fn access(&mut self, port: usize, cycle: u64) -> Result<(), Diagnostic> {
-        let port = &mut self.ports[port];
-        let (ty, contents) = (
-            &self.interface.memories[port.memory].ty,
-            &mut self.record.tokens.memories[port.memory],
-        );
-        let entry = &mut port.entries[port.served % OUTSTANDING];
-        let data_width = if port.is_store { ty.element.width() } else { 0 };
-        let address =
-            if port.is_store { entry.extract(data_width, 64).low_word() } else { entry.low_word() };
-        let Some(element) = contents.get_mut(address as usize) else {
-            let fault = address_fault(None, &Bits::new(64, address), ty.size());
-            let message =
-                format!("{}: {}", self.interface.channels[port.pins.request].name, fault.message);
-            return Err(Diagnostic { message, ..fault });
-        };
-        if port.is_store {
-            *element = std::mem::replace(entry, Bits::NONE).resize(data_width);
-            self.record.last_store = Some(cycle);
-        } else {
-            entry.assign(element);
+    /// Whether no request is left once this edge has passed.
+    #[inline(always)]
+    fn keeps_up(&self, reply: &Pin) -> bool {
+        self.requested - self.answered == usize::from(reply.moves())
+    }
+
+    /// What `serve` does for a port that keeps up and never stalls.
+    #[inline(always)]
+    fn serve_at_once(
+        &mut self,
+        request: &mut Pin,
+        reply: &mut Pin,
+        record: &mut Record,
+        cycle: u64,
+    ) -> Result<bool, Stray> {
+        let is_busy = reply.valid || request.valid;
+        self.answered = self.requested;
+        if request.moves() {
+            offer(reply, self.access(&request.data, record, cycle)?);
+            self.requested += 1;
+            self.served = self.requested;
+        } else if reply.valid {
+            withdraw(reply);
         }
-        port.served += 1;
-        Ok(())
+        request.ready = true;
+        Ok(is_busy)
+    }
+
+    /// Gives the reply.
+    #[inline(always)]
+    fn access<'r>(
+        &self,
+        request: &Bits,
+        record: &'r mut Record,
+        cycle: u64,
+    ) -> Result<&'r Bits, Stray> {
+        let address = match self.stored {
+            Some(width) => request.extract(width, 64).low_word(),
+            None => request.low_word(),
+        };
+        let element = record.tokens.memories[self.memory].get_mut(address as usize);
+        let element =
+            element.ok_or(Stray { memory: self.memory, pin: self.pins.request, address })?;
+        let Some(width) = self.stored else { return Ok(element) };
+        element.assign(&request.resize(width));
+        record.last_store = Some(cycle);
+        Ok(const { &Bits::NONE })
     }
 }
 
@@ -242,7 +339,7 @@ fn offer(pin: &mut Pin, token: &Bits) {
 fn withdraw(pin: &mut Pin) {
     pin.valid = false;
     match pin.data.as_word() {
-        Some(word) => pin.data.assign(&Bits::new(pin.data.width().min(64), !word)),
+        Some(word) => pin.data.set_word(word ^ word_mask(pin.data.width())),
         None => pin.data = pin.data.not(),
     }
 }

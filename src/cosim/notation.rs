@@ -1,6 +1,7 @@
 //! Writes tokens as a vector file has them.
 
-use serde_json::{Map, Value};
+use serde::{Serialize, Serializer};
+use serde_json::Value;
 
 use crate::base::bits::Bits;
 use crate::base::diagnostic::excerpt;
@@ -31,35 +32,62 @@ pub fn spelled(value: &Bits, ty: &Type) -> String {
     }
 }
 
-pub fn channels<'a>(
-    ports: impl Iterator<Item = &'a ChannelPort>,
-    tokens: &[Vec<Bits>],
-) -> Map<String, Value> {
+/// The tokens of some channels, or the elements of some memories. They become text only on demand,
+/// which a long run may never make.
+#[derive(Debug, Default)]
+pub struct Listing(pub Vec<(String, Values)>);
+
+#[derive(Debug)]
+pub enum Values {
+    /// Of a channel without data.
+    Count(usize),
+    List(Type, Vec<Bits>),
+}
+
+impl Serialize for Listing {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, values)| (name, values)))
+    }
+}
+
+impl Serialize for Values {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Count(count) => count.serialize(serializer),
+            Self::List(Type::Int(..=64) | Type::Index, values) => {
+                serializer.collect_seq(values.iter().map(Bits::low_word))
+            }
+            Self::List(ty, values) => {
+                serializer.collect_seq(values.iter().map(|value| token(value, ty)))
+            }
+        }
+    }
+}
+
+pub fn channels<'a>(ports: impl Iterator<Item = &'a ChannelPort>, tokens: &[Vec<Bits>]) -> Listing {
     let stream = |port: &ChannelPort, values: &[Bits]| match port.ty.width() {
-        0 => values.len().into(),
-        _ => values.iter().map(|value| token(value, &port.ty)).collect(),
+        0 => Values::Count(values.len()),
+        _ => Values::List(port.ty.clone(), values.into()),
     };
-    ports.zip(tokens).map(|(port, values)| (port.name.clone(), stream(port, values))).collect()
+    let streams = ports.zip(tokens).map(|(port, values)| (port.name.clone(), stream(port, values)));
+    Listing(streams.collect())
 }
 
 /// Each memory that has changed, with its final contents.
-pub fn changed_memories(
-    interface: &Interface,
-    before: &Tokens,
-    after: &Tokens,
-) -> Map<String, Value> {
+pub fn changed_memories(interface: &Interface, before: &Tokens, after: &Tokens) -> Listing {
     let memories = interface.memories.iter().zip(before.memories.iter().zip(&after.memories));
     let changed = memories.filter(|(_, (before, after))| before != after);
-    changed
-        .map(|(memory, (before, after))| (memory.name.clone(), contents(&memory.ty, before, after)))
-        .collect()
+    let listed = changed.map(|(memory, (before, after))| {
+        (memory.name.clone(), contents(&memory.ty, before, after))
+    });
+    Listing(listed.collect())
 }
 
 /// A memory of no declared size ends with the last element that is or was in use.
-fn contents(ty: &MemoryType, before: &[Bits], after: &[Bits]) -> Value {
+fn contents(ty: &MemoryType, before: &[Bits], after: &[Bits]) -> Values {
     let used = |contents: &[Bits]| {
         contents.iter().rposition(|value| !value.is_zero()).map_or(0, |last| last + 1)
     };
     let length = if ty.open { used(before).max(used(after)) } else { after.len() };
-    after[..length].iter().map(|value| token(value, &ty.element)).collect()
+    Values::List(ty.element.clone(), after[..length].into())
 }

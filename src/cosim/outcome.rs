@@ -3,10 +3,10 @@
 use std::fmt::{self, Write};
 
 use serde::Serialize;
-use serde_json::{Map, Value, json};
 
 use super::coverage::Gap;
 use super::explanation::{Explanation, shortened};
+use super::notation::{Listing, Values, token};
 use super::options::Conditions;
 use super::run::Trace;
 use super::verdict::{Failure, Kind};
@@ -31,12 +31,29 @@ pub struct Outcome {
     /// The random inputs on which the source did not finish or went out of range.
     pub(super) set_aside: usize,
     /// Of the run that failed, or else of the first.
-    pub(super) outputs: Map<String, Value>,
-    pub(super) memories: Map<String, Value>,
+    pub(super) outputs: Listing,
+    pub(super) memories: Listing,
     pub(super) endless: Vec<String>,
     pub(super) problem: Option<Problem>,
     pub(super) warnings: Vec<String>,
     gaps: Vec<Gap>,
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    version: u32,
+    file: &'a str,
+    top: &'a str,
+    passed: bool,
+    cycles: u64,
+    compared: usize,
+    set_aside: usize,
+    runs: &'a [RunSummary],
+    outputs: &'a Listing,
+    memories: &'a Listing,
+    unexercised: &'a [Gap],
+    warnings: &'a [String],
+    failure: Option<&'a Problem>,
 }
 
 #[derive(Debug, Serialize)]
@@ -131,25 +148,25 @@ impl Outcome {
 
     /// The object that `--json` prints.
     pub fn to_json(&self) -> String {
-        self.json().to_string()
+        serde_json::to_string(&self.json()).expect("every key is a string")
     }
 
-    pub(crate) fn json(&self) -> Value {
-        json!({
-            "version": JSON_VERSION,
-            "file": self.file,
-            "top": self.top,
-            "passed": self.passed(),
-            "cycles": self.cycles(),
-            "compared": self.compared(),
-            "set_aside": self.set_aside,
-            "runs": self.runs,
-            "outputs": self.outputs,
-            "memories": self.memories,
-            "unexercised": self.gaps,
-            "warnings": self.warnings,
-            "failure": self.problem,
-        })
+    pub(crate) fn json(&self) -> impl Serialize {
+        Json {
+            version: JSON_VERSION,
+            file: &self.file,
+            top: &self.top,
+            passed: self.passed(),
+            cycles: self.cycles(),
+            compared: self.compared(),
+            set_aside: self.set_aside,
+            runs: &self.runs,
+            outputs: &self.outputs,
+            memories: &self.memories,
+            unexercised: &self.gaps,
+            warnings: &self.warnings,
+            failure: self.problem.as_ref(),
+        }
     }
 
     /// The seed and stalls of the run that failed.
@@ -235,13 +252,20 @@ impl Outcome {
     /// What came out, where no vector file says what should.
     pub(crate) fn results(&self) -> String {
         let mut text = String::new();
-        for (name, value) in
-            self.outputs.iter().chain(&self.memories).filter(|_| !self.is_given && !self.is_random)
+        for (name, value) in self
+            .outputs
+            .0
+            .iter()
+            .chain(&self.memories.0)
+            .filter(|_| !self.is_given && !self.is_random)
         {
-            let shown = match value.as_array() {
-                Some(tokens) => {
-                    let shown: Vec<String> =
-                        tokens.iter().take(MOST_SHOWN).map(Value::to_string).collect();
+            let shown = match value {
+                Values::List(ty, tokens) => {
+                    let shown: Vec<String> = tokens
+                        .iter()
+                        .take(MOST_SHOWN)
+                        .map(|value| token(value, ty).to_string())
+                        .collect();
                     let rest = tokens.len() - shown.len();
                     format!(
                         "[{}{}]",
@@ -249,7 +273,7 @@ impl Outcome {
                         if rest > 0 { format!(", ... {rest} more") } else { String::new() }
                     )
                 }
-                None => count(value.as_u64().unwrap_or(0) as usize, "token"),
+                Values::Count(tokens) => count(*tokens, "token"),
             };
             let _ = writeln!(text, "{name}: {shown}");
         }

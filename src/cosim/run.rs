@@ -4,7 +4,7 @@ use super::device::{Device, Fault};
 use super::environment::{Environment, Record, Traffic};
 use super::options::Conditions;
 use crate::interface::Interface;
-use crate::model::{Model, Pin, Snapshot};
+use crate::model::{Pin, Snapshot};
 use crate::reference::Tokens;
 
 /// For how many cycles at the end of a run it is noted which channels move.
@@ -61,8 +61,8 @@ impl Trace {
 }
 
 impl Plan<'_> {
-    pub fn is_met_by(&self, record: &Record) -> bool {
-        record.arrivals.iter().zip(&self.wanted).all(|(arrivals, &wanted)| arrivals.len() >= wanted)
+    pub fn is_met_by(&self, arrivals: &[Vec<u64>]) -> bool {
+        arrivals.iter().zip(&self.wanted).all(|(arrivals, &wanted)| arrivals.len() >= wanted)
     }
 
     pub fn run(&self, device: &mut dyn Device) -> Trace {
@@ -95,9 +95,8 @@ impl Plan<'_> {
                         .for_each(|(channel, moving)| *moving |= model.moves(channel));
                 }
                 let traffic = environment.edge(cycle).map_err(Fault::Range)?;
-                watch.note(cycle, traffic, device.model(), || {
-                    self.patience(&environment.record, device)
-                });
+                watch
+                    .note(cycle, traffic, device, || self.patience(environment.arrivals(), device));
                 if cycle == watch.last_cycle {
                     return Ok(());
                 }
@@ -109,7 +108,7 @@ impl Plan<'_> {
         let limit = Ending::Limit { ports_were_busy: watch.last_traffic >= watch.first_watched };
         let ending = fault.or(watch.ending).unwrap_or(limit);
         Trace {
-            record: environment.record,
+            record: environment.into_record(),
             ending,
             last_cycle: cycle,
             last_traffic: watch.last_traffic,
@@ -117,8 +116,8 @@ impl Plan<'_> {
         }
     }
 
-    fn patience(&self, record: &Record, device: &dyn Device) -> Option<u64> {
-        self.is_met_by(record)
+    fn patience(&self, arrivals: &[Vec<u64>], device: &dyn Device) -> Option<u64> {
+        self.is_met_by(arrivals)
             .then_some(self.patience)
             .or(device.model().is_none().then_some(BLIND_PATIENCE))
     }
@@ -155,7 +154,7 @@ impl Watch {
         &mut self,
         cycle: u64,
         traffic: Traffic,
-        model: Option<&Model>,
+        device: &dyn Device,
         patience: impl Fn() -> Option<u64>,
     ) {
         if traffic != Traffic::Nothing {
@@ -169,8 +168,8 @@ impl Watch {
             return;
         }
         let (idle, silence) = (cycle - self.last_traffic, cycle - self.last_tokens);
-        if let (Some(model), Some((snapshot, then))) = (model, &self.earlier)
-            && model.is_back_at(snapshot)
+        if let Some((snapshot, then)) = &self.earlier
+            && device.model().is_some_and(|model| model.is_back_at(snapshot))
         {
             let period = cycle - then;
             self.end(Ending::Repeats(period), cycle, period);
@@ -179,7 +178,7 @@ impl Watch {
         {
             self.end(Ending::Silent, cycle, WATCHED_CYCLES);
         } else if idle >= 8 && idle.is_power_of_two() {
-            self.earlier = model.map(|model| (model.snapshot(), cycle));
+            self.earlier = device.model().map(|model| (model.snapshot(), cycle));
         }
     }
 

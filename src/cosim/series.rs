@@ -78,13 +78,13 @@ impl<'a> Series<'a> {
     }
 
     /// All runs share one case, which the first makes.
-    fn run_vectors(&mut self, earlier: Option<Case>, conditions: Conditions) -> Case {
+    fn run_vectors(&mut self, earlier: Option<Case<'a>>, conditions: Conditions) -> Case<'a> {
         let is_first = earlier.is_none();
         let mut case =
             earlier.unwrap_or_else(|| self.bench.case(self.reference.as_ref(), conditions).0);
         let mut trace = self.bench.plan(&case, conditions).run(self.device);
         let is_silent = matches!(trace.ending, Ending::Silent);
-        let is_met = self.bench.plan(&case, conditions).is_met_by(&trace.record);
+        let is_met = self.bench.plan(&case, conditions).is_met_by(&trace.record.arrivals);
         let plainly_spins = case.is_given() && !is_met && trace.moving.contains(&true);
         if is_first
             && !plainly_spins
@@ -96,7 +96,7 @@ impl<'a> Series<'a> {
                 if matches!(trace.ending, Ending::Limit { .. }) { 1 } else { trace.last_cycle };
             case = Case::of_vectors(vectors, self.reference.as_ref(), cycles);
             let plan = self.bench.plan(&case, conditions);
-            if is_silent && !case.is_given() && !plan.is_met_by(&trace.record) {
+            if is_silent && !case.is_given() && !plan.is_met_by(&trace.record.arrivals) {
                 trace = plan.run(self.device);
             }
         }

@@ -28,7 +28,7 @@ fn assert_caught(source: &str, rewritten: &str, kinds: &[&str]) {
     assert!(outcome.passed(), "a false alarm: {outcome}");
     circuit.design = build(rewritten).design;
     let outcome = simulate(&circuit, &options).unwrap();
-    let kind = &outcome.json()["failure"]["kind"];
+    let kind = &serde_json::json!(outcome.json())["failure"]["kind"];
     assert!(kinds.iter().any(|wanted| kind == wanted), "{outcome}");
 }
 

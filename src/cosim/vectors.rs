@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::base::bits::Bits;
+use crate::base::bits::{Bits, word_mask};
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Source, Span, excerpt};
 use crate::base::limits::SIMULATED_WORDS;
@@ -87,6 +87,10 @@ impl<'t> Reader<'t> {
             self.spend(json, path, tokens)?;
             return Ok(vec![Bits::NONE; tokens as usize]);
         }
+        if let Some(tokens) = plain_numbers(json.get(), ty) {
+            self.spend(json, path, tokens.len() as u64)?;
+            return Ok(tokens);
+        }
         let items =
             self.list(json, path, format_args!("a channel of {} takes a list", excerpt(ty)))?;
         self.values(json, &items, ty, path)
@@ -144,6 +148,14 @@ impl<'t> Reader<'t> {
 
     /// One flat list, or a list of rows.
     fn contents(&mut self, json: Json<'t>, ty: &MemoryType, path: &str) -> Result<Contents> {
+        let fits =
+            |given: usize| given as u64 == ty.size() || ty.open && (given as u64) < ty.size();
+        if let Some(elements) =
+            plain_numbers(json.get(), &ty.element).filter(|list| fits(list.len()))
+        {
+            self.spend(json, path, elements.len() as u64)?;
+            return Ok(padded(elements, ty));
+        }
         let mut items = self.list(json, path, "a memory takes a list of its elements")?;
         for &extent in ty.shape.iter().skip(1).filter(|_| ty.element.is_integer()) {
             if items.first().is_some_and(|row| row.get().starts_with('[')) {
@@ -158,7 +170,7 @@ impl<'t> Reader<'t> {
             }
         }
         let (given, size) = (items.len(), ty.size() as usize);
-        if given > size || given < size && !ty.open {
+        if !fits(given) {
             let message =
                 format!("{} has {}, but the list has {given}", excerpt(ty), count(size, "element"));
             return Err(self.error(json, path, message));
@@ -315,6 +327,32 @@ impl<'t> Reader<'t> {
             Span { start, end: start },
             format!("the vector file is not JSON: {cause}"),
         )
+    }
+}
+
+/// A short cut for the long lists: valid JSON that lists only decimal integers which fit one word.
+/// Anything else is left to the reader, which knows the other forms and the messages.
+fn plain_numbers(json: &str, ty: &Type) -> Option<Vec<Bits>> {
+    let width = Some(ty.width()).filter(|width| ty.is_integer() && (1..=64).contains(width))?;
+    let (mut rest, mut numbers) = (json.as_bytes().strip_prefix(b"[")?, Vec::new());
+    loop {
+        let item = rest.trim_ascii_start();
+        let digits = item.strip_prefix(b"-").unwrap_or(item);
+        let (mut length, mut magnitude) = (0, 0u64);
+        while let Some(digit @ b'0'..=b'9') = digits.get(length) {
+            magnitude = magnitude.checked_mul(10)?.checked_add((digit - b'0').into())?;
+            length += 1;
+        }
+        let (word, most) = match digits.len() < item.len() {
+            true => (magnitude.wrapping_neg(), 1 << (width - 1)),
+            false => (magnitude, word_mask(width)),
+        };
+        numbers.push((length > 0 && magnitude <= most).then(|| Bits::new(width, word))?);
+        rest = match digits[length..].trim_ascii_start() {
+            [b',', rest @ ..] => rest,
+            b"]" => return Some(numbers),
+            _ => return None,
+        };
     }
 }
 

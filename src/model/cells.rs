@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::netlist::{Gate, Net, Netlist};
+use super::ports::PER_WORD;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::operator::Predicate;
@@ -33,6 +34,8 @@ pub struct Cells {
     pub net: Netlist,
     pub channels: Vec<Wires>,
     pub ports: Vec<Wires>,
+    /// The outside's side of the ports' handshakes, packed as `ports::PER_WORD` says.
+    pub driven: Vec<Net>,
     pub checks: Vec<RangeCheck>,
     pub fill: Vec<(usize, Vec<Net>)>,
     pub pipelines: FxHashMap<usize, Net>,
@@ -44,6 +47,7 @@ impl Cells {
         cells.channels =
             flat.channels.iter().map(|channel| cells.wires(channel.ty.width())).collect();
         cells.ports = interface.channels.iter().map(|port| cells.wires(port.ty.width())).collect();
+        cells.drive_ports(interface);
         let first_output = interface.channels.len() - interface.outputs().count();
         let mut param_ports = vec![0; flat.design.functions[flat.scopes[0].function].params.len()];
         for (position, port) in interface.channels.iter().enumerate() {
@@ -62,6 +66,17 @@ impl Cells {
             cells.node(flat, interface, position, &ins, &outs)?;
         }
         Ok(cells)
+    }
+
+    fn drive_ports(&mut self, interface: &Interface) {
+        for (wires, ports) in self.ports.chunks(PER_WORD).zip(interface.channels.chunks(PER_WORD)) {
+            let word = self.net.add(Gate::Open, 2 * ports.len() as u32);
+            for (position, (wires, port)) in (0..).zip(wires.iter().zip(ports).rev()) {
+                let bit = self.net.extract(word, 2 * position + u32::from(!port.is_input()), 1);
+                self.net.connect(if port.is_input() { wires.valid } else { wires.ready }, bit);
+            }
+            self.driven.push(word);
+        }
     }
 
     fn node(

@@ -1,96 +1,104 @@
 //! Runs a circuit as straight-line instructions over one array of 64-bit words.
 
-use std::ops::{Index, IndexMut};
+use std::hint::select_unpredictable;
 
 use smallvec::SmallVec;
 
 use super::logic::Logic;
+use super::words::{Field, Fields, Slot, Store, Words};
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 
-/// A position in the array. A value of several words has a slot for each, the lowest first, and
-/// the bits above its width are zero.
-pub type Slot = u32;
-pub type Slots = SmallVec<[Slot; 4]>;
-
-/// What an instruction makes of the words `a`, `b` and `c`. Masks and sign bits are operands.
+/// What an instruction makes of the words `a` and `b` and the number `c`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Code {
+    // `c` masks the result.
     And,
     Or,
     Xor,
-    Select,
-    Equal,
-    Unequal,
-    Less,
-    AtMost,
     Add,
     Sub,
     Mul,
     ShiftLeft,
     ShiftRight,
+    // `c` is the sign bit, or zero.
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    // These rotate `a` first.
     ShiftSigned,
-    SignExtend,
-    Deposit,
-    /// Word `a` of RAM lane `b`.
+    Extract,
+    /// Takes the bits of `c` from `a`, and the others from `b`.
+    Insert,
+    /// Chooses `b` or the word in slot `c` by the lowest bit of `a`.
+    Select,
+    /// Word `a` of RAM lane `c`.
     Read,
-    /// Runs `Machine::general[a]`.
+    /// Runs `Machine::general[c]`.
     General,
+    /// Runs `Machine::blocks[c]`.
+    Logic,
 }
 
 impl Code {
-    /// For the codes that read nothing but their operands.
+    /// For the codes that read nothing but `a` and `b`.
     #[inline(always)]
-    pub fn eval(self, a: u64, b: u64, c: u64) -> Option<u64> {
+    pub fn eval(self, a: u64, rotation: u8, b: u64, c: u64) -> Option<u64> {
+        let rotated = a.rotate_right(rotation.into());
         Some(match self {
-            Self::And => a & b,
-            Self::Or => a | b,
-            Self::Xor => a ^ b,
-            Self::Select => std::hint::select_unpredictable(a != 0, b, c),
-            Self::Equal => (a == b).into(),
-            Self::Unequal => (a != b).into(),
-            Self::Less => (a ^ c < b ^ c).into(),
-            Self::AtMost => (a ^ c <= b ^ c).into(),
+            Self::And => a & b & c,
+            Self::Or => (a | b) & c,
+            Self::Xor => (a ^ b) & c,
             Self::Add => a.wrapping_add(b) & c,
             Self::Sub => a.wrapping_sub(b) & c,
             Self::Mul => a.wrapping_mul(b) & c,
             Self::ShiftLeft => a.unbounded_shl(b.min(64) as u32) & c,
-            Self::ShiftRight => a.unbounded_shr(b.min(64) as u32) & c,
-            Self::ShiftSigned => (a as i64 >> b.min(63)) as u64 & c,
-            Self::SignExtend => (a ^ b).wrapping_sub(b) & c,
-            Self::Deposit => a.wrapping_shl(b as u32) | c,
-            Self::Read | Self::General => return None,
+            Self::ShiftRight => a.unbounded_shr(b.min(64) as u32),
+            Self::Equal => (a == b).into(),
+            Self::Unequal => (a != b).into(),
+            Self::Less => (a ^ c < b ^ c).into(),
+            Self::AtMost => (a ^ c <= b ^ c).into(),
+            Self::ShiftSigned => (rotated as i64 >> b.min(63)) as u64 & c,
+            Self::Extract => rotated & c,
+            Self::Insert => rotated & c | b & !c,
+            Self::Select | Self::Read | Self::General | Self::Logic => return None,
         })
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Instruction {
+    pub code: Code,
+    /// To the right.
+    pub rotation: u8,
     pub result: Slot,
-    pub operands: [Slot; 3],
-}
-
-pub enum Batch {
-    /// In order: one may read the result of another.
-    Words(Code, Vec<Instruction>),
-    Logic(Box<Logic>),
+    pub a: Slot,
+    pub b: Slot,
+    pub c: u64,
 }
 
 /// An operator that has no instruction, such as a division or a wide sum.
 pub struct General {
     pub operator: Operator,
     /// Each with its width.
-    pub operands: Vec<(Slots, u32)>,
-    pub result: (Slots, u32),
+    pub operands: Vec<(Fields, u32)>,
+    /// The first of the result's slots, and its width.
+    pub result: (Slot, u32),
 }
 
-/// One word of a register.
+/// One word of a register, or many registers of one bit.
 pub struct Latch {
-    pub enable: Slot,
+    pub held: Slot,
+    pub enable: Field,
     pub next: Slot,
-    /// The bits that are set at power-up.
-    pub start: u64,
-    /// The bits that are unknown then.
+    pub mask: u64,
+}
+
+/// A latch's word at power-up.
+#[derive(Clone, Copy, Default)]
+pub struct Start {
+    pub set: u64,
     pub unknown: u64,
 }
 
@@ -103,155 +111,124 @@ pub struct Lane {
 
 pub struct LaneWrite {
     pub lane: usize,
-    pub enable: Slot,
+    pub enable: Field,
     pub address: Slot,
     pub data: Slot,
 }
 
-#[derive(Default)]
 pub struct Machine {
-    /// Begins with the latches' words.
-    pub words: Vec<u64>,
-    pub batches: Vec<Batch>,
+    pub words: Words,
+    pub program: Program,
+}
+
+#[derive(Default)]
+pub struct Program {
+    pub instructions: Vec<Instruction>,
+    pub blocks: Vec<Logic>,
     pub general: Vec<General>,
+    /// None reads the word of an earlier one.
     pub latches: Vec<Latch>,
+    /// One for each latch.
+    pub starts: Vec<Start>,
     pub lanes: Vec<Lane>,
     pub writes: Vec<LaneWrite>,
-    latched: Vec<u64>,
     /// How often a write has changed a RAM; stands for their contents in a snapshot.
     ram_changes: u64,
 }
 
 pub struct Snapshot {
-    latches: Vec<u64>,
+    latches: SmallVec<[u64; 8]>,
     ram_changes: u64,
 }
 
 impl Machine {
     pub fn power_up(&mut self, seed: u64) {
         let mut random = fastrand::Rng::with_seed(seed);
-        for (word, latch) in self.words.iter_mut().zip(&self.latches) {
-            *word = latch.start | random.u64(..) & latch.unknown;
+        for (latch, start) in self.program.latches.iter().zip(&self.program.starts) {
+            self.words.set(latch.held, start.set | random.u64(..) & start.unknown);
         }
-        self.latched.resize(self.latches.len(), 0);
-        for lane in &mut self.lanes {
+        for lane in &mut self.program.lanes {
             lane.words = vec![0; lane.size];
             lane.words[..lane.start.len()].copy_from_slice(&lane.start);
         }
     }
 
-    pub fn settle(&mut self) {
-        let words = &mut self.words[..];
-        for batch in &mut self.batches {
-            let (code, instructions) = match batch {
-                Batch::Words(code, instructions) => (*code, &instructions[..]),
-                Batch::Logic(logic) => {
-                    logic.run(words);
-                    continue;
-                }
-            };
-            // A loop of its own for each code, with the choice made outside it.
-            macro_rules! loops {
-                ($($code:ident)*) => {
-                    match code {
-                        $(Code::$code => run(instructions, words, |a, b, c, _| Code::$code.eval(a, b, c)),)*
-                        Code::Read => run(instructions, words, |address, lane, _, _| {
-                            self.lanes[lane as usize].words.get(address as usize).copied()
-                        }),
-                        Code::General => run(instructions, words, |index, _, _, words| {
-                            Some(self.general[index as usize].run(words))
-                        }),
-                    }
-                };
-            }
-            loops!(And Or Xor Select Equal Unequal Less AtMost Add Sub Mul ShiftLeft ShiftRight
-                ShiftSigned SignExtend Deposit);
+    #[inline]
+    pub fn clock(&mut self) {
+        match &mut self.words {
+            Words::Few(words) => self.program.clock(&mut **words),
+            Words::Many(words) => self.program.clock(&mut words[..]),
         }
     }
 
-    pub fn clock(&mut self) {
-        let words = &mut self.words[..];
-        for write in self.writes.iter().filter(|write| words[write.enable as usize] != 0) {
-            let (address, data) = (words[write.address as usize], words[write.data as usize]);
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot { latches: self.latched().collect(), ram_changes: self.program.ram_changes }
+    }
+
+    #[inline]
+    pub fn is_back_at(&self, snapshot: &Snapshot) -> bool {
+        self.latched().zip(&snapshot.latches).all(|(now, &then)| now == then)
+            && self.program.ram_changes == snapshot.ram_changes
+    }
+
+    fn latched(&self) -> impl Iterator<Item = u64> {
+        self.program.latches.iter().map(|latch| self.words.get(latch.held))
+    }
+}
+
+impl Program {
+    #[inline(never)]
+    pub fn settle(&mut self, words: &mut (impl Store + ?Sized)) {
+        for now in &self.instructions {
+            // An arm of its own for each code, in which `eval` has nothing left to choose.
+            macro_rules! dispatch {
+                ($($code:ident)*) => {
+                    match now.code {
+                        $(Code::$code => {
+                            let (a, b) = (words.get(now.a), words.get(now.b));
+                            words.set(now.result, Code::$code.eval(a, now.rotation, b, now.c).unwrap_or(0));
+                        })*
+                        Code::Select => {
+                            let is_set = words.get(now.a).wrapping_shr(now.rotation.into()) & 1 != 0;
+                            let (b, c) = (words.get(now.b), words.get(now.c as Slot));
+                            words.set(now.result, select_unpredictable(is_set, b, c));
+                        }
+                        Code::Read => {
+                            let word = self.lanes[now.c as usize].words.get(words.get(now.a) as usize);
+                            words.set(now.result, word.copied().unwrap_or(0));
+                        }
+                        Code::General => self.general[now.c as usize].run(words),
+                        Code::Logic => self.blocks[now.c as usize].run(words),
+                    }
+                };
+            }
+            dispatch!(And Or Xor Add Sub Mul ShiftLeft ShiftRight Equal Unequal Less AtMost
+                ShiftSigned Extract Insert);
+        }
+    }
+
+    #[inline]
+    fn clock(&mut self, words: &mut (impl Store + ?Sized)) {
+        for write in self.writes.iter().filter(|write| words.bit(write.enable)) {
+            let (address, data) = (words.get(write.address), words.get(write.data));
             if let Some(word) = self.lanes[write.lane].words.get_mut(address as usize) {
                 self.ram_changes += u64::from(*word != data);
                 *word = data;
             }
         }
-        for ((latched, latch), &held) in self.latched.iter_mut().zip(&self.latches).zip(&*words) {
-            let (enable, next) = (words[latch.enable as usize], words[latch.next as usize]);
-            *latched = std::hint::select_unpredictable(enable != 0, next, held);
+        for latch in &self.latches {
+            let (next, held) = (words.get(latch.next) & latch.mask, words.get(latch.held));
+            words.set(latch.held, select_unpredictable(words.bit(latch.enable), next, held));
         }
-        words[..self.latched.len()].copy_from_slice(&self.latched);
-    }
-
-    pub fn read(&self, slots: &[Slot], width: u32) -> Bits {
-        read(&self.words, slots, width)
-    }
-
-    pub fn write(&mut self, slots: &[Slot], value: &Bits) {
-        write(&mut self.words, slots, value);
-    }
-
-    pub fn snapshot(&self) -> Snapshot {
-        Snapshot {
-            latches: self.words[..self.latches.len()].to_vec(),
-            ram_changes: self.ram_changes,
-        }
-    }
-
-    pub fn is_back_at(&self, snapshot: &Snapshot) -> bool {
-        self.ram_changes == snapshot.ram_changes && self.words.starts_with(&snapshot.latches)
-    }
-}
-
-/// `eval` gives nothing for zero.
-#[inline(always)]
-fn run(
-    instructions: &[Instruction],
-    words: &mut [u64],
-    eval: impl Fn(u64, u64, u64, &mut [u64]) -> Option<u64>,
-) {
-    for &Instruction { result, operands: [a, b, c] } in instructions {
-        words[result as usize] =
-            eval(words[a as usize], words[b as usize], words[c as usize], words).unwrap_or(0);
     }
 }
 
 impl General {
-    /// Writes the result, and returns its lowest word.
     #[inline(never)]
-    fn run(&self, words: &mut [u64]) -> u64 {
+    fn run(&self, words: &mut (impl Store + ?Sized)) {
         let operands: SmallVec<[Bits; 2]> =
-            self.operands.iter().map(|(slots, width)| read(words, slots, *width)).collect();
-        let value = self.operator.eval(&operands, self.result.1);
-        write(words, &self.result.0, &value);
-        value.low_word()
-    }
-}
-
-fn read(words: &[u64], slots: &[Slot], width: u32) -> Bits {
-    Bits::from_words(width, slots.iter().map(|&slot| words[slot as usize]))
-}
-
-fn write(words: &mut [u64], slots: &[Slot], value: &Bits) {
-    for (index, &slot) in slots.iter().enumerate() {
-        words[slot as usize] = value.word(index);
-    }
-}
-
-impl Index<Slot> for Machine {
-    type Output = u64;
-
-    #[inline]
-    fn index(&self, slot: Slot) -> &u64 {
-        &self.words[slot as usize]
-    }
-}
-
-impl IndexMut<Slot> for Machine {
-    #[inline]
-    fn index_mut(&mut self, slot: Slot) -> &mut u64 {
-        &mut self.words[slot as usize]
+            self.operands.iter().map(|(fields, width)| words.read(fields, *width)).collect();
+        let (first, width) = self.result;
+        words.write(first, &self.operator.eval(&operands, width));
     }
 }

@@ -1,18 +1,23 @@
 //! The cycle model: runs the final graph clock by clock, and knows nothing of the emitter.
 //!
-//! `cells` turns each op into gates and registers, `order` and `assemble` make them instructions
-//! on 64-bit words, and `machine` runs those once a cycle.
+//! `cells` turns each op into gates and registers, `lower` and `assemble` make them instructions
+//! on 64-bit words and blocks of `logic`, and `machine` runs those once a cycle.
 
 mod assemble;
 mod buffers;
 mod cells;
 mod logic;
+mod lower;
 mod machine;
 mod memories;
 mod netlist;
+mod nodes;
+mod operators;
 mod order;
+mod ports;
 #[cfg(test)]
 mod tests;
+mod words;
 
 use rustc_hash::FxHashMap;
 
@@ -22,11 +27,13 @@ use crate::graph::Design;
 use crate::graph::flat::Flat;
 use crate::graph::pipeline::SignalId;
 use crate::interface::Interface;
-use assemble::Layout;
 use cells::{Cells, RangeCheck, Wires};
+use lower::Layout;
+use machine::Machine;
 pub use machine::Snapshot;
-use machine::{Machine, Slot};
 use netlist::Net;
+use ports::Ports;
+use words::{Field, Store, Words};
 
 /// One channel's signals in one cycle.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,11 +59,9 @@ impl Pin {
 /// Where a channel's signals are in the machine.
 #[derive(Clone, Copy)]
 struct Probe {
-    valid: Slot,
-    ready: Slot,
+    valid: Field,
+    ready: Field,
     data: Net,
-    /// The data's slot and width, if it is one word.
-    word: Option<(Slot, u32)>,
 }
 
 /// A cycle is `settle`, any number of reads, then `clock`.
@@ -66,10 +71,9 @@ pub struct Model<'d> {
     machine: Machine,
     layout: Layout,
     channels: Vec<Probe>,
-    /// One for each channel of the interface, and whether tokens enter there.
-    ports: Vec<(Probe, bool)>,
+    ports: Ports,
     checks: Vec<RangeCheck>,
-    any_check_fails: Slot,
+    any_check_fails: Field,
     /// Each buffer node, with nets whose sum is the number of tokens in it.
     fill: Vec<(usize, Vec<Net>)>,
     /// Each pipeline node, with the net of its first signal.
@@ -83,23 +87,19 @@ impl<'d> Model<'d> {
         let mut cells = Cells::build(&flat, interface)?;
         let failures: Vec<Net> = cells.checks.iter().map(|check| check.fails).collect();
         let any_check_fails = cells.net.any(failures);
-        let Cells { net, channels, ports, checks, fill, pipelines, .. } = cells;
+        let Cells { net, channels, ports, driven, checks, fill, pipelines, .. } = cells;
         let (machine, layout) = assemble::assemble(&net).ok_or_else(|| {
             Diagnostic::error(design.functions[top].span, "the circuit has a combinational loop")
         })?;
         let probe = |wires: &Wires| Probe {
-            valid: layout.slots(wires.valid)[0],
-            ready: layout.slots(wires.ready)[0],
+            valid: layout.of(wires.valid)[0],
+            ready: layout.of(wires.ready)[0],
             data: wires.data,
-            word: <[Slot; 1]>::try_from(layout.slots(wires.data))
-                .ok()
-                .map(|[slot]| (slot, layout.width(wires.data))),
         };
-        let directions = interface.channels.iter().map(|port| port.is_input());
         Ok(Self {
             channels: channels.iter().map(probe).collect(),
-            ports: ports.iter().map(probe).zip(directions).collect(),
-            any_check_fails: layout.slots(any_check_fails)[0],
+            ports: Ports::new(interface, &ports, &driven, &layout),
+            any_check_fails: layout.of(any_check_fails)[0],
             flat,
             machine,
             layout,
@@ -120,41 +120,18 @@ impl<'d> Model<'d> {
 
     /// Takes the signals that the outside drives from `pins`, which are in the order of the
     /// interface's channels, and fills in the others. Fails on a select or address out of range.
+    #[inline]
     pub fn settle(&mut self, pins: &mut [Pin]) -> Result<(), Diagnostic> {
-        for ((probe, enters), pin) in self.ports.iter().zip(&*pins) {
-            if *enters {
-                self.machine[probe.valid] = pin.valid.into();
-                match probe.word {
-                    Some((slot, _)) => self.machine[slot] = pin.data.low_word(),
-                    None if pin.data.width() == 0 => {}
-                    None => self.machine.write(self.layout.slots(probe.data), &pin.data),
-                }
-            } else {
-                self.machine[probe.ready] = pin.ready.into();
-            }
-        }
-        self.machine.settle();
-        for ((probe, enters), pin) in self.ports.iter().zip(pins) {
-            if *enters {
-                pin.ready = self.machine[probe.ready] != 0;
-            } else {
-                pin.valid = self.machine[probe.valid] != 0;
-                if pin.valid {
-                    match probe.word {
-                        Some((slot, width)) => {
-                            pin.data.assign(&Bits::new(width.min(64), self.machine[slot]))
-                        }
-                        None => pin.data = self.read(probe.data),
-                    }
-                }
-            }
-        }
-        match self.machine[self.any_check_fails] {
-            0 => Ok(()),
-            _ => Err(self.range_fault()),
-        }
+        let (program, ports, check) =
+            (&mut self.machine.program, &self.ports, self.any_check_fails);
+        let has_failed = match &mut self.machine.words {
+            Words::Few(words) => ports.settle(program, &mut **words, pins, check),
+            Words::Many(words) => ports.settle(program, &mut words[..], pins, check),
+        };
+        if has_failed { Err(self.range_fault()) } else { Ok(()) }
     }
 
+    #[cold]
     fn range_fault(&self) -> Diagnostic {
         let failed = self.checks.iter().find(|check| self.read(check.fails).is_one());
         let check = failed.expect("the disjunction of the checks is set");
@@ -162,16 +139,17 @@ impl<'d> Model<'d> {
     }
 
     /// The rising edge.
+    #[inline]
     pub fn clock(&mut self) {
         self.machine.clock();
     }
 
     pub fn valid(&self, channel: usize) -> bool {
-        self.machine[self.channels[channel].valid] != 0
+        self.machine.words.bit(self.channels[channel].valid)
     }
 
     pub fn ready(&self, channel: usize) -> bool {
-        self.machine[self.channels[channel].ready] != 0
+        self.machine.words.bit(self.channels[channel].ready)
     }
 
     pub fn moves(&self, channel: usize) -> bool {
@@ -202,11 +180,12 @@ impl<'d> Model<'d> {
         self.machine.snapshot()
     }
 
+    #[inline]
     pub fn is_back_at(&self, snapshot: &Snapshot) -> bool {
         self.machine.is_back_at(snapshot)
     }
 
     fn read(&self, net: Net) -> Bits {
-        self.machine.read(self.layout.slots(net), self.layout.width(net))
+        self.machine.words.read(self.layout.of(net), self.layout.width(net))
     }
 }

@@ -27,6 +27,17 @@ pub enum Gate {
     },
 }
 
+impl Gate {
+    pub fn operands(&self) -> &[Net] {
+        match self {
+            Self::Open | Self::Constant(_) | Self::Register(_) => &[],
+            Self::Wire(net) | Self::Read { address: net, .. } => std::slice::from_ref(net),
+            Self::Apply(_, operands) => operands,
+        }
+    }
+}
+
+/// Every register has one.
 pub struct Update {
     pub register: Net,
     pub next: Net,

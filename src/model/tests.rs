@@ -1,7 +1,8 @@
 //! Holds the machine's instructions against the operators' definitions.
 
-use super::assemble::{assemble, word_count};
+use super::assemble::assemble;
 use super::netlist::{Gate, Net, Netlist};
+use super::words::{Store, Words};
 use crate::base::bits::Bits;
 use crate::base::operator::{BINARY_OPERATORS, Operator, Predicate};
 
@@ -17,23 +18,42 @@ fn operand(random: &mut fastrand::Rng, width: u32) -> Bits {
     }
 }
 
-/// Some operands are constants, so that folding is tested too.
+/// A net that holds `value`: a constant, a register, or a field that has other bits around it.
+fn holder(random: &mut fastrand::Rng, netlist: &mut Netlist, value: &Bits) -> Net {
+    let (below, above) = (random.u32(..3) * 13, random.u32(..3) * 9);
+    let (below, above) = (operand(random, below), operand(random, above));
+    let short = value.resize(value.significant_bits());
+    let (held, width) = match random.u8(..5) {
+        0 => return netlist.constant(value.clone()),
+        1 => (value.clone(), None),
+        2 => (above.concat(&short).concat(&below), Some(short.width())),
+        _ => (above.concat(value).concat(&below), Some(value.width())),
+    };
+    let register = netlist.register(held);
+    netlist.update(register, register);
+    let field = width.map_or(register, |width| netlist.extract(register, below.width(), width));
+    netlist.resize(field, value.width())
+}
+
 fn check(random: &mut fastrand::Rng, operator: Operator, widths: &[u32], width: u32) {
-    for _ in 0..24 {
+    let mut netlist = Netlist::default();
+    let cases = [(); 32].map(|()| {
         let values: Vec<Bits> = widths.iter().map(|&width| operand(random, width)).collect();
-        let mut netlist = Netlist::default();
-        let gate = |value: &Bits| match random.u8(..4) {
-            0 => netlist.constant(value.clone()),
-            _ => netlist.register(value.clone()),
-        };
-        let operands: Vec<Net> = values.iter().map(gate).collect();
+        let operands =
+            Vec::from_iter(values.iter().map(|value| holder(random, &mut netlist, value)));
         let result = netlist.apply(operator, &operands, width);
-        let (mut machine, layout) = assemble(&netlist).unwrap();
-        machine.settle();
-        let words: Vec<u64> = layout.slots(result).iter().map(|&slot| machine[slot]).collect();
-        let due = operator.eval(&values, width);
-        let due: Vec<u64> = (0..word_count(width)).map(|word| due.word(word)).collect();
-        assert_eq!(words, due, "{operator:?} of {values:?}");
+        // Bits that are left above the result would show in this.
+        (netlist.resize(result, width + 64), values)
+    });
+    let (mut machine, layout) = assemble(&netlist).unwrap();
+    machine.program.settle(&mut machine.words);
+    for (result, values) in cases {
+        let got = machine.words.read(layout.of(result), width + 64);
+        assert_eq!(
+            got,
+            operator.eval(&values, width).resize(width + 64),
+            "{operator:?} of {values:?}"
+        );
     }
 }
 
@@ -77,9 +97,9 @@ fn remembered_logic_agrees_with_its_gates() {
         }
         let (mut machine, layout) = assemble(&netlist).unwrap();
         for _ in 0..200 {
-            machine[layout.slots(nets[random.usize(..inputs)])[0]] = random.u64(..2);
-            machine.settle();
-            let value = |net: &Net| machine.read(layout.slots(*net), 1);
+            machine.words.set(layout.of(nets[random.usize(..inputs)])[0].slot, random.u64(..2));
+            machine.program.settle(&mut machine.words);
+            let value = |net: &Net| machine.words.read(layout.of(*net), 1);
             for (net, (gate, _)) in nets.iter().zip(&netlist.gates) {
                 if let Gate::Apply(operator, operands) = gate {
                     assert_eq!(
@@ -87,6 +107,77 @@ fn remembered_logic_agrees_with_its_gates() {
                         operator.eval(&Vec::from_iter(operands.iter().map(value)), 1)
                     );
                 }
+            }
+        }
+    }
+}
+
+/// Registers and operators of mixed widths, wired at random.
+fn random_netlist(random: &mut fastrand::Rng, registers: usize) -> Netlist {
+    let mut netlist = Netlist::default();
+    let any_width = |random: &mut fastrand::Rng| [1, 1, 1, 5, 8, 32, 64, 70][random.usize(..8)];
+    let register = |_| {
+        let width = any_width(random);
+        netlist.register(operand(random, width))
+    };
+    let held: Vec<Net> = (0..registers).map(register).collect();
+    let mut nets = held.clone();
+    let pick = |random: &mut fastrand::Rng, netlist: &mut Netlist, nets: &[Net], width: u32| {
+        let net = nets[random.usize(..nets.len())];
+        match netlist.width(net).checked_sub(width) {
+            Some(spare) => netlist.extract(net, random.u32(..=spare) * random.u32(..2), width),
+            None if random.bool() => netlist.resize(net, width),
+            None => netlist.apply(Operator::SignExtend, &[net], width),
+        }
+    };
+    for _ in 0..4 * registers {
+        let width = any_width(random);
+        let [c, a, b] = [1, width, width].map(|width| pick(random, &mut netlist, &nets, width));
+        nets.push(match random.u8(..8) {
+            0 => netlist.select(c, a, b),
+            1 => netlist.concat(&[a, c, b]),
+            2 => {
+                netlist.apply(Operator::Compare(random.choice(Predicate::ALL).unwrap()), &[a, b], 1)
+            }
+            3 => netlist.constant(operand(random, width)),
+            _ => netlist.apply(random.choice(BINARY_OPERATORS).unwrap().1, &[a, b], width),
+        });
+    }
+    for &register in &held {
+        let sources = if random.bool() { &held } else { &nets };
+        let [enable, next] =
+            [1, netlist.width(register)].map(|width| pick(random, &mut netlist, sources, width));
+        netlist.update_if(enable, register, next);
+    }
+    netlist
+}
+
+#[test]
+fn the_machine_agrees_with_its_netlist_cycle_by_cycle() {
+    let random = &mut fastrand::Rng::with_seed(3);
+    for registers in [2, 5, 20, 300].repeat(12).into_iter().chain([14_000]) {
+        let netlist = random_netlist(random, registers);
+        let (mut machine, layout) = assemble(&netlist).unwrap();
+        assert_eq!(matches!(machine.words, Words::Many(_)), registers > 300);
+        let mut values = vec![Bits::NONE; netlist.gates.len()];
+        for cycle in 0..if registers > 300 { 2 } else { 6 } {
+            machine.program.settle(&mut machine.words);
+            for (net, (gate, width)) in netlist.gates.iter().enumerate() {
+                values[net] = match gate {
+                    Gate::Register(_) if cycle > 0 => values[net].clone(),
+                    Gate::Constant(value) | Gate::Register(Some(value)) => value.clone(),
+                    Gate::Apply(operator, operands) => {
+                        let operands = operands.iter().map(|operand| &values[operand.index()]);
+                        operator.eval(&Vec::from_iter(operands), *width)
+                    }
+                    _ => unreachable!("no other gate is drawn"),
+                };
+                assert_eq!(machine.words.read(layout.of(Net::new(net)), *width), values[net]);
+            }
+            machine.clock();
+            let before = values.clone();
+            for update in netlist.updates.iter().filter(|u| before[u.enable.index()].is_one()) {
+                values[update.register.index()] = before[update.next.index()].clone();
             }
         }
     }

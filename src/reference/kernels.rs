@@ -56,7 +56,8 @@ impl<'c> Kernel<'c> {
 }
 
 pub fn run(code: &Code, outputs: usize, stimulus: &Tokens, mut steps: u64) -> Answer {
-    let (mut kernel, channels) = (Kernel::new(code), vec![Vec::new(); outputs]);
+    let mut kernel = Kernel { interpreter: Interpreter::spacious(code) };
+    let channels = vec![Vec::new(); outputs];
     let mut tokens = Tokens { channels, memories: stimulus.memories.clone() };
     let calls = stimulus.channels.iter().map(Vec::len).min().unwrap_or(0);
     let outcome = (0..calls).try_for_each(|call| {

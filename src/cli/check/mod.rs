@@ -199,7 +199,7 @@ impl Entry {
     fn json(&self) -> Value {
         match &self.result {
             Ok(outcome) => {
-                let mut json = outcome.json();
+                let mut json = json!(outcome.json());
                 json["repeat"] = self.repeat.clone().into();
                 json
             }

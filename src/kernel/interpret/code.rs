@@ -5,7 +5,7 @@ use crate::base::diagnostic::Span;
 use crate::base::operator::Operator;
 use crate::kernel::ir::LocalMemory;
 
-/// A position among the words. The bits above a value's width are zero.
+/// A position among the words. The bits above a value's width are zero, unless no step heeds them.
 pub type Slot = u32;
 
 /// Where a value of any width is kept: among the words, or among the wide values.
@@ -96,6 +96,20 @@ pub struct Branch {
     pub cost: u32,
 }
 
+/// An access as the inner loop sees it. That does only the commonest: a word of a memory parameter.
+#[derive(Clone, Copy)]
+pub struct Transfer {
+    pub is_plain: bool,
+    pub memory: Slot,
+    pub address: Slot,
+    pub value: Slot,
+    /// A position in `Code::accesses`.
+    pub access: u32,
+}
+
+/// The number of the first local memory. Those outside count from 0.
+pub const FIRST_LOCAL: u64 = 1 << 32;
+
 /// A `cost` counts the instructions and exits of the source that have run since the last one.
 #[derive(Clone, Copy)]
 pub enum Step {
@@ -142,9 +156,8 @@ pub enum Step {
     },
     /// A position in `Code::general`.
     General(u32),
-    /// Positions in `Code::accesses`.
-    Load(u32),
-    Store(u32),
+    Load(Transfer),
+    Store(Transfer),
     Jump {
         target: u32,
         cost: u32,
@@ -170,7 +183,7 @@ pub struct General {
 }
 
 pub struct Access {
-    /// The word that numbers the memory: first come the local ones, then those outside.
+    /// The word that numbers the memory.
     pub memory: Slot,
     pub address: Cell,
     pub value: Cell,

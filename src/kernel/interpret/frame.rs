@@ -13,6 +13,8 @@ pub struct Frame {
     pub variables: Vec<Cell>,
     values: Vec<Cell>,
     uses: Vec<u32>,
+    /// Whether something reads more of each value's word than the value's own bits.
+    is_read_whole: Vec<bool>,
 }
 
 impl Frame {
@@ -22,21 +24,29 @@ impl Frame {
             variables: function.variables.iter().map(|v| cells.add(v.initial.clone())).collect(),
             values: function.values.iter().map(|v| cells.add(Bits::zero(v.width))).collect(),
             uses: vec![0; function.values.len()],
+            is_read_whole: vec![false; function.values.len()],
         };
         let blocks: Vec<&Block> =
             frame.order.iter().map(|block| &function.blocks[block.index()]).collect();
         for block in &blocks {
-            let operands = block.instructions.iter().flat_map(|i| i.action.operands());
-            let arguments = block.exit.edges().flat_map(|edge| &edge.arguments);
-            for value in operands.chain(arguments.chain(block.exit.operands()).copied()) {
-                frame.uses[value.index()] += 1;
+            for action in block.instructions.iter().map(|instruction| &instruction.action) {
+                for (position, value) in action.operands().into_iter().enumerate() {
+                    frame.note_use(value, !heeds_only_own_bits(action, position));
+                }
             }
+            let arguments = block.exit.edges().flat_map(|edge| &edge.arguments);
+            arguments.chain(block.exit.operands()).for_each(|&value| frame.note_use(value, true));
         }
         for block in blocks {
             frame.place_free_values(block, cells);
             frame.place_arguments(function, block);
         }
         frame
+    }
+
+    fn note_use(&mut self, value: Value, reads_whole: bool) {
+        self.uses[value.index()] += 1;
+        self.is_read_whole[value.index()] |= reads_whole;
     }
 
     pub fn cell(&self, value: Value) -> Cell {
@@ -57,6 +67,9 @@ impl Frame {
             Action::Constant { .. } => true,
             Action::Apply { result, operator: Operator::ZeroExtend, .. } => {
                 self.cell(*result).is_word()
+            }
+            Action::Apply { result, operator: Operator::Extract { low: 0 }, operands } => {
+                self.cell(operands[0]).is_word() && !self.is_read_whole[result.index()]
             }
             _ => false,
         }
@@ -96,5 +109,15 @@ impl Frame {
             }
             still_read.extend(action.operands().iter().map(|&operand| self.cell(operand).slot));
         }
+    }
+}
+
+/// Whether the step ignores what lies above this operand in its word, so that a truncation needs none.
+fn heeds_only_own_bits(action: &Action, operand: usize) -> bool {
+    use Operator::*;
+    match action {
+        Action::Apply { operator: Add | Sub | Mul | Extract { .. }, .. } => true,
+        Action::Apply { operator: Shl | Select, .. } => operand == 0,
+        _ => false,
     }
 }

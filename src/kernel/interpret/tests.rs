@@ -87,12 +87,16 @@ fn random_blocks(random: &mut fastrand::Rng, width: u32) -> Module {
         };
         for _ in 0..random.usize(..8) {
             let (a, b) = (pick(random, &narrow), pick(random, &narrow));
-            match random.u8(..6) {
+            match random.u8(..8) {
                 0 => wider.push(builder.resize(a, width + 1)),
-                1 => narrow.push(builder.extract(pick(random, &wider), 1, width)),
+                1 | 4 => narrow.push(builder.extract(pick(random, &wider), random.u32(..2), width)),
+                5 => {
+                    let condition = builder.extract(pick(random, &narrow), 0, 1);
+                    narrow.push(builder.select(condition, a, b));
+                }
                 2 => narrow.push(builder.constant(operand(random, width))),
-                3 => narrow.push(builder.binary(Operator::MinS, a, b)),
-                _ => narrow.push(builder.binary(Operator::Sub, a, b)),
+                3 => narrow.push(builder.binary(Operator::Add, a, b)),
+                _ => narrow.push(builder.binary(random.choice(BINARY_OPERATORS).unwrap().1, a, b)),
             }
         }
         let [first, second] = [(); 2].map(|()| {
@@ -162,7 +166,7 @@ fn shared_cells_and_repeated_blocks_change_nothing() {
         let module = random_blocks(random, width);
         let arguments = [width, width, width, width + 1].map(|width| operand(random, width));
         let (code, mut steps) = (Code::of(&module, 0), STEPS);
-        let mut interpreter = Interpreter::new(&code);
+        let mut interpreter = [Interpreter::new, Interpreter::spacious][case % 2](&code);
         let results = interpreter.call(arguments.iter(), &mut [], &mut steps).map(Vec::from_iter);
         let Some((due, cost, mut sides)) = run_plainly(&module.functions[0], &arguments, STEPS)
         else {

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{Access, Branch, Cell, Cells, Code, Entry, Slot, Step};
+use super::code::{Access, Branch, Cell, Cells, Code, Entry, FIRST_LOCAL, Slot, Step, Transfer};
 use super::frame::Frame;
 use super::operators::Steps;
 use crate::base::bits::Bits;
@@ -48,7 +48,7 @@ impl<'m> Code<'m> {
         resolve(&mut entry.start);
         let Steps { steps, general, cells: mut at_power_up } = out;
         at_power_up.words[entry.link.slot as usize] = u64::MAX;
-        for (memory, number) in entry.memories.iter().zip(module.memories.len() as u64..) {
+        for (memory, number) in entry.memories.iter().zip(0..) {
             at_power_up.words[memory.slot as usize] = number;
         }
         let locals = &module.memories;
@@ -273,13 +273,13 @@ impl Translator<'_> {
     fn memory(&mut self, scope: &Scope, memory: MemoryRef) -> Cell {
         match memory {
             MemoryRef::Param(param) => scope.memories[param].expect("the parameter is a memory"),
-            MemoryRef::Local(local) => self.cells().add_word(local as u64),
+            MemoryRef::Local(local) => self.cells().add_word(FIRST_LOCAL + local as u64),
         }
     }
 
     fn access(
         &mut self,
-        step: fn(u32) -> Step,
+        step: fn(Transfer) -> Step,
         scope: &Scope,
         access: &ir::Access,
         value: Value,
@@ -289,7 +289,13 @@ impl Translator<'_> {
         let range = access.part.map_or(0..size, |part| part.first.into()..part.end.into());
         let memory = self.memory(scope, access.memory).slot;
         let [address, value] = [access.address, value].map(|value| scope.frame.cell(value));
-        self.out.steps.push(step(self.accesses.len() as u32));
+        self.out.steps.push(step(Transfer {
+            is_plain: access.part.is_none() && address.is_word() && value.is_word(),
+            memory,
+            address: address.slot,
+            value: value.slot,
+            access: self.accesses.len() as u32,
+        }));
         self.accesses.push(Access { memory, address, value, range, span });
     }
 }

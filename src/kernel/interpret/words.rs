@@ -1,0 +1,152 @@
+//! The interpreter's inner loop: the steps on single words. It calls nothing, and so keeps its
+//! state in registers.
+
+use std::hint::select_unpredictable;
+
+use super::code::{Binary, Branch, Comparison, Step, Transfer};
+use crate::base::bits::Bits;
+
+/// So many words need no bounds checks, since any 16-bit number indexes them.
+pub const FEW: usize = 1 << u16::BITS;
+
+pub enum Pause {
+    /// These leave a step to the caller.
+    General(u32),
+    Load(u32),
+    Store(u32),
+    Finished,
+    OutOfSteps,
+}
+
+pub struct Run<'a> {
+    pub list: &'a [Step],
+    pub next: &'a mut usize,
+    pub steps_left: &'a mut u64,
+    pub sides: &'a mut [bool],
+    pub outside: &'a mut [Vec<Bits>],
+}
+
+impl Run<'_> {
+    #[inline(never)]
+    pub fn on<const ARE_FEW: bool>(&mut self, words: &mut [u64]) -> Pause {
+        let words = if ARE_FEW { &mut words[..FEW] } else { words };
+        let (list, sides) = (self.list, &mut *self.sides);
+        let (mut ahead, mut left) = (list[*self.next..].iter(), *self.steps_left);
+        macro_rules! word {
+            ($slot:expr) => {
+                words[if ARE_FEW { usize::from($slot as u16) } else { $slot as usize }]
+            };
+        }
+        macro_rules! binary {
+            ($step:expr, $operator:expr) => {{
+                let Binary { to, a, b, .. } = $step;
+                word!(to) = $operator(word!(a), word!(b));
+            }};
+        }
+        macro_rules! compare {
+            ($step:expr, $holds:tt) => {{
+                let Comparison { to, a, b, flip } = $step;
+                word!(to) = ((word!(a) ^ flip) $holds (word!(b) ^ flip)).into();
+            }};
+        }
+        macro_rules! element {
+            ($transfer:expr) => {{
+                let Transfer { is_plain, memory, address, .. } = $transfer;
+                let memory = is_plain.then(|| self.outside.get_mut(word!(memory) as usize));
+                memory.flatten().and_then(|memory| memory.get_mut(word!(address) as usize))
+            }};
+        }
+        let pause = loop {
+            macro_rules! spend {
+                ($cost:expr) => {
+                    match left.checked_sub($cost.into()) {
+                        Some(rest) => left = rest,
+                        None => break Pause::OutOfSteps,
+                    }
+                };
+            }
+            macro_rules! branch {
+                ($branch:expr, $holds:expr) => {{
+                    let Branch { a, b, holds, fails, side, cost } = $branch;
+                    spend!(cost);
+                    if $holds(word!(a), word!(b)) {
+                        (sides[side as usize], ahead) = (true, list[holds as usize..].iter());
+                    } else {
+                        (sides[side as usize ^ 1], ahead) = (true, list[fails as usize..].iter());
+                    }
+                }};
+            }
+            let Some(step) = ahead.next() else { break Pause::Finished };
+            match *step {
+                Step::Copy { to, from } => word!(to) = word!(from),
+                Step::Add(step) => {
+                    binary!(step, |a: u64, b| a.wrapping_add(b) & step.mask);
+                    // Counted loops end so, and this is cheaper than another turn of the `match`.
+                    if let [Step::IfLessSigned { unused_bits, branch }, ..] = *ahead.as_slice() {
+                        ahead.next();
+                        branch!(branch, |a, b| is_less(a, b, unused_bits));
+                    }
+                }
+                Step::Sub(step) => binary!(step, |a: u64, b| a.wrapping_sub(b) & step.mask),
+                Step::Mul(step) => binary!(step, |a: u64, b| a.wrapping_mul(b) & step.mask),
+                Step::And(step) => binary!(step, |a, b| a & b),
+                Step::Or(step) => binary!(step, |a, b| a | b),
+                Step::Xor(step) => binary!(step, |a, b| a ^ b),
+                Step::ShiftLeft(step) => {
+                    binary!(step, |a, b| if b < 64 { a << b & step.mask } else { 0 })
+                }
+                Step::ShiftRight(step) => binary!(step, |a, b| if b < 64 { a >> b } else { 0 }),
+                Step::ShiftSigned(step) => binary!(step, |a: u64, b: u64| {
+                    let extended = if a > step.mask >> 1 { a | !step.mask } else { a };
+                    (extended as i64 >> b.min(63)) as u64 & step.mask
+                }),
+                Step::Field { to, from, low, mask } => word!(to) = word!(from) >> low & mask,
+                Step::SignExtend { to, from, sign, mask } => {
+                    word!(to) = (word!(from) | (word!(from) & sign).wrapping_neg()) & mask;
+                }
+                Step::Append { to, high, low, low_width } => {
+                    word!(to) = word!(high) << low_width | word!(low);
+                }
+                Step::Equal(step) => compare!(step, ==),
+                Step::Unequal(step) => compare!(step, !=),
+                Step::Less(step) => compare!(step, <),
+                Step::AtMost(step) => compare!(step, <=),
+                Step::Select { to, condition, then, otherwise } => {
+                    let is_set = word!(condition) & 1 == 1;
+                    word!(to) = select_unpredictable(is_set, word!(then), word!(otherwise));
+                }
+                Step::General(index) => break Pause::General(index),
+                Step::Load(load) => match element!(load).and_then(|element| element.as_word()) {
+                    Some(word) => word!(load.value) = word,
+                    None => break Pause::Load(load.access),
+                },
+                Step::Store(store) => match element!(store) {
+                    Some(element) if element.as_word().is_some() => {
+                        element.set_word(word!(store.value))
+                    }
+                    _ => break Pause::Store(store.access),
+                },
+                Step::Jump { target, cost } => {
+                    spend!(cost);
+                    ahead = list[target as usize..].iter();
+                }
+                Step::IfEqual(branch) => branch!(branch, |a, b| a == b),
+                Step::IfLess(branch) => branch!(branch, |a, b| a < b),
+                Step::IfLessSigned { unused_bits, branch } => {
+                    branch!(branch, |a, b| is_less(a, b, unused_bits))
+                }
+                Step::Return { link, cost } => {
+                    spend!(cost);
+                    ahead = list.get(word!(link) as usize..).unwrap_or_default().iter();
+                }
+            }
+        };
+        (*self.next, *self.steps_left) = (list.len() - ahead.len(), left);
+        pause
+    }
+}
+
+#[inline(always)]
+fn is_less(a: u64, b: u64, unused_bits: u8) -> bool {
+    ((a << unused_bits) as i64) < (b << unused_bits) as i64
+}

@@ -1,0 +1,91 @@
+//! Carries the signals of the top's channels into the machine and out of it.
+
+use super::Pin;
+use super::cells::Wires;
+use super::lower::Layout;
+use super::machine::Program;
+use super::netlist::Net;
+use super::words::{Field, Fields, Slot, Store};
+use crate::base::bits::word_mask;
+use crate::interface::Interface;
+
+/// How many ports' handshakes share a word on the way in. Each has two bits, `valid` below `ready`,
+/// and the last port has the lowest.
+pub const PER_WORD: usize = 32;
+
+/// Ports of one kind stand together, so that no loop has to choose. Each has its pin's position.
+#[derive(Default)]
+pub struct Ports {
+    handshakes: Vec<Slot>,
+    words_in: Vec<(usize, Slot)>,
+    /// With the first slot.
+    wide_in: Vec<(usize, Slot)>,
+    readies: Vec<(usize, Field)>,
+    valids: Vec<(usize, Field)>,
+    /// With the field's mask.
+    words_out: Vec<(usize, Field, u64)>,
+    wide_out: Vec<(usize, Fields)>,
+}
+
+impl Ports {
+    pub fn new(
+        interface: &Interface,
+        wires: &[Wires],
+        handshakes: &[Net],
+        layout: &Layout,
+    ) -> Self {
+        let handshakes = handshakes.iter().map(|&net| layout.of(net)[0].slot).collect();
+        let mut ports = Self { handshakes, ..Self::default() };
+        for (pin, (port, wires)) in interface.channels.iter().zip(wires).enumerate() {
+            match port.is_input() {
+                true => ports.readies.push((pin, layout.of(wires.ready)[0])),
+                false => ports.valids.push((pin, layout.of(wires.valid)[0])),
+            }
+            match (port.is_input(), layout.of(wires.data)) {
+                (_, []) => {}
+                (true, [word]) => ports.words_in.push((pin, word.slot)),
+                (true, [first, ..]) => ports.wide_in.push((pin, first.slot)),
+                (false, &[word]) => ports.words_out.push((pin, word, word_mask(word.bits.into()))),
+                (false, fields) => ports.wide_out.push((pin, fields.into())),
+            }
+        }
+        ports
+    }
+
+    /// Runs `program` between the pins, and gives the bit `watched`.
+    #[inline(always)]
+    pub fn settle(
+        &self,
+        program: &mut Program,
+        words: &mut (impl Store + ?Sized),
+        pins: &mut [Pin],
+        watched: Field,
+    ) -> bool {
+        for (&slot, pins) in self.handshakes.iter().zip(pins.chunks(PER_WORD)) {
+            let bits = |pin: &Pin| 2 * u64::from(pin.ready) + u64::from(pin.valid);
+            words.set(slot, pins.iter().fold(0, |word, pin| 4 * word + bits(pin)));
+        }
+        for &(pin, slot) in &self.words_in {
+            words.set(slot, pins[pin].data.as_word().unwrap_or(0));
+        }
+        for &(pin, first) in &self.wide_in {
+            words.write(first, &pins[pin].data);
+        }
+        program.settle(words);
+        for &(pin, ready) in &self.readies {
+            pins[pin].ready = words.bit(ready);
+        }
+        for &(pin, valid) in &self.valids {
+            pins[pin].valid = words.bit(valid);
+        }
+        for &(pin, Field { slot, low, .. }, mask) in &self.words_out {
+            pins[pin].data.set_word(words.get(slot) >> low & mask);
+        }
+        for (pin, fields) in &self.wide_out {
+            if let pin @ Pin { valid: true, .. } = &mut pins[*pin] {
+                pin.data = words.read(fields, pin.data.width());
+            }
+        }
+        words.bit(watched)
+    }
+}
