@@ -70,6 +70,7 @@ pub fn record(
     let run = outcome.shown_run();
     let cycles = if outcome.passed() { run.cycles } else { run.last_cycle };
     let mut histories = vec![History::default(); probes.len()];
+    model.show_signals();
     bench.replay(run.conditions, model, |cycle, device, _| {
         let Some(model) = device.model().filter(|_| (1..=cycles).contains(&cycle)) else { return };
         for (probe, history) in probes.iter().zip(&mut histories) {

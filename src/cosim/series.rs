@@ -13,6 +13,7 @@ use super::run::{Ending, Trace};
 use super::verdict::{Comparison, Failure, Kind};
 use super::{notation, stimulus};
 use crate::base::diagnostic::{Diagnostic, Source};
+use crate::model::Model;
 use crate::reference::{Reference, Stop};
 
 /// If the source finishes on nothing that the first runs draw, which is slow, the rest are left out.
@@ -74,7 +75,8 @@ impl<'a> Series<'a> {
 
     fn has_been_cheap(&self) -> bool {
         let cycles: u64 = self.outcome.runs.iter().map(|run| run.last_cycle).sum();
-        cycles < CHEAP_CYCLES && self.outcome.set_aside < CHEAP_SET_ASIDE
+        let weight = self.device.model().map_or(1, Model::weight);
+        cycles.saturating_mul(weight) < CHEAP_CYCLES && self.outcome.set_aside < CHEAP_SET_ASIDE
     }
 
     /// All runs share one case, which the first makes.

@@ -5,15 +5,23 @@ use std::ops::Range;
 use super::logic::{Gate, Logic, MOST_GATES, MOST_INPUTS, RESULT_WORDS};
 use super::lower::{Flag, Layout, Lowered, lower};
 use super::machine::{Code, Instruction, LaneWrite, Latch, Machine, Program, Start};
-use super::netlist::Netlist;
+use super::netlist::{Net, Netlist};
 use super::nodes::{Node, Nodes};
 use super::order;
 use super::words::{Field, Slot, Store, Words};
 
-/// `None` if the gates form a loop.
-pub fn assemble(netlist: &Netlist) -> Option<(Machine, Layout)> {
+/// Besides the state, the machine works out only the nets in `watched`, until it is asked to show
+/// all. `None` if the gates form a loop.
+pub fn assemble(
+    netlist: &Netlist,
+    watched: impl Iterator<Item = Net>,
+) -> Option<(Machine, Layout)> {
     let Lowered { mut nodes, mut layout, flags, latches, lanes, writes, .. } = lower(netlist)?;
     let always = nodes.constant(1);
+    let watched = watched.flat_map(|net| layout.of(net)).map(|field| field.slot);
+    let latched = latches.iter().flat_map(|(latch, _)| [latch.enable.slot, latch.next]);
+    let written = writes.iter().flat_map(|write| [write.enable.slot, write.address, write.data]);
+    let is_needed = needed(&nodes, watched.chain(latched).chain(written));
     let order = evaluation_order(&nodes)?;
     let blocks = blocks(&nodes, &order);
     let mut places = Places::of_words(&nodes);
@@ -27,9 +35,13 @@ pub fn assemble(netlist: &Netlist) -> Option<(Machine, Layout)> {
             let gates = order[block].iter().filter_map(|&node| places.gate(&nodes, node));
             let (code, c) = (Code::Logic, program.blocks.len() as u64);
             program.blocks.push(Logic::new(first, &Vec::from_iter(gates), count));
-            program.instructions.push(Instruction { code, rotation: 0, result: 0, a: 0, b: 0, c });
+            let instruction = Instruction { code, rotation: 0, result: 0, a: 0, b: 0, c };
+            program.instructions.push(instruction);
+            program.for_all_nets.push(instruction);
         }
-        program.instructions.extend(places.instruction(&nodes, node));
+        let instruction = places.instruction(&nodes, node);
+        program.instructions.extend(instruction.filter(|_| is_needed[node as usize]));
+        program.for_all_nets.extend(instruction);
     }
     // A flag is read by no flag's latch, but may enable any other.
     let latches = latches.into_iter().map(|(latch, start)| (places.latch(latch), start));
@@ -50,6 +62,20 @@ pub fn assemble(netlist: &Netlist) -> Option<(Machine, Layout)> {
     }
     machine.power_up(0);
     Some((machine, layout))
+}
+
+/// Gates all count as needed: inside a block they cost next to nothing.
+fn needed(nodes: &Nodes, roots: impl Iterator<Item = Slot>) -> Vec<bool> {
+    let gates = nodes.list.iter().map(|(node, _)| matches!(node, Node::Gate { .. }));
+    let mut is_needed: Vec<bool> = gates.collect();
+    roots.for_each(|root| is_needed[root as usize] = true);
+    // A node's operands were made before it.
+    for node in (0..is_needed.len()).rev() {
+        if is_needed[node] {
+            nodes.operands(node).for_each(|operand| is_needed[operand] = true);
+        }
+    }
+    is_needed
 }
 
 fn evaluation_order(nodes: &Nodes) -> Option<Vec<u32>> {
@@ -167,7 +193,7 @@ impl Places {
             return None;
         };
         let (a, low) = self.nodes[a as usize];
-        let c = if code == Code::Select { self.slot(c as Slot).into() } else { c };
+        let c = if code.reads_c() { self.slot(c as Slot).into() } else { c };
         let (rotation, result) = ((rotation + low) % 64, self.slot(node));
         Some(Instruction { code, rotation, result, a, b: self.slot(b), c })
     }

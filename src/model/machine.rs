@@ -33,6 +33,11 @@ pub enum Code {
     Insert,
     /// Chooses `b` or the word in slot `c` by the lowest bit of `a`.
     Select,
+    /// These combine `b` with the word in slot `c` if that bit is set. Nothing is masked.
+    AddIf,
+    SubIf,
+    OrIf,
+    XorIf,
     /// Word `a` of RAM lane `c`.
     Read,
     /// Runs `Machine::general[c]`.
@@ -62,8 +67,13 @@ impl Code {
             Self::ShiftSigned => (rotated as i64 >> b.min(63)) as u64 & c,
             Self::Extract => rotated & c,
             Self::Insert => rotated & c | b & !c,
-            Self::Select | Self::Read | Self::General | Self::Logic => return None,
+            _ => return None,
         })
+    }
+
+    /// Whether `c` is a slot.
+    pub fn reads_c(self) -> bool {
+        matches!(self, Self::Select | Self::AddIf | Self::SubIf | Self::OrIf | Self::XorIf)
     }
 }
 
@@ -124,6 +134,8 @@ pub struct Machine {
 #[derive(Default)]
 pub struct Program {
     pub instructions: Vec<Instruction>,
+    /// What `instructions` becomes when the nets that nothing needs are to be read too.
+    pub for_all_nets: Vec<Instruction>,
     pub blocks: Vec<Logic>,
     pub general: Vec<General>,
     /// None reads the word of an earlier one.
@@ -161,6 +173,10 @@ impl Machine {
         }
     }
 
+    pub fn show_all_nets(&mut self) {
+        self.program.instructions.clone_from(&self.program.for_all_nets);
+    }
+
     pub fn snapshot(&self) -> Snapshot {
         Snapshot { latches: self.latched().collect(), ram_changes: self.program.ram_changes }
     }
@@ -193,6 +209,10 @@ impl Program {
                             let (b, c) = (words.get(now.b), words.get(now.c as Slot));
                             words.set(now.result, select_unpredictable(is_set, b, c));
                         }
+                        Code::AddIf => now.run_if(words, u64::wrapping_add),
+                        Code::SubIf => now.run_if(words, u64::wrapping_sub),
+                        Code::OrIf => now.run_if(words, |b, c| b | c),
+                        Code::XorIf => now.run_if(words, |b, c| b ^ c),
                         Code::Read => {
                             let word = self.lanes[now.c as usize].words.get(words.get(now.a) as usize);
                             words.set(now.result, word.copied().unwrap_or(0));
@@ -220,6 +240,14 @@ impl Program {
             let (next, held) = (words.get(latch.next) & latch.mask, words.get(latch.held));
             words.set(latch.held, select_unpredictable(words.bit(latch.enable), next, held));
         }
+    }
+}
+
+impl Instruction {
+    #[inline(always)]
+    fn run_if(&self, words: &mut (impl Store + ?Sized), operator: impl Fn(u64, u64) -> u64) {
+        let counts = (words.get(self.a).wrapping_shr(self.rotation.into()) & 1).wrapping_neg();
+        words.set(self.result, operator(words.get(self.b), words.get(self.c as Slot) & counts));
     }
 }
 

@@ -23,6 +23,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Diagnostic;
+use crate::base::operator::Operator;
 use crate::graph::Design;
 use crate::graph::flat::Flat;
 use crate::graph::pipeline::SignalId;
@@ -88,7 +89,10 @@ impl<'d> Model<'d> {
         let failures: Vec<Net> = cells.checks.iter().map(|check| check.fails).collect();
         let any_check_fails = cells.net.any(failures);
         let Cells { net, channels, ports, driven, checks, fill, pipelines, .. } = cells;
-        let (machine, layout) = assemble::assemble(&net).ok_or_else(|| {
+        let wires = channels.iter().chain(&ports).flat_map(|w| [w.valid, w.ready, w.data]);
+        let counts = fill.iter().flat_map(|(_, nets)| nets).copied();
+        let watched = wires.chain(counts).chain([any_check_fails]);
+        let (machine, layout) = assemble::assemble(&net, watched).ok_or_else(|| {
             Diagnostic::error(design.functions[top].span, "the circuit has a combinational loop")
         })?;
         let probe = |wires: &Wires| Probe {
@@ -164,7 +168,20 @@ impl<'d> Model<'d> {
         Pin { valid: self.valid(channel), ready: self.ready(channel), data: self.data(channel) }
     }
 
-    /// A signal inside a pipeline node.
+    /// Has every later cycle work out all that `signal` may be asked for, which is slower.
+    pub fn show_signals(&mut self) {
+        self.machine.show_all_nets();
+    }
+
+    /// How many ordinary cycles one of this circuit is worth: wide products and quotients take
+    /// time with the square of their words.
+    pub fn weight(&self) -> u64 {
+        let general = self.machine.program.general.iter();
+        let slow = general.filter(|op| op.operator == Operator::Mul || op.operator.is_division());
+        1 + slow.map(|op| u64::from(op.result.1 / 128 * 2).pow(2)).sum::<u64>()
+    }
+
+    /// A signal inside a pipeline node, after `show_signals`.
     pub fn signal(&self, node: usize, signal: SignalId) -> Bits {
         self.read(Net::new(self.pipelines[&node].index() + signal.index()))
     }

@@ -148,7 +148,7 @@ impl Nodes {
                 ([None; 3], Some(&self.general[c as usize]))
             }
             Node::Operation { code, a, b, c, .. } => {
-                ([Some(a), Some(b), (code == Code::Select).then_some(c as Slot)], None)
+                ([Some(a), Some(b), code.reads_c().then_some(c as Slot)], None)
             }
             Node::Upper(first) => ([Some(first), None, None], None),
         };

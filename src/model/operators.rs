@@ -4,7 +4,7 @@ use smallvec::smallvec;
 
 use super::machine::{Code, General};
 use super::nodes::{Node, Nodes};
-use super::words::{Field, Fields, word_count};
+use super::words::{Field, Fields, Slot, word_count};
 use crate::base::bits::word_mask;
 use crate::base::operator::{Operator, Predicate};
 
@@ -90,9 +90,29 @@ impl Nodes {
             _ => return then,
         }
         let (b, c) = (self.lowest(then, width), self.lowest(otherwise, width));
-        let bits = self.whole(b).bits.max(self.whole(c).bits).into();
-        let word = self.operation(Code::Select, (condition.slot, condition.low), b, c.into(), bits);
+        let (code, b, c) = self.optional(b, c, width).unwrap_or((Code::Select, b, c));
+        let bits = match code {
+            Code::AddIf | Code::SubIf => 64,
+            _ => self.whole(b).bits.max(self.whole(c).bits).into(),
+        };
+        let word = self.operation(code, (condition.slot, condition.low), b, c.into(), bits);
         self.part(word, 0, width)
+    }
+
+    /// A choice between an operation and its own operand need not wait for the operation.
+    fn optional(&self, changed: Slot, kept: Slot, width: u32) -> Option<(Code, Slot, Slot)> {
+        let (Node::Operation { code, a, b, .. }, bits) = self.list[changed as usize] else {
+            return None;
+        };
+        let optional = match code {
+            Code::Add => Code::AddIf,
+            Code::Sub => Code::SubIf,
+            Code::Or => Code::OrIf,
+            Code::Xor => Code::XorIf,
+            _ => return None,
+        };
+        let other = if a == kept { Some(b) } else { (b == kept && code != Code::Sub).then_some(a) };
+        other.filter(|_| u32::from(bits) >= width).map(|other| (optional, kept, other))
     }
 
     /// Lines up pieces (value, lowest bit, width), the least significant first, and pads with zeros.

@@ -61,7 +61,10 @@ impl Ports {
         pins: &mut [Pin],
         watched: Field,
     ) -> bool {
-        for (&slot, pins) in self.handshakes.iter().zip(pins.chunks(PER_WORD)) {
+        let mut left = &*pins;
+        for &slot in &self.handshakes {
+            let (pins, rest) = left.split_at(left.len().min(PER_WORD));
+            left = rest;
             let bits = |pin: &Pin| 2 * u64::from(pin.ready) + u64::from(pin.valid);
             words.set(slot, pins.iter().fold(0, |word, pin| 4 * word + bits(pin)));
         }

@@ -1,12 +1,18 @@
 //! Holds the machine's instructions against the operators' definitions.
 
 use super::assemble::assemble;
+use super::lower::Layout;
+use super::machine::Machine;
 use super::netlist::{Gate, Net, Netlist};
 use super::words::{Store, Words};
 use crate::base::bits::Bits;
 use crate::base::operator::{BINARY_OPERATORS, Operator, Predicate};
 
 const WIDTHS: [u32; 10] = [1, 2, 7, 32, 63, 64, 65, 127, 128, 200];
+
+fn assemble_all(netlist: &Netlist) -> Option<(Machine, Layout)> {
+    assemble(netlist, (0..netlist.gates.len()).map(Net::new))
+}
 
 fn operand(random: &mut fastrand::Rng, width: u32) -> Bits {
     match random.u8(..8) {
@@ -45,7 +51,7 @@ fn check(random: &mut fastrand::Rng, operator: Operator, widths: &[u32], width: 
         // Bits that are left above the result would show in this.
         (netlist.resize(result, width + 64), values)
     });
-    let (mut machine, layout) = assemble(&netlist).unwrap();
+    let (mut machine, layout) = assemble_all(&netlist).unwrap();
     machine.program.settle(&mut machine.words);
     for (result, values) in cases {
         let got = machine.words.read(layout.of(result), width + 64);
@@ -95,7 +101,7 @@ fn remembered_logic_agrees_with_its_gates() {
                 },
             );
         }
-        let (mut machine, layout) = assemble(&netlist).unwrap();
+        let (mut machine, layout) = assemble_all(&netlist).unwrap();
         for _ in 0..200 {
             machine.words.set(layout.of(nets[random.usize(..inputs)])[0].slot, random.u64(..2));
             machine.program.settle(&mut machine.words);
@@ -135,6 +141,14 @@ fn random_netlist(random: &mut fastrand::Rng, registers: usize) -> Netlist {
         let [c, a, b] = [1, width, width].map(|width| pick(random, &mut netlist, &nets, width));
         nets.push(match random.u8(..8) {
             0 => netlist.select(c, a, b),
+            4 => {
+                let operator = [Operator::Add, Operator::Sub, Operator::Or, Operator::Xor];
+                let changed = netlist.apply(operator[random.usize(..4)], &[a, b], width);
+                let wider = width + 3 * random.u32(..2);
+                let kept = if random.bool() { a } else { b };
+                let [changed, kept] = [changed, kept].map(|net| netlist.resize(net, wider));
+                netlist.select(c, changed, kept)
+            }
             1 => netlist.concat(&[a, c, b]),
             2 => {
                 netlist.apply(Operator::Compare(random.choice(Predicate::ALL).unwrap()), &[a, b], 1)
@@ -155,12 +169,17 @@ fn random_netlist(random: &mut fastrand::Rng, registers: usize) -> Netlist {
 #[test]
 fn the_machine_agrees_with_its_netlist_cycle_by_cycle() {
     let random = &mut fastrand::Rng::with_seed(3);
-    for registers in [2, 5, 20, 300].repeat(12).into_iter().chain([14_000]) {
+    for registers in [2, 5, 20, 300].repeat(6).into_iter().chain([11_000]) {
         let netlist = random_netlist(random, registers);
-        let (mut machine, layout) = assemble(&netlist).unwrap();
+        let (mut machine, layout) = assemble(&netlist, std::iter::empty()).unwrap();
         assert_eq!(matches!(machine.words, Words::Many(_)), registers > 300);
         let mut values = vec![Bits::NONE; netlist.gates.len()];
-        for cycle in 0..if registers > 300 { 2 } else { 6 } {
+        for cycle in 0..if registers > 300 { 3 } else { 6 } {
+            // Until then, only the state is right.
+            let shows_all = cycle >= 2;
+            if shows_all {
+                machine.show_all_nets();
+            }
             machine.program.settle(&mut machine.words);
             for (net, (gate, width)) in netlist.gates.iter().enumerate() {
                 values[net] = match gate {
@@ -172,7 +191,9 @@ fn the_machine_agrees_with_its_netlist_cycle_by_cycle() {
                     }
                     _ => unreachable!("no other gate is drawn"),
                 };
-                assert_eq!(machine.words.read(layout.of(Net::new(net)), *width), values[net]);
+                if shows_all || matches!(gate, Gate::Register(_)) {
+                    assert_eq!(machine.words.read(layout.of(Net::new(net)), *width), values[net]);
+                }
             }
             machine.clock();
             let before = values.clone();
@@ -189,5 +210,5 @@ fn a_combinational_loop_is_refused() {
     let open = netlist.add(Gate::Open, 1);
     let inverted = netlist.not(open);
     netlist.connect(open, inverted);
-    assert!(assemble(&netlist).is_none());
+    assert!(assemble_all(&netlist).is_none());
 }

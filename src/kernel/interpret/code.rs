@@ -75,6 +75,17 @@ pub struct Binary {
     pub mask: u64,
 }
 
+/// An operator and a select between its result and `a`: `b` counts only if the condition is `when`.
+#[derive(Clone, Copy)]
+pub struct Optional {
+    pub to: Slot,
+    pub a: Slot,
+    pub b: Slot,
+    pub condition: Slot,
+    pub when: bool,
+    pub unused_bits: u8,
+}
+
 /// Two words, to be compared after `flip` is toggled in both: the sign bit, or nothing.
 #[derive(Clone, Copy)]
 pub struct Comparison {
@@ -154,6 +165,10 @@ pub enum Step {
         then: Slot,
         otherwise: Slot,
     },
+    AddIf(Optional),
+    SubIf(Optional),
+    OrIf(Optional),
+    XorIf(Optional),
     /// A position in `Code::general`.
     General(u32),
     Load(Transfer),

@@ -1,11 +1,12 @@
 //! Runs kernels as software: the reference that their circuits are compared with.
 //!
 //! `translate` turns the blocks into `code` once, with the cells that `frame` chooses and the steps
-//! that `operators` does, and the `Interpreter` runs it. `words` is its inner loop.
+//! of `operators` and `pairs`, and the `Interpreter` runs it. `words` is its inner loop.
 
 mod code;
 mod frame;
 mod operators;
+mod pairs;
 #[cfg(test)]
 mod tests;
 mod translate;

@@ -87,12 +87,17 @@ fn random_blocks(random: &mut fastrand::Rng, width: u32) -> Module {
         };
         for _ in 0..random.usize(..8) {
             let (a, b) = (pick(random, &narrow), pick(random, &narrow));
-            match random.u8(..8) {
+            match random.u8(..9) {
                 0 => wider.push(builder.resize(a, width + 1)),
                 1 | 4 => narrow.push(builder.extract(pick(random, &wider), random.u32(..2), width)),
-                5 => {
+                5 | 6 => {
                     let condition = builder.extract(pick(random, &narrow), 0, 1);
-                    narrow.push(builder.select(condition, a, b));
+                    let operator = [Operator::Add, Operator::Sub, Operator::Or, Operator::Xor];
+                    let changed = builder.binary(operator[random.usize(..4)], a, b);
+                    let mut choices = [a, b, changed];
+                    random.shuffle(&mut choices);
+                    narrow.push(builder.select(condition, choices[0], choices[1]));
+                    narrow.extend((random.u8(..4) == 0).then_some(changed));
                 }
                 2 => narrow.push(builder.constant(operand(random, width))),
                 3 => narrow.push(builder.binary(Operator::Add, a, b)),

@@ -5,9 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::code::{Access, Branch, Cell, Cells, Code, Entry, FIRST_LOCAL, Slot, Step, Transfer};
 use super::frame::Frame;
 use super::operators::Steps;
+use super::pairs::{Test, final_test, optional};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
-use crate::base::operator::{Operator, Predicate};
+use crate::base::operator::Predicate;
 use crate::kernel::ir::{
     self, Action, Block, BlockId, Edge, Exit, Function, Instruction, MemoryRef, Module, Value,
 };
@@ -154,8 +155,14 @@ impl Translator<'_> {
             let block = scope.block(id);
             cost += block.instructions.len() as u32 + 1;
             let test = final_test(block, scope.frame);
-            for instruction in &block.instructions[..block.instructions.len() - test.iter().len()] {
-                self.instruction(scope, instruction);
+            let mut left = &block.instructions[..block.instructions.len() - test.iter().len()];
+            while let [first, rest @ ..] = left {
+                let pair = rest.first().and_then(|second| optional(first, second, scope.frame));
+                match pair {
+                    Some(step) => self.out.steps.push(step),
+                    None => self.instruction(scope, first),
+                }
+                left = &rest[pair.iter().len()..];
             }
             let edge = match &block.exit {
                 Exit::Jump(edge) => edge,
@@ -297,22 +304,6 @@ impl Translator<'_> {
             access: self.accesses.len() as u32,
         }));
         self.accesses.push(Access { memory, address, value, range, span });
-    }
-}
-
-type Test = (Predicate, Cell, Cell);
-
-/// The block's last instruction, if it compares two words for the block's branch alone.
-fn final_test(block: &Block, frame: &Frame) -> Option<Test> {
-    match (&block.instructions.last()?.action, &block.exit) {
-        (
-            Action::Apply { result, operator: Operator::Compare(predicate), operands },
-            Exit::Branch { condition, .. },
-        ) if result == condition && frame.is_used_once(*result) => {
-            let (a, b) = (frame.cell(operands[0]), frame.cell(operands[1]));
-            a.is_word().then_some((*predicate, a, b))
-        }
-        _ => None,
     }
 }
 

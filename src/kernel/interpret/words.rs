@@ -3,7 +3,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::code::{Binary, Branch, Comparison, Step, Transfer};
+use super::code::{Binary, Branch, Comparison, Optional, Step, Transfer};
 use crate::base::bits::Bits;
 
 /// So many words need no bounds checks, since any 16-bit number indexes them.
@@ -41,6 +41,13 @@ impl Run<'_> {
             ($step:expr, $operator:expr) => {{
                 let Binary { to, a, b, .. } = $step;
                 word!(to) = $operator(word!(a), word!(b));
+            }};
+        }
+        macro_rules! optional {
+            ($step:expr, $operator:expr) => {{
+                let Optional { to, a, b, condition, when, .. } = $step;
+                let counts = (word!(condition) & 1 ^ u64::from(when)).wrapping_sub(1);
+                word!(to) = $operator(word!(a), word!(b) & counts);
             }};
         }
         macro_rules! compare {
@@ -115,6 +122,14 @@ impl Run<'_> {
                     let is_set = word!(condition) & 1 == 1;
                     word!(to) = select_unpredictable(is_set, word!(then), word!(otherwise));
                 }
+                Step::AddIf(step) => {
+                    optional!(step, |a: u64, b| a.wrapping_add(b) & u64::MAX >> step.unused_bits)
+                }
+                Step::SubIf(step) => {
+                    optional!(step, |a: u64, b| a.wrapping_sub(b) & u64::MAX >> step.unused_bits)
+                }
+                Step::OrIf(step) => optional!(step, |a, b| a | b),
+                Step::XorIf(step) => optional!(step, |a, b| a ^ b),
                 Step::General(index) => break Pause::General(index),
                 Step::Load(load) => match element!(load).and_then(|element| element.as_word()) {
                     Some(word) => word!(load.value) = word,

@@ -35,6 +35,17 @@ fn every_spelling_of_a_token_is_read() {
 }
 
 #[test]
+fn plain_numbers_reach_the_ends_of_a_word() {
+    let design = "handshake.func @top(%a: i64) -> i64 { return %a : i64 }";
+    let run = |list: &str| try_run(design, &format!(r#"{{"inputs": {{"a": {list}}}}}"#), |_| {});
+    let result = json(run("[ 18446744073709551615,-9223372036854775808 , -1,\n-0 ]"));
+    assert_eq!(result["outputs"]["out0"], json!([u64::MAX, 1u64 << 63, u64::MAX, 0]));
+    for list in ["[0, 18446744073709551616]", "[-9223372036854775809]", "[1e2]"] {
+        assert!(run(list).is_err(), "{list}");
+    }
+}
+
+#[test]
 fn too_many_values_are_refused_before_they_are_parsed() {
     let message = try_run(WIRES, &",".repeat(17_000_000), |_| {}).unwrap_err().to_string();
     assert!(message.contains("at most 16777216 values"), "{message}");
