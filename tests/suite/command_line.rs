@@ -90,6 +90,18 @@ fn an_output_that_cannot_be_written_is_named() {
 }
 
 #[test]
+fn the_limit_on_file_size_leaves_the_earlier_output_and_nothing_else() {
+    let scratch = Scratch::new();
+    let output = scratch.write("out.sv", "earlier");
+    let build = shakedown(["build", GCD, "-o", &output]).0;
+    let limited = tool("sh", ["-c", "ulimit -f 1; exec \"$@\"", "sh"]);
+    let limited = limited.arg(build.get_program()).args(build.get_args());
+    limited.exits_with(1).reports(&format!("write {output}"));
+    assert_eq!(read(&output), "earlier");
+    assert_eq!(std::fs::read_dir(scratch.root()).unwrap().count(), 1);
+}
+
+#[test]
 fn waves_and_reports_do_not_share_standard_output_with_the_result() {
     for [command, flag] in [["sim", "--vcd"], ["check", "--vcd"], ["check", "--junit"]] {
         shakedown([command, GCD, flag, "-"]).exits_with(2).reports("needs a file");
