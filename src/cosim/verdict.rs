@@ -298,13 +298,18 @@ impl Comparison<'_> {
                 format!("`{name}` has given {}, and can never give another", count(got, "token"))
             }
         };
-        let is_excusable = !is_owed && (kind == Kind::Deadlock || !self.due.races.is_empty());
-        Some(Failure {
-            kind,
-            diagnostic: Diagnostic::error(self.place(output), message),
-            is_excusable,
-            stopped_output: Some(output),
-        })
+        let mut diagnostic = Diagnostic::error(self.place(output), message);
+        let mut is_excusable = !is_owed && (kind == Kind::Deadlock || !self.due.races.is_empty());
+        if let Some(ring) = self.due.unbuffered_ring
+            && is_excusable
+            && is_short
+            && self.due.races.is_empty()
+        {
+            let label =
+                "this ring has no buffer in the source, so its room is the compiler's choice";
+            (diagnostic, is_excusable) = (diagnostic.with_label(ring, label), false);
+        }
+        Some(Failure { kind, diagnostic, is_excusable, stopped_output: Some(output) })
     }
 
     fn compare_memory(&self, memory: usize, inside: Option<&Inside>) -> Result<usize, Failure> {

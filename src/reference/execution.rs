@@ -6,6 +6,8 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use petgraph::algo::toposort;
+use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -16,7 +18,7 @@ use super::network::{Action, Network};
 use super::unit::Unit;
 use super::{Answer, Budget, Exercise, MemoryFacts, OutputFacts, Place, Stop, Tokens, certainty};
 use crate::base::bits::Bits;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Diagnostic, Span};
 use crate::graph::Op;
 
 #[derive(Clone)]
@@ -102,6 +104,7 @@ impl<'n, 'p> Execution<'n, 'p> {
     pub fn run(mut self) -> Answer {
         let mut stop = self.settle_all(Room::AsWritten).err();
         let as_written_is_known = !self.is_lazy_fork_blocked() && self.units.is_empty();
+        let unbuffered_ring = stop.is_none().then(|| self.unbuffered_ring()).flatten();
         let owed: Vec<usize> = self.outputs.iter().map(Vec::len).collect();
         let owed_stores: Vec<u64> = self.memories.iter().map(|memory| memory.stores).collect();
         stop = stop.or_else(|| self.meet_demand().err());
@@ -120,6 +123,7 @@ impl<'n, 'p> Execution<'n, 'p> {
             memories: (0..self.stimulus.memories.len()).map(memory).collect(),
             coverage: self.coverage(),
             stop,
+            unbuffered_ring,
             steps_left: self.budget.steps,
             tokens: Tokens { memories: self.final_contents(), channels: self.outputs },
             races: self.races.into_values().collect(),
@@ -248,6 +252,27 @@ impl<'n, 'p> Execution<'n, 'p> {
         self.network.processes.iter().zip(&self.states).any(|(process, state)| {
             state.is_busy && matches!(self.network.flat.nodes[process.node].op, Op::LazyFork)
         })
+    }
+
+    /// Finds processes that each keep their operands until the next has let go of their results.
+    fn unbuffered_ring(&self) -> Option<Span> {
+        let network = self.network;
+        let holds = |&process: &usize| {
+            use Action::{Buffer, Load, Store, Unit};
+            let has_room = matches!(
+                network.processes[process].action,
+                Buffer(_) | Load(_) | Store(_) | Unit(_)
+            );
+            self.states[process].is_busy && !has_room
+        };
+        let waits = (0..self.states.len()).filter(holds).flat_map(|reader| {
+            let inputs = network.processes[reader].inputs.clone();
+            let refused = inputs.filter(|&link| !self.queues[link].is_empty());
+            let links = refused.chain(self.states[reader].held.iter().copied());
+            links.map(move |link| (network.writers[network.links[link].channel], reader))
+        });
+        let ring = toposort(&DiGraphMap::<usize, ()>::from_edges(waits), None).err()?;
+        Some(network.flat.nodes[network.processes[ring.node_id()].node].span)
     }
 
     fn final_contents(&self) -> Vec<Vec<Bits>> {

@@ -49,6 +49,9 @@ pub struct Answer {
     pub steps_left: u64,
     /// The merges and memories that took tokens in an order that nothing enforces.
     pub races: Vec<Diagnostic>,
+    /// A place on a ring that has stopped for want of any buffer. No circuit is built so, and what
+    /// the source gives with its own room then says nothing.
+    pub unbuffered_ring: Option<Span>,
     /// Each place, and whether the run exercised it. Instances repeat their function's places.
     pub coverage: Vec<(Place, bool)>,
 }

@@ -80,7 +80,10 @@ fn compared(outcome: Result<Outcome, shakedown::Error>, style: Style) -> Result<
         true => {
             outcome.passed() && json["runs"][0]["status"] == "passed" && counts.all(|n| n >= 16)
         }
-        false => runs.all(|run| run["status"] != "failed"),
+        false => {
+            let may_block = outcome.messages().concat().contains("this ring has no buffer");
+            may_block || runs.all(|run| run["status"] != "failed")
+        }
     };
     let complaint = || format!("{}\n{outcome}\n{}", outcome.messages().join("\n"), json["outputs"]);
     is_right.then(|| json["compared"].as_u64().unwrap()).ok_or_else(complaint)
