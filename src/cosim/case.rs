@@ -52,7 +52,7 @@ impl<'v> Case<'v> {
             for (memory, contents) in finals.iter().enumerate() {
                 if let Some(contents) = contents {
                     due.tokens.memories[memory].clone_from(contents);
-                    due.memories[memory] = MemoryFacts { certain: true, complete: true };
+                    due.memories[memory] = MemoryFacts::EXACT;
                 }
             }
         }

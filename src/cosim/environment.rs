@@ -32,6 +32,8 @@ pub struct Record {
     pub arrivals: Vec<Vec<u64>>,
     /// The tokens that each input has taken.
     pub taken: Vec<usize>,
+    /// The stores done to each memory.
+    pub stores: Vec<u64>,
     pub last_store: Option<u64>,
 }
 
@@ -123,6 +125,7 @@ impl<'a> Environment<'a> {
             },
             arrivals: vec![Vec::new(); outputs.len()],
             taken: stimulus.channels.iter().map(Vec::len).collect(),
+            stores: vec![0; stimulus.memories.len()],
             last_store: None,
         };
         let stalls = Stalls {
@@ -323,6 +326,7 @@ impl Port {
             element.ok_or(Stray { memory: self.memory, pin: self.pins.request, address })?;
         let Some(width) = self.stored else { return Ok(element) };
         element.assign(&request.resize(width));
+        record.stores[self.memory] += 1;
         record.last_store = Some(cycle);
         Ok(const { &Bits::NONE })
     }

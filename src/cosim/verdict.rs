@@ -312,6 +312,24 @@ impl Comparison<'_> {
         Some(Failure { kind, diagnostic, is_excusable, stopped_output: Some(output) })
     }
 
+    /// Where room decides how far the source gets, its stores can only be counted.
+    fn count_stores(&self, memory: usize) -> Result<usize, Failure> {
+        let is_over = !matches!(self.trace.ending, Ending::Limit { .. });
+        let Some((least, most)) = self.due.memories[memory].stores.filter(|_| is_over) else {
+            return Ok(0);
+        };
+        let (done, name) =
+            (self.trace.record.stores[memory], &self.plan.interface.memories[memory].name);
+        if (least..=most).contains(&done) {
+            return Ok(done as usize);
+        }
+        let message = format!(
+            "memory `{name}` got {}, but the source gives it {least} to {most}",
+            count(done as usize, "store")
+        );
+        Err(Failure::new(Kind::WrongMemory, Diagnostic::error(self.function.span, message)))
+    }
+
     fn compare_memory(&self, memory: usize, inside: Option<&Inside>) -> Result<usize, Failure> {
         let (port, facts) = (&self.plan.interface.memories[memory], self.due.memories[memory]);
         let has_room = |inside: &Inside| {
@@ -322,11 +340,11 @@ impl Comparison<'_> {
                 .flatten()
                 .all(|&store| self.has_room(inside, store))
         };
-        if !facts.certain
-            || self.due.stop.is_some()
-            || !(facts.complete || inside.is_some_and(has_room))
-        {
+        if !facts.certain || self.due.stop.is_some() {
             return Ok(0);
+        }
+        if !(facts.complete || inside.is_some_and(has_room)) {
+            return self.count_stores(memory);
         }
         let (got, due) =
             (&self.trace.record.tokens.memories[memory], &self.due.tokens.memories[memory]);

@@ -117,6 +117,7 @@ impl<'n, 'p> Execution<'n, 'p> {
         let memory = |memory: usize| MemoryFacts {
             certain: levels.final_contents_are_certain(memory),
             complete: is_owed && owed_stores[memory] == self.memories[memory].stores,
+            stores: is_owed.then_some((owed_stores[memory], self.memories[memory].stores)),
         };
         Answer {
             outputs: levels.outputs().into_iter().zip(owed).map(output).collect(),

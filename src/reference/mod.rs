@@ -65,7 +65,7 @@ impl Answer {
         };
         Self {
             outputs: tokens.channels.iter().map(facts).collect(),
-            memories: vec![MemoryFacts { certain: true, complete: true }; tokens.memories.len()],
+            memories: vec![MemoryFacts::EXACT; tokens.memories.len()],
             tokens,
             ..Self::default()
         }
@@ -91,6 +91,12 @@ pub struct MemoryFacts {
     pub certain: bool,
     /// Whether every store happens with no more room than the source gives.
     pub complete: bool,
+    /// The stores that happen with no more room than that, and with room without bound.
+    pub stores: Option<(u64, u64)>,
+}
+
+impl MemoryFacts {
+    pub const EXACT: Self = Self { certain: true, complete: true, stores: None };
 }
 
 #[derive(Clone, Debug)]
