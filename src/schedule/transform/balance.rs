@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::base::operator::Operator::{self, *};
+use crate::base::operator::Predicate;
 use crate::schedule::facts::induction::step;
 use crate::schedule::nest::{Builder, Id, Kind, Nest, Rewriter};
 
@@ -17,10 +18,11 @@ pub type Term = (Id, bool);
 pub fn balance(nest: &Nest) -> Option<Nest> {
     let uses = nest.use_counts();
     let mut is_inner = vec![false; nest.nodes.len()];
-    for id in nest.ids().filter(|&id| family(nest, id).is_some()) {
-        for &operand in &nest[id].operands {
-            is_inner[operand.index()] = uses[operand.index()] == 1
-                && family(nest, operand) == family(nest, id)
+    let link = |id: Id| Link::at(nest, id, &uses);
+    for (id, outer) in nest.ids().filter_map(|id| Some((id, link(id)?))) {
+        for operand in outer.operands {
+            is_inner[operand.index()] = uses[operand.index()] == outer.reads()
+                && link(operand).is_some_and(|inner| inner.family == outer.family)
                 && nest[operand].level == nest[id].level;
         }
     }
@@ -29,11 +31,13 @@ pub fn balance(nest: &Nest) -> Option<Nest> {
         let node = &nest[id];
         let depth =
             |other: Id| if nest[other].level == node.level { depths[other.index()] } else { 0 };
-        let is_chain = || node.operands.iter().any(|operand| is_inner[operand.index()]);
-        depths[id.index()] = match family(nest, id) {
-            Some(_) if is_inner[id.index()] => return,
-            Some(operator) if is_chain() => {
-                let terms = leaves(nest, id, &is_inner).into_iter();
+        let is_chain = |link: &Link| link.operands.iter().any(|operand| is_inner[operand.index()]);
+        depths[id.index()] = match link(id).filter(is_chain) {
+            Some(Link { family: operator, .. }) if !is_inner[id.index()] => {
+                let terms = leaves(id, |inner| {
+                    link(inner).filter(|_| inner == id || is_inner[inner.index()])
+                })
+                .into_iter();
                 let terms = terms
                     .map(|(leaf, negative)| (depth(leaf), (new.get(leaf), negative)))
                     .collect();
@@ -58,23 +62,50 @@ pub fn balance(nest: &Nest) -> Option<Nest> {
     })
 }
 
-/// The operator that a chain through `id` would be made of. Predicates are left as they are.
-fn family(nest: &Nest, id: Id) -> Option<Operator> {
-    match nest.applied(id).filter(|_| nest[id].width > 1)?.0 {
-        Add | Sub => Some(Add),
-        operator @ (Mul | And | Or | Xor) => Some(operator),
-        _ => None,
+/// One op of a chain.
+struct Link {
+    /// The operator that the chain is made of.
+    family: Operator,
+    operands: [Id; 2],
+    subtracts: bool,
+}
+
+impl Link {
+    /// Predicates are left as they are.
+    fn at(nest: &Nest, id: Id, uses: &[u32]) -> Option<Self> {
+        let (operator, operands) = nest.applied(id).filter(|_| nest[id].width > 1)?;
+        let (family, operands) = match (operator, operands) {
+            (Add | Sub, &[a, b]) => (Add, [a, b]),
+            (Mul | And | Or | Xor, &[a, b]) => (operator, [a, b]),
+            (Select, &[less, set, clear]) if uses[less.index()] == 1 => {
+                let (least, most) = match nest.applied(less)?.0 {
+                    Compare(Predicate::Slt) => (MinS, MaxS),
+                    Compare(Predicate::Ult) => (MinU, MaxU),
+                    _ => return None,
+                };
+                let compared = &nest[less].operands[..];
+                let family = (compared == [set, clear]).then_some(least);
+                (family.or((compared == [clear, set]).then_some(most))?, [set, clear])
+            }
+            _ => return None,
+        };
+        Some(Self { family, operands, subtracts: operator == Sub })
+    }
+
+    /// How often it reads each operand: a minimum compares it and selects it.
+    fn reads(&self) -> u32 {
+        if matches!(self.family, MinS | MaxS | MinU | MaxU) { 2 } else { 1 }
     }
 }
 
-fn leaves(nest: &Nest, root: Id, is_inner: &[bool]) -> Vec<Term> {
+fn leaves(root: Id, inner_link: impl Fn(Id) -> Option<Link>) -> Vec<Term> {
     let (mut pending, mut leaves) = (vec![(root, false)], Vec::new());
     while let Some((id, negative)) = pending.pop() {
-        match nest.applied(id) {
-            Some((operator, &[a, b])) if id == root || is_inner[id.index()] => {
-                pending.extend([(b, negative != (operator == Sub)), (a, negative)]);
+        match inner_link(id) {
+            Some(Link { operands: [a, b], subtracts, .. }) => {
+                pending.extend([(b, negative != subtracts), (a, negative)]);
             }
-            _ => leaves.push((id, negative)),
+            None => leaves.push((id, negative)),
         }
     }
     leaves

@@ -4,8 +4,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::speculate::{Origin, copy_in_range, origins};
+use super::speculate::copy_in_range;
 use crate::schedule::facts::induction::step;
+use crate::schedule::facts::origins::{Origin, origins};
 use crate::schedule::nest::{Id, Kind, LoopId, Nest, Rewriter};
 
 struct Exit {

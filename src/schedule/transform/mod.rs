@@ -11,6 +11,7 @@ mod ladders;
 mod loads;
 mod multiply;
 mod narrow;
+mod parity;
 mod rotate;
 mod speculate;
 mod steps;
@@ -44,6 +45,7 @@ pub fn optimize(nest: Nest, target: &Target) -> Nest {
     nest = repeated(nest, &|nest| unroll::unroll(nest, target));
     nest = repeated(nest, &loads::hoist);
     nest = repeated(nest, &loads::reuse);
+    nest = parity::flatten(&nest).unwrap_or(nest);
     nest = strength::reduce(&nest).unwrap_or(nest);
     nest = speculate::speculate(&nest).unwrap_or(nest);
     nest = divide::expand(&nest, target).unwrap_or(nest);

@@ -2,16 +2,8 @@
 
 use crate::base::bits::Bits;
 use crate::base::operator::Predicate;
-use crate::schedule::facts::induction::step;
-use crate::schedule::nest::{Id, Kind, LoopId, Nest, Rewriter};
-
-#[derive(Clone, Copy, Default)]
-pub struct Origin {
-    /// Depends on a recurrence of its own loop, other than a counter.
-    late: bool,
-    /// May be made of a value that nobody was to read, which need not even hold still.
-    pub unsteady: bool,
-}
+use crate::schedule::facts::origins::origins;
+use crate::schedule::nest::{Id, Kind, Nest, Rewriter};
 
 pub fn speculate(nest: &Nest) -> Option<Nest> {
     let origins = origins(nest);
@@ -41,25 +33,4 @@ pub fn copy_in_range(new: &mut Rewriter, load: Id) {
         new.compare(Predicate::Ule, address, last)
     };
     new.copy_access(load, in_range);
-}
-
-pub fn origins(nest: &Nest) -> Vec<Origin> {
-    let mut origins: Vec<Origin> = Vec::with_capacity(nest.nodes.len());
-    for id in nest.ids() {
-        let node = &nest[id];
-        let inherited = |operands: &[Id]| Origin {
-            late: operands.iter().any(|&o| origins[o.index()].late && nest[o].level == node.level),
-            unsteady: operands.iter().any(|&o| origins[o.index()].unsteady),
-        };
-        let origin = match (&node.kind, step(nest, id).zip(node.first())) {
-            (Kind::Phi, Some((step, first))) => inherited(&[step, first]),
-            (Kind::Phi, None) => Origin { late: node.level != LoopId::CALLS, unsteady: true },
-            (Kind::Load(_) | Kind::Await(_), _) if !nest.is_ones(node.predicate()) => {
-                Origin { unsteady: true, ..inherited(&node.operands) }
-            }
-            _ => inherited(&node.operands),
-        };
-        origins.push(origin);
-    }
-    origins
 }

@@ -1,6 +1,7 @@
 //! The scheduler: its rates, and random input that is dense in what it optimizes.
 
 mod arithmetic;
+mod chains;
 mod ladders;
 mod nests;
 mod rates;
