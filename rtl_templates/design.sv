@@ -3,7 +3,3 @@
 {% if !types.is_empty() %}
 {{ types }}
 {%- endif %}
-{%- for unit in units %}
-{{ unit.text }}
-{%- endfor %}
-

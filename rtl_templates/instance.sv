@@ -1,12 +1,10 @@
-  {{ module }}
+  {{ module|safe }}
   {%- for (parameter, value) in parameters -%}
-    {% if loop.first %} #({% else %}, {% endif %}.{{ parameter }}({{ value }}){% if loop.last %}){% endif %}
-  {%- endfor %} {{ name }} (
+    {% if loop.first %} #({% else %}, {% endif %}.{{ parameter|safe }}({{ value|safe }}){% if loop.last %}){% endif %}
+  {%- endfor %} {{ name|safe }} (
 {%- if let Some(clock) = clock %}
-    .clock({{ clock }}), .reset(reset){% if !pins.is_empty() %},{% endif %}
+    .clock({{ clock|safe }}), .reset(reset){% if !pins.is_empty() %},{% endif %}
 {%- endif %}
-{%- for pin in pins %}
-    {{ pin }}{% if !loop.last %},{% endif %}
-{%- endfor %}
+{{- pins|safe }}
   );
 

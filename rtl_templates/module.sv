@@ -4,4 +4,4 @@ module {{ name }} (
   {{ port }}{% if !loop.last %},{% endif %}
 {%- endfor %}
 );
-{{ declarations }}
+

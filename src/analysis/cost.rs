@@ -1,5 +1,7 @@
 //! The delay and area of operators as they stand in a graph, where some operands are constant.
 
+use slotmap::SecondaryMap;
+
 use crate::base::bits::Bits;
 use crate::base::operator::{Operator, Predicate};
 use crate::base::target::{Area, ECP5, Target};
@@ -24,15 +26,41 @@ pub fn origin(graph: &Graph, mut channel: ChannelId) -> ChannelId {
     for _ in 0..LONGEST_RELAY {
         let port = graph.producer(channel);
         let node = &graph[port.node];
-        channel = match &node.op {
-            Op::Fork | Op::LazyFork | Op::Branch => node.inputs()[0],
-            Op::Merge if node.inputs().len() == 1 => node.inputs()[0],
-            Op::Buffer(buffer) if buffer.initial.is_empty() => node.inputs()[0],
+        channel = match node.op {
             Op::Sync => node.inputs()[port.index as usize],
+            _ if repeats_its_input(node) => node.inputs()[0],
             _ => break,
         };
     }
     channel
+}
+
+fn repeats_its_input(node: &Node) -> bool {
+    match &node.op {
+        Op::Fork | Op::LazyFork | Op::Branch => true,
+        Op::Merge => node.inputs().len() == 1,
+        Op::Buffer(buffer) => buffer.initial.is_empty(),
+        _ => false,
+    }
+}
+
+/// The channels that plainly have only one value.
+pub fn constants(graph: &Graph) -> SecondaryMap<ChannelId, ()> {
+    let nodes = graph.nodes().filter(|(_, n)| matches!(n.op, Op::Compute(Compute::Constant(_))));
+    let mut pending: Vec<ChannelId> = nodes.map(|(_, node)| node.outputs()[0]).collect();
+    let mut found = SecondaryMap::new();
+    while let Some(channel) = pending.pop() {
+        found.insert(channel, ());
+        for port in graph[channel].uses() {
+            let user = &graph[port.node];
+            match user.op {
+                Op::Sync => pending.push(user.outputs()[port.index as usize]),
+                _ if repeats_its_input(user) => pending.extend(user.outputs()),
+                _ => {}
+            }
+        }
+    }
+    found
 }
 
 /// The one value that the channel carries, if it plainly has only one.

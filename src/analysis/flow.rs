@@ -13,23 +13,33 @@ pub type Link = EdgeIndex;
 pub struct Flow {
     /// A link's weight is the position of the input that it ends at.
     pub units: DiGraph<NodeId, u32>,
-    /// A node's units follow one another, and so do the links to its inputs.
-    first: SecondaryMap<NodeId, (u32, u32)>,
+    first: SecondaryMap<NodeId, First>,
+    /// For each link.
+    channels: Vec<ChannelId>,
+}
+
+/// A node's units follow one another, and so do the links to its inputs.
+#[derive(Clone, Copy)]
+struct First {
+    unit: u32,
+    link: u32,
+    is_only_unit: bool,
 }
 
 impl Flow {
     pub fn of(graph: &Graph) -> Self {
-        let nodes = graph.nodes().len();
-        let mut units = DiGraph::with_capacity(nodes, graph.channels().len());
-        let mut first = SecondaryMap::with_capacity(nodes);
-        let mut links = 0;
-        for (id, node) in graph.nodes() {
-            first.insert(id, (units.node_count() as u32, links));
-            links += node.inputs().len() as u32;
+        let nodes = graph.nodes_in_source_order();
+        let mut units = DiGraph::with_capacity(nodes.len(), graph.channels().len());
+        let mut first = SecondaryMap::with_capacity(nodes.len());
+        let mut channels = Vec::with_capacity(graph.channels().len());
+        for &(id, node) in &nodes {
+            let (unit, link) = (units.node_count() as u32, channels.len() as u32);
+            first.insert(id, First { unit, link, is_only_unit: unit_count(node) == 1 });
+            channels.extend(node.inputs());
             (0..unit_count(node)).for_each(|_| _ = units.add_node(id));
         }
-        let mut flow = Self { units, first };
-        for (id, node) in graph.nodes() {
+        let mut flow = Self { units, first, channels };
+        for &(id, node) in &nodes {
             for (input, &channel) in node.inputs().iter().enumerate() {
                 let from = flow.unit_of_output(graph, graph.producer(channel));
                 let to = Unit::new(flow.unit(id).index() + unit_of_input(node, input));
@@ -41,12 +51,12 @@ impl Flow {
 
     /// The node's first unit, which for most is the only one.
     pub fn unit(&self, node: NodeId) -> Unit {
-        Unit::new(self.first[node].0 as usize)
+        Unit::new(self.first[node].unit as usize)
     }
 
     /// The link that ends at this input of `node`.
     pub fn link(&self, node: NodeId, input: usize) -> Link {
-        Link::new(self.first[node].1 as usize + input)
+        Link::new(self.first[node].link as usize + input)
     }
 
     pub fn ends(&self, link: Link) -> (Unit, Unit) {
@@ -64,12 +74,14 @@ impl Flow {
         Port { node: self.units[self.ends(link).1], index: self.units[link] }
     }
 
-    pub fn channel(&self, graph: &Graph, link: Link) -> ChannelId {
-        let port = self.port(link);
-        graph[port.node].inputs()[port.index as usize]
+    pub fn channel(&self, link: Link) -> ChannelId {
+        self.channels[link.index()]
     }
 
     fn unit_of_output(&self, graph: &Graph, port: Port) -> Unit {
+        if self.first[port.node].is_only_unit {
+            return self.unit(port.node);
+        }
         let (node, output) = (&graph[port.node], port.index as usize);
         let offset = match memory_ports(&node.op) {
             Some(ports) => output % (ports.loads + ports.stores),

@@ -12,6 +12,9 @@ pub fn topological<N, E>(
     graph: &DiGraph<N, E>,
     keep: impl Fn(EdgeIndex) -> bool,
 ) -> Vec<NodeIndex> {
+    if graph.edge_references().all(|edge| edge.source() < edge.target() || !keep(edge.id())) {
+        return graph.node_indices().collect();
+    }
     let mut waiting = vec![0u32; graph.node_count()];
     for edge in graph.edge_references().filter(|edge| keep(edge.id())) {
         waiting[edge.target().index()] += 1;
@@ -77,23 +80,33 @@ pub fn closing_edges<N, E>(
 
 /// Who instantiates whom.
 pub struct Hierarchy {
-    /// Every function, after those that it instantiates.
+    /// The functions, each after those that it instantiates.
     pub callees_first: Vec<usize>,
     pub is_called: Vec<bool>,
 }
 
 impl Hierarchy {
     pub fn of(design: &Design) -> Self {
-        let mut calls = DiGraph::<(), ()>::new();
-        let vertices: Vec<_> = design.functions.iter().map(|_| calls.add_node(())).collect();
-        let mut is_called = vec![false; vertices.len()];
-        for (function, &caller) in design.functions.iter().zip(&vertices) {
-            for callee in function.callees() {
-                calls.add_edge(vertices[callee], caller, ());
-                is_called[callee] = true;
+        Self::below(design, 0..design.functions.len())
+    }
+
+    /// Of the functions that `roots` reach. A single root comes last.
+    pub fn below(design: &Design, roots: impl IntoIterator<Item = usize>) -> Self {
+        let mut seen = vec![false; design.functions.len()];
+        let mut hierarchy = Self { callees_first: Vec::new(), is_called: seen.clone() };
+        let mut pending: Vec<_> = roots.into_iter().map(|root| (root, false)).collect();
+        pending.reverse();
+        while let Some((function, callees_done)) = pending.pop() {
+            if callees_done {
+                hierarchy.callees_first.push(function);
+            } else if !std::mem::replace(&mut seen[function], true) {
+                pending.push((function, true));
+                for callee in design.functions[function].callees() {
+                    hierarchy.is_called[callee] = true;
+                    pending.push((callee, false));
+                }
             }
         }
-        let callees_first = topological(&calls, |_| true).iter().map(|v| v.index()).collect();
-        Self { callees_first, is_called }
+        hierarchy
     }
 }

@@ -98,6 +98,17 @@ pub fn of_outside_module(inputs: usize, outputs: usize) -> Vec<Path> {
     paths
 }
 
+/// The delays of valid and of data through an eager fork.
+pub fn through_fork(results: usize) -> (f32, f32) {
+    let loads = results as u32;
+    (gate(results.min(2)) + TARGET.fanout_delay(loads / 2), TARGET.fanout_delay(loads))
+}
+
+/// The delay from a queue's registers to the data of its result.
+pub fn queue_read(slots: u32) -> f32 {
+    gate(2 * slots as usize - 1).min(2.0 * TARGET.lut)
+}
+
 struct Paths<'a> {
     graph: &'a Graph,
     node: &'a Node,
@@ -130,7 +141,7 @@ impl Paths<'_> {
     }
 
     fn copy_data(&mut self, outputs: Range<usize>) {
-        let delay = TARGET.fanout_delay(outputs.len() as u32);
+        let delay = through_fork(outputs.len()).1;
         outputs.for_each(|i| self.add(In(0, Data), Out(i, Data), delay));
     }
 
@@ -150,9 +161,9 @@ impl Paths<'_> {
     /// An eager fork of `valid` to `outputs`, which sets `ready` when the last has left.
     fn fork(&mut self, valid: Pin, outputs: impl IntoIterator<Item = usize> + Clone, ready: Pin) {
         let count = outputs.clone().into_iter().count();
-        let (forward, backward) = (gate(count.min(2)), gate(2 * count - count.min(1)));
+        let (forward, backward) = (through_fork(count).0, gate(2 * count - count.min(1)));
         for i in outputs {
-            self.add(valid, Out(i, Valid), forward + TARGET.fanout_delay(count as u32 / 2));
+            self.add(valid, Out(i, Valid), forward);
             self.add(Out(i, Ready), ready, backward);
             self.add(Out(i, Ready), Register, backward + gate(3));
         }
@@ -243,7 +254,7 @@ impl Paths<'_> {
 
     fn buffer(&mut self, buffer: &Buffer) {
         let enable = gate(2) + self.spread();
-        let read = gate(2 * buffer.slots as usize - 1).min(2.0 * TARGET.lut);
+        let read = queue_read(buffer.slots);
         self.add(In(0, Valid), Register, gate(3));
         match buffer.kind {
             BufferKind::Seq => {

@@ -23,14 +23,19 @@ pub enum Place {
 }
 
 /// A channel with several uses has the worst place among them, and one with none has no entry.
-pub fn places(graph: &Graph, throughput: &Throughput) -> SecondaryMap<ChannelId, Place> {
+/// `ordered` is what `keeps_order` gives.
+pub fn places(
+    graph: &Graph,
+    throughput: &Throughput,
+    ordered: &[bool],
+) -> SecondaryMap<ChannelId, Place> {
     let Throughput { flow, loops, zones, .. } = throughput;
-    let ordered = keeps_order(graph, throughput);
+    let constants = cost::constants(graph);
     let place = |link: Link| {
-        let (channel, (from, to)) = (flow.channel(graph, link), flow.ends(link));
+        let (channel, (from, to)) = (flow.channel(link), flow.ends(link));
         let around = loops.innermost[from.index()];
         let on_cycle = around.is_some() && around == loops.innermost[to.index()];
-        let place = if ordered[link.index()] || cost::constant(graph, channel).is_some() {
+        let place = if ordered[link.index()] || constants.contains_key(channel) {
             Place::Nowhere
         } else if on_cycle && !zones.is_outer[zones.of_unit(to)] {
             Place::OnCycle

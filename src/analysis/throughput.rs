@@ -12,7 +12,7 @@ use super::loops::Loops;
 use super::order::topological;
 use super::ratio::{self, Arc, Solution};
 use super::zones::Zones;
-use crate::graph::{BufferKind, Graph, Op, Port};
+use crate::graph::{BufferKind, Graph, Op};
 
 /// How tokens pass through a function, as an instance sees it.
 #[derive(Clone, Debug, Default)]
@@ -66,8 +66,7 @@ impl Throughput {
         let loops = Loops::of(graph, &flow);
         let mut zones = Zones::of(graph, &flow, &loops);
         let order = topological(&flow.units, |link| !loops.is_back(link));
-        let transit = |link| transit(graph, callees, flow.port(link), loops.is_back(link));
-        let transits = flow.units.edge_indices().map(transit).collect();
+        let transits = transits(graph, callees, &flow, &loops);
         let mut intervals = Vec::with_capacity(order.len());
         for (&zone, &node) in zones.zone.iter().zip(flow.units.node_weights()) {
             let (interval, iterates) = pace(&graph[node].op, callees);
@@ -80,7 +79,7 @@ impl Throughput {
     /// Each zone's rate, with the buffers that are there.
     pub fn rates(&self) -> Vec<Rate> {
         let done = self.order.len() as u32;
-        let mut arcs = self.forward_arcs(|link| self.level_zone(link));
+        let mut arcs = self.forward_arcs(&self.transits, |link| self.level_zone(link));
         for &unit in self.order.iter().rev() {
             let (offer, group) = (unit.index() as u32, self.zones.zone[unit.index()]);
             arcs.push(Arc { from: offer, to: done + offer, delay: 0.0, tokens: 0.0, group });
@@ -97,9 +96,9 @@ impl Throughput {
     }
 
     /// The earliest time of each unit, and each zone's rate, if no buffer were ever full. Only the
-    /// links that `binds` accepts count.
-    pub fn schedule(&self, binds: impl Fn(Link) -> bool) -> Solution {
-        let arcs = self.forward_arcs(|link| self.level_zone(link).filter(|_| binds(link)));
+    /// links that `binds` accepts count, and they take as long as `transits` says.
+    pub fn schedule(&self, transits: &[Transit], binds: impl Fn(Link) -> bool) -> Solution {
+        let arcs = self.forward_arcs(transits, |l| self.level_zone(l).filter(|_| binds(l)));
         ratio::solve(self.order.len(), self.zones.is_outer.len(), &arcs)
     }
 
@@ -112,7 +111,7 @@ impl Throughput {
         let depth_of = |id: u32| all[id as usize].depth;
         for depth in 0..all.iter().map(|found| found.depth).max().unwrap_or(0) {
             let at_depth = |unit| self.loops.around(unit).find(|&id| depth_of(id) == depth);
-            let arcs = self.forward_arcs(|link| {
+            let arcs = self.forward_arcs(&self.transits, |link| {
                 let (from, to) = self.flow.ends(link);
                 let id = at_depth(from).filter(|&id| at_depth(to) == Some(id))?;
                 self.loops.closes[link.index()].is_none_or(|closed| closed == id).then_some(id)
@@ -143,7 +142,7 @@ impl Throughput {
 
     pub fn passage(&self, graph: &Graph) -> Passage {
         let reconverging = self.zones.reconverging(&self.flow);
-        let earliest = self.schedule(|link| reconverging[link.index()]);
+        let earliest = self.schedule(&self.transits, |link| reconverging[link.index()]);
         // Where there is only one route, nothing need wait on it.
         let mut times = vec![0f32; self.order.len()];
         for &(unit, link) in &self.zones.tree {
@@ -180,13 +179,13 @@ impl Throughput {
     }
 
     /// The arcs between offers, for the links to which `group` gives a group.
-    fn forward_arcs(&self, group: impl Fn(Link) -> Option<u32>) -> Vec<Arc> {
-        let mut arcs = Vec::with_capacity(self.transits.len());
+    fn forward_arcs(&self, transits: &[Transit], group: impl Fn(Link) -> Option<u32>) -> Vec<Arc> {
+        let mut arcs = Vec::with_capacity(transits.len());
         for &unit in &self.order {
             let (to, interval) = (unit.index() as u32, self.intervals[unit.index()]);
             for link in self.flow.units.edges_directed(unit, Incoming) {
                 let Some(group) = group(link.id()) else { continue };
-                let Transit { latency, tokens, .. } = self.transits[link.id().index()];
+                let Transit { latency, tokens, .. } = transits[link.id().index()];
                 let from = link.source().index() as u32;
                 arcs.push(Arc { from, to, delay: latency, tokens, group });
                 if interval > 1.0 {
@@ -223,15 +222,42 @@ fn pace(op: &Op, callees: &[Passage]) -> (f32, bool) {
     }
 }
 
-/// An op's events are those at its outputs, so what it stores counts towards the link into it.
-fn transit(graph: &Graph, callees: &[Passage], to: Port, is_back: bool) -> Transit {
-    let op = &graph[to.node].op;
+fn transits(graph: &Graph, callees: &[Passage], flow: &Flow, loops: &Loops) -> Vec<Transit> {
+    let into = |link| transit(&graph[flow.port(link).node].op, callees);
+    let mut transits: Vec<Transit> = flow.units.edge_indices().map(into).collect();
+    let instances = graph.nodes().filter_map(|(id, node)| match node.op {
+        Op::Instance { callee } => Some((id, &callees[callee])),
+        _ => None,
+    });
+    // An instance moves as a whole: each port's events are shifted by its place in the passage.
+    let mut shift = |link: Link, cycles: f32| {
+        transits[link.index()].latency += cycles;
+        transits[link.index()].refill -= cycles;
+    };
+    for (id, passage) in instances {
+        for (input, &time) in (0..graph[id].inputs().len()).zip(&passage.inputs) {
+            shift(flow.link(id, input), -time);
+        }
+        for (&output, &time) in graph[id].outputs().iter().zip(&passage.outputs) {
+            for port in graph[output].uses() {
+                shift(flow.link(port.node, port.index as usize), time);
+            }
+        }
+    }
+    for link in loops.all.iter().flat_map(|found| &found.back) {
+        transits[link.index()].tokens = transits[link.index()].tokens.max(1.0);
+    }
+    transits
+}
+
+/// An op's events are those at its outputs, so what it stores counts towards the links into it.
+fn transit(op: &Op, callees: &[Passage]) -> Transit {
     let stages = |latency: f32| Transit {
         latency,
         capacity: latency / pace(op, callees).0,
         ..Transit::default()
     };
-    let mut transit = match op {
+    match op {
         Op::Buffer(buffer) => Transit {
             latency: buffer.latency() as f32,
             tokens: buffer.initial.len() as f32,
@@ -245,19 +271,5 @@ fn transit(graph: &Graph, callees: &[Passage], to: Port, is_back: bool) -> Trans
         Op::Memory(_) | Op::ExtMemory { .. } => stages(1.0),
         Op::Pipeline(pipeline) => stages(pipeline.figures.latency as f32),
         _ => Transit::default(),
-    };
-    let from = graph.producer(graph[to.node].inputs()[to.index as usize]);
-    // An instance moves as a whole: each port's events are shifted by its place in the passage.
-    let offset = |port: Port, times: fn(&Passage) -> &[f32]| match graph[port.node].op {
-        Op::Instance { callee } => times(&callees[callee]).get(port.index as usize).copied(),
-        _ => None,
-    };
-    let shift = offset(from, |passage| &passage.outputs).unwrap_or(0.0)
-        - offset(to, |passage| &passage.inputs).unwrap_or(0.0);
-    transit.latency += shift;
-    transit.refill -= shift;
-    if is_back {
-        transit.tokens = transit.tokens.max(1.0);
     }
-    transit
 }

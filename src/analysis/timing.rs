@@ -1,10 +1,11 @@
 //! Longest combinational paths: within a function, and between its ports as an instance sees them.
 
 use petgraph::Direction::Incoming;
+use petgraph::graph::EdgeReference;
 use petgraph::visit::EdgeRef;
 
 use super::cost::TARGET;
-use super::order::Hierarchy;
+use super::order::{Hierarchy, topological};
 use super::paths::{self, Path, Pin, Signal};
 use super::wires::{WireId, Wires};
 use crate::graph::pipeline::Step;
@@ -64,10 +65,20 @@ pub fn step(graph: &Graph, node: NodeId, delay: f32) -> Step {
     Step { op: node.op.name(), name, span: node.span, delay }
 }
 
+/// A path from one wire to another through one op.
+#[derive(Clone, Copy)]
+pub struct Hop {
+    pub from: WireId,
+    pub to: WireId,
+    pub delay: f32,
+}
+
 /// The times of a function that has no combinational loop. Ports count as registers.
 pub struct Timing {
     pub wires: Wires,
-    pub order: Vec<WireId>,
+    /// Each after those that lead to it. Most of the time that buffers take to place goes into
+    /// sweeps over these, so they lie in one array.
+    pub hops: Vec<Hop>,
     /// When each wire settles, in ns after the registers do.
     arrival: Vec<f32>,
 }
@@ -75,20 +86,21 @@ pub struct Timing {
 impl Timing {
     /// Gives the wires back if they hold a combinational loop.
     pub fn of(wires: Wires) -> Result<Self, Box<Wires>> {
-        let Some(order) = wires.order() else { return Err(Box::new(wires)) };
-        let mut arrival: Vec<f32> = wires.paths.node_weights().map(|wire| wire.launch).collect();
-        for &wire in &order {
-            for path in wires.paths.edges(wire) {
-                let time = arrival[wire.index()] + path.weight();
-                arrival[path.target().index()] = arrival[path.target().index()].max(time);
-            }
+        let hops = sorted_hops(&wires);
+        if hops.len() < wires.paths.edge_count() {
+            return Err(Box::new(wires));
         }
-        Ok(Self { wires, order, arrival })
+        let mut arrival: Vec<f32> = wires.paths.node_weights().map(|wire| wire.launch).collect();
+        for Hop { from, to, delay } in &hops {
+            arrival[to.index()] = later(arrival[to.index()], arrival[from.index()] + delay);
+        }
+        Ok(Self { wires, hops, arrival })
     }
 
     /// The shortest clock period that the function's wires allow, in ns.
     pub fn period(&self) -> f32 {
-        TARGET.register + self.order.iter().map(|&wire| self.finish(wire)).fold(0.0, f32::max)
+        let finishes = self.wires.paths.node_indices().map(|wire| self.finish(wire));
+        TARGET.register + finishes.fold(0.0, later)
     }
 
     fn finish(&self, wire: WireId) -> f32 {
@@ -97,8 +109,7 @@ impl Timing {
 
     fn slowest_steps(&self, graph: &Graph) -> Vec<(NodeId, Step)> {
         let paths = &self.wires.paths;
-        let last =
-            self.order.iter().copied().max_by(|&a, &b| self.finish(a).total_cmp(&self.finish(b)));
+        let last = paths.node_indices().max_by(|&a, &b| self.finish(a).total_cmp(&self.finish(b)));
         let before = |&wire: &WireId| {
             let mut leading = paths.edges_directed(wire, Incoming);
             let time = self.arrival[wire.index()];
@@ -113,7 +124,9 @@ impl Timing {
                 _ => steps.push((node, step(graph, node, delay))),
             }
         };
-        wires.iter().rev().for_each(|&wire| add(paths[wire].driver, self.arrival[wire.index()]));
+        for &wire in wires.iter().rev() {
+            add(self.wires.driver(graph, wire), self.arrival[wire.index()]);
+        }
         if let Some(last) = last {
             add(self.wires.reader(graph, last), self.finish(last));
         }
@@ -136,11 +149,9 @@ impl Timing {
 
     /// For each wire, the longest delay from it to a register.
     pub fn departure(&self) -> Vec<f32> {
-        let paths = &self.wires.paths;
-        let mut departure = vec![0f32; paths.node_count()];
-        for &wire in self.order.iter().rev() {
-            let onward = paths.edges(wire).map(|p| p.weight() + departure[p.target().index()]);
-            departure[wire.index()] = onward.fold(paths[wire].capture, f32::max);
+        let mut departure: Vec<f32> = self.wires.paths.node_weights().map(|w| w.capture).collect();
+        for Hop { from, to, delay } in self.hops.iter().rev() {
+            departure[from.index()] = later(departure[from.index()], delay + departure[to.index()]);
         }
         departure
     }
@@ -167,13 +178,14 @@ impl Timing {
         let paths = &self.wires.paths;
         let mut leads_out = vec![false; paths.node_count()];
         driven.iter().for_each(|(wire, _)| leads_out[wire.index()] = true);
-        for &wire in self.order.iter().rev() {
-            leads_out[wire.index()] |= paths.neighbors(wire).any(|next| leads_out[next.index()]);
+        for hop in self.hops.iter().rev() {
+            leads_out[hop.from.index()] |= leads_out[hop.to.index()];
         }
         let mut sources: Vec<Vec<(Pin, f32)>> = vec![Vec::new(); paths.node_count()];
         read.iter().for_each(|&(wire, pin)| sources[wire.index()].push((pin, 0.0)));
         let (mut found, mut inner) = (Vec::new(), (0..).map(Pin::Inner));
-        for &wire in self.order.iter().filter(|wire| leads_out[wire.index()]) {
+        for wire in topological(paths, |_| true).into_iter().filter(|wire| leads_out[wire.index()])
+        {
             let mut own = std::mem::take(&mut sources[wire.index()]);
             for path in paths.edges_directed(wire, Incoming) {
                 for &(pin, delay) in &sources[path.source().index()] {
@@ -201,6 +213,47 @@ impl Timing {
         }
         found
     }
+}
+
+/// Leaves out those on a loop or behind one.
+fn sorted_hops(wires: &Wires) -> Vec<Hop> {
+    let paths = &wires.paths;
+    let mut waiting = vec![0u32; wires.count()];
+    paths.raw_edges().iter().for_each(|path| waiting[path.target().index()] += 1);
+    let hop = |path: EdgeReference<f32>| Hop {
+        from: path.source(),
+        to: path.target(),
+        delay: *path.weight(),
+    };
+    let mut hops = Vec::with_capacity(paths.edge_count());
+    let mut is_taken = |hop: &Hop| {
+        let is_free = waiting[hop.from.index()] == 0;
+        if is_free {
+            hops.push(*hop);
+            waiting[hop.to.index()] -= 1;
+        }
+        is_free
+    };
+    // Valid and data mostly run with the source and ready against it, so two scans take nearly
+    // all, and in the order in which they lie in memory.
+    let mut rest: Vec<Hop> = paths.edge_references().map(hop).filter(|h| !is_taken(h)).collect();
+    rest.reverse();
+    rest.retain(|hop| !is_taken(hop));
+    let mut next = hops.len();
+    hops.extend(rest.into_iter().filter(|hop| waiting[hop.from.index()] == 0));
+    while let Some(&Hop { to, .. }) = hops.get(next) {
+        next += 1;
+        waiting[to.index()] -= 1;
+        if waiting[to.index()] == 0 {
+            hops.extend(paths.edges(to).map(hop));
+        }
+    }
+    hops
+}
+
+/// `f32::max` takes several instructions more, for the sake of NaN, which no time is.
+pub fn later(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }
 
 /// The paths through a function that has no graph.

@@ -5,28 +5,28 @@ use std::collections::VecDeque;
 use petgraph::graph::{DiGraph, NodeIndex};
 use slotmap::SecondaryMap;
 
-use super::order::topological;
 use super::paths::{self, Path, Pin, Signal};
-use crate::graph::{ChannelId, Graph, NodeId};
+use crate::graph::{ChannelId, Graph, Node, NodeId};
 
 pub type WireId = NodeIndex;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Wire {
-    pub driver: NodeId,
-    /// Absent inside an op.
-    pub channel: Option<ChannelId>,
     /// The longest delay from one of the driver's own registers.
     pub launch: f32,
     /// The longest delay to one of the reader's own registers.
     pub capture: f32,
 }
 
+/// The valid, the data and the ready of each channel come first, then the wires inside ops.
 pub struct Wires {
     /// An edge is a path through one op, with its delay.
     pub paths: DiGraph<Wire, f32>,
-    /// Each channel's valid; its data and its ready follow.
-    first: SecondaryMap<ChannelId, u32>,
+    channels: Vec<ChannelId>,
+    /// Each channel's valid, and whether it has data.
+    first: SecondaryMap<ChannelId, (u32, bool)>,
+    /// The op that each inner wire lies in.
+    owners: Vec<NodeId>,
 }
 
 const SIGNALS: [Signal; 3] = [Signal::Valid, Signal::Data, Signal::Ready];
@@ -37,22 +37,23 @@ impl Wires {
         let channels = graph.channels().len();
         let mut wires = Self {
             paths: DiGraph::with_capacity(4 * channels, 6 * channels),
+            channels: Vec::with_capacity(channels),
             first: SecondaryMap::with_capacity(channels),
+            owners: Vec::new(),
         };
-        for (id, _) in graph.channels() {
-            wires.first.insert(id, wires.paths.node_count() as u32);
-            let (producer, consumer) = (graph.producer(id).node, graph.consumer(id).node);
-            for driver in [producer, producer, consumer] {
-                wires.add_wire(driver, Some(id));
-            }
+        let nodes = graph.nodes_in_source_order();
+        for &id in nodes.iter().flat_map(|(_, node)| node.outputs()) {
+            wires.first.insert(id, (wires.count() as u32, graph[id].ty.width() > 0));
+            wires.channels.push(id);
+            SIGNALS.iter().for_each(|_| _ = wires.paths.add_node(Wire::default()));
         }
         let mut declared = Vec::new();
-        for (id, node) in graph.nodes() {
+        for (id, node) in nodes {
             paths::declare(graph, node, callees, &mut declared);
-            let first_inner = wires.paths.node_count();
+            let first_inner = wires.count();
             for Path { from, to, delay } in declared.drain(..) {
-                let mut end = |pin| wires.end(graph, id, first_inner, pin);
-                if let (Some(from), Some(to)) = (end(from), end(to)) {
+                let from = wires.end(id, node, first_inner, from);
+                if let (Some(from), Some(to)) = (from, wires.end(id, node, first_inner, to)) {
                     wires.add_path(from, to, delay);
                 }
             }
@@ -60,26 +61,45 @@ impl Wires {
         wires
     }
 
+    pub fn count(&self) -> usize {
+        self.paths.node_count()
+    }
+
     pub fn wire(&self, channel: ChannelId, signal: Signal) -> WireId {
-        WireId::new(self.first[channel] as usize + signal as usize)
+        WireId::new(self.first[channel].0 as usize + signal as usize)
     }
 
     /// Which wire of which channel this is, unless it lies inside an op.
     pub fn signal(&self, wire: WireId) -> Option<(ChannelId, Signal)> {
-        self.paths[wire].channel.map(|channel| (channel, SIGNALS[wire.index() % 3]))
+        let channel = self.channels.get(wire.index() / SIGNALS.len())?;
+        Some((*channel, SIGNALS[wire.index() % SIGNALS.len()]))
+    }
+
+    /// For each wire, whether it belongs to a channel and passes the test.
+    pub fn marked(&self, test: impl Fn(ChannelId, Signal) -> bool) -> Vec<bool> {
+        let mut marks = vec![false; self.count()];
+        for (own, &channel) in marks.chunks_exact_mut(SIGNALS.len()).zip(&self.channels) {
+            own[Signal::Valid as usize] = test(channel, Signal::Valid);
+            own[Signal::Data as usize] = test(channel, Signal::Data);
+            own[Signal::Ready as usize] = test(channel, Signal::Ready);
+        }
+        marks
+    }
+
+    pub fn driver(&self, graph: &Graph, wire: WireId) -> NodeId {
+        match self.signal(wire) {
+            Some((channel, Signal::Ready)) => graph.consumer(channel).node,
+            Some((channel, Signal::Valid | Signal::Data)) => graph.producer(channel).node,
+            None => self.owners[wire.index() - SIGNALS.len() * self.channels.len()],
+        }
     }
 
     pub fn reader(&self, graph: &Graph, wire: WireId) -> NodeId {
         match self.signal(wire) {
             Some((channel, Signal::Ready)) => graph.producer(channel).node,
             Some((channel, Signal::Valid | Signal::Data)) => graph.consumer(channel).node,
-            None => self.paths[wire].driver,
+            None => self.driver(graph, wire),
         }
-    }
-
-    /// Every wire after those that it depends on; `None` if there is a combinational loop.
-    pub fn order(&self) -> Option<Vec<WireId>> {
-        Some(topological(&self.paths, |_| true)).filter(|o| o.len() == self.paths.node_count())
     }
 
     /// The shortest loop from `start` back to it over wires that `allowed` accepts, or nothing.
@@ -107,24 +127,22 @@ impl Wires {
         None
     }
 
-    fn add_wire(&mut self, driver: NodeId, channel: Option<ChannelId>) {
-        self.paths.add_node(Wire { driver, channel, launch: 0.0, capture: 0.0 });
-    }
-
     /// `None` for the data of a channel that has no bits.
-    fn end(&mut self, graph: &Graph, node: NodeId, first_inner: usize, pin: Pin) -> Option<End> {
+    #[inline(always)]
+    fn end(&mut self, id: NodeId, node: &Node, first_inner: usize, pin: Pin) -> Option<End> {
         let (channel, signal) = match pin {
             Pin::Register => return Some(End::Register),
-            Pin::In(i, signal) => (graph[node].inputs()[i], signal),
-            Pin::Out(i, signal) => (graph[node].outputs()[i], signal),
+            Pin::In(i, signal) => (node.inputs()[i], signal),
+            Pin::Out(i, signal) => (node.outputs()[i], signal),
             Pin::Inner(i) => {
-                while self.paths.node_count() <= first_inner + i {
-                    self.add_wire(node, None);
+                while self.count() <= first_inner + i {
+                    self.paths.add_node(Wire::default());
+                    self.owners.push(id);
                 }
                 return Some(End::Wire(WireId::new(first_inner + i)));
             }
         };
-        let exists = signal != Signal::Data || graph[channel].ty.width() > 0;
+        let exists = signal != Signal::Data || self.first[channel].1;
         exists.then(|| End::Wire(self.wire(channel, signal)))
     }
 

@@ -115,7 +115,7 @@ fn exits(graph: &Graph, flow: &Flow, loops: &Loops) -> Vec<Link> {
     for (id, node) in graph.nodes().filter(|(_, node)| matches!(node.op, Op::CondBranch)) {
         let (unit, condition) = (flow.unit(id), origin(graph, node.inputs()[0]));
         for link in flow.units.edges(unit) {
-            let side = graph.producer(flow.channel(graph, link.id())).index as usize;
+            let side = graph.producer(flow.channel(link.id())).index as usize;
             let around = loops.around(link.target()).filter(|&outer| {
                 let is_own = loops.around(unit).any(|own| own == outer);
                 is_own && !matches!(graph[loops.all[outer as usize].head].op, Op::Buffer(_))

@@ -22,6 +22,16 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// Appends a number, several times as fast as `write!`.
+pub fn push_decimal(text: &mut String, number: u64) {
+    let (mut digits, mut start, mut rest) = ([0; 20], 20, number);
+    while rest > 0 || start == digits.len() {
+        start -= 1;
+        (digits[start], rest) = (b'0' + (rest % 10) as u8, rest / 10);
+    }
+    digits[start..].iter().for_each(|&digit| text.push(char::from(digit & 0x7f)));
+}
+
 /// The items with commas between them.
 pub fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
     Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")

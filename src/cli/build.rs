@@ -34,5 +34,7 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
     if std::io::stderr().is_terminal() {
         output::tell(report::summary(&circuit).trim_end());
     }
+    // The process ends here, and freeing a large design piece by piece takes a while.
+    std::mem::forget((circuit, rtl));
     Ok(ExitCode::SUCCESS)
 }

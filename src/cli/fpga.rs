@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::slice::from_ref;
 
 use super::output;
 use crate::analysis::timing::critical_path;
@@ -55,12 +56,16 @@ impl FpgaArgs {
         });
         let single = single.or(self.split.is_none().then_some(Path::new("-")));
 
-        let mut files: Vec<(PathBuf, &str)> = Vec::new();
+        let mut files: Vec<(PathBuf, &[String])> = Vec::new();
         if let Some(folder) = &self.split {
-            files.extend(rtl.files.iter().map(|file| (folder.join(&file.name), &*file.text)));
+            files.extend(
+                rtl.files.iter().map(|file| (folder.join(&file.name), from_ref(&file.text))),
+            );
         }
-        files.extend(single.map(|path| (path.into(), &*rtl.text)));
-        files.extend(manifest.iter().chain(&constraint).map(|(path, text)| (path.into(), &**text)));
+        files.extend(single.map(|path| (path.into(), rtl.text.pieces())));
+        files.extend(
+            manifest.iter().chain(&constraint).map(|(path, text)| (path.into(), from_ref(text))),
+        );
         output::refuse_collisions(input, &files)?;
 
         if let Some(folder) = &self.split {

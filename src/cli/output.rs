@@ -45,17 +45,17 @@ pub fn write_or_print(path: Option<&Path>, contents: impl AsRef<[u8]>) -> Result
 }
 
 pub fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Error> {
-    write_files([(path, contents)])
+    write_files([(path, &[contents][..])])
 }
 
-/// Replaces no file until all are on disk.
-pub fn write_files(
-    files: impl IntoIterator<Item = (impl AsRef<Path>, impl AsRef<[u8]>)>,
+/// Replaces no file until all are on disk. Each comes in pieces.
+fn write_files<'a, Piece: AsRef<[u8]> + 'a>(
+    files: impl IntoIterator<Item = (impl AsRef<Path>, &'a [Piece])>,
 ) -> Result<(), Error> {
     let mut staged = Vec::new();
     for (path, contents) in files {
         let path = path.as_ref();
-        let file = stage(path, contents.as_ref());
+        let file = stage(path, contents);
         staged.extend(file.map_err(|cause| Error::file("write", path, cause))?);
     }
     staged.into_iter().try_for_each(|(file, path)| {
@@ -65,10 +65,14 @@ pub fn write_files(
 
 /// Writes a temporary file beside the one that it will replace. A device or a pipe cannot be
 /// replaced, and is written at once.
-fn stage(path: &Path, contents: &[u8]) -> io::Result<Option<(tempfile::TempPath, PathBuf)>> {
+fn stage(
+    path: &Path,
+    pieces: &[impl AsRef<[u8]>],
+) -> io::Result<Option<(tempfile::TempPath, PathBuf)>> {
+    let fill = |file: &mut fs::File| pieces.iter().try_for_each(|p| file.write_all(p.as_ref()));
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|facts| !facts.is_file()) {
-        return fs::write(path, contents).map(|()| None);
+        return fill(&mut fs::File::create(path)?).map(|()| None);
     }
     let target =
         if existing.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
@@ -78,7 +82,7 @@ fn stage(path: &Path, contents: &[u8]) -> io::Result<Option<(tempfile::TempPath,
     if let Some(existing) = existing {
         file.as_file().set_permissions(existing.permissions())?;
     }
-    file.as_file_mut().write_all(contents)?;
+    fill(file.as_file_mut())?;
     Ok(Some((file.into_temp_path(), target)))
 }
 
@@ -91,7 +95,7 @@ pub fn refuse_overwriting(input: &Path, output: Option<&Path>) -> Result<(), Err
     Ok(())
 }
 
-pub fn refuse_collisions(input: &Path, files: &[(PathBuf, &str)]) -> Result<(), Error> {
+pub fn refuse_collisions(input: &Path, files: &[(PathBuf, &[String])]) -> Result<(), Error> {
     let mut seen = std::collections::BTreeSet::new();
     for (path, _) in files {
         refuse_overwriting(input, Some(path))?;
@@ -104,11 +108,11 @@ pub fn refuse_collisions(input: &Path, files: &[(PathBuf, &str)]) -> Result<(), 
 }
 
 /// Writes every file or none, and then prints what goes to `-`.
-pub fn write_and_print(files: Vec<(PathBuf, &str)>) -> Result<(), Error> {
+pub fn write_and_print(files: Vec<(PathBuf, &[String])>) -> Result<(), Error> {
     let (printed, files): (Vec<_>, _) =
         files.into_iter().partition(|(path, _)| path == Path::new("-"));
     write_files(files)?;
-    printed.into_iter().try_for_each(|(_, text)| print(text))
+    printed.into_iter().flat_map(|(_, pieces)| pieces).try_for_each(print)
 }
 
 /// Parses the path of a further output of a command that prints its result.

@@ -52,7 +52,8 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
         let result = outcome.as_ref().map(|outcome| format!("{outcome}\n"));
         texts.push((standard_output, report.summary() + &result.unwrap_or_default()));
     }
-    let files: Vec<_> = texts.iter().map(|(path, text)| (path.to_path_buf(), &**text)).collect();
+    let files: Vec<_> =
+        texts.iter().map(|(path, text)| (path.to_path_buf(), std::slice::from_ref(text))).collect();
     for input in [args.input.clone()].into_iter().chain(args.run.vector_file(&args.input)) {
         output::refuse_collisions(&input, &files)?;
     }

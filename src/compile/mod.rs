@@ -79,7 +79,7 @@ fn focus(program: &mut Program, options: &Options) -> Result<usize, Diagnostic> 
 impl Circuit {
     /// The design as one self-contained SystemVerilog file.
     pub fn systemverilog(&self) -> String {
-        self.rtl(&emit::Options::default()).text
+        self.rtl(&emit::Options::default()).text.pieces().concat()
     }
 
     /// What the compiler has to say, each as the command line prints it.

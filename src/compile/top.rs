@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::analysis::order::Hierarchy;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::frontend::Program;
 use crate::graph::{Body, Design, Function};
@@ -54,12 +55,7 @@ pub fn roots(program: &Program) -> Vec<usize> {
 /// Takes the body from each function that `top` does not instantiate. Positions stay the same.
 pub fn drop_unreached(design: &mut Design, top: usize) {
     let mut reached = vec![false; design.functions.len()];
-    let mut pending = vec![top];
-    while let Some(function) = pending.pop() {
-        if !std::mem::replace(&mut reached[function], true) {
-            pending.extend(design.functions[function].callees());
-        }
-    }
+    Hierarchy::below(design, [top]).callees_first.into_iter().for_each(|at| reached[at] = true);
     for (function, _) in design.functions.iter_mut().zip(reached).filter(|(_, reached)| !reached) {
         function.body = Body::Outside;
     }

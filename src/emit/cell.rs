@@ -30,6 +30,14 @@ struct Definition<'a> {
 }
 
 impl Cell {
+    pub const ALL: [Self; 16] = {
+        use Cell::*;
+        [
+            Join, Fork, LazyFork, Branch, Mux, Merge, Seq, Pipe, Queue, Fifo, LoadPort, StorePort,
+            Divider, Arbiter, RamAccess, Protocol,
+        ]
+    };
+
     /// The name of the template, and of the module after the design's prefix.
     pub fn name(self) -> &'static str {
         match self {

@@ -3,9 +3,10 @@
 use askama::Template;
 
 use super::library::Unit;
+use super::text::Text;
 use super::types::Types;
 
-/// Everything that is written, each part before its first user.
+/// Everything that is written, each part before its first user. The template ends before the units.
 #[derive(Template)]
 #[template(path = "design.sv")]
 pub struct Parts {
@@ -24,11 +25,14 @@ pub struct File {
 }
 
 impl Parts {
-    /// The last module may be many megabytes, so the rest is put around it.
-    pub fn joined(mut self) -> String {
-        let mut text = self.units.pop().map(|last| last.text).unwrap_or_default();
-        text.insert_str(0, &self.to_string());
-        text + "/* verilator lint_on DECLFILENAME */\n"
+    pub fn joined(self) -> Text {
+        let mut text = Text::from(self.to_string());
+        for unit in self.units {
+            text.end().push('\n');
+            text.append(unit.text);
+        }
+        text.append("/* verilator lint_on DECLFILENAME */\n".to_owned());
+        text
     }
 
     /// The types, the modules, then their list.
@@ -45,7 +49,7 @@ impl Parts {
         }
         let module = |unit: &Unit| File {
             name: format!("{}.sv", unit.name),
-            text: banner.clone() + &unit.text,
+            text: format!("{banner}{}", unit.text),
         };
         files.extend(self.units.iter().map(module));
         let list = files.iter().map(|file| format!("{}\n", file.name)).collect();

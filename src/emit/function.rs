@@ -18,6 +18,32 @@ pub struct Signature {
     pub interface: Interface,
 }
 
+/// The names of a function's channels, in one string.
+#[derive(Clone, Debug, Default)]
+pub struct ChannelNames {
+    text: String,
+    /// Where each name starts, how long it is, and whether the channel has a payload.
+    places: SecondaryMap<ChannelId, (usize, u16, bool)>,
+}
+
+impl ChannelNames {
+    /// The name, and whether the channel has a payload.
+    pub fn get(&self, channel: ChannelId) -> (&str, bool) {
+        let (start, length, has_data) = self.places[channel];
+        (&self.text[start..start + usize::from(length)], has_data)
+    }
+
+    fn contains(&self, channel: ChannelId) -> bool {
+        self.places.contains_key(channel)
+    }
+
+    fn insert(&mut self, graph: &Graph, channel: ChannelId, name: &str) {
+        let length = u16::try_from(name.len()).expect("names are cut far shorter");
+        self.places.insert(channel, (self.text.len(), length, graph[channel].ty.width() > 0));
+        self.text.push_str(name);
+    }
+}
+
 struct Writer<'a> {
     graph: &'a Graph,
     interface: &'a Interface,
@@ -26,7 +52,7 @@ struct Writer<'a> {
     /// For each function of the design that the top reaches.
     signatures: &'a [Option<Signature>],
     pipelines: SecondaryMap<NodeId, pipeline::Written>,
-    channels: SecondaryMap<ChannelId, String>,
+    channels: ChannelNames,
     extreme: SecondaryMap<ChannelId, ()>,
 }
 
@@ -37,8 +63,7 @@ pub fn write(
     signatures: &[Option<Signature>],
     options: &Options,
 ) -> Names {
-    let mut nodes: Vec<_> = graph.nodes().collect();
-    nodes.sort_by_cached_key(|(_, node)| node.span.start);
+    let nodes = graph.nodes_in_source_order();
     let mut pipelines = SecondaryMap::new();
     for (id, node) in graph.nodes() {
         if let Op::Pipeline(unit) = &node.op {
@@ -53,8 +78,9 @@ pub fn write(
         let data = module.library.types.payload(&port.ty);
         module.channel_port(port.is_input(), data, &port.name);
     }
+    let places = SecondaryMap::with_capacity(graph.channels().len());
     let (results, channels) =
-        (interface.outputs().collect(), SecondaryMap::with_capacity(graph.channels().len()));
+        (interface.outputs().collect(), ChannelNames { text: String::new(), places });
     let mut writer = Writer {
         graph,
         interface,
@@ -72,10 +98,7 @@ pub fn write(
         writer.assertions(&mut module, &nodes);
     }
     module.finish(own.module.clone(), &about);
-
-    let has_data = |id: ChannelId| graph[id].ty.width() > 0;
-    let channels = writer.channels.into_iter().map(|(id, name)| (id, (name, has_data(id))));
-    Names { channels: channels.collect(), instances }
+    Names { channels: writer.channels, instances }
 }
 
 impl Writer<'_> {
@@ -89,12 +112,12 @@ impl Writer<'_> {
         }
         for (_, node) in self.graph.nodes() {
             if let Op::Input(param) = node.op {
-                self.channels.insert(node.outputs()[0], params[param].clone());
+                self.channels.insert(self.graph, node.outputs()[0], params[param]);
             } else if let Op::Output(position) = node.op {
                 let (channel, port) = (node.inputs()[0], self.results[position]);
                 let nameless = self.graph[channel].name.as_ref().is_none_or(|n| **n == port.name);
-                if nameless && !self.channels.contains_key(channel) {
-                    self.channels.insert(channel, port.name.clone());
+                if nameless && !self.channels.contains(channel) {
+                    self.channels.insert(self.graph, channel, &port.name);
                 }
             }
         }
@@ -104,29 +127,31 @@ impl Writer<'_> {
     fn declare_channels(&mut self, module: &mut Module, nodes: &[(NodeId, &Node)]) {
         let graph = self.graph;
         let name_of = |&channel: &ChannelId| graph[channel].name.as_deref();
-        let (mut own, mut repeated) = (Vec::new(), Vec::new());
+        let mut declare = |names: &mut ChannelNames, id: ChannelId, op: &'static str| {
+            let data = module.library.types.payload(&graph[id].ty);
+            names.insert(graph, id, &module.channel(name_of(&id).unwrap_or(op), data));
+        };
+        let mut repeated = Vec::new();
         for (_, node) in nodes {
             let carried = node.inputs().first().and_then(name_of);
-            for id in node.outputs().iter().filter(|&&id| !self.channels.contains_key(id)) {
-                let name = name_of(id);
-                let turn = if name.is_none() || name == carried { &mut repeated } else { &mut own };
-                turn.push((
-                    *id,
-                    name.unwrap_or(node.op.name()),
-                    module.library.types.payload(&graph[*id].ty),
-                ));
+            for &id in node.outputs() {
+                match name_of(&id) {
+                    _ if self.channels.contains(id) => {}
+                    name if name.is_none() || name == carried => {
+                        repeated.push((id, node.op.name()))
+                    }
+                    _ => declare(&mut self.channels, id, node.op.name()),
+                }
             }
         }
-        for (id, hint, data) in own.into_iter().chain(repeated) {
-            self.channels.insert(id, module.channel(hint, data));
-        }
+        repeated.into_iter().for_each(|(id, op)| declare(&mut self.channels, id, op));
     }
 
     fn links(&self, channels: &[ChannelId]) -> SmallVec<[Link<'_>; 4]> {
         channels
             .iter()
             .map(|&id| Link {
-                name: &self.channels[id],
+                name: self.channels.get(id).0,
                 ty: &self.graph[id].ty,
                 may_be_extreme: self.extreme.contains_key(id),
             })

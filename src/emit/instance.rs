@@ -1,8 +1,10 @@
 //! An instance of a cell or a module, and its connections.
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 
 use askama::Template;
+
+use super::text::put;
 
 /// A connection of an instance.
 pub enum Pin<'a> {
@@ -22,36 +24,39 @@ pub struct Instance<'a> {
     pub name: &'a str,
     pub parameters: Parameters<'a>,
     pub clock: Option<&'a str>,
-    pub pins: &'a [Pin<'a>],
+    /// As `write_pins` gives them.
+    pub pins: &'a str,
 }
 
-impl Display for Pin<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Signal(port, signal) => put(f, [".", port, "(", signal, ")"]),
-            Self::Channel(port, channel, has_data) => {
+/// Each on a new line. They are most of a design's text, and too slow to loop over in the template.
+pub fn write_pins(text: &mut String, pins: &[Pin]) {
+    for (position, pin) in pins.iter().enumerate() {
+        if position > 0 {
+            text.push(',');
+        }
+        text.push_str("\n    ");
+        match *pin {
+            Pin::Signal(port, signal) => put!(text, ".", port, "(", signal, ")"),
+            Pin::Handshake(port, channels) => write_handshake(text, port, channels),
+            Pin::Channel(port, channel, has_data) => {
                 if has_data {
-                    put(f, [".", port, "(", channel, "), "])?;
+                    put!(text, ".", port, "(", channel, "), ");
                 }
-                Pin::Handshake(port, &[channel]).fmt(f)
-            }
-            Self::Handshake(port, channels) => {
-                let (open, close) = if channels.len() == 1 { ("(", ")") } else { ("({", "})") };
-                for (lead, suffix) in [(".", "_valid"), (", .", "_ready")] {
-                    put(f, [lead, port, suffix])?;
-                    for (position, channel) in channels.iter().rev().enumerate() {
-                        let before = if position == 0 { open } else { ", " };
-                        put(f, [before, channel, suffix])?;
-                    }
-                    f.write_str(close)?;
-                }
-                Ok(())
+                write_handshake(text, port, &[channel]);
             }
         }
     }
 }
 
-/// Much faster than `write!`, and pins are most of the text.
-fn put<const N: usize>(f: &mut fmt::Formatter<'_>, parts: [&str; N]) -> fmt::Result {
-    parts.into_iter().try_for_each(|part| f.write_str(part))
+fn write_handshake(text: &mut String, port: &str, channels: &[&str]) {
+    let Some((first, others)) = channels.split_first() else { return };
+    if others.is_empty() {
+        put!(text, ".", port, "_valid(", first, "_valid), .", port, "_ready(", first, "_ready)");
+        return;
+    }
+    put!(text, ".", port, "_valid({");
+    others.iter().rev().for_each(|channel| put!(text, channel, "_valid, "));
+    put!(text, first, "_valid}), .", port, "_ready({");
+    others.iter().rev().for_each(|channel| put!(text, channel, "_ready, "));
+    put!(text, first, "_ready})");
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::cell::Cell;
 use super::files::Parts;
+use super::text::Text;
 use super::types::Types;
 use crate::base::diagnostic::{Source, Span};
 use crate::base::types::Type;
@@ -13,7 +14,7 @@ use crate::interface::names::{self, Scope};
 #[derive(Clone, Debug)]
 pub struct Unit {
     pub name: String,
-    pub text: String,
+    pub text: Text,
 }
 
 /// Generated modules, types and instances have a double underscore in their names, and generated
@@ -64,14 +65,16 @@ impl<'a> Library<'a> {
     }
 
     pub fn use_cell(&mut self, cell: Cell) {
-        self.cells.extend(std::iter::successors(Some(cell), |cell| cell.part()));
+        if !self.cells.contains(&cell) {
+            self.cells.extend(std::iter::successors(Some(cell), |cell| cell.part()));
+        }
     }
 
     /// The cells in use, then the other modules in the order in which they were finished.
     pub fn finish(self) -> Parts {
         let cells = self.cells.iter().map(|cell| Unit {
             name: format!("{}{}", self.prefix, cell.name()),
-            text: cell.definition(&self.prefix),
+            text: cell.definition(&self.prefix).into(),
         });
         let units = cells.chain(self.units).collect();
         Parts { file: self.file, prefix: self.prefix, types: self.types, units }

@@ -13,18 +13,21 @@ mod manifest;
 mod module;
 mod ops;
 mod pipeline;
+mod text;
 mod types;
 mod wrapper;
 
 use slotmap::SecondaryMap;
 
+use crate::analysis::order::Hierarchy;
 use crate::base::diagnostic::{Diagnostic, Source};
 use crate::graph::{ChannelId, Design, NodeId};
 use crate::interface::{CLOCK, Interface, names};
 use files::File;
-use function::Signature;
+use function::{ChannelNames, Signature};
 use library::Library;
 use manifest::Manifest;
+use text::Text;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -41,7 +44,7 @@ pub struct Options {
 #[derive(Clone, Debug)]
 pub struct Rtl {
     /// One self-contained file.
-    pub text: String,
+    pub text: Text,
     /// One for each name that had to change.
     pub warnings: Vec<Diagnostic>,
     /// With `Options::split`: the types, each module, and their list.
@@ -54,8 +57,7 @@ pub struct Rtl {
 /// What one function's module calls its parts.
 #[derive(Clone, Debug, Default)]
 struct Names {
-    /// Each channel's name, and whether it has a payload.
-    channels: SecondaryMap<ChannelId, (String, bool)>,
+    channels: ChannelNames,
     instances: SecondaryMap<NodeId, String>,
 }
 
@@ -75,9 +77,9 @@ impl Rtl {
     }
 
     pub fn channel(&self, function: usize, channel: ChannelId) -> Wires {
-        let (name, has_data) = &self.names[function].channels[channel];
+        let (name, has_data) = self.names[function].channels.get(channel);
         let (valid, ready) = (format!("{name}_valid"), format!("{name}_ready"));
-        Wires { data: has_data.then(|| name.clone()), valid, ready }
+        Wires { data: has_data.then(|| name.to_owned()), valid, ready }
     }
 
     /// The name of an `Op::Instance` in its function's module.
@@ -87,7 +89,7 @@ impl Rtl {
 }
 
 pub fn emit(design: &Design, top: usize, source: &Source, options: &Options) -> Rtl {
-    let order = callees_first(design, top);
+    let order = Hierarchy::below(design, [top]).callees_first;
     let outside = || order.iter().copied().filter(|&at| design.functions[at].graph().is_none());
     let spelling = |position: usize| names::legal(&design.functions[position].name);
     let mut library = Library::new(prefix(&spelling(top), outside().map(spelling)), source);
@@ -117,21 +119,6 @@ fn prefix(top: &str, outside: impl Iterator<Item = String>) -> String {
     let underscores = |rest: &str| rest.len() - rest.trim_start_matches('_').len();
     let most = outside.filter_map(|module| module.strip_prefix(top).map(underscores)).max();
     format!("{top}{}", "_".repeat(most.unwrap_or(0).max(1) + 1))
-}
-
-/// The functions that `top` reaches, each after those that it instantiates.
-fn callees_first(design: &Design, top: usize) -> Vec<usize> {
-    let (mut order, mut seen) = (Vec::new(), vec![false; design.functions.len()]);
-    let mut stack = vec![(top, false)];
-    while let Some((function, callees_done)) = stack.pop() {
-        if callees_done {
-            order.push(function);
-        } else if !std::mem::replace(&mut seen[function], true) {
-            stack.push((function, true));
-            stack.extend(design.functions[function].callees().map(|callee| (callee, false)));
-        }
-    }
-    order
 }
 
 /// Names every module, port and type. `order` ends with the top.

@@ -7,11 +7,13 @@ use askama::Template;
 
 use super::cell::Cell;
 use super::expression::{Form, Value, form};
-use super::instance::{Instance, Parameters, Pin};
+use super::instance::{Instance, Parameters, Pin, write_pins};
 use super::library::{Library, Unit};
+use super::text::{Text, put};
 use super::types::Declared;
 use crate::base::diagnostic::Span;
 use crate::base::operator::Operator;
+use crate::base::push_decimal;
 use crate::interface::names::{self, Scope};
 use crate::interface::{CLOCK, RESET};
 
@@ -21,29 +23,34 @@ pub struct Module<'a, 's> {
     pub library: &'a mut Library<'s>,
     scope: Scope,
     ports: Vec<String>,
-    declarations: String,
-    statements: String,
+    declarations: Text,
+    statements: Text,
+    /// Kept from one instance to the next, to save allocating it.
+    pins: String,
     /// Signals that nothing reads, since the last `section`.
     unread: Vec<String>,
+    /// Whether only the instances of cells have names that start as theirs do. A signal is the
+    /// subject of one cell of a kind at most, so then those names need no place in `scope`.
+    cells_name_themselves: bool,
     clock: &'static str,
     reads_clock: bool,
     reads_reset: bool,
 }
 
-/// All that comes before a module's statements.
+/// All that comes before a module's declarations.
 #[derive(Template)]
 #[template(path = "module.sv")]
 struct Head<'a> {
     about: &'a str,
     name: &'a str,
     ports: &'a [String],
-    declarations: &'a str,
 }
 
 impl<'a, 's> Module<'a, 's> {
-    /// `scope` holds the names of the ports. The clock and the reset come first among them.
+    /// `scope` holds the names of the ports. The clock and the reset come first among them, and
+    /// the others before any statement.
     pub fn new(library: &'a mut Library<'s>, scope: Scope) -> Self {
-        Self::clocked_by(library, scope, CLOCK, RESET)
+        Self { cells_name_themselves: true, ..Self::clocked_by(library, scope, CLOCK, RESET) }
     }
 
     /// With another name for the reset's port, the caller drives a wire named as usual from it.
@@ -58,9 +65,11 @@ impl<'a, 's> Module<'a, 's> {
             library,
             scope,
             ports: [clock, reset].map(|name| format!("input  logic {name}")).into(),
-            declarations: String::new(),
-            statements: String::new(),
+            declarations: Text::default(),
+            statements: Text::default(),
+            pins: String::new(),
             unread: Vec::new(),
+            cells_name_themselves: false,
             clock,
             reads_clock: false,
             reads_reset: false,
@@ -69,6 +78,7 @@ impl<'a, 's> Module<'a, 's> {
 
     pub fn port(&mut self, input: bool, ty: &Declared, name: &str) {
         self.scope.reserve(name);
+        self.cells_name_themselves &= !starts_as_cell(name);
         // No channel inside may have this port as its valid or its ready.
         let stem = name.strip_suffix("_valid").or(name.strip_suffix("_ready"));
         stem.into_iter().for_each(|stem| self.scope.reserve(stem));
@@ -112,10 +122,13 @@ impl<'a, 's> Module<'a, 's> {
 
     pub fn channel(&mut self, hint: &str, data: Option<Declared>) -> String {
         let name = self.name(hint);
+        let text = self.declarations.fresh_end();
         if let Some(ty) = data {
-            append(&mut self.declarations, format_args!("  {ty} {name};\n"));
+            text.push_str("  ");
+            ty.write(text);
+            put!(text, " ", &name, ";\n");
         }
-        self.declarations.extend(["  logic ", &name, "_valid, ", &name, "_ready;\n"]);
+        put!(text, "  logic ", &name, "_valid, ", &name, "_ready;\n");
         name
     }
 
@@ -124,80 +137,76 @@ impl<'a, 's> Module<'a, 's> {
     }
 
     pub fn declare(&mut self, declaration: impl Display) {
-        append(&mut self.declarations, format_args!("  {declaration};\n"));
+        append(self.declarations.fresh_end(), format_args!("  {declaration};\n"));
     }
 
     /// Starts a group of statements. `title` is ours: a comment's first word can be a directive.
     pub fn section(&mut self, title: impl Display) {
         self.settle_unread();
-        append(&mut self.statements, format_args!("\n  // {title}\n"));
+        append(self.statements.fresh_end(), format_args!("\n  // {title}\n"));
     }
 
     /// A section for an op of the source.
     pub fn section_at(&mut self, op: &str, span: Span) {
         self.settle_unread();
-        let (file, line) = (&self.library.file, self.library.line(span));
-        append(&mut self.statements, format_args!("\n  // {op}, {file}:{line}\n"));
+        let text = self.statements.fresh_end();
+        put!(text, "\n  // ", op, ", ", &self.library.file, ":");
+        push_decimal(text, self.library.line(span) as u64);
+        text.push('\n');
     }
 
     /// Appends whole lines, which hold no comment, and folds those that are long.
-    fn write(&mut self, lines: impl Display) {
-        let start = self.statements.len();
-        append(&mut self.statements, format_args!("{lines}"));
-        self.fold_from(start);
-    }
-
-    fn fold_from(&mut self, start: usize) {
-        let added = &self.statements[start..];
-        if added.len() > COLUMNS && added.split('\n').any(|line| line.len() > COLUMNS) {
-            let long = self.statements.split_off(start);
-            long.lines().for_each(|line| fold(line, &mut self.statements));
+    fn write(&mut self, lines: impl FnOnce(&mut String)) {
+        let text = self.statements.fresh_end();
+        let start = text.len();
+        lines(text);
+        if has_long_line(&text.as_bytes()[start..]) {
+            text.split_off(start).lines().for_each(|line| fold(line, text));
         }
     }
 
     /// Ends the last line with the source line that it comes from, if there is room.
     pub fn note_line(&mut self, span: Span) {
         let note = format!("  // line {}\n", self.library.line(span));
-        if self
-            .statements
-            .lines()
-            .next_back()
-            .is_some_and(|last| last.len() + note.len() <= COLUMNS)
-        {
-            self.statements.pop();
-            self.statements.push_str(&note);
+        let text = self.statements.end();
+        if text.lines().next_back().is_some_and(|last| last.len() + note.len() <= COLUMNS) {
+            text.pop();
+            text.push_str(&note);
         }
     }
 
     /// Hides from synthesis the instances that `write` adds.
     pub fn simulation_only(&mut self, write: impl FnOnce(&mut Self)) {
-        self.statements.push_str("`ifndef SYNTHESIS\n");
+        self.statements.end().push_str("`ifndef SYNTHESIS\n");
         write(self);
-        self.statements.push_str("`endif\n");
+        self.statements.end().push_str("`endif\n");
     }
 
     /// Writes a process, which reads the clock and may read the reset.
     pub fn process(&mut self, lines: impl Display, reads_reset: bool) {
         self.reads_clock = true;
         self.reads_reset |= reads_reset;
-        self.write(lines);
+        self.write(|text| append(text, format_args!("{lines}")));
     }
 
     pub fn assign(&mut self, target: impl Display, value: impl Display) {
-        let start = self.statements.len();
-        append(&mut self.statements, format_args!("  assign {target} = {value};\n"));
-        self.fold_from(start);
+        self.write(|text| append(text, format_args!("  assign {target} = {value};\n")));
+    }
+
+    /// The same for plain text, and faster.
+    pub fn assign_text(&mut self, target: &str, value: &str) {
+        self.write(|text| put!(text, "  assign ", target, " = ", value, ";\n"));
     }
 
     /// Wires the valid and the ready of two channels together.
     pub fn connect(&mut self, from: &str, to: &str) {
-        self.assign(format_args!("{to}_valid"), format_args!("{from}_valid"));
-        self.assign(format_args!("{from}_ready"), format_args!("{to}_ready"));
+        self.write(|text| put!(text, "  assign ", to, "_valid = ", from, "_valid;\n"));
+        self.write(|text| put!(text, "  assign ", from, "_ready = ", to, "_ready;\n"));
     }
 
     pub fn apply(&mut self, target: &str, width: u32, operator: Operator, operands: &[Value]) {
         match form(operator, operands, width) {
-            Form::Expression(value) => self.assign(target, value),
+            Form::Expression(value) => self.assign_text(target, &value),
             Form::Divider { signed, remainder, rounding } => self.cell(
                 Cell::Divider,
                 target,
@@ -219,15 +228,24 @@ impl<'a, 's> Module<'a, 's> {
     /// The instance is named after the cell and the signal `subject`.
     pub fn cell(&mut self, cell: Cell, subject: &str, parameters: Parameters, pins: &[Pin]) {
         self.library.use_cell(cell);
-        let module = [&self.library.prefix, cell.name()].concat();
-        let name = self.instance_name(cell.name(), subject);
+        let mut module = String::with_capacity(self.library.prefix.len() + cell.name().len());
+        put!(&mut module, &self.library.prefix, cell.name());
+        let mut name = String::with_capacity(cell.name().len() + 2 + subject.len());
+        put!(&mut name, cell.name(), "__", subject);
+        if !(self.cells_name_themselves && self.library.scope.is_free(&name)) {
+            name = self.instance_name(cell.name(), subject);
+        }
         self.instantiate(&module, &name, parameters, cell.is_clocked(), pins);
     }
 
     pub fn instance_name(&mut self, kind: &str, subject: &str) -> String {
         let shared = &self.library.scope;
         let free = |scope: &mut Scope, name: &str| shared.is_free(name) && scope.claim(name);
-        self.scope.first_variant([kind, "__", subject].concat(), free)
+        let mut wanted = [kind, "__", subject].concat();
+        if self.cells_name_themselves && starts_as_cell(&wanted) {
+            wanted.insert_str(0, "own_");
+        }
+        self.scope.first_variant(wanted, free)
     }
 
     pub fn instantiate(
@@ -241,10 +259,12 @@ impl<'a, 's> Module<'a, 's> {
         self.reads_clock |= clocked;
         self.reads_reset |= clocked;
         let clock = clocked.then_some(self.clock);
-        let start = self.statements.len();
-        let instance = Instance { module, name, parameters, clock, pins };
-        instance.render_into(&mut self.statements).expect("writing to a string cannot fail");
-        self.fold_from(start);
+        let mut connections = std::mem::take(&mut self.pins);
+        connections.clear();
+        write_pins(&mut connections, pins);
+        let instance = Instance { module, name, parameters, clock, pins: &connections };
+        self.write(|text| instance.render_into(text).expect("writing to a string cannot fail"));
+        self.pins = connections;
     }
 
     /// Says that nothing reads a signal, or part of one.
@@ -272,7 +292,7 @@ impl<'a, 's> Module<'a, 's> {
     fn settle_unread(&mut self) {
         if !self.unread.is_empty() {
             let (name, bits) = (self.name("unused"), std::mem::take(&mut self.unread).join(", "));
-            self.write(format_args!("  wire {name} = &{{1'b0, {bits}}};\n"));
+            self.write(|text| put!(text, "  wire ", &name, " = &{1'b0, ", &bits, "};\n"));
         }
     }
 
@@ -283,15 +303,16 @@ impl<'a, 's> Module<'a, 's> {
             }
         }
         self.settle_unread();
-        // The statements may be many megabytes, so the rest is put around them.
-        let Self { ports, declarations, statements: mut text, library, .. } = self;
-        text.insert_str(
-            0,
-            &Head { about, name: &name, ports: &ports, declarations: &declarations }.to_string(),
-        );
-        text.push_str("endmodule\n");
-        library.units.push(Unit { name, text });
+        let mut text = Text::from(Head { about, name: &name, ports: &self.ports }.to_string());
+        text.append(self.declarations);
+        text.append(self.statements);
+        text.end().push_str("endmodule\n");
+        self.library.units.push(Unit { name, text });
     }
+}
+
+fn starts_as_cell(name: &str) -> bool {
+    name.split_once("__").is_some_and(|(kind, _)| Cell::ALL.iter().any(|cell| cell.name() == kind))
 }
 
 fn append(text: &mut String, more: fmt::Arguments) {
@@ -301,14 +322,28 @@ fn append(text: &mut String, more: fmt::Arguments) {
 /// An identifier with no double underscore, even once a suffix follows it.
 fn tidy(hint: &str) -> String {
     let name = names::spell(hint);
-    if !name.contains("__") && !name.ends_with('_') {
+    if !name.as_bytes().windows(2).any(|pair| pair == b"__") && !name.ends_with('_') {
         return name;
     }
     names::spell(&name.split('_').filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_"))
 }
 
+/// Looks back from each hundredth column, and so at only a few of the bytes.
+fn has_long_line(mut lines: &[u8]) -> bool {
+    while lines.len() > COLUMNS {
+        match lines[..=COLUMNS].iter().rposition(|&byte| byte == b'\n') {
+            Some(end) => lines = &lines[end + 1..],
+            None => return true,
+        }
+    }
+    false
+}
+
 /// Breaks a line at spaces.
 fn fold(line: &str, text: &mut String) {
+    if line.len() <= COLUMNS {
+        return put!(text, line, "\n");
+    }
     let code = line.trim_start();
     let indent = &line[..line.len() - code.len()];
     let mut line_start = text.len();

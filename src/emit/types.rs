@@ -6,6 +6,7 @@ use std::sync::Arc;
 use askama::Template;
 use rustc_hash::FxHashMap;
 
+use crate::base::push_decimal;
 use crate::base::types::{Fields, Type};
 use crate::interface::names::{Scope, spell};
 
@@ -16,13 +17,25 @@ pub enum Declared {
     Struct(Arc<str>),
 }
 
+impl Declared {
+    pub fn write(&self, text: &mut String) {
+        match self {
+            Self::Bits(1) => text.push_str("logic"),
+            Self::Bits(width) => {
+                text.push_str("logic [");
+                push_decimal(text, (width - 1).into());
+                text.push_str(":0]");
+            }
+            Self::Struct(name) => text.push_str(name),
+        }
+    }
+}
+
 impl Display for Declared {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Bits(1) => f.write_str("logic"),
-            Self::Bits(width) => write!(f, "logic [{}:0]", width - 1),
-            Self::Struct(name) => f.write_str(name),
-        }
+        let mut text = String::new();
+        self.write(&mut text);
+        f.write_str(&text)
     }
 }
 

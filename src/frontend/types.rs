@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
@@ -23,6 +23,8 @@ pub fn token_type(ty: &syntax::Type, span: Span) -> Result<Type> {
 pub struct TypeCache {
     /// By the address of the tuple's or struct's fields, which the tree keeps alive.
     aggregates: FxHashMap<usize, Type>,
+    /// A type that is written out again and again shares one list of fields too.
+    distinct: FxHashSet<Type>,
 }
 
 impl TypeCache {
@@ -36,6 +38,8 @@ impl TypeCache {
             return Ok(known.clone());
         }
         let converted = self.convert(ty, span)?;
+        let converted = self.distinct.get(&converted).cloned().unwrap_or(converted);
+        self.distinct.insert(converted.clone());
         self.aggregates.insert(address, converted.clone());
         Ok(converted)
     }

@@ -91,9 +91,24 @@ impl Index<ChannelId> for Graph {
 }
 
 impl Graph {
+    pub fn with_capacity(nodes: usize, channels: usize) -> Self {
+        Self {
+            nodes: SlotMap::with_capacity_and_key(nodes),
+            channels: SlotMap::with_capacity_and_key(channels),
+        }
+    }
+
     /// The order depends only on the edits made.
     pub fn nodes(&self) -> impl ExactSizeIterator<Item = (NodeId, &Node)> {
         self.nodes.iter()
+    }
+
+    /// What passes add follows the op that it was made for. Neighbours tend to be close in this
+    /// order, which keeps walks over a large graph in the cache.
+    pub fn nodes_in_source_order(&self) -> Vec<(NodeId, &Node)> {
+        let mut ids: Vec<_> = self.nodes().map(|(id, node)| (node.span.start, id)).collect();
+        ids.sort_by_key(|&(start, _)| start);
+        ids.into_iter().map(|(_, id)| (id, &self[id])).collect()
     }
 
     pub fn channels(&self) -> impl ExactSizeIterator<Item = (ChannelId, &Channel)> {
@@ -158,7 +173,7 @@ impl Graph {
             span,
             inputs: unlinked,
             use_positions,
-            outputs: outputs.into(),
+            outputs: SmallVec::from_slice(outputs),
         });
         for (index, &output) in (0..).zip(outputs) {
             let previous = self.channels[output].producer.replace(Port { node, index });
@@ -194,7 +209,8 @@ impl Graph {
         for index in 0..self.nodes[node].inputs.len() as u32 {
             self.unlink(Port { node, index });
         }
-        let previous = std::mem::replace(&mut self.nodes[node].inputs, inputs.into());
+        let previous =
+            std::mem::replace(&mut self.nodes[node].inputs, SmallVec::from_slice(inputs));
         self.nodes[node].use_positions.resize(inputs.len(), 0);
         for (index, &input) in (0..).zip(inputs) {
             self.link(Port { node, index }, input);

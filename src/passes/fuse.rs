@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::Context;
 use super::dematerialize::dematerialize;
 use crate::analysis::cost::{self, TARGET};
-use crate::analysis::places::{Place, places};
+use crate::analysis::places::{Place, keeps_order, places};
 use crate::analysis::throughput::{Passage, Throughput};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::operator::Operator;
@@ -83,7 +83,7 @@ fn is_long(graph: &Graph, cone: &[NodeId], period: Option<f32>) -> bool {
 /// there an op stands alone, and only if it divides or misses a period that was asked for.
 fn cones(graph: &Graph, callees: &[Passage], period: Option<f32>) -> Vec<Vec<NodeId>> {
     let throughput = Throughput::of(graph, callees);
-    let places = places(graph, &throughput);
+    let places = places(graph, &throughput, &keeps_order(graph, &throughput));
     let mut cones: Vec<Vec<NodeId>> = Vec::new();
     let mut cone_of: SecondaryMap<NodeId, usize> = SecondaryMap::new();
     for id in throughput.order.iter().rev().map(|&unit| throughput.flow.units[unit]) {

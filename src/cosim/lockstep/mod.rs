@@ -69,7 +69,9 @@ impl Check<'_> {
             return self.in_lockstep(&circuit.rtl(&emit::Options::default()));
         }
         // With no model beside it, the RTL's own assertions watch the channels inside.
-        let emit = || circuit.rtl(&emit::Options { assertions: true, ..Default::default() }).text;
+        let emit = || {
+            circuit.rtl(&emit::Options { assertions: true, ..Default::default() }).text.to_string()
+        };
         let emitted = options.rtl.is_none().then(emit).unwrap_or_default();
         self.at_ports(Sources { emitted: &emitted, given: &given })
     }
@@ -80,7 +82,9 @@ impl Check<'_> {
         let mut wrapper = verilator::Bench::new(&self.bench.interface.module);
         let ports = hardware::connect(&mut wrapper, &self.bench.interface);
         let probes = pair::probe(&mut wrapper, flat, rtl);
-        let built = self.verilator.build(&wrapper, Sources { emitted: &rtl.text, given: &[] })?;
+        let built = self
+            .verilator
+            .build(&wrapper, Sources { emitted: &rtl.text.to_string(), given: &[] })?;
 
         let exempt = protocol::exempt_channels(flat, self.bench.circuit.options.buffers);
         let hardware = Hardware::new(&built.library, ports, self.bench.circuit);

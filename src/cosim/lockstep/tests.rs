@@ -57,13 +57,13 @@ fn each_broken_cell_is_caught_at_its_op() {
     let outcome = check(&circuit, &sound, &verilator).outcome;
     assert!(outcome.passed(), "{:?}", outcome.messages());
 
-    let mut missed = Vec::new();
+    let (text, mut missed) = (sound.text.to_string(), Vec::new());
     for &(cell, right, wrong, blamed) in FAULTS {
-        let start = sound.text.find(&format!("module top__{cell} ")).expect(cell);
-        let module = &sound.text[start..start + sound.text[start..].find("endmodule").unwrap()];
+        let start = text.find(&format!("module top__{cell} ")).expect(cell);
+        let module = &text[start..start + text[start..].find("endmodule").unwrap()];
         assert!(module.contains(right), "the {cell} cell no longer holds `{right}`");
         let mut broken = sound.clone();
-        broken.text = sound.text.replace(module, &module.replacen(right, wrong, 1));
+        broken.text = text.replace(module, &module.replacen(right, wrong, 1)).into();
         let Checked { outcome, waves } = check(&circuit, &broken, &verilator);
         let message = outcome.messages().pop().unwrap_or_default();
         let parts = ["error: cycle ", "in the model and", "in Verilator", "cells.mlir:", blamed];

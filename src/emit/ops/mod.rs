@@ -100,7 +100,7 @@ pub fn wire(module: &mut Module, from: Link, to: Link) {
 
 fn copy(module: &mut Module, from: Link, to: Link) {
     if to.has_data() {
-        module.assign(to.name, from.name);
+        module.assign_text(to.name, from.name);
     }
 }
 

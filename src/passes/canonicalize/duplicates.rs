@@ -14,7 +14,11 @@ use super::inspect::{Inspect, is_pure};
 use crate::base::types::Type;
 use crate::graph::{Compute, Graph, NodeId, Op};
 
-/// Nodes by the hash of their key. An entry may be out of date, so a hit is compared in full.
+/// A twin is looked for among the users of an input that has at most this many.
+const MOST_USERS_SEARCHED: usize = 8;
+
+/// The nodes with no such input, by the hash of their key. An entry may be out of date, so a hit is
+/// compared in full.
 #[derive(Default)]
 pub struct Seen(FxHashMap<u64, NodeId>);
 
@@ -51,12 +55,26 @@ fn key(graph: &Graph, node: NodeId) -> Option<Key<'_>> {
 impl Seen {
     pub fn merge(&mut self, editor: &mut Editor, node: NodeId) -> Fired {
         let twin = self.twin(editor.graph, node)?;
-        editor.forward_all(&editor.outputs(node), &editor.outputs(twin));
-        editor.revisit(twin);
+        let mut pair = [node, twin];
+        pair.sort_by_key(|&id| (editor.graph[id].span, id));
+        let [first, second] = pair;
+        editor.forward_all(&editor.outputs(second), &editor.outputs(first));
+        editor.revisit(first);
         Some("common-subexpression")
     }
 
     fn twin(&mut self, graph: &Graph, node: NodeId) -> Option<NodeId> {
+        let inputs = graph[node].inputs();
+        let users = inputs.iter().map(|&input| graph[input].uses()).min_by_key(|uses| uses.len());
+        if let Some(users) = users.filter(|users| users.len() <= MOST_USERS_SEARCHED) {
+            return users.iter().map(|port| port.node).find(|&other| {
+                other != node
+                    && discriminant(&graph[other].op) == discriminant(&graph[node].op)
+                    && graph[other].inputs().len() == inputs.len()
+                    && inputs.iter().take(2).all(|input| graph[other].inputs().contains(input))
+                    && key(graph, node).is_some_and(|own| key(graph, other) == Some(own))
+            });
+        }
         let own = key(graph, node)?;
         let entry = self.0.entry(FxBuildHasher.hash_one(&own)).or_insert(node);
         if *entry != node && graph.contains(*entry) && key(graph, *entry) == Some(own) {

@@ -7,8 +7,8 @@ use crate::graph::{ChannelId, Graph, NodeId};
 
 /// `nodes` are all of the graph's. Those from one place in the source keep the order given.
 pub fn in_source_order(graph: &Graph, mut nodes: Vec<NodeId>) -> Graph {
-    nodes.sort_by_key(|&node| graph[node].span.start);
-    let mut sorted = Graph::default();
+    nodes.sort_by_cached_key(|&node| graph[node].span.start);
+    let mut sorted = Graph::with_capacity(nodes.len(), graph.channels().len());
     let mut copies = SecondaryMap::with_capacity(graph.channels().len());
     for &output in nodes.iter().flat_map(|&node| graph[node].outputs()) {
         let channel = &graph[output];

@@ -94,7 +94,7 @@ impl Cuts<'_> {
         let unstored = reached_without_storage(graph, flow, loops);
         let mut optional = Vec::new();
         for found in &loops.all {
-            let channels: Vec<_> = found.back.iter().map(|&l| flow.channel(graph, l)).collect();
+            let channels: Vec<_> = found.back.iter().map(|&l| flow.channel(l)).collect();
             // A single slot is not room enough: with one on each link, a ring can fill up.
             let is_roomy =
                 |node: NodeId| matches!(&graph[node].op, Op::Buffer(b) if b.capacity() > 1);

@@ -25,8 +25,8 @@ impl Callees {
     }
 }
 
-/// Visits each graph but those of kernels, after the functions that it instantiates.
-pub fn bottom_up(design: &mut Design, mut visit: impl FnMut(&mut Graph, &Callees)) {
+/// Visits each graph but those of kernels, with its position, after those that it instantiates.
+pub fn bottom_up(design: &mut Design, mut visit: impl FnMut(usize, &mut Graph, &Callees)) {
     let hierarchy = Hierarchy::of(design);
     let mut callees = Callees {
         boundaries: design.functions.iter().map(unknown_boundary).collect(),
@@ -35,7 +35,7 @@ pub fn bottom_up(design: &mut Design, mut visit: impl FnMut(&mut Graph, &Callees
     for &position in &hierarchy.callees_first {
         let Some(graph) = design.functions[position].graph_mut() else { continue };
         if !holds_kernel(graph) {
-            visit(graph, &callees);
+            visit(position, graph, &callees);
         }
         if hierarchy.is_called[position] {
             callees.boundaries[position] = callees.timing(graph).boundary(graph);

@@ -1,97 +1,145 @@
 //! Cuts combinational paths that are longer than the clock period, each as late as it can be.
 
-use petgraph::visit::EdgeRef;
+use std::borrow::Cow;
+use std::hint::select_unpredictable;
+
 use slotmap::SecondaryMap;
 
 use super::add_buffer;
 use crate::analysis::cost::{self, TARGET};
 use crate::analysis::paths::Signal;
 use crate::analysis::places::Place;
-use crate::analysis::timing::Timing;
-use crate::analysis::wires::WireId;
+use crate::analysis::timing::{Hop, Timing, later};
+use crate::analysis::wires::Wires;
 use crate::graph::{Buffer, BufferKind, ChannelId, Graph, Op, Purpose};
 
-/// The share of the period that valid and data leave for the readies that depend on them.
-const READY_SHARE: f32 = 0.4;
 /// A register this soon after another, in ns, gains less than its own logic costs.
 const LEAST_CUT: f32 = 0.9;
 
 /// The shortest period that cuts on the channels that `may_cut` accepts could reach.
 pub fn shortest_period(timing: &Timing, may_cut: impl Fn(ChannelId) -> bool) -> f32 {
-    let sweep = Sweep::new(timing, 0.0);
-    let is_site = |wire| {
-        let signal = timing.wires.signal(wire);
-        signal.is_some_and(|(channel, signal)| signal == Signal::Ready || may_cut(channel))
-    };
-    let tails = sweep.tails(is_site, |_| 0.0);
+    let sites = timing.wires.marked(|channel, signal| signal == Signal::Ready || may_cut(channel));
+    let tails = Sweep::new(timing, 0.0).tails(&sites, |_| 0.0);
     let spans = timing.wires.paths.node_weights().zip(tails).map(|(wire, tail)| wire.launch + tail);
-    TARGET.register + spans.fold(0.0, f32::max)
+    TARGET.register + spans.fold(0.0, later)
 }
 
-/// Puts a register on valid and data wherever it is needed, at `places` up to `worst`.
-pub fn cut_forward(
-    graph: &mut Graph,
-    timing: &Timing,
-    period: f32,
-    places: &SecondaryMap<ChannelId, Place>,
-    worst: Place,
-) {
-    let wires = &timing.wires;
-    let mut sweep = Sweep::new(timing, period);
-    let departure = timing.departure();
-    let is_ready = |wire| matches!(wires.signal(wire), Some((_, Signal::Ready)));
-    let budget = sweep.budget;
-    let reserve = |wire: WireId| match is_ready(wire) {
-        true => departure[wire.index()].min(READY_SHARE * budget),
-        false => 0.0,
-    };
-    let rounds = [Place::OffCycles, Place::OnCycle].into_iter().filter(|&place| place <= worst);
-    let mut chosen = Vec::new();
-    for place in rounds.filter(|place| places.values().any(|own| own == place)) {
-        let is_open =
-            |wire| wires.signal(wire).is_some_and(|(channel, _)| places[channel] <= place);
-        let tails = sweep.tails(|wire| is_ready(wire) || is_open(wire), reserve);
-        // Data first: its cuts shorten the paths of valid too.
-        for signal in [Signal::Data, Signal::Valid] {
-            let is_site = |wire| is_open(wire) && wires.signal(wire).is_some_and(|s| s.1 == signal);
-            let cut = sweep.run(&tails, is_site);
-            for &channel in &cut {
-                let both = [Signal::Valid, Signal::Data].map(|signal| wires.wire(channel, signal));
-                both.iter().for_each(|wire| sweep.is_cut[wire.index()] = true);
-            }
-            chosen.extend(cut);
-        }
+/// The ns that the logic behind a channel leaves for what comes before it, since the last register.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub valid: f32,
+    pub data: f32,
+}
+
+impl Room {
+    pub const AMPLE: Self = Self { valid: f32::INFINITY, data: f32::INFINITY };
+
+    pub fn least(self, other: Self) -> Self {
+        Self { valid: self.valid.min(other.valid), data: self.data.min(other.data) }
     }
-    for channel in chosen {
-        add_buffer(graph, channel, BufferKind::Pipe, 1, Purpose::MeetsPeriod);
+
+    pub fn is_short(self) -> bool {
+        self.valid < 0.0 || self.data < 0.0
+    }
+}
+
+/// The channels whose valid and data need a register.
+pub struct ForwardCuts<'a> {
+    sweep: Sweep<'a>,
+    tails: Vec<f32>,
+}
+
+impl<'a> ForwardCuts<'a> {
+    /// At `places` up to `worst`. Valid and data leave up to `ready_share` of the period for the
+    /// readies that depend on them.
+    pub fn of(
+        timing: &'a Timing,
+        period: f32,
+        places: &SecondaryMap<ChannelId, Place>,
+        worst: Place,
+        ready_share: impl Fn(ChannelId) -> f32,
+    ) -> Self {
+        let wires = &timing.wires;
+        let mut sweep = Sweep::new(timing, period);
+        let readies = wires.marked(|_, signal| signal == Signal::Ready);
+        let mut reserves = timing.departure();
+        for (wire, reserve) in wires.paths.node_indices().zip(&mut reserves) {
+            *reserve = match wires.signal(wire) {
+                Some((channel, Signal::Ready)) => reserve.min(ready_share(channel) * sweep.budget),
+                _ => 0.0,
+            };
+        }
+        let rounds = [Place::OffCycles, Place::OnCycle].into_iter().filter(|&place| place <= worst);
+        for place in rounds.filter(|place| places.values().any(|own| own == place)) {
+            let ends = wires.marked(|c, signal| signal == Signal::Ready || places[c] <= place);
+            let tails = sweep.tails(&ends, |wire| reserves[wire]);
+            // Data first: its cuts shorten the paths of valid too.
+            for cut in [Signal::Data, Signal::Valid] {
+                let sites = wires.marked(|c, signal| signal == cut && places[c] <= place);
+                for channel in sweep.run(&tails, &sites) {
+                    for signal in [Signal::Valid, Signal::Data] {
+                        sweep.is_cut[wires.wire(channel, signal).index()] = true;
+                    }
+                }
+            }
+        }
+        let tails = sweep.tails(&readies, |wire| reserves[wire]);
+        Self { sweep, tails }
+    }
+
+    pub fn contains(&self, channel: ChannelId) -> bool {
+        self.sweep.is_cut[self.sweep.wires.wire(channel, Signal::Valid).index()]
+    }
+
+    pub fn room(&self, channel: ChannelId) -> Room {
+        let tail = |signal| self.tails[self.sweep.wires.wire(channel, signal).index()];
+        let budget = self.sweep.budget;
+        Room { valid: budget - tail(Signal::Valid), data: budget - tail(Signal::Data) }
     }
 }
 
 /// Puts a register on ready wherever it is needed: by choice in a stage that is there already,
 /// then on a channel that `may_add` accepts, and there last on the many results of a fork.
+/// Such a buffer slows the data. Unless `insists`, it goes nowhere where that is the greater harm.
 pub fn cut_backward(
     graph: &mut Graph,
     timing: &Timing,
     period: f32,
-    may_add: impl Fn(&Graph, ChannelId) -> bool,
+    insists: bool,
+    may_add: impl Fn(ChannelId) -> bool,
 ) {
     let wires = &timing.wires;
     let mut sweep = Sweep::new(timing, period);
-    let ready_of = |wire| wires.signal(wire).filter(|s| s.1 == Signal::Ready).map(|s| s.0);
     let feeds_stage = |channel| {
         matches!(&graph[graph.consumer(channel).node].op, Op::Buffer(buffer)
             if buffer.kind == BufferKind::Pipe && buffer.initial.is_empty()
                 && buffer.purpose != Purpose::Written)
     };
-    let is_single = |channel| !matches!(graph[graph.producer(channel).node].op, Op::Fork);
-    let mut round = |is_open: &dyn Fn(ChannelId) -> bool| {
-        let is_site = |wire| ready_of(wire).is_some_and(is_open);
-        let tails = sweep.tails(is_site, |_| 0.0);
-        sweep.run(&tails, is_site)
+    let stages = sweep.cut_readies(feeds_stage);
+    let (arrival, departure) = sweep.keep_late_hops();
+    let budget = sweep.budget;
+    let data_time = |channel: ChannelId| {
+        let data = wires.wire(channel, Signal::Data).index();
+        let chosen = later(arrival[data], TARGET.fanout_delay(graph[channel].ty.width()));
+        chosen + TARGET.lut + departure[data]
     };
-    let stages = round(&feeds_stage);
-    let mut others = round(&|channel| is_single(channel) && may_add(graph, channel));
-    others.extend(round(&|channel| may_add(graph, channel)));
+    let ready_time = |channel, arrival: &[f32], departure: &[f32]| {
+        let ready = wires.wire(channel, Signal::Ready).index();
+        arrival[ready] + departure[ready]
+    };
+    let is_harmless = |channel| {
+        ready_time(channel, &arrival, &departure) > budget
+            && may_add(channel)
+            && data_time(channel) <= budget
+    };
+    let is_single = |channel| !matches!(graph.definition(channel).op, Op::Fork);
+    let mut others = sweep.cut_readies(|channel| is_harmless(channel) && is_single(channel));
+    others.extend(sweep.cut_readies(is_harmless));
+    let (arrival, departure) = sweep.keep_late_hops();
+    others.extend(sweep.cut_readies(|channel| {
+        let time = ready_time(channel, &arrival, &departure);
+        time > budget && may_add(channel) && (insists || data_time(channel) < time)
+    }));
     for channel in others {
         add_buffer(graph, channel, BufferKind::Fifo, 1, Purpose::MeetsPeriod);
     }
@@ -112,7 +160,8 @@ fn register_ready(graph: &mut Graph, channel: ChannelId) {
 }
 
 struct Sweep<'a> {
-    timing: &'a Timing,
+    wires: &'a Wires,
+    hops: Cow<'a, [Hop]>,
     /// The time that logic has, in ns.
     budget: f32,
     is_cut: Vec<bool>,
@@ -120,44 +169,68 @@ struct Sweep<'a> {
 
 impl<'a> Sweep<'a> {
     fn new(timing: &'a Timing, period: f32) -> Self {
-        let is_cut = vec![false; timing.order.len()];
-        Self { timing, budget: period - TARGET.register, is_cut }
+        let is_cut = vec![false; timing.wires.count()];
+        let (wires, hops) = (&timing.wires, Cow::from(&timing.hops));
+        Self { wires, hops, budget: period - TARGET.register, is_cut }
     }
 
-    /// For each wire, the longest delay from it to a register or to the next site for one.
-    /// `reserve` is the time to keep free behind a site.
-    fn tails(&self, is_site: impl Fn(WireId) -> bool, reserve: impl Fn(WireId) -> f32) -> Vec<f32> {
-        let paths = &self.timing.wires.paths;
-        let mut tails = vec![0f32; paths.node_count()];
-        let mut beyond = vec![0f32; paths.node_count()];
-        for &wire in self.timing.order.iter().rev() {
-            let onward =
-                paths.edges(wire).map(|path| path.weight() + beyond[path.target().index()]);
-            let tail = onward.fold(paths[wire].capture, f32::max);
-            tails[wire.index()] = tail;
-            let ends = self.is_cut[wire.index()] || is_site(wire);
-            beyond[wire.index()] =
-                if ends { reserve(wire).max(tail.min(cost::gate(3))) } else { tail };
+    fn cut_readies(&mut self, is_site: impl Fn(ChannelId) -> bool) -> Vec<ChannelId> {
+        let sites = self.wires.marked(|c, signal| signal == Signal::Ready && is_site(c));
+        match sites.contains(&true) {
+            true => self.run(&self.tails(&sites, |_| 0.0), &sites),
+            false => Vec::new(),
+        }
+    }
+
+    /// Forgets the hops on no path that is still too long. Returns the delays to and from each wire.
+    fn keep_late_hops(&mut self) -> (Vec<f32>, Vec<f32>) {
+        let arrival = self.arrivals(|_, _| false);
+        let departure = self.tails(&self.is_cut, |_| 0.0);
+        let is_late = |Hop { from, to, delay }: &&Hop| {
+            let start = if self.is_cut[from.index()] { 0.0 } else { arrival[from.index()] };
+            start + delay + departure[to.index()] > self.budget
+        };
+        self.hops = self.hops.iter().filter(is_late).copied().collect();
+        (arrival, departure)
+    }
+
+    /// When each wire settles, if those that `is_late` accepts with their times are cut too.
+    fn arrivals(&self, is_late: impl Fn(usize, f32) -> bool) -> Vec<f32> {
+        let mut arrival: Vec<f32> = self.wires.paths.node_weights().map(|w| w.launch).collect();
+        for Hop { from, to, delay } in self.hops.iter() {
+            let (from, to, time) = (from.index(), to.index(), arrival[from.index()]);
+            let time = select_unpredictable(self.is_cut[from] | is_late(from, time), 0.0, time);
+            arrival[to] = later(arrival[to], time + delay);
+        }
+        arrival
+    }
+
+    /// For each wire, the longest delay from it to a register or to the next of the `sites` for
+    /// one. `reserve` is the time to keep free behind a site.
+    fn tails(&self, sites: &[bool], reserve: impl Fn(usize) -> f32) -> Vec<f32> {
+        let mut tails: Vec<f32> = self.wires.paths.node_weights().map(|w| w.capture).collect();
+        let set_up = cost::gate(3);
+        for Hop { from, to, delay } in self.hops.iter().rev() {
+            let (from, to) = (from.index(), to.index());
+            let to_register =
+                later(reserve(to), if tails[to] < set_up { tails[to] } else { set_up });
+            let beyond = select_unpredictable(self.is_cut[to] | sites[to], to_register, tails[to]);
+            tails[from] = later(tails[from], delay + beyond);
         }
         tails
     }
 
     /// Cuts each site from which the next could not be reached in time, and returns the channels.
-    fn run(&mut self, tails: &[f32], is_site: impl Fn(WireId) -> bool) -> Vec<ChannelId> {
-        let paths = &self.timing.wires.paths;
-        let mut arrival: Vec<f32> = paths.node_weights().map(|wire| wire.launch).collect();
+    fn run(&mut self, tails: &[f32], sites: &[bool]) -> Vec<ChannelId> {
+        let wires = self.wires;
+        let is_late = |wire: usize, time: f32| {
+            sites[wire] & (time > LEAST_CUT) & (time + tails[wire] > self.budget)
+        };
+        let arrival = self.arrivals(is_late);
         let mut cut = Vec::new();
-        for &wire in &self.timing.order {
-            let time = arrival[wire.index()];
-            let is_late = time > LEAST_CUT && time + tails[wire.index()] > self.budget;
-            if is_late && !self.is_cut[wire.index()] && is_site(wire) {
-                self.is_cut[wire.index()] = true;
-                cut.extend(paths[wire].channel);
-            }
-            let time = if self.is_cut[wire.index()] { 0.0 } else { time };
-            for path in paths.edges(wire) {
-                let next = &mut arrival[path.target().index()];
-                *next = next.max(time + path.weight());
+        for wire in wires.paths.node_indices().filter(|w| is_late(w.index(), arrival[w.index()])) {
+            if !std::mem::replace(&mut self.is_cut[wire.index()], true) {
+                cut.extend(wires.signal(wire).map(|(channel, _)| channel));
             }
         }
         cut

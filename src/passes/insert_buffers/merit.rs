@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::analysis::cost::TARGET;
 use crate::analysis::estimate::{Estimate, FunctionEstimate};
-use crate::graph::{BufferKind, Design, Function, Graph, NodeId, Op, Purpose};
+use crate::graph::{Buffer, BufferKind, Design, Function, Graph, NodeId, Op, Purpose};
 
 /// How many tokens a run is taken to have, to weigh latency against rate.
 const TOKENS_IN_A_RUN: f32 = 500.0;
@@ -69,7 +69,7 @@ pub fn polish(design: &mut Design, demanded: Option<f32>, given: &[Optional]) {
     }
     let mut best = Merit::of(design, demanded);
     for (_, position, id) in optional.into_iter().take(POLISHING_EFFORT / nodes) {
-        for simplify in [remove, unregister_ready] {
+        for simplify in [remove, shorten, unregister_ready] {
             let mut trial = design.clone();
             if !trial.functions[position].graph_mut().is_some_and(|graph| simplify(graph, id)) {
                 continue;
@@ -108,6 +108,15 @@ pub fn optional_buffers(design: &Design) -> Vec<Optional> {
 fn remove(graph: &mut Graph, buffer: NodeId) -> bool {
     graph.replace_uses(graph[buffer].outputs()[0], graph[buffer].inputs()[0]);
     graph.remove_node(buffer);
+    true
+}
+
+/// Whether the buffer was a register for the period with slack before it, and has lost the slack.
+fn shorten(graph: &mut Graph, buffer: NodeId) -> bool {
+    match graph.op_mut(buffer) {
+        Op::Buffer(Buffer { slots: slots @ 2.., purpose: Purpose::MeetsPeriod, .. }) => *slots = 1,
+        _ => return false,
+    }
     true
 }
 

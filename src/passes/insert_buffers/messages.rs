@@ -19,7 +19,7 @@ pub fn combinational_loop(graph: &Graph, wires: &Wires) -> Diagnostic {
     let start = on_channels.min_by_key(|&wire| (is_ready(wire), wire));
     let found = start.and_then(|start| wires.loop_through(start, |_| true)).unwrap_or_default();
     let steps: Vec<_> = found.iter().filter_map(|&w| Some((w, wires.signal(w)?))).collect();
-    let op = |wire: WireId| &graph[wires.paths[wire].driver];
+    let op = |wire: WireId| &graph[wires.driver(graph, wire)];
     let names = steps.iter().map(|&(wire, _)| op(wire).op.name());
     let message = format!("combinational loop through {}", chain(names));
     let mut error = Diagnostic::error(steps.first().map(|&(wire, _)| op(wire).span), message);

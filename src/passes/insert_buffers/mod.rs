@@ -3,6 +3,7 @@
 mod break_loops;
 mod callees;
 mod cut_paths;
+mod delays;
 mod lazy_forks;
 mod merit;
 mod messages;
@@ -21,7 +22,7 @@ pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic>
     remove_loops(design, context.buffers)?;
     let is_auto = context.buffers == BufferStrategy::Auto;
     if is_auto {
-        context.warnings.extend(tune::tune(design, context.period));
+        tune::tune(design, context.period);
     }
     if let Some(period) = context.period
         && let critical = critical_path(design)
@@ -79,8 +80,16 @@ fn cuts_every_path(graph: &Graph, node: NodeId) -> bool {
     matches!(&graph[node].op, Op::Buffer(Buffer { kind: BufferKind::Seq | BufferKind::Queue, .. }))
 }
 
-fn add_buffer(graph: &mut Graph, on: ChannelId, kind: BufferKind, slots: u32, purpose: Purpose) {
-    graph.insert_after(on, Op::Buffer(Buffer::new(kind, slots, purpose)));
+/// Returns the buffer's result.
+fn add_buffer(
+    graph: &mut Graph,
+    on: ChannelId,
+    kind: BufferKind,
+    slots: u32,
+    purpose: Purpose,
+) -> ChannelId {
+    let buffer = graph.insert_after(on, Op::Buffer(Buffer::new(kind, slots, purpose)));
+    graph[buffer].outputs()[0]
 }
 
 /// Which of a channel's wires are to pass through a register.

@@ -5,52 +5,17 @@ use petgraph::Direction::{self, Incoming, Outgoing};
 use petgraph::visit::EdgeRef;
 
 use crate::analysis::flow::{Link, Unit};
-use crate::analysis::places::keeps_order;
-use crate::analysis::throughput::{Passage, Throughput};
-use crate::base::limits;
-use crate::graph::{Buffer, BufferKind, Graph, Op, Purpose};
+use crate::analysis::throughput::{Throughput, Transit};
+use crate::graph::Graph;
 
-/// Registers are cheaper than a queue in LUT RAM up to this many stages, or this many bits.
-const LONGEST_PIPE: u32 = 4;
-const LARGEST_PIPE: u32 = 24;
 /// What a stage's handshake costs, in bits of data.
 const CONTROL_BITS: u64 = 2;
 
-/// Takes no account of spare room in the buffers that are there, so some slack may be needless.
-pub fn match_slack(graph: &mut Graph, callees: &[Passage]) {
-    let throughput = Throughput::of(graph, callees);
-    let mut schedule = Schedule::earliest(graph, &throughput);
-    for _ in 0..2 {
-        throughput.order.iter().rev().for_each(|&unit| schedule.slide(unit, Outgoing));
-        throughput.order.iter().for_each(|&unit| schedule.slide(unit, Incoming));
-    }
-    let ordered = keeps_order(graph, &throughput);
-    for link in throughput.flow.units.edge_indices() {
-        let wait = schedule.wait(link);
-        if schedule.costs[link.index()] > 0 && !ordered[link.index()] && wait > 0.01 {
-            let channel = throughput.flow.channel(graph, link);
-            let buffer = cheapest(wait, schedule.interval(link), graph[channel].ty.width());
-            graph.insert_after(channel, Op::Buffer(buffer));
-        }
-    }
-}
-
-/// A buffer in which a token that comes every `interval` cycles can stay for `wait`.
-fn cheapest(wait: f64, interval: f64, width: u32) -> Buffer {
-    let held = ((wait / interval - 0.01).ceil() as u32).clamp(1, limits::BUFFER_SLOTS - 1);
-    let (kind, slots) = if wait + 0.01 < held.into() {
-        (BufferKind::Fifo, held + 1)
-    } else if held <= LONGEST_PIPE || held.saturating_mul(width + 1) <= LARGEST_PIPE {
-        (BufferKind::Pipe, held)
-    } else {
-        (BufferKind::Queue, held + 1)
-    };
-    Buffer::new(kind, slots, Purpose::Slack)
-}
-
-/// The cycle in which each unit fires.
-struct Schedule<'a> {
+/// The cycle in which each unit fires. It takes no account of spare room in the buffers that are
+/// there, so some waits may need no slack.
+pub struct Schedule<'a> {
     throughput: &'a Throughput,
+    transits: Vec<Transit>,
     times: Vec<f64>,
     /// For each zone, the cycles for each token that its recurrences allow.
     intervals: Vec<f64>,
@@ -59,28 +24,47 @@ struct Schedule<'a> {
 }
 
 impl<'a> Schedule<'a> {
-    fn earliest(graph: &Graph, throughput: &'a Throughput) -> Self {
+    /// Once a register is added to each link that `is_cut`.
+    pub fn of(graph: &Graph, throughput: &'a Throughput, is_cut: impl Fn(Link) -> bool) -> Self {
+        let mut transits = throughput.transits.clone();
+        for link in throughput.flow.units.edge_indices().filter(|&link| is_cut(link)) {
+            transits[link.index()].latency += 1.0;
+        }
+        let mut schedule = Self::earliest(graph, throughput, transits);
+        for _ in 0..2 {
+            throughput.order.iter().rev().for_each(|&unit| schedule.slide(unit, Outgoing));
+            throughput.order.iter().for_each(|&unit| schedule.slide(unit, Incoming));
+        }
+        schedule
+    }
+
+    /// The cycles for which a token needs a place on the link, if it is not to slow others.
+    pub fn slack(&self, link: Link) -> f64 {
+        if self.costs[link.index()] > 0 { self.wait(link) } else { 0.0 }
+    }
+
+    fn earliest(graph: &Graph, throughput: &'a Throughput, transits: Vec<Transit>) -> Self {
         let Throughput { flow, zones, .. } = throughput;
         let reconverging = zones.reconverging(flow);
         let cost = |link: Link| {
             let is_outer = zones.is_outer[zones.of_unit(flow.ends(link).1)];
-            let bits = || u64::from(graph[flow.channel(graph, link)].ty.width()) + CONTROL_BITS;
+            let bits = || u64::from(graph[flow.channel(link)].ty.width()) + CONTROL_BITS;
             if reconverging[link.index()] && !is_outer { bits() } else { 0 }
         };
         let costs: Vec<u64> = flow.units.edge_indices().map(cost).collect();
-        let solution = throughput.schedule(|link| costs[link.index()] > 0);
+        let solution = throughput.schedule(&transits, |link| costs[link.index()] > 0);
         let intervals = solution.limits.iter().map(|limit| limit.ratio).collect();
-        Self { throughput, times: solution.times, intervals, costs }
+        Self { throughput, transits, times: solution.times, intervals, costs }
     }
 
-    fn interval(&self, link: Link) -> f64 {
+    pub fn interval(&self, link: Link) -> f64 {
         self.intervals[self.throughput.zones.of_unit(self.throughput.flow.ends(link).1)]
     }
 
     /// For how many cycles a token stands on the link.
     fn wait(&self, link: Link) -> f64 {
         let (from, to) = self.throughput.flow.ends(link);
-        let transit = self.throughput.transits[link.index()];
+        let transit = self.transits[link.index()];
         let gap = f64::from(transit.latency) - self.interval(link) * f64::from(transit.tokens);
         self.times[to.index()] - self.times[from.index()] - gap
     }

@@ -1,82 +1,115 @@
 //! The optional buffers of `auto`: those that meet a clock period and those that keep the rate.
 
-use super::callees::bottom_up;
-use super::cut_paths::{cut_backward, cut_forward, shortest_period};
+use std::rc::Rc;
+
+use slotmap::SecondaryMap;
+
+use super::callees::{Callees, bottom_up};
+use super::cut_paths::{ForwardCuts, cut_backward, shortest_period};
+use super::delays::{Delay, add_delays};
 use super::merit::{Merit, optional_buffers, polish};
-use super::slack::match_slack;
+use super::slack::Schedule;
 use crate::analysis::cost::TARGET;
+use crate::analysis::flow::Link;
 use crate::analysis::holds_kernel;
-use crate::analysis::places::{Place, places};
-use crate::analysis::timing::critical_path;
-use crate::base::diagnostic::Diagnostic;
+use crate::analysis::places::{Place, keeps_order, places};
+use crate::analysis::throughput::Throughput;
+use crate::analysis::timing::{Timing, critical_path};
 use crate::graph::{ChannelId, Design, Function, Graph, Op};
 
-/// Tuning a larger design takes several times as long as the rest of its build, and doubles its
-/// buffers, so it happens only for a period that is asked for.
-const LARGEST_TUNED: usize = 20_000;
 /// Designs of more nodes than this are tuned once, for a period that is worked out beforehand.
 const LARGEST_SEARCH: usize = 2_000;
 /// The most periods tried, and the least ratio between two of them.
 const PERIODS_TRIED: i32 = 5;
 const PERIOD_STEP: f32 = 1.15;
-/// Cuts lengthen other paths a little, so a period that the user asks for gets several rounds.
-const ROUNDS: usize = 3;
-/// Unless a period is asked for, no wider channel gets a buffer for the sake of its ready alone.
-const WIDEST_BYPASS: u32 = 12;
+/// The share of the period that valid and data leave for the readies that depend on them: as a
+/// rule, and for a final goal where more registers cost no loop a cycle.
+const READY_SHARE: f32 = 0.4;
+const CAUTIOUS_READY_SHARE: f32 = 0.7;
 
 #[derive(Clone, Copy)]
 struct Goal {
     period: f32,
     /// The least welcome place at which valid and data may be cut.
     worst: Place,
-    is_demanded: bool,
+    /// Cuts lengthen other paths a little, which a further round mends.
+    rounds: usize,
+    /// Whether nothing is compared or mended afterwards, so that the worst of very many paths
+    /// sets the clock.
+    is_final: bool,
 }
 
-/// `design` is materialized and free of combinational loops. Says so if it is left as it is.
-pub fn tune(design: &mut Design, period: Option<f32>) -> Option<Diagnostic> {
+impl Goal {
+    /// One of several, whose buffers are weighed afterwards.
+    fn trial(period: f32, worst: Place) -> Self {
+        Self { period, worst, rounds: 1, is_final: false }
+    }
+
+    fn demanded(period: f32) -> Self {
+        Self { rounds: 3, ..Self::trial(period, Place::OnCycle) }
+    }
+
+    fn only(period: f32) -> Self {
+        Self { is_final: true, ..Self::trial(period, Place::OffCycles) }
+    }
+}
+
+/// What is known of a graph before a round of tuning.
+struct Survey {
+    timing: Timing,
+    throughput: Throughput,
+    /// For each link.
+    keeps_order: Vec<bool>,
+    places: SecondaryMap<ChannelId, Place>,
+}
+
+impl Survey {
+    fn of(graph: &Graph, callees: &Callees) -> Rc<Self> {
+        let throughput = callees.throughput(graph);
+        let keeps_order = keeps_order(graph, &throughput);
+        let places = places(graph, &throughput, &keeps_order);
+        Rc::new(Self { timing: callees.timing(graph), throughput, keeps_order, places })
+    }
+}
+
+/// By position in the design, for the untuned graphs that have no instances to change under them.
+type Surveys = Vec<Option<Rc<Survey>>>;
+
+/// `design` is materialized and free of combinational loops.
+pub fn tune(design: &mut Design, period: Option<f32>) {
     let graphs = design.functions.iter().filter_map(Function::graph);
     let nodes: usize = graphs.filter(|g| !holds_kernel(g)).map(|g| g.nodes().len()).sum();
-    if nodes > LARGEST_TUNED && period.is_none() {
-        let message = format!(
-            "buffers only break loops in this design, which has over {LARGEST_TUNED} nodes"
-        );
-        let help = "give `--period` to have them placed for a clock and for throughput too";
-        return Some(Diagnostic::warning(None, message).with_help(help));
+    if nodes == 0 {
+        return;
     }
     let given = optional_buffers(design);
-    let wish = |period, worst| Goal { period, worst, is_demanded: false };
     match period {
-        _ if nodes == 0 => return None,
-        Some(period) => tune_for(design, Goal { period, worst: Place::OnCycle, is_demanded: true }),
+        Some(period) => tune_for(design, Goal::demanded(period), Vec::new()),
         None if nodes > LARGEST_SEARCH => {
-            let period = free_period(design);
-            tune_for(design, wish(period, Place::OffCycles));
+            let (period, surveys) = free_period(design);
+            tune_for(design, Goal::only(period), surveys);
         }
-        None => {
-            let (longest, free) = (critical_path(design).period, free_period(design));
-            let shortest = shortest_worthwhile(design);
-            let step = (longest / shortest).powf(1.0 / PERIODS_TRIED as f32).max(PERIOD_STEP);
-            let ladder = (0..PERIODS_TRIED).map(|i| shortest * step.powi(i));
-            let ladder =
-                ladder.map(|p| wish(p, if p < free { Place::OnCycle } else { Place::OffCycles }));
-            let goals = ladder.chain((free > shortest).then_some(wish(free, Place::OffCycles)));
-            let uncut = wish(f32::INFINITY, Place::OffCycles);
-            keep_best(
-                design,
-                [uncut].into_iter().chain(goals.filter(|goal| goal.period < longest)),
-            );
-        }
+        None => search(design),
     }
     polish(design, period, &given);
-    None
 }
 
-fn keep_best(design: &mut Design, goals: impl Iterator<Item = Goal>) {
-    let trials = goals.map(|goal| {
-        let mut trial = design.clone();
-        tune_for(&mut trial, goal);
-        (Merit::of(&trial, None).cost, trial)
-    });
+/// Tunes for several periods, and keeps the best.
+fn search(design: &mut Design) {
+    let (longest, (free, surveys)) = (critical_path(design).period, free_period(design));
+    let shortest = shortest_worthwhile(design);
+    let step = (longest / shortest).powf(1.0 / PERIODS_TRIED as f32).max(PERIOD_STEP);
+    let ladder = (0..PERIODS_TRIED).map(|i| shortest * step.powi(i));
+    let ladder =
+        ladder.map(|p| Goal::trial(p, if p < free { Place::OnCycle } else { Place::OffCycles }));
+    let goals = ladder.chain((free > shortest).then_some(Goal::trial(free, Place::OffCycles)));
+    let uncut = Goal::trial(f32::INFINITY, Place::OffCycles);
+    let trials =
+        [uncut].into_iter().chain(goals.filter(|goal| goal.period < longest)).map(|goal| {
+            let mut trial = design.clone();
+            tune_for(&mut trial, goal, surveys.clone());
+            (Merit::of(&trial, None).cost, trial)
+        });
     if let Some((_, best)) = trials.min_by(|a, b| a.0.total_cmp(&b.0)) {
         *design = best;
     }
@@ -92,37 +125,58 @@ fn shortest_worthwhile(design: &Design) -> f32 {
 }
 
 /// The shortest period that costs no loop a cycle.
-fn free_period(design: &mut Design) -> f32 {
+fn free_period(design: &mut Design) -> (f32, Surveys) {
     let mut period = shortest_worthwhile(design);
-    bottom_up(design, |graph, callees| {
-        let places = places(graph, &callees.throughput(graph));
-        let is_free = |channel| places[channel] == Place::OffCycles;
-        period = period.max(shortest_period(&callees.timing(graph), is_free));
+    let mut surveys = vec![None; design.functions.len()];
+    bottom_up(design, |position, graph, callees| {
+        let survey = Survey::of(graph, callees);
+        let is_free = |channel| survey.places[channel] == Place::OffCycles;
+        period = period.max(shortest_period(&survey.timing, is_free));
+        let is_leaf = !graph.nodes().any(|(_, node)| matches!(node.op, Op::Instance { .. }));
+        surveys[position] = is_leaf.then_some(survey);
     });
-    period
+    (period, surveys)
 }
 
-fn tune_for(design: &mut Design, Goal { period, worst, is_demanded }: Goal) {
-    bottom_up(design, |graph, callees| {
-        for round in 0..if is_demanded { ROUNDS } else { 1 } {
-            if period.is_finite() {
-                let timing = callees.timing(graph);
-                if timing.period() > period {
-                    let places = places(graph, &callees.throughput(graph));
-                    cut_forward(graph, &timing, period, &places, worst);
-                } else if round > 0 {
-                    break;
-                }
+fn tune_for(design: &mut Design, goal: Goal, mut surveys: Surveys) {
+    bottom_up(design, |position, graph, callees| {
+        for round in 0..goal.rounds {
+            let known = surveys.get_mut(position).and_then(Option::take);
+            let survey = known.unwrap_or_else(|| Survey::of(graph, callees));
+            if round > 0 && survey.timing.period() <= goal.period {
+                break;
             }
-            match_slack(graph, &callees.passages);
-            if period.is_finite() {
-                let places = places(graph, &callees.throughput(graph));
-                let may_add = |graph: &Graph, channel: ChannelId| {
-                    let is_cheap = || graph[channel].ty.width() <= WIDEST_BYPASS;
-                    places[channel] != Place::Nowhere && (is_demanded || is_cheap())
-                };
-                cut_backward(graph, &callees.timing(graph), period, may_add);
+            let delays = delays(graph, &survey, goal);
+            add_delays(graph, &survey.throughput.flow, delays);
+            if goal.period.is_finite() {
+                let places = survey.places.clone();
+                drop(survey);
+                let may_add = |channel| places.get(channel) != Some(&Place::Nowhere);
+                cut_backward(graph, &callees.timing(graph), goal.period, !goal.is_final, may_add);
             }
         }
     });
+}
+
+/// For each link, the register that the period needs and the slack that then keeps the rate.
+fn delays(graph: &Graph, survey: &Survey, goal: Goal) -> Vec<Delay> {
+    let Throughput { flow, loops, .. } = &survey.throughput;
+    let is_in_loop = |channel| {
+        let unit = || flow.unit(graph.consumer(channel).node);
+        !loops.all.is_empty() && loops.innermost[unit().index()].is_some()
+    };
+    let share = |channel| match goal.is_final && !is_in_loop(channel) {
+        true => CAUTIOUS_READY_SHARE,
+        false => READY_SHARE,
+    };
+    let cuts = ForwardCuts::of(&survey.timing, goal.period, &survey.places, goal.worst, share);
+    let is_cut = |link| cuts.contains(flow.channel(link));
+    let schedule = Schedule::of(graph, &survey.throughput, is_cut);
+    let delay = |link: Link| {
+        let channel = flow.channel(link);
+        let wait = if survey.keeps_order[link.index()] { 0.0 } else { schedule.slack(link) };
+        let width = graph[channel].ty.width();
+        Delay::new(is_cut(link), wait, schedule.interval(link), width, cuts.room(channel))
+    };
+    flow.units.edge_indices().map(delay).collect()
 }

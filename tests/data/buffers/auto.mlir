@@ -44,3 +44,14 @@ handshake.func @top(%a: i32, %c: i1, ...) -> (i32) {
   %m = merge %fourth, %fast : i32
   return %m : i32
 }
+// -----
+// Copies that wait for two and for three cycles tap one line of three registers.
+// CHECK-COUNT-2: "pipe"
+// CHECK-NOT: buffer [3]
+handshake.func @top(%a: i32, ...) -> (i32) {
+  %late = buffer [2] seq %a : i32
+  %x = arith.xori %late, %a : i32
+  %later = buffer [1] seq %x : i32
+  %y = arith.ori %later, %a : i32
+  return %y : i32
+}

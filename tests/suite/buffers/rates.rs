@@ -16,10 +16,10 @@ fn cycles_for_60_tokens(text: &str, circuit: &Circuit) -> u64 {
 }
 
 /// Routes of many latencies that part and meet, through branches, instances and a memory.
-fn feed_forward(random: &mut fastrand::Rng) -> String {
+fn feed_forward(random: &mut fastrand::Rng, steps: usize) -> String {
     let mut text = String::new();
     let mut values = vec!["%a".to_string()];
-    for i in 0..random.usize(3..25) {
+    for i in 0..steps {
         let mut pick = || &values[values.len() - 1 - random.usize(..values.len().min(5))];
         let (x, y, v) = (pick(), pick(), format!("%v{i}"));
         text += &match random.u8(..8) {
@@ -66,12 +66,24 @@ fn feed_forward(random: &mut fastrand::Rng) -> String {
 fn a_feed_forward_graph_takes_a_token_every_cycle() {
     for seed in seeds(40) {
         let random = &mut fastrand::Rng::with_seed(seed);
-        let text = feed_forward(random);
+        let steps = random.usize(3..25);
+        let text = feed_forward(random, steps);
         let passes: &[&str] = if random.bool() { &["narrow", "fuse"] } else { &[] };
         let period = [None, Some(5.0), Some(12.0)][random.usize(..3)];
         let circuit = build(&text, passes, BufferStrategy::Auto, period);
         let cycles = cycles_for_60_tokens(&text, &circuit);
         assert_eq!(cycles, 60, "seed {seed}, {passes:?}, {period:?}\n{text}");
+    }
+}
+
+/// It is tuned in one round, with no search and no buffer tried without.
+#[test]
+fn so_does_a_large_one() {
+    for seed in seeds(1) {
+        let text = feed_forward(&mut fastrand::Rng::with_seed(seed), 1000);
+        let circuit = build(&text, &[], BufferStrategy::Auto, None);
+        assert_eq!(circuit.warnings(), [""; 0]);
+        assert_eq!(cycles_for_60_tokens(&text, &circuit), 60, "seed {seed}");
     }
 }
 

@@ -145,6 +145,18 @@ fn each_buffer_strategy_keeps_the_tokens() {
     against_the_reference(1000, whole_compiler);
 }
 
+/// Designs this large are tuned once, for one period. They are given fewer than 16 tokens.
+#[test]
+fn a_large_design_keeps_the_tokens() {
+    for_random_designs(4, 50, |seed, text| {
+        let outcome = shakedown::simulate(&compile(text, &Options::default())?, &two_runs(seed));
+        let has_passed = outcome.as_ref().is_ok_and(Outcome::passed);
+        let values = compared(outcome, Style { is_balanced: false, ..style(seed) })?;
+        let is_right = !style(seed).is_balanced || (has_passed && values > 0);
+        is_right.then_some(()).ok_or("a balanced design did not pass".into())
+    });
+}
+
 /// Verilator takes about as long for a few graphs as for one. A batch that blocks is still compared
 /// in every cycle.
 #[test]

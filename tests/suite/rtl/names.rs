@@ -123,6 +123,20 @@ fn two_designs_compile_together() {
     );
 }
 
+/// The instance is named after its result, and the cell after its operand, which is the same wire.
+#[test]
+fn a_function_may_have_the_name_of_a_cell() {
+    let text = "handshake.func @branch(%p: i8) -> (i8) { return %p : i8 }
+        handshake.func @top(%a: i8, %c: i1) -> (i8, i8) {
+          %x = instance @branch(%a) : (i8) -> (i8)
+          %t, %f = cond_br %c, %x : i8
+          return %t, %f : i8, i8
+        }";
+    let built = Built::from_text(text, &[]);
+    assert!(built.text().contains(" branch__x (") && built.text().contains(" own_branch__x ("));
+    built.is_accepted_by_every_tool();
+}
+
 #[test]
 fn an_outside_module_keeps_its_name_even_if_a_cell_would_have_it() {
     let text = "handshake.func private @top__fork(i8) -> (i8) attributes {argNames = [\"p\"], resNames = [\"q\"]}
