@@ -4,6 +4,9 @@
 pub const INTEGER_WIDTH: u32 = 65_536;
 /// Operations in the kernels and shaders of one file, as written and after inlining.
 pub const KERNEL_OPERATIONS: usize = 1 << 18;
+/// Operations that the shaders of one file are spelled out in, with every constant and every read
+/// or write of a variable.
+pub const SHADER_OPERATIONS: usize = 1 << 20;
 /// Bytes in one input file.
 pub const FILE_BYTES: usize = 128 << 20;
 /// Operations and blocks in one file.

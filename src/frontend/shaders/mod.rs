@@ -6,7 +6,7 @@ pub mod spirv;
 mod storage;
 
 use crate::base::diagnostic::{Diagnostic, Span};
-use crate::base::limits::KERNEL_OPERATIONS;
+use crate::base::limits::SHADER_OPERATIONS;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -17,9 +17,9 @@ struct Growth(usize);
 impl Growth {
     fn add(&mut self, operations: usize, span: Span) -> Result<()> {
         self.0 += operations;
-        if self.0 > KERNEL_OPERATIONS {
+        if self.0 > SHADER_OPERATIONS {
             let message = format!(
-                "the shader grows past {KERNEL_OPERATIONS} operations here, with its calls inlined \
+                "the shader grows past {SHADER_OPERATIONS} operations here, with its calls inlined \
                  and its composites taken apart"
             );
             return Err(Diagnostic::error(span, message));

@@ -14,7 +14,7 @@ use crate::schedule::nest::{Builder, Id};
 
 /// How many ways the trees of one iteration may pass, in all and for each way so far.
 const EFFORT: usize = 2_000;
-const EFFORT_PER_WAY: usize = 16;
+const EFFORT_PER_WAY: usize = 6;
 /// This many arguments weigh as much as the way itself.
 const ARGUMENTS_PER_EFFORT: usize = 8;
 

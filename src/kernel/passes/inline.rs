@@ -8,6 +8,9 @@ use crate::kernel::ir::{
     Action, Block, BlockId, Edge, Exit, Function, Instruction, MemoryRef, Module, Value, VariableId,
 };
 
+/// How many light instructions count as one operation.
+const WEIGHT: usize = 4;
+
 /// The function without calls, and with one block that returns.
 pub fn inline(module: &Module, top: usize) -> Function {
     let source = &module.functions[top];
@@ -35,9 +38,9 @@ pub fn check_growth(module: &Module, tops: &[usize]) -> Result<(), Diagnostic> {
     let mut sizes = vec![0usize; module.functions.len()];
     for index in module.callees_first()? {
         let function = &module.functions[index];
-        let own = function.values.len().max(function.instructions().count())
-            + function.blocks.len()
-            + function.variables.len();
+        let all = function.values.len().max(function.instructions().count());
+        let light = function.instructions().filter(|i| is_light(&i.action)).count();
+        let own = WEIGHT * (all - light + function.blocks.len()) + light + function.variables.len();
         sizes[index] = function.instructions().fold(own, |size, i| match i.action {
             Action::Call { callee, .. } => size.saturating_add(sizes[callee]),
             _ => size,
@@ -46,7 +49,7 @@ pub fn check_growth(module: &Module, tops: &[usize]) -> Result<(), Diagnostic> {
     let mut total = 0usize;
     let is_too_much = |&&top: &&usize| {
         total = total.saturating_add(sizes[top]);
-        total > KERNEL_OPERATIONS
+        total > WEIGHT * KERNEL_OPERATIONS
     };
     let Some(&top) = tops.iter().find(is_too_much) else { return Ok(()) };
     let Function { name, span, .. } = &module.functions[top];
@@ -55,6 +58,11 @@ pub fn check_growth(module: &Module, tops: &[usize]) -> Result<(), Diagnostic> {
         "with its calls inlined, `@{name}` takes the kernels past {KERNEL_OPERATIONS} operations"
     );
     Err(Diagnostic::error(*span, message))
+}
+
+/// Whether folding and promotion leave next to nothing of it.
+fn is_light(action: &Action) -> bool {
+    matches!(action, Action::Constant { .. } | Action::Get { .. } | Action::Set { .. })
 }
 
 /// Where a function's variables and sites start. All its copies share them.

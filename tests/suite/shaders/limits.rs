@@ -32,7 +32,7 @@ fn subroutines(count: usize, calls: usize) -> String {
 fn dxsa_calls_are_bounded() {
     build(subroutines(32, 1)).succeeds();
     build(subroutines(33, 1)).exits_with(1).reports("more than 32 calls deep");
-    build(subroutines(30, 2)).exits_with(1).reports("grows past 262144 operations");
+    build(subroutines(30, 2)).exits_with(1).reports("grows past 1048576 operations");
 }
 
 /// Each function passes its pointer on to the next `calls` times, so all are inlined.
@@ -50,7 +50,7 @@ fn functions(count: usize, calls: usize) -> String {
 fn spirv_inlining_is_bounded() {
     build(functions(256, 1)).succeeds();
     build(functions(5000, 1)).exits_with(1).reports("more than 256 regions and calls deep");
-    build(functions(40, 2)).exits_with(1).reports("grows past 262144 operations");
+    build(functions(40, 2)).exits_with(1).reports("grows past 1048576 operations");
 }
 
 #[test]
@@ -68,4 +68,12 @@ fn taking_every_scalar_of_a_large_value_is_within_the_limit() {
         ((0..2000).map(step).collect::<String>(), format!("%v0 = spirv.Undef : {ty}"));
     let body = format!("{start}\n{steps}spirv.ReturnValue %v2000 : {ty}");
     build(format!("spirv.func @reverse(%a: {ty}) -> {ty} \"None\" {{ {body} }}")).succeeds();
+}
+
+#[test]
+fn ten_thousand_instructions_on_four_lanes_are_within_the_limit() {
+    let start = "dxsa.dcl_input v<0>\ndxsa.dcl_output o<0>\ndxsa.dcl_temps 1\n";
+    let steps = "dxsa.iadd r<0>, r<0, <y, z, w, x>>, v<0>\n".repeat(10_000);
+    let text = format!("{start}{steps}dxsa.mov o<0>, r<0>\n");
+    shakedown(["opt", "-", "--passes", "prepare-kernels"]).stdin(text).succeeds();
 }
