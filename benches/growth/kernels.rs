@@ -244,6 +244,30 @@ pub fn nested_loops(depth: usize) -> String {
     kernel("%a: i32, %c: i1", &(heads + &ends), "%a")
 }
 
+/// One loop, with a block of its own behind each way out.
+pub fn loop_exits(count: usize) -> String {
+    let exit = |i| {
+        format!(
+            "%k{i} = arith.constant {i} : i32
+            %c{i} = arith.cmpi eq, %v, %k{i} : i32
+            cf.cond_br %c{i}, ^out{i}, ^next{i}
+            ^out{i}:
+            %w{i} = arith.xori %v, %k{i} : i32
+            cf.br ^end(%w{i} : i32)
+            ^next{i}:"
+        )
+    };
+    let body = format!(
+        "cf.br ^head(%v0 : i32)
+        ^head(%v: i32):
+        {}%sum = arith.addi %v, %b : i32
+        cf.br ^head(%sum : i32)
+        ^end(%x: i32):",
+        lines(count, exit)
+    );
+    kernel(VALUES, &body, "%x")
+}
+
 /// A switch in which each case may go on into the next.
 pub fn falling_cases(count: usize) -> String {
     let case = |i| {

@@ -2,7 +2,7 @@
 
 use crate::Refusal;
 use crate::kernels::{
-    arithmetic, constant_divisions, falling_cases, nested_loops, variables_and_exits,
+    arithmetic, constant_divisions, falling_cases, loop_exits, nested_loops, variables_and_exits,
     with_arguments,
 };
 use crate::shaders::{POINTER, dxsa, spirv};
@@ -84,6 +84,7 @@ pub const KERNELS: &[Refusal] = &[
     ("Kernel limit: registers, by 10,000 cases that fall through", "registers", || {
         falling_cases(10_000)
     }),
+    ("Kernel limit: registers, by 30,000 exits of a loop", "registers", || loop_exits(30_000)),
     ("Kernel limit: choices of memory", "too many memories", || {
         let choose = |i| format!("%p{} = arith.select %c, %p{i}, %m{i} : memref<4xi32>", i + 1);
         let arguments = format!("%c: i1, %p0: memref<4xi32>, {}", list(300, "%m?: memref<4xi32>"));

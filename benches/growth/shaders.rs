@@ -4,7 +4,7 @@ use crate::Shape;
 use crate::text::lines;
 
 pub const SHAPES: &[Shape] = &[
-    ("SPIR-V: selections in a row", 2_000, |n| {
+    ("SPIR-V: selections in a row", 1_000, |n| {
         let selection = |i| {
             format!(
                 r#"%l{i} = spirv.Load "Function" %p : i32
@@ -26,7 +26,7 @@ pub const SHAPES: &[Shape] = &[
         };
         spirv(&lines(n, selection))
     }),
-    ("SPIR-V: functions", 2_000, |n| {
+    ("SPIR-V: functions", 1_000, |n| {
         let function = |i| {
             format!(
                 r#"spirv.func @f{i}(%p: {POINTER}) "None" {{
@@ -53,14 +53,14 @@ pub const SHAPES: &[Shape] = &[
         let header = format!(r#"spirv.func @top(%v0: i32, %a: {ty}) -> i32 "None""#);
         format!("{header} {{\n{}spirv.ReturnValue %v{n} : i32 }}", lines(n, step))
     }),
-    ("dxsa: instructions on four lanes", 2_000, |n| {
+    ("dxsa: instructions on four lanes", 1_000, |n| {
         let step = |i: usize| {
             let (operator, [to, from]) = (["iadd", "xor"][i % 2], [i % 3, (i + 1) % 3]);
             format!("dxsa.{operator} r<{to}>, r<{from}, <y, z, w, x>>, r<{to}>")
         };
         dxsa(&lines(n, step))
     }),
-    ("dxsa: `if`s in a row", 2_000, |n| {
+    ("dxsa: `if`s in a row", 1_000, |n| {
         let branch = |i| {
             format!(
                 "dxsa.ult r<1, <x>>, r<0, <x>>, l({i})
