@@ -296,7 +296,7 @@ fn vectors(scalars: usize, rng: &mut Rng) -> Value {
 }
 
 /// Whether the run had anything to compare. It must not have found a difference.
-fn compared(finished: &Finished, what: impl Fn() -> String) -> bool {
+pub fn has_compared(finished: &Finished, what: impl Fn() -> String) -> bool {
     let is_empty = ["no token came out", "no token was compared"];
     let is_empty = is_empty.iter().any(|text| finished.stderr.contains(text));
     assert!(is_empty || finished.status == Some(0), "{}\n{finished}", what());
@@ -323,7 +323,7 @@ fn raised_graphs_keep_their_tokens_when_inputs_are_missing() {
             let vectors = vectors(scalars, &mut rng);
             scratch.write("graph.json", vectors.to_string());
             let finished = shakedown(["sim", &file, "--stall", ["0", "40"][run % 2]]).finish();
-            runs += usize::from(compared(&finished, || {
+            runs += usize::from(has_compared(&finished, || {
                 format!("SHAKEDOWN_SEED={seed}\n{text}{vectors}")
             }));
         }
@@ -342,6 +342,6 @@ fn the_rtl_of_kernels_with_late_inputs_matches_the_model() {
     for seed in seeds(2) {
         let text = (seed * 1000..).map(|seed| function(seed, 2)).find(is_deferred).unwrap();
         let finished = shakedown(["check", &scratch.write("graph.mlir", &text)]).finish();
-        assert!(compared(&finished, || format!("SHAKEDOWN_SEED={seed}\n{text}")));
+        assert!(has_compared(&finished, || format!("SHAKEDOWN_SEED={seed}\n{text}")));
     }
 }

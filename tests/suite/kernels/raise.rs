@@ -1,12 +1,13 @@
 //! Raising graphs to kernels. `tests/data/kernels/converted` holds kernels of ours, as CIRCT's
 //! `lower-cf-to-handshake` converts them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 use serde_json::Value;
 use shakedown::{Options, Source};
 
+use super::converted::has_compared;
 use crate::support::{Scratch, files_in, read, run_data_tests, seeds, shakedown};
 
 fn converted() -> Vec<PathBuf> {
@@ -55,23 +56,34 @@ fn rewire(text: &str, rng: &mut Rng) -> String {
     changed
 }
 
-/// Takes the last token from one input, and leaves it to the source to say what is then due.
-fn starve(vectors: &mut Value, rng: &mut Rng) {
+/// The vectors beside a graph, without the last token of one input. The source says what is due.
+fn starved(graph: &Path, input: impl FnOnce(usize) -> usize) -> Option<String> {
+    let mut vectors: Value = read(graph.with_extension("json")).parse().unwrap();
     vectors.as_object_mut().unwrap().remove("outputs");
-    for memory in vectors
-        .get_mut("memories")
-        .and_then(Value::as_object_mut)
-        .into_iter()
-        .flat_map(|all| all.values_mut())
-    {
+    let memories = vectors.get_mut("memories").and_then(Value::as_object_mut);
+    for memory in memories.into_iter().flat_map(|all| all.values_mut()) {
         memory.as_object_mut().unwrap().remove("final");
     }
     let inputs = vectors["inputs"].as_object_mut().unwrap();
-    let position = rng.usize(..inputs.len());
-    match inputs.values_mut().nth(position).unwrap() {
+    let position = input(inputs.len());
+    match inputs.values_mut().nth(position)? {
         Value::Array(tokens) => drop(tokens.pop()),
         count => *count = (count.as_u64().unwrap() - 1).into(),
     }
+    Some(vectors.to_string())
+}
+
+#[test]
+fn a_call_without_one_input_shows_what_the_graph_shows() {
+    let (scratch, mut compared) = (Scratch::new(), 0);
+    for path in converted() {
+        for vectors in (0..).map_while(|input| starved(&path, |_| input)) {
+            let file = scratch.write("starved.json", &vectors);
+            let finished = shakedown(["sim", "--vectors", &file]).arg(&path).finish();
+            compared += usize::from(has_compared(&finished, || vectors.clone()));
+        }
+    }
+    assert!(compared >= converted().len());
 }
 
 /// Most damage leaves a graph that is no kernel. Whatever is still raised must behave as written.
@@ -91,9 +103,7 @@ fn damaged_graphs_are_raised_only_if_they_keep_their_tokens() {
             left_alone += 1;
             continue;
         }
-        let mut vectors: Value = read(path.with_extension("json")).parse().unwrap();
-        starve(&mut vectors, &mut rng);
-        scratch.write("graph.json", vectors.to_string());
+        scratch.write("graph.json", starved(path, |inputs| rng.usize(..inputs)).unwrap());
         let run = shakedown(["sim", &scratch.write("graph.mlir", &text), "--max-cycles", "20000"]);
         let finished = run.finish();
         let faults = [

@@ -116,3 +116,23 @@ handshake.func @interleaved(%n: i8) -> i8 {
 }
 // CHECK: merge
 // CHECK: cond_br
+// -----
+// Without %x one call stops in the loop, but the next still stores.
+handshake.func @store_ahead_of_loop(%m: memref<4xi8>, %x: i8, %go: none) -> none {
+  %stored = extmemory [ld = 0, st = 1] (%m : memref<4xi8>) (%data, %address) {id = 0 : i32} : (i8, index) -> none
+  %at = constant %go {value = 1 : index} : index
+  %seven = constant %go {value = 7 : i8} : i8
+  %data, %address = store [%at] %seven, %go : index, i8
+  %again = buffer [1] seq %large {initValues = [0]} : i1
+  %token = mux %again [%stored, %token_again] : i1, none
+  %y = mux %again [%x, %less] : i1, i8
+  %ten = constant %token {value = 10 : i8} : i8
+  %large = arith.cmpi uge, %y, %ten : i8
+  %stay, %leave = cond_br %large, %y : i8
+  %token_again, %done = cond_br %large, %token : none
+  %step = constant %token_again {value = 10 : i8} : i8
+  %less = arith.subi %stay, %step : i8
+  return %done : none
+}
+// CHECK: extmemory
+// CHECK: cond_br
