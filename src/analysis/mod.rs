@@ -18,9 +18,12 @@ mod zones;
 
 use crate::graph::{Graph, Op};
 
-/// Whether the op is a whole lowered kernel. Fused ops have one result and no loop.
+/// Whether the op is a whole lowered kernel. Fused ops have no loop, and no result that only says
+/// that a call is done.
 pub fn is_kernel(op: &Op) -> bool {
-    matches!(op, Op::Pipeline(unit) if unit.outputs.len() > 1 || unit.figures.loops.len() > 1)
+    let Op::Pipeline(unit) = op else { return false };
+    let says_done = unit.outputs.iter().any(|output| output.data.is_none());
+    unit.figures.loops.len() > 1 || (unit.outputs.len() > 1 && says_done)
 }
 
 /// Such a graph is timed already: the scheduler's figures cover its memories and ports too.

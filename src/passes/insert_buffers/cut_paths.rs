@@ -10,7 +10,7 @@ use crate::analysis::cost::{self, TARGET};
 use crate::analysis::paths::Signal;
 use crate::analysis::places::Place;
 use crate::analysis::timing::{Hop, Timing, later};
-use crate::analysis::wires::Wires;
+use crate::analysis::wires::{Wire, Wires};
 use crate::graph::{Buffer, BufferKind, ChannelId, Graph, Op, Purpose};
 
 /// A register this soon after another, in ns, gains less than its own logic costs.
@@ -20,8 +20,17 @@ const LEAST_CUT: f32 = 0.9;
 pub fn shortest_period(timing: &Timing, may_cut: impl Fn(ChannelId) -> bool) -> f32 {
     let sites = timing.wires.marked(|channel, signal| signal == Signal::Ready || may_cut(channel));
     let tails = Sweep::new(timing, 0.0).tails(&sites, |_| 0.0);
-    let spans = timing.wires.paths.node_weights().zip(tails).map(|(wire, tail)| wire.launch + tail);
+    let span = |((wire, tail), is_site): ((&Wire, f32), bool)| match is_site {
+        true => later(wire.launch + tail.min(set_up()), tail),
+        false => wire.launch + tail,
+    };
+    let spans = timing.wires.paths.node_weights().zip(tails).zip(sites).map(span);
     TARGET.register + spans.fold(0.0, later)
+}
+
+/// The most that an added register asks of the wires that lead to it, in ns.
+fn set_up() -> f32 {
+    cost::gate(3)
 }
 
 /// The ns that the logic behind a channel leaves for what comes before it, since the last register.
@@ -209,7 +218,7 @@ impl<'a> Sweep<'a> {
     /// one. `reserve` is the time to keep free behind a site.
     fn tails(&self, sites: &[bool], reserve: impl Fn(usize) -> f32) -> Vec<f32> {
         let mut tails: Vec<f32> = self.wires.paths.node_weights().map(|w| w.capture).collect();
-        let set_up = cost::gate(3);
+        let set_up = set_up();
         for Hop { from, to, delay } in self.hops.iter().rev() {
             let (from, to) = (from.index(), to.index());
             let to_register =

@@ -152,7 +152,9 @@ fn tune_for(design: &mut Design, goal: Goal, mut surveys: Surveys) {
                 let places = survey.places.clone();
                 drop(survey);
                 let may_add = |channel| places.get(channel) != Some(&Place::Nowhere);
-                cut_backward(graph, &callees.timing(graph), goal.period, !goal.is_final, may_add);
+                // Trials are weighed, and a further round mends what this one harms.
+                let insists = if round == 0 { !goal.is_final } else { round + 1 < goal.rounds };
+                cut_backward(graph, &callees.timing(graph), goal.period, insists, may_add);
             }
         }
     });

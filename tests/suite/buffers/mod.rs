@@ -2,6 +2,7 @@
 
 mod counters;
 mod rates;
+mod streams;
 
 use shakedown::{BufferStrategy, Circuit, Options, Outcome, RunOptions, Source, compile, simulate};
 

@@ -1,0 +1,144 @@
+//! Fuses arithmetic into static pipelines, which have one handshake for all their ops and can put
+//! registers inside a multiplier or a divider. Branches that move in step become one beforehand.
+
+mod branches;
+mod groups;
+mod pipeline;
+mod sources;
+
+use rustc_hash::FxHashMap;
+use slotmap::SecondaryMap;
+
+use super::Context;
+use super::dematerialize::dematerialize;
+use crate::analysis::cost::{self, TARGET};
+use crate::analysis::places::{Place, keeps_order, places};
+use crate::analysis::throughput::{Passage, Throughput};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::limits::INTEGER_WIDTH;
+use crate::base::operator::Operator;
+use crate::graph::{ChannelId, Compute, Design, Function, Graph, NodeId, Op};
+use sources::Sources;
+
+/// Ops that each fit in a cycle are fused from this many on.
+const FEWEST_OPS: usize = 3;
+/// In a graph of more nodes, only groups with a multiplier or a divider are worth their compile time.
+const LARGEST_GRAPH: usize = 5_000;
+/// Branches behind others are seen to move in step once those are one.
+const DEEPEST_BRANCHES: usize = 4;
+
+pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic> {
+    let (callees, period) = (vec![Passage::default(); design.functions.len()], context.period);
+    for graph in design.functions.iter_mut().filter_map(Function::graph_mut) {
+        let is_small = graph.nodes().len() <= LARGEST_GRAPH;
+        if !is_small && !graph.nodes().any(|(id, _)| is_heavy(graph, id, period)) {
+            continue;
+        }
+        dematerialize(graph);
+        let mut survey = Survey::of(graph, &callees);
+        for _ in 0..if is_small { DEEPEST_BRANCHES } else { 0 } {
+            if !branches::bundle(graph, &survey) {
+                break;
+            }
+            survey = Survey::of(graph, &callees);
+        }
+        for group in groups::find(graph, &survey, period) {
+            let has_heavy = group.iter().any(|&id| is_heavy(graph, id, period));
+            if has_heavy || is_small && (is_long(graph, &group, period) || forks(graph, &group)) {
+                pipeline::replace(graph, &group, period);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// What is known of a graph without forks.
+struct Survey {
+    throughput: Throughput,
+    places: SecondaryMap<ChannelId, Place>,
+    sources: Sources,
+}
+
+impl Survey {
+    fn of(graph: &Graph, callees: &[Passage]) -> Self {
+        let throughput = Throughput::of(graph, callees);
+        let places = places(graph, &throughput, &keeps_order(graph, &throughput));
+        let mut survey = Self { throughput, places, sources: Sources::default() };
+        survey.sources = Sources::of(graph, survey.nodes().filter(|&id| survey.is_free(graph, id)));
+        survey
+    }
+
+    /// Producers first.
+    fn nodes(&self) -> impl DoubleEndedIterator<Item = NodeId> {
+        self.throughput.order.iter().map(|&unit| self.throughput.flow.units[unit])
+    }
+
+    /// The worst among the node's results, if any is used.
+    fn place(&self, graph: &Graph, node: NodeId) -> Option<Place> {
+        graph[node].outputs().iter().filter_map(|&result| self.places.get(result)).max().copied()
+    }
+
+    /// Whether registers behind the node would slow no loop and change no order.
+    fn is_free(&self, graph: &Graph, node: NodeId) -> bool {
+        let Throughput { flow, loops, .. } = &self.throughput;
+        loops.innermost[flow.unit(node).index()].is_none()
+            && self.place(graph, node) == Some(Place::OffCycles)
+    }
+}
+
+/// Whether a pipeline's signal can hold the channel's data.
+fn fits_signal(graph: &Graph, channel: ChannelId) -> bool {
+    (1..=INTEGER_WIDTH).contains(&graph[channel].ty.width())
+}
+
+/// What the node computes, if it has one result and can be part of a pipeline.
+fn operator(graph: &Graph, node: NodeId) -> Option<Operator> {
+    match graph[node].op {
+        Op::Compute(Compute::Arith(operator)) => Some(operator),
+        Op::Compute(Compute::Pack | Compute::StructCreate) => graph[node]
+            .inputs()
+            .iter()
+            .all(|&field| fits_signal(graph, field))
+            .then_some(Operator::Concat),
+        _ => None,
+    }
+    .filter(|_| fits_signal(graph, graph[node].outputs()[0]))
+}
+
+fn takes_apart(graph: &Graph, node: NodeId) -> bool {
+    matches!(graph[node].op, Op::Unpack | Op::StructExplode)
+        && fits_signal(graph, graph[node].inputs()[0])
+}
+
+fn delay(graph: &Graph, node: NodeId) -> f32 {
+    operator(graph, node).map_or(0.0, |operator| cost::of_operator(graph, &graph[node], operator).0)
+}
+
+fn budget(period: Option<f32>) -> f32 {
+    period.unwrap_or(TARGET.shortest_period) - TARGET.register
+}
+
+/// Whether the op alone is too slow, and of a kind that the scheduler takes apart.
+fn is_heavy(graph: &Graph, node: NodeId, period: Option<f32>) -> bool {
+    use Operator::*;
+    let divisible =
+        |op: Operator| op.is_division() || matches!(op, Mul | MinU | MinS | MaxU | MaxS);
+    operator(graph, node).is_some_and(divisible) && delay(graph, node) > budget(period)
+}
+
+/// Whether the group has enough ops, and needs more than one cycle.
+fn is_long(graph: &Graph, group: &[NodeId], period: Option<f32>) -> bool {
+    let mut arrival: FxHashMap<ChannelId, f32> = FxHashMap::default();
+    for &id in group {
+        let inputs = graph[id].inputs().iter().filter_map(|input| arrival.get(input).copied());
+        let time = inputs.fold(0.0, f32::max) + delay(graph, id);
+        arrival.extend(graph[id].outputs().iter().map(|&result| (result, time)));
+    }
+    group.iter().filter(|&&id| delay(graph, id) > 0.0).count() >= FEWEST_OPS
+        && arrival.values().any(|&time| time > budget(period))
+}
+
+/// Whether the group has enough ops and several results, so that one handshake saves forks.
+fn forks(graph: &Graph, group: &[NodeId]) -> bool {
+    group.len() >= FEWEST_OPS && pipeline::results(graph, group).len() > 1
+}
