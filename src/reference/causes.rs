@@ -70,13 +70,16 @@ impl Causes {
     }
 
     /// Gives back an operand where it can, which keeps later unions short.
+    #[inline]
     pub fn union(&self, other: &Self) -> Self {
-        let (Some(a), Some(b)) = (&self.0, &other.0) else {
-            return Self(self.0.clone().or_else(|| other.0.clone()));
-        };
-        if Rc::ptr_eq(a, b) {
-            return self.clone();
+        match (&self.0, &other.0) {
+            (Some(a), Some(b)) if !Rc::ptr_eq(a, b) => Self::union_of_trees(a, b),
+            (Some(_), _) => self.clone(),
+            (None, _) => other.clone(),
         }
+    }
+
+    fn union_of_trees(a: &Rc<Tree>, b: &Rc<Tree>) -> Self {
         let union = match (&**a, &**b) {
             (Tree::Leaf(a), Tree::Leaf(b)) => Tree::Leaf(std::array::from_fn(|i| a[i].max(b[i]))),
             (Tree::Inner(a), Tree::Inner(b)) => {

@@ -19,7 +19,7 @@ pub fn finite_processes(network: &Network) -> Vec<bool> {
     let mut needs: Vec<usize> = network.processes.iter().map(needs).collect();
     let mut pending: Vec<usize> = (0..needs.len()).filter(|&process| needs[process] == 0).collect();
     while let Some(finite) = pending.pop() {
-        for link in network.links_from(finite) {
+        for &link in &network.processes[finite].feeds {
             let reader = network.links[link].reader;
             let process = &network.processes[reader];
             let is_select = matches!(process.action, Action::Mux) && link == process.inputs.start;
@@ -32,27 +32,27 @@ pub fn finite_processes(network: &Network) -> Vec<bool> {
     needs.into_iter().map(|needs| needs == 0).collect()
 }
 
-impl Network<'_> {
-    /// The links that a process writes.
-    pub fn links_from(&self, process: usize) -> impl Iterator<Item = usize> {
-        self.processes[process].outputs.iter().flat_map(|&channel| &self.readers[channel]).copied()
-    }
-}
-
 impl Execution<'_, '_> {
     pub fn longest_queue(&self, process: usize) -> usize {
-        self.network.links_from(process).map(|link| self.queues[link].len()).max().unwrap_or(0)
+        self.queue_lengths(process).max().unwrap_or(0)
     }
 
+    #[inline]
+    fn queue_lengths(&self, process: usize) -> impl Iterator<Item = usize> {
+        self.network.processes[process].feeds.iter().map(|&link| self.queues[link].len())
+    }
+
+    #[inline]
     pub fn has_room(&self, process: usize) -> bool {
-        self.network.is_finite[process] || self.longest_queue(process) <= self.states[process].lead
+        let lead = self.states[process].lead;
+        self.network.is_finite[process] || self.queue_lengths(process).all(|length| length <= lead)
     }
 
     /// The processes that lack only room, among those that an output or a store waits for. A merge
     /// counts as waiting too, since a token that it never sees could hide a race.
     pub fn held_back(&self) -> Vec<usize> {
         let network = self.network;
-        let writer = |link: usize| network.writers[network.links[link].channel];
+        let writer = |link: usize| network.links[link].writer;
         let mut pending = Vec::new();
         for &id in &network.connected {
             match network.processes[id].action {

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use super::causes::Causes;
 use super::firing::Storage;
 use super::kernels::Kernel;
-use super::network::{Action, Network};
+use super::network::{Action, Link, Network};
 use super::unit::Unit;
 use super::{Answer, Budget, Exercise, MemoryFacts, OutputFacts, Place, Stop, Tokens, certainty};
 use crate::base::bits::Bits;
@@ -49,6 +49,8 @@ pub struct State {
     stored: u32,
     /// Under `Room::OnDemand`, how many of its results may wait in a link beyond the first.
     pub lead: usize,
+    /// How many of its inputs have a token.
+    filled: usize,
     is_busy: bool,
     is_awake: bool,
 }
@@ -95,6 +97,7 @@ impl<'n, 'p> Execution<'n, 'p> {
                 let token =
                     |value: &Bits| Token { value: value.clone(), causes: Causes::default() };
                 execution.queues[process.inputs.start].extend(buffer.initial.iter().map(token));
+                state.filled = buffer.initial.len().min(1);
                 state.stored = buffer.initial.len() as u32;
             }
         }
@@ -161,9 +164,9 @@ impl<'n, 'p> Execution<'n, 'p> {
         while let Some(process) = self.awake.pop_front() {
             self.states[process].is_awake = false;
             let may_fire = match room {
-                Room::AsWritten => self.let_go(process),
-                Room::OnDemand => self.has_room(process),
-                Room::Unlimited => true,
+                Room::AsWritten => self.let_go(process) && self.has_enough(process),
+                Room::OnDemand => self.has_enough(process) && self.has_room(process),
+                Room::Unlimited => self.has_enough(process),
             };
             if may_fire && self.fire(process)? {
                 let state = &mut self.states[process];
@@ -182,6 +185,12 @@ impl<'n, 'p> Execution<'n, 'p> {
         Ok(())
     }
 
+    #[inline]
+    fn has_enough(&self, process: usize) -> bool {
+        self.states[process].filled >= self.network.processes[process].needs
+    }
+
+    #[inline(always)]
     fn wake(&mut self, process: usize) {
         if !std::mem::replace(&mut self.states[process].is_awake, true) {
             self.awake.push_back(process);
@@ -211,7 +220,7 @@ impl<'n, 'p> Execution<'n, 'p> {
     }
 
     fn free_writer(&mut self, link: usize) {
-        let writer = self.network.writers[self.network.links[link].channel];
+        let writer = self.network.links[link].writer;
         self.states[writer].offered -= 1;
         if self.states[writer].offered == 0 {
             self.wake(writer);
@@ -219,32 +228,38 @@ impl<'n, 'p> Execution<'n, 'p> {
     }
 
     /// Takes the first token of a link, which must have one.
+    #[inline(always)]
     pub fn take(&mut self, link: usize) -> Token {
-        let token = self.queues[link].pop_front().expect("the process has looked");
-        let reader = self.network.links[link].reader;
-        match (self.room, &self.network.processes[reader].action) {
-            (Room::AsWritten, Action::Buffer(_)) => {}
-            (Room::AsWritten, Action::Load(_) | Action::Store(_) | Action::Unit(_)) => {
-                self.free_writer(link)
-            }
-            (Room::AsWritten, _) => self.states[reader].held.push(link),
-            _ if !self.network.is_finite
-                [self.network.writers[self.network.links[link].channel]] =>
-            {
-                self.wake(self.network.writers[self.network.links[link].channel])
-            }
-            _ => {}
+        let (queue, &Link { writer, reader, .. }) =
+            (&mut self.queues[link], &self.network.links[link]);
+        let token = queue.pop_front().expect("the process has looked");
+        self.states[reader].filled -= usize::from(queue.is_empty());
+        if self.room == Room::AsWritten {
+            self.hold(reader, link);
+        } else if !self.network.is_finite[writer] {
+            self.wake(writer);
         }
         token
     }
 
-    pub fn send(&mut self, channel: usize, value: Bits, causes: &Causes) {
-        let readers = &self.network.readers[channel];
+    fn hold(&mut self, reader: usize, link: usize) {
+        match self.network.processes[reader].action {
+            Action::Buffer(_) => {}
+            Action::Load(_) | Action::Store(_) | Action::Unit(_) => self.free_writer(link),
+            _ => self.states[reader].held.push(link),
+        }
+    }
+
+    #[inline]
+    pub fn send(&mut self, channel: usize, value: &Bits, causes: &Causes) {
         self.carried[channel] = true;
-        self.states[self.network.writers[channel]].offered += readers.len();
-        for &link in readers {
-            self.queues[link].push_back(Token { value: value.clone(), causes: causes.clone() });
-            self.wake(self.network.links[link].reader);
+        for &link in &self.network.readers[channel] {
+            let (queue, &Link { writer, reader, .. }) =
+                (&mut self.queues[link], &self.network.links[link]);
+            self.states[writer].offered += 1;
+            self.states[reader].filled += usize::from(queue.is_empty());
+            queue.push_back(Token { value: value.clone(), causes: causes.clone() });
+            self.wake(reader);
         }
     }
 
@@ -270,7 +285,7 @@ impl<'n, 'p> Execution<'n, 'p> {
             let inputs = network.processes[reader].inputs.clone();
             let refused = inputs.filter(|&link| !self.queues[link].is_empty());
             let links = refused.chain(self.states[reader].held.iter().copied());
-            links.map(move |link| (network.writers[network.links[link].channel], reader))
+            links.map(move |link| (network.links[link].writer, reader))
         });
         let ring = toposort(&DiGraphMap::<usize, ()>::from_edges(waits), None).err()?;
         Some(network.flat.nodes[network.processes[ring.node_id()].node].span)

@@ -26,7 +26,7 @@ pub struct Storage {
 type Values = SmallVec<[Bits; 4]>;
 
 impl<'p> Execution<'_, 'p> {
-    /// Fires the process once, if it has the tokens.
+    /// Fires the process once, if it has the right tokens. It has as many as `Process::needs` says.
     pub fn fire(&mut self, id: usize) -> Result<bool, Stop> {
         let process = &self.network.processes[id];
         match process.action {
@@ -38,18 +38,30 @@ impl<'p> Execution<'_, 'p> {
                 return Ok(false);
             }
             Action::Output(_) if self.firings(id) == self.budget.tokens => return Ok(false),
-            _ if process.inputs.clone().any(|link| self.queues[link].is_empty()) => {
-                return Ok(false);
-            }
             _ => {}
         }
-        let (mut values, mut causes) = (Values::new(), Causes::default());
-        for link in process.inputs.clone() {
-            let token = self.take(link);
-            values.push(token.value);
-            causes = if values.len() == 1 { token.causes } else { causes.union(&token.causes) };
-        }
-        self.apply(id, process, values, causes).map(|()| true)
+        // Nearly every op has one or two inputs, and then needs no list.
+        let first = process.inputs.start;
+        let result = match process.inputs.len() {
+            1 => {
+                let token = self.take(first);
+                self.apply(id, process, &[token.value], &token.causes)
+            }
+            2 => {
+                let (a, b) = (self.take(first), self.take(first + 1));
+                self.apply(id, process, &[a.value, b.value], &a.causes.union(&b.causes))
+            }
+            _ => {
+                let (mut values, mut causes) = (Values::new(), Causes::default());
+                for link in process.inputs.clone() {
+                    let token = self.take(link);
+                    values.push(token.value);
+                    causes = causes.union(&token.causes);
+                }
+                self.apply(id, process, &values, &causes)
+            }
+        };
+        result.map(|()| true)
     }
 
     fn firings(&self, id: usize) -> usize {
@@ -61,8 +73,8 @@ impl<'p> Execution<'_, 'p> {
         &mut self,
         id: usize,
         process: &Process,
-        mut values: Values,
-        causes: Causes,
+        values: &[Bits],
+        causes: &Causes,
     ) -> Result<(), Stop> {
         let (network, outputs) = (self.network, &process.outputs);
         let first_type = || match process.inputs.is_empty() {
@@ -71,40 +83,32 @@ impl<'p> Execution<'_, 'p> {
         };
         match process.action {
             Action::Input(input) => {
-                self.send(
-                    outputs[0],
-                    self.stimulus.channels[input][self.firings(id)].clone(),
-                    &causes,
-                );
+                self.send(outputs[0], &self.stimulus.channels[input][self.firings(id)], causes);
             }
-            Action::Output(output) => self.outputs[output].extend(values),
+            Action::Output(output) => self.outputs[output].extend_from_slice(values),
             Action::Compute(compute) => {
                 self.send(
                     outputs[0],
-                    compute.eval(&values, first_type(), network.ty(outputs[0])),
-                    &causes,
+                    &compute.eval(values, first_type(), network.ty(outputs[0])),
+                    causes,
                 );
             }
             Action::Route(ref sources) => {
                 for (&output, &source) in outputs.iter().zip(sources) {
-                    self.send(output, values[source].clone(), &causes);
+                    self.send(output, &values[source], causes);
                 }
             }
             Action::Unpack => {
                 for (&output, field) in outputs.iter().zip(first_type().fields()) {
-                    self.send(output, values[0].extract(field.low, field.ty.width()), &causes);
+                    self.send(output, &values[0].extract(field.low, field.ty.width()), causes);
                 }
             }
             Action::CondBranch => {
-                self.send(
-                    outputs[usize::from(values[0].is_zero())],
-                    values.swap_remove(1),
-                    &causes,
-                );
+                self.send(outputs[usize::from(values[0].is_zero())], &values[1], causes);
             }
-            Action::Buffer(_) => self.send(outputs[0], values.swap_remove(0), &causes),
+            Action::Buffer(_) => self.send(outputs[0], &values[0], causes),
             Action::Load(memory) | Action::Store(memory) => {
-                self.access(id, memory, values, causes)?
+                self.access(id, memory, values, causes.clone())?
             }
             Action::Kernel(function) => {
                 let kernel = self
@@ -116,7 +120,7 @@ impl<'p> Execution<'_, 'p> {
                 outputs
                     .iter()
                     .zip(results)
-                    .for_each(|(&output, value)| self.send(output, value, &causes));
+                    .for_each(|(&output, value)| self.send(output, &value, causes));
             }
             Action::Sink => {}
             Action::Merge | Action::Mux | Action::Unit(_) | Action::Never => {
@@ -137,11 +141,11 @@ impl<'p> Execution<'_, 'p> {
             causes = causes.union(&state.causes).with_event(site, state.firings + 1);
             (state.causes, state.last_choice) = (causes.clone(), link);
         }
-        self.send(process.outputs[0], value, &causes);
+        self.send(process.outputs[0], &value, &causes);
         if let Some(&index) = process.outputs.get(1) {
             let number =
                 Bits::new(self.network.ty(index).width(), (link - process.inputs.start) as u64);
-            self.send(index, number, &causes);
+            self.send(index, &number, &causes);
         }
         true
     }
@@ -187,7 +191,7 @@ impl<'p> Execution<'_, 'p> {
         }
         let (select, token) = (self.take(first), self.take(link));
         let causes = token.causes.union(&select.causes).union(&self.states[id].causes);
-        self.send(process.outputs[0], token.value, &causes);
+        self.send(process.outputs[0], &token.value, &causes);
         self.states[id].causes = causes;
         Ok(true)
     }
@@ -201,27 +205,27 @@ impl<'p> Execution<'_, 'p> {
         &mut self,
         id: usize,
         memory: usize,
-        mut values: Values,
+        values: &[Bits],
         mut causes: Causes,
     ) -> Result<(), Stop> {
         let (process, definition) = (&self.network.processes[id], &self.network.memories[memory]);
-        let address = values.pop().expect("an access ends in its address");
-        let address = self.in_range(process.inputs.end - 1, &address, definition.ty.size())?;
+        let (address, stored) = values.split_last().expect("an access ends in its address");
+        let address = self.in_range(process.inputs.end - 1, address, definition.ty.size())?;
         if let Some(site) = process.site {
             causes = self.order_access(id, site, memory, address, &causes);
         }
         let storage = &mut self.memories[memory];
-        if let Some(value) = values.pop() {
-            storage.written.insert(address, value);
+        if let [value] = stored {
+            storage.written.insert(address, value.clone());
             storage.stores += 1;
         } else {
             let initial =
                 self.stimulus.memories.get(memory).map_or(definition.contents, Vec::as_slice);
             let value = storage.written.get(&address).or(initial.get(address as usize)).cloned();
             let zero = || Bits::zero(definition.ty.element.width());
-            self.send(process.outputs[0], value.unwrap_or_else(zero), &causes);
+            self.send(process.outputs[0], &value.unwrap_or_else(zero), &causes);
         }
-        self.send(process.outputs[process.outputs.len() - 1], Bits::NONE, &causes);
+        self.send(process.outputs[process.outputs.len() - 1], &Bits::NONE, &causes);
         Ok(())
     }
 
@@ -282,9 +286,10 @@ impl<'p> Execution<'_, 'p> {
             self.states[id].causes = self.states[id].causes.union(&token.causes);
         }
         let causes = self.states[id].causes.clone();
-        cycle.sent.iter().for_each(|(output, value)| {
-            self.send(process.outputs[*output], value.clone(), &causes)
-        });
+        cycle
+            .sent
+            .iter()
+            .for_each(|(output, value)| self.send(process.outputs[*output], value, &causes));
         cycle.has_changed || !cycle.taken.is_empty() || !cycle.sent.is_empty()
     }
 }

@@ -25,7 +25,7 @@ pub struct Network<'p> {
     /// One for each use of a channel. A process's stand together.
     pub links: Vec<Link>,
     /// The links of each channel.
-    pub readers: Vec<SmallVec<[usize; 2]>>,
+    pub readers: Vec<Vec<usize>>,
     /// The process behind each channel.
     pub writers: Vec<usize>,
     /// The top's memory parameters, then the memories inside.
@@ -45,12 +45,17 @@ pub struct Process<'p> {
     pub inputs: Range<usize>,
     /// Channels.
     pub outputs: SmallVec<[usize; 2]>,
+    /// The links of those channels.
+    pub feeds: Vec<usize>,
+    /// It cannot fire unless so many of its inputs have a token.
+    pub needs: usize,
     /// Present where the order of arrival matters.
     pub site: Option<Site>,
 }
 
 pub struct Link {
     pub channel: usize,
+    pub writer: usize,
     pub reader: usize,
     pub end: End,
 }
@@ -92,7 +97,7 @@ impl<'p> Network<'p> {
             program,
             processes: Vec::new(),
             links: Vec::new(),
-            readers: vec![SmallVec::new(); flat.channels.len()],
+            readers: vec![Vec::new(); flat.channels.len()],
             writers: vec![0; flat.channels.len()],
             memories: Vec::new(),
             kernels: BTreeMap::new(),
@@ -111,6 +116,10 @@ impl<'p> Network<'p> {
             }
         }
         (0..network.flat.nodes.len()).try_for_each(|node| network.add(node, &positions))?;
+        for (position, link) in network.links.iter_mut().enumerate() {
+            link.writer = network.writers[link.channel];
+            network.processes[link.writer].feeds.push(position);
+        }
         network.place_sites();
         network.find_connected();
         network.is_finite = demand::finite_processes(&network);
@@ -140,13 +149,27 @@ impl<'p> Network<'p> {
             for index in inputs {
                 let channel = self.flat.nodes[node].inputs[index];
                 self.readers[channel].push(self.links.len());
-                self.links.push(Link { channel, reader, end: End { node, index } });
+                self.links.push(Link { channel, writer: 0, reader, end: End { node, index } });
             }
             let outputs: SmallVec<_> =
                 outputs.iter().map(|&i| self.flat.nodes[node].outputs[i]).collect();
             outputs.iter().for_each(|&channel| self.writers[channel] = reader);
             let inputs = first..self.links.len();
-            self.processes.push(Process { action, node, inputs, outputs, site: None });
+            let needs = match action {
+                Action::Merge | Action::Mux => 1,
+                Action::Unit(_) => 0,
+                _ => inputs.len(),
+            };
+            let feeds = Vec::new();
+            self.processes.push(Process {
+                action,
+                node,
+                inputs,
+                outputs,
+                feeds,
+                needs,
+                site: None,
+            });
         }
         Ok(())
     }
