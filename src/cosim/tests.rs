@@ -110,3 +110,19 @@ fn activity_counts_moves_and_stalls() {
     assert_eq!((activity.cycles, a.moves, a.stalls), (5, 2, 3));
     assert_eq!(a.changes.iter().map(|change| change.0).collect::<Vec<_>>(), [1, 4, 5]);
 }
+
+#[test]
+fn a_wide_divider_gets_no_optional_runs() {
+    let runs = |width: u32| {
+        let text = format!(
+            "func.func @top(%a: i{width}, %b: i{width}) -> i{width} {{
+              %x = arith.divui %a, %b : i{width}
+              return %x : i{width}
+            }}"
+        );
+        let circuit = compile(Source::new("test.mlir", text), &Options::default()).unwrap();
+        let bench = Bench::new(&circuit, &RunOptions::default()).unwrap();
+        bench.run(&mut bench.model().unwrap(), 4..=32).runs.len()
+    };
+    assert_eq!([8, 4096].map(runs), [32, 4]);
+}

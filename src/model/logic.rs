@@ -13,7 +13,7 @@ pub const RESULT_WORDS: usize = 3;
 pub const MOST_GATES: usize = 64 * RESULT_WORDS;
 const MOST_ENTRIES: usize = 1024;
 /// About what the blocks of one machine may use together.
-const MEMORY_BYTES: usize = 1 << 20;
+const MEMORY_BYTES: usize = 1 << 19;
 
 /// Bit `a + 2b + 4c` of `truth` is the result. An operand that it ignores may be absent.
 pub struct Gate {
@@ -72,7 +72,7 @@ impl Logic {
             operands: gate.operands.map(|operand| operand.map_or(0, number)),
             result: number(gate.result),
         };
-        let gates = gates.iter().map(numbered).collect();
+        let gates = by_depth(gates.iter().map(numbered).collect());
         let patterns = 4usize.saturating_pow(inputs.iter().map(|i| i.mask.count_ones()).sum());
         let entries = (MEMORY_BYTES / size_of::<Entry>() / blocks).min(patterns);
         let entries = entries.clamp(1, MOST_ENTRIES).next_power_of_two();
@@ -131,8 +131,19 @@ fn arrange(bits: impl Iterator<Item = Field>) -> Vec<Inputs> {
     arranged
 }
 
+/// Gates of one depth do not wait for each other, so the processor does several at once.
+fn by_depth(mut gates: Vec<NumberedGate>) -> Vec<NumberedGate> {
+    let mut depths = [0u8; 64 + MOST_GATES];
+    for gate in &gates {
+        let [a, b, c] = gate.operands.map(|operand| depths[usize::from(operand)]);
+        depths[usize::from(gate.result)] = 1 + a.max(b).max(c);
+    }
+    gates.sort_by_key(|gate| depths[usize::from(gate.result)]);
+    gates
+}
+
 /// Works on a byte for each bit. A product spreads eight bits over eight bytes, or collects them.
-#[inline(never)]
+#[inline(always)]
 fn evaluate(gates: &[NumberedGate], key: u64) -> [u64; RESULT_WORDS] {
     const LOWEST: u64 = 0x0101_0101_0101_0101;
     let mut bits = [0; 64 + MOST_GATES];
@@ -144,12 +155,12 @@ fn evaluate(gates: &[NumberedGate], key: u64) -> [u64; RESULT_WORDS] {
         let [a, b, c] = gate.operands.map(|operand| bits[usize::from(operand)]);
         bits[usize::from(gate.result)] = gate.truth >> (a + 2 * b + 4 * c) & 1;
     }
-    let mut results = [0; RESULT_WORDS];
-    for (index, &bytes) in
-        bits[64..][..gates.len().next_multiple_of(8)].as_chunks().0.iter().enumerate()
-    {
-        let eight = u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        results[index / 8] |= eight << (index % 8 * 8);
-    }
-    results
+    let word = |bytes: &[u8]| {
+        let eight = |bytes| u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        bytes.as_chunks().0.iter().rev().fold(0, |word, &bytes| word << 8 | eight(bytes))
+    };
+    std::array::from_fn(|index| match 64 * index < gates.len() {
+        true => word(&bits[64 * (index + 1)..][..64]),
+        false => 0,
+    })
 }

@@ -102,8 +102,8 @@ pub struct Branch {
     pub b: Slot,
     pub holds: u32,
     pub fails: u32,
-    /// Where it is noted that the comparison has held. That it has failed is noted at `side ^ 1`.
-    pub side: u32,
+    /// The words that note that the comparison has held, and that it has failed.
+    pub notes: [Slot; 2],
     pub cost: u32,
 }
 
@@ -220,8 +220,8 @@ pub struct Code<'m> {
     pub steps: Vec<Step>,
     /// The position and the place of each step that has a cost, in order.
     pub exits: Vec<(u32, Span)>,
-    /// The place of each branch of the source. Each has two sides.
-    pub branches: Vec<Span>,
+    /// The place of each branch of the source. Its words note that it has gone the true way, and the false.
+    pub branches: Vec<(Span, [Slot; 2])>,
     pub general: Vec<General>,
     pub accesses: Vec<Access>,
     pub locals: &'m [LocalMemory],

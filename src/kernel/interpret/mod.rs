@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
 pub use code::Code;
-use code::{Access, Cells, FIRST_LOCAL, General};
+use code::{Access, Cells, FIRST_LOCAL, General, Slot};
 use words::{FEW, Pause, Run};
 
 /// Why a call did not finish.
@@ -41,14 +41,11 @@ pub struct Interpreter<'a> {
     cells: Cells,
     /// The elements of local memories that have been stored, by memory and address.
     written: FxHashMap<(u64, u64), Bits>,
-    /// For each branch, whether it has gone the true way, and then the false way.
-    sides: Vec<bool>,
 }
 
 impl<'a> Interpreter<'a> {
     pub fn new(code: &'a Code<'a>) -> Self {
-        let (cells, sides) = (code.at_power_up.clone(), vec![false; 2 * code.branches.len()]);
-        Self { code, cells, written: FxHashMap::default(), sides }
+        Self { code, cells: code.at_power_up.clone(), written: FxHashMap::default() }
     }
 
     /// Runs faster than `new`, and takes half a megabyte more.
@@ -60,8 +57,9 @@ impl<'a> Interpreter<'a> {
 
     /// The branches that have been reached, with whether each has gone the true and the false way.
     pub fn branches(&self) -> impl Iterator<Item = (Span, [bool; 2])> {
-        let sides = self.sides.as_chunks().0.iter().copied();
-        self.code.branches.iter().copied().zip(sides).filter(|(_, sides)| sides.contains(&true))
+        let sides = |notes: [Slot; 2]| notes.map(|note| self.cells.words[note as usize] == 1);
+        let branches = self.code.branches.iter().map(move |&(span, notes)| (span, sides(notes)));
+        branches.filter(|(_, sides)| sides.contains(&true))
     }
 
     /// Runs one call. `arguments` and `memories` fill the channel and memory parameters, each in
@@ -85,9 +83,8 @@ impl<'a> Interpreter<'a> {
     fn run(&mut self, outside: &mut [Vec<Bits>], steps: &mut u64) -> Result<(), Fault> {
         let (code, mut next) = (self.code, self.code.entry.start as usize);
         loop {
-            let (words, sides) = (&mut self.cells.words[..], &mut self.sides[..]);
-            let mut run =
-                Run { list: &code.steps, next: &mut next, steps_left: steps, sides, outside };
+            let words = &mut self.cells.words[..];
+            let mut run = Run { list: &code.steps, next: &mut next, steps_left: steps, outside };
             match if words.len() == FEW { run.on::<true>(words) } else { run.on::<false>(words) } {
                 Pause::General(index) => self.general(&code.general[index as usize]),
                 Pause::Load(index) => self.load(&code.accesses[index as usize], outside)?,

@@ -61,7 +61,7 @@ struct Translator<'m> {
     module: &'m Module,
     out: Steps,
     exits: Vec<(u32, Span)>,
-    branches: Vec<Span>,
+    branches: Vec<(Span, [Slot; 2])>,
     accesses: Vec<Access>,
     /// By function.
     entries: FxHashMap<usize, Entry>,
@@ -78,7 +78,8 @@ struct Scope<'a> {
     /// By parameter position.
     memories: Vec<Option<Cell>>,
     first_label: u32,
-    first_branch: usize,
+    /// By block, for those that end in a branch.
+    notes: Vec<Option<[Slot; 2]>>,
 }
 
 impl Scope<'_> {
@@ -132,9 +133,8 @@ impl Translator<'_> {
             frame,
             memories: function.bind(self.entries[&index].memories.iter().copied()),
             first_label: self.add_labels(function.blocks.len()),
-            first_branch: self.branches.len(),
+            notes: function.blocks.iter().map(|block| self.add_notes(block)).collect(),
         };
-        self.branches.extend(function.blocks.iter().map(|block| block.span));
         self.place_label(self.entries[&index].start);
         for (variable, &cell) in function.variables.iter().zip(&frame.variables) {
             if !variable.persistent {
@@ -146,6 +146,13 @@ impl Translator<'_> {
             self.place_label(scope.label(block));
             self.blocks_from(&scope, block);
         }
+    }
+
+    fn add_notes(&mut self, block: &Block) -> Option<[Slot; 2]> {
+        let Exit::Branch { .. } = block.exit else { return None };
+        let notes = [(); 2].map(|()| self.cells().add_word(0).slot);
+        self.branches.push((block.span, notes));
+        Some(notes)
     }
 
     /// A block, and the small ones that it jumps to.
@@ -205,9 +212,10 @@ impl Translator<'_> {
             true => scope.label(edge.target),
             false => self.add_labels(1),
         });
-        let side = (2 * (scope.first_branch + id.index()) + holding) as u32;
+        let mut notes = scope.notes[id.index()].expect("the block ends in a branch");
+        notes.swap(0, holding);
         let branch =
-            Branch { a, b, holds: labels[holding], fails: labels[holding ^ 1], side, cost };
+            Branch { a, b, holds: labels[holding], fails: labels[holding ^ 1], notes, cost };
         let step = match predicate {
             Eq | Ne => Step::IfEqual(branch),
             Ult | Ule | Ugt | Uge => Step::IfLess(branch),

@@ -22,7 +22,6 @@ pub struct Run<'a> {
     pub list: &'a [Step],
     pub next: &'a mut usize,
     pub steps_left: &'a mut u64,
-    pub sides: &'a mut [bool],
     pub outside: &'a mut [Vec<Bits>],
 }
 
@@ -30,7 +29,7 @@ impl Run<'_> {
     #[inline(never)]
     pub fn on<const ARE_FEW: bool>(&mut self, words: &mut [u64]) -> Pause {
         let words = if ARE_FEW { &mut words[..FEW] } else { words };
-        let (list, sides) = (self.list, &mut *self.sides);
+        let list = self.list;
         let (mut ahead, mut left) = (list[*self.next..].iter(), *self.steps_left);
         macro_rules! word {
             ($slot:expr) => {
@@ -74,12 +73,12 @@ impl Run<'_> {
             }
             macro_rules! branch {
                 ($branch:expr, $holds:expr) => {{
-                    let Branch { a, b, holds, fails, side, cost } = $branch;
+                    let Branch { a, b, holds, fails, notes, cost } = $branch;
                     spend!(cost);
                     if $holds(word!(a), word!(b)) {
-                        (sides[side as usize], ahead) = (true, list[holds as usize..].iter());
+                        (word!(notes[0]), ahead) = (1, list[holds as usize..].iter());
                     } else {
-                        (sides[side as usize ^ 1], ahead) = (true, list[fails as usize..].iter());
+                        (word!(notes[1]), ahead) = (1, list[fails as usize..].iter());
                     }
                 }};
             }
