@@ -79,7 +79,9 @@ fn a_call_without_one_input_shows_what_the_graph_shows() {
     for path in converted() {
         for vectors in (0..).map_while(|input| starved(&path, |_| input)) {
             let file = scratch.write("starved.json", &vectors);
-            let finished = shakedown(["sim", "--vectors", &file]).arg(&path).finish();
+            let finished = shakedown(["sim", "--stall", "30", "--runs", "4", "--vectors", &file])
+                .arg(&path)
+                .finish();
             compared += usize::from(has_compared(&finished, || vectors.clone()));
         }
     }
