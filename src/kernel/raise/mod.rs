@@ -18,7 +18,6 @@ mod record;
 mod terms;
 mod trace;
 mod waits;
-mod wires;
 
 use self::bypass::Bypass;
 use self::invariants::Invariants;
