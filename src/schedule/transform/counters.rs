@@ -8,6 +8,9 @@ use crate::schedule::facts::induction::{Counter, constant_trips, number};
 use crate::schedule::facts::ranges::Ranges;
 use crate::schedule::nest::{Id, Kind, LoopHints, LoopId, Nest, Rewriter};
 
+/// A counter of more bits is not added to and compared in one cycle.
+const WIDEST_SUM: u32 = 16;
+
 pub fn flag_counters(nest: &Nest) -> Option<Nest> {
     if nest.loops.len() == 1 && nest[LoopId::CALLS].phis.is_empty() {
         return None;
@@ -72,7 +75,7 @@ pub fn flag_counters(nest: &Nest) -> Option<Nest> {
 fn test(new: &mut Rewriter, ranges: &Ranges, level: LoopId, counter: &Counter, at: Id) -> Id {
     let nest = new.old;
     let (Some(reach), Some(step)) = (ranges.reach(level), number(nest, counter.step)) else {
-        return counter.holds_at(new, at);
+        return comparison(new, ranges, counter, at);
     };
     let (last, iterations) = if reach.exact {
         let first = new.get(counter.first);
@@ -82,7 +85,7 @@ fn test(new: &mut Rewriter, ranges: &Ranges, level: LoopId, counter: &Counter, a
         let most = reach.repeats.saturating_add(1).min(addressed_size(nest, level, counter));
         (new.offset(bound, -step), most)
     } else {
-        return counter.holds_at(new, at);
+        return comparison(new, ranges, counter, at);
     };
     let width = (step.trailing_zeros() + bits_to_count(iterations)).clamp(1, nest[at].width);
     let (value, last) = match number(new, last) {
@@ -92,6 +95,24 @@ fn test(new: &mut Rewriter, ranges: &Ranges, level: LoopId, counter: &Counter, a
     };
     let [value, last] = [value, last].map(|whole| new.resize(whole, width, false));
     new.compare(Predicate::Ne, value, last)
+}
+
+/// The test as a comparison. For the next iteration, a wide sum would lie ahead of it, and so is
+/// counted in a register of its own.
+fn comparison(new: &mut Rewriter, ranges: &Ranges, counter: &Counter, at: Id) -> Id {
+    let is_wide = ranges.fit(&[counter.phi]).0 > WIDEST_SUM;
+    let Some(offset) = counter.offset.filter(|_| is_wide && at != counter.first) else {
+        return counter.holds_at(new, at);
+    };
+    let [first, step, offset, bound] =
+        [counter.first, counter.step, offset, counter.bound].map(|old| new.get(old));
+    let lead = new.add(step, offset);
+    let first = new.add(first, lead);
+    let ahead = new.phi_from(first);
+    new.name(ahead, Some(&"ahead".into()));
+    let next = new.add(ahead, step);
+    new.set_next(ahead, next);
+    new.compare(counter.relation, ahead, bound)
 }
 
 /// Whether the loop is entered only short of its bound, and then steps to it by one.
