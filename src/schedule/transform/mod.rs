@@ -8,6 +8,7 @@ mod divide;
 mod early_exit;
 mod forward;
 mod ladders;
+mod leaders;
 mod loads;
 mod multiply;
 mod narrow;
@@ -45,6 +46,7 @@ pub fn optimize(nest: Nest, target: &Target) -> Nest {
     nest = repeated(nest, &|nest| unroll::unroll(nest, target));
     nest = repeated(nest, &loads::hoist);
     nest = repeated(nest, &loads::reuse);
+    nest = leaders::carry(&nest).unwrap_or(nest);
     nest = parity::flatten(&nest).unwrap_or(nest);
     nest = strength::reduce(&nest).unwrap_or(nest);
     nest = speculate::speculate(&nest).unwrap_or(nest);

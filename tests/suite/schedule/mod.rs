@@ -1,10 +1,10 @@
 //! The scheduler: its rates, and random input that is dense in what it optimizes.
 
 mod arithmetic;
-mod chains;
 mod ladders;
 mod nests;
 mod rates;
+mod recurrences;
 mod tangles;
 
 use crate::support::{Scratch, shakedown};

@@ -1,4 +1,4 @@
-//! Long chains that the scheduler regroups: parities, and minima and maxima.
+//! Recurrences that the scheduler shortens: parities, minima and maxima, and their positions.
 
 use fastrand::Rng;
 
@@ -94,6 +94,42 @@ fn regrouped_minima_and_maxima_keep_their_values() {
              %r = affine.for %i = 0 to 8 iter_args(%v0 = %a) -> i8 {{\n\
              %loaded = affine.load %m[%i] : memref<8xi8>\n%sum = arith.addi %loaded, %b : i8\n{body}\
              %next = arith.xori %v{length}, %loaded : i8\naffine.yield %next : i8\n}}\nreturn %r : i8\n}}"
+        );
+        assert_matches_source(seed, &kernel, None);
+    }
+}
+
+#[test]
+fn an_element_that_is_carried_with_its_index_stays_that_element() {
+    for seed in seeds(40) {
+        let mut rng = Rng::with_seed(seed);
+        let ty = ["i3", "i4", "i32"][rng.usize(..3)];
+        let mut choices = ["%best", "%here"];
+        rng.shuffle(&mut choices);
+        let rival = ["%i", "%i", "%mirror"][rng.usize(..3)];
+        let store = ["", "", "memref.store %sum, %a[%mirror] : memref<8xi8>"][rng.usize(..3)];
+        let kernel = format!(
+            "func.func @top(%a: memref<8xi8>, %from: i3, %count: i3) -> ({ty}, i8) {{
+               %zero = arith.constant 0 : i8
+               %seven = arith.constant 7 : index
+               %start = arith.index_castui %from : i3 to index
+               %first = arith.index_cast %start : index to {ty}
+               %end = arith.index_castui %count : i3 to index
+               %r:2 = affine.for %i = 0 to %end iter_args(%best = %first, %sum = %zero) -> ({ty}, i8) {{
+                 %at = arith.index_castui %best : {ty} to index
+                 %mirror = arith.subi %seven, %i : index
+                 %least = memref.load %a[%at] : memref<8xi8>
+                 %x = memref.load %a[{rival}] : memref<8xi8>
+                 %less = arith.cmpi ult, %x, %least : i8
+                 %here = arith.index_cast %i : index to {ty}
+                 %next = arith.select %less, {} : {ty}
+                 %total = arith.addi %sum, %least : i8
+                 {store}
+                 affine.yield %next, %total : {ty}, i8
+               }}
+               return %r#0, %r#1 : {ty}, i8
+             }}",
+            choices.join(", ")
         );
         assert_matches_source(seed, &kernel, None);
     }
