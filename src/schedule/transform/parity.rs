@@ -115,6 +115,10 @@ fn linear(nest: &Nest, id: Id, forms: &[Option<Linear>]) -> Option<Linear> {
     let extended =
         |top: Parity| first.iter().cloned().chain(std::iter::repeat(top)).take(width).collect();
     let bits: Rc<[Parity]> = match operator {
+        // Where data first meets the state, one gate a bit serves the whole network.
+        Xor if forms.iter().all(|form| form.depth == 0) && nest.constant(operands[1]).is_none() => {
+            return None;
+        }
         Xor => pairs().map(|(a, b)| a.xor(b)).collect(),
         And => pairs().map(|(a, b)| a.and(b)).collect::<Option<_>>()?,
         Or => pairs().map(|(a, b)| Some(a.not().and(&b.not())?.not())).collect::<Option<_>>()?,
