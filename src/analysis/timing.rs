@@ -90,7 +90,7 @@ impl Timing {
         if hops.len() < wires.paths.edge_count() {
             return Err(Box::new(wires));
         }
-        let mut arrival: Vec<f32> = wires.paths.node_weights().map(|wire| wire.launch).collect();
+        let mut arrival = wires.launches.clone();
         for Hop { from, to, delay } in &hops {
             arrival[to.index()] = later(arrival[to.index()], arrival[from.index()] + delay);
         }
@@ -104,7 +104,7 @@ impl Timing {
     }
 
     fn finish(&self, wire: WireId) -> f32 {
-        self.arrival[wire.index()] + self.wires.paths[wire].capture
+        self.arrival[wire.index()] + self.wires.captures[wire.index()]
     }
 
     fn slowest_steps(&self, graph: &Graph) -> Vec<(NodeId, Step)> {
@@ -149,7 +149,7 @@ impl Timing {
 
     /// For each wire, the longest delay from it to a register.
     pub fn departure(&self) -> Vec<f32> {
-        let mut departure: Vec<f32> = self.wires.paths.node_weights().map(|w| w.capture).collect();
+        let mut departure = self.wires.captures.clone();
         for Hop { from, to, delay } in self.hops.iter().rev() {
             departure[from.index()] = later(departure[from.index()], delay + departure[to.index()]);
         }

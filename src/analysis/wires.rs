@@ -10,18 +10,14 @@ use crate::graph::{ChannelId, Graph, Node, NodeId};
 
 pub type WireId = NodeIndex;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Wire {
-    /// The longest delay from one of the driver's own registers.
-    pub launch: f32,
-    /// The longest delay to one of the reader's own registers.
-    pub capture: f32,
-}
-
 /// The valid, the data and the ready of each channel come first, then the wires inside ops.
 pub struct Wires {
     /// An edge is a path through one op, with its delay.
-    pub paths: DiGraph<Wire, f32>,
+    pub paths: DiGraph<(), f32>,
+    /// For each wire, the longest delay from one of its driver's own registers.
+    pub launches: Vec<f32>,
+    /// For each wire, the longest delay to one of its reader's own registers.
+    pub captures: Vec<f32>,
     channels: Vec<ChannelId>,
     /// Each channel's valid, and whether it has data.
     first: SecondaryMap<ChannelId, (u32, bool)>,
@@ -37,6 +33,8 @@ impl Wires {
         let channels = graph.channels().len();
         let mut wires = Self {
             paths: DiGraph::with_capacity(4 * channels, 6 * channels),
+            launches: Vec::with_capacity(4 * channels),
+            captures: Vec::with_capacity(4 * channels),
             channels: Vec::with_capacity(channels),
             first: SecondaryMap::with_capacity(channels),
             owners: Vec::new(),
@@ -45,7 +43,7 @@ impl Wires {
         for &id in nodes.iter().flat_map(|(_, node)| node.outputs()) {
             wires.first.insert(id, (wires.count() as u32, graph[id].ty.width() > 0));
             wires.channels.push(id);
-            SIGNALS.iter().for_each(|_| _ = wires.paths.add_node(Wire::default()));
+            SIGNALS.iter().for_each(|_| wires.add_wire());
         }
         let mut declared = Vec::new();
         for (id, node) in nodes {
@@ -127,6 +125,12 @@ impl Wires {
         None
     }
 
+    fn add_wire(&mut self) {
+        self.paths.add_node(());
+        self.launches.push(0.0);
+        self.captures.push(0.0);
+    }
+
     /// `None` for the data of a channel that has no bits.
     #[inline(always)]
     fn end(&mut self, id: NodeId, node: &Node, first_inner: usize, pin: Pin) -> Option<End> {
@@ -136,7 +140,7 @@ impl Wires {
             Pin::Out(i, signal) => (node.outputs()[i], signal),
             Pin::Inner(i) => {
                 while self.count() <= first_inner + i {
-                    self.paths.add_node(Wire::default());
+                    self.add_wire();
                     self.owners.push(id);
                 }
                 return Some(End::Wire(WireId::new(first_inner + i)));
@@ -152,8 +156,8 @@ impl Wires {
                 self.paths.add_edge(from, to, delay);
                 return;
             }
-            (End::Register, End::Wire(to)) => &mut self.paths[to].launch,
-            (End::Wire(from), End::Register) => &mut self.paths[from].capture,
+            (End::Register, End::Wire(to)) => &mut self.launches[to.index()],
+            (End::Wire(from), End::Register) => &mut self.captures[from.index()],
             (End::Register, End::Register) => return,
         };
         *longest = longest.max(delay);

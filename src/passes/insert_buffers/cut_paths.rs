@@ -10,7 +10,7 @@ use crate::analysis::cost::{self, TARGET};
 use crate::analysis::paths::Signal;
 use crate::analysis::places::Place;
 use crate::analysis::timing::{Hop, Timing, later};
-use crate::analysis::wires::{Wire, Wires};
+use crate::analysis::wires::Wires;
 use crate::graph::{Buffer, BufferKind, ChannelId, Graph, Op, Purpose};
 
 /// A register this soon after another, in ns, gains less than its own logic costs.
@@ -20,11 +20,11 @@ const LEAST_CUT: f32 = 0.9;
 pub fn shortest_period(timing: &Timing, may_cut: impl Fn(ChannelId) -> bool) -> f32 {
     let sites = timing.wires.marked(|channel, signal| signal == Signal::Ready || may_cut(channel));
     let tails = Sweep::new(timing, 0.0).tails(&sites, |_| 0.0);
-    let span = |((wire, tail), is_site): ((&Wire, f32), bool)| match is_site {
-        true => later(wire.launch + tail.min(set_up()), tail),
-        false => wire.launch + tail,
+    let span = |((launch, tail), is_site): ((&f32, f32), bool)| match is_site {
+        true => later(launch + tail.min(set_up()), tail),
+        false => launch + tail,
     };
-    let spans = timing.wires.paths.node_weights().zip(tails).zip(sites).map(span);
+    let spans = timing.wires.launches.iter().zip(tails).zip(sites).map(span);
     TARGET.register + spans.fold(0.0, later)
 }
 
@@ -205,7 +205,7 @@ impl<'a> Sweep<'a> {
 
     /// When each wire settles, if those that `is_late` accepts with their times are cut too.
     fn arrivals(&self, is_late: impl Fn(usize, f32) -> bool) -> Vec<f32> {
-        let mut arrival: Vec<f32> = self.wires.paths.node_weights().map(|w| w.launch).collect();
+        let mut arrival = self.wires.launches.clone();
         for Hop { from, to, delay } in self.hops.iter() {
             let (from, to, time) = (from.index(), to.index(), arrival[from.index()]);
             let time = select_unpredictable(self.is_cut[from] | is_late(from, time), 0.0, time);
@@ -217,7 +217,7 @@ impl<'a> Sweep<'a> {
     /// For each wire, the longest delay from it to a register or to the next of the `sites` for
     /// one. `reserve` is the time to keep free behind a site.
     fn tails(&self, sites: &[bool], reserve: impl Fn(usize) -> f32) -> Vec<f32> {
-        let mut tails: Vec<f32> = self.wires.paths.node_weights().map(|w| w.capture).collect();
+        let mut tails = self.wires.captures.clone();
         let set_up = set_up();
         for Hop { from, to, delay } in self.hops.iter().rev() {
             let (from, to) = (from.index(), to.index());

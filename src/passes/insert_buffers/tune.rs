@@ -23,7 +23,7 @@ const LARGEST_SEARCH: usize = 2_000;
 const PERIODS_TRIED: i32 = 5;
 const PERIOD_STEP: f32 = 1.15;
 /// The share of the period that valid and data leave for the readies that depend on them: as a
-/// rule, and for a final goal where more registers cost no loop a cycle.
+/// rule, and for a cautious goal where more registers cost no loop a cycle.
 const READY_SHARE: f32 = 0.4;
 const CAUTIOUS_READY_SHARE: f32 = 0.7;
 
@@ -34,23 +34,23 @@ struct Goal {
     worst: Place,
     /// Cuts lengthen other paths a little, which a further round mends.
     rounds: usize,
-    /// Whether nothing is compared or mended afterwards, so that the worst of very many paths
-    /// sets the clock.
-    is_final: bool,
+    /// Whether the worst of very many paths will set the clock, with no round to mend it. Readies
+    /// then get more time, and no path is cut at a worse one's cost.
+    is_cautious: bool,
 }
 
 impl Goal {
     /// One of several, whose buffers are weighed afterwards.
     fn trial(period: f32, worst: Place) -> Self {
-        Self { period, worst, rounds: 1, is_final: false }
+        Self { period, worst, rounds: 1, is_cautious: false }
     }
 
     fn demanded(period: f32) -> Self {
         Self { rounds: 3, ..Self::trial(period, Place::OnCycle) }
     }
 
-    fn only(period: f32) -> Self {
-        Self { is_final: true, ..Self::trial(period, Place::OffCycles) }
+    fn cautious(period: f32) -> Self {
+        Self { is_cautious: true, ..Self::trial(period, Place::OffCycles) }
     }
 }
 
@@ -87,7 +87,7 @@ pub fn tune(design: &mut Design, period: Option<f32>) {
         Some(period) => tune_for(design, Goal::demanded(period), Vec::new()),
         None if nodes > LARGEST_SEARCH => {
             let (period, surveys) = free_period(design);
-            tune_for(design, Goal::only(period), surveys);
+            tune_for(design, Goal::cautious(period), surveys);
         }
         None => search(design),
     }
@@ -103,6 +103,7 @@ fn search(design: &mut Design) {
     let ladder =
         ladder.map(|p| Goal::trial(p, if p < free { Place::OnCycle } else { Place::OffCycles }));
     let goals = ladder.chain((free > shortest).then_some(Goal::trial(free, Place::OffCycles)));
+    let goals = goals.chain([Goal::cautious(free)]);
     let uncut = Goal::trial(f32::INFINITY, Place::OffCycles);
     let trials =
         [uncut].into_iter().chain(goals.filter(|goal| goal.period < longest)).map(|goal| {
@@ -153,7 +154,7 @@ fn tune_for(design: &mut Design, goal: Goal, mut surveys: Surveys) {
                 drop(survey);
                 let may_add = |channel| places.get(channel) != Some(&Place::Nowhere);
                 // Trials are weighed, and a further round mends what this one harms.
-                let insists = if round == 0 { !goal.is_final } else { round + 1 < goal.rounds };
+                let insists = if round == 0 { !goal.is_cautious } else { round + 1 < goal.rounds };
                 cut_backward(graph, &callees.timing(graph), goal.period, insists, may_add);
             }
         }
@@ -167,7 +168,7 @@ fn delays(graph: &Graph, survey: &Survey, goal: Goal) -> Vec<Delay> {
         let unit = || flow.unit(graph.consumer(channel).node);
         !loops.all.is_empty() && loops.innermost[unit().index()].is_some()
     };
-    let share = |channel| match goal.is_final && !is_in_loop(channel) {
+    let share = |channel| match goal.is_cautious && !is_in_loop(channel) {
         true => CAUTIOUS_READY_SHARE,
         false => READY_SHARE,
     };
