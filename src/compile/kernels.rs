@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::top::drop_unreached;
 use crate::base::diagnostic::Diagnostic;
 use crate::frontend::Program;
 use crate::graph::{Body, Design, Function};
@@ -39,6 +40,7 @@ pub fn prepare_all(program: &mut Program) -> Result<(), Diagnostic> {
 pub fn raise_top(program: &mut Program, context: &mut Context) -> Result<(), Diagnostic> {
     let raised = kernel::raise(&program.design, context.top, context.period);
     let top = &mut program.design.functions[context.top];
+    let had_instances = top.callees().next().is_some();
     match raised {
         Some(Raised::Kernel(kernel)) => {
             program.raised_from = Some(std::mem::replace(&mut top.body, Body::Kernel));
@@ -46,6 +48,9 @@ pub fn raise_top(program: &mut Program, context: &mut Context) -> Result<(), Dia
         }
         Some(Raised::Lowered(graph)) => top.body = Body::Graph(graph),
         None => return Ok(()),
+    }
+    if had_instances {
+        drop_unreached(&mut program.design, context.top);
     }
     context.is_raised = true;
     Ok(())

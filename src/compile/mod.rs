@@ -52,10 +52,6 @@ pub fn compile(source: Source, options: &Options) -> Result<Circuit, Error> {
     let mut compiler = Compiler::new(program, top, options);
     for step in optimizing.into_iter().chain(steps::find_all(REQUIRED)?) {
         compiler.run(step).map_err(|error| Error::refused(&source, &[error]))?;
-        if compiler.context.is_raised {
-            // Its instances are inlined now.
-            top::drop_unreached(&mut compiler.program.design, top);
-        }
     }
     let (design, Context { warnings, is_raised, .. }) = (compiler.program.design, compiler.context);
     Ok(Circuit { source, options: options.clone(), design, top, is_raised, warnings })

@@ -51,19 +51,25 @@ pub fn run_passes(
         false => top::choose(&program, None).ok().or(top::roots(&program).first().copied()),
     };
     // What the top does not reach has lost its body, and must not pass for an outside module.
-    let mut dropped = bodiless(&program);
-    dropped.retain(|function| declared.binary_search(function).is_err());
+    let dropped = |program: &Program| {
+        let mut dropped = bodiless(program);
+        dropped.retain(|function| declared.binary_search(function).is_err());
+        dropped
+    };
     let mut compiler = Compiler::new(program, top.unwrap_or(0), options);
     for step in steps.into_iter().filter(|_| top.is_some()) {
         compiler.run(step).map_err(refuse)?;
         tree.take_if(|_| !step.is_on_tree());
         if let Some(observe) = &mut after_each {
-            observe(step.listing().0, &print(&compiler.program, &dropped, tree.as_ref()));
+            observe(
+                step.listing().0,
+                &print(&compiler.program, &dropped(&compiler.program), tree.as_ref()),
+            );
         }
     }
     let Compiler { program, context } = compiler;
     Ok(Optimized {
-        text: print(&program, &dropped, tree.as_ref()),
+        text: print(&program, &dropped(&program), tree.as_ref()),
         warnings: context.warnings,
         rule_counts: context.rule_counts,
     })

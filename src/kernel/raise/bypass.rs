@@ -10,9 +10,10 @@ use super::record::Step;
 use super::terms::{Formula, TermId, Terms};
 use super::trace::Trace;
 use super::waits::START;
+use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 use crate::base::types::Type;
-use crate::graph::{ChannelId, Compute, Graph, Op, Port};
+use crate::graph::{Buffer, BufferKind, ChannelId, Compute, Graph, Op, Port, Purpose};
 use crate::kernel::ir::{Action, Exit, Value};
 
 /// A way from the entry to the return without a loop or an access, which one condition decides.
@@ -109,6 +110,9 @@ impl Bypass {
         let readers: Vec<Vec<Port>> = inputs.iter().map(|&at| graph[at].uses().into()).collect();
         let condition = self.compute(graph, &[self.condition], &inputs)[0];
         let (span, inside) = (self.terms[self.condition].span, self.inside);
+        let read = inputs.iter().zip(&readers).filter(|(_, readers)| !readers.is_empty());
+        let condition =
+            after_the_call_before(graph, condition, &Vec::from_iter(read.map(|(at, _)| *at)));
         // An input without readers is ignored, and so is not steered either.
         for (input, readers) in inputs.iter_mut().zip(readers).filter(|(_, r)| !r.is_empty()) {
             let (ty, name) = (graph[*input].ty.clone(), graph[*input].name.clone());
@@ -158,6 +162,23 @@ impl Bypass {
         }
         roots.iter().map(|root| channels[root]).collect()
     }
+}
+
+/// Holds a call's condition until the call before has had all these inputs. The graph may carry a
+/// wait for them from one call to the next.
+fn after_the_call_before(
+    graph: &mut Graph,
+    condition: ChannelId,
+    inputs: &[ChannelId],
+) -> ChannelId {
+    let span = graph.span_of(condition);
+    let complete = graph.add_value(Op::Compute(Compute::Join), inputs, Type::None, span);
+    let buffer =
+        Buffer { initial: vec![Bits::NONE], ..Buffer::new(BufferKind::Seq, 1, Purpose::Written) };
+    let turn = graph.add_value(Op::Buffer(buffer), &[complete], Type::None, span);
+    let synced = [Type::BOOL, Type::None].map(|ty| graph.add_channel(ty, None));
+    graph.add_node(Op::Sync, &[condition, turn], &synced, span);
+    synced[0]
 }
 
 /// Between `index` and the integer of its width.

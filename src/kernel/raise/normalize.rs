@@ -4,11 +4,13 @@
 use slotmap::SecondaryMap;
 
 use crate::base::bits::Bits;
-use crate::base::limits::KERNEL_OPERATIONS;
 use crate::base::types::Type;
 use crate::graph::{
     Body, ChannelId, Compute, Design, Function, Graph, NodeId, Op, Output, Param, ParamKind, Port,
 };
+
+/// How many times its size a design may grow by inlining.
+const MOST_GROWTH: usize = 4;
 
 pub fn has_kernel_ports(function: &Function) -> bool {
     let inputs = function.params.iter().filter_map(|param| param.kind.channel());
@@ -22,7 +24,7 @@ pub fn has_kernel_ports(function: &Function) -> bool {
         && ends_in_none(function.outputs.iter().map(|output| &output.ty).collect())
 }
 
-/// The top function in that shape. Nothing if it reaches a function without a graph, or is huge.
+/// The top function in that shape. Nothing if it reaches a function without a graph, or grows a lot.
 pub fn normalize(design: &Design, top: usize) -> Option<Function> {
     let mut function = design.functions[top].clone();
     inline_instances(function.graph_mut()?, design)?;
@@ -36,7 +38,8 @@ fn inline_instances(graph: &mut Graph, design: &Design) -> Option<()> {
     let is_instance = |op: &Op| matches!(op, Op::Instance { .. });
     let instances = graph.nodes().filter(|(_, node)| is_instance(&node.op));
     let mut pending: Vec<NodeId> = instances.map(|(id, _)| id).collect();
-    let mut budget = KERNEL_OPERATIONS;
+    let graphs = design.functions.iter().filter_map(Function::graph);
+    let mut budget = MOST_GROWTH * graphs.map(|graph| graph.nodes().len()).sum::<usize>();
     while let Some(id) = pending.pop() {
         let instance = graph[id].clone();
         let Op::Instance { callee } = instance.op else { continue };

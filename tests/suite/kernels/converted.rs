@@ -247,7 +247,7 @@ fn function(seed: u64, scalars: usize) -> String {
     let accesses = [0, 3, 5][rng.usize(..3)];
     let mut writer =
         Writer { rng, body: String::new(), names: 0, memories: Default::default(), accesses };
-    let arguments: Vec<String> = (0..scalars).map(|input| format!("%x{input}")).collect();
+    let arguments: Vec<String> = (0..scalars).map(|input| format!("%in{input}")).collect();
     let mut live = Live::of([vec!["%go".into()], arguments.clone()].concat());
     if writer.rng.u32(..4) == 0 {
         writer.block(&mut live, 0, 1);
@@ -262,22 +262,27 @@ fn function(seed: u64, scalars: usize) -> String {
     let scalars = listed(arguments.iter().map(|argument| format!("{argument}: i8")));
     let types = listed(results.iter().map(|_| "i8").chain(["none"]));
     let returned = listed(results.iter().chain([&live.control]));
-    let body = format!("-> ({types}) {{\n{}  return {returned} : {types}\n}}\n", writer.body);
+    let body = format!("{{\n{}  return {returned} : {types}\n}}\n", writer.body);
     if accesses > 0 {
         let memories = "%m0: memref<4xi8>, %m1: memref<4xi8>";
-        return format!("handshake.func @top({scalars}, {memories}, %go: none) {body}");
+        let names = listed((0..arguments.len() + 3).map(|position| format!("\"in{position}\"")));
+        return format!(
+            "handshake.func @top({scalars}, {memories}, %go: none) -> ({types}) \
+             attributes {{argNames = [{names}]}} {body}"
+        );
     }
     // The same behind an instance, with its control first and its results in a tuple.
-    let operands = listed(arguments.iter().map(String::as_str).chain(["%go"]));
+    let go = format!("%in{}", arguments.len() + 2);
+    let operands = listed(arguments.iter().map(String::as_str).chain([go.as_str()]));
     let takes = listed(arguments.iter().map(|_| "i8").chain(["none"]));
     let (count, tuple) =
         (results.len(), format!("tuple<{}>", listed(vec!["i8"; results.len() + 1])));
     let fields = listed((0..count).map(|result| format!("%r#{result}")).chain(["%kept".into()]));
     format!(
-        "handshake.func @inner({scalars}, %go: none) {body}\
-         handshake.func @top(%go: none, {scalars}) -> (none, {tuple}) {{\n  \
+        "handshake.func @inner({scalars}, %go: none) -> ({types}) {body}\
+         handshake.func @top({go}: none, {scalars}) -> (none, {tuple}) {{\n  \
          %r:{} = instance @inner({operands}) : ({takes}) -> ({types})\n  \
-         %control, %kept = sync %r#{count}, %x0 : none, i8\n  \
+         %control, %kept = sync %r#{count}, %in0 : none, i8\n  \
          %all = pack {fields} : {tuple}\n  \
          return %control, %all : none, {tuple}\n}}\n",
         count + 1,
@@ -287,10 +292,10 @@ fn function(seed: u64, scalars: usize) -> String {
 /// Each input but `%go` may lack its last tokens.
 fn vectors(scalars: usize, rng: &mut Rng) -> Value {
     let calls = rng.usize(1..4);
-    let mut inputs = json!({ "go": calls });
+    let mut inputs = json!({ format!("in{}", scalars + 2): calls });
     for input in 0..scalars {
         let count = if rng.usize(..=scalars) == 0 { rng.usize(..calls) } else { calls };
-        inputs[format!("x{input}")] = (0..count).map(|_| rng.u8(..6)).collect();
+        inputs[format!("in{input}")] = (0..count).map(|_| rng.u8(..6)).collect();
     }
     json!({ "inputs": inputs })
 }
@@ -311,7 +316,6 @@ fn raised_graphs_keep_their_tokens_when_inputs_are_missing() {
         let text = function(seed, scalars);
         let file = scratch.write("graph.mlir", &text);
         let raised = shakedown(["opt", &file, "--passes", "raise"]).succeeds().stdout;
-        let raised = raised.rsplit("handshake.func").next().unwrap();
         let kind = match [raised.contains("shakedown.pipeline"), raised.contains(" = cond_br ")] {
             _ if raised.contains("func.func") => 1,
             [true, is_bypassed] => 2 + usize::from(is_bypassed),

@@ -8,7 +8,7 @@ use serde_json::Value;
 use shakedown::{Options, Source};
 
 use super::converted::has_compared;
-use crate::support::{Scratch, files_in, read, run_data_tests, seeds, shakedown};
+use crate::support::{Scratch, files_in, read, repository, run_data_tests, seeds, shakedown};
 
 fn converted() -> Vec<PathBuf> {
     files_in("tests/data/kernels/converted", "mlir")
@@ -121,4 +121,40 @@ fn damaged_graphs_are_raised_only_if_they_keep_their_tokens() {
     }
     println!("{compared} raised and compared, {left_alone} left alone");
     assert!(compared > 0 && left_alone > 0);
+}
+
+#[test]
+fn a_wait_from_call_to_call_outlasts_any_buffers_round_a_bypass() {
+    let graph = "handshake.func @top(%n: i8, %y: i8) -> i8 {
+      %zero = arith.constant 0 : i8
+      %one = arith.constant 1 : i8
+      %again = buffer [1] seq %more {initValues = [0]} : i1
+      %count = mux %again [%n, %less] : i1, i8
+      %held = mux %again [%y, %kept] : i1, i8
+      %more = arith.cmpi ne, %count, %zero : i8
+      %stay, %leave = cond_br %more, %count : i8
+      %kept, %released = cond_br %more, %held : i8
+      %less = arith.subi %stay, %one : i8
+      %result = arith.addi %leave, %gate : i8
+      %over = join %released : i8
+      %seven = constant %over {value = 7 : i8} : i8
+      %gate = buffer [1] seq %seven {initValues = [7]} : i8
+      return %result : i8
+    }";
+    let (raised, scratch) = (after(&["raise"], graph).unwrap(), Scratch::new());
+    assert!(raised.contains("shakedown.pipeline"));
+    let vectors = r#"{"inputs": {"n": [0, 0, 0, 0, 0, 0], "y": [1]}, "outputs": {"out0": [7, 7]}}"#;
+    scratch.write("raised.json", vectors);
+    shakedown(["sim", &scratch.write("raised.mlir", raised), "--buffers", "all"]).succeeds();
+}
+
+#[test]
+fn inlined_functions_are_not_printed() {
+    let text = read(repository("examples/gcd.mlir")).replace("@gcd", "@main")
+        + "handshake.func @wrapper(%pair: tuple<i16, i16>) -> i16 {
+             %divisor = instance @main(%pair) : (tuple<i16, i16>) -> i16
+             return %divisor : i16
+           }";
+    let raised = after(&["raise"], &text).unwrap();
+    assert!(raised.contains("shakedown.pipeline") && !raised.contains("@main"), "{raised}");
 }

@@ -1,6 +1,6 @@
 // RUN: opt --passes raise
 // A loop written by hand, with forks, a source, a sink and buffers.
-handshake.func @raised(%n: i8, %go: none) -> (i8, none) {
+handshake.func @raised(%n: i8, %go: none) -> (i8, none) attributes {argNames = ["in0", "in1"]} {
   %again = buffer [1] seq %more#0 {initValues = [0]} : i1
   %first, %started = sync %n, %go : i8, none
   %x = mux %again [%first, %later] : i1, i8
@@ -32,7 +32,7 @@ handshake.func @early_output(%c: i1, %b: i8, %go: none) -> (i8, none) {
 }
 // CHECK: handshake.func @early_output
 // -----
-// The same with every wait.
+// The same with every wait. A `func.func` would lose the names of its ports.
 handshake.func @full_waits(%c: i1, %b: i8, %go: none) -> (i8, none) {
   %joined, %started = sync %b, %go : i8, none
   %t, %f = cond_br %c, %joined : i8
@@ -41,7 +41,8 @@ handshake.func @full_waits(%c: i1, %b: i8, %go: none) -> (i8, none) {
   %done = mux %c [%go_f, %go_t] : i1, none
   return %r, %done : i8, none
 }
-// CHECK: func.func @full_waits
+// CHECK: argNames = ["c", "b", "go"]
+// CHECK: shakedown.pipeline
 // -----
 // The store does not wait for %late, though the output does.
 handshake.func @early_store(%m: memref<4xi8>, %at: index, %x: i8, %late: i8, %go: none) -> none {
