@@ -6,6 +6,8 @@
 /// How many arcs may be relaxed in all. A search that runs out gives a ratio that is too low.
 const EFFORT: usize = 4_000_000;
 const FEWEST_SWEEPS: usize = 8;
+/// A small graph that still moves after this many has delays so long that rounding moves it.
+const MOST_SWEEPS_PER_EVENT: usize = 8;
 const TOLERANCE: f64 = 1e-6;
 
 /// Occurrence `n + tokens` of `to` comes at least `delay` cycles after occurrence `n` of `from`.
@@ -41,7 +43,8 @@ pub fn solve(events: usize, groups: usize, arcs: &[Arc]) -> Solution {
     let limits = vec![Limit { ratio: 1.0, cycle: Vec::new(), is_stuck: false }; groups];
     let mut solution = Solution { limits, times: vec![0.0; events] };
     let mut policy = vec![None; events];
-    for _ in 0..(EFFORT / arcs.len().max(1)).max(FEWEST_SWEEPS) {
+    let sweeps = (EFFORT / arcs.len().max(1)).min(MOST_SWEEPS_PER_EVENT * events);
+    for _ in 0..sweeps.max(FEWEST_SWEEPS) {
         if !solution.relax(arcs, &mut policy) {
             break;
         }
