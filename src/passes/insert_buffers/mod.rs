@@ -29,7 +29,7 @@ pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic>
         && critical.period > period + 0.05
     {
         let help = match is_auto {
-            true => "no register can go on this path: ask for a longer period, or simplify its ops",
+            true => "no register was found to help: ask for a longer period, or simplify its ops",
             false => "`--buffers auto` places buffers to meet the period",
         };
         context.warnings.push(messages::missed_period(period, &critical, help));
