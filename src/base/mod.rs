@@ -5,6 +5,8 @@ pub mod diagnostic;
 pub mod error;
 pub mod limits;
 pub mod operator;
+#[cfg(test)]
+pub mod operator_cases;
 pub mod target;
 pub mod types;
 mod typing;

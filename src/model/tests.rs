@@ -7,21 +7,12 @@ use super::netlist::{Gate, Net, Netlist};
 use super::words::{Store, Words};
 use crate::base::bits::Bits;
 use crate::base::operator::{BINARY_OPERATORS, Operator, Predicate};
+use crate::base::operator_cases::{for_each_operator, operand};
 
 const WIDTHS: [u32; 10] = [1, 2, 7, 32, 63, 64, 65, 127, 128, 200];
 
 fn assemble_all(netlist: &Netlist) -> Option<(Machine, Layout)> {
     assemble(netlist, (0..netlist.gates.len()).map(Net::new))
-}
-
-fn operand(random: &mut fastrand::Rng, width: u32) -> Bits {
-    match random.u8(..8) {
-        0 => Bits::ones(width),
-        1 => Bits::signed_min(width),
-        2 => Bits::new(width, random.u64(..2)),
-        3 => Bits::new(width, random.u64(..u64::from(width) + 2)),
-        _ => Bits::from_words(width, (0..4).map(|_| random.u64(..))),
-    }
 }
 
 /// A net that holds `value`: a constant, a register, or a field that has other bits around it.
@@ -65,24 +56,7 @@ fn check(random: &mut fastrand::Rng, operator: Operator, widths: &[u32], width: 
 
 #[test]
 fn instructions_agree_with_the_operators_definitions() {
-    let random = &mut fastrand::Rng::with_seed(1);
-    for width in WIDTHS {
-        for (_, operator) in BINARY_OPERATORS {
-            check(random, operator, &[width; 2], width);
-        }
-        for predicate in Predicate::ALL {
-            check(random, Operator::Compare(predicate), &[width; 2], 1);
-        }
-        check(random, Operator::Select, &[1, width, width], width);
-        for wider in WIDTHS.into_iter().filter(|&wider| wider >= width) {
-            check(random, Operator::ZeroExtend, &[width], wider);
-            check(random, Operator::SignExtend, &[width], wider);
-            for low in [0, random.u32(..=wider - width), wider - width] {
-                check(random, Operator::Extract { low }, &[wider], width);
-            }
-            check(random, Operator::Concat, &[width, 0, wider, width], 2 * width + wider);
-        }
-    }
+    for_each_operator(&WIDTHS, 0, check);
 }
 
 #[test]

@@ -4,21 +4,12 @@ use super::{Code, Fault, Interpreter};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
 use crate::base::operator::{BINARY_OPERATORS, Operator, Predicate};
+use crate::base::operator_cases::{for_each_operator, operand};
 use crate::base::types::Type;
 use crate::graph::ParamKind;
 use crate::kernel::ir::{Action, Builder, Edge, Exit, Function, Module, Value, verify};
 
 const WIDTHS: [u32; 7] = [1, 2, 7, 32, 63, 64, 65];
-
-fn operand(random: &mut fastrand::Rng, width: u32) -> Bits {
-    match random.u8(..6) {
-        0 => Bits::ones(width),
-        1 => Bits::signed_min(width),
-        2 => Bits::new(width, random.u64(..2)),
-        3 => Bits::new(width, random.u64(..u64::from(width) + 2)),
-        _ => Bits::from_words(width, (0..2).map(|_| random.u64(..))),
-    }
-}
 
 fn builder(params: &[u32], results: &[u32]) -> Builder {
     let params = params.iter().map(|&width| ParamKind::Channel(Type::Int(width))).collect();
@@ -41,7 +32,7 @@ fn check(random: &mut fastrand::Rng, operator: Operator, widths: &[u32], width: 
     builder.ret(&[result]);
     let module = module(builder);
     let code = Code::of(&module, 0);
-    for _ in 0..24 {
+    for _ in 0..32 {
         let values: Vec<Bits> = widths.iter().map(|&width| operand(random, width)).collect();
         let due = vec![operator.eval(&values, width)];
         assert_eq!(call(&code, &values, &mut 2), Ok(due), "{operator:?} of {values:?}");
@@ -50,25 +41,7 @@ fn check(random: &mut fastrand::Rng, operator: Operator, widths: &[u32], width: 
 
 #[test]
 fn steps_agree_with_the_operators_definitions() {
-    let random = &mut fastrand::Rng::with_seed(1);
-    for width in WIDTHS {
-        for (_, operator) in BINARY_OPERATORS {
-            check(random, operator, &[width; 2], width);
-        }
-        for predicate in Predicate::ALL {
-            check(random, Operator::Compare(predicate), &[width; 2], 1);
-        }
-        check(random, Operator::Select, &[1, width, width], width);
-        for wider in WIDTHS.into_iter().filter(|&wider| wider >= width) {
-            check(random, Operator::ZeroExtend, &[width], wider);
-            check(random, Operator::SignExtend, &[width], wider);
-            for low in [0, random.u32(..=wider - width), wider - width] {
-                check(random, Operator::Extract { low }, &[wider], width);
-            }
-            check(random, Operator::Concat, &[width, wider], width + wider);
-            check(random, Operator::Concat, &[width, 3, wider, width], 2 * width + wider + 3);
-        }
-    }
+    for_each_operator(&WIDTHS, 3, check);
 }
 
 /// Blocks that pass four values around, in any order, along any edges.
