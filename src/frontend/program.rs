@@ -3,7 +3,7 @@
 use crate::base::Name;
 use crate::base::diagnostic::Span;
 use crate::base::types::Type;
-use crate::graph::{Body, Design, Function, Output, Param, ParamKind};
+use crate::graph::{Body, Design, Function, Output, Param, ParamKind, input_name, output_name};
 use crate::kernel;
 
 #[derive(Clone, Debug, Default)]
@@ -36,12 +36,4 @@ impl Program {
         let outputs = outputs.map(|(i, ty)| Output { name: output_name(i), ty }).collect();
         self.design.functions.push(Function { name, span, params, outputs, body: Body::Kernel });
     }
-}
-
-pub(super) fn input_name(position: usize) -> Name {
-    format!("in{position}").into()
-}
-
-pub(super) fn output_name(position: usize) -> Name {
-    format!("out{position}").into()
 }

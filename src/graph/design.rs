@@ -51,6 +51,15 @@ pub struct Output {
     pub ty: Type,
 }
 
+/// The name of a parameter that the source gives none.
+pub fn input_name(position: usize) -> Name {
+    format!("in{position}").into()
+}
+
+pub fn output_name(position: usize) -> Name {
+    format!("out{position}").into()
+}
+
 impl ParamKind {
     pub fn channel(&self) -> Option<&Type> {
         if let Self::Channel(ty) = self { Some(ty) } else { None }

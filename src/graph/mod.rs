@@ -9,7 +9,7 @@ pub mod print;
 mod verify;
 
 pub use body::{ChannelId, Graph, Node, NodeId, Port};
-pub use design::{Body, Design, Function, Output, Param, ParamKind};
+pub use design::{Body, Design, Function, Output, Param, ParamKind, input_name, output_name};
 pub use op::{Buffer, BufferKind, Compute, Memory, MemoryPorts, Op, Purpose};
 pub use print::print;
 pub use verify::verify;

@@ -13,11 +13,10 @@ mod tests;
 use rustc_hash::FxHashMap;
 
 use super::Errors;
-use super::program::{input_name, output_name};
 use super::types::TypeCache;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::{Name, count};
-use crate::graph::{Body, Design, Function, Output, Param};
+use crate::graph::{Body, Design, Function, Output, Param, input_name, output_name};
 use crate::syntax::{Attribute, Block, Operation, Tree};
 
 type Result<T> = std::result::Result<T, Diagnostic>;

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::base::Name;
 use crate::base::bits::Bits;
-use crate::base::types::MemoryType;
+use crate::base::types::{MemoryType, Type};
 use crate::graph::ParamKind;
 
 impl Action {
@@ -191,8 +191,5 @@ impl LocalMemory {
 }
 
 pub fn channel_width(param: &ParamKind) -> Option<u32> {
-    match param {
-        ParamKind::Channel(ty) => Some(ty.width()),
-        ParamKind::Memory(_) => None,
-    }
+    param.channel().map(Type::width)
 }

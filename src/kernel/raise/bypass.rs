@@ -130,9 +130,7 @@ impl Bypass {
             let mut round = graph.add_value(Op::Compute(Compute::Join), &waits, Type::None, span);
             if let Some(&value) = values.get(position) {
                 let value = cast(graph, value, ty.clone());
-                let synced = [ty.clone(), Type::None].map(|ty| graph.add_channel(ty, None));
-                graph.add_node(Op::Sync, &[value, round], &synced, span);
-                round = synced[0];
+                round = held_for(graph, value, round);
             }
             let choices =
                 if inside == 0 { [condition, round, own] } else { [condition, own, round] };
@@ -176,8 +174,13 @@ fn after_the_call_before(
     let buffer =
         Buffer { initial: vec![Bits::NONE], ..Buffer::new(BufferKind::Seq, 1, Purpose::Written) };
     let turn = graph.add_value(Op::Buffer(buffer), &[complete], Type::None, span);
-    let synced = [Type::BOOL, Type::None].map(|ty| graph.add_channel(ty, None));
-    graph.add_node(Op::Sync, &[condition, turn], &synced, span);
+    held_for(graph, condition, turn)
+}
+
+/// `value`, once `token` has come too.
+fn held_for(graph: &mut Graph, value: ChannelId, token: ChannelId) -> ChannelId {
+    let synced = [value, token].map(|input| graph.add_channel(graph[input].ty.clone(), None));
+    graph.add_node(Op::Sync, &[value, token], &synced, graph.span_of(token));
     synced[0]
 }
 

@@ -26,7 +26,7 @@ use self::normalize::{has_kernel_ports, normalize, restore_ports};
 use super::ir::{Exit, Module};
 use super::lower::lower;
 use crate::base::types::Type;
-use crate::graph::{Design, Function, Graph, Node, Op};
+use crate::graph::{Design, Function, Graph, Node, Op, input_name, output_name};
 
 /// A set of the function's inputs, one bit for each.
 type Inputs = u128;
@@ -98,9 +98,9 @@ fn has_default_ports(function: &Function) -> bool {
     let is_plain = |ty: &Type| ty.is_integer() || *ty == Type::None;
     let mut params = function.params.iter().enumerate();
     let mut outputs = function.outputs.iter().enumerate();
-    params.all(|(i, param)| {
-        *param.name == format!("in{i}") && param.kind.channel().is_none_or(is_plain)
-    }) && outputs.all(|(i, output)| *output.name == format!("out{i}") && is_plain(&output.ty))
+    params
+        .all(|(i, param)| param.name == input_name(i) && param.kind.channel().is_none_or(is_plain))
+        && outputs.all(|(i, output)| output.name == output_name(i) && is_plain(&output.ty))
 }
 
 /// Whether every iteration of a slow loop waits for sides of branches that the graph would skip.

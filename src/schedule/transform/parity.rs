@@ -102,7 +102,7 @@ fn linear(nest: &Nest, id: Id, forms: &[Option<Linear>]) -> Option<Linear> {
     }
     let form = |&operand: &Id| {
         let bit = |at: u32| match nest.constant(operand) {
-            Some(value) => Parity::constant(value.extract(at, 1).is_one()),
+            Some(value) => Parity::constant(value.bit(at)),
             None => Parity { atoms: [(operand, at)].into(), is_inverted: false },
         };
         let own = || Linear { bits: (0..nest[operand].width).map(bit).collect(), depth: 0 };
@@ -183,10 +183,8 @@ impl Words {
     }
 
     fn build(&self, new: &mut Rewriter, width: u32) -> Id {
-        let constant = |new: &mut Rewriter, bits: u128| {
-            let halves = [bits >> 64, bits].map(|half| Bits::new(64, half as u64));
-            new.bits(halves[0].concat(&halves[1]).resize(width))
-        };
+        let constant =
+            |new: &mut Rewriter, bits: u128| new.bits(Bits::from_unsigned(width, bits.into()));
         let mut words = Vec::new();
         for (&(value, by), &mask) in &self.shifted {
             let (value, low) = (new.get(value), (-by).max(0) as u32);
