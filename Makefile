@@ -29,7 +29,7 @@ bench:
 
 test:
 	@$(INSTALL) $(TEST_TOOLS)
-	cargo test --release --locked
+	cargo test --locked
 
 lint:
 	cargo fmt --check
