@@ -20,13 +20,19 @@
 // In layers: a module uses only those above it.
 mod base;
 
+mod target;
+
 mod syntax;
 
 mod graph;
 
+mod nest;
+
 mod schedule;
 
 mod kernel;
+
+mod raise;
 
 mod frontend;
 

@@ -2,9 +2,9 @@
 
 use super::cost;
 use crate::base::bits_to_count;
-use crate::base::target::Area;
 use crate::graph::pipeline::{Driver, Pipeline};
 use crate::graph::{Buffer, BufferKind, Compute, Graph, Node, Op};
+use crate::target::Area;
 
 /// A LUT RAM has this many words of four bits, and takes the room of six LUTs.
 const LUT_RAM_DEPTH: u64 = 16;

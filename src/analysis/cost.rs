@@ -4,9 +4,9 @@ use slotmap::SecondaryMap;
 
 use crate::base::bits::Bits;
 use crate::base::operator::{Operator, Predicate};
-use crate::base::target::{Area, ECP5, Target};
 use crate::graph::pipeline::{Driver, Pipeline, SignalId};
 use crate::graph::{ChannelId, Compute, Graph, Node, Op};
+use crate::target::{Area, ECP5, Target};
 
 pub const TARGET: Target = ECP5;
 

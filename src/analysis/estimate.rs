@@ -8,9 +8,9 @@ use super::throughput::{Passage, Rate, Throughput};
 use super::timing::{CriticalPath, step};
 use super::{area, cost, timing};
 use crate::base::diagnostic::Span;
-use crate::base::target::Area;
 use crate::graph::pipeline::{Figures, Step};
 use crate::graph::{Compute, Design, Graph, NodeId, Op};
+use crate::target::Area;
 
 pub struct Estimate {
     /// The path that sets the clock period.

@@ -14,8 +14,8 @@ use super::order::topological;
 use crate::base::bits::Bits;
 use crate::base::operator::{Operator, Predicate};
 use crate::graph::{ChannelId, Compute, Graph, Node, NodeId, Op};
-use crate::schedule::facts::interval::Interval;
-use crate::schedule::facts::operand::{self, Operand};
+use crate::nest::analysis::interval::Interval;
+use crate::nest::analysis::operand::{self, Operand};
 
 /// How often a loop's value may grow to the next constant that something is compared with.
 /// After that it grows to these widths, and then it may be anything.

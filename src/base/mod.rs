@@ -7,7 +7,6 @@ pub mod limits;
 pub mod operator;
 #[cfg(test)]
 pub mod operator_cases;
-pub mod target;
 pub mod types;
 mod typing;
 

@@ -6,10 +6,11 @@ use super::top::drop_unreached;
 use crate::base::diagnostic::Diagnostic;
 use crate::frontend::Program;
 use crate::graph::{Body, Design, Function};
+use crate::kernel;
 use crate::kernel::ir::Module;
 use crate::kernel::passes::{prepare, prepare_each};
-use crate::kernel::{self, Raised};
 use crate::passes::Context;
+use crate::raise::{Raised, raise};
 
 /// The kernel that `signature` stands for, alone and ready to be lowered.
 pub fn prepared(kernels: &Module, signature: &Function) -> Result<Module, Diagnostic> {
@@ -38,7 +39,7 @@ pub fn prepare_all(program: &mut Program) -> Result<(), Diagnostic> {
 }
 
 pub fn raise_top(program: &mut Program, context: &mut Context) -> Result<(), Diagnostic> {
-    let raised = kernel::raise(&program.design, context.top, context.period);
+    let raised = raise(&program.design, context.top, context.period);
     let top = &mut program.design.functions[context.top];
     let had_instances = top.callees().next().is_some();
     match raised {

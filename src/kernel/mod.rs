@@ -4,7 +4,5 @@ pub mod interpret;
 pub mod ir;
 mod lower;
 pub mod passes;
-mod raise;
 
 pub use lower::lower;
-pub use raise::{Raised, raise};

@@ -5,9 +5,9 @@ use serde::Serialize;
 use super::diagram::Diagram;
 use crate::analysis::estimate::{Estimate, LoopEstimate};
 use crate::base::diagnostic::{Span, excerpt};
-use crate::base::target;
 use crate::compile::Circuit;
 use crate::graph::{NodeId, pipeline};
+use crate::target;
 
 #[derive(Serialize)]
 pub struct Figures<'c> {

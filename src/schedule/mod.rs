@@ -1,15 +1,12 @@
 //! Static pipelines: loop nests, their optimization, and their scheduling into stages.
 
-pub mod facts;
-pub mod nest;
 mod stages;
-mod transform;
 
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::limits::PIPELINE_REGISTERS;
-use crate::base::target::Target;
 use crate::graph::pipeline::Pipeline;
-use nest::{LoopId, Nest, Site};
+use crate::nest::{LoopId, Nest, Site, passes};
+use crate::target::Target;
 use stages::Schedule;
 
 /// The periods tried without a target, as multiples of the shortest, the longest first.
@@ -35,8 +32,8 @@ pub struct Access {
 
 /// Optimizes and schedules a nest for `period`, or else for the shortest estimated run time.
 pub fn pipeline(nest: Nest, period: Option<f32>, target: &Target) -> Result<Scheduled, Diagnostic> {
-    transform::check_steps(&nest, target)?;
-    let nest = transform::optimize(nest, target);
+    passes::check_steps(&nest, target)?;
+    let nest = passes::optimize(nest, target);
     let is_large = nest.nodes.len() > MOST_NODES_FOR_SEARCH;
     let periods: Vec<f32> = match period {
         Some(period) => vec![period],
@@ -45,10 +42,8 @@ pub fn pipeline(nest: Nest, period: Option<f32>, target: &Target) -> Result<Sche
             factors.map(|factor| factor * target.shortest_period).collect()
         }
     };
-    let forwardings =
-        if is_large { vec![Default::default()] } else { transform::forwardings(&nest) };
-    let lowered: Vec<_> =
-        forwardings.iter().map(|how| transform::lower(&nest, how, target)).collect();
+    let forwardings = if is_large { vec![Default::default()] } else { passes::forwardings(&nest) };
+    let lowered: Vec<_> = forwardings.iter().map(|how| passes::lower(&nest, how, target)).collect();
     let schedules = lowered.iter().flat_map(|(nest, dependences)| {
         let all =
             periods.iter().map(move |&period| Schedule::new(nest, dependences, period, target));

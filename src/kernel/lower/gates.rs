@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use crate::kernel::ir::BlockId;
-use crate::schedule::nest::{Builder, Id};
+use crate::nest::{Builder, Id};
 
 /// How many ways the trees of one iteration may pass, in all and for each way so far.
 const EFFORT: usize = 2_000;

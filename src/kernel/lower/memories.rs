@@ -12,7 +12,8 @@ use crate::graph::{
     self, Buffer, BufferKind, ChannelId, Compute, Graph, MemoryPorts, Op, ParamKind, Purpose,
 };
 use crate::kernel::ir::{Action, Function, MemoryRef, Module};
-use crate::schedule::{Access, nest};
+use crate::nest;
+use crate::schedule::Access;
 
 /// An access has at most one request in each of its two stages.
 const OUTSTANDING: u32 = 2;

@@ -10,10 +10,10 @@ use std::sync::Arc;
 use super::ir::{Deferred, Module};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::target::ECP5;
 use crate::base::types::Type;
 use crate::graph::{self, ChannelId, Compute, Graph, Op, ParamKind};
 use crate::schedule::{self, Scheduled};
+use crate::target::ECP5;
 use memories::{Client, Memories};
 
 /// `module` is what `prepare` gives, and `signature` the function that the graph will be the body

@@ -8,7 +8,7 @@ use super::memories::Memories;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits::{LOOP_BLOCKS, LOOP_DEPTH, PREDICATED_OPERATIONS};
 use crate::kernel::ir::{Access, Action, BlockId, Deferred, Edge, Exit, Function, Module, Value};
-use crate::schedule::nest::{Builder, Id, Kind, LoopHints, LoopId, Nest, Site};
+use crate::nest::{Builder, Id, Kind, LoopHints, LoopId, Nest, Site};
 
 pub fn predicate(module: &Module, memories: &Memories) -> Result<Nest, Diagnostic> {
     let function = &module.functions[0];

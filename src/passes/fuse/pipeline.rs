@@ -9,7 +9,7 @@ use super::operator;
 use crate::analysis::cost::TARGET;
 use crate::base::operator::Operator;
 use crate::graph::{ChannelId, Compute, Graph, NodeId, Op};
-use crate::schedule::nest::{Builder, Id, Nest};
+use crate::nest::{Builder, Id, Nest};
 use crate::schedule::{self, Scheduled};
 
 /// `group` has operands first.

@@ -11,7 +11,7 @@ use crate::analysis::ranges::{Ranges, carried_inputs};
 use crate::base::bits_to_count;
 use crate::base::operator::Operator::{self, *};
 use crate::graph::{ChannelId, Compute, Graph, Node, NodeId, Op};
-use crate::schedule::facts::operand::{self, Operand};
+use crate::nest::analysis::operand::{self, Operand};
 
 /// How a channel holds its value. Bits that are read but not held are an extension of those held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::delay::reply_delay;
 use super::{Hazard, Schedule, awaits};
-use crate::base::target::Target;
-use crate::schedule::facts::dependence::Dependence;
-use crate::schedule::nest::{Id, Kind, LoopId, Nest, Site};
+use crate::nest::analysis::dependence::Dependence;
+use crate::nest::{Id, Kind, LoopId, Nest, Site};
+use crate::target::Target;
 
 /// Rounds after which a loop's recurrences are taken not to settle.
 const MOST_ROUNDS: usize = 24;

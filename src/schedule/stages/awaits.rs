@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Schedule;
-use crate::schedule::nest::{Id, Kind, LoopId, Nest};
+use crate::nest::{Id, Kind, LoopId, Nest};
 
 /// While `input` is missing, `stage` waits for the older iterations of `level` to pass `through`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

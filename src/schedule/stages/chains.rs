@@ -2,7 +2,7 @@
 //! loop's register. The outer phi then needs no register, and nothing waits for it.
 
 use super::Schedule;
-use crate::schedule::nest::{Id, Kind, LoopId};
+use crate::nest::{Id, Kind, LoopId};
 
 impl Schedule<'_> {
     pub(super) fn merge_chained_phis(&mut self) {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::Schedule;
 use super::datapath::Datapath;
 use crate::graph::pipeline::{Driver, Pipeline, PipelineOutput, SignalId};
+use crate::nest::{Id, Kind, LoopId};
 use crate::schedule::Access;
-use crate::schedule::nest::{Id, Kind, LoopId};
 
 /// One token on one channel, in each iteration in which the predicate holds.
 pub struct Transfer {

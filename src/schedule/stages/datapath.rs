@@ -7,7 +7,7 @@ use super::Schedule;
 use super::netlist::Netlist;
 use crate::base::operator::Operator;
 use crate::graph::pipeline::{Driver, SignalId, Start};
-use crate::schedule::nest::{Id, Kind, LoopId};
+use crate::nest::{Id, Kind, LoopId};
 
 pub struct Datapath {
     pub net: Netlist,

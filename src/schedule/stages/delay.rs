@@ -2,8 +2,8 @@
 
 use crate::base::operator::Operator::*;
 use crate::base::operator::Predicate;
-use crate::base::target::Target;
-use crate::schedule::nest::{Id, Kind, Nest};
+use crate::nest::{Id, Kind, Nest};
+use crate::target::Target;
 
 /// Synthesis packs several small gates into one LUT, so each costs a share of one.
 const GATE_SHARE: f32 = 0.5;

@@ -3,7 +3,7 @@
 use super::delay::delay;
 use super::{Hazard, Schedule, channels};
 use crate::graph::pipeline::{Figures, LoopFigures, Step};
-use crate::schedule::nest::{Id, Kind, LoopId};
+use crate::nest::{Id, Kind, LoopId};
 
 /// The trips assumed of a loop that does not tell, and the calls of a kernel without loops.
 const ASSUMED_TRIPS: f64 = 64.0;

@@ -19,9 +19,9 @@ mod sink;
 
 use rustc_hash::FxHashMap;
 
-use super::facts::dependence::Dependence;
-use super::nest::{Id, LoopId, Nest};
-use crate::base::target::Target;
+use crate::nest::analysis::dependence::Dependence;
+use crate::nest::{Id, LoopId, Nest};
+use crate::target::Target;
 
 pub use control::build;
 

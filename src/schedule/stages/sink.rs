@@ -3,7 +3,7 @@
 
 use super::Schedule;
 use super::delay::delay;
-use crate::schedule::nest::{Id, Kind, LoopId};
+use crate::nest::{Id, Kind, LoopId};
 
 /// The stages in which a value is read, and the time that its first readers still need there.
 #[derive(Clone, Copy)]

@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Control;
 use crate::base::operator::{Operator, Predicate};
 use crate::graph::pipeline::{Driver, SignalId};
-use crate::schedule::facts::origins::{Origin, origins};
-use crate::schedule::nest::{Id, Kind, LoopId};
+use crate::nest::analysis::origins::{Origin, origins};
+use crate::nest::{Id, Kind, LoopId};
 use crate::schedule::stages::awaits::Barrier;
 use crate::schedule::stages::{Hazard, Schedule};
 

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::datapath::Datapath;
 use super::{Schedule, channels};
 use crate::graph::pipeline::{Pipeline, SignalId, Start};
+use crate::nest::LoopId;
 use crate::schedule::Scheduled;
-use crate::schedule::nest::LoopId;
 use interlock::Interlocks;
 
 /// Waits for more stages than this share their gates, or many would grow with their square.

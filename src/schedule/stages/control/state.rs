@@ -2,7 +2,7 @@
 
 use super::{Control, Stage};
 use crate::graph::pipeline::SignalId;
-use crate::schedule::nest::{Id, LoopId};
+use crate::nest::{Id, LoopId};
 
 impl Control<'_> {
     /// A stop counts only while no later run of the loop has begun behind it.

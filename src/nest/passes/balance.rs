@@ -1,0 +1,132 @@
+//! Regroups chains of one associative operator so that what is ready first is combined first, and
+//! a recurrence passes through only the last of them.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use crate::base::operator::Operator::{self, *};
+use crate::base::operator::Predicate;
+use crate::nest::analysis::induction::step;
+use crate::nest::{Builder, Id, Kind, Nest, Rewriter};
+
+/// The depth given to a recurrence: later than any chain of ops.
+const RECURRENCE: u32 = 1 << 24;
+
+/// A value, and whether it is subtracted.
+pub type Term = (Id, bool);
+
+pub fn balance(nest: &Nest) -> Option<Nest> {
+    let uses = nest.use_counts();
+    let mut is_inner = vec![false; nest.nodes.len()];
+    let link = |id: Id| Link::at(nest, id, &uses);
+    for (id, outer) in nest.ids().filter_map(|id| Some((id, link(id)?))) {
+        for operand in outer.operands {
+            is_inner[operand.index()] = uses[operand.index()] == outer.reads()
+                && link(operand).is_some_and(|inner| inner.family == outer.family)
+                && nest[operand].level == nest[id].level;
+        }
+    }
+    let mut depths = vec![0; nest.nodes.len()];
+    Rewriter::run_if(is_inner.contains(&true), nest, |new, id| {
+        let node = &nest[id];
+        let depth =
+            |other: Id| if nest[other].level == node.level { depths[other.index()] } else { 0 };
+        let is_chain = |link: &Link| link.operands.iter().any(|operand| is_inner[operand.index()]);
+        depths[id.index()] = match link(id).filter(is_chain) {
+            Some(Link { family: operator, .. }) if !is_inner[id.index()] => {
+                let terms = leaves(id, |inner| {
+                    link(inner).filter(|_| inner == id || is_inner[inner.index()])
+                })
+                .into_iter();
+                let terms = terms
+                    .map(|(leaf, negative)| (depth(leaf), (new.get(leaf), negative)))
+                    .collect();
+                let (depth, value) = combine(new, operator, terms);
+                new.set(id, value);
+                depth
+            }
+            _ => {
+                new.copy(id);
+                let deepest =
+                    || node.operands.iter().map(|&operand| depth(operand)).max().unwrap_or(0);
+                match node.kind {
+                    Kind::Phi if step(nest, id).is_none() => RECURRENCE,
+                    Kind::Phi => 1,
+                    Kind::Apply(operator) if operator.is_wiring() => deepest(),
+                    Kind::Apply(Mul) | Kind::Load(_) => deepest() + 3,
+                    Kind::Apply(_) => deepest() + 1,
+                    _ => 0,
+                }
+            }
+        };
+    })
+}
+
+/// One op of a chain.
+struct Link {
+    /// The operator that the chain is made of.
+    family: Operator,
+    operands: [Id; 2],
+    subtracts: bool,
+}
+
+impl Link {
+    /// Predicates are left as they are.
+    fn at(nest: &Nest, id: Id, uses: &[u32]) -> Option<Self> {
+        let (operator, operands) = nest.applied(id).filter(|_| nest[id].width > 1)?;
+        let (family, operands) = match (operator, operands) {
+            (Add | Sub, &[a, b]) => (Add, [a, b]),
+            (Mul | And | Or | Xor, &[a, b]) => (operator, [a, b]),
+            (Select, &[less, set, clear]) if uses[less.index()] == 1 => {
+                let (least, most) = match nest.applied(less)?.0 {
+                    Compare(Predicate::Slt) => (MinS, MaxS),
+                    Compare(Predicate::Ult) => (MinU, MaxU),
+                    _ => return None,
+                };
+                let compared = &nest[less].operands[..];
+                let family = (compared == [set, clear]).then_some(least);
+                (family.or((compared == [clear, set]).then_some(most))?, [set, clear])
+            }
+            _ => return None,
+        };
+        Some(Self { family, operands, subtracts: operator == Sub })
+    }
+
+    /// How often it reads each operand: a minimum compares it and selects it.
+    fn reads(&self) -> u32 {
+        if matches!(self.family, MinS | MaxS | MinU | MaxU) { 2 } else { 1 }
+    }
+}
+
+fn leaves(root: Id, inner_link: impl Fn(Id) -> Option<Link>) -> Vec<Term> {
+    let (mut pending, mut leaves) = (vec![(root, false)], Vec::new());
+    while let Some((id, negative)) = pending.pop() {
+        match inner_link(id) {
+            Some(Link { operands: [a, b], subtracts, .. }) => {
+                pending.extend([(b, negative != subtracts), (a, negative)]);
+            }
+            None => leaves.push((id, negative)),
+        }
+    }
+    leaves
+}
+
+/// Combines terms, each with its depth, always the two shallowest next. Returns the last depth.
+pub fn combine(new: &mut Builder, operator: Operator, terms: Vec<(u32, Term)>) -> (u32, Id) {
+    let mut serial = 0..;
+    let mut entry = |(depth, term): (u32, Term)| Reverse((depth, serial.next(), term));
+    let mut heap: BinaryHeap<_> = terms.into_iter().map(&mut entry).collect();
+    loop {
+        let Reverse((depth, _, (a, a_negative))) = heap.pop().expect("there is a term");
+        let Some(Reverse((depth, _, (b, b_negative)))) = heap.pop() else {
+            let zero = new.number(new[a].width, 0);
+            return (depth, if a_negative { new.sub(zero, a) } else { a });
+        };
+        let term = match (a_negative, b_negative) {
+            (false, true) => (new.sub(a, b), false),
+            (true, false) => (new.sub(b, a), false),
+            _ => (new.binary(operator, a, b), a_negative),
+        };
+        heap.push(entry((depth + 1, term)));
+    }
+}

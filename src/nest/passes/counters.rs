@@ -1,0 +1,157 @@
+//! Works out a counter's test an iteration early, so that loop control starts from a register.
+//! Also folds each guard into its loop's condition, and fixes what the ranges know while the
+//! counters can still be recognised.
+
+use crate::base::bits_to_count;
+use crate::base::operator::{Operator, Predicate};
+use crate::nest::analysis::induction::{Counter, constant_trips, number};
+use crate::nest::analysis::ranges::Ranges;
+use crate::nest::{Id, Kind, LoopHints, LoopId, Nest, Rewriter};
+
+/// A counter of more bits is not added to and compared in one cycle.
+const WIDEST_SUM: u32 = 16;
+
+pub fn flag_counters(nest: &Nest) -> Option<Nest> {
+    if nest.loops.len() == 1 && nest[LoopId::CALLS].phis.is_empty() {
+        return None;
+    }
+    let ranges = Ranges::of(nest);
+    let counters: Vec<Option<Counter>> =
+        nest.loop_ids().map(|level| Counter::of(nest, level)).collect();
+    let mut flags: Vec<Option<Id>> = vec![None; nest.loops.len()];
+    Some(Rewriter::run(nest, |new, id| {
+        let (node, level) = (&nest[id], nest[id].level);
+        let counter = counters[level.index()].as_ref();
+        let constant = ranges.get(id).and_then(|range| range.as_point()).filter(|_| node.is_pure());
+        match (&node.kind, counter, constant) {
+            (Kind::Enter, ..) => {
+                let always = new.flag(true);
+                new.enter(
+                    always,
+                    LoopHints { trips: constant_trips(nest, level), ..nest[level].hints },
+                );
+            }
+            (Kind::Repeat, ..) => {
+                let mut condition = new.get(nest.condition(level));
+                match counter.zip(flags[level.index()]) {
+                    Some((counter, flag)) => {
+                        let next = test(new, &ranges, level, counter, nest[counter.phi].next());
+                        new.set_next(flag, next);
+                    }
+                    None => {
+                        let guard = new.get(nest.guard(level));
+                        condition = new.and(guard, condition);
+                    }
+                }
+                new.close(level, condition);
+            }
+            (Kind::Phi, ..) => {
+                let (width, signed) = ranges.fit(&[id]);
+                let phi = new.copy_phi(id, width);
+                let whole = new.resize(phi, node.width, signed);
+                new.set(id, whole);
+            }
+            (_, Some(counter), _) if counter.test.0 == id => {
+                let first = test(new, &ranges, level, counter, counter.first);
+                let guard = new.get(nest.guard(level));
+                let first = new.and(guard, first);
+                let flag = new.phi_from(first);
+                new.name(flag, Some(&"more".into()));
+                flags[level.index()] = Some(flag);
+                let value = if counter.test.1 { flag } else { new.not(flag) };
+                new.set(id, value);
+            }
+            (_, _, Some(value)) => {
+                let value = new.number(node.width, value);
+                new.set(id, value);
+            }
+            _ => new.copy(id),
+        }
+    }))
+}
+
+/// The test with the old value `at` in place of the phi. Where the counter is known to land on its
+/// last value, that is an inequality of the few bits that tell the iterations apart.
+fn test(new: &mut Rewriter, ranges: &Ranges, level: LoopId, counter: &Counter, at: Id) -> Id {
+    let nest = new.old;
+    let (Some(reach), Some(step)) = (ranges.reach(level), number(nest, counter.step)) else {
+        return comparison(new, ranges, counter, at);
+    };
+    let (last, iterations) = if reach.exact {
+        let first = new.get(counter.first);
+        (new.offset(first, step * i128::from(reach.repeats)), reach.repeats.saturating_add(1))
+    } else if lands_on_bound(nest, level, counter, step) {
+        let bound = new.get(counter.bound);
+        let most = reach.repeats.saturating_add(1).min(addressed_size(nest, level, counter));
+        (new.offset(bound, -step), most)
+    } else {
+        return comparison(new, ranges, counter, at);
+    };
+    let width = (step.trailing_zeros() + bits_to_count(iterations)).clamp(1, nest[at].width);
+    let (value, last) = match number(new, last) {
+        // Against a constant, the phi itself will do, and the adder leaves the path.
+        Some(last) if at != counter.first => (new.get(counter.phi), new.number(64, last - step)),
+        _ => (new.get(at), last),
+    };
+    let [value, last] = [value, last].map(|whole| new.resize(whole, width, false));
+    new.compare(Predicate::Ne, value, last)
+}
+
+/// The test as a comparison. For the next iteration, a wide sum would lie ahead of it, and so is
+/// counted in a register of its own.
+fn comparison(new: &mut Rewriter, ranges: &Ranges, counter: &Counter, at: Id) -> Id {
+    let is_wide = ranges.fit(&[counter.phi]).0 > WIDEST_SUM;
+    let Some(offset) = counter.offset.filter(|_| is_wide && at != counter.first) else {
+        return counter.holds_at(new, at);
+    };
+    let [first, step, offset, bound] =
+        [counter.first, counter.step, offset, counter.bound].map(|old| new.get(old));
+    let lead = new.add(step, offset);
+    let first = new.add(first, lead);
+    let ahead = new.phi_from(first);
+    new.name(ahead, Some(&"ahead".into()));
+    let next = new.add(ahead, step);
+    new.set_next(ahead, next);
+    new.compare(counter.relation, ahead, bound)
+}
+
+/// Whether the loop is entered only short of its bound, and then steps to it by one.
+fn lands_on_bound(nest: &Nest, level: LoopId, counter: &Counter, step: i128) -> bool {
+    let toward = if step == 1 { Predicate::Ult } else { Predicate::Ugt };
+    if step.abs() != 1
+        || counter.offset != Some(counter.step)
+        || counter.relation.unsigned() != toward
+    {
+        return false;
+    }
+    let is_entry_test = |&(test, holds): &(Id, bool)| {
+        let compares =
+            |relation, a, b| nest.pair(test, Operator::Compare(relation)) == Some((a, b));
+        let (relation, first, bound) = (counter.relation, counter.first, counter.bound);
+        holds && (compares(relation, first, bound) || compares(relation.swapped(), bound, first))
+    };
+    nest.conjuncts(nest.guard(level)).iter().any(is_entry_test)
+}
+
+/// The size of the smallest memory that every iteration addresses with the counter. A loop that
+/// nothing else ends would run out of range if its bound were further off.
+fn addressed_size(nest: &Nest, level: LoopId, counter: &Counter) -> u64 {
+    let phi = counter.phi;
+    let follows_phi = |mut address: Id| {
+        if let Some((Operator::ZeroExtend | Operator::SignExtend, &[narrow])) =
+            nest.applied(address)
+        {
+            address = narrow;
+        }
+        let is_offset = |(a, b): (Id, Id)| {
+            a == phi && nest.is_invariant(b, level) || b == phi && nest.is_invariant(a, level)
+        };
+        address == phi || nest.pair(address, Operator::Add).is_some_and(is_offset)
+    };
+    let accesses =
+        nest.body(level).filter(|&id| nest[id].site().is_some() && nest[id].level == level);
+    let certain = accesses.filter(|&id| nest.implies(nest.guard(level), nest[id].predicate()));
+    let sizes =
+        certain.filter(|&id| follows_phi(nest[id].address())).map(|id| nest.memory(id).size);
+    sizes.min().filter(|_| counter.sole).unwrap_or(u64::MAX)
+}

@@ -1,0 +1,100 @@
+//! Lets a loop that ends on what it loads run ahead of that test, at an iteration a cycle.
+//!
+//! The iterations past the exit load in range, change nothing, and hand on the last real values.
+
+use rustc_hash::FxHashSet;
+
+use super::speculate::copy_in_range;
+use crate::nest::analysis::induction::step;
+use crate::nest::analysis::origins::{Origin, origins};
+use crate::nest::{Id, Kind, LoopId, Nest, Rewriter};
+
+struct Exit {
+    /// The literals of the condition that counters alone decide, and the others.
+    early: Vec<(Id, bool)>,
+    late: Vec<(Id, bool)>,
+    /// The loads that the late ones wait for.
+    awaited: FxHashSet<Id>,
+}
+
+pub fn run_ahead(nest: &Nest) -> Option<Nest> {
+    let (origins, last_uses) = (origins(nest), nest.last_uses());
+    let exits: Vec<Option<Exit>> =
+        nest.loop_ids().map(|level| exit_of(nest, level, &origins)).collect();
+    let mut running = None;
+    Rewriter::run_if(exits.iter().any(Option::is_some), nest, |new, id| {
+        let level = nest[id].level;
+        let Some(exit) = &exits[level.index()] else { return new.copy(id) };
+        match (&nest[id].kind, running) {
+            (Kind::Enter, _) => {
+                new.copy(id);
+                let always = new.flag(true);
+                let phi = new.phi_from(always);
+                new.name(phi, Some(&"running".into()));
+                running = Some(phi);
+            }
+            (Kind::Load(_), _) if exit.awaited.contains(&id) => copy_in_range(new, id),
+            (Kind::Load(_) | Kind::Store(_), Some(running)) => {
+                let predicate = new.get(nest[id].predicate());
+                let predicate = new.and(running, predicate);
+                new.copy_access(id, predicate);
+            }
+            (Kind::Repeat, Some(running)) => {
+                let (always, late) = (new.flag(true), conjunction(new, running, &exit.late));
+                let (condition, stop) = (conjunction(new, always, &exit.early), new.not(late));
+                new.set_next(running, late);
+                let read_after =
+                    nest.body(level).filter(|id| last_uses[id.index()] > nest[level].repeat);
+                let kept: Vec<(Id, Id)> =
+                    read_after.map(|id| (id, keep(new, running, id))).collect();
+                new.close_phis(level);
+                new.repeat(condition, Some(stop));
+                kept.into_iter().for_each(|(id, value)| new.set(id, value));
+            }
+            _ => new.copy(id),
+        }
+    })
+}
+
+fn conjunction(new: &mut Rewriter, start: Id, literals: &[(Id, bool)]) -> Id {
+    literals.iter().fold(start, |all, &(atom, holds)| {
+        let atom = new.get(atom);
+        let literal = if holds { atom } else { new.not(atom) };
+        new.and(all, literal)
+    })
+}
+
+/// The old value `id` as it was in the last iteration that was `running`.
+fn keep(new: &mut Rewriter, running: Id, id: Id) -> Id {
+    let (value, zero) = (new.get(id), new.old[id].width);
+    let zero = new.number(zero, 0);
+    let previous = new.phi_from(zero);
+    let kept = new.select(running, value, previous);
+    new.set_next(previous, kept);
+    kept
+}
+
+fn exit_of(nest: &Nest, level: LoopId, origins: &[Origin]) -> Option<Exit> {
+    let is_innermost = level != LoopId::CALLS && nest[level].children.is_empty();
+    if !is_innermost || nest.body(level).any(|id| nest[id].is_await()) {
+        return None;
+    }
+    let mut exit = Exit { early: Vec::new(), late: Vec::new(), awaited: FxHashSet::default() };
+    for literal in nest.conjuncts(nest.condition(level)) {
+        let (mut pending, mut seen, mut is_late) = (vec![literal.0], FxHashSet::default(), false);
+        while let Some(id) = pending.pop() {
+            if nest.is_invariant(id, level) || step(nest, id).is_some() || !seen.insert(id) {
+                continue;
+            }
+            is_late |= !nest[id].is_pure();
+            if nest[id].site().is_some() {
+                exit.awaited.insert(id);
+            } else {
+                pending.extend(&nest[id].operands);
+            }
+        }
+        if is_late { &mut exit.late } else { &mut exit.early }.push(literal);
+    }
+    let can_go_ahead = |&load: &Id| !origins[nest[load].address().index()].unsteady;
+    (!exit.awaited.is_empty() && exit.awaited.iter().all(can_go_ahead)).then_some(exit)
+}

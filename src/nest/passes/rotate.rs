@@ -1,0 +1,149 @@
+//! Moves a counted loop's test from its top to its bottom, so that no iteration only tests.
+
+use crate::base::operator::Operator;
+use crate::nest::analysis::induction::{Counter, number};
+use crate::nest::{Id, Kind, LoopHints, LoopId, Nest, Rewriter};
+
+/// The most ops that may be copied behind a loop, to do what its last test did besides testing.
+const MOST_COPIED: usize = 2;
+
+pub fn rotate(nest: &Nest) -> Option<Nest> {
+    let last_uses = nest.last_uses();
+    let counter_to_rotate = |level| {
+        Counter::of(nest, level).filter(|counter| {
+            counter.sole
+                && idles_once_failed(nest, level, counter)
+                && copies_little(nest, level, &last_uses)
+        })
+    };
+    let counters: Vec<Option<Counter>> = nest.loop_ids().map(counter_to_rotate).collect();
+    Rewriter::run_if(nest.loops.len() > 1, nest, |new, id| {
+        let level = nest[id].level;
+        match (&nest[id].kind, &counters[level.index()]) {
+            (Kind::Enter, counter) => {
+                let mut guard = new.get(nest.guard(level));
+                if let Some(counter) = counter {
+                    let entered = counter.holds_at(new, counter.first);
+                    guard = new.and(guard, entered);
+                }
+                new.enter(
+                    guard,
+                    LoopHints { conditional: is_conditional(nest, level), trips: None },
+                );
+            }
+            (Kind::Repeat, Some(counter)) => {
+                let again = counter.holds_at(new, nest[counter.phi].next());
+                new.close(level, again);
+                copy_last_test(new, level, counter);
+            }
+            // The test holds in every iteration but that of a loop with no trips.
+            (_, Some(counter)) if counter.test.0 == id => {
+                let entered = counter.holds_at(new, counter.first);
+                let known = if counter.test.1 { entered } else { new.not(entered) };
+                new.set(id, known);
+            }
+            _ => new.copy(id),
+        }
+    })
+}
+
+fn is_conditional(nest: &Nest, level: LoopId) -> bool {
+    let parent = nest[level].parent.unwrap_or(LoopId::CALLS);
+    let parent_goes_on = nest.conjuncts(nest.condition(parent));
+    let varies = |literal: &(Id, bool)| {
+        !nest.is_invariant(literal.0, parent) && !parent_goes_on.contains(literal)
+    };
+    nest.conjuncts(nest.guard(level)).iter().any(varies)
+}
+
+/// Whether the iteration in which the test fails has no effect.
+fn idles_once_failed(nest: &Nest, level: LoopId, counter: &Counter) -> bool {
+    let start = nest[level].enter.index() + 1;
+    let mut known: Vec<Option<bool>> = Vec::new();
+    nest.body(level).all(|id| {
+        let node = &nest[id];
+        let operand = |i: usize| match nest.constant(node.operands[i]) {
+            Some(value) => Some(value.is_one()),
+            None => *known.get(node.operands[i].index().checked_sub(start)?)?,
+        };
+        let decided_by = |value: bool| match [operand(0), operand(1)] {
+            both if both.contains(&Some(value)) => Some(value),
+            [a, b] => a.and(b),
+        };
+        let value = match node.kind {
+            _ if id == counter.test.0 => Some(!counter.test.1),
+            Kind::Load(_) | Kind::Store(_) | Kind::Await(_) | Kind::Enter
+                if operand(0) != Some(false) =>
+            {
+                return false;
+            }
+            _ if node.width != 1 => None,
+            Kind::Apply(Operator::And) => decided_by(false),
+            Kind::Apply(Operator::Or) => decided_by(true),
+            Kind::Apply(Operator::Xor) => operand(0).zip(operand(1)).map(|(a, b)| a != b),
+            Kind::Apply(Operator::Select) => operand(1).filter(|_| operand(1) == operand(2)),
+            _ => None,
+        };
+        known.push(value);
+        true
+    })
+}
+
+fn copies_little(nest: &Nest, level: LoopId, last_uses: &[Id]) -> bool {
+    let start = nest[level].enter.index();
+    let mut needed = vec![false; nest[level].repeat.index() - start];
+    let mut copied = 0;
+    for id in nest.body(level).rev() {
+        let is_needed = needed[id.index() - start] || last_uses[id.index()] > nest[level].repeat;
+        if let Some((operator, operands)) = nest.applied(id).filter(|_| is_needed) {
+            copied += usize::from(!operator.is_wiring() && nest[id].width > 1);
+            for position in operands.iter().filter_map(|operand| operand.index().checked_sub(start))
+            {
+                needed[position] = true;
+            }
+        }
+    }
+    copied <= MOST_COPIED
+}
+
+/// Gives the loop's values what they were when its test failed.
+fn copy_last_test(new: &mut Rewriter, level: LoopId, counter: &Counter) {
+    let nest = new.old;
+    let entered = counter.holds_at(new, counter.first);
+    let known_end = counter.constant_reach(nest).and_then(|reach| {
+        Some(number(nest, counter.first)? + number(nest, counter.step)? * i128::from(reach.repeats))
+    });
+    let mut end_value = |phi: Id| match known_end {
+        Some(end) if phi == counter.phi => new.number(nest[phi].width, end),
+        _ => {
+            let (next, first) = (new.get(nest[phi].next()), new.first_of(phi));
+            new.select(entered, next, first)
+        }
+    };
+    let ends: Vec<(Id, Id)> = nest[level].phis.iter().map(|&phi| (phi, end_value(phi))).collect();
+    ends.into_iter().for_each(|(phi, end)| new.set(phi, end));
+    for id in nest.body(level) {
+        let value = match nest[id].kind {
+            _ if id == counter.test.0 => new.flag(!counter.test.1),
+            Kind::Phi if nest[id].level != level => new.first_of(id),
+            Kind::Load(_) | Kind::Await(_) => new.number(nest[id].width, 0),
+            Kind::Apply(_) => {
+                new.copy(id);
+                continue;
+            }
+            _ => continue,
+        };
+        new.set(id, value);
+    }
+}
+
+impl Counter {
+    /// The test in the new nest, with the old value `at` in place of the phi.
+    pub(super) fn holds_at(&self, new: &mut Rewriter, at: Id) -> Id {
+        let (mut tested, bound) = (new.get(at), new.get(self.bound));
+        if let Some(offset) = self.offset.map(|offset| new.get(offset)) {
+            tested = new.add(tested, offset);
+        }
+        new.compare(self.relation, tested, bound)
+    }
+}

@@ -1,0 +1,36 @@
+//! Lets a load from a read-only memory go ahead of a predicate that waits for a recurrence.
+
+use crate::base::bits::Bits;
+use crate::base::operator::Predicate;
+use crate::nest::analysis::origins::origins;
+use crate::nest::{Id, Kind, Nest, Rewriter};
+
+pub fn speculate(nest: &Nest) -> Option<Nest> {
+    let origins = origins(nest);
+    let is_read_only = |accesses: &Vec<Id>| !accesses.iter().any(|&id| nest[id].is_store());
+    let read_only: Vec<bool> = nest.accesses().iter().map(is_read_only).collect();
+    let gains = |id: Id| {
+        let node = &nest[id];
+        let is_late = |value: Id| origins[value.index()].late && nest[value].level == node.level;
+        matches!(node.kind, Kind::Load(site) if read_only[site.memory])
+            && is_late(node.predicate())
+            && !is_late(node.address())
+            && !origins[node.address().index()].unsteady
+    };
+    Rewriter::run_if(nest.ids().any(gains), nest, |new, id| {
+        if gains(id) { copy_in_range(new, id) } else { new.copy(id) }
+    })
+}
+
+/// Copies a load so that it happens whenever its address is in range.
+pub fn copy_in_range(new: &mut Rewriter, load: Id) {
+    let address = new.get(new.old[load].address());
+    let (last, width) = (Bits::new(64, new.old.memory(load).size - 1), new[address].width);
+    let in_range = if last.significant_bits() > width {
+        new.flag(true)
+    } else {
+        let last = new.bits(last.resize(width));
+        new.compare(Predicate::Ule, address, last)
+    };
+    new.copy_access(load, in_range);
+}

@@ -1,0 +1,42 @@
+//! The limit on what products and divisions grow into, checked before any is taken apart.
+
+use super::{divide, multiply};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::limits::ARITHMETIC_STEPS;
+use crate::base::operator::Operator;
+use crate::nest::analysis::ranges::Ranges;
+use crate::nest::{Id, Nest};
+use crate::target::Target;
+
+/// A product counts its partial products, and a division the bits of its dividend.
+pub fn check(nest: &Nest, target: &Target) -> Result<(), Diagnostic> {
+    let first_past_limit = |bits: &dyn Fn(Id) -> u32| {
+        let mut total = 0;
+        nest.ids().find(|&id| {
+            total += u64::from(steps(nest, id, bits, target));
+            total > ARITHMETIC_STEPS
+        })
+    };
+    // Ranges take time to find, and can only lower the count.
+    let culprit = first_past_limit(&|id| nest[id].width).and_then(|_| {
+        let ranges = Ranges::of(nest);
+        first_past_limit(&|id| ranges.fit(&[id]).0)
+    });
+    let Some(id) = culprit else { return Ok(()) };
+    let message =
+        format!("products and divisions take more than {ARITHMETIC_STEPS} steps up to here");
+    Err(Diagnostic::error(nest[id].span, message).with_help("in a loop, one op serves many values"))
+}
+
+fn steps(nest: &Nest, id: Id, bits: &dyn Fn(Id) -> u32, target: &Target) -> u32 {
+    match nest.applied(id) {
+        Some((Operator::Mul, factors)) if nest[id].width <= multiply::WIDEST => {
+            factors.iter().map(|&factor| bits(factor).div_ceil(target.dsp_width)).product()
+        }
+        Some((operator, operands)) if operator.is_division() => {
+            let is_shift = nest.constant(operands[1]).is_some_and(|k| k.exact_log2().is_some());
+            if is_shift { 0 } else { bits(operands[0]).min(divide::WIDEST_PIPELINED) }
+        }
+        _ => 0,
+    }
+}
