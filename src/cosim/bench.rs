@@ -2,14 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use super::case::Case;
-use super::device::Device;
 use super::options::{Conditions, FULL_ROUND, RunOptions};
-use super::outcome::Outcome;
-use super::run::{BLIND_PATIENCE, Plan, Trace};
-use super::series::Series;
-use super::stimulus::{self, Findings, OUTPUT_TOKENS};
-use super::vectors::{self, Vectors};
+use super::running::device::Device;
+use super::running::run::{BLIND_PATIENCE, Plan, Trace};
+use super::stimulus::case::Case;
+use super::stimulus::random::{self, Findings, OUTPUT_TOKENS};
+use super::stimulus::vectors::{self, Vectors};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::error::Error;
 use crate::base::limits::SIMULATED_WORDS;
@@ -69,11 +67,6 @@ impl<'c> Bench<'c> {
         if self.vectors.is_some() { 1..=1 } else { FULL_ROUND..=FULL_ROUND }
     }
 
-    /// Runs until one fails. `default_runs` counts when the options name no number.
-    pub fn run(&self, device: &mut dyn Device, default_runs: RangeInclusive<u32>) -> Outcome {
-        Series::new(self, device).run(self.options.runs.map_or(default_runs, |runs| runs..=runs))
-    }
-
     /// Repeats one run, and shows each settled cycle to `observer`.
     pub fn replay(
         &self,
@@ -98,7 +91,7 @@ impl<'c> Bench<'c> {
     ) -> (Case<'_>, Findings) {
         let Some(vectors) = &self.vectors else {
             let reference = reference.expect("`new` refuses a run with nothing to compare");
-            let (draw, findings) = stimulus::search(
+            let (draw, findings) = random::search(
                 reference,
                 &self.interface,
                 conditions.seed,

@@ -1,37 +1,28 @@
 //! Drives the reference, the model and Verilator, and compares them.
 //!
-//! A `series` takes inputs from `vectors` or `stimulus`, has `run` step a `device` against the
-//! `environment`, and has `verdict` compare. `waits`, `explanation` and `cure` say why a run stopped.
+//! A `bench` holds a circuit with its source. A `series` takes inputs from `stimulus`, has `running`
+//! step the model or a `lockstep` device, and has `diagnosis` judge each run for the `outcome`.
 
-pub mod activity;
 mod bench;
-mod case;
-mod coverage;
-mod cure;
-mod device;
-mod environment;
-mod explanation;
+mod diagnosis;
 mod lockstep;
 pub mod notation;
 mod options;
 mod outcome;
-mod run;
+mod recording;
+mod running;
 mod series;
 mod stimulus;
 #[cfg(test)]
 mod tests;
-mod vectors;
-mod verdict;
-mod waits;
-pub mod waves;
 
 use crate::base::error::Error;
 use crate::compile::Circuit;
 pub use bench::Bench;
-pub use device::{Device, Fault};
 pub use lockstep::{Check, CheckOptions, check};
-pub use options::{DEFAULT_MAX_CYCLES, FULL_ROUND, RunOptions};
+pub use options::{DEFAULT_MAX_CYCLES, RunOptions};
 pub use outcome::{JSON_VERSION, Outcome};
+pub use recording::{activity, waves};
 
 /// Runs a circuit in the built-in cycle model, and compares what comes out with the vector file's
 /// outputs, or else with what the source gives as written. It needs no outside program.

@@ -4,12 +4,12 @@ use std::fmt::{self, Write};
 
 use serde::Serialize;
 
-use super::coverage::Gap;
-use super::explanation::{Explanation, shortened};
+use super::diagnosis::coverage::Gap;
+use super::diagnosis::explanation::{Explanation, shortened};
+use super::diagnosis::verdict::{Failure, Kind};
 use super::notation::{Listing, Values, token};
 use super::options::Conditions;
-use super::run::Trace;
-use super::verdict::{Failure, Kind};
+use super::running::run::Trace;
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Severity, Source};
 use crate::compile::Circuit;

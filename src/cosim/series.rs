@@ -3,15 +3,16 @@
 use std::ops::RangeInclusive;
 
 use super::bench::Bench;
-use super::case::Case;
-use super::coverage::Coverage;
-use super::device::Device;
-use super::explanation::{self, Explanation};
+use super::diagnosis::coverage::Coverage;
+use super::diagnosis::explanation::{self, Explanation};
+use super::diagnosis::verdict::{Comparison, Failure, Kind};
+use super::notation;
 use super::options::Conditions;
 use super::outcome::{Outcome, Problem, RunSummary, Status};
-use super::run::{Ending, Trace};
-use super::verdict::{Comparison, Failure, Kind};
-use super::{notation, stimulus};
+use super::running::device::Device;
+use super::running::run::{Ending, Trace};
+use super::stimulus::case::Case;
+use super::stimulus::random;
 use crate::base::diagnostic::{Diagnostic, Source};
 use crate::model::Model;
 use crate::reference::{Reference, Stop};
@@ -22,7 +23,14 @@ const MOST_FRUITLESS_SEARCHES: usize = 2;
 const CHEAP_CYCLES: u64 = 50_000;
 const CHEAP_SET_ASIDE: usize = 16;
 
-pub struct Series<'a> {
+impl Bench<'_> {
+    /// Runs until one fails. `default_runs` counts when the options name no number.
+    pub fn run(&self, device: &mut dyn Device, default_runs: RangeInclusive<u32>) -> Outcome {
+        Series::new(self, device).run(self.options.runs.map_or(default_runs, |runs| runs..=runs))
+    }
+}
+
+struct Series<'a> {
     bench: &'a Bench<'a>,
     source: &'a Source,
     reference: Option<Reference<'a>>,
@@ -35,7 +43,7 @@ pub struct Series<'a> {
 }
 
 impl<'a> Series<'a> {
-    pub fn new(bench: &'a Bench<'a>, device: &'a mut dyn Device) -> Self {
+    fn new(bench: &'a Bench<'a>, device: &'a mut dyn Device) -> Self {
         let (source, reference) = (&bench.circuit.source, bench.reference());
         let outcome = Outcome::new(bench.circuit, bench.vectors.is_none());
         Self {
@@ -51,7 +59,7 @@ impl<'a> Series<'a> {
     }
 
     /// Stops at the first run that fails, and goes past the least number only while runs are cheap.
-    pub fn run(mut self, runs: RangeInclusive<u32>) -> Outcome {
+    fn run(mut self, runs: RangeInclusive<u32>) -> Outcome {
         let mut given = None;
         for run in 0..*runs.end() {
             if run >= *runs.start() && !self.has_been_cheap() {
@@ -151,7 +159,7 @@ impl<'a> Series<'a> {
 
     fn is_excused(&self, failure: &Failure, case: &Case) -> bool {
         let strays = |reference: &Reference| {
-            reference.strays_out_of_range(&case.stimulus, stimulus::budget(reference))
+            reference.strays_out_of_range(&case.stimulus, random::budget(reference))
         };
         failure.is_excusable
             || failure.kind == Kind::OutOfRange && self.reference.as_ref().is_some_and(strays)

@@ -2,9 +2,15 @@
 
 use askama::Template;
 
-use super::library::Unit;
 use super::text::Text;
 use super::types::Types;
+
+/// One module's text.
+#[derive(Clone, Debug)]
+pub struct Unit {
+    pub name: String,
+    pub text: Text,
+}
 
 /// Everything that is written, each part before its first user. The template ends before the units.
 #[derive(Template)]

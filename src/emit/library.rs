@@ -3,19 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::cell::Cell;
-use super::files::Parts;
-use super::text::Text;
+use super::files::{Parts, Unit};
 use super::types::Types;
 use crate::base::diagnostic::{Source, Span};
 use crate::base::types::Type;
 use crate::interface::names::{self, Scope};
-
-/// One module's text.
-#[derive(Clone, Debug)]
-pub struct Unit {
-    pub name: String,
-    pub text: Text,
-}
 
 /// Generated modules, types and instances have a double underscore in their names, and generated
 /// wires never do, so only ports can clash with them. `scope` therefore holds every port.

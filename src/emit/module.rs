@@ -7,8 +7,9 @@ use askama::Template;
 
 use super::cell::Cell;
 use super::expression::{Form, Value, form};
+use super::files::Unit;
 use super::instance::{Instance, Parameters, Pin, write_pins};
-use super::library::{Library, Unit};
+use super::library::Library;
 use super::text::{Text, put};
 use super::types::Declared;
 use crate::base::diagnostic::Span;

@@ -1,13 +1,27 @@
 //! Verilator's model of a module, seen at its ports.
 
 use super::protocol::{Monitor, has_unguarded_lazy_fork};
-use super::{Wires, mismatch};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::compile::Circuit;
-use crate::cosim::{Device, Fault};
+use crate::cosim::running::device::{Device, Fault};
 use crate::interface::{ChannelPort, Interface};
 use crate::model::{Model, Pin};
-use crate::verilator::{Bench, Library, Simulator};
+use crate::verilator::{Bench, Library, Simulator, Slot};
+
+/// Where a channel's signals lie on the bench's buses.
+#[derive(Clone, Copy)]
+pub struct Wires {
+    pub valid: Slot,
+    pub ready: Slot,
+    pub data: Slot,
+}
+
+impl Wires {
+    fn read(self, simulator: &Simulator) -> Pin {
+        let (valid, ready) = (simulator.flag(self.valid), simulator.flag(self.ready));
+        Pin { valid, ready, data: simulator.get(self.data) }
+    }
+}
 
 pub struct Port {
     pub name: String,
@@ -134,6 +148,10 @@ impl Device for Hardware<'_> {
     fn model(&self) -> Option<&Model<'_>> {
         None
     }
+}
+
+pub fn mismatch(span: Span, message: String) -> Fault {
+    Fault::Rtl(Diagnostic::error(span, message))
 }
 
 fn stopped(printed: String) -> Fault {

@@ -8,14 +8,15 @@ mod tests;
 
 use std::path::PathBuf;
 
-use super::{Bench, Device, FULL_ROUND, Fault, Outcome, RunOptions, waves};
-use crate::base::bits::Bits;
-use crate::base::diagnostic::{Diagnostic, Span, excerpt};
+use super::bench::Bench;
+use super::options::{FULL_ROUND, RunOptions};
+use super::outcome::Outcome;
+use super::recording::waves;
+use super::running::device::Device;
 use crate::base::error::Error;
 use crate::compile::Circuit;
 use crate::emit::{self, Rtl};
-use crate::model::Pin;
-use crate::verilator::{self, Cache, Simulator, Slot, Sources, Verilator};
+use crate::verilator::{self, Cache, Sources, Verilator};
 use hardware::Hardware;
 use pair::Pair;
 
@@ -104,32 +105,5 @@ impl Check<'_> {
         outcome.warnings.extend(warnings);
         let waves = self.records_waves.then(|| waves::record(&self.bench, &outcome, device));
         Checked { outcome, waves }
-    }
-}
-
-/// Where a channel's signals lie on the bench's buses.
-#[derive(Clone, Copy)]
-struct Wires {
-    valid: Slot,
-    ready: Slot,
-    data: Slot,
-}
-
-impl Wires {
-    fn read(self, simulator: &Simulator) -> Pin {
-        let (valid, ready) = (simulator.flag(self.valid), simulator.flag(self.ready));
-        Pin { valid, ready, data: simulator.get(self.data) }
-    }
-}
-
-fn mismatch(span: Span, message: String) -> Fault {
-    Fault::Rtl(Diagnostic::error(span, message))
-}
-
-fn shown(value: &Bits) -> String {
-    if value.width() <= u64::BITS {
-        value.to_string()
-    } else {
-        excerpt(format_args!("0x{value:x}"))
     }
 }

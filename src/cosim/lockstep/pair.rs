@@ -1,11 +1,10 @@
 //! The model and Verilator as one device, compared on every channel in every cycle.
 
-use super::hardware::Hardware;
-use super::protocol::Monitor;
-use super::{Wires, mismatch, shown};
+use super::hardware::{Hardware, Wires, mismatch};
+use super::protocol::{Monitor, shown};
 use crate::base::count;
 use crate::base::diagnostic::Diagnostic;
-use crate::cosim::{Device, Fault};
+use crate::cosim::running::device::{Device, Fault};
 use crate::emit::Rtl;
 use crate::graph::flat::{Flat, FlatChannel};
 use crate::model::{Model, Pin};

@@ -1,6 +1,7 @@
 //! The rule that a token, once offered, stays until it is taken.
 
 use crate::base::bits::Bits;
+use crate::base::diagnostic::excerpt;
 use crate::compile::Circuit;
 use crate::graph::flat::Flat;
 use crate::graph::{Function, Graph, Op};
@@ -25,7 +26,7 @@ impl Monitor {
         let change = match std::mem::replace(&mut self.0[channel], waits) {
             Some(_) if !pin.valid => "valid fell".to_owned(),
             Some(held) if held != pin.data => {
-                format!("data changed from {} to {}", super::shown(&held), super::shown(&pin.data))
+                format!("data changed from {} to {}", shown(&held), shown(&pin.data))
             }
             _ => return Ok(()),
         };
@@ -55,6 +56,15 @@ pub fn exempt_channels(flat: &Flat, buffers: BufferStrategy) -> Vec<bool> {
         }
     }
     exempt
+}
+
+/// A value for a message: decimal, or hexadecimal and cut short if it is wider than a word.
+pub fn shown(value: &Bits) -> String {
+    if value.width() <= u64::BITS {
+        value.to_string()
+    } else {
+        excerpt(format_args!("0x{value:x}"))
+    }
 }
 
 #[cfg(test)]

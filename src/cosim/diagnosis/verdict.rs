@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::device::Fault;
-use super::notation::spelled;
-use super::run::{Ending, Plan, Trace};
 use super::waits::{Cause, Waits};
 use crate::base::bits::Bits;
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Span};
+use crate::cosim::notation::spelled;
+use crate::cosim::running::device::Fault;
+use crate::cosim::running::run::{Ending, Plan, Trace};
 use crate::graph::{Function, Op};
 use crate::interface::ChannelPort;
 use crate::model::Model;

@@ -4,11 +4,11 @@ use std::io;
 
 use vcd::{IdCode, TimescaleUnit, Value, Writer};
 
-use super::bench::Bench;
-use super::device::Device;
-use super::outcome::Outcome;
 use crate::base::bits::Bits;
 use crate::base::types::Type;
+use crate::cosim::bench::Bench;
+use crate::cosim::outcome::Outcome;
+use crate::cosim::running::device::Device;
 use crate::graph::flat::Flat;
 use crate::interface::names::{Scope, spell};
 use crate::model::Pin;

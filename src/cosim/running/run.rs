@@ -2,7 +2,7 @@
 
 use super::device::{Device, Fault};
 use super::environment::{Environment, Record, Traffic};
-use super::options::Conditions;
+use crate::cosim::options::Conditions;
 use crate::interface::Interface;
 use crate::model::{Pin, Snapshot};
 use crate::reference::Tokens;

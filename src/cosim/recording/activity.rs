@@ -1,8 +1,8 @@
 //! What channels and pipeline stages do in a run, for reports.
 
-use super::bench::Bench;
-use super::outcome::Outcome;
 use crate::base::bits::Bits;
+use crate::cosim::bench::Bench;
+use crate::cosim::outcome::Outcome;
 use crate::graph::pipeline::SignalId;
 use crate::model::Model;
 

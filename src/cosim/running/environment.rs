@@ -2,9 +2,9 @@
 //!
 //! Everything that it drives is registered, and in cycle 0 nothing is valid or ready.
 
-use super::options::Conditions;
 use crate::base::bits::{Bits, word_mask};
 use crate::base::diagnostic::Diagnostic;
+use crate::cosim::options::Conditions;
 use crate::graph::flat::address_fault;
 use crate::interface::{Access, Interface, Role};
 use crate::model::Pin;

@@ -2,14 +2,15 @@
 
 use serde::Serialize;
 
-use super::cure;
-use super::run::{Ending, Plan, Trace};
+use super::repair;
+use super::stopped::StoppedRun;
 use super::verdict::{Failure, Inside, Kind};
 use super::waits::{Cause, Wait};
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Source};
 use crate::compile::{self, Circuit, Options};
-use crate::graph::flat::{Flat, FlatNode};
+use crate::cosim::running::run::{Ending, Plan, Trace};
+use crate::graph::flat::FlatNode;
 use crate::graph::{Compute, Op, Purpose};
 use crate::interface::Interface;
 use crate::interface::Role;
@@ -41,7 +42,7 @@ pub fn explain(
         }
         return Explanation::default();
     };
-    // A report on the graph as written has the user's own ops in it, and its cure fits the source.
+    // A report on the graph as written has the user's own ops in it, and its repair fits the source.
     if !matches!(trace.ending, Ending::Limit { .. })
         && let Some(plain) = as_written(circuit, plan.interface)
         && let Ok(mut plain_model) = Model::new(&plain.design, plain.top, plan.interface)
@@ -51,11 +52,11 @@ pub fn explain(
         if matches!(plain_trace.ending, Ending::Repeats(_) | Ending::Silent)
             && tokens(&plain_trace) <= tokens(trace)
         {
-            return Scene { circuit: &plain, plan, trace: &plain_trace, model: &plain_model }
+            return StoppedRun { circuit: &plain, plan, trace: &plain_trace, model: &plain_model }
                 .explain(output, trace, failure);
         }
     }
-    Scene { circuit, plan, trace, model }.explain(output, trace, failure)
+    StoppedRun { circuit, plan, trace, model }.explain(output, trace, failure)
 }
 
 /// The same source with no optimization, if that gives the same ports.
@@ -106,16 +107,8 @@ fn headline(failure: &mut Failure, trace: &Trace) {
     }
 }
 
-/// A model that has stopped.
-pub struct Scene<'a> {
-    pub circuit: &'a Circuit,
-    pub plan: &'a Plan<'a>,
-    pub trace: &'a Trace,
-    pub model: &'a Model<'a>,
-}
-
-impl Scene<'_> {
-    /// `failed` is the run to report, which this scene may only stand in for.
+impl StoppedRun<'_> {
+    /// `failed` is the run to report, which this one may only stand in for.
     fn explain(&self, output: usize, failed: &Trace, failure: &mut Failure) -> Explanation {
         let inside = Inside::of(self.model, self.trace);
         let (chain, cycle_start) = inside.waits.chain(inside.outputs[output]);
@@ -130,7 +123,7 @@ impl Scene<'_> {
         match cause {
             Cause::Deadlock => {
                 failure.diagnostic = self.mark(failure.diagnostic.clone(), chain);
-                failure.diagnostic.help = cure::find(self, chain);
+                failure.diagnostic.help = repair::find(self, chain);
             }
             Cause::Starved => {
                 failure.diagnostic.help = chain.last().and_then(|wait| self.starvation(wait))
@@ -144,10 +137,6 @@ impl Scene<'_> {
             left_over: shortened(left_over),
             moving: shortened(moving),
         }
-    }
-
-    pub fn flat(&self) -> &Flat<'_> {
-        self.model.flat()
     }
 
     fn source(&self) -> &Source {

@@ -1,11 +1,11 @@
 //! Finds a change that ends a deadlock, by trying changes in the model.
 
-use super::explanation::Scene;
-use super::run::{Ending, Plan, Trace};
+use super::stopped::StoppedRun;
 use super::waits::Wait;
 use crate::base::bits::Bits;
 use crate::base::count;
 use crate::base::limits::BUFFER_SLOTS;
+use crate::cosim::running::run::{Ending, Plan, Trace};
 use crate::graph::{Buffer, BufferKind, Op, Purpose};
 use crate::model::Model;
 
@@ -30,49 +30,52 @@ impl Progress {
     }
 }
 
-pub fn find(scene: &Scene, cycle: &[Wait]) -> Option<String> {
-    more_slots(scene, cycle).or_else(|| initial_token(scene, cycle))
+pub fn find(stopped: &StoppedRun, cycle: &[Wait]) -> Option<String> {
+    more_slots(stopped, cycle).or_else(|| initial_token(stopped, cycle))
 }
 
 /// The written buffer that produces a channel.
-fn written_buffer<'a>(scene: &'a Scene, channel: usize) -> Option<&'a Buffer> {
-    match scene.flat().producer(channel).op {
+fn written_buffer<'a>(stopped: &'a StoppedRun, channel: usize) -> Option<&'a Buffer> {
+    match stopped.flat().producer(channel).op {
         Op::Buffer(buffer) if buffer.purpose == Purpose::Written => Some(buffer),
         _ => None,
     }
 }
 
 /// The results of written buffers come first: changing a number there is the smallest edit.
-fn candidates(scene: &Scene, cycle: &[Wait], is_blocked: bool) -> Vec<usize> {
+fn candidates(stopped: &StoppedRun, cycle: &[Wait], is_blocked: bool) -> Vec<usize> {
     let mut channels: Vec<usize> = cycle
         .iter()
         .filter(|wait| wait.is_blocked == is_blocked)
         .map(|wait| wait.channel)
         .collect();
     channels.sort_by_key(|&channel| {
-        (written_buffer(scene, channel).is_none(), scene.flat().channels[channel].name.is_none())
+        (
+            written_buffer(stopped, channel).is_none(),
+            stopped.flat().channels[channel].name.is_none(),
+        )
     });
     channels.truncate(MOST_CANDIDATES);
     channels
 }
 
 /// Runs the design again with one more buffer.
-fn attempt(scene: &Scene, plan: &Plan, channel: usize, buffer: Buffer) -> Option<Progress> {
-    let (flat, mut design) = (scene.flat(), scene.circuit.design.clone());
+fn attempt(stopped: &StoppedRun, plan: &Plan, channel: usize, buffer: Buffer) -> Option<Progress> {
+    let (flat, mut design) = (stopped.flat(), stopped.circuit.design.clone());
     let channel = &flat.channels[channel];
     design.functions[flat.scopes[channel.scope].function]
         .graph_mut()?
         .insert_after(channel.id, Op::Buffer(buffer));
-    let trace = plan.run(&mut Model::new(&design, scene.circuit.top, plan.interface).ok()?);
+    let trace = plan.run(&mut Model::new(&design, stopped.circuit.top, plan.interface).ok()?);
     (!matches!(trace.ending, Ending::Fault(_))).then(|| Progress::of(plan, &trace))
 }
 
-fn more_slots(scene: &Scene, cycle: &[Wait]) -> Option<String> {
-    let (plan, before) = (scene.plan, Progress::of(scene.plan, scene.trace));
+fn more_slots(stopped: &StoppedRun, cycle: &[Wait]) -> Option<String> {
+    let (plan, before) = (stopped.plan, Progress::of(stopped.plan, stopped.trace));
     let progress = |channel, slots| {
-        attempt(scene, plan, channel, Buffer::new(BufferKind::Fifo, slots, Purpose::Written))
+        attempt(stopped, plan, channel, Buffer::new(BufferKind::Fifo, slots, Purpose::Written))
     };
-    let tried = candidates(scene, cycle, true)
+    let tried = candidates(stopped, cycle, true)
         .into_iter()
         .rev()
         .filter_map(|channel| Some((progress(channel, BUFFER_SLOTS)?, channel)));
@@ -89,8 +92,8 @@ fn more_slots(scene: &Scene, cycle: &[Wait]) -> Option<String> {
         *(if is_enough(middle) { &mut enough } else { &mut too_few }) = middle;
     }
 
-    let (value, line) = located(scene, channel);
-    let edit = match written_buffer(scene, channel) {
+    let (value, line) = located(stopped, channel);
+    let edit = match written_buffer(stopped, channel) {
         Some(buffer) if buffer.kind == BufferKind::Fifo => {
             format!("make that `buffer [{}] fifo`", buffer.slots + enough)
         }
@@ -107,23 +110,23 @@ fn more_slots(scene: &Scene, cycle: &[Wait]) -> Option<String> {
     ))
 }
 
-fn initial_token(scene: &Scene, cycle: &[Wait]) -> Option<String> {
+fn initial_token(stopped: &StoppedRun, cycle: &[Wait]) -> Option<String> {
     // The tokens due were worked out for the ring without one, so they set no bound here.
-    let room = scene.plan.room.iter().map(|room| room + 64).collect();
+    let room = stopped.plan.room.iter().map(|room| room + 64).collect();
     let plan = Plan {
         room,
-        max_cycles: scene.plan.max_cycles.min(scene.trace.last_cycle + 100_000),
-        ..scene.plan.clone()
+        max_cycles: stopped.plan.max_cycles.min(stopped.trace.last_cycle + 100_000),
+        ..stopped.plan.clone()
     };
-    let before = Progress::of(&plan, scene.trace);
-    let trials = candidates(scene, cycle, false)
+    let before = Progress::of(&plan, stopped.trace);
+    let trials = candidates(stopped, cycle, false)
         .into_iter()
         .flat_map(|channel| [(channel, 0), (channel, 1)]);
     trials.into_iter().find_map(|(channel, number)| {
-        let initial = vec![Bits::new(scene.flat().channels[channel].ty.width(), number)];
-        let after = attempt(scene, &plan, channel, Buffer { initial, ..Buffer::new(BufferKind::Seq, 1, Purpose::Written) })?;
-        let (value, line) = located(scene, channel);
-        let edit = match written_buffer(scene, channel) {
+        let initial = vec![Bits::new(stopped.flat().channels[channel].ty.width(), number)];
+        let after = attempt(stopped, &plan, channel, Buffer { initial, ..Buffer::new(BufferKind::Seq, 1, Purpose::Written) })?;
+        let (value, line) = located(stopped, channel);
+        let edit = match written_buffer(stopped, channel) {
             Some(buffer) if buffer.kind == BufferKind::Seq && buffer.initial.is_empty() => "give that buffer",
             _ => "put a `buffer [1] seq` on it with",
         };
@@ -137,8 +140,11 @@ fn initial_token(scene: &Scene, cycle: &[Wait]) -> Option<String> {
     })
 }
 
-fn located(scene: &Scene, channel: usize) -> (String, usize) {
-    (scene.flat().describe(channel), scene.circuit.source.line(scene.flat().channels[channel].span))
+fn located(stopped: &StoppedRun, channel: usize) -> (String, usize) {
+    (
+        stopped.flat().describe(channel),
+        stopped.circuit.source.line(stopped.flat().channels[channel].span),
+    )
 }
 
 fn further(before: Progress, after: Progress) -> String {

@@ -1,0 +1,8 @@
+//! What a finished run shows: whether it was right, why it stopped, and what it left untested.
+
+pub mod coverage;
+pub mod explanation;
+mod repair;
+mod stopped;
+pub mod verdict;
+mod waits;

@@ -1,0 +1,5 @@
+//! One run: a `device` is stepped against the `environment` that drives its ports.
+
+pub mod device;
+pub mod environment;
+pub mod run;

@@ -1,0 +1,5 @@
+//! The inputs of a run and the results expected on them, from a vector file or drawn at random.
+
+pub mod case;
+pub mod random;
+pub mod vectors;
