@@ -4,7 +4,6 @@ use std::hash::BuildHasher;
 use std::ops::Deref;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use smallvec::SmallVec;
 
 use super::{Id, Kind, Loop, LoopHints, LoopId, Memory, Nest, Node, layout, logic};
 use crate::base::Name;
@@ -63,24 +62,23 @@ impl Builder {
     }
 
     /// Appends a node as it is.
-    pub fn push(&mut self, kind: Kind, operands: &[Id], width: u32) -> Id {
+    pub fn push(&mut self, kind: Kind, width: u32) -> Id {
         let (level, span) = (self.level, self.span);
-        let node =
-            Node { kind, operands: SmallVec::from_slice(operands), width, level, name: None, span };
+        let node = Node { kind, width, level, name: None, span };
         self.nest.nodes.push(node);
         Id::new(self.nest.nodes.len() - 1)
     }
 
-    pub(super) fn intern(&mut self, kind: Kind, operands: &[Id], width: u32) -> Id {
-        let mut key = FxBuildHasher.hash_one((&kind, operands, width)) as u32;
+    pub(super) fn intern(&mut self, kind: Kind, width: u32) -> Id {
+        let mut key = FxBuildHasher.hash_one((&kind, width)) as u32;
         while let Some(&id) = self.known.get(&key) {
             let node = &self[id];
-            if node.width == width && node.operands[..] == *operands && node.kind == kind {
+            if node.width == width && node.kind == kind {
                 return id;
             }
             key = key.wrapping_add(1);
         }
-        let id = self.push(kind, operands, width);
+        let id = self.push(kind, width);
         self.known.insert(key, id);
         id
     }
@@ -98,24 +96,23 @@ impl Builder {
     }
 
     pub fn input(&mut self, index: usize, width: u32) -> Id {
-        self.push(Kind::Input(index), &[], width)
+        self.push(Kind::Input(index), width)
     }
 
-    pub fn output(&mut self, index: usize, value: Option<Id>) {
-        self.push(Kind::Output(index), value.as_slice(), 0);
+    pub fn output(&mut self, output: usize, value: Option<Id>) {
+        self.push(Kind::Output { output, value }, 0);
     }
 
     pub fn enter(&mut self, guard: Id, hints: LoopHints) {
         let parent = (!self.loops.is_empty()).then_some(self.level);
         self.level = LoopId::new(self.loops.len());
-        let enter = self.push(Kind::Enter, &[guard], 0);
+        let enter = self.push(Kind::Enter { guard }, 0);
         let (children, phis) = (Vec::new(), Vec::new());
         self.nest.loops.push(Loop { parent, children, enter, repeat: enter, phis, hints });
     }
 
     pub fn repeat(&mut self, condition: Id, stop: Option<Id>) {
-        let operands: SmallVec<[Id; 2]> = std::iter::once(condition).chain(stop).collect();
-        let repeat = self.push(Kind::Repeat, &operands, 0);
+        let repeat = self.push(Kind::Repeat { condition, stop }, 0);
         let closed = &mut self.nest.loops[self.level.index()];
         closed.repeat = repeat;
         self.level = closed.parent.unwrap_or(LoopId::CALLS);
@@ -124,8 +121,8 @@ impl Builder {
     /// A phi of `level`, which is still open. It keeps its value until `set_next`.
     pub fn phi(&mut self, level: LoopId, first: Option<Id>, width: u32) -> Id {
         let id = Id::new(self.nodes.len());
-        let operands: SmallVec<[Id; 2]> = std::iter::once(id).chain(first).collect();
-        self.push(Kind::Phi, &operands, width);
+
+        self.push(Kind::Phi { first, next: id }, width);
         self.nest.nodes[id.index()].level = level;
         id
     }
@@ -137,12 +134,12 @@ impl Builder {
 
     pub fn set_next(&mut self, phi: Id, next: Id) {
         debug_assert_eq!(self[phi].width, self[next].width);
-        self.nest.nodes[phi.index()].operands[0] = next;
+        self.nest.nodes[phi.index()].kind = Kind::Phi { first: self[phi].first(), next };
     }
 
     pub fn bits(&mut self, value: Bits) -> Id {
         let width = value.width();
-        self.intern(Kind::Constant(value), &[], width)
+        self.intern(Kind::Constant(value), width)
     }
 
     pub fn number(&mut self, width: u32, value: i128) -> Id {

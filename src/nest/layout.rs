@@ -14,10 +14,10 @@ pub fn lay_out(mut nest: Nest) -> Nest {
     let mut nodes = Vec::with_capacity(order.len());
     for id in order {
         let name = nest.nodes[id.index()].name.take();
-        let mut node = Node { name, ..nest[id].clone() };
-        node.level = level_after(&nest, anchors[id.index()], id);
-        node.operands.iter_mut().for_each(|operand| *operand = moved[operand.index()]);
-        if node.kind == Kind::Phi {
+        let kind = nest[id].kind.map_operands(|operand| moved[operand.index()]);
+        let level = level_after(&nest, anchors[id.index()], id);
+        let node = Node { kind, level, name, ..nest[id] };
+        if node.is_phi() {
             nest.loops[node.level.index()].phis.push(moved[id.index()]);
         }
         nodes.push(node);
@@ -35,12 +35,11 @@ pub fn lay_out(mut nest: Nest) -> Nest {
 /// A loop stays even when nobody reads it, since it may never end.
 fn liveness(nest: &Nest) -> Vec<bool> {
     let mut live = vec![false; nest.nodes.len()];
-    let is_root =
-        |id: &Id| !nest[*id].is_pure() && !matches!(nest[*id].kind, Kind::Phi | Kind::Load(_));
+    let is_root = |id: &Id| !nest[*id].is_pure() && !nest[*id].is_phi() && !nest[*id].is_load();
     let mut pending: Vec<Id> = nest.ids().filter(is_root).collect();
     while let Some(id) = pending.pop() {
         if !std::mem::replace(&mut live[id.index()], true) {
-            pending.extend(&nest[id].operands);
+            pending.extend(nest[id].reads());
         }
     }
     live
@@ -51,15 +50,15 @@ fn anchors(nest: &Nest) -> Vec<Id> {
     let mut anchors: Vec<Id> = Vec::with_capacity(nest.nodes.len());
     for id in nest.ids() {
         let node = &nest[id];
-        let seen_from_here = |operand: &Id| {
+        let seen_from_here = |operand: Id| {
             let anchor = anchors[operand.index()];
             let closed = nest.ancestors(nest[anchor].level).take_while(|&l| nest[l].repeat < id);
             closed.last().map_or(anchor, |level| nest[level].repeat)
         };
         anchors.push(match node.kind {
             Kind::Constant(_) => Id::new(0),
-            Kind::Apply(_) => node.operands.iter().map(seen_from_here).max().unwrap_or(id),
-            Kind::Phi => nest[node.level].enter,
+            Kind::Apply { .. } => node.reads().map(seen_from_here).max().unwrap_or(id),
+            Kind::Phi { .. } => nest[node.level].enter,
             _ => id,
         });
     }
@@ -69,7 +68,7 @@ fn anchors(nest: &Nest) -> Vec<Id> {
 fn level_after(nest: &Nest, anchor: Id, id: Id) -> LoopId {
     let level = nest[anchor].level;
     match nest[level].parent {
-        Some(parent) if nest[anchor].kind == Kind::Repeat && id != anchor => parent,
+        Some(parent) if nest[anchor].is_repeat() && id != anchor => parent,
         _ => level,
     }
 }

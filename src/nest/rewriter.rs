@@ -2,8 +2,6 @@
 
 use std::ops::{Deref, DerefMut};
 
-use smallvec::SmallVec;
-
 use super::{Builder, Id, Kind, LoopId, Nest};
 
 /// Derefs to the builder of the new nest.
@@ -70,22 +68,37 @@ impl<'a> Rewriter<'a> {
         phi
     }
 
-    /// Copies a load or a store under a predicate of the new nest.
-    pub fn copy_access(&mut self, id: Id, predicate: Id) {
+    /// Copies a load, a store or an await under a predicate of the new nest.
+    pub fn copy_predicated(&mut self, id: Id, predicate: Id) {
         let node = &self.old[id];
         self.new.span = node.span;
-        let rest = node.operands[1..].iter().map(|&operand| self.get(operand));
-        let operands: SmallVec<[Id; 3]> = std::iter::once(predicate).chain(rest).collect();
-        let value = self.access_like(id, &operands);
+        let value = match node.kind {
+            Kind::Await { input, .. } => {
+                self.unless_never(id, predicate, Kind::Await { input, predicate })
+            }
+            _ => self.access_like(id, predicate, self.get(node.address())),
+        };
         self.set(id, value);
     }
 
-    /// The access `id` with operands of the new nest, or zero if its predicate never holds.
-    pub fn access_like(&mut self, id: Id, operands: &[Id]) -> Id {
-        let node = &self.old[id];
-        match self.new.is_zero(operands[0]) {
-            true => self.new.number(node.width.max(1), 0),
-            false => self.new.push(node.kind.clone(), operands, node.width),
+    /// The load or store `id`, with a predicate and an address of the new nest.
+    pub fn access_like(&mut self, id: Id, predicate: Id, address: Id) -> Id {
+        let access = self.old.access(id);
+        let kind = match self.old[id].kind {
+            Kind::Store { data, .. } => {
+                Kind::Store { access, predicate, address, data: self.get(data) }
+            }
+            _ => Kind::Load { access, predicate, address },
+        };
+        self.unless_never(id, predicate, kind)
+    }
+
+    /// A node of `kind` in place of `id`, or zero if its predicate never holds.
+    fn unless_never(&mut self, id: Id, predicate: Id, kind: Kind) -> Id {
+        let width = self.old[id].width;
+        match self.new.is_zero(predicate) {
+            true => self.new.number(width.max(1), 0),
+            false => self.new.push(kind, width),
         }
     }
 
@@ -117,20 +130,23 @@ impl<'a> Rewriter<'a> {
     pub fn copy(&mut self, id: Id) {
         let node = &self.old[id];
         self.new.span = node.span;
-        if node.kind == Kind::Phi {
+        if node.is_phi() {
             let phi = self.copy_phi(id, node.width);
             return self.set(id, phi);
         }
-        let operands: SmallVec<[Id; 3]> = node.operands.iter().map(|&o| self.get(o)).collect();
-        let value = match &node.kind {
-            Kind::Constant(value) => self.new.bits(value.clone()),
-            Kind::Apply(operator) => self.new.apply(*operator, &operands, node.width),
-            Kind::Enter => return self.new.enter(operands[0], self.old[node.level].hints),
-            Kind::Repeat => return self.close(node.level, operands[0]),
-            Kind::Load(_) | Kind::Store(_) | Kind::Await(_) => {
-                return self.copy_access(id, operands[0]);
+        let value = match node.kind.map_operands(|operand| self.get(operand)) {
+            Kind::Constant(value) => self.new.bits(value),
+            Kind::Apply { operator, operands, needed } => {
+                self.new.apply_if(needed, operator, &operands, node.width)
             }
-            kind => self.new.push(kind.clone(), &operands, node.width),
+            Kind::Enter { guard } => return self.new.enter(guard, self.old[node.level].hints),
+            Kind::Repeat { condition, .. } => return self.close(node.level, condition),
+            Kind::Load { predicate, .. }
+            | Kind::Store { predicate, .. }
+            | Kind::Await { predicate, .. } => {
+                return self.copy_predicated(id, predicate);
+            }
+            kind => self.new.push(kind, node.width),
         };
         self.set(id, value);
     }
@@ -143,11 +159,11 @@ pub fn tidy(mut nest: Nest) -> Nest {
         let runs_once =
             |level| nest.is_zero(nest.condition(level)) || nest.is_zero(nest.guard(level));
         let is_needless = |id: Id| match nest[id].kind {
-            Kind::Phi => {
+            Kind::Phi { .. } => {
                 let next = nest[id].next();
                 next == id || Some(next) == nest[id].first() || runs_once(nest[id].level)
             }
-            Kind::Enter | Kind::Repeat => runs_once(nest[id].level),
+            Kind::Enter { .. } | Kind::Repeat { .. } => runs_once(nest[id].level),
             _ => false,
         };
         if !nest.ids().any(is_needless) {
@@ -155,7 +171,7 @@ pub fn tidy(mut nest: Nest) -> Nest {
         }
         nest = Rewriter::run(&nest, |rewriter, id| match nest[id].kind {
             _ if !is_needless(id) => rewriter.copy(id),
-            Kind::Phi => {
+            Kind::Phi { .. } => {
                 let first = rewriter.first_of(id);
                 rewriter.set(id, first);
             }

@@ -15,9 +15,19 @@ const MOST_PARTS: usize = 256;
 
 impl Builder {
     pub fn apply(&mut self, operator: Operator, operands: &[Id], width: u32) -> Id {
-        let counted = if operator.is_division() { &operands[..2] } else { operands };
+        self.apply_if(None, operator, operands, width)
+    }
+
+    /// `apply`, for a division whose result is unused where `needed` is false.
+    pub fn apply_if(
+        &mut self,
+        needed: Option<Id>,
+        operator: Operator,
+        operands: &[Id],
+        width: u32,
+    ) -> Id {
         let values: Option<SmallVec<[&Bits; 3]>> =
-            counted.iter().map(|&o| self.constant(o)).collect();
+            operands.iter().map(|&o| self.constant(o)).collect();
         if let Some(value) = values.map(|values| operator.eval(&values, width)) {
             return self.bits(value);
         }
@@ -26,7 +36,7 @@ impl Builder {
             operands.sort_by_key(|&operand| (self.constant(operand).is_some(), operand));
         }
         self.simplified(operator, &operands, width)
-            .unwrap_or_else(|| self.intern(Kind::Apply(operator), &operands, width))
+            .unwrap_or_else(|| self.intern(Kind::Apply { operator, operands, needed }, width))
     }
 
     fn simplified(&mut self, operator: Operator, operands: &[Id], width: u32) -> Option<Id> {
@@ -276,7 +286,12 @@ impl Builder {
                 let rest = self.concat(&parts[1..]);
                 Some(self.resize(rest, width, false))
             }
-            _ => (parts != operands).then(|| self.intern(Kind::Apply(Concat), &parts, width)),
+            _ => (parts != operands).then(|| {
+                self.intern(
+                    Kind::Apply { operator: Concat, operands: parts.into(), needed: None },
+                    width,
+                )
+            }),
         }
     }
 

@@ -2,10 +2,10 @@
 
 mod stages;
 
-use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::limits::PIPELINE_REGISTERS;
 use crate::graph::pipeline::Pipeline;
-use crate::nest::{LoopId, Nest, Site, passes};
+use crate::nest::{LoopId, Nest, passes};
 use crate::target::Target;
 use stages::Schedule;
 
@@ -20,14 +20,8 @@ const WORTHWHILE: f64 = 0.95;
 /// nest's, then for each access an address and, if it stores, the data.
 pub struct Scheduled {
     pub pipeline: Pipeline,
-    pub accesses: Vec<Access>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Access {
-    pub site: Site,
-    pub is_store: bool,
-    pub span: Span,
+    /// What the pipeline computes, after all passes. It has the accesses and their memories.
+    pub nest: Nest,
 }
 
 /// Optimizes and schedules a nest for `period`, or else for the shortest estimated run time.

@@ -1,19 +1,15 @@
-//! A kernel's memories, and the ports through which its accesses reach them.
+//! Connects a nest's accesses to its memories, through ports that some of them share.
 
 use std::collections::BTreeMap;
 
-use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::base::bits_to_count;
 use crate::base::diagnostic::Span;
 use crate::base::operator::{Operator, Predicate};
-use crate::base::types::{MemoryType, Type};
-use crate::graph::{
-    self, Buffer, BufferKind, ChannelId, Compute, Graph, MemoryPorts, Op, ParamKind, Purpose,
-};
-use crate::kernel::ir::{Action, Function, MemoryRef, Module};
-use crate::nest;
-use crate::schedule::Access;
+use crate::base::types::Type;
+use crate::graph::{self, Buffer, BufferKind, ChannelId, Compute, Graph, MemoryPorts, Op, Purpose};
+use crate::kernel::ir::{Action, Function, MemoryRef};
+use crate::nest::{Access, Memory, Storage};
 
 /// An access has at most one request in each of its two stages.
 const OUTSTANDING: u32 = 2;
@@ -22,147 +18,90 @@ const OUTSTANDING: u32 = 2;
 #[derive(Clone, Copy)]
 pub struct Client {
     pub access: Access,
+    pub span: Span,
     pub address: ChannelId,
+    /// Only a store has any.
     pub data: Option<ChannelId>,
     /// Has no producer yet.
     pub reply: ChannelId,
 }
 
-/// The memory parameters, then the local memories.
-pub struct Memories<'a> {
-    module: &'a Module,
-    function: &'a Function,
-    all: Vec<(MemoryRef, &'a MemoryType)>,
-}
+/// Whether a port stores, and its number.
+type Port = (bool, u32);
 
-impl<'a> Memories<'a> {
-    pub fn of(module: &'a Module) -> Self {
-        let function = &module.functions[0];
-        let params =
-            function.params.iter().enumerate().filter_map(|(position, param)| match param {
-                ParamKind::Memory(ty) => Some((MemoryRef::Param(position), ty)),
-                ParamKind::Channel(_) => None,
-            });
-        let locals =
-            module.memories.iter().enumerate().map(|(i, local)| (MemoryRef::Local(i), &local.ty));
-        Self { module, function, all: params.chain(locals).collect() }
+pub fn connect(graph: &mut Graph, function: &Function, memories: &[Memory], clients: Vec<Client>) {
+    let mut by_memory = vec![BTreeMap::<Port, Vec<Client>>::new(); memories.len()];
+    for client in clients {
+        let port = (client.data.is_some(), client.access.port);
+        by_memory[client.access.memory].entry(port).or_default().push(client);
     }
-
-    pub fn position(&self, memory: MemoryRef) -> usize {
-        self.all.partition_point(|&(other, _)| other < memory)
-    }
-
-    pub fn shape(&self, position: usize) -> nest::Memory {
-        let (memory, ty) = self.all[position];
-        nest::Memory { size: ty.size(), internal: matches!(memory, MemoryRef::Local(_)) }
-    }
-
-    pub fn shapes(&self) -> Vec<nest::Memory> {
-        (0..self.all.len()).map(|position| self.shape(position)).collect()
-    }
-
-    pub fn element(&self, position: usize) -> Type {
-        self.all[position].1.element.clone()
-    }
-
-    pub fn name(&self, position: usize, signature: &graph::Function) -> Name {
-        match self.all[position].0 {
-            MemoryRef::Param(param) => signature.params[param].name.clone(),
-            MemoryRef::Local(local) => self.module.memories[local].name.clone(),
+    let mut stores_first = vec![None; function.params.len()];
+    for action in function.instructions().map(|instruction| &instruction.action) {
+        if let Some(MemoryRef::Param(position)) = action.access().map(|access| access.memory) {
+            stores_first[position].get_or_insert(matches!(action, Action::Store { .. }));
         }
     }
-
-    pub fn connect(&self, graph: &mut Graph, clients: Vec<Client>) {
-        let mut by_memory = vec![BTreeMap::<(bool, u32), Vec<Client>>::new(); self.all.len()];
-        for client in clients {
-            let Access { site, is_store, .. } = client.access;
-            by_memory[site.memory].entry((is_store, site.number)).or_default().push(client);
-        }
-        let mut stores_first = vec![None; self.all.len()];
-        for action in self.function.instructions().map(|instruction| &instruction.action) {
-            if let Some(access) = action.access() {
-                let is_store = matches!(action, Action::Store { .. });
-                stores_first[self.position(access.memory)].get_or_insert(is_store);
-            }
-        }
-        for (position, mut by_port) in by_memory.into_iter().enumerate() {
+    for (memory, mut by_port) in memories.iter().zip(by_memory) {
+        if let Storage::Argument { position } = memory.storage {
             let lost = stores_first[position].filter(|_| by_port.is_empty());
-            for port in self.idle_ports(position, lost) {
+            for port in idle_ports(function, position, lost) {
                 by_port.entry(port).or_default();
             }
-            if !by_port.is_empty() {
-                self.connect_memory(graph, position, by_port);
-            }
+        }
+        if !by_port.is_empty() {
+            connect_memory(graph, memory, by_port);
         }
     }
+}
 
-    /// The ports that a memory has even if no access is left on them: all that were given, or else
-    /// one, so that a memory that the source accesses does not vanish from the module's ports.
-    /// For a memory that has `lost` all its accesses, that says whether the first was a store.
-    fn idle_ports(&self, position: usize, lost: Option<bool>) -> Vec<(bool, u32)> {
-        let MemoryRef::Param(param) = self.all[position].0 else { return Vec::new() };
-        if let Some((_, ports)) =
-            self.function.fixed_ports.iter().find(|(fixed, _)| *fixed == param)
-        {
-            let numbered = |is_store: bool, count: usize| {
-                (0..count as u32).map(move |number| (is_store, number))
-            };
-            return numbered(false, ports.loads).chain(numbered(true, ports.stores)).collect();
-        }
-        lost.map(|is_store| (is_store, 0)).into_iter().collect()
+/// The ports that an argument has even if no access is left on them: all that were given, or else
+/// one, so that a memory that the source accesses does not vanish from the module's ports.
+/// For a memory that has `lost` all its accesses, that says whether the first was a store.
+fn idle_ports(function: &Function, position: usize, lost: Option<bool>) -> Vec<Port> {
+    if let Some((_, ports)) = function.fixed_ports.iter().find(|(fixed, _)| *fixed == position) {
+        let numbered =
+            |is_store: bool, count: usize| (0..count as u32).map(move |number| (is_store, number));
+        return numbered(false, ports.loads).chain(numbered(true, ports.stores)).collect();
     }
+    lost.map(|is_store| (is_store, 0)).into_iter().collect()
+}
 
-    fn connect_memory(
-        &self,
-        graph: &mut Graph,
-        position: usize,
-        by_port: BTreeMap<(bool, u32), Vec<Client>>,
-    ) {
-        let ((memory, ty), address_width) =
-            (self.all[position], self.shape(position).address_width());
-        let span = match memory {
-            MemoryRef::Param(_) => {
-                by_port.values().flatten().next().map_or(self.function.span, |c| c.access.span)
+fn connect_memory(graph: &mut Graph, memory: &Memory, by_port: BTreeMap<Port, Vec<Client>>) {
+    let (ty, address_width) = (&memory.ty, memory.address_width());
+    let first_access = by_port.values().flatten().next().filter(|_| !memory.is_local());
+    let span = first_access.map_or(memory.span, |client| client.span);
+    let mut ports = MemoryPorts::default();
+    let [mut stores, mut loads, mut replies]: [Vec<ChannelId>; 3] = Default::default();
+    for ((is_store, _), clients) in by_port {
+        let reply_type = if is_store { Type::None } else { ty.element.clone() };
+        let (address, data, reply) = match clients[..] {
+            [] => {
+                let mut never = |ty: Type| graph.add_value(Op::Never, &[], ty, span);
+                let (address, data) =
+                    (never(Type::Int(address_width)), is_store.then(|| never(ty.element.clone())));
+                (address, data, graph.add_channel(reply_type, None))
             }
-            MemoryRef::Local(local) => self.module.memories[local].span,
+            [Client { address, data, reply, .. }] => (address, data, reply),
+            _ => share(graph, &clients),
         };
-        let mut ports = MemoryPorts::default();
-        let [mut stores, mut loads, mut replies]: [Vec<ChannelId>; 3] = Default::default();
-        for ((is_store, _), clients) in by_port {
-            let reply_type = if is_store { Type::None } else { ty.element.clone() };
-            let (address, data, reply) = match clients[..] {
-                [] => {
-                    let mut never = |ty: Type| graph.add_value(Op::Never, &[], ty, span);
-                    let (address, data) = (
-                        never(Type::Int(address_width)),
-                        is_store.then(|| never(ty.element.clone())),
-                    );
-                    (address, data, graph.add_channel(reply_type, None))
-                }
-                [Client { address, data, reply, .. }] => (address, data, reply),
-                _ => share(graph, &clients),
-            };
-            *if is_store { &mut ports.stores } else { &mut ports.loads } += 1;
-            if is_store { &mut stores } else { &mut loads }
-                .extend(data.into_iter().chain([address]));
-            replies.push(reply);
-        }
-        replies.extend((0..ports.loads).map(|_| graph.add_channel(Type::None, None)));
-        let op = match memory {
-            MemoryRef::Param(param) => Op::ExtMemory { param, ports },
-            MemoryRef::Local(local) => {
-                let contents = self.module.memories[local].contents.clone();
-                Op::Memory(Box::new(graph::Memory { ty: ty.clone(), ports, contents }))
-            }
-        };
-        graph.add_node(op, &[stores, loads].concat(), &replies, span);
+        *if is_store { &mut ports.stores } else { &mut ports.loads } += 1;
+        if is_store { &mut stores } else { &mut loads }.extend(data.into_iter().chain([address]));
+        replies.push(reply);
     }
+    replies.extend((0..ports.loads).map(|_| graph.add_channel(Type::None, None)));
+    let op = match memory.storage.clone() {
+        Storage::Argument { position } => Op::ExtMemory { param: position, ports },
+        Storage::Local { contents } => {
+            Op::Memory(Box::new(graph::Memory { ty: ty.clone(), ports, contents }))
+        }
+    };
+    graph.add_node(op, &[stores, loads].concat(), &replies, span);
 }
 
 /// One port's address, data and reply for several accesses. Each has room for all its replies, so
 /// that none can hold up another's.
 fn share(graph: &mut Graph, clients: &[Client]) -> (ChannelId, Option<ChannelId>, ChannelId) {
-    let (first, span) = (clients[0], clients[0].access.span);
+    let (first, span) = (clients[0], clients[0].span);
     let like = |graph: &mut Graph, channel: ChannelId| {
         graph.add_channel(graph[channel].ty.clone(), graph[channel].name.clone())
     };

@@ -14,7 +14,7 @@ use crate::base::types::Type;
 use crate::graph::{self, ChannelId, Compute, Graph, Op, ParamKind};
 use crate::schedule::{self, Scheduled};
 use crate::target::ECP5;
-use memories::{Client, Memories};
+use memories::Client;
 
 /// `module` is what `prepare` gives, and `signature` the function that the graph will be the body
 /// of. Without a period, the one with the shortest estimated run time is taken.
@@ -23,9 +23,9 @@ pub fn lower(
     signature: &graph::Function,
     period: Option<f32>,
 ) -> Result<Graph, Diagnostic> {
-    let (memories, span) = (Memories::of(module), signature.span);
-    let nest = predicate::predicate(module, &memories)?;
-    let Scheduled { pipeline, accesses } = schedule::pipeline(nest, period, &ECP5)?;
+    let span = signature.span;
+    let nest = predicate::predicate(module, signature)?;
+    let Scheduled { pipeline, nest } = schedule::pipeline(nest, period, &ECP5)?;
 
     let mut graph = Graph::default();
     let (mut inputs, mut outputs): (Vec<ChannelId>, Vec<ChannelId>) = Default::default();
@@ -45,22 +45,22 @@ pub fn lower(
         graph.add_node(Op::Output(position), &outputs[position..], &[], span);
     }
     let mut clients = Vec::new();
-    for access in accesses {
-        let (memory, name) =
-            (memories.shape(access.site.memory), memories.name(access.site.memory, signature));
+    for (node, access) in nest.nodes.iter().filter_map(|node| Some((node, node.access()?))) {
+        let memory = &nest.memories[access.memory];
+        let (name, is_store) = (&memory.name, node.is_store());
         let mut channel =
             |ty: Type, role: &str| graph.add_channel(ty, Some(format!("{name}_{role}").into()));
-        let element = memories.element(access.site.memory);
+        let element = memory.ty.element.clone();
         let address = channel(Type::Int(memory.address_width()), "address");
-        let (data, reply) = match access.is_store {
+        let (data, reply) = match is_store {
             true => (Some(channel(element, "stored")), channel(Type::None, "done")),
             false => (None, channel(element, "loaded")),
         };
         inputs.push(reply);
         outputs.extend(std::iter::once(address).chain(data));
-        clients.push(Client { access, address, data, reply });
+        clients.push(Client { access, span: node.span, address, data, reply });
     }
     graph.add_node(Op::Pipeline(Arc::new(pipeline)), &inputs, &outputs, span);
-    memories.connect(&mut graph, clients);
+    memories::connect(&mut graph, &module.functions[0], &nest.memories, clients);
     Ok(graph)
 }

@@ -4,15 +4,19 @@ use smallvec::SmallVec;
 
 use super::flow::{Part, Region};
 use super::gates::{Gates, Target, Way};
-use super::memories::Memories;
+
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits::{LOOP_BLOCKS, LOOP_DEPTH, PREDICATED_OPERATIONS};
-use crate::kernel::ir::{Access, Action, BlockId, Deferred, Edge, Exit, Function, Module, Value};
-use crate::nest::{Builder, Id, Kind, LoopHints, LoopId, Nest, Site};
+use crate::graph::{self, ParamKind};
+use crate::kernel::ir::{
+    self, Action, BlockId, Deferred, Edge, Exit, Function, MemoryRef, Module, Value,
+};
+use crate::nest::{Access, Builder, Id, Kind, LoopHints, LoopId, Memory, Nest, Storage};
 
-pub fn predicate(module: &Module, memories: &Memories) -> Result<Nest, Diagnostic> {
+pub fn predicate(module: &Module, signature: &graph::Function) -> Result<Nest, Diagnostic> {
     let function = &module.functions[0];
-    let mut nest = Builder::new(memories.shapes(), function.span);
+    let (memories, owned): (Vec<MemoryRef>, Vec<Memory>) = memories(module, signature).unzip();
+    let mut nest = Builder::new(owned, function.span);
     let always = nest.flag(true);
     let params = &function.blocks[0].params;
     let argument = |(i, &param): (usize, &Value)| {
@@ -20,7 +24,7 @@ pub fn predicate(module: &Module, memories: &Memories) -> Result<Nest, Diagnosti
         if function.deferred.get(&i) != Some(&Deferred::Late) {
             return nest.input(i, width);
         }
-        nest.push(Kind::LateInput(i), &[], 0);
+        nest.push(Kind::LateInput(i), 0);
         nest.number(width, 0)
     };
     let arguments = params.iter().enumerate().map(argument).collect();
@@ -47,9 +51,35 @@ pub fn predicate(module: &Module, memories: &Memories) -> Result<Nest, Diagnosti
     Ok(nest.finish())
 }
 
+/// The memory parameters, then the local memories.
+fn memories(
+    module: &Module,
+    signature: &graph::Function,
+) -> impl Iterator<Item = (MemoryRef, Memory)> {
+    let function = &module.functions[0];
+    let arguments = function.params.iter().enumerate().filter_map(|(position, param)| {
+        let ParamKind::Memory(ty) = param else { return None };
+        let (name, storage) =
+            (signature.params[position].name.clone(), Storage::Argument { position });
+        Some((
+            MemoryRef::Param(position),
+            Memory { name, span: function.span, ty: ty.clone(), storage },
+        ))
+    });
+    let locals = module.memories.iter().cloned().enumerate().map(|(position, local)| {
+        let ir::LocalMemory { name, span, ty, contents } = local;
+        (
+            MemoryRef::Local(position),
+            Memory { name, span, ty, storage: Storage::Local { contents } },
+        )
+    });
+    arguments.chain(locals)
+}
+
 struct Converter<'a> {
     function: &'a Function,
-    memories: &'a Memories<'a>,
+    /// What each memory of the nest is in the kernel. Sorted.
+    memories: Vec<MemoryRef>,
     nest: Builder,
     values: Vec<Id>,
     /// The phi of each variable that lasts from call to call.
@@ -162,11 +192,11 @@ impl Converter<'_> {
         self.values[value.index()]
     }
 
-    fn site(&mut self, access: &Access) -> Site {
+    fn access(&mut self, access: &ir::Access) -> Access {
         self.accesses += 1;
-        Site {
-            memory: self.memories.position(access.memory),
-            number: access.site,
+        Access {
+            memory: self.memories.partition_point(|&other| other < access.memory),
+            port: access.site,
             serial: self.accesses,
             part: access.part,
         }
@@ -206,13 +236,15 @@ impl Converter<'_> {
             Action::Apply { result, operator, operands } => {
                 let needed =
                     (operator.is_division() && !self.nest.is_ones(predicate)).then_some(predicate);
-                let operands: SmallVec<[Id; 3]> =
-                    operands.iter().map(|&v| self.get(v)).chain(needed).collect();
-                (result, self.nest.apply(*operator, &operands, self.function.width(*result)))
+                let operands: SmallVec<[Id; 3]> = operands.iter().map(|&v| self.get(v)).collect();
+                (
+                    result,
+                    self.nest.apply_if(needed, *operator, &operands, self.function.width(*result)),
+                )
             }
             Action::Await { result, input } => {
                 let width = self.function.width(*result);
-                (result, self.nest.push(Kind::Await(*input), &[predicate], width))
+                (result, self.nest.push(Kind::Await { input: *input, predicate }, width))
             }
             Action::Get { result, variable } => (result, self.variables[variable.index()]),
             Action::Set { variable, value } => {
@@ -221,14 +253,14 @@ impl Converter<'_> {
                     .set_next(self.variables[variable.index()], self.values[value.index()]);
             }
             Action::Load { result, access } => {
-                let (kind, operands) =
-                    (Kind::Load(self.site(access)), [predicate, self.get(access.address)]);
-                (result, self.nest.push(kind, &operands, self.function.width(*result)))
+                let address = self.get(access.address);
+                let kind = Kind::Load { access: self.access(access), predicate, address };
+                (result, self.nest.push(kind, self.function.width(*result)))
             }
             Action::Store { access, value } => {
-                let operands = [predicate, self.get(access.address), self.get(*value)];
-                let kind = Kind::Store(self.site(access));
-                self.nest.push(kind, &operands, 0);
+                let (address, data) = (self.get(access.address), self.get(*value));
+                let kind = Kind::Store { access: self.access(access), predicate, address, data };
+                self.nest.push(kind, 0);
                 return;
             }
             Action::Call { .. } => unreachable!("a prepared kernel makes no calls"),

@@ -59,7 +59,7 @@ impl Apart {
 impl Address {
     pub fn of(nest: &Nest, access: Id) -> Self {
         let bits = nest.memory(access).address_width();
-        let part = nest.site(access).part;
+        let part = nest.access(access).part;
         let mut address = Self { constant: 0, factors: BTreeMap::new(), modulus: 1 << bits, part };
         // Each entry is a value, its factor, and how many of its low bits reach the address.
         let mut pending = vec![(nest[access].address(), 1, bits)];

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::address::{Address, Apart, Overlap};
 use super::induction::constant_trips;
 use super::ranges::Ranges;
-use crate::nest::{Id, LoopId, Nest, Site};
+use crate::nest::{Access, Id, LoopId, Nest};
 
 /// A memory with more accesses than this keeps them all in program order, unanalysed.
 pub const MOST_ACCESSES: usize = 96;
@@ -21,8 +21,8 @@ const DATA_CHANCE: f64 = 0.3;
 /// `younger` may touch what `older` touched, `distance` or more pipeline slots before.
 #[derive(Clone, Copy, Debug)]
 pub struct Dependence {
-    pub older: Site,
-    pub younger: Site,
+    pub older: Access,
+    pub younger: Access,
     /// The loop whose iterations they are in.
     pub level: LoopId,
     /// 0 within one iteration.
@@ -33,13 +33,13 @@ pub struct Dependence {
 
 impl Dependence {
     fn new(nest: &Nest, older: Id, younger: Id, level: LoopId, distance: u64) -> Self {
-        let (older, younger) = (nest.site(older), nest.site(younger));
+        let (older, younger) = (nest.access(older), nest.access(younger));
         Self { older, younger, level, distance, chance: 1.0 }
     }
 }
 
 /// For a load, the distance up to which it takes stored values of its own loop from registers.
-pub type Forwarded = FxHashMap<Site, u64>;
+pub type Forwarded = FxHashMap<Access, u64>;
 
 pub fn dependences(nest: &Nest, forwarded: &Forwarded) -> Vec<Dependence> {
     let ranges = Ranges::of(nest);
@@ -95,7 +95,7 @@ impl Pair<'_> {
         let (nest, older, younger) = (self.nest, self.older.0, self.younger.0);
         let own = nest[younger].level;
         let side_by_side = nest[older].level == own;
-        let covered = forwarded.get(&nest.site(younger)).copied().filter(|_| side_by_side);
+        let covered = forwarded.get(&nest.access(younger)).copied().filter(|_| side_by_side);
         let mut add = |level, distance, overlap| {
             let counts =
                 [self.older, self.younger].iter().all(|(_, at)| at.only_counts(nest, level));

@@ -4,7 +4,7 @@ use num_traits::ToPrimitive;
 
 use super::interval::Interval;
 use crate::base::operator::{Operator, Predicate};
-use crate::nest::{Id, Kind, LoopId, Nest};
+use crate::nest::{Id, LoopId, Nest};
 
 /// A constant as a signed number, if it is of a width that loops count in.
 pub fn number(nest: &Nest, id: Id) -> Option<i128> {
@@ -14,7 +14,7 @@ pub fn number(nest: &Nest, id: Id) -> Option<i128> {
 /// The invariant that each iteration adds to `phi`.
 pub fn step(nest: &Nest, phi: Id) -> Option<Id> {
     let node = &nest[phi];
-    if node.kind != Kind::Phi || node.first().is_none() || node.level == LoopId::CALLS {
+    if node.first().is_none() || node.level == LoopId::CALLS {
         return None;
     }
     let (a, b) = nest.pair(node.next(), Operator::Add)?;
@@ -117,7 +117,7 @@ pub fn constant_trips(nest: &Nest, level: LoopId) -> Option<u64> {
 
 /// `value` as a phi of `level` plus an invariant.
 fn counted(nest: &Nest, level: LoopId, value: Id) -> Option<(Id, Option<Id>)> {
-    let is_own = |id: Id| nest[id].kind == Kind::Phi && nest[id].level == level;
+    let is_own = |id: Id| nest[id].is_phi() && nest[id].level == level;
     if is_own(value) {
         return Some((value, None));
     }

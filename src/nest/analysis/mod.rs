@@ -5,5 +5,5 @@ pub mod dependence;
 pub mod induction;
 pub mod interval;
 pub mod operand;
-pub mod origins;
 pub mod ranges;
+pub mod taint;

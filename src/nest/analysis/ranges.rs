@@ -29,11 +29,11 @@ impl<'a> Ranges<'a> {
             let mut changed = false;
             for id in nest.ids() {
                 let interval = match nest[id].kind {
-                    Kind::Phi => ranges.of_phi(id, sweep),
+                    Kind::Phi { .. } => ranges.of_phi(id, sweep),
                     _ => ranges.of_node(id),
                 };
                 let interval = interval.and_then(|interval| interval.normalized(nest[id].width));
-                changed |= nest[id].kind == Kind::Phi && (sweep == 0 || interval != ranges.get(id));
+                changed |= nest[id].is_phi() && (sweep == 0 || interval != ranges.get(id));
                 ranges.intervals[id.index()] = interval;
             }
             if !changed {
@@ -119,16 +119,19 @@ impl<'a> Ranges<'a> {
         let node = &self.nest[id];
         match &node.kind {
             Kind::Constant(value) => value.to_signed().to_i128().map(Interval::point),
-            Kind::Apply(Operator::Select) => self.of_select(id),
-            Kind::Apply(operator) => operand::apply(*operator, &self.operands(&node.operands)),
+            Kind::Apply { operator: Operator::Select, operands, .. } => {
+                self.of_select(operands, node.width)
+            }
+            Kind::Apply { operator, operands, .. } => {
+                operand::apply(*operator, &self.operands(operands))
+            }
             _ => None,
         }
     }
 
     /// A select between the two sides of its own comparison is a minimum or a maximum.
-    fn of_select(&self, id: Id) -> Option<Interval> {
-        let node = &self.nest[id];
-        let (condition, set, clear) = (node.operands[0], node.operands[1], node.operands[2]);
+    fn of_select(&self, operands: &[Id], width: u32) -> Option<Interval> {
+        let (condition, set, clear) = (operands[0], operands[1], operands[2]);
         if let Some((Operator::Compare(relation), &[a, b])) = self.nest.applied(condition)
             && relation != Predicate::Eq
             && ((a, b) == (set, clear) || (a, b) == (clear, set))
@@ -137,6 +140,6 @@ impl<'a> Ranges<'a> {
             let pick = if a == set { i128::min } else { i128::max };
             return Some(Interval::new(pick(x.low, y.low), pick(x.high, y.high)));
         }
-        self.union(self.get(set), self.get(clear), node.width)
+        self.union(self.get(set), self.get(clear), width)
     }
 }

@@ -47,14 +47,13 @@ pub fn balance(nest: &Nest) -> Option<Nest> {
             }
             _ => {
                 new.copy(id);
-                let deepest =
-                    || node.operands.iter().map(|&operand| depth(operand)).max().unwrap_or(0);
+                let deepest = || node.reads().map(depth).max().unwrap_or(0);
                 match node.kind {
-                    Kind::Phi if step(nest, id).is_none() => RECURRENCE,
-                    Kind::Phi => 1,
-                    Kind::Apply(operator) if operator.is_wiring() => deepest(),
-                    Kind::Apply(Mul) | Kind::Load(_) => deepest() + 3,
-                    Kind::Apply(_) => deepest() + 1,
+                    Kind::Phi { .. } if step(nest, id).is_none() => RECURRENCE,
+                    Kind::Phi { .. } => 1,
+                    Kind::Apply { operator, .. } if operator.is_wiring() => deepest(),
+                    Kind::Apply { operator: Mul, .. } | Kind::Load { .. } => deepest() + 3,
+                    Kind::Apply { .. } => deepest() + 1,
                     _ => 0,
                 }
             }
@@ -78,12 +77,13 @@ impl Link {
             (Add | Sub, &[a, b]) => (Add, [a, b]),
             (Mul | And | Or | Xor, &[a, b]) => (operator, [a, b]),
             (Select, &[less, set, clear]) if uses[less.index()] == 1 => {
-                let (least, most) = match nest.applied(less)?.0 {
+                let (comparison, compared) = nest.applied(less)?;
+                let (least, most) = match comparison {
                     Compare(Predicate::Slt) => (MinS, MaxS),
                     Compare(Predicate::Ult) => (MinU, MaxU),
                     _ => return None,
                 };
-                let compared = &nest[less].operands[..];
+
                 let family = (compared == [set, clear]).then_some(least);
                 (family.or((compared == [clear, set]).then_some(most))?, [set, clear])
             }

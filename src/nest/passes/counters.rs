@@ -24,14 +24,14 @@ pub fn flag_counters(nest: &Nest) -> Option<Nest> {
         let counter = counters[level.index()].as_ref();
         let constant = ranges.get(id).and_then(|range| range.as_point()).filter(|_| node.is_pure());
         match (&node.kind, counter, constant) {
-            (Kind::Enter, ..) => {
+            (Kind::Enter { .. }, ..) => {
                 let always = new.flag(true);
                 new.enter(
                     always,
                     LoopHints { trips: constant_trips(nest, level), ..nest[level].hints },
                 );
             }
-            (Kind::Repeat, ..) => {
+            (Kind::Repeat { .. }, ..) => {
                 let mut condition = new.get(nest.condition(level));
                 match counter.zip(flags[level.index()]) {
                     Some((counter, flag)) => {
@@ -45,7 +45,7 @@ pub fn flag_counters(nest: &Nest) -> Option<Nest> {
                 }
                 new.close(level, condition);
             }
-            (Kind::Phi, ..) => {
+            (Kind::Phi { .. }, ..) => {
                 let (width, signed) = ranges.fit(&[id]);
                 let phi = new.copy_phi(id, width);
                 let whole = new.resize(phi, node.width, signed);
@@ -149,9 +149,9 @@ fn addressed_size(nest: &Nest, level: LoopId, counter: &Counter) -> u64 {
         address == phi || nest.pair(address, Operator::Add).is_some_and(is_offset)
     };
     let accesses =
-        nest.body(level).filter(|&id| nest[id].site().is_some() && nest[id].level == level);
+        nest.body(level).filter(|&id| nest[id].access().is_some() && nest[id].level == level);
     let certain = accesses.filter(|&id| nest.implies(nest.guard(level), nest[id].predicate()));
     let sizes =
-        certain.filter(|&id| follows_phi(nest[id].address())).map(|id| nest.memory(id).size);
+        certain.filter(|&id| follows_phi(nest[id].address())).map(|id| nest.memory(id).size());
     sizes.min().filter(|_| counter.sole).unwrap_or(u64::MAX)
 }

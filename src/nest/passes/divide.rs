@@ -12,7 +12,7 @@ use crate::base::operator::Operator::{self, *};
 use crate::base::operator::Predicate;
 use crate::nest::analysis::induction::constant_trips;
 use crate::nest::analysis::ranges::Ranges;
-use crate::nest::{Builder, Id, Kind, LoopHints, Nest, Rewriter};
+use crate::nest::{Builder, Id, LoopHints, Nest, Rewriter, Role};
 use crate::target::Target;
 
 /// A wider dividend is left to one combinational operator, unless it can take a loop.
@@ -41,8 +41,8 @@ fn on_recurrences(nest: &Nest) -> Vec<bool> {
     let mut graph = DiGraph::<(), ()>::new();
     let nodes: Vec<NodeIndex> = nest.ids().map(|_| graph.add_node(())).collect();
     for id in nest.ids() {
-        let repeat = (nest[id].kind == Kind::Phi).then(|| nest[nest[id].level].repeat);
-        for operand in nest[id].operands.iter().chain(&repeat) {
+        let repeat = (nest[id].is_phi()).then(|| nest[nest[id].level].repeat);
+        for operand in nest[id].reads().chain(repeat) {
             graph.add_edge(nodes[operand.index()], nodes[id.index()], ());
         }
     }
@@ -50,10 +50,8 @@ fn on_recurrences(nest: &Nest) -> Vec<bool> {
     for component in petgraph::algo::kosaraju_scc(&graph).iter().filter(|members| members.len() > 1)
     {
         // A recurrence of an outer loop alone leaves an inner loop's iterations independent.
-        let phis = component
-            .iter()
-            .map(|member| &nest.nodes[member.index()])
-            .filter(|n| n.kind == Kind::Phi);
+        let phis =
+            component.iter().map(|member| &nest.nodes[member.index()]).filter(|n| n.is_phi());
         let levels: FxHashSet<_> = phis.map(|phi| phi.level).collect();
         for member in component {
             recurrent[member.index()] = levels.contains(&nest.nodes[member.index()].level);
@@ -73,7 +71,7 @@ struct Divider<'a> {
 impl Divider<'_> {
     fn expand(&mut self, new: &mut Rewriter, id: Id, operator: Operator) -> Id {
         let (node, width) = (&new.old[id], new.old[id].width);
-        let old = [node.operands[0], node.operands[1]];
+        let old = [0, 1].map(|position| node.operand(Role::Operand(position)));
         let [a, b] = old.map(|operand| new.get(operand));
         let is_signed = matches!(operator, DivS | CeilDivS | FloorDivS | RemS);
         let may_be_negative = old.map(|o| is_signed && self.ranges.bits(o, false) == width);
@@ -133,7 +131,7 @@ impl Divider<'_> {
         if !has_time || bits < NARROWEST_ITERATED {
             return (bits <= WIDEST_PIPELINED).then(|| pipelined(new, dividend, divisor));
         }
-        let needed = nest[id].operands.get(2).copied();
+        let needed = nest[id].needed();
         let conditional = needed.is_some_and(|needed| !nest.is_invariant(needed, nest[id].level));
         let guard = needed.map(|needed| new.get(needed)).unwrap_or_else(|| new.flag(true));
         let iterate = || iterated(new, dividend, divisor, guard, conditional);

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::speculate::copy_in_range;
 use crate::nest::analysis::induction::step;
-use crate::nest::analysis::origins::{Origin, origins};
+use crate::nest::analysis::taint::{Taint, taints};
 use crate::nest::{Id, Kind, LoopId, Nest, Rewriter};
 
 struct Exit {
@@ -18,28 +18,28 @@ struct Exit {
 }
 
 pub fn run_ahead(nest: &Nest) -> Option<Nest> {
-    let (origins, last_uses) = (origins(nest), nest.last_uses());
+    let (taints, last_uses) = (taints(nest), nest.last_uses());
     let exits: Vec<Option<Exit>> =
-        nest.loop_ids().map(|level| exit_of(nest, level, &origins)).collect();
+        nest.loop_ids().map(|level| exit_of(nest, level, &taints)).collect();
     let mut running = None;
     Rewriter::run_if(exits.iter().any(Option::is_some), nest, |new, id| {
         let level = nest[id].level;
         let Some(exit) = &exits[level.index()] else { return new.copy(id) };
         match (&nest[id].kind, running) {
-            (Kind::Enter, _) => {
+            (Kind::Enter { .. }, _) => {
                 new.copy(id);
                 let always = new.flag(true);
                 let phi = new.phi_from(always);
                 new.name(phi, Some(&"running".into()));
                 running = Some(phi);
             }
-            (Kind::Load(_), _) if exit.awaited.contains(&id) => copy_in_range(new, id),
-            (Kind::Load(_) | Kind::Store(_), Some(running)) => {
+            (Kind::Load { .. }, _) if exit.awaited.contains(&id) => copy_in_range(new, id),
+            (Kind::Load { .. } | Kind::Store { .. }, Some(running)) => {
                 let predicate = new.get(nest[id].predicate());
                 let predicate = new.and(running, predicate);
-                new.copy_access(id, predicate);
+                new.copy_predicated(id, predicate);
             }
-            (Kind::Repeat, Some(running)) => {
+            (Kind::Repeat { .. }, Some(running)) => {
                 let (always, late) = (new.flag(true), conjunction(new, running, &exit.late));
                 let (condition, stop) = (conjunction(new, always, &exit.early), new.not(late));
                 new.set_next(running, late);
@@ -74,7 +74,7 @@ fn keep(new: &mut Rewriter, running: Id, id: Id) -> Id {
     kept
 }
 
-fn exit_of(nest: &Nest, level: LoopId, origins: &[Origin]) -> Option<Exit> {
+fn exit_of(nest: &Nest, level: LoopId, taints: &[Taint]) -> Option<Exit> {
     let is_innermost = level != LoopId::CALLS && nest[level].children.is_empty();
     if !is_innermost || nest.body(level).any(|id| nest[id].is_await()) {
         return None;
@@ -87,14 +87,14 @@ fn exit_of(nest: &Nest, level: LoopId, origins: &[Origin]) -> Option<Exit> {
                 continue;
             }
             is_late |= !nest[id].is_pure();
-            if nest[id].site().is_some() {
+            if nest[id].access().is_some() {
                 exit.awaited.insert(id);
             } else {
-                pending.extend(&nest[id].operands);
+                pending.extend(nest[id].reads());
             }
         }
         if is_late { &mut exit.late } else { &mut exit.early }.push(literal);
     }
-    let can_go_ahead = |&load: &Id| !origins[nest[load].address().index()].unsteady;
+    let can_go_ahead = |&load: &Id| !taints[nest[load].address().index()].undefined;
     (!exit.awaited.is_empty() && exit.awaited.iter().all(can_go_ahead)).then_some(exit)
 }

@@ -7,7 +7,7 @@ use crate::base::operator::Predicate;
 use crate::nest::analysis::address::{Address, Apart, Overlap};
 use crate::nest::analysis::dependence::{Forwarded, MOST_ACCESSES};
 use crate::nest::analysis::ranges::Ranges;
-use crate::nest::{Id, Kind, LoopId, Nest, Rewriter};
+use crate::nest::{Id, LoopId, Nest, Rewriter};
 
 /// Past this many stores to one memory in a loop, the multiplexers cost more than they gain.
 const MOST_STORES: usize = 4;
@@ -46,7 +46,7 @@ pub fn forwardings(nest: &Nest) -> Vec<Forwarding> {
 pub fn forward(nest: &Nest, Forwarding { candidates, .. }: &Forwarding) -> Option<Nest> {
     let mut history = History::default();
     Rewriter::run_if(!candidates.is_empty(), nest, |new, id| {
-        if nest[id].kind == Kind::Repeat {
+        if nest[id].is_repeat() {
             history.close(new);
         }
         new.copy(id);
@@ -90,7 +90,7 @@ fn plan(nest: &Nest, ranges: &Ranges, window: u64, compares: bool) -> Forwarding
             let is_allowed = compares || candidates.iter().all(|candidate| candidate.same_address);
             if is_allowed && candidates.iter().any(|candidate| candidate.distance > 0) {
                 forwarding.candidates.insert(load, candidates);
-                forwarding.covered.insert(nest.site(load), covered);
+                forwarding.covered.insert(nest.access(load), covered);
             }
         }
     }

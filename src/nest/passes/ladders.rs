@@ -4,7 +4,7 @@
 //! carried through the stages of all the later ones. In a tree, neighbours are combined at once.
 
 use crate::base::operator::Operator::Select;
-use crate::nest::{Builder, Id, Nest, Rewriter};
+use crate::nest::{Builder, Id, Nest, Rewriter, Role};
 
 /// A shorter ladder is left as it is: it needs no gates to combine its conditions.
 const FEWEST_RUNGS: usize = 16;
@@ -18,7 +18,7 @@ pub fn flatten(nest: &Nest) -> Option<Nest> {
     for id in nest.ids().rev() {
         let is_flattened = is_inner[id.index()] || lengths[id.index()] >= FEWEST_RUNGS;
         if let Some(side) = onward[id.index()].filter(|_| is_flattened) {
-            is_inner[nest[id].operands[side].index()] = true;
+            is_inner[nest[id].operand(Role::Operand(side)).index()] = true;
         }
     }
     Rewriter::run_if(is_inner.contains(&true), nest, |new, id| {
@@ -30,7 +30,7 @@ pub fn flatten(nest: &Nest) -> Option<Nest> {
         }
         let (mut rungs, mut last) = (Vec::new(), id);
         while let Some(side) = onward[last.index()] {
-            let operands = &nest[last].operands;
+            let operands = [0, 1, 2].map(|position| nest[last].operand(Role::Operand(position)));
             let (condition, value) = (new.get(operands[0]), new.get(operands[3 - side]));
             rungs.push((if side == 2 { condition } else { new.not(condition) }, value));
             last = operands[side];

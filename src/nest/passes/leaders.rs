@@ -31,7 +31,7 @@ pub fn carry(nest: &Nest) -> Option<Nest> {
     Rewriter::run_if(!leaders.is_empty(), nest, |new, id| {
         let Some(leaders) = leaders.get(&nest[id].level) else { return new.copy(id) };
         match nest[id].kind {
-            Kind::Enter => {
+            Kind::Enter { .. } => {
                 let firsts: Vec<Id> = leaders.iter().map(|leader| leader.load_first(new)).collect();
                 new.copy(id);
                 for (leader, first) in leaders.iter().zip(firsts) {
@@ -39,11 +39,11 @@ pub fn carry(nest: &Nest) -> Option<Nest> {
                     new.set(leader.load, element);
                 }
             }
-            Kind::Repeat => {
+            Kind::Repeat { .. } => {
                 leaders.iter().for_each(|leader| leader.close(new));
                 new.copy(id);
             }
-            Kind::Load(_) if leaders.iter().any(|leader| leader.load == id) => {}
+            Kind::Load { .. } if leaders.iter().any(|leader| leader.load == id) => {}
             _ => new.copy(id),
         }
     })
@@ -63,7 +63,7 @@ impl Leader {
     fn at(nest: &Nest, load: Id, accesses: &[Id]) -> Option<Self> {
         let uncast = |value: Id| uncast(nest, value, nest.memory(load).address_width());
         let (index, level) = (uncast(nest[load].address()), nest[load].level);
-        let qualifies = nest[index].kind == Kind::Phi
+        let qualifies = nest[index].is_phi()
             && nest[index].level == level
             && nest[index].first().is_some()
             && level != LoopId::CALLS
@@ -87,7 +87,7 @@ impl Leader {
         let (nest, first) = (new.old, new.first_of(self.index));
         let predicate = new.get(nest[self.load].predicate());
         new.span = nest[self.load].span;
-        new.access_like(self.load, &[predicate, first])
+        new.access_like(self.load, predicate, first)
     }
 
     fn close(&self, new: &mut Rewriter) {

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::nest::analysis::address::{Address, Apart, Overlap};
 use crate::nest::analysis::dependence::MOST_ACCESSES;
 use crate::nest::analysis::ranges::Ranges;
-use crate::nest::{Id, Kind, LoopId, Nest, Rewriter};
+use crate::nest::{Id, LoopId, Nest, Rewriter};
 
 /// Nothing if no load is repeated.
 pub fn reuse(nest: &Nest) -> Option<Nest> {
@@ -66,14 +66,14 @@ pub fn hoist(nest: &Nest) -> Option<Nest> {
     }
     (!hoisted.is_empty()).then(|| {
         Rewriter::run(nest, |new, id| {
-            if nest[id].kind == Kind::Enter {
+            if nest[id].is_enter() {
                 let level = nest[id].level;
                 for load in
                     nest.body(level).filter(|id| nest[*id].level == level && hoisted.contains(id))
                 {
                     let predicate =
                         Some(nest[load].predicate()).filter(|&p| nest.is_invariant(p, level));
-                    new.copy_access(load, new.get(predicate.unwrap_or(nest.guard(level))));
+                    new.copy_predicated(load, new.get(predicate.unwrap_or(nest.guard(level))));
                 }
             }
             if !hoisted.contains(&id) {
@@ -86,7 +86,7 @@ pub fn hoist(nest: &Nest) -> Option<Nest> {
 fn is_invariant(nest: &Nest, ranges: &Ranges, load: Id, stores: &[Id]) -> bool {
     let (node, level) = (&nest[load], nest[load].level);
     let constant = nest.constant(node.address()).and_then(|address| address.to_u64());
-    let is_always_safe = constant.is_some_and(|address| address < nest.memory(load).size);
+    let is_always_safe = constant.is_some_and(|address| address < nest.memory(load).size());
     let misses = |&store: &Id| {
         let (stored, loaded) = (Address::of(nest, store), Address::of(nest, load));
         // The load's address does not move, so one iteration stands for all.

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::base::operator::Operator::{self, *};
 use crate::nest::analysis::ranges::Ranges;
-use crate::nest::{Builder, Id, Kind, Nest, Rewriter};
+use crate::nest::{Builder, Id, Kind, Nest, Rewriter, Role};
 
 pub fn narrow(nest: &Nest) -> Nest {
     let mut widths = Widths { nest, ranges: Ranges::of(nest), read: vec![0; nest.nodes.len()] };
@@ -15,15 +15,18 @@ pub fn narrow(nest: &Nest) -> Nest {
     Rewriter::run(nest, |new, id| {
         let (node, width) = (&nest[id], widths.computed(id));
         let value = match (&node.kind, widths.constant(id)) {
-            (Kind::Apply(_) | Kind::Phi, Some(value)) => new.number(node.width, value),
-            (Kind::Apply(_) | Kind::Phi, None) if width == 0 => new.number(node.width, 0),
-            (Kind::Phi, None) => new.copy_phi(id, width),
-            (Kind::Apply(operator), None) => widths.rebuild(new, id, *operator),
-            (Kind::Load(_) | Kind::Store(_), _) => {
-                let mut operands: SmallVec<[Id; 3]> =
-                    node.operands.iter().map(|&o| new.get(o)).collect();
-                operands[1] = new.resize(operands[1], nest.memory(id).address_width(), false);
-                new.access_like(id, &operands)
+            (Kind::Apply { .. } | Kind::Phi { .. }, Some(value)) => new.number(node.width, value),
+            (Kind::Apply { .. } | Kind::Phi { .. }, None) if width == 0 => {
+                new.number(node.width, 0)
+            }
+            (Kind::Phi { .. }, None) => new.copy_phi(id, width),
+            (Kind::Apply { operator, operands, .. }, None) => {
+                widths.rebuild(new, id, *operator, operands)
+            }
+            (Kind::Load { .. } | Kind::Store { .. }, _) => {
+                let (predicate, address) = (new.get(node.predicate()), new.get(node.address()));
+                let address = new.resize(address, nest.memory(id).address_width(), false);
+                new.access_like(id, predicate, address)
             }
             _ => return new.copy(id),
         };
@@ -63,9 +66,9 @@ impl Widths<'_> {
         let mut pending: Vec<Id> = nest.ids().collect();
         while let Some(id) = pending.pop() {
             let mut below = nest[id].width;
-            for (position, &operand) in nest[id].operands.iter().enumerate() {
+            for (role, operand) in nest[id].operands() {
                 below = below.saturating_sub(nest[operand].width);
-                let bits = self.reads(id, position, below).min(nest[operand].width);
+                let bits = self.reads(id, role, below).min(nest[operand].width);
                 if bits > self.read[operand.index()] {
                     self.read[operand.index()] = bits;
                     // Earlier nodes are still to come in the first sweep.
@@ -79,22 +82,26 @@ impl Widths<'_> {
 
     /// How many low bits `id` reads of one operand. In a concatenation, that has `below` bits
     /// under it.
-    fn reads(&self, id: Id, position: usize, below: u32) -> u32 {
+    fn reads(&self, id: Id, role: Role, below: u32) -> u32 {
         let (node, width) = (&self.nest[id], self.computed(id));
         match node.kind {
-            Kind::Load(_) | Kind::Store(_) if position == 1 => self.nest.memory(id).address_width(),
-            Kind::Apply(_) | Kind::Phi if width == 0 || self.constant(id).is_some() => 0,
-            Kind::Phi => width,
-            Kind::Apply(Extract { low }) => low + width,
-            Kind::Apply(Concat) => width.saturating_sub(below),
-            Kind::Apply(operator) => self.working_width(id, operator),
+            Kind::Load { .. } | Kind::Store { .. } if role == Role::Address => {
+                self.nest.memory(id).address_width()
+            }
+            Kind::Apply { .. } | Kind::Phi { .. } if width == 0 || self.constant(id).is_some() => 0,
+            Kind::Phi { .. } => width,
+            Kind::Apply { operator: Extract { low }, .. } => low + width,
+            Kind::Apply { operator: Concat, .. } => width.saturating_sub(below),
+            Kind::Apply { operator, ref operands, .. } => {
+                self.working_width(id, operator, operands)
+            }
             _ => u32::MAX,
         }
     }
 
     /// The width of the operands of the narrowed op.
-    fn working_width(&self, id: Id, operator: Operator) -> u32 {
-        let (operands, width) = (&self.nest[id].operands, self.computed(id));
+    fn working_width(&self, id: Id, operator: Operator, operands: &[Id]) -> u32 {
+        let width = self.computed(id);
         let amount = || self.ranges.bits(operands[1], false);
         match operator {
             Add | Sub | Mul | And | Or | Xor | Select | ZeroExtend | SignExtend => width,
@@ -106,15 +113,14 @@ impl Widths<'_> {
     }
 
     /// At least the computed bits of `id`, and nothing but its own bits or their extension.
-    fn rebuild(&self, new: &mut Rewriter, id: Id, operator: Operator) -> Id {
+    fn rebuild(&self, new: &mut Rewriter, id: Id, operator: Operator, old: &[Id]) -> Id {
         let (node, width) = (&self.nest[id], self.computed(id));
-        let operands: SmallVec<[Id; 3]> =
-            node.operands.iter().map(|&operand| new.get(operand)).collect();
+        let operands: SmallVec<[Id; 3]> = old.iter().map(|&operand| new.get(operand)).collect();
         if operator.is_wiring() {
             let whole = new.apply(operator, &operands, node.width);
             return new.resize(whole, width, false);
         }
-        let working = self.working_width(id, operator);
+        let working = self.working_width(id, operator, old);
         let cut = |&operand: &Id| {
             let width = working.min(new[operand].width);
             new.resize(operand, width, false)
@@ -122,8 +128,7 @@ impl Widths<'_> {
         let operands: SmallVec<[Id; 3]> = operands.iter().map(cut).collect();
         let value = match operator {
             Compare(relation) => {
-                let drops_sign = !self.ranges.fit(&node.operands).1
-                    && working < self.nest[node.operands[0]].width;
+                let drops_sign = !self.ranges.fit(old).1 && working < self.nest[old[0]].width;
                 new.compare(
                     if drops_sign { relation.unsigned() } else { relation },
                     operands[0],

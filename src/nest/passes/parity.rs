@@ -51,10 +51,10 @@ pub fn flatten(nest: &Nest) -> Option<Nest> {
         forms.push(linear(nest, id, &forms));
     }
     let leaving =
-        nest.ids().filter(|id| forms[id.index()].is_none()).flat_map(|id| &nest[id].operands);
+        nest.ids().filter(|id| forms[id.index()].is_none()).flat_map(|id| nest[id].reads());
     let flat: BTreeMap<Id, Words> = BTreeSet::from_iter(leaving)
         .into_iter()
-        .filter_map(|&id| Some((id, Words::if_shallower(forms[id.index()].as_ref()?)?)))
+        .filter_map(|id| Some((id, Words::if_shallower(forms[id.index()].as_ref()?)?)))
         .collect();
     Rewriter::run_if(!flat.is_empty(), nest, |new, id| match flat.get(&id) {
         Some(words) => {

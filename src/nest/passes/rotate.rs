@@ -2,7 +2,7 @@
 
 use crate::base::operator::Operator;
 use crate::nest::analysis::induction::{Counter, number};
-use crate::nest::{Id, Kind, LoopHints, LoopId, Nest, Rewriter};
+use crate::nest::{Id, Kind, LoopHints, LoopId, Nest, Rewriter, Role};
 
 /// The most ops that may be copied behind a loop, to do what its last test did besides testing.
 const MOST_COPIED: usize = 2;
@@ -20,7 +20,7 @@ pub fn rotate(nest: &Nest) -> Option<Nest> {
     Rewriter::run_if(nest.loops.len() > 1, nest, |new, id| {
         let level = nest[id].level;
         match (&nest[id].kind, &counters[level.index()]) {
-            (Kind::Enter, counter) => {
+            (Kind::Enter { .. }, counter) => {
                 let mut guard = new.get(nest.guard(level));
                 if let Some(counter) = counter {
                     let entered = counter.holds_at(new, counter.first);
@@ -31,7 +31,7 @@ pub fn rotate(nest: &Nest) -> Option<Nest> {
                     LoopHints { conditional: is_conditional(nest, level), trips: None },
                 );
             }
-            (Kind::Repeat, Some(counter)) => {
+            (Kind::Repeat { .. }, Some(counter)) => {
                 let again = counter.holds_at(new, nest[counter.phi].next());
                 new.close(level, again);
                 copy_last_test(new, level, counter);
@@ -62,26 +62,34 @@ fn idles_once_failed(nest: &Nest, level: LoopId, counter: &Counter) -> bool {
     let mut known: Vec<Option<bool>> = Vec::new();
     nest.body(level).all(|id| {
         let node = &nest[id];
-        let operand = |i: usize| match nest.constant(node.operands[i]) {
+        let value_of = |flag: Id| match nest.constant(flag) {
             Some(value) => Some(value.is_one()),
-            None => *known.get(node.operands[i].index().checked_sub(start)?)?,
+            None => *known.get(flag.index().checked_sub(start)?)?,
         };
+        let operand = |position: usize| value_of(node.operand(Role::Operand(position)));
         let decided_by = |value: bool| match [operand(0), operand(1)] {
             both if both.contains(&Some(value)) => Some(value),
             [a, b] => a.and(b),
         };
         let value = match node.kind {
             _ if id == counter.test.0 => Some(!counter.test.1),
-            Kind::Load(_) | Kind::Store(_) | Kind::Await(_) | Kind::Enter
-                if operand(0) != Some(false) =>
+            Kind::Load { predicate, .. }
+            | Kind::Store { predicate, .. }
+            | Kind::Await { predicate, .. }
+            | Kind::Enter { guard: predicate }
+                if value_of(predicate) != Some(false) =>
             {
                 return false;
             }
             _ if node.width != 1 => None,
-            Kind::Apply(Operator::And) => decided_by(false),
-            Kind::Apply(Operator::Or) => decided_by(true),
-            Kind::Apply(Operator::Xor) => operand(0).zip(operand(1)).map(|(a, b)| a != b),
-            Kind::Apply(Operator::Select) => operand(1).filter(|_| operand(1) == operand(2)),
+            Kind::Apply { operator: Operator::And, .. } => decided_by(false),
+            Kind::Apply { operator: Operator::Or, .. } => decided_by(true),
+            Kind::Apply { operator: Operator::Xor, .. } => {
+                operand(0).zip(operand(1)).map(|(a, b)| a != b)
+            }
+            Kind::Apply { operator: Operator::Select, .. } => {
+                operand(1).filter(|_| operand(1) == operand(2))
+            }
             _ => None,
         };
         known.push(value);
@@ -95,9 +103,10 @@ fn copies_little(nest: &Nest, level: LoopId, last_uses: &[Id]) -> bool {
     let mut copied = 0;
     for id in nest.body(level).rev() {
         let is_needed = needed[id.index() - start] || last_uses[id.index()] > nest[level].repeat;
-        if let Some((operator, operands)) = nest.applied(id).filter(|_| is_needed) {
+        if let Some((operator, _)) = nest.applied(id).filter(|_| is_needed) {
             copied += usize::from(!operator.is_wiring() && nest[id].width > 1);
-            for position in operands.iter().filter_map(|operand| operand.index().checked_sub(start))
+            for position in
+                nest[id].reads().filter_map(|operand| operand.index().checked_sub(start))
             {
                 needed[position] = true;
             }
@@ -125,9 +134,9 @@ fn copy_last_test(new: &mut Rewriter, level: LoopId, counter: &Counter) {
     for id in nest.body(level) {
         let value = match nest[id].kind {
             _ if id == counter.test.0 => new.flag(!counter.test.1),
-            Kind::Phi if nest[id].level != level => new.first_of(id),
-            Kind::Load(_) | Kind::Await(_) => new.number(nest[id].width, 0),
-            Kind::Apply(_) => {
+            Kind::Phi { .. } if nest[id].level != level => new.first_of(id),
+            Kind::Load { .. } | Kind::Await { .. } => new.number(nest[id].width, 0),
+            Kind::Apply { .. } => {
                 new.copy(id);
                 continue;
             }

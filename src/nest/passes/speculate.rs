@@ -2,20 +2,21 @@
 
 use crate::base::bits::Bits;
 use crate::base::operator::Predicate;
-use crate::nest::analysis::origins::origins;
+use crate::nest::analysis::taint::taints;
 use crate::nest::{Id, Kind, Nest, Rewriter};
 
 pub fn speculate(nest: &Nest) -> Option<Nest> {
-    let origins = origins(nest);
+    let taints = taints(nest);
     let is_read_only = |accesses: &Vec<Id>| !accesses.iter().any(|&id| nest[id].is_store());
     let read_only: Vec<bool> = nest.accesses().iter().map(is_read_only).collect();
     let gains = |id: Id| {
         let node = &nest[id];
-        let is_late = |value: Id| origins[value.index()].late && nest[value].level == node.level;
-        matches!(node.kind, Kind::Load(site) if read_only[site.memory])
+        let is_late =
+            |value: Id| taints[value.index()].recurrent && nest[value].level == node.level;
+        matches!(node.kind, Kind::Load{access, ..} if read_only[access.memory])
             && is_late(node.predicate())
             && !is_late(node.address())
-            && !origins[node.address().index()].unsteady
+            && !taints[node.address().index()].undefined
     };
     Rewriter::run_if(nest.ids().any(gains), nest, |new, id| {
         if gains(id) { copy_in_range(new, id) } else { new.copy(id) }
@@ -25,12 +26,12 @@ pub fn speculate(nest: &Nest) -> Option<Nest> {
 /// Copies a load so that it happens whenever its address is in range.
 pub fn copy_in_range(new: &mut Rewriter, load: Id) {
     let address = new.get(new.old[load].address());
-    let (last, width) = (Bits::new(64, new.old.memory(load).size - 1), new[address].width);
+    let (last, width) = (Bits::new(64, new.old.memory(load).size() - 1), new[address].width);
     let in_range = if last.significant_bits() > width {
         new.flag(true)
     } else {
         let last = new.bits(last.resize(width));
         new.compare(Predicate::Ule, address, last)
     };
-    new.copy_access(load, in_range);
+    new.copy_predicated(load, in_range);
 }

@@ -2,7 +2,7 @@
 
 use crate::base::operator::Operator;
 use crate::nest::analysis::induction::{constant_trips, step};
-use crate::nest::{Id, Kind, LoopId, Nest, Rewriter};
+use crate::nest::{Id, LoopId, Nest, Rewriter};
 use crate::target::{Area, Target};
 
 const MOST_TRIPS: u64 = 64;
@@ -19,7 +19,7 @@ pub fn unroll(nest: &Nest, target: &Target) -> Option<Nest> {
         if trips == 1 {
             return Some(1);
         }
-        if nest.body(level).any(|id| nest[id].site().is_some() || nest[id].is_await()) {
+        if nest.body(level).any(|id| nest[id].access().is_some() || nest[id].is_await()) {
             return None;
         }
         if nest.body(level).all(|id| last_uses[id.index()] <= nest[level].repeat) {
@@ -34,9 +34,7 @@ pub fn unroll(nest: &Nest, target: &Target) -> Option<Nest> {
     copies.iter().any(Option::is_some).then(|| {
         Rewriter::run(nest, |new, id| match copies[nest[id].level.index()] {
             None => new.copy(id),
-            Some(trips) if nest[id].kind == Kind::Enter => {
-                copy_iterations(new, nest[id].level, trips)
-            }
+            Some(trips) if nest[id].is_enter() => copy_iterations(new, nest[id].level, trips),
             Some(_) => {}
         })
     })
@@ -49,7 +47,7 @@ fn copy_iterations(new: &mut Rewriter, level: LoopId, trips: u64) {
             |&phi: &Id| if trip == 0 { new.first_of(phi) } else { new.get(nest[phi].next()) };
         let values: Vec<Id> = phis.iter().map(value).collect();
         phis.iter().zip(values).for_each(|(&phi, value)| new.set(phi, value));
-        nest.body(level).filter(|&id| nest[id].kind != Kind::Phi).for_each(|id| new.copy(id));
+        nest.body(level).filter(|&id| !nest[id].is_phi()).for_each(|id| new.copy(id));
     }
 }
 
@@ -67,7 +65,7 @@ fn area_of_one_copy(nest: &Nest, level: LoopId, target: &Target) -> Area {
                 step(nest, id).iter().chain(&nest[id].first()).filter(|id| is_constant(id)).count()
                     == 2
             }
-            Some((_, operands)) if operands.iter().all(is_constant) => true,
+            Some(_) if nest[id].reads().all(|operand| is_constant(&operand)) => true,
             Some((Select, [condition, ..])) if is_constant(condition) => false,
             Some((And | Or | Xor, operands)) if operands.iter().any(is_constant) => false,
             Some((Shl | ShrU | ShrS, [_, amount])) if is_constant(amount) => false,

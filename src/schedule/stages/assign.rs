@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::delay::reply_delay;
 use super::{Hazard, Schedule, awaits};
 use crate::nest::analysis::dependence::Dependence;
-use crate::nest::{Id, Kind, LoopId, Nest, Site};
+use crate::nest::{Access, Id, Kind, LoopId, Nest, Role};
 use crate::target::Target;
 
 /// Rounds after which a loop's recurrences are taken not to settle.
@@ -26,8 +26,8 @@ impl<'a> Schedule<'a> {
         target: &'a Target,
     ) -> Self {
         let (nodes, loops) = (nest.nodes.len(), nest.loops.len());
-        let accesses: FxHashMap<Site, Id> =
-            nest.ids().filter_map(|id| Some((nest[id].site()?, id))).collect();
+        let accesses: FxHashMap<Access, Id> =
+            nest.ids().filter_map(|id| Some((nest[id].access()?, id))).collect();
         let (mut hazards, mut follows) = (Vec::new(), FxHashMap::<Id, Vec<Id>>::default());
         let mut shortened = vec![Vec::new(); loops];
         for &dependence in dependences {
@@ -73,7 +73,7 @@ impl<'a> Schedule<'a> {
         for id in nest.ids() {
             assigner.place(id);
             assigner.effort += EFFORT_PER_NODE;
-            if nest[id].kind == Kind::Repeat {
+            if nest[id].is_repeat() {
                 assigner.shorten_recurrences(nest[id].level);
             }
         }
@@ -109,16 +109,15 @@ struct Assigner<'a> {
 
 impl Assigner<'_> {
     /// The first stage with time for the way through an operand.
-    fn through(&self, id: Id, position: usize) -> u32 {
-        let operand = self.schedule.nest[id].operands[position];
+    fn through(&self, id: Id, role: Role) -> u32 {
+        let operand = self.schedule.nest[id].operand(role);
         let (stage, ready) = (self.schedule.stage(operand), self.schedule.finish[operand.index()]);
-        let done = self.schedule.time_through(id, position, stage);
+        let done = self.schedule.time_through(id, role, stage);
         stage + u32::from(ready > 0.0 && done > ready && done > self.budget)
     }
 
     fn after_operands(&self, id: Id) -> u32 {
-        let positions = 0..self.schedule.nest[id].operands.len();
-        positions.map(|position| self.through(id, position)).max().unwrap_or(0)
+        self.schedule.nest[id].operands().map(|(role, _)| self.through(id, role)).max().unwrap_or(0)
     }
 
     fn place(&mut self, id: Id) {
@@ -126,7 +125,7 @@ impl Assigner<'_> {
         let (node, level, earliest) = (&nest[id], nest[id].level, self.earliest[id.index()]);
         let (stage, finish) = match node.kind {
             Kind::Constant(_) | Kind::Input(_) | Kind::LateInput(_) => (0, 0.0),
-            Kind::Await(_) => {
+            Kind::Await { .. } => {
                 let stores = self.fenced.get(&id).into_iter().flatten();
                 let in_order = stores.map(|&store| self.schedule.stage(store)).max().unwrap_or(0);
                 let stage =
@@ -134,17 +133,19 @@ impl Assigner<'_> {
                 self.occupy(level, stage);
                 (stage, 0.0)
             }
-            Kind::Apply(_) => {
+            Kind::Apply { .. } => {
                 let stage = self.after_operands(id);
                 (stage, self.schedule.arrival(id, stage))
             }
-            Kind::Phi => {
+            Kind::Phi { .. } => {
                 let is_variable = |&first: &Id| nest.constant(first).is_none();
-                let loaded =
-                    node.first().filter(is_variable).map_or(0, |_| self.through(id, 1) + 1);
+                let loaded = node
+                    .first()
+                    .filter(is_variable)
+                    .map_or(0, |_| self.through(id, Role::First) + 1);
                 (loaded.max(earliest).max(self.schedule.head(level)), 0.0)
             }
-            Kind::Load(_) | Kind::Store(_) => {
+            Kind::Load { .. } | Kind::Store { .. } => {
                 let older = self.follows.get(&id).into_iter().flatten();
                 let awaits = self.fenced.get(&id).into_iter().flatten();
                 let in_order = older
@@ -157,18 +158,18 @@ impl Assigner<'_> {
                 self.occupy(level, reply);
                 (reply, reply_delay(nest, target, id))
             }
-            Kind::Output(_) => {
+            Kind::Output { .. } => {
                 self.occupy(level, self.after_operands(id).max(self.free_from[level.index()]));
                 (0, 0.0)
             }
-            Kind::Enter => {
+            Kind::Enter { .. } => {
                 let taken = nest[level].parent.map(|parent| self.schedule.end(parent));
                 self.before_loop[level.index()] = taken.unwrap_or(0);
                 let head = taken.map_or(0, |taken| earliest.max(taken + 1));
                 (self.free_from[level.index()], self.schedule.end[level.index()]) = (head, head);
                 (head, 0.0)
             }
-            Kind::Repeat => (self.close(level), 0.0),
+            Kind::Repeat { .. } => (self.close(level), 0.0),
         };
         (self.schedule.stage[id.index()], self.schedule.finish[id.index()]) = (stage, finish);
     }
@@ -181,13 +182,14 @@ impl Assigner<'_> {
     /// Places what a loop does at the end of an iteration. Returns the stage that decides.
     fn close(&mut self, level: LoopId) -> u32 {
         let nest = self.schedule.nest;
-        let ready = self.through(nest[level].repeat, 0).max(self.schedule.head(level));
+        let ready =
+            self.through(nest[level].repeat, Role::Condition).max(self.schedule.head(level));
         let decision = self.knowing_last(level, ready);
         self.occupy(level, decision);
         self.occupy(level, nest.stop(level).map_or(0, |stop| self.schedule.stage(stop)));
         for &phi in &nest[level].phis {
             let read = self.schedule.stage(phi);
-            let wanted = self.knowing_last(level, self.through(phi, 0).max(read));
+            let wanted = self.knowing_last(level, self.through(phi, Role::Next).max(read));
             // A late write must know whether its loop goes on, or it would hit the next run's value.
             let written = if wanted > read { wanted.max(decision) } else { wanted };
             self.wanted.insert(phi, wanted);

@@ -18,11 +18,11 @@ pub struct Barrier {
 /// Each await, its input, and each store to an outside memory.
 fn pairs(nest: &Nest) -> impl Iterator<Item = (Id, usize, Id)> {
     let awaits = nest.ids().filter_map(|id| match nest[id].kind {
-        Kind::Await(input) => Some((id, input)),
+        Kind::Await { input, .. } => Some((id, input)),
         _ => None,
     });
     awaits.flat_map(move |(id, input)| {
-        let stores = nest.ids().filter(|&id| nest[id].is_store() && !nest.memory(id).internal);
+        let stores = nest.ids().filter(|&id| nest[id].is_store() && !nest.memory(id).is_local());
         stores.map(move |store| (id, input, store))
     })
 }

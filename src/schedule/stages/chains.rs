@@ -2,7 +2,7 @@
 //! loop's register. The outer phi then needs no register, and nothing waits for it.
 
 use super::Schedule;
-use crate::nest::{Id, Kind, LoopId};
+use crate::nest::{Id, LoopId};
 
 impl Schedule<'_> {
     pub(super) fn merge_chained_phis(&mut self) {
@@ -14,7 +14,7 @@ impl Schedule<'_> {
             let outer_of = |&inner: &Id| {
                 nest[inner].first().filter(|&outer| {
                     let node = &nest[outer];
-                    node.kind == Kind::Phi
+                    node.is_phi()
                         && node.level != LoopId::CALLS
                         && Some(node.level) == nest[nest[inner].level].parent
                         && node.next() == nest[phi].next()

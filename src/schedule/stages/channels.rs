@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use super::Schedule;
 use super::datapath::Datapath;
 use crate::graph::pipeline::{Driver, Pipeline, PipelineOutput, SignalId};
-use crate::nest::{Id, Kind, LoopId};
-use crate::schedule::Access;
+use crate::nest::{Id, Kind, LoopId, Role};
 
 /// One token on one channel, in each iteration in which the predicate holds.
 pub struct Transfer {
@@ -37,32 +36,30 @@ impl Ports {
 }
 
 /// The channels are numbered as `Scheduled` says.
-pub fn by_stage(schedule: &Schedule) -> (Vec<Ports>, Vec<Access>) {
+pub fn by_stage(schedule: &Schedule) -> Vec<Ports> {
     let (nest, last) = (schedule.nest, schedule.end(LoopId::CALLS) as usize);
     let mut ports: Vec<Ports> = (0..=last).map(|_| Ports::default()).collect();
     for id in nest.ids() {
-        let value = nest[id].operands.first().copied();
         match nest[id].kind {
             Kind::LateInput(channel) => ports[last].releases.push(channel),
-            Kind::Await(channel) => {
-                let transfer = Transfer { channel, predicate: value, value: None };
+            Kind::Await { input: channel, predicate } => {
+                let transfer = Transfer { channel, predicate: Some(predicate), value: None };
                 ports[schedule.stage(id) as usize].awaits.push(transfer)
             }
             Kind::Input(channel) => {
-                ports[0].takes.push(Transfer { channel, predicate: None, value })
+                ports[0].takes.push(Transfer { channel, predicate: None, value: None })
             }
-            Kind::Output(channel) => {
+            Kind::Output { output: channel, value } => {
                 ports[last].offers.push(Transfer { channel, predicate: None, value })
             }
             _ => {}
         }
     }
     let (inputs, mut outputs) = (nest.inputs(), ports[last].offers.len());
-    let mut accesses = Vec::new();
-    for (id, site) in nest.ids().filter_map(|id| Some((id, nest[id].site()?))) {
+    for (reply, id) in (inputs..).zip(nest.ids().filter(|&id| nest[id].access().is_some())) {
         let (node, request) = (&nest[id], schedule.request(id) as usize);
         let predicate = Some(node.predicate());
-        for &value in &node.operands[1..] {
+        for (_, value) in node.operands().filter(|&(role, _)| role != Role::Predicate) {
             ports[request].offers.push(Transfer {
                 channel: outputs,
                 predicate,
@@ -70,14 +67,9 @@ pub fn by_stage(schedule: &Schedule) -> (Vec<Ports>, Vec<Access>) {
             });
             outputs += 1;
         }
-        ports[request + 1].takes.push(Transfer {
-            channel: inputs + accesses.len(),
-            predicate,
-            value: None,
-        });
-        accesses.push(Access { site, is_store: node.is_store(), span: node.span });
+        ports[request + 1].takes.push(Transfer { channel: reply, predicate, value: None });
     }
-    (ports, accesses)
+    ports
 }
 
 /// The signals that drive the channels, by channel.

@@ -28,18 +28,18 @@ impl Datapath {
         for id in nest.ids() {
             let (node, stage) = (&nest[id], schedule.stage(id));
             (datapath.net.span, datapath.net.stage) = (node.span, stage);
-            let reply = node.site().and_then(|_| replies.next());
+            let reply = node.access().and_then(|_| replies.next());
             let signal = match (&node.kind, reply) {
                 _ if node.width == 0 => datapath.net.flag(false),
                 (Kind::Constant(value), _) => {
                     datapath.net.signal(Driver::Constant(value.clone()), node.width)
                 }
-                (&(Kind::Input(input) | Kind::Await(input)), _) | (_, Some(input)) => {
+                (&(Kind::Input(input) | Kind::Await { input, .. }), _) | (_, Some(input)) => {
                     datapath.net.signal(Driver::InputData(input), node.width)
                 }
-                (Kind::Apply(operator), _) => {
+                (Kind::Apply { operator, operands, .. }, _) => {
                     let operands: SmallVec<[SignalId; 3]> =
-                        node.operands.iter().map(|&operand| datapath.at(operand, stage)).collect();
+                        operands.iter().map(|&operand| datapath.at(operand, stage)).collect();
                     datapath.net.apply(*operator, &operands, node.width)
                 }
                 _ => {

@@ -3,7 +3,7 @@
 use super::delay::delay;
 use super::{Hazard, Schedule, channels};
 use crate::graph::pipeline::{Figures, LoopFigures, Step};
-use crate::nest::{Id, Kind, LoopId};
+use crate::nest::{Id, Kind, LoopId, Role};
 
 /// The trips assumed of a loop that does not tell, and the calls of a kernel without loops.
 const ASSUMED_TRIPS: f64 = 64.0;
@@ -28,7 +28,7 @@ impl Schedule<'_> {
     /// The longest way of ready, from the channels of a run of stages to its registers' enables.
     fn handshake(&self) -> Step {
         let (mut signals, mut widest) = (0, (0, 0));
-        for (stage, ports) in (0..).zip(channels::by_stage(self).0) {
+        for (stage, ports) in (0..).zip(channels::by_stage(self)) {
             signals += ports.signals() + u32::from(!ports.is_empty());
             widest = widest.max((signals, stage));
             if self.is_relaxed(stage) {
@@ -114,22 +114,23 @@ impl Schedule<'_> {
     fn latest_arrival(&self) -> Option<(f32, Id)> {
         let nest = self.nest;
         let mut ends: Vec<(f32, Id)> = nest.ids().map(|id| (self.finish[id.index()], id)).collect();
-        let mut end_through = |id: Id, position: usize, extra: f32| {
-            if let Some(stage) = self.reads_in(id, position) {
-                ends.push((
-                    self.time_through(id, position, stage) + extra,
-                    nest[id].operands[position],
-                ));
+        let mut end_through = |id: Id, role: Role, extra: f32| {
+            if let Some(stage) = self.reads_in(id, role) {
+                ends.push((self.time_through(id, role, stage) + extra, nest[id].operand(role)));
             }
         };
         for id in nest.ids().filter(|&id| !nest[id].is_pure()) {
-            (0..nest[id].operands.len()).for_each(|position| end_through(id, position, 0.0));
+            nest[id].operands().for_each(|(role, _)| end_through(id, role, 0.0));
         }
         for hazard in self.open_hazards().filter(|hazard| self.compares(hazard)) {
             let younger = hazard.younger;
             let compare =
                 self.target.gate_delay(2 * nest.memory(younger).address_width() * self.gap(hazard));
-            end_through(younger, 1, compare + delay(nest, self.target, younger, 0));
+            end_through(
+                younger,
+                Role::Address,
+                compare + delay(nest, self.target, younger, Role::Predicate),
+            );
         }
         ends.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))
     }
@@ -165,18 +166,16 @@ impl Schedule<'_> {
         let nest = self.nest;
         let mut follows = vec![false; (end.index() + 1).saturating_sub(start.index())];
         for id in (start.index()..=end.index()).map(Id::new) {
-            let is_start =
-                id == start || nest[start].kind == Kind::Enter && nest[id].kind == Kind::Phi;
-            let from_start = |operand: &Id| {
-                (start..id).contains(operand) && follows[operand.index() - start.index()]
+            let is_start = id == start || nest[start].is_enter() && nest[id].is_phi();
+            let from_start = |operand: Id| {
+                (start..id).contains(&operand) && follows[operand.index() - start.index()]
             };
-            follows[id.index() - start.index()] =
-                is_start || nest[id].operands.iter().any(from_start);
+            follows[id.index() - start.index()] = is_start || nest[id].reads().any(from_start);
         }
         let is_on_it =
             |id: Id| id >= start && follows.get(id.index() - start.index()) == Some(&true);
         let mut steps = self.steps_to(end, is_on_it);
-        if nest[start].site().is_some() && !is_on_it(end) {
+        if nest[start].access().is_some() && !is_on_it(end) {
             steps.splice(0..0, self.step(start));
         }
         steps
@@ -185,7 +184,7 @@ impl Schedule<'_> {
     /// The ops that lead to `end`, each time through the latest of the operands that `counts` takes.
     fn steps_to(&self, end: Id, counts: impl Fn(Id) -> bool) -> Vec<Step> {
         let latest_operand = |&id: &Id| {
-            let operands = self.nest[id].operands.iter().copied().filter(|&o| o < id && counts(o));
+            let operands = self.nest[id].reads().filter(|&o| o < id && counts(o));
             let time = |id: Id| (self.stage(id), self.finish[id.index()]);
             operands.max_by(|&a, &b| time(a).partial_cmp(&time(b)).unwrap_or(a.cmp(&b)))
         };
@@ -199,15 +198,17 @@ impl Schedule<'_> {
     /// Nothing for what takes no time.
     fn step(&self, id: Id) -> Option<Step> {
         let node = &self.nest[id];
-        let slowest = |count: usize| {
-            (0..count).map(|i| delay(self.nest, self.target, id, i)).fold(0.0, f32::max)
+        let slowest = || {
+            node.operands()
+                .map(|(role, _)| delay(self.nest, self.target, id, role))
+                .fold(0.0, f32::max)
         };
         let (op, delay) = match node.kind {
-            Kind::Apply(operator) => {
-                (operator.name(), Some(slowest(node.operands.len())).filter(|&d| d > 0.0)?)
+            Kind::Apply { operator, .. } => {
+                (operator.name(), Some(slowest()).filter(|&d| d > 0.0)?)
             }
-            Kind::Load(_) => ("load", self.finish[id.index()]),
-            Kind::Store(_) => ("store", 0.0),
+            Kind::Load { .. } => ("load", self.finish[id.index()]),
+            Kind::Store { .. } => ("store", 0.0),
             _ => return None,
         };
         Some(Step { op, name: node.name.clone(), span: node.span, delay })

@@ -20,7 +20,7 @@ mod sink;
 use rustc_hash::FxHashMap;
 
 use crate::nest::analysis::dependence::Dependence;
-use crate::nest::{Id, LoopId, Nest};
+use crate::nest::{Id, LoopId, Nest, Role};
 use crate::target::Target;
 
 pub use control::build;
@@ -73,18 +73,20 @@ impl Schedule<'_> {
     }
 
     /// When the way through an operand of `id` ends, if `id` reads it in `stage`.
-    fn time_through(&self, id: Id, position: usize, stage: u32) -> f32 {
-        let operand = self.nest[id].operands[position];
+    fn time_through(&self, id: Id, role: Role, stage: u32) -> f32 {
+        let operand = self.nest[id].operand(role);
         if self.nest.constant(operand).is_some() {
             return 0.0;
         }
         let ready = if self.stage(operand) == stage { self.finish[operand.index()] } else { 0.0 };
-        ready + delay::delay(self.nest, self.target, id, position)
+        ready + delay::delay(self.nest, self.target, id, role)
     }
 
     fn arrival(&self, id: Id, stage: u32) -> f32 {
-        let positions = 0..self.nest[id].operands.len();
-        positions.map(|position| self.time_through(id, position, stage)).fold(0.0, f32::max)
+        self.nest[id]
+            .operands()
+            .map(|(role, _)| self.time_through(id, role, stage))
+            .fold(0.0, f32::max)
     }
 
     fn request(&self, access: Id) -> u32 {

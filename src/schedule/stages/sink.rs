@@ -3,7 +3,7 @@
 
 use super::Schedule;
 use super::delay::delay;
-use crate::nest::{Id, Kind, LoopId};
+use crate::nest::{Id, Kind, LoopId, Role};
 
 /// The stages in which a value is read, and the time that its first readers still need there.
 #[derive(Clone, Copy)]
@@ -26,23 +26,22 @@ impl Readers {
 
 impl Schedule<'_> {
     /// The stage in which `id` reads an operand. Nothing for a phi without a register.
-    pub(super) fn reads_in(&self, id: Id, position: usize) -> Option<u32> {
+    pub(super) fn reads_in(&self, id: Id, role: Role) -> Option<u32> {
         let node = &self.nest[id];
         match node.kind {
-            Kind::Phi if position == 0 => self.written.get(&id).copied(),
-            Kind::Phi => Some(self.stage(id).saturating_sub(1)),
-            Kind::Load(_) | Kind::Store(_) => Some(self.request(id)),
-            Kind::Output(_) => Some(self.end(LoopId::CALLS)),
-            Kind::Repeat if position == 1 => Some(self.stage(node.operands[1])),
+            Kind::Phi { .. } if role == Role::Next => self.written.get(&id).copied(),
+            Kind::Phi { .. } => Some(self.stage(id).saturating_sub(1)),
+            Kind::Load { .. } | Kind::Store { .. } => Some(self.request(id)),
+            Kind::Output { .. } => Some(self.end(LoopId::CALLS)),
+            Kind::Repeat { .. } if role == Role::Stop => Some(self.stage(node.operand(role))),
             _ => Some(self.stage(id)),
         }
     }
 
     fn note_reads(&self, id: Id, tail: f32, readers: &mut [Readers]) {
-        for (position, operand) in self.nest[id].operands.iter().enumerate() {
-            if let Some(stage) = self.reads_in(id, position) {
-                readers[operand.index()]
-                    .add(stage, tail + delay(self.nest, self.target, id, position));
+        for (role, operand) in self.nest[id].operands() {
+            if let Some(stage) = self.reads_in(id, role) {
+                readers[operand.index()].add(stage, tail + delay(self.nest, self.target, id, role));
             }
         }
     }
@@ -56,24 +55,24 @@ impl Schedule<'_> {
             .for_each(|id| self.note_reads(id, 0.0, &mut readers));
         // The earlier an address is known, the sooner a younger access can tell that it may go.
         for access in self.open_hazards().flat_map(|hazard| [hazard.older, hazard.younger]) {
-            for &operand in &nest[access].operands[..2] {
+            for operand in [nest[access].predicate(), nest[access].address()] {
                 readers[operand.index()].add(self.stage(operand), budget);
             }
         }
         for id in nest.ids().rev().filter(|&id| nest.applied(id).is_some()) {
             let (node, own, stage) = (&nest[id], readers[id.index()], self.stage(id));
-            let slowest = (0..node.operands.len())
-                .map(|i| delay(nest, self.target, id, i))
+            let slowest = node
+                .operands()
+                .map(|(role, _)| delay(nest, self.target, id, role))
                 .fold(0.0, f32::max);
             let latest =
                 own.first.min(own.last).saturating_sub(u32::from(slowest + own.tail > budget));
             // An operand's registers serve all its readers, so each pays a share.
-            let carrying = |&operand: &Id| {
+            let carrying = |operand: Id| {
                 let more = latest.saturating_sub(readers[operand.index()].last.max(stage));
                 more as f32 * nest[operand].width as f32 / uses[operand.index()] as f32
             };
-            let variables =
-                node.operands.iter().filter(|&&operand| nest.constant(operand).is_none());
+            let variables = node.reads().filter(|&operand| nest.constant(operand).is_none());
             if latest > stage
                 && variables.map(carrying).sum::<f32>()
                     <= (latest - stage) as f32 * node.width as f32

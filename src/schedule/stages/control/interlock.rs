@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Control;
 use crate::base::operator::{Operator, Predicate};
 use crate::graph::pipeline::{Driver, SignalId};
-use crate::nest::analysis::origins::{Origin, origins};
+use crate::nest::analysis::taint::{Taint, taints};
 use crate::nest::{Id, Kind, LoopId};
 use crate::schedule::stages::awaits::Barrier;
 use crate::schedule::stages::{Hazard, Schedule};
@@ -18,7 +18,7 @@ pub struct Interlocks {
     /// By stage, the hazards for which addresses are compared.
     compared: BTreeMap<u32, Vec<Hazard>>,
     barriers: BTreeMap<u32, BTreeSet<Barrier>>,
-    origins: Vec<Origin>,
+    taints: Vec<Taint>,
 }
 
 impl Interlocks {
@@ -46,7 +46,7 @@ impl Interlocks {
         for barrier in schedule.barriers() {
             barriers.entry(barrier.stage).or_default().insert(barrier);
         }
-        Self { drains, compared, barriers, origins: origins(schedule.nest) }
+        Self { drains, compared, barriers, taints: taints(schedule.nest) }
     }
 
     pub(super) fn hold(&self, control: &mut Control, stage: u32) -> SignalId {
@@ -60,7 +60,7 @@ impl Interlocks {
             }
         }
         for hazard in self.compared.get(&stage).into_iter().flatten() {
-            reasons.push(conflict(control, hazard, stage, &self.origins));
+            reasons.push(conflict(control, hazard, stage, &self.taints));
         }
         for barrier in self.barriers.get(&stage).into_iter().flatten() {
             let present = control.data.net.signal(Driver::InputValid(barrier.input), 1);
@@ -77,7 +77,7 @@ impl Interlocks {
 }
 
 /// Whether an older iteration may yet touch the address that `stage` is about to ask for.
-fn conflict(control: &mut Control, hazard: &Hazard, stage: u32, origins: &[Origin]) -> SignalId {
+fn conflict(control: &mut Control, hazard: &Hazard, stage: u32, taints: &[Taint]) -> SignalId {
     let (schedule, nest) = (control.schedule, control.schedule.nest);
     let (older, younger) = (&nest[hazard.older], &nest[hazard.younger]);
     // What a stage computes may rest on a reply that has not come.
@@ -93,7 +93,7 @@ fn conflict(control: &mut Control, hazard: &Hazard, stage: u32, origins: &[Origi
         }
         // An address that nobody was to read must not decide the timing.
         let is_meant =
-            is_settled(older.predicate(), ahead) || !origins[older.address().index()].unsteady;
+            is_settled(older.predicate(), ahead) || !taints[older.address().index()].undefined;
         if is_meant && is_settled(older.address(), ahead) {
             let other = control.data.at(older.address(), ahead);
             terms.push(control.data.net.apply(

@@ -16,7 +16,7 @@ use interlock::Interlocks;
 const LONGEST_PLAIN_WAIT: u32 = 64;
 
 pub fn build(schedule: &Schedule) -> Scheduled {
-    let (ports, accesses) = channels::by_stage(schedule);
+    let ports = channels::by_stage(schedule);
     let mut control = Control::new(schedule, Datapath::new(schedule, schedule.nest.inputs()));
     let interlocks = Interlocks::of(schedule);
     let mut pipeline = Pipeline { figures: schedule.figures(), ..Pipeline::default() };
@@ -44,7 +44,7 @@ pub fn build(schedule: &Schedule) -> Scheduled {
         control.data.net.drive(copy, source, accepts);
     }
     links.attach(&mut pipeline);
-    Scheduled { pipeline: control.data.net.finish(pipeline), accesses }
+    Scheduled { pipeline: control.data.net.finish(pipeline), nest: schedule.nest.clone() }
 }
 
 /// One stage's control signals.
