@@ -4,70 +4,68 @@ use super::cost;
 use crate::base::bits_to_count;
 use crate::graph::pipeline::{Driver, Pipeline};
 use crate::graph::{Buffer, BufferKind, Compute, Graph, Node, Op};
-use crate::target::Area;
+use crate::target::{Area, Target};
 
 /// A LUT RAM has this many words of four bits, and takes the room of six LUTs.
 const LUT_RAM_DEPTH: u64 = 16;
 
 /// Leaves out the words of a memory. `callees` has the area of each function.
-pub fn of_node(graph: &Graph, node: &Node, callees: &[Area]) -> Area {
+pub fn of_node(graph: &Graph, node: &Node, callees: &[Area], target: &Target) -> Area {
     let (inputs, outputs) = (node.inputs().len() as u64, node.outputs().len() as u64);
     let width = node.outputs().first().map_or(0, |&output| graph[output].ty.width().into());
     let join = if inputs > 1 { inputs.div_ceil(2) } else { 0 };
-    let fork = if outputs > 1 { logic(2 * outputs, outputs) } else { Area::default() };
+    let fork = if outputs > 1 { Area::logic(2 * outputs, outputs) } else { Area::default() };
     let (mut area, control) = match &node.op {
         Op::Input(_) | Op::Output(_) | Op::Source | Op::Never | Op::Sink | Op::Branch => {
             (Area::default(), 0)
         }
         Op::Compute(Compute::Arith(operator)) => {
-            (cost::of_operator(graph, node, *operator).1, join)
+            (target.area(&cost::of_operator(graph, node, *operator)), join)
         }
         Op::Compute(_) => (Area::default(), join),
         Op::Fork | Op::Unpack | Op::StructExplode | Op::Sync | Op::Load | Op::Store => (fork, join),
         Op::LazyFork | Op::CondBranch => (Area::default(), outputs + 1),
         Op::Merge | Op::ControlMerge => (
-            logic(width * inputs.saturating_sub(1), inputs + fork.flip_flops),
+            Area::logic(width * inputs.saturating_sub(1), inputs + fork.flip_flops),
             2 * inputs + fork.luts,
         ),
-        Op::Mux => (logic(width * inputs.saturating_sub(2), 0), inputs + 1),
+        Op::Mux => (Area::logic(width * inputs.saturating_sub(2), 0), inputs + 1),
         Op::Buffer(buffer) => (of_buffer(buffer, width), 0),
-        Op::Memory(_) => (logic(0, outputs), 2 * outputs),
+        Op::Memory(_) => (Area::logic(0, outputs), 2 * outputs),
         Op::ExtMemory { .. } => (Area::default(), inputs),
         Op::Instance { callee } => (callees[*callee], 0),
-        Op::Pipeline(pipeline) => (of_pipeline(pipeline), 0),
+        Op::Pipeline(pipeline) => (of_pipeline(pipeline, target), 0),
     };
     area.luts += control;
     area
-}
-
-fn logic(luts: u64, flip_flops: u64) -> Area {
-    Area { luts, flip_flops, dsps: 0 }
 }
 
 fn of_buffer(buffer: &Buffer, width: u64) -> Area {
     let slots = u64::from(buffer.slots);
     let bypass = if buffer.kind == BufferKind::Fifo { width } else { 0 };
     match buffer.kind {
-        BufferKind::Pipe => logic(2 * slots, slots * (width + 1)),
-        BufferKind::Seq => logic(slots * (width + 4), 2 * slots * (width + 1)),
-        BufferKind::Fifo | BufferKind::Queue if slots == 1 => logic(bypass + 3, width + 1),
+        BufferKind::Pipe => Area::logic(2 * slots, slots * (width + 1)),
+        BufferKind::Seq => Area::logic(slots * (width + 4), 2 * slots * (width + 1)),
+        BufferKind::Fifo | BufferKind::Queue if slots == 1 => Area::logic(bypass + 3, width + 1),
         BufferKind::Fifo | BufferKind::Queue => {
             let pointers = 3 * u64::from(bits_to_count(slots + 1));
             let words = 6 * width.div_ceil(4) * slots.div_ceil(LUT_RAM_DEPTH);
-            logic(bypass + words + 2 * pointers, pointers)
+            Area::logic(bypass + words + 2 * pointers, pointers)
         }
     }
 }
 
-fn of_pipeline(pipeline: &Pipeline) -> Area {
+fn of_pipeline(pipeline: &Pipeline, target: &Target) -> Area {
     let (mut area, mut gates) = (Area::default(), 0u64);
     for signal in &pipeline.signals {
         match &signal.driver {
             Driver::Register { .. } => area.flip_flops += u64::from(signal.width),
             Driver::Apply(operator, operands) => {
-                let own = cost::of_signal(pipeline, *operator, operands).1;
-                gates += u64::from(own == Area::default() && !operator.is_wiring());
-                area += own;
+                let own = target.area(&cost::of_signal(pipeline, *operator, operands));
+                match own == Area::logic(1, 0) {
+                    true => gates += 1,
+                    false => area += own,
+                }
             }
             _ => {}
         }

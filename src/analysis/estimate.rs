@@ -10,7 +10,7 @@ use super::{area, cost, timing};
 use crate::base::diagnostic::Span;
 use crate::graph::pipeline::{Figures, Step};
 use crate::graph::{Compute, Design, Graph, NodeId, Op};
-use crate::target::Area;
+use crate::target::{Area, Target};
 
 pub struct Estimate {
     /// The path that sets the clock period.
@@ -48,7 +48,7 @@ pub struct LoopEstimate {
 
 impl Estimate {
     /// `design` is as `insert-buffers` leaves it.
-    pub fn of(design: &Design, top: usize) -> Self {
+    pub fn of(design: &Design, top: usize, target: &Target) -> Self {
         let hierarchy = Hierarchy::of(design);
         let count = design.functions.len();
         let (mut areas, mut passages) =
@@ -58,25 +58,25 @@ impl Estimate {
             let function = &design.functions[position];
             let Some(graph) = function.graph() else { continue };
             let mut area = Area::default();
-            graph.nodes().for_each(|(_, node)| area += area::of_node(graph, node, &areas));
+            graph.nodes().for_each(|(_, node)| area += area::of_node(graph, node, &areas, target));
             let throughput = Throughput::of(graph, &passages);
             if hierarchy.is_called[position] {
                 passages[position] = throughput.passage(graph);
             }
             areas[position] = area;
             functions[position] =
-                Some(FunctionEstimate::of(graph, function.span, &throughput, area));
+                Some(FunctionEstimate::of(graph, function.span, &throughput, area, target));
         }
-        Self { critical: timing::critical_path(design), area: areas[top], functions }
+        Self { critical: timing::critical_path(design, target), area: areas[top], functions }
     }
 }
 
 impl FunctionEstimate {
-    fn of(graph: &Graph, span: Span, throughput: &Throughput, area: Area) -> Self {
+    fn of(graph: &Graph, span: Span, throughput: &Throughput, area: Area, target: &Target) -> Self {
         let Throughput { flow, loops, zones, .. } = throughput;
         let describe = |span, parent, rate: &Rate| {
             let nodes = rate.cycle.iter().map(|&unit| flow.units[unit]);
-            let recurrence = nodes.flat_map(|node| steps_on_cycle(graph, node)).collect();
+            let recurrence = nodes.flat_map(|node| steps_on_cycle(graph, node, target)).collect();
             let Rate { interval, lacks_room, .. } = *rate;
             LoopEstimate { span, parent, trips: None, interval, recurrence, lacks_room }
         };
@@ -121,7 +121,7 @@ impl FunctionEstimate {
 }
 
 /// A pipeline stands for the ops on its own slowest recurrence, where it has one.
-fn steps_on_cycle(graph: &Graph, id: NodeId) -> Vec<(NodeId, Step)> {
+fn steps_on_cycle(graph: &Graph, id: NodeId, target: &Target) -> Vec<(NodeId, Step)> {
     let node = &graph[id];
     let (inner, delay) = match &node.op {
         Op::Fork | Op::Branch => return Vec::new(),
@@ -131,7 +131,7 @@ fn steps_on_cycle(graph: &Graph, id: NodeId) -> Vec<(NodeId, Step)> {
             (calls.map_or(&critical_path[..], |calls| &calls.recurrence), 0.0)
         }
         Op::Compute(Compute::Arith(operator)) => {
-            (&[][..], cost::of_operator(graph, node, *operator).0)
+            (&[][..], target.longest_delay(&cost::of_operator(graph, node, *operator)))
         }
         _ => (&[][..], 0.0),
     };
@@ -166,7 +166,7 @@ mod tests {
         let text = format!("handshake.func @top(%a: i32, ...) -> (i32) {{ {body} }}");
         let design =
             crate::frontend::read(&Source::new("test.mlir", text), false).unwrap().0.design;
-        let function = Estimate::of(&design, 0).functions.remove(0).unwrap();
+        let function = Estimate::of(&design, 0, &Target::default()).functions.remove(0).unwrap();
         let describe = |found: &LoopEstimate| {
             let mut ops: Vec<_> = found.recurrence.iter().map(|(_, step)| step.op).collect();
             ops.sort_unstable();

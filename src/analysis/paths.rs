@@ -3,11 +3,10 @@
 
 use std::ops::Range;
 
-use super::cost::{self, TARGET, gate};
-use crate::base::bits_to_count;
-use crate::base::operator::Operator;
+use super::cost;
 use crate::graph::pipeline::{Driver, Pipeline};
 use crate::graph::{Buffer, BufferKind, Compute, Graph, MemoryPorts, Node, Op};
+use crate::target::Target;
 use Pin::{In, Inner, Out, Register};
 use Signal::{Data, Ready, Valid};
 
@@ -45,8 +44,14 @@ pub struct Path {
 }
 
 /// Appends the paths of `node`. `callees` has those of each function, as an instance sees them.
-pub fn declare(graph: &Graph, node: &Node, callees: &[Vec<Path>], found: &mut Vec<Path>) {
-    let mut paths = Paths { graph, node, found, inner: 0 };
+pub fn declare(
+    graph: &Graph,
+    node: &Node,
+    callees: &[Vec<Path>],
+    target: &Target,
+    found: &mut Vec<Path>,
+) {
+    let mut paths = Paths { graph, node, target, found, inner: 0 };
     let (inputs, outputs) = (node.inputs().len(), node.outputs().len());
     match &node.op {
         Op::Input(_) | Op::Output(_) | Op::Source | Op::Never | Op::Sink => {}
@@ -99,19 +104,20 @@ pub fn of_outside_module(inputs: usize, outputs: usize) -> Vec<Path> {
 }
 
 /// The delays of valid and of data through an eager fork.
-pub fn through_fork(results: usize) -> (f32, f32) {
+pub fn through_fork(results: usize, target: &Target) -> (f32, f32) {
     let loads = results as u32;
-    (gate(results.min(2)) + TARGET.fanout_delay(loads / 2), TARGET.fanout_delay(loads))
+    (target.gate_delay(results.min(2)) + target.fanout_delay(loads / 2), target.fanout_delay(loads))
 }
 
 /// The delay from a queue's registers to the data of its result.
-pub fn queue_read(slots: u32) -> f32 {
-    gate(2 * slots as usize - 1).min(2.0 * TARGET.lut)
+pub fn queue_read(slots: u32, target: &Target) -> f32 {
+    target.gate_delay(2 * slots as usize - 1).min(2.0 * target.lut)
 }
 
 struct Paths<'a> {
     graph: &'a Graph,
     node: &'a Node,
+    target: &'a Target,
     found: &'a mut Vec<Path>,
     inner: usize,
 }
@@ -119,6 +125,10 @@ struct Paths<'a> {
 impl Paths<'_> {
     fn add(&mut self, from: Pin, to: Pin, delay: f32) {
         self.found.push(Path { from, to, delay });
+    }
+
+    fn gate(&self, inputs: usize) -> f32 {
+        self.target.gate_delay(inputs)
     }
 
     /// A new inner pin that depends on all of `sources`.
@@ -131,7 +141,7 @@ impl Paths<'_> {
 
     /// What a signal pays to reach every bit of the first result.
     fn spread(&self) -> f32 {
-        TARGET.fanout_delay(self.graph[self.node.outputs()[0]].ty.width())
+        self.target.fanout_delay(self.graph[self.node.outputs()[0]].ty.width())
     }
 
     fn wire(&mut self, input: usize, output: usize) {
@@ -141,18 +151,18 @@ impl Paths<'_> {
     }
 
     fn copy_data(&mut self, outputs: Range<usize>) {
-        let delay = through_fork(outputs.len()).1;
+        let delay = through_fork(outputs.len(), self.target).1;
         outputs.for_each(|i| self.add(In(0, Data), Out(i, Data), delay));
     }
 
     /// Joins `inputs`, which go when `taken` is set. Returns the pin that says that all are valid.
     fn join(&mut self, inputs: impl Iterator<Item = usize> + Clone, taken: Pin) -> Pin {
         let count = inputs.clone().count();
-        let valid = self.gather(inputs.clone().map(|i| In(i, Valid)), gate(count));
+        let valid = self.gather(inputs.clone().map(|i| In(i, Valid)), self.gate(count));
         for i in inputs {
-            self.add(taken, In(i, Ready), gate(count.min(2)));
+            self.add(taken, In(i, Ready), self.gate(count.min(2)));
             if count > 1 {
-                self.add(valid, In(i, Ready), gate(2));
+                self.add(valid, In(i, Ready), self.gate(2));
             }
         }
         valid
@@ -161,11 +171,12 @@ impl Paths<'_> {
     /// An eager fork of `valid` to `outputs`, which sets `ready` when the last has left.
     fn fork(&mut self, valid: Pin, outputs: impl IntoIterator<Item = usize> + Clone, ready: Pin) {
         let count = outputs.clone().into_iter().count();
-        let (forward, backward) = (through_fork(count).0, gate(2 * count - count.min(1)));
+        let (forward, backward) =
+            (through_fork(count, self.target).0, self.gate(2 * count - count.min(1)));
         for i in outputs {
             self.add(valid, Out(i, Valid), forward);
             self.add(Out(i, Ready), ready, backward);
-            self.add(Out(i, Ready), Register, backward + gate(3));
+            self.add(Out(i, Ready), Register, backward + self.gate(3));
         }
     }
 
@@ -179,17 +190,17 @@ impl Paths<'_> {
         let inputs = 0..self.node.inputs().len();
         let valid = self.join(inputs.clone(), Out(0, Ready));
         self.add(valid, Out(0, Valid), 0.0);
-        let delay = match compute {
+        let operation = match compute {
             Compute::Constant(_) | Compute::Join => return,
-            Compute::Arith(operator) => cost::of_operator(self.graph, self.node, *operator).0,
+            Compute::Arith(operator) => Some(cost::of_operator(self.graph, self.node, *operator)),
             Compute::Pack
             | Compute::StructCreate
             | Compute::StructExtract(_)
-            | Compute::StructInject(_) => 0.0,
+            | Compute::StructInject(_) => None,
         };
-        let selects = *compute == Compute::Arith(Operator::Select);
         for i in inputs {
-            self.add(In(i, Data), Out(0, Data), if selects && i > 0 { TARGET.lut } else { delay });
+            let delay = operation.map_or(0.0, |operation| self.target.delay(&operation, i));
+            self.add(In(i, Data), Out(0, Data), delay);
         }
     }
 
@@ -198,13 +209,13 @@ impl Paths<'_> {
         let count = self.node.outputs().len();
         self.copy_data(0..count);
         for i in 0..count {
-            self.add(In(0, Valid), Out(i, Valid), gate(count));
-            self.add(Out(i, Ready), In(0, Ready), gate(count));
+            self.add(In(0, Valid), Out(i, Valid), self.gate(count));
+            self.add(Out(i, Ready), In(0, Ready), self.gate(count));
         }
         for reversed in [false, true] {
             let mut others = self.gather([], 0.0);
             for i in (0..count).map(|i| if reversed { count - 1 - i } else { i }) {
-                self.add(others, Out(i, Valid), gate(count));
+                self.add(others, Out(i, Valid), self.gate(count));
                 others = self.gather([others, Out(i, Ready)], 0.0);
             }
         }
@@ -212,69 +223,69 @@ impl Paths<'_> {
 
     /// Passes on the data of one of `inputs`, as `choice` says.
     fn choose_data(&mut self, choice: Pin, inputs: Range<usize>) {
-        let delay = TARGET.lut * bits_to_count(inputs.len() as u64).div_ceil(2) as f32;
+        let delay = self.target.tree_delay(inputs.len() as u32);
         self.add(choice, Out(0, Data), delay + self.spread());
         inputs.for_each(|i| self.add(In(i, Data), Out(0, Data), delay));
     }
 
     fn merge(&mut self) {
         let (inputs, outputs) = (self.node.inputs().len(), self.node.outputs().len());
-        let choice = self.gather((0..inputs).map(|i| In(i, Valid)), gate(2 * inputs - 1));
+        let choice = self.gather((0..inputs).map(|i| In(i, Valid)), self.gate(2 * inputs - 1));
         let left = self.gather([], 0.0);
         self.fork(choice, 0..outputs, left);
         self.choose_data(choice, 0..inputs);
         (1..outputs).for_each(|index| self.add(choice, Out(index, Data), 0.0));
         for i in 0..inputs {
-            self.add(choice, In(i, Ready), gate(2));
-            self.add(left, In(i, Ready), gate(2));
+            self.add(choice, In(i, Ready), self.gate(2));
+            self.add(left, In(i, Ready), self.gate(2));
         }
     }
 
     fn mux(&mut self) {
         let inputs = self.node.inputs().len();
         let sources = (0..inputs).map(|i| In(i, Valid)).chain([In(0, Data)]);
-        let valid = self.gather(sources, gate(inputs + 1));
+        let valid = self.gather(sources, self.gate(inputs + 1));
         self.add(valid, Out(0, Valid), 0.0);
         self.choose_data(In(0, Data), 1..inputs);
         for i in 0..inputs {
-            self.add(valid, In(i, Ready), gate(2));
-            self.add(Out(0, Ready), In(i, Ready), gate(3));
+            self.add(valid, In(i, Ready), self.gate(2));
+            self.add(Out(0, Ready), In(i, Ready), self.gate(3));
         }
     }
 
     fn cond_branch(&mut self) {
-        let valid = self.gather([In(0, Valid), In(0, Data), In(1, Valid)], gate(3));
+        let valid = self.gather([In(0, Valid), In(0, Data), In(1, Valid)], self.gate(3));
         for side in 0..2 {
             self.add(valid, Out(side, Valid), 0.0);
             self.add(In(1, Data), Out(side, Data), 0.0);
-            self.add(valid, In(side, Ready), gate(2));
-            (0..2).for_each(|i| self.add(Out(side, Ready), In(i, Ready), gate(4)));
+            self.add(valid, In(side, Ready), self.gate(2));
+            (0..2).for_each(|i| self.add(Out(side, Ready), In(i, Ready), self.gate(4)));
         }
     }
 
     fn buffer(&mut self, buffer: &Buffer) {
-        let enable = gate(2) + self.spread();
-        let read = queue_read(buffer.slots);
-        self.add(In(0, Valid), Register, gate(3));
+        let enable = self.gate(2) + self.spread();
+        let read = queue_read(buffer.slots, self.target);
+        self.add(In(0, Valid), Register, self.gate(3));
         match buffer.kind {
             BufferKind::Seq => {
-                self.add(In(0, Data), Register, gate(3));
+                self.add(In(0, Data), Register, self.gate(3));
                 self.add(Out(0, Ready), Register, enable);
             }
             BufferKind::Pipe => {
-                let any_room = gate(buffer.slots as usize + 1);
+                let any_room = self.gate(buffer.slots as usize + 1);
                 self.add(Out(0, Ready), In(0, Ready), any_room);
                 self.add(Out(0, Ready), Register, any_room + self.spread());
             }
             BufferKind::Queue => {
                 self.add(Register, Out(0, Data), read);
-                self.add(Out(0, Ready), Register, gate(4));
+                self.add(Out(0, Ready), Register, self.gate(4));
             }
             BufferKind::Fifo => {
-                self.add(In(0, Valid), Out(0, Valid), gate(2));
-                self.add(In(0, Data), Out(0, Data), TARGET.lut);
-                self.add(Register, Out(0, Data), read.max(self.spread()) + TARGET.lut);
-                self.add(Out(0, Ready), Register, gate(4));
+                self.add(In(0, Valid), Out(0, Valid), self.gate(2));
+                self.add(In(0, Data), Out(0, Data), self.target.lut);
+                self.add(Register, Out(0, Data), read.max(self.spread()) + self.target.lut);
+                self.add(Out(0, Ready), Register, self.gate(4));
             }
         }
     }
@@ -288,8 +299,8 @@ impl Paths<'_> {
     /// A store is granted when it wants to write and none before it does.
     fn memory(&mut self, ports: MemoryPorts) {
         for load in 0..ports.loads {
-            self.load_ready(ports, load, gate(4));
-            self.add(Register, Out(ports.load_data(load), Data), TARGET.ram);
+            self.load_ready(ports, load, self.gate(4));
+            self.add(Register, Out(ports.load_data(load), Data), self.target.ram);
         }
         let mut wanted = self.gather([], 0.0);
         for store in 0..ports.stores {
@@ -297,27 +308,29 @@ impl Paths<'_> {
             let own = operands.map(|i| In(i, Valid));
             let done = Out(ports.store_done(store), Ready);
             wanted = self.gather(own.into_iter().chain([done, wanted]), 0.0);
-            operands.iter().for_each(|&i| self.add(wanted, In(i, Ready), gate(4 * ports.stores)));
+            operands
+                .iter()
+                .for_each(|&i| self.add(wanted, In(i, Ready), self.gate(4 * ports.stores)));
         }
-        self.add(wanted, Register, gate(4 * ports.stores) + TARGET.lut);
+        self.add(wanted, Register, self.gate(4 * ports.stores) + self.target.lut);
     }
 
     /// Outside, a request's ready may depend on any request and on its own reply's ready.
     fn ext_memory(&mut self, ports: MemoryPorts) {
         let inputs = 0..self.node.inputs().len();
         let requested = self.gather(inputs.clone().map(|i| In(i, Valid)), 0.0);
-        inputs.for_each(|i| self.add(requested, In(i, Ready), gate(2)));
-        (0..ports.loads).for_each(|load| self.load_ready(ports, load, gate(4)));
+        inputs.for_each(|i| self.add(requested, In(i, Ready), self.gate(2)));
+        (0..ports.loads).for_each(|load| self.load_ready(ports, load, self.gate(4)));
         for store in 0..ports.stores {
             for i in [ports.store_data(store), ports.store_address(store)] {
-                self.add(Out(ports.store_done(store), Ready), In(i, Ready), gate(2));
+                self.add(Out(ports.store_done(store), Ready), In(i, Ready), self.gate(2));
             }
         }
     }
 
     /// Paths between the unit's own registers are left out: its figures account for them.
     fn pipeline(&mut self, pipeline: &Pipeline) {
-        let times = cost::signal_times(pipeline);
+        let times = cost::signal_times(pipeline, self.target);
         let mut from_port = vec![false; times.len()];
         for (i, signal) in pipeline.signals.iter().enumerate() {
             let before = self.found.len();
@@ -342,7 +355,7 @@ impl Paths<'_> {
             }
         }
         for i in (0..times.len()).filter(|&i| from_port[i] && loads[i] > 0) {
-            self.add(Inner(i), Register, TARGET.fanout_delay(loads[i]));
+            self.add(Inner(i), Register, self.target.fanout_delay(loads[i]));
         }
         let readies = pipeline.ready.iter().enumerate().map(|(i, &id)| (Some(id), In(i, Ready)));
         let outputs = pipeline.outputs.iter().enumerate();

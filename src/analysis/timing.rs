@@ -4,12 +4,12 @@ use petgraph::Direction::Incoming;
 use petgraph::graph::EdgeReference;
 use petgraph::visit::EdgeRef;
 
-use super::cost::TARGET;
 use super::order::{Hierarchy, topological};
 use super::paths::{self, Path, Pin, Signal};
 use super::wires::{WireId, Wires};
 use crate::graph::pipeline::Step;
 use crate::graph::{Design, Function, Graph, NodeId, Op, ParamKind};
+use crate::target::Target;
 
 /// The most port wires that one wire is traced to before they are gathered at an inner pin.
 const MOST_SOURCES: usize = 32;
@@ -29,13 +29,13 @@ pub struct CriticalPath {
 }
 
 /// `design` is materialized. A function with a combinational loop is passed over.
-pub fn critical_path(design: &Design) -> CriticalPath {
+pub fn critical_path(design: &Design, target: &Target) -> CriticalPath {
     let mut slowest = CriticalPath::default();
     let hierarchy = Hierarchy::of(design);
     let mut boundaries: Vec<_> = design.functions.iter().map(unknown_boundary).collect();
     for &function in &hierarchy.callees_first {
         let Some(graph) = design.functions[function].graph() else { continue };
-        let Ok(timing) = Timing::of(Wires::of(graph, &boundaries)) else { continue };
+        let Ok(timing) = Timing::of(Wires::of(graph, &boundaries, target)) else { continue };
         if hierarchy.is_called[function] {
             boundaries[function] = timing.boundary(graph);
         }
@@ -100,7 +100,7 @@ impl Timing {
     /// The shortest clock period that the function's wires allow, in ns.
     pub fn period(&self) -> f32 {
         let finishes = self.wires.paths.node_indices().map(|wire| self.finish(wire));
-        TARGET.register + finishes.fold(0.0, later)
+        self.wires.target.register + finishes.fold(0.0, later)
     }
 
     fn finish(&self, wire: WireId) -> f32 {

@@ -7,6 +7,7 @@ use slotmap::SecondaryMap;
 
 use super::paths::{self, Path, Pin, Signal};
 use crate::graph::{ChannelId, Graph, Node, NodeId};
+use crate::target::Target;
 
 pub type WireId = NodeIndex;
 
@@ -18,6 +19,8 @@ pub struct Wires {
     pub launches: Vec<f32>,
     /// For each wire, the longest delay to one of its reader's own registers.
     pub captures: Vec<f32>,
+    /// What the delays are those of.
+    pub target: Target,
     channels: Vec<ChannelId>,
     /// Each channel's valid, and whether it has data.
     first: SecondaryMap<ChannelId, (u32, bool)>,
@@ -29,12 +32,13 @@ const SIGNALS: [Signal; 3] = [Signal::Valid, Signal::Data, Signal::Ready];
 
 impl Wires {
     /// `graph` is materialized; `callees` has the paths through each function that it instantiates.
-    pub fn of(graph: &Graph, callees: &[Vec<Path>]) -> Self {
+    pub fn of(graph: &Graph, callees: &[Vec<Path>], target: &Target) -> Self {
         let channels = graph.channels().len();
         let mut wires = Self {
             paths: DiGraph::with_capacity(4 * channels, 6 * channels),
             launches: Vec::with_capacity(4 * channels),
             captures: Vec::with_capacity(4 * channels),
+            target: *target,
             channels: Vec::with_capacity(channels),
             first: SecondaryMap::with_capacity(channels),
             owners: Vec::new(),
@@ -47,7 +51,7 @@ impl Wires {
         }
         let mut declared = Vec::new();
         for (id, node) in nodes {
-            paths::declare(graph, node, callees, &mut declared);
+            paths::declare(graph, node, callees, target, &mut declared);
             let first_inner = wires.count();
             for Path { from, to, delay } in declared.drain(..) {
                 let from = wires.end(id, node, first_inner, from);

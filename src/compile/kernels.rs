@@ -39,7 +39,7 @@ pub fn prepare_all(program: &mut Program) -> Result<(), Diagnostic> {
 }
 
 pub fn raise_top(program: &mut Program, context: &mut Context) -> Result<(), Diagnostic> {
-    let raised = raise(&program.design, context.top, context.period);
+    let raised = raise(&program.design, context.top, context.period, &context.target);
     let top = &mut program.design.functions[context.top];
     let had_instances = top.callees().next().is_some();
     match raised {
@@ -62,7 +62,7 @@ pub fn lower_all(program: &mut Program, context: &mut Context) -> Result<(), Dia
     let functions = program.design.functions.iter_mut().enumerate();
     for ((position, function), kernel) in functions.filter(|(_, f)| is_kernel(f)).zip(kernels) {
         let as_graph = program.raised_from.take_if(|_| position == context.top);
-        let graph = kernel::lower(&kernel, function, context.period);
+        let graph = kernel::lower(&kernel, function, context.period, &context.target);
         function.body = graph.map(Body::Graph).or_else(|error| as_graph.ok_or(error))?;
     }
     Ok(())

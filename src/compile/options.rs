@@ -4,6 +4,7 @@ use crate::base::error::{Error, ErrorKind};
 use crate::base::limits::INTEGER_WIDTH;
 use crate::base::types::INDEX_WIDTH;
 use crate::passes::BufferStrategy;
+use crate::target::Target;
 
 /// How to compile. Start from `Options::default()`, which is what the command line does without
 /// flags.
@@ -30,6 +31,10 @@ impl Default for Options {
 }
 
 impl Options {
+    pub(crate) fn figures(&self) -> Target {
+        Target::default()
+    }
+
     pub(crate) fn validate(&self) -> Result<(), Error> {
         let wrong = |message: String| Err(Error::new(ErrorKind::Usage, message));
         if let Some(period) = self.period.filter(|ns| !(ns.is_finite() && *ns > 0.0)) {

@@ -88,7 +88,8 @@ pub struct Compiler {
 impl Compiler {
     pub fn new(program: Program, top: usize, options: &Options) -> Self {
         let Options { buffers, period, .. } = *options;
-        Self { program, context: Context { top, buffers, period, ..Context::default() } }
+        let target = options.figures();
+        Self { program, context: Context { top, buffers, period, target, ..Context::default() } }
     }
 
     pub fn run(&mut self, step: Step) -> Result<(), Diagnostic> {

@@ -5,6 +5,7 @@
 
 pub mod analysis;
 mod builder;
+mod cost;
 mod layout;
 mod logic;
 mod memory;

@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 
 use crate::base::diagnostic::Diagnostic;
 use crate::graph::{Design, Function, Graph};
+use crate::target::Target;
 
 pub struct Pass {
     pub name: &'static str,
@@ -81,6 +82,7 @@ pub struct Context {
     pub buffers: BufferStrategy,
     /// The clock target in ns.
     pub period: Option<f32>,
+    pub target: Target,
     pub warnings: Vec<Diagnostic>,
     /// Whether the top function was a graph and has been made a kernel.
     pub is_raised: bool,

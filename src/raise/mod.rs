@@ -27,6 +27,7 @@ use crate::base::types::Type;
 use crate::graph::{Design, Function, Graph, Node, Op, input_name, output_name};
 use crate::kernel::ir::{Exit, Module};
 use crate::kernel::lower;
+use crate::target::Target;
 
 /// A set of the function's inputs, one bit for each.
 type Inputs = u128;
@@ -52,7 +53,7 @@ pub enum Raised {
 
 /// The kernel with the top function's behaviour, if there is one to be found. Without a loop only
 /// a function with a kernel's ports and no instances is worth it.
-pub fn raise(design: &Design, top: usize, period: Option<f32>) -> Option<Raised> {
+pub fn raise(design: &Design, top: usize, period: Option<f32>, target: &Target) -> Option<Raised> {
     let original = &design.functions[top];
     let form = match has_kernel_ports(original) {
         true if original.callees().next().is_none() => Form::AsWritten,
@@ -75,7 +76,7 @@ pub fn raise(design: &Design, top: usize, period: Option<f32>) -> Option<Raised>
     if is_plain && form == Form::AsWritten && has_default_ports(original) {
         return Some(Raised::Kernel(module));
     }
-    let mut graph = lower(&module, &function, period).ok()?;
+    let mut graph = lower(&module, &function, period, target).ok()?;
     if form == Form::Adapted && pays_for_every_branch(&module, &graph) {
         return None;
     }

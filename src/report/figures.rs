@@ -138,7 +138,7 @@ impl Paths<'_> {
 }
 
 impl From<target::Area> for Area {
-    fn from(target::Area { luts, flip_flops, dsps }: target::Area) -> Self {
+    fn from(target::Area { luts, flip_flops, dsps, .. }: target::Area) -> Self {
         Self { luts, flip_flops, dsps }
     }
 }

@@ -1,14 +1,23 @@
-//! Delays and areas of an FPGA family, as data.
+//! The one model of delay and area, and a table of figures for each FPGA family.
+//!
+//! It knows operators and widths, and no IR. The graph's analysis, a pipeline's signals and the
+//! scheduler each describe an operator as an [`Operation`], and ask the `Target` they were given.
+
+mod area;
+mod families;
+mod operators;
+
+pub use area::Area;
+pub use operators::{Operand, Operation};
 
 use crate::base::bits_to_count;
-use crate::base::operator::{Operator, Predicate};
 
 /// Delays are in ns and include the routing that leads to the cell.
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
     /// Clock to output, the last route and set-up: what every path pays once.
     pub register: f32,
-    /// One level of four-input logic.
+    /// One level of LUTs.
     pub lut: f32,
     /// Entering and leaving a carry chain.
     pub carry_ends: f32,
@@ -29,95 +38,28 @@ pub struct Target {
     pub flip_flops: u32,
 }
 
-/// Lattice ECP5, speed grade 6, as nextpnr places and times it.
-pub const ECP5: Target = Target {
-    register: 1.0,
-    lut: 0.95,
-    carry_ends: 1.9,
-    carry_per_bit: 0.032,
-    fanout: 0.15,
-    dsp: 6.1,
-    dsp_width: 18,
-    dsp_luts: 48,
-    ram: 4.6,
-    shortest_period: 4.6,
-    flip_flops: 84_000,
-};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Area {
-    pub luts: u64,
-    pub flip_flops: u64,
-    pub dsps: u64,
-}
-
-impl std::ops::AddAssign for Area {
-    fn add_assign(&mut self, other: Self) {
-        // Instances can double the area at each level. The cap leaves room for further sums.
-        let sum = |a: u64, b: u64| (a + b).min(1 << 52);
-        self.luts = sum(self.luts, other.luts);
-        self.flip_flops = sum(self.flip_flops, other.flip_flops);
-        self.dsps = sum(self.dsps, other.dsps);
+impl Default for Target {
+    fn default() -> Self {
+        families::ECP5
     }
 }
 
+/// The share of a LUT for each doubling of a one-bit gate's inputs, fitted to routed loops.
+const GATE_SHARE: f32 = 0.27;
+
 impl Target {
-    /// A function of `inputs` bits as a tree of LUTs.
-    pub fn gate_delay(&self, inputs: u32) -> f32 {
+    /// What a one-bit gate of `inputs` bits adds to a path. It is a fraction of a LUT, because
+    /// synthesis packs neighbouring gates together and balances their chains.
+    pub fn gate_delay(&self, inputs: usize) -> f32 {
+        self.lut * (inputs.max(1) as f32).log2() * GATE_SHARE
+    }
+
+    /// A function of `inputs` bits that needs a tree of LUTs to itself.
+    pub fn tree_delay(&self, inputs: u32) -> f32 {
         self.lut * bits_to_count(inputs.into()).div_ceil(2) as f32
     }
 
     pub fn fanout_delay(&self, loads: u32) -> f32 {
         self.fanout * bits_to_count(loads.into()) as f32
-    }
-
-    fn carry_delay(&self, width: u32) -> f32 {
-        if width <= 2 { self.lut } else { self.carry_ends + self.carry_per_bit * width as f32 }
-    }
-
-    /// The multiplier blocks that the low `width` bits of a product take.
-    pub fn dsps(&self, width: u32) -> u32 {
-        let pieces = width.div_ceil(self.dsp_width);
-        pieces * (pieces + 1) / 2
-    }
-
-    /// The combinational delay of an operator on variable operands of `width` bits.
-    pub fn delay(&self, operator: Operator, width: u32) -> f32 {
-        use Operator::*;
-        let select = self.lut + self.fanout_delay(width);
-        let levels = |count: u32| bits_to_count(count.into()) as f32;
-        match operator {
-            ZeroExtend | SignExtend | Extract { .. } | Concat => 0.0,
-            And | Or | Xor => self.lut,
-            Select => select,
-            Add | Sub => self.carry_delay(width),
-            Compare(Predicate::Eq | Predicate::Ne) => self.gate_delay(2 * width),
-            Compare(_) => self.carry_delay(width),
-            MinU | MinS | MaxU | MaxS => self.carry_delay(width) + select,
-            Shl | ShrU | ShrS => select + self.lut * levels(width) * 0.6,
-            Mul if width <= 3 => self.lut,
-            Mul => self.dsp + levels(self.dsps(width)) * self.carry_delay(width) * 0.7,
-            DivU | DivS | CeilDivU | CeilDivS | FloorDivS | RemU | RemS => {
-                width as f32 * (self.carry_delay(width) + select)
-            }
-        }
-    }
-
-    /// The area of an operator on variable operands of `width` bits.
-    pub fn area(&self, operator: Operator, width: u32) -> Area {
-        use Operator::*;
-        let bits = u64::from(width);
-        let dsps = if operator == Mul && width > 3 { self.dsps(width).into() } else { 0 };
-        let luts = match operator {
-            ZeroExtend | SignExtend | Extract { .. } | Concat => 0,
-            Compare(Predicate::Eq | Predicate::Ne) => (2 * bits).div_ceil(3),
-            And | Or | Xor | Select | Add | Sub | Compare(_) => bits,
-            MinU | MinS | MaxU | MaxS => 2 * bits,
-            Shl | ShrU | ShrS => bits * u64::from(bits_to_count(bits).max(1)),
-            Mul if dsps == 0 => bits,
-            Mul => (dsps - 1) * bits / 2,
-            DivU | DivS | CeilDivU | CeilDivS | FloorDivS | RemU | RemS => 2 * bits * bits,
-        };
-        Area { luts, flip_flops: 0, dsps }
     }
 }

@@ -13,7 +13,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::types::Type;
 use crate::graph::{self, ChannelId, Compute, Graph, Op, ParamKind};
 use crate::schedule::{self, Scheduled};
-use crate::target::ECP5;
+use crate::target::Target;
 use memories::Client;
 
 /// `module` is what `prepare` gives, and `signature` the function that the graph will be the body
@@ -22,10 +22,11 @@ pub fn lower(
     module: &Module,
     signature: &graph::Function,
     period: Option<f32>,
+    target: &Target,
 ) -> Result<Graph, Diagnostic> {
     let span = signature.span;
     let nest = predicate::predicate(module, signature)?;
-    let Scheduled { pipeline, nest } = schedule::pipeline(nest, period, &ECP5)?;
+    let Scheduled { pipeline, nest } = schedule::pipeline(nest, period, target)?;
 
     let mut graph = Graph::default();
     let (mut inputs, mut outputs): (Vec<ChannelId>, Vec<ChannelId>) = Default::default();

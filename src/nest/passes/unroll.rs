@@ -3,10 +3,10 @@
 use crate::base::operator::Operator;
 use crate::nest::analysis::induction::{constant_trips, step};
 use crate::nest::{Id, LoopId, Nest, Rewriter};
-use crate::target::{Area, Target};
+use crate::target::{Area, Operation, Target};
 
 const MOST_TRIPS: u64 = 64;
-const MOST_AREA: Area = Area { luts: 1200, flip_flops: 0, dsps: 12 };
+const MOST_AREA: Area = Area { luts: 1200, flip_flops: 0, dsps: 12, block_rams: 0 };
 /// Nothing is unrolled into a nest of more nodes than this.
 const MOST_NODES: u64 = 200_000;
 
@@ -70,7 +70,8 @@ fn area_of_one_copy(nest: &Nest, level: LoopId, target: &Target) -> Area {
             Some((And | Or | Xor, operands)) if operands.iter().any(is_constant) => false,
             Some((Shl | ShrU | ShrS, [_, amount])) if is_constant(amount) => false,
             Some((operator, operands)) => {
-                area += target.area(operator, nest[id].width.max(nest[operands[0]].width));
+                let width = nest[id].width.max(nest[operands[0]].width);
+                area += target.area(&Operation::on_variables(operator, width));
                 false
             }
         };

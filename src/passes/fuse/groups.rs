@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
 
-use super::{Survey, budget, operator, takes_apart};
+use super::{Clock, Survey, operator, takes_apart};
 use crate::analysis::places::Place;
 use crate::graph::{Graph, NodeId};
 
@@ -15,7 +15,7 @@ const CYCLES_APART: f32 = 2.0;
 
 /// Each group's ops, operands first. A register on a recurrence costs each iteration a cycle, so
 /// there an op stands alone, and only if it divides or misses a period that was asked for.
-pub fn find(graph: &Graph, survey: &Survey, period: Option<f32>) -> Vec<Vec<NodeId>> {
+pub fn find(graph: &Graph, survey: &Survey, clock: Clock) -> Vec<Vec<NodeId>> {
     let mut groups: Vec<Vec<NodeId>> = Vec::new();
     let mut group_of: SecondaryMap<NodeId, usize> = SecondaryMap::new();
     let mut in_step = FxHashMap::default();
@@ -31,7 +31,7 @@ pub fn find(graph: &Graph, survey: &Survey, period: Option<f32>) -> Vec<Vec<Node
                     None if operator.is_none() => continue,
                     None => {
                         let sources = survey.sources.of_all(graph, results);
-                        let cycles = survey.sources.time(results[0]) / budget(period).max(1.0);
+                        let cycles = survey.sources.time(results[0]) / clock.budget().max(1.0);
                         match sources.is_empty() || !survey.is_free(graph, id) {
                             true => groups.len(),
                             false => *in_step
@@ -45,7 +45,7 @@ pub fn find(graph: &Graph, survey: &Survey, period: Option<f32>) -> Vec<Vec<Node
                 group_of.insert(id, group);
             }
             Some(Place::OnCycle)
-                if operator.is_some_and(|o| o.is_division() || period.is_some()) =>
+                if operator.is_some_and(|o| o.is_division() || clock.period.is_some()) =>
             {
                 groups.push(vec![id])
             }

@@ -11,13 +11,14 @@ use slotmap::SecondaryMap;
 
 use super::Context;
 use super::dematerialize::dematerialize;
-use crate::analysis::cost::{self, TARGET};
+use crate::analysis::cost;
 use crate::analysis::places::{Place, keeps_order, places};
 use crate::analysis::throughput::{Passage, Throughput};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits::INTEGER_WIDTH;
 use crate::base::operator::Operator;
 use crate::graph::{ChannelId, Compute, Design, Function, Graph, NodeId, Op};
+use crate::target::Target;
 use sources::Sources;
 
 /// Ops that each fit in a cycle are fused from this many on.
@@ -28,28 +29,43 @@ const LARGEST_GRAPH: usize = 5_000;
 const DEEPEST_BRANCHES: usize = 4;
 
 pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic> {
-    let (callees, period) = (vec![Passage::default(); design.functions.len()], context.period);
+    let callees = vec![Passage::default(); design.functions.len()];
+    let clock = Clock { period: context.period, target: &context.target };
     for graph in design.functions.iter_mut().filter_map(Function::graph_mut) {
         let is_small = graph.nodes().len() <= LARGEST_GRAPH;
-        if !is_small && !graph.nodes().any(|(id, _)| is_heavy(graph, id, period)) {
+        if !is_small && !graph.nodes().any(|(id, _)| is_heavy(graph, id, clock)) {
             continue;
         }
         dematerialize(graph);
-        let mut survey = Survey::of(graph, &callees);
+        let mut survey = Survey::of(graph, &callees, clock.target);
         for _ in 0..if is_small { DEEPEST_BRANCHES } else { 0 } {
             if !branches::bundle(graph, &survey) {
                 break;
             }
-            survey = Survey::of(graph, &callees);
+            survey = Survey::of(graph, &callees, clock.target);
         }
-        for group in groups::find(graph, &survey, period) {
-            let has_heavy = group.iter().any(|&id| is_heavy(graph, id, period));
-            if has_heavy || is_small && (is_long(graph, &group, period) || forks(graph, &group)) {
-                pipeline::replace(graph, &group, period);
+        for group in groups::find(graph, &survey, clock) {
+            let has_heavy = group.iter().any(|&id| is_heavy(graph, id, clock));
+            if has_heavy || is_small && (is_long(graph, &group, clock) || forks(graph, &group)) {
+                pipeline::replace(graph, &group, clock);
             }
         }
     }
     Ok(())
+}
+
+/// The period that was asked for, if any, and the device that is to meet it.
+#[derive(Clone, Copy)]
+struct Clock<'a> {
+    period: Option<f32>,
+    target: &'a Target,
+}
+
+impl Clock<'_> {
+    /// The ns in a cycle that logic may take.
+    fn budget(self) -> f32 {
+        self.period.unwrap_or(self.target.shortest_period) - self.target.register
+    }
 }
 
 /// What is known of a graph without forks.
@@ -60,11 +76,12 @@ struct Survey {
 }
 
 impl Survey {
-    fn of(graph: &Graph, callees: &[Passage]) -> Self {
+    fn of(graph: &Graph, callees: &[Passage], target: &Target) -> Self {
         let throughput = Throughput::of(graph, callees);
         let places = places(graph, &throughput, &keeps_order(graph, &throughput));
         let mut survey = Self { throughput, places, sources: Sources::default() };
-        survey.sources = Sources::of(graph, survey.nodes().filter(|&id| survey.is_free(graph, id)));
+        survey.sources =
+            Sources::of(graph, survey.nodes().filter(|&id| survey.is_free(graph, id)), target);
         survey
     }
 
@@ -110,32 +127,30 @@ fn takes_apart(graph: &Graph, node: NodeId) -> bool {
         && fits_signal(graph, graph[node].inputs()[0])
 }
 
-fn delay(graph: &Graph, node: NodeId) -> f32 {
-    operator(graph, node).map_or(0.0, |operator| cost::of_operator(graph, &graph[node], operator).0)
-}
-
-fn budget(period: Option<f32>) -> f32 {
-    period.unwrap_or(TARGET.shortest_period) - TARGET.register
+fn delay(graph: &Graph, node: NodeId, target: &Target) -> f32 {
+    let operation = operator(graph, node).map(|own| cost::of_operator(graph, &graph[node], own));
+    operation.map_or(0.0, |operation| target.longest_delay(&operation))
 }
 
 /// Whether the op alone is too slow, and of a kind that the scheduler takes apart.
-fn is_heavy(graph: &Graph, node: NodeId, period: Option<f32>) -> bool {
+fn is_heavy(graph: &Graph, node: NodeId, clock: Clock) -> bool {
     use Operator::*;
     let divisible =
         |op: Operator| op.is_division() || matches!(op, Mul | MinU | MinS | MaxU | MaxS);
-    operator(graph, node).is_some_and(divisible) && delay(graph, node) > budget(period)
+    operator(graph, node).is_some_and(divisible)
+        && delay(graph, node, clock.target) > clock.budget()
 }
 
 /// Whether the group has enough ops, and needs more than one cycle.
-fn is_long(graph: &Graph, group: &[NodeId], period: Option<f32>) -> bool {
+fn is_long(graph: &Graph, group: &[NodeId], clock: Clock) -> bool {
     let mut arrival: FxHashMap<ChannelId, f32> = FxHashMap::default();
     for &id in group {
         let inputs = graph[id].inputs().iter().filter_map(|input| arrival.get(input).copied());
-        let time = inputs.fold(0.0, f32::max) + delay(graph, id);
+        let time = inputs.fold(0.0, f32::max) + delay(graph, id, clock.target);
         arrival.extend(graph[id].outputs().iter().map(|&result| (result, time)));
     }
-    group.iter().filter(|&&id| delay(graph, id) > 0.0).count() >= FEWEST_OPS
-        && arrival.values().any(|&time| time > budget(period))
+    group.iter().filter(|&&id| delay(graph, id, clock.target) > 0.0).count() >= FEWEST_OPS
+        && arrival.values().any(|&time| time > clock.budget())
 }
 
 /// Whether the group has enough ops and several results, so that one handshake saves forks.

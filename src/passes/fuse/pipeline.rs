@@ -5,22 +5,24 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::operator;
-use crate::analysis::cost::TARGET;
+use super::{Clock, operator};
 use crate::base::operator::Operator;
 use crate::graph::{ChannelId, Compute, Graph, NodeId, Op};
 use crate::nest::{Builder, Id, Nest};
 use crate::schedule::{self, Scheduled};
 
 /// `group` has operands first.
-pub fn replace(graph: &mut Graph, group: &[NodeId], period: Option<f32>) {
+pub fn replace(graph: &mut Graph, group: &[NodeId], clock: Clock) {
     let results = results(graph, group);
     let (nest, inputs) = nest_of(graph, group, &results);
     if inputs.is_empty() {
         return;
     }
     // A group past the scheduler's limits stays as it is.
-    let Ok(Scheduled { pipeline, .. }) = schedule::pipeline(nest, period, &TARGET) else { return };
+    let Ok(Scheduled { pipeline, .. }) = schedule::pipeline(nest, clock.period, clock.target)
+    else {
+        return;
+    };
     let operands = group.iter().flat_map(|&id| graph[id].inputs());
     let feeding: Vec<NodeId> = operands.map(|&operand| graph.producer(operand).node).collect();
     let span = graph[group[group.len() - 1]].span;

@@ -10,6 +10,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{delay, operator, takes_apart};
 use crate::graph::{ChannelId, Graph, NodeId, Op};
+use crate::target::Target;
 
 /// A result with more sources than this is its own, which keeps the analysis linear.
 const MOST_SOURCES: usize = 16;
@@ -23,14 +24,14 @@ pub struct Sources(SecondaryMap<ChannelId, (Set, f32)>);
 
 impl Sources {
     /// Looks through the ops in `order` only, which has producers first.
-    pub fn of(graph: &Graph, order: impl Iterator<Item = NodeId>) -> Self {
+    pub fn of(graph: &Graph, order: impl Iterator<Item = NodeId>, target: &Target) -> Self {
         let mut sources = Self(SecondaryMap::new());
         for id in order.filter(|&id| operator(graph, id).is_some()) {
             let inputs = graph[id].inputs();
             let time = inputs.iter().map(|&input| sources.time(input)).fold(0.0, f32::max);
             let set = sources.of_all(graph, inputs);
             if set.len() <= MOST_SOURCES {
-                sources.0.insert(graph[id].outputs()[0], (set, time + delay(graph, id)));
+                sources.0.insert(graph[id].outputs()[0], (set, time + delay(graph, id, target)));
             }
         }
         sources

@@ -13,19 +13,20 @@ use crate::analysis::order::{closing_edges, cyclic_components, topological};
 use crate::analysis::paths::{Path, Signal};
 use crate::analysis::wires::{WireId, Wires};
 use crate::graph::{ChannelId, Graph, NodeId, Op, Purpose};
+use crate::target::Target;
 
 /// How many wires may be visited, for each that there is, in showing that cuts are needless.
 const PRUNING_EFFORT: usize = 32;
 
 /// The graph's lazy forks are guarded.
-pub fn break_loops(graph: &mut Graph, callees: &[Vec<Path>]) {
+pub fn break_loops(graph: &mut Graph, callees: &[Vec<Path>], target: &Target) {
     let flow = Flow::of(graph);
     let loops = Loops::of(graph, &flow);
     // Only a memory's arbiter has paths that follow no token.
     if loops.all.is_empty() && !graph.nodes().any(|(_, node)| matches!(node.op, Op::Memory(_))) {
         return;
     }
-    let wires = &Wires::of(graph, callees);
+    let wires = &Wires::of(graph, callees, target);
     let tangles = cyclic_components(&wires.paths);
     let count = wires.paths.node_count();
     let mut cuts = Cuts { wires, tangle: vec![None; count], is_cut: vec![false; count] };

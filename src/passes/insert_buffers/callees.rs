@@ -7,16 +7,18 @@ use crate::analysis::throughput::{Passage, Throughput};
 use crate::analysis::timing::{Timing, unknown_boundary};
 use crate::analysis::wires::Wires;
 use crate::graph::{Design, Graph};
+use crate::target::Target;
 
 /// What is known of the functions that have been visited.
 pub struct Callees {
     boundaries: Vec<Vec<Path>>,
     pub passages: Vec<Passage>,
+    target: Target,
 }
 
 impl Callees {
     pub fn timing(&self, graph: &Graph) -> Timing {
-        let timing = Timing::of(Wires::of(graph, &self.boundaries)).ok();
+        let timing = Timing::of(Wires::of(graph, &self.boundaries, &self.target)).ok();
         timing.expect("combinational loops are broken first, and buffers make none")
     }
 
@@ -26,11 +28,16 @@ impl Callees {
 }
 
 /// Visits each graph but those of kernels, with its position, after those that it instantiates.
-pub fn bottom_up(design: &mut Design, mut visit: impl FnMut(usize, &mut Graph, &Callees)) {
+pub fn bottom_up(
+    design: &mut Design,
+    target: &Target,
+    mut visit: impl FnMut(usize, &mut Graph, &Callees),
+) {
     let hierarchy = Hierarchy::of(design);
     let mut callees = Callees {
         boundaries: design.functions.iter().map(unknown_boundary).collect(),
         passages: vec![Passage::default(); design.functions.len()],
+        target: *target,
     };
     for &position in &hierarchy.callees_first {
         let Some(graph) = design.functions[position].graph_mut() else { continue };

@@ -6,31 +6,32 @@ use std::hint::select_unpredictable;
 use slotmap::SecondaryMap;
 
 use super::add_buffer;
-use crate::analysis::cost::{self, TARGET};
 use crate::analysis::paths::Signal;
 use crate::analysis::places::Place;
 use crate::analysis::timing::{Hop, Timing, later};
 use crate::analysis::wires::Wires;
 use crate::graph::{Buffer, BufferKind, ChannelId, Graph, Op, Purpose};
+use crate::target::Target;
 
 /// A register this soon after another, in ns, gains less than its own logic costs.
 const LEAST_CUT: f32 = 0.9;
 
 /// The shortest period that cuts on the channels that `may_cut` accepts could reach.
 pub fn shortest_period(timing: &Timing, may_cut: impl Fn(ChannelId) -> bool) -> f32 {
+    let target = &timing.wires.target;
     let sites = timing.wires.marked(|channel, signal| signal == Signal::Ready || may_cut(channel));
     let tails = Sweep::new(timing, 0.0).tails(&sites, |_| 0.0);
     let span = |((launch, tail), is_site): ((&f32, f32), bool)| match is_site {
-        true => later(launch + tail.min(set_up()), tail),
+        true => later(launch + tail.min(set_up(target)), tail),
         false => launch + tail,
     };
     let spans = timing.wires.launches.iter().zip(tails).zip(sites).map(span);
-    TARGET.register + spans.fold(0.0, later)
+    target.register + spans.fold(0.0, later)
 }
 
 /// The most that an added register asks of the wires that lead to it, in ns.
-fn set_up() -> f32 {
-    cost::gate(3)
+fn set_up(target: &Target) -> f32 {
+    target.gate_delay(3)
 }
 
 /// The ns that the logic behind a channel leaves for what comes before it, since the last register.
@@ -129,8 +130,8 @@ pub fn cut_backward(
     let budget = sweep.budget;
     let data_time = |channel: ChannelId| {
         let data = wires.wire(channel, Signal::Data).index();
-        let chosen = later(arrival[data], TARGET.fanout_delay(graph[channel].ty.width()));
-        chosen + TARGET.lut + departure[data]
+        let chosen = later(arrival[data], wires.target.fanout_delay(graph[channel].ty.width()));
+        chosen + wires.target.lut + departure[data]
     };
     let ready_time = |channel, arrival: &[f32], departure: &[f32]| {
         let ready = wires.wire(channel, Signal::Ready).index();
@@ -180,7 +181,7 @@ impl<'a> Sweep<'a> {
     fn new(timing: &'a Timing, period: f32) -> Self {
         let is_cut = vec![false; timing.wires.count()];
         let (wires, hops) = (&timing.wires, Cow::from(&timing.hops));
-        Self { wires, hops, budget: period - TARGET.register, is_cut }
+        Self { wires, hops, budget: period - wires.target.register, is_cut }
     }
 
     fn cut_readies(&mut self, is_site: impl Fn(ChannelId) -> bool) -> Vec<ChannelId> {
@@ -218,7 +219,7 @@ impl<'a> Sweep<'a> {
     /// one. `reserve` is the time to keep free behind a site.
     fn tails(&self, sites: &[bool], reserve: impl Fn(usize) -> f32) -> Vec<f32> {
         let mut tails = self.wires.captures.clone();
-        let set_up = set_up();
+        let set_up = set_up(&self.wires.target);
         for Hop { from, to, delay } in self.hops.iter().rev() {
             let (from, to) = (from.index(), to.index());
             let to_register =

@@ -12,6 +12,7 @@ use crate::analysis::flow::{Flow, Unit};
 use crate::analysis::paths::{queue_read, through_fork};
 use crate::base::limits;
 use crate::graph::{BufferKind, ChannelId, Graph, NodeId, Op, Purpose};
+use crate::target::Target;
 
 /// Registers are cheaper than a queue in LUT RAM up to this many stages, or this many bits.
 const LONGEST_PIPE: u32 = 4;
@@ -33,7 +34,14 @@ pub struct Delay {
 
 impl Delay {
     /// A token comes every `interval` cycles and stays for `wait`, and for one more if `is_cut`.
-    pub fn new(is_cut: bool, wait: f64, interval: f64, width: u32, room: Room) -> Self {
+    pub fn new(
+        is_cut: bool,
+        wait: f64,
+        interval: f64,
+        width: u32,
+        room: Room,
+        target: &Target,
+    ) -> Self {
         let mut delay = Self { stages: is_cut.into(), is_cut, storage: None, room };
         let held = ((wait / interval - 0.01).ceil() as u32).clamp(1, limits::BUFFER_SLOTS - 1);
         if wait <= 0.01 {
@@ -45,27 +53,29 @@ impl Delay {
             delay.stages += held;
         } else {
             delay.storage = Some((BufferKind::Queue, held + 1));
-            let is_slow = queue_read(held + 1) > room.data;
+            let is_slow = queue_read(held + 1, target) > room.data;
             (delay.stages, delay.is_cut) = ((is_cut || is_slow).into(), is_cut || is_slow);
         }
         delay
     }
 
     /// The stages that may lie before a fork of `results`.
-    fn shareable(&self, results: usize) -> u32 {
+    fn shareable(&self, results: usize, target: &Target) -> u32 {
         match self.storage {
             Some(_) => 0,
-            None => self.stages.saturating_sub(behind_fork(self.room, results).is_short().into()),
+            None => self
+                .stages
+                .saturating_sub(behind_fork(self.room, results, target).is_short().into()),
         }
     }
 
     /// Moves stages from each of `taps` to this delay, which feeds their fork.
-    fn take_over(&mut self, stages: u32, taps: &mut [Tap], results: usize) {
+    fn take_over(&mut self, stages: u32, taps: &mut [Tap], results: usize, target: &Target) {
         (self.stages, self.room) = (self.stages + stages, Room::AMPLE);
         for (_, tap) in taps {
             tap.stages -= stages;
             if tap.stages == 0 {
-                self.room = self.room.least(behind_fork(tap.room, results));
+                self.room = self.room.least(behind_fork(tap.room, results, target));
                 self.is_cut |= tap.is_cut;
             }
         }
@@ -79,13 +89,13 @@ fn fits_pipe(stages: u32, width: u32) -> bool {
     stages <= LONGEST_PIPE || stages.saturating_mul(width + 1) <= LARGEST_PIPE
 }
 
-fn behind_fork(room: Room, results: usize) -> Room {
-    let (valid, data) = through_fork(results);
+fn behind_fork(room: Room, results: usize, target: &Target) -> Room {
+    let (valid, data) = through_fork(results, target);
     Room { valid: room.valid - valid, data: room.data - data }
 }
 
 /// `delays` has one for each link of the graph's `flow`.
-pub fn add_delays(graph: &mut Graph, flow: &Flow, mut delays: Vec<Delay>) {
+pub fn add_delays(graph: &mut Graph, flow: &Flow, mut delays: Vec<Delay>, target: &Target) {
     let taps_of = |unit: Unit, delays: &[Delay]| -> SmallVec<[Tap; 4]> {
         flow.units.edges(unit).map(|l| (flow.channel(l.id()), delays[l.id().index()])).collect()
     };
@@ -93,9 +103,10 @@ pub fn add_delays(graph: &mut Graph, flow: &Flow, mut delays: Vec<Delay>) {
     for fork in flow.units.node_indices().filter(|&unit| is_fork(graph, unit)) {
         let mut taps = taps_of(fork, &delays);
         let results = taps.len();
-        let common = taps.iter().map(|(_, tap)| tap.shareable(results)).min().unwrap_or(0);
+        let common = taps.iter().map(|(_, tap)| tap.shareable(results, target)).min().unwrap_or(0);
         if common > 0 {
-            delays[flow.link(flow.units[fork], 0).index()].take_over(common, &mut taps, results);
+            delays[flow.link(flow.units[fork], 0).index()]
+                .take_over(common, &mut taps, results, target);
             flow.units.edges(fork).for_each(|link| delays[link.id().index()].stages -= common);
         }
     }
@@ -103,26 +114,26 @@ pub fn add_delays(graph: &mut Graph, flow: &Flow, mut delays: Vec<Delay>) {
         let mut taps = taps_of(unit, &delays);
         let delayed = taps.iter().filter(|(_, tap)| tap.stages > 0).count();
         if delayed > 1 && is_fork(graph, unit) && graph[taps[0].0].ty.width() >= NARROWEST_SHARED {
-            share_line(graph, flow.units[unit], &mut taps);
+            share_line(graph, flow.units[unit], &mut taps, target);
         }
-        taps.iter().for_each(|&(channel, delay)| _ = add_delay(graph, channel, delay));
+        taps.iter().for_each(|&(channel, delay)| _ = add_delay(graph, channel, delay, target));
     }
 }
 
 /// Turns the fork into a chain of forks with delays between, and leaves in `taps` what each result
 /// needs beyond that.
-fn share_line(graph: &mut Graph, fork: NodeId, taps: &mut [Tap]) {
+fn share_line(graph: &mut Graph, fork: NodeId, taps: &mut [Tap], target: &Target) {
     let results = taps.len();
     taps.reverse();
-    taps.sort_by_key(|(_, tap)| tap.shareable(results));
+    taps.sort_by_key(|(_, tap)| tap.shareable(results, target));
     // The last result goes on from the tap before it, with no fork of its own.
-    let longest = taps[results - 2].1.shareable(results);
+    let longest = taps[results - 2].1.shareable(results, target);
     if longest == 0 {
         return;
     }
     let (mut line, span) = (graph[fork].inputs()[0], graph[fork].span);
     graph.remove_node(fork);
-    let depth = |tap: &Tap| tap.1.shareable(results).min(longest);
+    let depth = |tap: &Tap| tap.1.shareable(results, target).min(longest);
     let mut reached = 0;
     // The results that leave the line at its present end.
     let mut outputs = SmallVec::<[ChannelId; 4]>::new();
@@ -138,8 +149,8 @@ fn share_line(graph: &mut Graph, fork: NodeId, taps: &mut [Tap]) {
             }
             let mut segment = Delay { stages: 0, is_cut: false, storage: None, room: Room::AMPLE };
             group.iter_mut().for_each(|(_, tap)| tap.stages -= reached);
-            segment.take_over(stages, group, results);
-            line = add_delay(graph, line, segment);
+            segment.take_over(stages, group, results, target);
+            line = add_delay(graph, line, segment, target);
             reached += stages;
         }
         outputs.extend(group.iter().map(|&(channel, _)| channel));
@@ -148,7 +159,12 @@ fn share_line(graph: &mut Graph, fork: NodeId, taps: &mut [Tap]) {
 }
 
 /// Returns the channel at the delay's end.
-fn add_delay(graph: &mut Graph, mut channel: ChannelId, delay: Delay) -> ChannelId {
+fn add_delay(
+    graph: &mut Graph,
+    mut channel: ChannelId,
+    delay: Delay,
+    target: &Target,
+) -> ChannelId {
     let Delay { mut stages, mut is_cut, storage, room } = delay;
     if let Some((kind, slots)) = storage {
         channel = add_buffer(graph, channel, kind, slots, Purpose::Slack);
@@ -157,7 +173,7 @@ fn add_delay(graph: &mut Graph, mut channel: ChannelId, delay: Delay) -> Channel
         return channel;
     }
     // A queue is slow to read, so slow logic gets its tokens from a register after it.
-    let last = u32::from(queue_read(stages + 1) > room.data);
+    let last = u32::from(queue_read(stages + 1, target) > room.data);
     if !fits_pipe(stages - last, graph[channel].ty.width()) {
         let slots = (stages - last + 1).min(limits::BUFFER_SLOTS);
         channel = add_buffer(graph, channel, BufferKind::Queue, slots, Purpose::Slack);

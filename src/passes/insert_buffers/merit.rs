@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use crate::analysis::cost::TARGET;
 use crate::analysis::estimate::{Estimate, FunctionEstimate};
 use crate::graph::{Buffer, BufferKind, Design, Function, Graph, NodeId, Op, Purpose};
+use crate::target::Target;
 
 /// How many tokens a run is taken to have, to weigh latency against rate.
 const TOKENS_IN_A_RUN: f32 = 500.0;
@@ -29,8 +29,8 @@ pub struct Merit {
 
 impl Merit {
     /// A period below the one that is `demanded` is worth nothing more.
-    pub fn of(design: &Design, demanded: Option<f32>) -> Self {
-        let estimate = Estimate::of(design, 0);
+    pub fn of(design: &Design, demanded: Option<f32>, target: &Target) -> Self {
+        let estimate = Estimate::of(design, 0, target);
         let (mut cycles, mut weight, mut latency, mut size) = (0.0, 0.0, 0, SURROUNDINGS);
         for (function, own) in design.functions.iter().zip(&estimate.functions) {
             let (Some(graph), Some(own)) = (function.graph(), own) else { continue };
@@ -42,7 +42,7 @@ impl Merit {
             latency = latency.max(own.latency);
             size = size.max(SURROUNDINGS + own.area.luts + own.area.flip_flops / 2);
         }
-        let period = estimate.critical.period.max(demanded.unwrap_or(TARGET.shortest_period));
+        let period = estimate.critical.period.max(demanded.unwrap_or(target.shortest_period));
         let interval = cycles / weight;
         let time = period * (interval + latency as f32 / TOKENS_IN_A_RUN);
         Self { cost: time * (size as f32).powf(AREA_WEIGHT), period, interval }
@@ -56,7 +56,7 @@ fn depth(function: &FunctionEstimate, level: usize) -> usize {
 
 /// Tries the design without each optional buffer, the largest first, as far as effort allows.
 /// Those that were `given` in the source stay.
-pub fn polish(design: &mut Design, demanded: Option<f32>, given: &[Optional]) {
+pub fn polish(design: &mut Design, demanded: Option<f32>, target: &Target, given: &[Optional]) {
     let nodes: usize =
         design.functions.iter().filter_map(Function::graph).map(|g| g.nodes().len()).sum();
     if nodes > POLISHING_EFFORT / 2 {
@@ -67,14 +67,14 @@ pub fn polish(design: &mut Design, demanded: Option<f32>, given: &[Optional]) {
     if optional.is_empty() {
         return;
     }
-    let mut best = Merit::of(design, demanded);
+    let mut best = Merit::of(design, demanded, target);
     for (_, position, id) in optional.into_iter().take(POLISHING_EFFORT / nodes) {
         for simplify in [remove, shorten, unregister_ready] {
             let mut trial = design.clone();
             if !trial.functions[position].graph_mut().is_some_and(|graph| simplify(graph, id)) {
                 continue;
             }
-            let merit = Merit::of(&trial, demanded);
+            let merit = Merit::of(&trial, demanded, target);
             let keeps_period = demanded.is_none() || merit.period <= best.period;
             if merit.cost < best.cost && merit.interval <= best.interval * 1.0001 && keeps_period {
                 (*design, best) = (trial, merit);

@@ -17,15 +17,17 @@ use crate::analysis::timing::{Timing, critical_path, unknown_boundary};
 use crate::analysis::wires::Wires;
 use crate::base::diagnostic::Diagnostic;
 use crate::graph::{Buffer, BufferKind, ChannelId, Design, Graph, NodeId, Op, Purpose};
+use crate::target::Target;
 
 pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic> {
-    remove_loops(design, context.buffers)?;
+    let target = &context.target;
+    remove_loops(design, context.buffers, target)?;
     let is_auto = context.buffers == BufferStrategy::Auto;
     if is_auto {
-        tune::tune(design, context.period);
+        tune::tune(design, context.period, target);
     }
     if let Some(period) = context.period
-        && let critical = critical_path(design)
+        && let critical = critical_path(design, target)
         && critical.period > period + 0.05
     {
         let help = match is_auto {
@@ -37,7 +39,11 @@ pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic>
     Ok(())
 }
 
-fn remove_loops(design: &mut Design, strategy: BufferStrategy) -> Result<(), Diagnostic> {
+fn remove_loops(
+    design: &mut Design,
+    strategy: BufferStrategy,
+    target: &Target,
+) -> Result<(), Diagnostic> {
     let hierarchy = Hierarchy::of(design);
     let mut boundaries: Vec<_> = design.functions.iter().map(unknown_boundary).collect();
     for &position in &hierarchy.callees_first {
@@ -48,14 +54,14 @@ fn remove_loops(design: &mut Design, strategy: BufferStrategy) -> Result<(), Dia
             BufferStrategy::All => buffer_every_channel(graph),
             BufferStrategy::Minimal | BufferStrategy::Auto => {
                 lazy_forks::guard(graph);
-                break_loops::break_loops(graph, &boundaries);
+                break_loops::break_loops(graph, &boundaries, target);
             }
         }
         if strategy == BufferStrategy::None
             || hierarchy.is_called[position]
             || cfg!(debug_assertions)
         {
-            let timing = Timing::of(Wires::of(graph, &boundaries))
+            let timing = Timing::of(Wires::of(graph, &boundaries, target))
                 .map_err(|wires| messages::combinational_loop(graph, &wires))?;
             if hierarchy.is_called[position] {
                 boundaries[position] = timing.boundary(graph);

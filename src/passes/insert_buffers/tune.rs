@@ -9,13 +9,13 @@ use super::cut_paths::{ForwardCuts, cut_backward, shortest_period};
 use super::delays::{Delay, add_delays};
 use super::merit::{Merit, optional_buffers, polish};
 use super::slack::Schedule;
-use crate::analysis::cost::TARGET;
 use crate::analysis::flow::Link;
 use crate::analysis::holds_kernel;
 use crate::analysis::places::{Place, keeps_order, places};
 use crate::analysis::throughput::Throughput;
 use crate::analysis::timing::{Timing, critical_path};
 use crate::graph::{ChannelId, Design, Function, Graph, Op};
+use crate::target::Target;
 
 /// Designs of more nodes than this are tuned once, for a period that is worked out beforehand.
 const LARGEST_SEARCH: usize = 2_000;
@@ -76,7 +76,7 @@ impl Survey {
 type Surveys = Vec<Option<Rc<Survey>>>;
 
 /// `design` is materialized and free of combinational loops.
-pub fn tune(design: &mut Design, period: Option<f32>) {
+pub fn tune(design: &mut Design, period: Option<f32>, target: &Target) {
     let graphs = design.functions.iter().filter_map(Function::graph);
     let nodes: usize = graphs.filter(|g| !holds_kernel(g)).map(|g| g.nodes().len()).sum();
     if nodes == 0 {
@@ -84,20 +84,21 @@ pub fn tune(design: &mut Design, period: Option<f32>) {
     }
     let given = optional_buffers(design);
     match period {
-        Some(period) => tune_for(design, Goal::demanded(period), Vec::new()),
+        Some(period) => tune_for(design, Goal::demanded(period), Vec::new(), target),
         None if nodes > LARGEST_SEARCH => {
-            let (period, surveys) = free_period(design);
-            tune_for(design, Goal::cautious(period), surveys);
+            let (period, surveys) = free_period(design, target);
+            tune_for(design, Goal::cautious(period), surveys, target);
         }
-        None => search(design),
+        None => search(design, target),
     }
-    polish(design, period, &given);
+    polish(design, period, target, &given);
 }
 
 /// Tunes for several periods, and keeps the best.
-fn search(design: &mut Design) {
-    let (longest, (free, surveys)) = (critical_path(design).period, free_period(design));
-    let shortest = shortest_worthwhile(design);
+fn search(design: &mut Design, target: &Target) {
+    let (longest, (free, surveys)) =
+        (critical_path(design, target).period, free_period(design, target));
+    let shortest = shortest_worthwhile(design, target);
     let step = (longest / shortest).powf(1.0 / PERIODS_TRIED as f32).max(PERIOD_STEP);
     let ladder = (0..PERIODS_TRIED).map(|i| shortest * step.powi(i));
     let ladder =
@@ -108,28 +109,28 @@ fn search(design: &mut Design) {
     let trials =
         [uncut].into_iter().chain(goals.filter(|goal| goal.period < longest)).map(|goal| {
             let mut trial = design.clone();
-            tune_for(&mut trial, goal, surveys.clone());
-            (Merit::of(&trial, None).cost, trial)
+            tune_for(&mut trial, goal, surveys.clone(), target);
+            (Merit::of(&trial, None, target).cost, trial)
         });
     if let Some((_, best)) = trials.min_by(|a, b| a.0.total_cmp(&b.0)) {
         *design = best;
     }
 }
 
-fn shortest_worthwhile(design: &Design) -> f32 {
+fn shortest_worthwhile(design: &Design, target: &Target) -> f32 {
     let nodes = design.functions.iter().filter_map(Function::graph).flat_map(Graph::nodes);
     let periods = nodes.map(|(_, node)| match &node.op {
         Op::Pipeline(pipeline) => pipeline.figures.period,
         _ => 0.0,
     });
-    periods.fold(TARGET.shortest_period, f32::max)
+    periods.fold(target.shortest_period, f32::max)
 }
 
 /// The shortest period that costs no loop a cycle.
-fn free_period(design: &mut Design) -> (f32, Surveys) {
-    let mut period = shortest_worthwhile(design);
+fn free_period(design: &mut Design, target: &Target) -> (f32, Surveys) {
+    let mut period = shortest_worthwhile(design, target);
     let mut surveys = vec![None; design.functions.len()];
-    bottom_up(design, |position, graph, callees| {
+    bottom_up(design, target, |position, graph, callees| {
         let survey = Survey::of(graph, callees);
         let is_free = |channel| survey.places[channel] == Place::OffCycles;
         period = period.max(shortest_period(&survey.timing, is_free));
@@ -139,16 +140,16 @@ fn free_period(design: &mut Design) -> (f32, Surveys) {
     (period, surveys)
 }
 
-fn tune_for(design: &mut Design, goal: Goal, mut surveys: Surveys) {
-    bottom_up(design, |position, graph, callees| {
+fn tune_for(design: &mut Design, goal: Goal, mut surveys: Surveys, target: &Target) {
+    bottom_up(design, target, |position, graph, callees| {
         for round in 0..goal.rounds {
             let known = surveys.get_mut(position).and_then(Option::take);
             let survey = known.unwrap_or_else(|| Survey::of(graph, callees));
             if round > 0 && survey.timing.period() <= goal.period {
                 break;
             }
-            let delays = delays(graph, &survey, goal);
-            add_delays(graph, &survey.throughput.flow, delays);
+            let delays = delays(graph, &survey, goal, target);
+            add_delays(graph, &survey.throughput.flow, delays, target);
             if goal.period.is_finite() {
                 let places = survey.places.clone();
                 drop(survey);
@@ -162,7 +163,7 @@ fn tune_for(design: &mut Design, goal: Goal, mut surveys: Surveys) {
 }
 
 /// For each link, the register that the period needs and the slack that then keeps the rate.
-fn delays(graph: &Graph, survey: &Survey, goal: Goal) -> Vec<Delay> {
+fn delays(graph: &Graph, survey: &Survey, goal: Goal, target: &Target) -> Vec<Delay> {
     let Throughput { flow, loops, .. } = &survey.throughput;
     let is_in_loop = |channel| {
         let unit = || flow.unit(graph.consumer(channel).node);
@@ -179,7 +180,7 @@ fn delays(graph: &Graph, survey: &Survey, goal: Goal) -> Vec<Delay> {
         let channel = flow.channel(link);
         let wait = if survey.keeps_order[link.index()] { 0.0 } else { schedule.slack(link) };
         let width = graph[channel].ty.width();
-        Delay::new(is_cut(link), wait, schedule.interval(link), width, cuts.room(channel))
+        Delay::new(is_cut(link), wait, schedule.interval(link), width, cuts.room(channel), target)
     };
     flow.units.edge_indices().map(delay).collect()
 }

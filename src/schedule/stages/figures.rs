@@ -36,7 +36,7 @@ impl Schedule<'_> {
             }
         }
         let loads = if self.end(LoopId::CALLS) == 0 { 1 } else { ASSUMED_ENABLES };
-        let delay = self.target.gate_delay(widest.0) + self.target.fanout_delay(loads);
+        let delay = self.target.tree_delay(widest.0) + self.target.fanout_delay(loads);
         let span = self.nest[self.nest[self.owner(widest.1)].enter].span;
         Step { op: "handshake", name: None, span, delay }
     }
@@ -125,7 +125,7 @@ impl Schedule<'_> {
         for hazard in self.open_hazards().filter(|hazard| self.compares(hazard)) {
             let younger = hazard.younger;
             let compare =
-                self.target.gate_delay(2 * nest.memory(younger).address_width() * self.gap(hazard));
+                self.target.tree_delay(2 * nest.memory(younger).address_width() * self.gap(hazard));
             end_through(
                 younger,
                 Role::Address,

@@ -1,0 +1,26 @@
+//! What a circuit takes of a device.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Area {
+    pub luts: u64,
+    pub flip_flops: u64,
+    pub dsps: u64,
+    pub block_rams: u64,
+}
+
+impl Area {
+    pub fn logic(luts: u64, flip_flops: u64) -> Self {
+        Self { luts, flip_flops, ..Self::default() }
+    }
+}
+
+impl std::ops::AddAssign for Area {
+    fn add_assign(&mut self, other: Self) {
+        // Instances can double the area at each level. The cap leaves room for further sums.
+        let sum = |a: u64, b: u64| (a + b).min(1 << 52);
+        self.luts = sum(self.luts, other.luts);
+        self.flip_flops = sum(self.flip_flops, other.flip_flops);
+        self.dsps = sum(self.dsps, other.dsps);
+        self.block_rams = sum(self.block_rams, other.block_rams);
+    }
+}
