@@ -1,5 +1,6 @@
 //! The inputs of a run and the results expected on them, from a vector file or drawn at random.
 
 pub mod case;
+mod number;
 pub mod random;
 pub mod vectors;

@@ -2,11 +2,11 @@
 
 use std::fmt::Display;
 
-use num_bigint::{BigInt, BigUint};
 use rustc_hash::FxHashMap;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::number::{NumberError, whole_number};
 use crate::base::bits::{Bits, word_mask};
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Source, Span, excerpt};
@@ -43,7 +43,7 @@ pub fn read(source: &Source, interface: &Interface) -> Result<Vectors> {
     let root = serde_json::from_str(body).map_err(|error| reader.syntax_error(body, &error))?;
     let keys = ["version", "inputs", "outputs", "memories"].map(|key| (key, key));
     let found = reader.object(root, "the vector file", "key", &keys)?;
-    if let Some(version) = found[0].filter(|version| version.get() != "1") {
+    if let Some(version) = found[0].filter(|version| natural(version) != Some(1)) {
         return Err(reader.error(version, "version", "this release reads version 1"));
     }
     let channels = reader.channels(found[1], "input", interface.inputs().collect())?;
@@ -83,7 +83,7 @@ impl<'t> Reader<'t> {
     fn tokens(&mut self, json: Json<'t>, ty: &Type, path: &str) -> Result<Vec<Bits>> {
         if ty.width() == 0 && (*ty == Type::None || !json.get().starts_with('[')) {
             let wanted = "a channel without data takes a count of tokens";
-            let tokens = json.get().parse().map_err(|_| self.unexpected(json, path, wanted))?;
+            let tokens = natural(json).ok_or_else(|| self.unexpected(json, path, wanted))?;
             self.spend(json, path, tokens)?;
             return Ok(vec![Bits::NONE; tokens as usize]);
         }
@@ -183,7 +183,7 @@ impl<'t> Reader<'t> {
             return self.integer(json, ty, path);
         }
         if *ty == Type::None {
-            let is_blank = matches!(json.get(), "null" | "0" | "[]");
+            let is_blank = matches!(json.get(), "null" | "[]") || natural(json) == Some(0);
             return is_blank
                 .then_some(Bits::NONE)
                 .ok_or_else(|| self.unexpected(json, path, "a field of type none takes null"));
@@ -236,30 +236,14 @@ impl<'t> Reader<'t> {
             "false" if ty.width() == 1 => "0",
             text => text.trim_matches('"'),
         };
-        let unsigned = text.strip_prefix('-').unwrap_or(text);
-        let (radix, digits) = match unsigned.split_at_checked(2) {
-            Some(("0x" | "0X", digits)) => (16, digits),
-            Some(("0o" | "0O", digits)) => (8, digits),
-            Some(("0b" | "0B", digits)) => (2, digits),
-            _ => (10, unsigned),
+        let number = match whole_number(text, ty.width()) {
+            Ok(number) => Some(number),
+            Err(NumberError::TooLarge) => None,
+            Err(NumberError::NotWhole) => {
+                let wanted = format!("{ty} takes an integer, or a string such as \"0xff\"");
+                return Err(self.unexpected(json, path, wanted));
+            }
         };
-        if !digits.starts_with(|c: char| c.is_digit(radix))
-            || !digits.chars().all(|c| c == '_' || c.is_digit(radix))
-        {
-            return Err(self.unexpected(
-                json,
-                path,
-                format!("{ty} takes an integer, or a string such as \"0xff\""),
-            ));
-        }
-        // Parsing is quadratic, so a number that is plainly too long is not parsed.
-        let is_short = digits.trim_start_matches('0').len() <= 2 * ty.width() as usize + 2;
-        let magnitude = is_short
-            .then(|| BigUint::parse_bytes(digits.as_bytes(), radix))
-            .flatten()
-            .map(BigInt::from);
-        let number =
-            magnitude.map(|number| if unsigned.len() < text.len() { -number } else { number });
         number.and_then(|number| Bits::fitting(ty.width(), &number)).ok_or_else(|| {
             self.error(
                 json,
@@ -328,6 +312,11 @@ impl<'t> Reader<'t> {
             format!("the vector file is not JSON: {cause}"),
         )
     }
+}
+
+/// A whole number that is not negative and fits a word.
+fn natural(json: Json) -> Option<u64> {
+    whole_number(json.get(), u64::BITS).ok()?.try_into().ok()
 }
 
 /// A short cut for the long lists: valid JSON that lists only decimal integers which fit one word.

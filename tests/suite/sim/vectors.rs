@@ -35,12 +35,29 @@ fn every_spelling_of_a_token_is_read() {
 }
 
 #[test]
+fn whole_numbers_may_be_written_as_floats() {
+    let floats = r#"{"version": 1.0, "inputs": {
+      "byte": [2.0, -0.0, 1e2, -1.28E+02, "3.0"], "wide": [9007199254740993.0, 1.0e+24],
+      "pair": [[1.0, 0.0, [1.0, 2.5e1]]], "go": 2.0},
+      "memories": {"table": {"init": [[1.0, 2.0], [3.0, 4.0]], "final": [1, 2, 3, 4]}}}"#;
+    let result = json(try_run(WIRES, floats, |_| {}));
+    assert_passes(&result);
+    let outputs = json!({
+        "out0": [2, 0, 100, 128, 3],
+        "out1": ["0x20000000000001", "0xd3c21bcecceda1000000"],
+        "out2": [[1, null, [1, 25]]],
+        "out3": 2,
+    });
+    assert_eq!(result["outputs"], outputs);
+}
+
+#[test]
 fn plain_numbers_reach_the_ends_of_a_word() {
     let design = "handshake.func @top(%a: i64) -> i64 { return %a : i64 }";
     let run = |list: &str| try_run(design, &format!(r#"{{"inputs": {{"a": {list}}}}}"#), |_| {});
     let result = json(run("[ 18446744073709551615,-9223372036854775808 , -1,\n-0 ]"));
     assert_eq!(result["outputs"]["out0"], json!([u64::MAX, 1u64 << 63, u64::MAX, 0]));
-    for list in ["[0, 18446744073709551616]", "[-9223372036854775809]", "[1e2]"] {
+    for list in ["[0, 18446744073709551616]", "[-9223372036854775809]", "[1e20]"] {
         assert!(run(list).is_err(), "{list}");
     }
 }
@@ -72,6 +89,9 @@ fn a_mistake_is_named_with_its_key_and_place() {
         (r#"{"inputs": {"byte": [0, 256]}}"#, "1:25", "inputs.byte[1]: 256 does not fit in i8"),
         (r#"{"inputs": {"byte": [-129]}}"#, "1:22", "does not fit"),
         (r#"{"inputs": {"byte": [1.5]}}"#, "1:22", "takes an integer"),
+        (r#"{"inputs": {"byte": [2.56e2]}}"#, "1:22", "2.56e2 does not fit"),
+        (r#"{"inputs": {"byte": [1e999999999999]}}"#, "1:22", "does not fit"),
+        (r#"{"inputs": {"go": 2.5}}"#, "1:19", "takes a count"),
         (r#"{"inputs": {"byte": ["0xg"]}}"#, "1:22", "takes an integer"),
         (r#"{"inputs": {"pair": [[1]]}}"#, "1:22", "takes a list of 3 fields"),
         (
