@@ -69,3 +69,5 @@ EXPORT const char* shakedown_tick(Instance* instance) {
         instance->context.timeInc(1);
     });
 }
+
+EXPORT const char* shakedown_warnings() { return shakedown_warning_log().c_str(); }

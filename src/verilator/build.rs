@@ -2,12 +2,13 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
+use super::bench::Bench;
 use super::cache::{self, Cache};
+use super::given::GivenFiles;
+use super::simulator::Library;
 use super::tools::{self, Tools};
 use super::workspace::Workspace;
-use super::{Bench, Library};
 use crate::base::error::{Error, ErrorKind};
 
 const PRELUDE: &str = include_str!("../../sim/prelude.h");
@@ -44,8 +45,12 @@ impl Verilator {
     }
 
     pub fn build(&self, bench: &Bench, sources: Sources) -> Result<Built, Error> {
-        let job = Job { verilator: self, workspace: Workspace::new()?, given: sources.given };
-        let (bench_text, given) = (bench.to_string(), job.preprocess_given()?);
+        let job = Job {
+            verilator: self,
+            workspace: Workspace::new()?,
+            given: GivenFiles(sources.given.to_vec()),
+        };
+        let (bench_text, given) = (bench.to_string(), job.given.preprocess(&job.workspace)?);
         let files = [
             ("given.sv", given.as_slice()),
             ("design.sv", sources.emitted.as_bytes()),
@@ -61,9 +66,8 @@ impl Verilator {
         warnings.dedup();
         // A private copy, because another run may evict or replace the entry.
         job.workspace.write("loaded.so", model)?;
-        let names = job.given_names().collect();
         Ok(Built {
-            library: Library::load(&job.workspace.path("loaded.so"), bench, names)?,
+            library: Library::load(&job.workspace.path("loaded.so"), bench, job.given)?,
             warnings,
         })
     }
@@ -73,39 +77,10 @@ impl Verilator {
 struct Job<'a> {
     verilator: &'a Verilator,
     workspace: Workspace,
-    given: &'a [PathBuf],
+    given: GivenFiles,
 }
 
 impl Job<'_> {
-    /// Each given file's name in the workspace, and as the user wrote it.
-    fn given_names(&self) -> impl Iterator<Item = (String, String)> {
-        let names =
-            |(i, path): (usize, &PathBuf)| (format!("given{i}.sv"), path.display().to_string());
-        self.given.iter().enumerate().map(names)
-    }
-
-    /// Expands includes, so that the cache key covers every file that takes part.
-    fn preprocess_given(&self) -> Result<Vec<u8>, Error> {
-        if self.given.is_empty() {
-            return Ok(Vec::new());
-        }
-        let mut command = tools::verilator();
-        command.args(["-E", "-Wno-fatal"]);
-        for (path, (name, _)) in self.given.iter().zip(self.given_names()) {
-            let unreadable = |cause| Error::file("read", path, cause);
-            self.workspace.write(&name, fs::read(path).map_err(unreadable)?)?;
-            let (whole, link) =
-                (std::path::absolute(path).map_err(unreadable)?, format!("{name}.d"));
-            std::os::unix::fs::symlink(
-                whole.parent().unwrap_or(&whole),
-                self.workspace.path(&link),
-            )
-            .map_err(|cause| Error::file("write", &self.workspace.path(&link), cause))?;
-            command.arg(format!("-I{link}")).arg(name);
-        }
-        self.run_verilator(&mut command)
-    }
-
     fn verilate(&self, files: &[(&str, &[u8])]) -> Result<(), Error> {
         let mut command = tools::verilator();
         command.args(VERILATE.split_whitespace()).args(["--top-module", Bench::MODULE]);
@@ -113,32 +88,7 @@ impl Job<'_> {
             self.workspace.write(name, text)?;
             command.arg(name);
         }
-        self.run_verilator(&mut command).map(drop)
-    }
-
-    fn run_verilator(&self, command: &mut Command) -> Result<Vec<u8>, Error> {
-        let output = tools::start(&self.workspace, command)?;
-        let log = String::from_utf8_lossy(&output.stderr);
-        let faults: Vec<&str> = log.lines().filter(|line| self.blames_given_file(line)).collect();
-        if !faults.is_empty() {
-            let quoted = restore_names(&tools::quote(faults.into_iter()), self.given_names());
-            let message = format!("the given SystemVerilog has errors, or the wrong ports{quoted}");
-            return Err(Error::new(ErrorKind::Input, message));
-        }
-        if output.status.success() {
-            Ok(output.stdout)
-        } else {
-            Err(tools::failure(command, &output))
-        }
-    }
-
-    /// Whether a line of Verilator's log is an error at a place, or a port of the wrong width.
-    fn blames_given_file(&self, line: &str) -> bool {
-        let error = line.starts_with("%Error") && line.contains(".sv");
-        let misfit = line.starts_with("%Warning-WIDTH")
-            && line.contains("port connection")
-            && !line.contains(" given");
-        !self.given.is_empty() && (error || misfit) && !line.contains("Internal Error")
+        self.given.run_verilator(&self.workspace, &mut command).map(drop)
     }
 
     fn compile(&self, warnings: &mut Vec<String>) -> Result<Vec<u8>, Error> {
@@ -180,12 +130,4 @@ impl Job<'_> {
         self.workspace.write("generated.h", lines.concat())?;
         Ok(size)
     }
-}
-
-/// Puts the user's own file names back into what Verilator or a model printed.
-pub(super) fn restore_names(text: &str, names: impl Iterator<Item = (String, String)>) -> String {
-    names.fold(text.to_owned(), |text, (ours, theirs)| {
-        let folder = theirs.rfind('/').map_or("", |slash| &theirs[..=slash]);
-        text.replace(&format!("{ours}.d/"), folder).replace(&ours, &theirs)
-    })
 }

@@ -3,12 +3,13 @@
 mod bench;
 mod build;
 mod cache;
+mod given;
 mod simulator;
 mod tools;
 mod workspace;
 
 pub use bench::{Bench, Slot};
-pub use build::{Sources, Verilator};
+pub use build::{Built, Sources, Verilator};
 pub use cache::Cache;
 pub use simulator::{Library, Simulator};
 

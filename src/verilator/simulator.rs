@@ -6,8 +6,8 @@ use std::path::Path;
 
 use num_bigint::BigUint;
 
-use super::build::restore_names;
-use super::{Bench, Slot};
+use super::bench::{Bench, Slot};
+use super::given::GivenFiles;
 use crate::base::bits::Bits;
 use crate::base::error::{Error, ErrorKind};
 
@@ -20,20 +20,17 @@ pub struct Library {
     destroy: unsafe extern "C" fn(Instance),
     settle: unsafe extern "C" fn(Instance, reset: bool, *const u64, *mut u64) -> Failure,
     tick: unsafe extern "C" fn(Instance) -> Failure,
+    warnings: unsafe extern "C" fn() -> *const c_char,
     drive_words: usize,
     probe_words: usize,
-    file_names: Vec<(String, String)>,
+    given: GivenFiles,
     /// Keeps the functions above mapped.
     _code: libloading::Library,
 }
 
 impl Library {
     /// `path` must be the shim compiled with exactly this bench.
-    pub(super) fn load(
-        path: &Path,
-        bench: &Bench,
-        file_names: Vec<(String, String)>,
-    ) -> Result<Self, Error> {
+    pub(super) fn load(path: &Path, bench: &Bench, given: GivenFiles) -> Result<Self, Error> {
         // SAFETY: we compiled the library ourselves, and the field types are the shim's signatures.
         let load = || unsafe {
             let code = libloading::Library::new(path)?;
@@ -42,9 +39,10 @@ impl Library {
                 destroy: *code.get("shakedown_destroy")?,
                 settle: *code.get("shakedown_settle")?,
                 tick: *code.get("shakedown_tick")?,
+                warnings: *code.get("shakedown_warnings")?,
                 drive_words: bench.drive_words(),
                 probe_words: bench.probe_words(),
-                file_names,
+                given,
                 _code: code,
             })
         };
@@ -52,6 +50,14 @@ impl Library {
             let cause = std::error::Error::source(&error).unwrap_or(&error);
             Error::new(ErrorKind::Tool, format!("cannot load the compiled model: {cause}"))
         })
+    }
+
+    /// What Verilator's runtime has warned of in all runs so far, each thing once.
+    pub fn warnings(&self) -> Vec<String> {
+        // SAFETY: the shim returns a C string, which lives until this thread steps a model again.
+        let text = unsafe { CStr::from_ptr((self.warnings)()) }.to_string_lossy();
+        let warning = |line| format!("warning: in Verilator: {}", self.given.restore_names(line));
+        text.lines().map(warning).collect()
     }
 }
 
@@ -133,7 +139,7 @@ impl<'a> Simulator<'a> {
         }
         // SAFETY: the shim returned a C string, and no call has been made since.
         let text = unsafe { CStr::from_ptr(failure) }.to_string_lossy();
-        Err(restore_names(&text, self.library.file_names.iter().cloned()))
+        Err(self.library.given.restore_names(&text))
     }
 }
 

@@ -179,3 +179,53 @@ fn outside_modules_come_from_with() {
     scratch.write("top.json", enough_to_stall.to_string());
     shakedown(["check", &design, "--with", &outside]).exits_with(1).reports("the RTL stopped");
 }
+
+/// Two outside modules in folders of their own. `bodies` set `b`, which is due to be 1 and 2.
+fn check_two_folders(scratch: &Scratch, bodies: [&str; 2]) -> Run {
+    let source = r#"
+      handshake.func private @one(i8) -> i8 attributes {argNames = ["a"], resNames = ["b"]}
+      handshake.func private @two(i8) -> i8 attributes {argNames = ["a"], resNames = ["b"]}
+      handshake.func @top(%x: i8) -> (i8, i8) {
+        %y = instance @one(%x) : (i8) -> i8
+        %z = instance @two(%x) : (i8) -> i8
+        return %y, %z : i8, i8
+      }"#;
+    scratch.write("top.mlir", source);
+    scratch.write("top.json", r#"{"inputs": {"x": [0]}, "outputs": {"out0": [1], "out1": [2]}}"#);
+    let files = ["one/one.sv", "t\"w\\o %s/two.sv"];
+    for ((file, name), body) in files.into_iter().zip(["one", "two"]).zip(bodies) {
+        let text = module(8, &format!("assign b_valid = a_valid;\n{body}"));
+        scratch.write(file, text.replace("increment", name));
+    }
+    shakedown(["check", "top.mlir", "--with", files[0], "--with", files[1]]).inside(scratch.root())
+}
+
+#[test]
+fn each_given_file_includes_from_its_own_folder_first() {
+    let scratch = Scratch::new();
+    scratch.write("one/outer.svh", "`include \"step.svh\"\n`define SUM(x, y = STEP) x + \\\n y\n");
+    scratch.write("one/step.svh", "localparam STEP = 1;");
+    scratch.write("one/shared.svh", "localparam ZERO = 0;");
+    scratch.write("t\"w\\o %s/outer.svh", "`include \"step.svh\"\n`include \"shared.svh\"");
+    scratch.write("t\"w\\o %s/step.svh", "localparam STEP = 2;");
+    let bodies = ["`SUM(a)", "`SUM(a) + ZERO"];
+    let [one, two] = bodies.map(|sum| format!("`include \"outer.svh\"\nassign b = {sum};"));
+    check_two_folders(&scratch, [&one, &two]).succeeds();
+}
+
+#[test]
+fn a_memory_file_is_found_beside_its_module_or_reported() {
+    let scratch = Scratch::new();
+    let bodies = [
+        r#"logic [7:0] rom[1]; initial $readmemh("rom.hex", rom); assign b = rom[0];"#,
+        r#"localparam [127:0] FILE = "rom.hex";
+           logic [7:0] rom[1]; initial $readmemb(FILE, rom, 0); assign b = rom[0];"#,
+    ];
+    let check = || check_two_folders(&scratch, bodies);
+    check().exits_with(1).reports("rom.hex: $readmem file not found");
+    scratch.write("one/rom.hex", "01\n");
+    scratch.write("t\"w\\o %s/rom.hex", "10\n");
+    assert_eq!(check().succeeds().stderr, "");
+    scratch.write("rom.hex", "01\n");
+    check().exits_with(1).reports("takes the file in the working folder");
+}

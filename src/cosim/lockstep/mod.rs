@@ -16,7 +16,7 @@ use super::running::device::Device;
 use crate::base::error::Error;
 use crate::compile::Circuit;
 use crate::emit::{self, Rtl};
-use crate::verilator::{self, Cache, Sources, Verilator};
+use crate::verilator::{self, Built, Cache, Sources, Verilator};
 use hardware::Hardware;
 use pair::Pair;
 
@@ -89,7 +89,7 @@ impl Check<'_> {
 
         let exempt = protocol::exempt_channels(flat, self.bench.circuit.options.buffers);
         let hardware = Hardware::new(&built.library, ports, self.bench.circuit);
-        Ok(self.finish(&mut Pair::new(model, hardware, probes, exempt), built.warnings))
+        Ok(self.finish(&mut Pair::new(model, hardware, probes, exempt), &built))
     }
 
     fn at_ports(&self, sources: Sources) -> Result<Checked, Error> {
@@ -97,12 +97,12 @@ impl Check<'_> {
         let ports = hardware::connect(&mut wrapper, &self.bench.interface);
         let built = self.verilator.build(&wrapper, sources)?;
         let mut hardware = Hardware::new(&built.library, ports, self.bench.circuit);
-        Ok(self.finish(&mut hardware, built.warnings))
+        Ok(self.finish(&mut hardware, &built))
     }
 
-    fn finish(&self, device: &mut dyn Device, warnings: Vec<String>) -> Checked {
+    fn finish(&self, device: &mut dyn Device, built: &Built) -> Checked {
         let mut outcome = self.bench.run(device, FULL_ROUND..=MOST_RUNS);
-        outcome.warnings.extend(warnings);
+        outcome.warnings.extend(built.warnings.iter().cloned().chain(built.library.warnings()));
         let waves = self.records_waves.then(|| waves::record(&self.bench, &outcome, device));
         Checked { outcome, waves }
     }
