@@ -8,6 +8,7 @@ mod index_width;
 mod input;
 mod kernels;
 mod layers;
+mod nest;
 mod passes;
 mod random_graphs;
 mod report;

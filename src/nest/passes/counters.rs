@@ -32,17 +32,18 @@ pub fn flag_counters(nest: &Nest) -> Option<Nest> {
                 );
             }
             (Kind::Repeat { .. }, ..) => {
-                let mut condition = new.get(nest.condition(level));
-                match counter.zip(flags[level.index()]) {
+                // What the ranges make of the old condition may no longer read the flag, and so
+                // would not hold the guard.
+                let entered = match counter.zip(flags[level.index()]) {
                     Some((counter, flag)) => {
                         let next = test(new, &ranges, level, counter, nest[counter.phi].next());
                         new.set_next(flag, next);
+                        flag
                     }
-                    None => {
-                        let guard = new.get(nest.guard(level));
-                        condition = new.and(guard, condition);
-                    }
-                }
+                    None => new.get(nest.guard(level)),
+                };
+                let condition = new.get(nest.condition(level));
+                let condition = new.and(entered, condition);
                 new.close(level, condition);
             }
             (Kind::Phi { .. }, ..) => {

@@ -87,7 +87,9 @@ impl Leader {
         let (nest, first) = (new.old, new.first_of(self.index));
         let predicate = new.get(nest[self.load].predicate());
         new.span = nest[self.load].span;
-        new.access_like(self.load, predicate, first)
+        // The loop may truncate the index, so its high bits need not be in range.
+        let address = new.resize(first, nest.memory(self.load).address_width(), false);
+        new.access_like(self.load, predicate, address)
     }
 
     fn close(&self, new: &mut Rewriter) {
