@@ -60,7 +60,8 @@ mod cli;
 
 pub use base::diagnostic::Source;
 pub use base::error::{Error, ErrorKind};
-pub use compile::{Circuit, Options, compile, optimize};
+pub use base::memory::MemoryKind;
+pub use compile::{Circuit, MemoryOptions, Options, compile, optimize};
 pub use cosim::{CheckOptions, Outcome, RunOptions, check, simulate};
 pub use passes::BufferStrategy;
 

@@ -338,7 +338,7 @@ impl Paths<'_> {
                 Driver::InputValid(input) => self.add(In(*input, Valid), Inner(i), 0.0),
                 Driver::InputData(input) => self.add(In(*input, Data), Inner(i), 0.0),
                 Driver::OutputReady(output) => self.add(Out(*output, Ready), Inner(i), 0.0),
-                Driver::Constant(_) | Driver::Register { .. } => {}
+                Driver::Constant(_) | Driver::Register { .. } | Driver::RamData { .. } => {}
                 Driver::Apply(_, operands) => {
                     for operand in operands.iter().filter(|id| from_port[id.index()]) {
                         self.add(Inner(operand.index()), Inner(i), times[i].delay);
@@ -354,6 +354,7 @@ impl Paths<'_> {
                 loads[enable.index()] += signal.width;
             }
         }
+        pipeline.ram_signals().for_each(|id| loads[id.index()] += 1);
         for i in (0..times.len()).filter(|&i| from_port[i] && loads[i] > 0) {
             self.add(Inner(i), Register, self.target.fanout_delay(loads[i]));
         }

@@ -39,6 +39,10 @@ pub const MEMORY_BITS: u64 = 1 << 30;
 pub const INITIAL_ELEMENTS: u64 = 1 << 24;
 /// Elements in one memref argument.
 pub const EXTERNAL_MEMORY_ELEMENTS: u64 = 1 << 48;
+/// Cycles that a memory argument is said to take to answer.
+pub const MEMORY_LATENCY: u32 = 1024;
+/// Banks of one memory argument.
+pub const MEMORY_BANKS: u32 = 256;
 /// Bits in one tuple or struct.
 pub const TOKEN_WIDTH: u32 = 1 << 20;
 /// Results of one fork.

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use clap::ValueEnum;
 
+use super::memories::MemoryArgs;
 use super::output;
 use crate::base::diagnostic::Source;
 use crate::base::error::Error;
@@ -29,6 +30,8 @@ pub struct CompileArgs {
     /// The width of `index` on ports
     #[arg(long, value_name = "N", default_value_t = INDEX_WIDTH)]
     index_width: u32,
+    #[command(flatten)]
+    memories: MemoryArgs,
 }
 
 /// Keeps clap out of the library's public types.
@@ -54,7 +57,10 @@ impl CompileArgs {
             Buffers::None => BufferStrategy::None,
         };
         let Self { period, index_width, .. } = *self;
-        Options { top: self.top.clone(), buffers, period, index_width, passes: None }
+        let mut options =
+            Options { top: self.top.clone(), buffers, period, index_width, ..Options::default() };
+        self.memories.apply(&mut options);
+        options
     }
 
     /// Reads and compiles a file, and prints the warnings.
@@ -74,7 +80,7 @@ impl CompileArgs {
             (self.index_width != INDEX_WIDTH)
                 .then(|| format!("--index-width={}", self.index_width)),
         ];
-        flags.into_iter().flatten().collect()
+        flags.into_iter().flatten().chain(self.memories.words()).collect()
     }
 }
 

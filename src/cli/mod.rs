@@ -4,6 +4,7 @@ mod build;
 mod check;
 mod fpga;
 mod input;
+mod memories;
 mod opt;
 mod output;
 mod report;

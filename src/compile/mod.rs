@@ -2,13 +2,14 @@
 
 mod index_width;
 mod kernels;
+mod memories;
 mod optimize;
 mod options;
 mod steps;
 mod top;
 
 pub use optimize::{optimize, run_passes};
-pub use options::Options;
+pub use options::{MemoryOptions, Options};
 pub use steps::listed_passes;
 
 use crate::base::diagnostic::{Diagnostic, Source};
@@ -69,6 +70,7 @@ fn focus(program: &mut Program, options: &Options) -> Result<usize, Diagnostic> 
     let top = top::choose(program, options.top.as_deref())?;
     top::drop_unreached(&mut program.design, top);
     index_width::apply(program, top, options.index_width)?;
+    memories::apply(&mut program.design.functions[top], options)?;
     Ok(top)
 }
 

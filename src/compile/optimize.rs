@@ -46,7 +46,10 @@ pub fn run_passes(
         frontend::read(source, selects).map_err(|errors| Error::refused(source, &errors))?;
     let declared = bodiless(&program);
     // Passes work on every function, so a file needs no single top unless an option is about it.
-    let top = match options.top.is_some() || options.index_width != INDEX_WIDTH {
+    let top = match options.top.is_some()
+        || options.index_width != INDEX_WIDTH
+        || options.chooses_memories()
+    {
         true => Some(focus(&mut program, options).map_err(refuse)?),
         false => top::choose(&program, None).ok().or(top::roots(&program).first().copied()),
     };

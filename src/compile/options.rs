@@ -1,7 +1,10 @@
 //! What a caller may choose about a circuit.
 
+use std::collections::BTreeMap;
+
 use crate::base::error::{Error, ErrorKind};
-use crate::base::limits::INTEGER_WIDTH;
+use crate::base::limits::{INTEGER_WIDTH, MEMORY_BANKS, MEMORY_LATENCY};
+use crate::base::memory::MemoryKind;
 use crate::base::types::INDEX_WIDTH;
 use crate::passes::BufferStrategy;
 use crate::target::Target;
@@ -19,14 +22,38 @@ pub struct Options {
     pub period: Option<f32>,
     /// The width of `index` on ports.
     pub index_width: u32,
+    /// For every memory argument of the top.
+    pub memory: MemoryOptions,
+    /// For the memory arguments with these names. What they choose wins over `memory`.
+    pub memories: BTreeMap<String, MemoryOptions>,
     /// Passes to run in place of the optimizing ones. Those that every circuit needs still follow.
     pub passes: Option<Vec<String>>,
+}
+
+/// How the circuit reaches a memory argument.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MemoryOptions {
+    /// Its ports. Without it, channels.
+    pub kind: Option<MemoryKind>,
+    /// The cycles after which a RAM answers, and up to which channels keep their rate. Without it, 1.
+    pub latency: Option<u32>,
+    /// The RAMs that it is spread over: element `a` lies in bank `a % banks`. Without it, 1.
+    pub banks: Option<u32>,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let buffers = BufferStrategy::default();
-        Self { top: None, buffers, period: None, index_width: INDEX_WIDTH, passes: None }
+        Self {
+            top: None,
+            buffers,
+            period: None,
+            index_width: INDEX_WIDTH,
+            memory: MemoryOptions::default(),
+            memories: BTreeMap::new(),
+            passes: None,
+        }
     }
 }
 
@@ -43,6 +70,18 @@ impl Options {
         if !(1..=INTEGER_WIDTH).contains(&self.index_width) {
             return wrong(format!("the index width must be from 1 to {INTEGER_WIDTH}"));
         }
+        for MemoryOptions { latency, banks, .. } in self.memories.values().chain([&self.memory]) {
+            if latency.is_some_and(|cycles| !(1..=MEMORY_LATENCY).contains(&cycles)) {
+                return wrong(format!("a memory's latency must be from 1 to {MEMORY_LATENCY}"));
+            }
+            if banks.is_some_and(|banks| !(1..=MEMORY_BANKS).contains(&banks)) {
+                return wrong(format!("a memory's banks must be from 1 to {MEMORY_BANKS}"));
+            }
+        }
         Ok(())
+    }
+
+    pub(crate) fn chooses_memories(&self) -> bool {
+        self.memory != MemoryOptions::default() || !self.memories.is_empty()
     }
 }

@@ -4,6 +4,7 @@ use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::cell::Cell;
+use super::expression::zeros;
 use super::instance::Pin;
 use super::library::Library;
 use super::module::Module;
@@ -67,7 +68,10 @@ pub fn write(
     let mut pipelines = SecondaryMap::new();
     for (id, node) in graph.nodes() {
         if let Op::Pipeline(unit) = &node.op {
-            pipelines.insert(id, pipeline::write(library, &function.name, graph, node, unit));
+            pipelines.insert(
+                id,
+                pipeline::write(library, (&function.name, &own.interface), graph, node, unit),
+            );
         }
     }
 
@@ -78,6 +82,7 @@ pub fn write(
         let data = module.library.types.payload(&port.ty);
         module.channel_port(port.is_input(), data, &port.name);
     }
+    interface.rams.iter().for_each(|pins| module.ram_port(pins));
     let places = SecondaryMap::with_capacity(graph.channels().len());
     let (results, channels) =
         (interface.outputs().collect(), ChannelNames { text: String::new(), places });
@@ -94,6 +99,7 @@ pub fn write(
     writer.declare_channels(&mut module, &nodes);
     let instances = nodes.iter().filter_map(|&(id, _)| Some((id, writer.node(&mut module, id)?)));
     let instances = instances.collect();
+    writer.tie_off_idle_rams(&mut module);
     if options.assertions {
         writer.assertions(&mut module, &nodes);
     }
@@ -158,6 +164,22 @@ impl Writer<'_> {
             .collect()
     }
 
+    fn tie_off_idle_rams(&self, module: &mut Module) {
+        let mut is_idle = vec![true; self.interface.rams.len()];
+        let driven = self.pipelines.values().flat_map(|pipeline| &pipeline.rams);
+        driven.for_each(|&(position, _)| is_idle[position] = false);
+        if is_idle.contains(&true) {
+            module.section("Idle RAM ports");
+        }
+        let idle = self.interface.rams.iter().zip(is_idle).filter(|(_, is_idle)| *is_idle);
+        for signal in idle.flat_map(|(pins, _)| pins.signals()) {
+            match signal.is_input {
+                true => module.unread(signal.name),
+                false => module.assign(signal.name, zeros(signal.width)),
+            }
+        }
+    }
+
     /// Watches every channel but a lazy fork's results, whose valid may fall.
     fn assertions(&self, module: &mut Module, nodes: &[(NodeId, &Node)]) {
         let steady = nodes.iter().filter(|(_, node)| !matches!(node.op, Op::LazyFork));
@@ -192,8 +214,7 @@ impl Writer<'_> {
         match node.op {
             Op::Output(position) => ops::wire(module, inputs[0], self.results[position].into()),
             Op::ExtMemory { param, .. } => {
-                let memories = &self.interface.memories;
-                let memory = &memories[memories.partition_point(|memory| memory.param < param)];
+                let memory = self.interface.memory_of(param);
                 let is_sunk = |output: usize| {
                     matches!(
                         self.graph[self.graph.consumer(node.outputs()[output]).node].op,
@@ -206,11 +227,20 @@ impl Writer<'_> {
                 let callee = self.signatures[callee].as_ref().expect("the top reaches a callee");
                 let ports = callee.interface.channels.iter().map(|port| &port.name);
                 let kind = &callee.interface.module;
-                return Some(instance(module, (&callee.module, kind), ports, &inputs, &outputs));
+                return Some(instance(
+                    module,
+                    (&callee.module, kind),
+                    ports,
+                    (&inputs, &outputs),
+                    [],
+                ));
             }
             Op::Pipeline(_) => {
-                let pipeline::Written { name, ports } = &self.pipelines[id];
-                instance(module, (name, "pipeline"), ports.iter(), &inputs, &outputs);
+                let pipeline::Written { name, ports, rams } = &self.pipelines[id];
+                let outer = |position: usize| &self.interface.rams[position].prefix;
+                let rams =
+                    rams.iter().map(|(position, own)| Pin::Ram(&own.prefix, outer(*position)));
+                instance(module, (name, "pipeline"), ports.iter(), (&inputs, &outputs), rams);
             }
             _ => ops::write(module, node, &inputs, &outputs),
         }
@@ -223,13 +253,13 @@ fn instance<'a>(
     module: &mut Module,
     (callee, kind): (&str, &str),
     ports: impl Iterator<Item = &'a String>,
-    inputs: &[Link],
-    outputs: &[Link],
+    (inputs, outputs): (&[Link<'a>], &[Link<'a>]),
+    rams: impl IntoIterator<Item = Pin<'a>>,
 ) -> String {
     let links = inputs.iter().chain(outputs);
     let pins = ports.zip(links).map(|(port, link)| Pin::Channel(port, link.name, link.has_data()));
     let subject = outputs.iter().chain(inputs).next().map_or("alone", |link| link.name);
     let name = module.instance_name(kind, subject);
-    module.instantiate(callee, &name, &[], true, &pins.collect::<Vec<_>>());
+    module.instantiate(callee, &name, &[], true, &Vec::from_iter(pins.chain(rams)));
     name
 }

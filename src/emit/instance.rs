@@ -5,6 +5,7 @@ use std::fmt::Display;
 use askama::Template;
 
 use super::text::put;
+use crate::interface::RamPins;
 
 /// A connection of an instance.
 pub enum Pin<'a> {
@@ -13,6 +14,8 @@ pub enum Pin<'a> {
     Handshake(&'a str, &'a [&'a str]),
     /// A port with a payload of the same name, if the flag is set, and its channel.
     Channel(&'a str, &'a str, bool),
+    /// What the five signals of a RAM port start with, inside and outside.
+    Ram(&'a str, &'a str),
 }
 
 pub type Parameters<'a> = &'a [(&'a str, &'a dyn Display)];
@@ -43,6 +46,10 @@ pub fn write_pins(text: &mut String, pins: &[Pin]) {
                     put!(text, ".", port, "(", channel, "), ");
                 }
                 write_handshake(text, port, &[channel]);
+            }
+            Pin::Ram(inner, outer) => {
+                let pins = RamPins::SUFFIXES.map(|pin| format!(".{inner}{pin}({outer}{pin})"));
+                text.push_str(&pins.join(", "));
             }
         }
     }

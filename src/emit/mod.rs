@@ -4,6 +4,7 @@
 
 mod cell;
 mod constants;
+mod contents;
 mod expression;
 mod files;
 mod function;
@@ -140,7 +141,10 @@ fn declare(
         }));
     }
     let ports = || interfaces.iter().flat_map(|interface| &interface.channels);
-    ports().flat_map(|port| port.signals()).for_each(|signal| library.scope.reserve(&signal));
+    interfaces
+        .iter()
+        .flat_map(Interface::signals)
+        .for_each(|signal| library.scope.reserve(&signal));
     ports().for_each(|port| library.define_type(&port.ty, &port.name));
 
     let mut signatures: Vec<_> = design.functions.iter().map(|_| None).collect();

@@ -16,7 +16,7 @@ use crate::base::diagnostic::Span;
 use crate::base::operator::Operator;
 use crate::base::push_decimal;
 use crate::interface::names::{self, Scope};
-use crate::interface::{CLOCK, RESET};
+use crate::interface::{CLOCK, RESET, RamPins};
 
 const COLUMNS: usize = 100;
 
@@ -90,6 +90,12 @@ impl<'a, 's> Module<'a, 's> {
         data.iter().for_each(|ty| self.port(input, ty, name));
         self.port(input, &Declared::Bits(1), &format!("{name}_valid"));
         self.port(!input, &Declared::Bits(1), &format!("{name}_ready"));
+    }
+
+    pub fn ram_port(&mut self, pins: &RamPins) {
+        for signal in pins.signals() {
+            self.port(signal.is_input, &Declared::Bits(signal.width), &signal.name);
+        }
     }
 
     /// The first variant of `wanted` that is free with each suffix after it.
@@ -188,6 +194,11 @@ impl<'a, 's> Module<'a, 's> {
         self.reads_clock = true;
         self.reads_reset |= reads_reset;
         self.write(|text| append(text, format_args!("{lines}")));
+    }
+
+    /// Says that a statement other than a process reads the reset.
+    pub fn read_reset(&mut self) {
+        self.reads_reset = true;
     }
 
     pub fn assign(&mut self, target: impl Display, value: impl Display) {

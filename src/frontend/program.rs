@@ -28,9 +28,7 @@ impl Program {
         let params = params.into_iter().chain([(None, ParamKind::Channel(Type::None))]);
         let mut numbered = (0..).map(input_name);
         let params = params
-            .filter_map(|(name, kind)| {
-                Some(Param { name: name.or_else(|| numbered.next())?, kind })
-            })
+            .filter_map(|(name, kind)| Some(Param::new(name.or_else(|| numbered.next())?, kind)))
             .collect();
         let outputs = results.into_iter().chain([Type::None]).enumerate();
         let outputs = outputs.map(|(i, ty)| Output { name: output_name(i), ty }).collect();

@@ -3,6 +3,7 @@
 use super::{Graph, Op};
 use crate::base::Name;
 use crate::base::diagnostic::Span;
+use crate::base::memory::MemoryInterface;
 use crate::base::types::{MemoryType, Type};
 
 /// Functions in source order. Their names differ, and instances form no cycle.
@@ -35,12 +36,15 @@ pub struct Param {
     /// The port name that the source asks for.
     pub name: Name,
     pub kind: ParamKind,
+    /// The default, unless the parameter is a memory of the top.
+    pub memory: MemoryInterface,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ParamKind {
     Channel(Type),
-    /// Has the ports of the `ExtMemory` node that names it, and none without such a node.
+    /// A RAM has the ports that its kind names. Any other memory has those of the `ExtMemory` node
+    /// that names it, and none without such a node.
     Memory(MemoryType),
 }
 
@@ -60,7 +64,17 @@ pub fn output_name(position: usize) -> Name {
     format!("out{position}").into()
 }
 
+impl Param {
+    pub fn new(name: Name, kind: ParamKind) -> Self {
+        Self { name, kind, memory: MemoryInterface::default() }
+    }
+}
+
 impl ParamKind {
+    pub fn memory(&self) -> Option<&MemoryType> {
+        if let Self::Memory(ty) = self { Some(ty) } else { None }
+    }
+
     pub fn channel(&self) -> Option<&Type> {
         if let Self::Channel(ty) = self { Some(ty) } else { None }
     }

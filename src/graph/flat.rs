@@ -3,6 +3,7 @@
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
+use super::pipeline::{Ram, RamHome};
 use super::{ChannelId, Design, Graph, NodeId, Op};
 use crate::base::bits::Bits;
 use crate::base::count;
@@ -230,7 +231,12 @@ fn check_size(design: &Design, top: usize) -> Result<(), Diagnostic> {
             let size = |op: &Op| match op {
                 Op::Buffer(buffer) => buffer.latency().max(buffer.slots / 64).max(1) as usize,
                 Op::Memory(memory) => (memory.ty.words() / 64 + 1) as usize,
-                Op::Pipeline(pipeline) => pipeline.signals.len().div_ceil(8),
+                Op::Pipeline(pipeline) => {
+                    let local = |ram: &&Ram| matches!(ram.home, RamHome::Local { .. });
+                    let words = |ram: &Ram| ram.words * u64::from(ram.width.div_ceil(64));
+                    let words: u64 = pipeline.rams.iter().filter(local).map(words).sum();
+                    pipeline.signals.len().div_ceil(8) + (words / 64) as usize
+                }
                 Op::Instance { callee } => sizes[*callee].unwrap_or(0).saturating_add(1),
                 _ => 1,
             };

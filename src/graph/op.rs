@@ -61,6 +61,12 @@ pub enum Op {
 }
 
 impl Op {
+    /// Whether the node uses a memory argument.
+    pub fn reaches_memory_argument(&self) -> bool {
+        matches!(self, Self::ExtMemory { .. })
+            || matches!(self, Self::Pipeline(pipeline) if pipeline.arguments().next().is_some())
+    }
+
     /// The name without its dialect, for messages.
     pub fn name(&self) -> &'static str {
         match self {

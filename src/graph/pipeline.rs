@@ -3,6 +3,8 @@
 //! The scheduler has already turned stages, stalls and loops into registers and logic, so the
 //! model and the emitter need to know nothing about them.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use crate::base::bits::Bits;
@@ -23,7 +25,78 @@ pub struct Pipeline {
     /// The ready of each input channel.
     pub ready: Vec<SignalId>,
     pub outputs: Vec<PipelineOutput>,
+    pub rams: Vec<Ram>,
     pub figures: Figures,
+}
+
+/// A local memory, or one bank of a memory argument that is a RAM.
+#[derive(Clone, Debug)]
+pub struct Ram {
+    pub name: Name,
+    pub span: Span,
+    /// Of an argument, those in the bank.
+    pub words: u64,
+    /// At least 1, also for elements without bits.
+    pub width: u32,
+    pub home: RamHome,
+    /// Of an argument, `ports[k]` is `_ram<k>`, and those left off the end are idle.
+    /// No two write one word in a cycle.
+    pub ports: Vec<RamPort>,
+}
+
+#[derive(Clone, Debug)]
+pub enum RamHome {
+    /// Has one or two ports and answers in one cycle. A port's data holds while it is not enabled.
+    Local {
+        /// Every word at power-up; empty for all zeros.
+        contents: Arc<[Bits]>,
+    },
+    /// Outside the top module. A port's data is good only as many cycles after a read as the
+    /// parameter's latency says.
+    Argument { param: usize, bank: u32 },
+}
+
+/// Its signals may depend on any others, readies too.
+#[derive(Clone, Copy, Debug)]
+pub struct RamPort {
+    pub enable: SignalId,
+    /// Is cut or extended to the RAM's width, and is in range when the port is enabled.
+    pub address: SignalId,
+    pub write: Option<RamWrite>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct RamWrite {
+    /// Implies the port's.
+    pub enable: SignalId,
+    pub data: SignalId,
+}
+
+impl RamPort {
+    pub fn signals(&self) -> impl Iterator<Item = SignalId> + use<> {
+        let written = self.write.into_iter().flat_map(|write| [write.enable, write.data]);
+        [self.enable, self.address].into_iter().chain(written)
+    }
+
+    pub fn signals_mut(&mut self) -> impl Iterator<Item = &mut SignalId> {
+        let written = self.write.iter_mut().flat_map(|write| [&mut write.enable, &mut write.data]);
+        [&mut self.enable, &mut self.address].into_iter().chain(written)
+    }
+}
+
+impl Pipeline {
+    /// Each RAM outside the module, with its parameter and bank.
+    pub fn arguments(&self) -> impl Iterator<Item = (&Ram, usize, u32)> {
+        self.rams.iter().filter_map(|ram| match ram.home {
+            RamHome::Argument { param, bank } => Some((ram, param, bank)),
+            RamHome::Local { .. } => None,
+        })
+    }
+
+    /// Every signal that a RAM takes.
+    pub fn ram_signals(&self) -> impl Iterator<Item = SignalId> {
+        self.rams.iter().flat_map(|ram| &ram.ports).flat_map(RamPort::signals)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +130,11 @@ pub enum Driver {
         next: SignalId,
         enable: SignalId,
         start: Start,
+    },
+    /// What a port has read. Means nothing if the port wrote, or the other port wrote that word.
+    RamData {
+        ram: usize,
+        port: usize,
     },
 }
 

@@ -2,12 +2,17 @@
 
 mod keywords;
 pub mod names;
+mod ram;
+
+use std::ops::Range;
 
 use crate::base::Name;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
+use crate::base::memory::MemoryInterface;
 use crate::base::types::{MemoryType, Type};
 use crate::graph::{Function, MemoryPorts, Op, ParamKind};
 use names::Scope;
+pub use ram::RamPins;
 
 pub const CLOCK: &str = "clock";
 pub const RESET: &str = "reset";
@@ -20,6 +25,8 @@ pub struct Interface {
     pub channels: Vec<ChannelPort>,
     /// Every memory parameter, with or without ports.
     pub memories: Vec<MemoryPort>,
+    /// Memory by memory, then bank by bank.
+    pub rams: Vec<RamPins>,
     pub renames: Vec<Rename>,
 }
 
@@ -78,6 +85,9 @@ pub struct MemoryPort {
     pub ty: MemoryType,
     pub loads: Vec<Access>,
     pub stores: Vec<Access>,
+    pub interface: MemoryInterface,
+    /// Positions in `Interface::rams`.
+    pub rams: Range<usize>,
 }
 
 /// Positions in `Interface::channels`.
@@ -129,10 +139,11 @@ struct Group {
     wanted: Name,
     /// Each channel's `name` holds only what follows the group's name.
     channels: Vec<ChannelPort>,
+    rams: Vec<RamPins>,
 }
 
 impl Interface {
-    /// A memory has the ports of the function's `ExtMemory` node, so none before a kernel is lowered.
+    /// A memory with channels has those of its `ExtMemory` node, so none before a kernel is lowered.
     pub fn of(function: &Function) -> Self {
         let module = names::legal(&function.name);
         let (groups, mut memories) = groups(function);
@@ -146,8 +157,14 @@ impl Interface {
             .collect();
 
         memories.iter_mut().for_each(|memory| memory.name = names[memory.param].clone());
-        let mut channels = Vec::new();
+        let (mut channels, mut rams) = (Vec::new(), Vec::new());
         for (group, name) in groups.into_iter().zip(&names) {
+            if let Some(first) = group.rams.first() {
+                memories[first.memory].rams = rams.len()..rams.len() + group.rams.len();
+            }
+            let named =
+                |pins: RamPins| RamPins { prefix: format!("{name}{}", pins.prefix), ..pins };
+            rams.extend(group.rams.into_iter().map(named));
             for channel in group.channels {
                 let access = Access { request: channels.len(), reply: channels.len() + 1 };
                 match channel.role {
@@ -158,7 +175,23 @@ impl Interface {
                 channels.push(ChannelPort { name: format!("{name}{}", channel.name), ..channel });
             }
         }
-        Self { module, channels, memories, renames }
+        Self { module, channels, memories, rams, renames }
+    }
+
+    /// The memory that is the function's parameter at this position.
+    pub fn memory_of(&self, param: usize) -> &MemoryPort {
+        &self.memories[self.memories.partition_point(|memory| memory.param < param)]
+    }
+
+    /// The position in `rams` of a bank's first port.
+    pub fn first_port(&self, param: usize, bank: u32) -> usize {
+        let memory = self.memory_of(param);
+        memory.rams.start + bank as usize * memory.interface.kind.ports()
+    }
+
+    /// The name of every signal but the clock and the reset.
+    pub fn signals(&self) -> impl Iterator<Item = String> {
+        signals(&self.channels, &self.rams)
     }
 
     /// The channel parameters, in order.
@@ -174,9 +207,14 @@ impl Interface {
     /// The names that a module with these ports has taken.
     pub fn scope(&self) -> Scope {
         let mut scope = module_scope(&self.module);
-        self.channels.iter().flat_map(ChannelPort::signals).for_each(|name| scope.reserve(&name));
+        self.signals().for_each(|name| scope.reserve(&name));
         scope
     }
+}
+
+fn signals(channels: &[ChannelPort], rams: &[RamPins]) -> impl Iterator<Item = String> {
+    let of_rams = rams.iter().flat_map(RamPins::signals).map(|signal| signal.name);
+    channels.iter().flat_map(ChannelPort::signals).chain(of_rams)
 }
 
 /// Verilator refuses a signal that has the name of its top module.
@@ -199,10 +237,22 @@ fn groups(function: &Function) -> (Vec<Group>, Vec<MemoryPort>) {
         groups.push(match &declared.kind {
             ParamKind::Channel(ty) => Group::of(source_name, [plain(ty, Role::Input(param))]),
             ParamKind::Memory(ty) => {
-                let channels = memory_channels(memories.len(), ty, ports[param]);
+                let interface = declared.memory;
+                let ports = if interface.kind.is_ram() { Default::default() } else { ports[param] };
+                let channels = memory_channels(memories.len(), ty, ports);
+                let rams = RamPins::all(memories.len(), ty, interface);
                 let (name, ty, loads, stores) = (String::new(), ty.clone(), vec![], vec![]);
-                memories.push(MemoryPort { name, source_name, param, ty, loads, stores });
-                Group::of(declared.name.clone(), channels)
+                memories.push(MemoryPort {
+                    name,
+                    source_name,
+                    param,
+                    ty,
+                    loads,
+                    stores,
+                    interface,
+                    rams: 0..0,
+                });
+                Group { rams, ..Group::of(declared.name.clone(), channels) }
             }
         });
     }
@@ -246,12 +296,12 @@ impl Group {
             ty,
             role,
         });
-        Self { channels: channels.collect(), wanted }
+        Self { channels: channels.collect(), wanted, rams: Vec::new() }
     }
 
     /// Takes the signals that the group has under `name`, if all of them are free.
     fn claim(&self, name: &str, scope: &mut Scope) -> bool {
-        let suffixes = self.channels.iter().flat_map(ChannelPort::signals);
+        let suffixes = signals(&self.channels, &self.rams);
         let signals: Vec<String> = suffixes.map(|suffix| format!("{name}{suffix}")).collect();
         let free = signals.iter().all(|signal| scope.is_free(signal));
         if free {

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::netlist::{Gate, Net, Netlist};
 use super::ports::PER_WORD;
+use super::rams::RamWires;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::operator::Predicate;
@@ -34,6 +35,8 @@ pub struct Cells {
     pub net: Netlist,
     pub channels: Vec<Wires>,
     pub ports: Vec<Wires>,
+    /// In the order of the interface.
+    pub rams: Vec<RamWires>,
     /// The outside's side of the ports' handshakes, packed as `ports::PER_WORD` says.
     pub driven: Vec<Net>,
     pub checks: Vec<RangeCheck>,
@@ -48,6 +51,7 @@ impl Cells {
             flat.channels.iter().map(|channel| cells.wires(channel.ty.width())).collect();
         cells.ports = interface.channels.iter().map(|port| cells.wires(port.ty.width())).collect();
         cells.drive_ports(interface);
+        cells.rams = interface.rams.iter().map(|pins| cells.idle_ram_port(pins)).collect();
         let first_output = interface.channels.len() - interface.outputs().count();
         let mut param_ports = vec![0; flat.design.functions[flat.scopes[0].function].params.len()];
         for (position, port) in interface.channels.iter().enumerate() {
@@ -126,12 +130,11 @@ impl Cells {
             }
             Op::Memory(memory) => self.memory(position, memory, ins, outs),
             Op::ExtMemory { param, ports } => {
-                let found = interface.memories.binary_search_by_key(param, |memory| memory.param);
-                let memory = &interface.memories[found.expect("only the top has outside memories")];
+                let memory = interface.memory_of(*param);
                 self.outside_memory(flat, position, memory, *ports, ins, outs);
             }
             Op::Instance { callee } => return Err(no_body(flat, node, *callee)),
-            Op::Pipeline(pipeline) => self.pipeline(position, pipeline, ins, outs),
+            Op::Pipeline(pipeline) => self.pipeline(position, pipeline, interface, ins, outs),
         }
         Ok(())
     }
@@ -280,13 +283,21 @@ impl Cells {
         self.net.extract(whole, field.low, field.ty.width())
     }
 
-    fn pipeline(&mut self, node: usize, pipeline: &Pipeline, ins: &[Wires], outs: &[Wires]) {
+    fn pipeline(
+        &mut self,
+        node: usize,
+        pipeline: &Pipeline,
+        interface: &Interface,
+        ins: &[Wires],
+        outs: &[Wires],
+    ) {
         let net = self.net.embed(pipeline, |driver| match *driver {
             Driver::InputValid(input) => ins[input].valid,
             Driver::InputData(input) => ins[input].data,
             Driver::OutputReady(output) => outs[output].ready,
             _ => unreachable!("no other driver reads a channel"),
         });
+        self.pipeline_rams(pipeline, interface, &net);
         self.pipelines.insert(node, net(SignalId::new(0)));
         for (input, &ready) in ins.iter().zip(&pipeline.ready) {
             self.net.connect(input.ready, net(ready));

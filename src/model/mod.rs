@@ -15,6 +15,7 @@ mod nodes;
 mod operators;
 mod order;
 mod ports;
+mod rams;
 #[cfg(test)]
 mod tests;
 mod words;
@@ -35,6 +36,9 @@ pub use machine::Snapshot;
 use netlist::Net;
 use ports::Ports;
 use words::{Field, Store, Words};
+
+/// A RAM port is so many pins, none with a ready: `en` with `addr`, `we` with `wdata`, and `rdata`.
+pub const RAM_PINS: usize = 3;
 
 /// One channel's signals in one cycle.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,10 +92,11 @@ impl<'d> Model<'d> {
         let mut cells = Cells::build(&flat, interface)?;
         let failures: Vec<Net> = cells.checks.iter().map(|check| check.fails).collect();
         let any_check_fails = cells.net.any(failures);
-        let Cells { net, channels, ports, driven, checks, fill, pipelines, .. } = cells;
+        let Cells { net, channels, ports, rams, driven, checks, fill, pipelines, .. } = cells;
         let wires = channels.iter().chain(&ports).flat_map(|w| [w.valid, w.ready, w.data]);
         let counts = fill.iter().flat_map(|(_, nets)| nets).copied();
-        let watched = wires.chain(counts).chain([any_check_fails]);
+        let pins = rams.iter().flat_map(|w| [w.enable, w.address, w.writes, w.written]);
+        let watched = wires.chain(pins).chain(counts).chain([any_check_fails]);
         let (machine, layout) = assemble::assemble(&net, watched).ok_or_else(|| {
             Diagnostic::error(design.functions[top].span, "the circuit has a combinational loop")
         })?;
@@ -102,7 +107,7 @@ impl<'d> Model<'d> {
         };
         Ok(Self {
             channels: channels.iter().map(probe).collect(),
-            ports: Ports::new(interface, &ports, &driven, &layout),
+            ports: Ports::new(interface, &ports, &rams, &driven, &layout),
             any_check_fails: layout.of(any_check_fails)[0],
             flat,
             machine,
@@ -122,8 +127,9 @@ impl<'d> Model<'d> {
         self.machine.power_up(seed);
     }
 
-    /// Takes the signals that the outside drives from `pins`, which are in the order of the
-    /// interface's channels, and fills in the others. Fails on a select or address out of range.
+    /// Takes the signals that the outside drives from `pins`, and fills in the others. There is
+    /// one for each of the interface's channels, then `RAM_PINS` for each of its RAM ports.
+    /// Fails on a select or address out of range.
     #[inline]
     pub fn settle(&mut self, pins: &mut [Pin]) -> Result<(), Diagnostic> {
         let (program, ports, check) =

@@ -189,7 +189,7 @@ impl Netlist {
     }
 
     /// Copies a pipeline's signals, and returns where each went. `port` gives the net behind a
-    /// driver that reads a channel.
+    /// driver that reads a channel. The data from RAMs is left open.
     pub fn embed(
         &mut self,
         pipeline: &Pipeline,
@@ -203,6 +203,7 @@ impl Netlist {
                 Driver::InputValid(_) | Driver::InputData(_) | Driver::OutputReady(_) => {
                     Gate::Wire(port(&signal.driver))
                 }
+                Driver::RamData { .. } => Gate::Open,
                 Driver::Apply(operator, operands) => {
                     Gate::Apply(*operator, operands.iter().copied().map(net).collect())
                 }

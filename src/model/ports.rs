@@ -1,11 +1,12 @@
 //! Carries the signals of the top's channels into the machine and out of it.
 
-use super::Pin;
 use super::cells::Wires;
 use super::lower::Layout;
 use super::machine::Program;
 use super::netlist::Net;
+use super::rams::RamWires;
 use super::words::{Field, Fields, Slot, Store};
+use super::{Pin, RAM_PINS};
 use crate::base::bits::word_mask;
 use crate::interface::Interface;
 
@@ -16,6 +17,7 @@ pub const PER_WORD: usize = 32;
 /// Ports of one kind stand together, so that no loop has to choose. Each has its pin's position.
 #[derive(Default)]
 pub struct Ports {
+    channels: usize,
     handshakes: Vec<Slot>,
     words_in: Vec<(usize, Slot)>,
     /// With the first slot.
@@ -31,25 +33,39 @@ impl Ports {
     pub fn new(
         interface: &Interface,
         wires: &[Wires],
+        rams: &[RamWires],
         handshakes: &[Net],
         layout: &Layout,
     ) -> Self {
         let handshakes = handshakes.iter().map(|&net| layout.of(net)[0].slot).collect();
-        let mut ports = Self { handshakes, ..Self::default() };
+        let mut ports = Self { channels: wires.len(), handshakes, ..Self::default() };
         for (pin, (port, wires)) in interface.channels.iter().zip(wires).enumerate() {
             match port.is_input() {
                 true => ports.readies.push((pin, layout.of(wires.ready)[0])),
                 false => ports.valids.push((pin, layout.of(wires.valid)[0])),
             }
-            match (port.is_input(), layout.of(wires.data)) {
-                (_, []) => {}
-                (true, [word]) => ports.words_in.push((pin, word.slot)),
-                (true, [first, ..]) => ports.wide_in.push((pin, first.slot)),
-                (false, &[word]) => ports.words_out.push((pin, word, word_mask(word.bits.into()))),
-                (false, fields) => ports.wide_out.push((pin, fields.into())),
+            ports.add_data(pin, port.is_input(), layout.of(wires.data));
+        }
+        for (first, ram) in (wires.len()..).step_by(RAM_PINS).zip(rams) {
+            for (pin, (valid, data)) in
+                (first..).zip([(ram.enable, ram.address), (ram.writes, ram.written)])
+            {
+                ports.valids.push((pin, layout.of(valid)[0]));
+                ports.add_data(pin, false, layout.of(data));
             }
+            ports.add_data(first + 2, true, layout.of(ram.read));
         }
         ports
+    }
+
+    fn add_data(&mut self, pin: usize, is_input: bool, fields: &[Field]) {
+        match (is_input, fields) {
+            (_, []) => {}
+            (true, [word]) => self.words_in.push((pin, word.slot)),
+            (true, [first, ..]) => self.wide_in.push((pin, first.slot)),
+            (false, &[word]) => self.words_out.push((pin, word, word_mask(word.bits.into()))),
+            (false, fields) => self.wide_out.push((pin, fields.into())),
+        }
     }
 
     /// Runs `program` between the pins, and gives the bit `watched`.
@@ -61,7 +77,7 @@ impl Ports {
         pins: &mut [Pin],
         watched: Field,
     ) -> bool {
-        let mut left = &*pins;
+        let mut left = &pins[..self.channels];
         for &slot in &self.handshakes {
             let (pins, rest) = left.split_at(left.len().min(PER_WORD));
             left = rest;

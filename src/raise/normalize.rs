@@ -95,7 +95,7 @@ fn adapt_ports(function: &mut Function) -> Option<()> {
         return None;
     }
     graph.add_value(Op::Input(params.len()), &[], Type::None, *span);
-    params.push(Param { name: "start".into(), kind: ParamKind::Channel(Type::None) });
+    params.push(Param::new("start".into(), ParamKind::Channel(Type::None)));
     let finish = graph.add_value(Op::Compute(Compute::Join), &results, Type::None, *span);
     graph.add_node(Op::Output(outputs.len()), &[finish], &[], *span);
     outputs.push(Output { name: "finish".into(), ty: Type::None });

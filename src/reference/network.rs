@@ -245,7 +245,8 @@ impl<'p> Network<'p> {
             groups.union(link.end.node, self.flat.channels[link.channel].producer.node);
         }
         for (position, node) in self.flat.nodes.iter().enumerate() {
-            if matches!(node.op, Op::Input(_) | Op::Output(_) | Op::ExtMemory { .. }) {
+            if matches!(node.op, Op::Input(_) | Op::Output(_)) || node.op.reaches_memory_argument()
+            {
                 groups.union(position, outside);
             }
         }

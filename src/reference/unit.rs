@@ -58,7 +58,10 @@ impl<'p> Unit<'p> {
                         operands.iter().map(|&id| self.get(id)).collect();
                     operator.eval(&operands, signal.width)
                 }
-                Driver::Constant(_) | Driver::OutputReady(_) | Driver::Register { .. } => continue,
+                Driver::Constant(_)
+                | Driver::OutputReady(_)
+                | Driver::Register { .. }
+                | Driver::RamData { .. } => continue,
             };
         }
     }

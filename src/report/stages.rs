@@ -112,7 +112,7 @@ fn control_signals(pipeline: &Pipeline) -> Vec<bool> {
             Driver::InputValid(_) | Driver::OutputReady(_) => true,
             Driver::Register { start, .. } => matches!(start, Start::Reset(_)),
             Driver::Apply(_, operands) => operands.iter().any(|id| is_control[id.index()]),
-            Driver::Constant(_) | Driver::InputData(_) => false,
+            Driver::Constant(_) | Driver::InputData(_) | Driver::RamData { .. } => false,
         };
         is_control.push(own);
     }

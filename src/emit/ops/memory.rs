@@ -4,7 +4,8 @@ use askama::Template;
 
 use super::{Link, control, copy, fork, ignore, join, wire};
 use crate::emit::cell::Cell;
-use crate::emit::expression::{concat, literal, pick, zeros};
+use crate::emit::contents::Contents;
+use crate::emit::expression::{concat, pick, zeros};
 use crate::emit::instance::Pin;
 use crate::emit::module::Module;
 use crate::emit::types::Declared;
@@ -16,28 +17,9 @@ use crate::interface::{Interface, MemoryPort};
 #[template(path = "memory.sv")]
 struct Storage<'a> {
     name: &'a str,
-    size: u64,
-    contents: Contents,
+    contents: Contents<'a>,
     write: Option<Access>,
     reads: Vec<Access>,
-}
-
-/// The words of one `initial`. Yosys takes time quadratic in this, and Verilator unrolls a loop
-/// that is much shorter.
-const BLOCK: usize = 128;
-/// Verilator unrolls no longer generate loop.
-const MOST_BLOCKS: u64 = 1000;
-
-enum Contents {
-    /// A loop over blocks, with its label and its two counters.
-    Same {
-        value: String,
-        block: u64,
-        label: String,
-        first: String,
-        word: String,
-    },
-    Listed(Vec<(usize, String)>),
 }
 
 struct Access {
@@ -119,19 +101,8 @@ fn storage(
         data: pick(&data, &none_before),
     });
 
-    let contents = contents(module, memory);
-    module.process(Storage { name: &name, size, contents, write, reads }, ports.stores > 0);
-}
-
-fn contents(module: &mut Module, memory: &Memory) -> Contents {
-    let words = &memory.contents;
-    if words.iter().any(|word| *word != words[0]) {
-        return Contents::Listed(words.iter().map(literal).enumerate().collect());
-    }
-    let value = words.first().map_or_else(|| zeros(memory.ty.element.width()), literal);
-    let block = memory.ty.size().div_ceil(MOST_BLOCKS).max(BLOCK as u64);
-    let [label, first, word] = ["g_fill", "first", "word"].map(|hint| module.name(hint));
-    Contents::Same { value, block, label, first, word }
+    let contents = Contents::new(module, &name, size, width, &memory.contents);
+    module.process(Storage { name: &name, contents, write, reads }, ports.stores > 0);
 }
 
 /// The low `width` bits of an address, if there are any.

@@ -1,6 +1,7 @@
 //! The module for one statically scheduled unit, grouped by stage.
 
 mod netlist;
+mod rams;
 mod registers;
 
 use std::collections::BTreeMap;
@@ -12,17 +13,20 @@ use crate::base::diagnostic::Span;
 use crate::graph::pipeline::{Driver, Pipeline, SignalId};
 use crate::graph::{ChannelId, Graph, Node};
 use crate::interface::names::Scope;
+use crate::interface::{Interface, RamPins};
 use netlist::{Netlist, Port};
 
 pub struct Written {
     pub name: String,
     /// The inputs, then the outputs.
     pub ports: Vec<String>,
+    /// Each RAM port, with the position in `Interface::rams` of the one that it drives.
+    pub rams: Vec<(usize, RamPins)>,
 }
 
 pub fn write(
     library: &mut Library,
-    function: &str,
+    (function, interface): (&str, &Interface),
     graph: &Graph,
     node: &Node,
     pipeline: &Pipeline,
@@ -32,7 +36,8 @@ pub fn write(
     let mut module = Module::new(library, Scope::default());
     let inputs = declare_ports(&mut module, graph, node.inputs(), true);
     let outputs = declare_ports(&mut module, graph, node.outputs(), false);
-    let netlist = Netlist::declare(&mut module, pipeline, &inputs, &outputs);
+    let rams = rams::declare(&mut module, pipeline, interface);
+    let netlist = Netlist::declare(&mut module, pipeline, &inputs, &outputs, &rams);
 
     let mut stages: BTreeMap<u32, Vec<SignalId>> = BTreeMap::new();
     for id in (0..pipeline.signals.len()).map(SignalId::new).filter(|&id| netlist.is_declared(id)) {
@@ -43,6 +48,9 @@ pub fn write(
         signals.iter().for_each(|&id| logic(&mut module, &netlist, id, node.span));
         registers::write(&mut module, &netlist, signals);
     }
+    for (ram, names) in pipeline.rams.iter().zip(&rams) {
+        rams::write(&mut module, &netlist, ram, names);
+    }
 
     module.section("Ports");
     for (port, &ready) in inputs.iter().zip(&pipeline.ready) {
@@ -52,9 +60,10 @@ pub fn write(
         module.assign(format_args!("{}_valid", port.name), netlist.text(output.valid));
         output.data.iter().for_each(|&data| module.assign(&port.name, netlist.text(data)));
     }
-    netlist.list_unread(&mut module, &inputs, &outputs);
+    netlist.list_unread(&mut module, &inputs, &outputs, &rams);
     module.finish(name.clone(), &about);
-    Written { name, ports: inputs.into_iter().chain(outputs).map(|port| port.name).collect() }
+    let ports = inputs.into_iter().chain(outputs).map(|port| port.name).collect();
+    Written { name, ports, rams: rams.into_iter().flatten().filter_map(|port| port.pins).collect() }
 }
 
 fn declare_ports(

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::rams::{self, PortNames};
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
-use crate::emit::expression::{Form, Value, form, negates};
+use crate::emit::expression::{Form, Value, form, negates, zeros};
 use crate::emit::module::Module;
 use crate::graph::pipeline::{Driver, Pipeline, Signal, SignalId};
 
@@ -44,8 +45,9 @@ impl<'a> Netlist<'a> {
         pipeline: &'a Pipeline,
         inputs: &[Port],
         outputs: &[Port],
+        rams: &[Vec<PortNames>],
     ) -> Self {
-        let mut netlist = Self { pipeline, spellings: Vec::new(), reads: reads(pipeline) };
+        let mut netlist = Self { pipeline, spellings: Vec::new(), reads: reads(pipeline, rams) };
         for (position, signal) in pipeline.signals.iter().enumerate() {
             let name = signal.name.as_deref();
             let mut wire = |hint: &str| Spelling::Declared(module.plain_wire(hint, signal.width));
@@ -54,6 +56,9 @@ impl<'a> Netlist<'a> {
                 Driver::InputValid(at) => Spelling::Port(format!("{}_valid", inputs[at].name)),
                 Driver::InputData(at) => Spelling::Port(inputs[at].name.clone()),
                 Driver::OutputReady(at) => Spelling::Port(format!("{}_ready", outputs[at].name)),
+                Driver::RamData { ram, port } => Spelling::Port(
+                    rams[ram][port].data.clone().expect("data with a signal has a name"),
+                ),
                 Driver::Register { .. } => {
                     wire(&format!("{}_s{}_q", name.unwrap_or("value"), signal.stage))
                 }
@@ -104,6 +109,11 @@ impl<'a> Netlist<'a> {
         self.value(id, true).to_string()
     }
 
+    /// The signal's low bits, or a zero for none.
+    pub fn resized(&self, id: SignalId, width: u32) -> String {
+        if width == 0 { zeros(1) } else { self.value(id, true).resized(width) }
+    }
+
     pub fn operands(&self, operator: Operator, operands: &[SignalId]) -> Vec<Value<'_>> {
         let is_associative = matches!(operator, Operator::And | Operator::Or);
         let operand = |&id: &SignalId| {
@@ -123,7 +133,13 @@ impl<'a> Netlist<'a> {
         Value::Wire { name, width: self.pipeline[id].width }
     }
 
-    pub fn list_unread(&self, module: &mut Module, inputs: &[Port], outputs: &[Port]) {
+    pub fn list_unread(
+        &self,
+        module: &mut Module,
+        inputs: &[Port],
+        outputs: &[Port],
+        rams: &[Vec<PortNames>],
+    ) {
         // By name, since a port may have several signals, or none.
         let mut wires: BTreeMap<String, (u32, Vec<Range<u32>>)> = BTreeMap::new();
         for Port { name, width } in inputs {
@@ -131,6 +147,10 @@ impl<'a> Netlist<'a> {
                 .extend([(name.clone(), (*width, vec![])), (format!("{name}_valid"), (1, vec![]))]);
         }
         wires.extend(outputs.iter().map(|port| (format!("{}_ready", port.name), (1, vec![]))));
+        for (ram, ports) in self.pipeline.rams.iter().zip(rams) {
+            let data = ports.iter().filter_map(|port| port.data.clone());
+            wires.extend(data.map(|name| (name, (ram.width, vec![]))));
+        }
         for ((spelling, signal), reads) in
             self.spellings.iter().zip(&self.pipeline.signals).zip(&self.reads)
         {
@@ -146,13 +166,26 @@ impl<'a> Netlist<'a> {
 }
 
 /// By signal.
-fn reads(pipeline: &Pipeline) -> Vec<Vec<Read>> {
+fn reads(pipeline: &Pipeline, rams: &[Vec<PortNames>]) -> Vec<Vec<Read>> {
     let mut reads = vec![Vec::new(); pipeline.signals.len()];
     let mut note = |id: SignalId, bits: Option<Range<u32>>, by_operator| {
         reads[id.index()].push(Read { bits: bits.unwrap_or(0..pipeline[id].width), by_operator });
     };
     let sent = pipeline.outputs.iter().flat_map(|out| out.data.iter().chain([&out.valid]));
     pipeline.ready.iter().chain(sent).for_each(|&id| note(id, None, false));
+    for (ram, names) in pipeline.rams.iter().zip(rams).filter(|(_, names)| rams::is_built(names)) {
+        for (port, names) in ram.ports.iter().zip(names) {
+            note(port.enable, None, false);
+            port.write
+                .iter()
+                .flat_map(|write| [write.enable, write.data])
+                .for_each(|id| note(id, None, false));
+            let bits = names.address_width.min(pipeline[port.address].width);
+            if bits > 0 && (port.write.is_some() || names.data.is_some()) {
+                note(port.address, Some(0..bits), true);
+            }
+        }
+    }
     for signal in &pipeline.signals {
         match signal.driver {
             Driver::Apply(Operator::Extract { low }, ref operands) => {
@@ -165,7 +198,8 @@ fn reads(pipeline: &Pipeline) -> Vec<Vec<Read>> {
             Driver::Constant(_)
             | Driver::InputValid(_)
             | Driver::InputData(_)
-            | Driver::OutputReady(_) => {}
+            | Driver::OutputReady(_)
+            | Driver::RamData { .. } => {}
         }
     }
     reads

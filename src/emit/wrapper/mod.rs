@@ -32,6 +32,7 @@ pub fn write(library: &mut Library, top: &Signature, options: &Options) -> Wrapp
     let passed = || interface.channels.iter().filter(|port| !has_ram(port));
 
     // Ports first, so that the wires inside take other names.
+    interface.rams.iter().for_each(|pins| module.ram_port(pins));
     let mut streams = Vec::new();
     if options.axi_stream {
         streams = passed().map(|port| axi::Stream::declare(&mut module, port)).collect();
@@ -58,6 +59,7 @@ pub fn write(library: &mut Library, top: &Signature, options: &Options) -> Wrapp
     let inside = || interface.channels.iter().zip(&channels);
     module.section("The design");
     let pins = inside().map(|(port, wire)| Pin::Channel(&port.name, wire, port.data().is_some()));
+    let pins = pins.chain(interface.rams.iter().map(|pins| Pin::Ram(&pins.prefix, &pins.prefix)));
     let instance = module.instance_name(&top.module, "core");
     module.instantiate(&top.module, &instance, &[], true, &pins.collect::<Vec<_>>());
 

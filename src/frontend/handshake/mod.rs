@@ -79,7 +79,7 @@ fn signature(tree: &Tree, op: &Operation, types: &mut TypeCache) -> Result<Funct
         port_names(op, "argNames", ty.inputs.len(), |i| own_name(i).unwrap_or(input_name(i)))?;
     let params = names.into_iter().zip(&ty.inputs).enumerate().map(|(i, (name, ty))| {
         let span = argument(i).map_or(op.span, |value| value.span);
-        Ok(Param { name, kind: types.param_kind(ty, span)? })
+        Ok(Param::new(name, types.param_kind(ty, span)?))
     });
     let params = params.collect::<Result<_>>()?;
 

@@ -21,7 +21,7 @@ fn design_of(compute: Compute, operands: &[Type], result: &Type) -> Design {
         operands.iter().enumerate().map(|(i, ty)| add(Op::Input(i), &[], ty)).collect();
     let output = add(Op::Compute(compute), &inputs, result);
     graph.add_node(Op::Output(0), &[output], &[], span);
-    let param = |ty: &Type| Param { name: "a\n".into(), kind: ParamKind::Channel(ty.clone()) };
+    let param = |ty: &Type| Param::new("a\n".into(), ParamKind::Channel(ty.clone()));
     let params = operands.iter().map(param).collect();
     let outputs = vec![Output { name: "\\".into(), ty: result.clone() }];
     let function = Function { name: "f g".into(), span, params, outputs, body: Body::Graph(graph) };

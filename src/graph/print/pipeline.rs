@@ -53,6 +53,9 @@ fn signal_text(signal: &Signal, list: impl Fn(&[SignalId]) -> String) -> String 
         Driver::InputValid(port) => ("valid", String::new(), format!("port = {port}, ")),
         Driver::InputData(port) => ("data", String::new(), format!("port = {port}, ")),
         Driver::OutputReady(port) => ("ready", String::new(), format!("port = {port}, ")),
+        Driver::RamData { ram, port } => {
+            ("read", String::new(), format!("ram = {ram}, port = {port}, "))
+        }
         Driver::Apply(operator, operands) => {
             let attribute = match operator {
                 Operator::Compare(predicate) => format!("predicate = \"{}\", ", predicate.name()),

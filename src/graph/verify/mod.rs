@@ -3,7 +3,7 @@
 //! - Functions have different names, and instances form no cycle.
 //! - Every channel has a producer.
 //! - Each channel parameter has one `Input` node and each output one `Output` node; a memory
-//!   parameter has at most one `ExtMemory` node.
+//!   parameter has at most one `ExtMemory` node, or else at most one `Ram` for each bank.
 //! - Every node has the channels that its op asks for, in number and in type.
 //! - A pipeline's signals have the widths that their drivers ask for, and no combinational loop.
 
@@ -27,7 +27,7 @@ pub fn verify(design: &Design) -> Vec<Diagnostic> {
                 errors.push(Diagnostic::error(node.span, format!("`{}` {why}", node.op.name())));
             }
             if let Op::Pipeline(pipeline) = &node.op {
-                errors.extend(pipeline::check(pipeline, graph, node));
+                errors.extend(pipeline::check(pipeline, &function.params, graph, node));
             }
         }
         errors.extend(loose_channels(function, graph));
@@ -68,6 +68,17 @@ fn misused_ports(function: &Function, graph: &Graph) -> Vec<Diagnostic> {
         if let Some(earlier) = user.and_then(|user| user.replace(node.span)) {
             let message = format!("a port of the function has more than one `{}`", node.op.name());
             errors.push(Diagnostic::error(node.span, message).with_label(earlier, "the other one"));
+        }
+    }
+    let mut banks = FxHashMap::default();
+    for (_, node) in graph.nodes() {
+        let Op::Pipeline(pipeline) = &node.op else { continue };
+        for (ram, param, bank) in pipeline.arguments() {
+            let whole = params.get(param).copied().flatten();
+            if let Some(earlier) = banks.insert((param, bank), ram.span).or(whole) {
+                let error = Diagnostic::error(ram.span, "a memory argument is driven twice");
+                errors.push(error.with_label(earlier, "also here"));
+            }
         }
     }
     let params = function.params.iter().zip(params);

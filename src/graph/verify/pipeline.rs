@@ -1,23 +1,29 @@
 //! The invariants of a pipeline's netlist.
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Diagnostic, excerpt};
+use crate::base::limits::{MEMORY_BITS, MEMORY_ELEMENTS};
 use crate::base::types::Type;
-use crate::graph::pipeline::{Driver, Pipeline, Signal, SignalId, Start};
-use crate::graph::{ChannelId, Graph, Node};
+use crate::graph::pipeline::{Driver, Pipeline, Ram, RamHome, RamPort, Signal, SignalId, Start};
+use crate::graph::{ChannelId, Graph, Node, Param};
 
 struct Netlist<'a> {
     pipeline: &'a Pipeline,
+    params: &'a [Param],
     graph: &'a Graph,
     node: &'a Node,
 }
 
-pub fn check(pipeline: &Pipeline, graph: &Graph, node: &Node) -> Vec<Diagnostic> {
-    let netlist = Netlist { pipeline, graph, node };
+pub fn check(pipeline: &Pipeline, params: &[Param], graph: &Graph, node: &Node) -> Vec<Diagnostic> {
+    let netlist = Netlist { pipeline, params, graph, node };
     let signals = pipeline.signals.iter().enumerate().filter_map(|(position, signal)| {
         let why = netlist.check_signal(position, signal).err()?;
         Some(Diagnostic::error(signal.span, format!("signal {position} of a pipeline {why}")))
     });
     let mut errors: Vec<_> = signals.collect();
+    errors.extend(pipeline.rams.iter().filter_map(|ram| {
+        let why = netlist.check_ram(ram).err()?;
+        Some(Diagnostic::error(ram.span, format!("the RAM `{}` {why}", excerpt(&ram.name))))
+    }));
     if errors.is_empty()
         && let Err(why) = netlist.check_ports().and(netlist.check_loops())
     {
@@ -59,10 +65,51 @@ impl Netlist<'_> {
                 };
                 self.width(*next).filter(|_| starts && self.width(*enable) == Some(1))
             }
+            Driver::RamData { ram, port } => {
+                let ram = self.pipeline.rams.get(*ram).filter(|ram| *port < ram.ports.len());
+                ram.map(|ram| ram.width)
+            }
         };
         match driven == Some(signal.width) && signal.width > 0 {
             true => Ok(()),
             false => Err("does not fit what drives it".into()),
+        }
+    }
+
+    fn check_ram(&self, ram: &Ram) -> Result<(), &'static str> {
+        let ensure = |holds: bool, why| if holds { Ok(()) } else { Err(why) };
+        let fits = |port: &RamPort| {
+            let written =
+                port.write.map(|write| [write.enable, write.data].map(|id| self.width(id)));
+            self.width(port.enable) == Some(1)
+                && self.width(port.address).is_some()
+                && written.is_none_or(|widths| widths == [Some(1), Some(ram.width)])
+        };
+        ensure(ram.width > 0 && ram.ports.iter().all(fits), "has signals that do not fit it")?;
+        match &ram.home {
+            RamHome::Local { contents } => {
+                ensure(matches!(ram.ports.len(), 1 | 2), "needs one or two ports")?;
+                let bits = ram.words.saturating_mul(ram.width.into());
+                ensure(ram.words <= MEMORY_ELEMENTS && bits <= MEMORY_BITS, "is too large")?;
+                let is_whole = contents.is_empty() || contents.len() as u64 == ram.words;
+                let words_fit = contents.iter().all(|word| word.width() == ram.width);
+                ensure(is_whole && words_fit, "has contents that do not fit it")
+            }
+            &RamHome::Argument { param, bank } => {
+                let found = self.params.get(param).filter(|param| param.memory.kind.is_ram());
+                let found = found.and_then(|param| Some((param.kind.memory()?, param.memory)));
+                let (ty, interface) = found.ok_or("names no argument that is a RAM")?;
+                let is_bank = bank < interface.banks
+                    && ram.words == interface.bank_words(ty.size(), bank)
+                    && ram.width == ty.element.width().max(1);
+                ensure(is_bank, "is no bank of its argument")?;
+                let kind = interface.kind;
+                let allowed = |(at, port): (usize, &RamPort)| match port.write {
+                    Some(_) => kind.may_store(at),
+                    None => at < kind.ports(),
+                };
+                ensure(ram.ports.iter().enumerate().all(allowed), "has a port that its kind lacks")
+            }
         }
     }
 

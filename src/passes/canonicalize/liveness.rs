@@ -6,7 +6,7 @@ use super::editor::Editor;
 use crate::graph::{Graph, NodeId, Op};
 
 fn must_stay(op: &Op) -> bool {
-    matches!(op, Op::Input(_) | Op::Output(_) | Op::ExtMemory { .. } | Op::Instance { .. })
+    matches!(op, Op::Input(_) | Op::Output(_) | Op::Instance { .. }) || op.reaches_memory_argument()
 }
 
 pub fn is_dead(graph: &Graph, node: NodeId) -> bool {

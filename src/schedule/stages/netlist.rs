@@ -160,6 +160,7 @@ fn for_each_operand(signal: &mut Signal, visit: impl FnMut(&mut SignalId)) {
         Driver::Constant(_)
         | Driver::InputValid(_)
         | Driver::InputData(_)
-        | Driver::OutputReady(_) => {}
+        | Driver::OutputReady(_)
+        | Driver::RamData { .. } => {}
     }
 }

@@ -1,0 +1,85 @@
+//! How the top module reaches a memory argument. `docs/ports.md` has the rules.
+
+use super::bits_to_count;
+
+/// The kind of ports that a memory argument has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum MemoryKind {
+    /// A pair of ready/valid channels for each load and store, as in CIRCT.
+    #[default]
+    Channels,
+    /// One RAM port, which loads and stores.
+    Single,
+    /// Two RAM ports: the first stores and the second loads.
+    SimpleDual,
+    /// Two RAM ports, either of which loads and stores.
+    Dual,
+}
+
+impl MemoryKind {
+    pub(crate) const ALL: [Self; 4] = [Self::Channels, Self::Single, Self::SimpleDual, Self::Dual];
+
+    /// As flags, printed IR and the manifest spell it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Channels => "channels",
+            Self::Single => "single",
+            Self::SimpleDual => "simple-dual",
+            Self::Dual => "dual",
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
+
+    /// The RAM ports of one bank.
+    pub(crate) fn ports(self) -> usize {
+        match self {
+            Self::Channels => 0,
+            Self::Single => 1,
+            Self::SimpleDual | Self::Dual => 2,
+        }
+    }
+
+    pub(crate) fn is_ram(self) -> bool {
+        self.ports() > 0
+    }
+
+    pub(crate) fn may_load(self, port: usize) -> bool {
+        port < self.ports() && (self != Self::SimpleDual || port == 1)
+    }
+
+    pub(crate) fn may_store(self, port: usize) -> bool {
+        port < self.ports() && (self != Self::SimpleDual || port == 0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MemoryInterface {
+    pub kind: MemoryKind,
+    /// At least 1. A RAM answers after exactly so many cycles; channels keep their rate up to it.
+    pub latency: u32,
+    /// Element `a` lies in bank `a % banks`, at `a / banks`. Only a RAM has more than one, and no
+    /// bank of several is empty.
+    pub banks: u32,
+}
+
+impl Default for MemoryInterface {
+    fn default() -> Self {
+        Self { kind: MemoryKind::Channels, latency: 1, banks: 1 }
+    }
+}
+
+impl MemoryInterface {
+    /// The words in one bank of a memory of `size` elements.
+    pub fn bank_words(self, size: u64, bank: u32) -> u64 {
+        size.saturating_sub(bank.into()).div_ceil(self.banks.into())
+    }
+
+    /// The width of the address on every bank's ports: at least one bit.
+    pub fn address_width(self, size: u64) -> u32 {
+        bits_to_count(self.bank_words(size, 0)).max(1)
+    }
+}

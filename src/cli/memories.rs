@@ -1,0 +1,88 @@
+//! The flags that choose the ports of memory arguments.
+
+use std::fmt::Display;
+
+use crate::base::limits::{MEMORY_BANKS, MEMORY_LATENCY};
+use crate::base::listed;
+use crate::base::memory::MemoryKind;
+use crate::compile::{MemoryOptions, Options};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Memory arguments")]
+pub struct MemoryArgs {
+    /// The ports of every memory, or of one: channels, single, simple-dual or dual [default: channels]
+    #[arg(long, value_name = "[NAME=]KIND", value_parser = kind)]
+    memory: Vec<Choice<MemoryKind>>,
+    /// The cycles after which a RAM answers, and up to which channels keep their rate [default: 1]
+    #[arg(long, value_name = "[NAME=]N", value_parser = latency)]
+    latency: Vec<Choice<u32>>,
+    /// Spread a RAM over N banks: element a lies in bank a % N
+    #[arg(long, value_name = "NAME=N", value_parser = banks)]
+    banks: Vec<Choice<u32>>,
+}
+
+/// A value for the memory with this name, or for all.
+#[derive(Clone)]
+struct Choice<T> {
+    name: Option<String>,
+    value: T,
+}
+
+impl<T> Choice<T> {
+    fn parse(text: &str, value: impl Fn(&str) -> Result<T, String>) -> Result<Self, String> {
+        let (name, text) = text.rsplit_once('=').map_or((None, text), |(a, b)| (Some(a), b));
+        Ok(Self { name: name.map(String::from), value: value(text)? })
+    }
+
+    fn target<'o>(&self, options: &'o mut Options) -> &'o mut MemoryOptions {
+        match &self.name {
+            Some(name) => options.memories.entry(name.clone()).or_default(),
+            None => &mut options.memory,
+        }
+    }
+
+    fn word(&self, flag: &str, value: impl Display) -> String {
+        match &self.name {
+            Some(name) => format!("--{flag}={name}={value}"),
+            None => format!("--{flag}={value}"),
+        }
+    }
+}
+
+fn kind(text: &str) -> Result<Choice<MemoryKind>, String> {
+    let choices = || format!("the kinds are {}", listed(MemoryKind::ALL.map(MemoryKind::name)));
+    Choice::parse(text, |name| MemoryKind::named(name).ok_or_else(choices))
+}
+
+fn up_to(most: u32, text: &str) -> Result<u32, String> {
+    let number = text.parse().ok().filter(|number| (1..=most).contains(number));
+    number.ok_or_else(|| format!("N is a number from 1 to {most}"))
+}
+
+fn latency(text: &str) -> Result<Choice<u32>, String> {
+    Choice::parse(text, |number| up_to(MEMORY_LATENCY, number))
+}
+
+fn banks(text: &str) -> Result<Choice<u32>, String> {
+    let choice = Choice::parse(text, |number| up_to(MEMORY_BANKS, number))?;
+    match choice.name {
+        Some(_) => Ok(choice),
+        None => Err(format!("name the memory, as in NAME={}", choice.value)),
+    }
+}
+
+impl MemoryArgs {
+    /// Of two values for the same memories, the later wins.
+    pub fn apply(&self, options: &mut Options) {
+        self.memory.iter().for_each(|each| each.target(options).kind = Some(each.value));
+        self.latency.iter().for_each(|each| each.target(options).latency = Some(each.value));
+        self.banks.iter().for_each(|each| each.target(options).banks = Some(each.value));
+    }
+
+    /// For a command that repeats a run.
+    pub fn words(&self) -> impl Iterator<Item = String> {
+        let kinds = self.memory.iter().map(|each| each.word("memory", each.value.name()));
+        let latencies = self.latency.iter().map(|each| each.word("latency", each.value));
+        kinds.chain(latencies).chain(self.banks.iter().map(|each| each.word("banks", each.value)))
+    }
+}

@@ -1,0 +1,65 @@
+//! Gives each memory argument of the top the interface that the options ask for.
+
+use super::Options;
+use crate::base::diagnostic::{Diagnostic, excerpt};
+use crate::base::memory::MemoryInterface;
+use crate::base::{count, listed};
+use crate::graph::{Function, Param};
+use crate::interface::Interface;
+
+const LISTED: usize = 24;
+
+pub fn apply(top: &mut Function, options: &Options) -> Result<(), Diagnostic> {
+    if !options.chooses_memories() {
+        return Ok(());
+    }
+    let memories = Interface::of(top).memories;
+    let mut chosen = vec![options.memory; memories.len()];
+    for (name, own) in &options.memories {
+        let by_source = memories.iter().position(|memory| *memory.source_name == **name);
+        let found = by_source.or_else(|| memories.iter().position(|memory| memory.name == *name));
+        let all = &mut chosen[found.ok_or_else(|| no_such_memory(top, name))?];
+        all.kind = own.kind.or(all.kind);
+        all.latency = own.latency.or(all.latency);
+        all.banks = own.banks.or(all.banks);
+    }
+    for (memory, chosen) in memories.iter().zip(chosen) {
+        let param = &mut top.params[memory.param];
+        param.memory = MemoryInterface {
+            kind: chosen.kind.unwrap_or(param.memory.kind),
+            latency: chosen.latency.unwrap_or(param.memory.latency),
+            banks: chosen.banks.unwrap_or(param.memory.banks),
+        };
+        check_banks(param, memory.ty.size())
+            .map_err(|(message, help)| Diagnostic::error(top.span, message).with_help(help))?;
+    }
+    Ok(())
+}
+
+/// The error is a message and its help.
+fn check_banks(param: &Param, size: u64) -> Result<(), (String, String)> {
+    let (name, MemoryInterface { kind, banks, .. }) = (excerpt(&param.name), param.memory);
+    if banks > 1 && !kind.is_ram() {
+        let message = format!("`{name}` has channels, and only a RAM has banks");
+        return Err((message, format!("add --memory {name}=single, simple-dual or dual")));
+    }
+    if u64::from(banks) > size.max(1) {
+        let elements = count(size as usize, "element");
+        let message = format!("`{name}` has {elements}, too few for {banks} banks");
+        return Err((message, format!("choose from 1 to {}", size.max(1))));
+    }
+    Ok(())
+}
+
+fn no_such_memory(top: &Function, name: &str) -> Diagnostic {
+    let memories = top.params.iter().filter(|param| param.kind.memory().is_some());
+    let names = Vec::from_iter(memories.map(|param| format!("`{}`", excerpt(&param.name))));
+    let help = match names.len() {
+        0 => "it has none".into(),
+        ..=LISTED => format!("its memories are {}", listed(names)),
+        all => format!("its memories are {}, and {} more", listed(&names[..LISTED]), all - LISTED),
+    };
+    let message =
+        format!("`@{}` has no memory argument named `{}`", excerpt(&top.name), excerpt(name));
+    Diagnostic::error(top.span, message).with_help(help)
+}
