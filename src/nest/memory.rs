@@ -5,7 +5,11 @@ use std::sync::Arc;
 use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
+use crate::base::memory::{MemoryInterface, MemoryKind};
 use crate::base::types::{MemoryType, Part};
+
+/// A local memory of at most this many bits is built of LUTs, which have one port that writes.
+const MOST_LUT_RAM_BITS: u64 = 1024;
 
 #[derive(Clone, Debug)]
 pub struct Memory {
@@ -13,12 +17,14 @@ pub struct Memory {
     pub span: Span,
     pub ty: MemoryType,
     pub storage: Storage,
+    /// `banks` is how many banks the memory is yet to become: 1 by the time it is scheduled.
+    pub interface: MemoryInterface,
 }
 
 #[derive(Clone, Debug)]
 pub enum Storage {
-    /// Outside the design: the kernel's parameter at this position.
-    Argument { position: usize },
+    /// Outside the design: one bank of the kernel's parameter at this position.
+    Argument { position: usize, bank: u32 },
     /// Inside the design, where it keeps its contents from call to call.
     Local {
         /// Every element at power-up; empty for all zeros.
@@ -26,7 +32,56 @@ pub enum Storage {
     },
 }
 
+/// How many accesses a RAM takes in one cycle. The first `stores` of its ports can store, and the
+/// last `loads` can load.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ports {
+    pub loads: usize,
+    pub stores: usize,
+    pub total: usize,
+}
+
+impl Ports {
+    /// The fewest cycles in which they serve these accesses.
+    pub fn cycles(self, loads: usize, stores: usize) -> usize {
+        let of_one_kind = loads.div_ceil(self.loads).max(stores.div_ceil(self.stores));
+        of_one_kind.max((loads + stores).div_ceil(self.total))
+    }
+}
+
 impl Memory {
+    /// A RAM inside the design, with two ports and one cycle of latency.
+    pub fn local(name: Name, span: Span, ty: MemoryType, contents: Arc<[Bits]>) -> Self {
+        let interface = MemoryInterface { kind: MemoryKind::Dual, ..MemoryInterface::default() };
+        Self { name, span, ty, storage: Storage::Local { contents }, interface }
+    }
+
+    /// Nothing for a memory behind channels, where each access has a port of its own.
+    pub fn ports(&self) -> Option<Ports> {
+        let (loads, stores, total) = match self.interface.kind {
+            MemoryKind::Channels => return None,
+            MemoryKind::Single => (1, 1, 1),
+            MemoryKind::SimpleDual => (1, 1, 2),
+            MemoryKind::Dual if self.is_lut_ram() => (2, 1, 2),
+            MemoryKind::Dual => (2, 2, 2),
+        };
+        Some(Ports { loads, stores, total })
+    }
+
+    pub fn is_ram(&self) -> bool {
+        self.interface.kind.is_ram()
+    }
+
+    pub fn is_lut_ram(&self) -> bool {
+        let bits = self.size().saturating_mul(self.ty.element.width().into());
+        self.is_local() && bits <= MOST_LUT_RAM_BITS
+    }
+
+    /// The cycles from a request to its reply: exactly for a RAM, and at full rate for channels.
+    pub fn latency(&self) -> u32 {
+        self.interface.latency
+    }
+
     /// The number of elements.
     pub fn size(&self) -> u64 {
         self.ty.size()

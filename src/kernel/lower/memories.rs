@@ -42,7 +42,7 @@ pub fn connect(graph: &mut Graph, function: &Function, memories: &[Memory], clie
         }
     }
     for (memory, mut by_port) in memories.iter().zip(by_memory) {
-        if let Storage::Argument { position } = memory.storage {
+        if let Storage::Argument { position, .. } = memory.storage {
             let lost = stores_first[position].filter(|_| by_port.is_empty());
             for port in idle_ports(function, position, lost) {
                 by_port.entry(port).or_default();
@@ -90,7 +90,7 @@ fn connect_memory(graph: &mut Graph, memory: &Memory, by_port: BTreeMap<Port, Ve
     }
     replies.extend((0..ports.loads).map(|_| graph.add_channel(Type::None, None)));
     let op = match memory.storage.clone() {
-        Storage::Argument { position } => Op::ExtMemory { param: position, ports },
+        Storage::Argument { position, .. } => Op::ExtMemory { param: position, ports },
         Storage::Local { contents } => {
             Op::Memory(Box::new(graph::Memory { ty: ty.clone(), ports, contents }))
         }

@@ -59,19 +59,16 @@ fn memories(
     let function = &module.functions[0];
     let arguments = function.params.iter().enumerate().filter_map(|(position, param)| {
         let ParamKind::Memory(ty) = param else { return None };
-        let (name, storage) =
-            (signature.params[position].name.clone(), Storage::Argument { position });
+        let graph::Param { name, memory: interface, .. } = signature.params[position].clone();
+        let (span, storage) = (function.span, Storage::Argument { position, bank: 0 });
         Some((
             MemoryRef::Param(position),
-            Memory { name, span: function.span, ty: ty.clone(), storage },
+            Memory { name, span, ty: ty.clone(), storage, interface },
         ))
     });
     let locals = module.memories.iter().cloned().enumerate().map(|(position, local)| {
         let ir::LocalMemory { name, span, ty, contents } = local;
-        (
-            MemoryRef::Local(position),
-            Memory { name, span, ty, storage: Storage::Local { contents } },
-        )
+        (MemoryRef::Local(position), Memory::local(name, span, ty, contents))
     });
     arguments.chain(locals)
 }
