@@ -68,6 +68,8 @@ pub struct Declarations {
     pub indexable: BTreeMap<u32, (Vec<Words>, Span)>,
     pub buffers: BTreeMap<Key, Buffer>,
     outside_memories: Vec<(Name, MemoryType)>,
+    /// By register kind, space and slot: a position in `outside_memories`.
+    bindings: BTreeMap<(Name, u32, u32), usize>,
 }
 
 impl Declarations {
@@ -157,13 +159,22 @@ impl Declarations {
     }
 
     fn outside_buffer(&mut self, op: &Operation, kind: &str, ty: MemoryType) -> Result<()> {
-        let key = (kind.into(), Some(required_field(op, "id")?));
+        let key: Key = (kind.into(), Some(required_field(op, "id")?));
         let stride = op.mnemonic().ends_with("structured");
         let stride = stride.then(|| required_field(op, "struct_byte_stride")).transpose()?;
-        let memory = MemoryRef::Param(self.inputs.len() + self.outside_memories.len());
-        let words = Words { memory, size: ty.size() };
-        self.outside_memories.push((spell(&key).into(), ty));
-        self.buffer(op, key, Buffer { words, stride, slot: field(op, "lbound") })
+        let (slot, next) = (field(op, "lbound"), self.outside_memories.len());
+        // Two declarations of one slot are two views of one memory, each with its own bound.
+        let binding = slot.map(|slot| (key.0.clone(), field(op, "space").unwrap_or(0), slot));
+        let position =
+            binding.map_or(next, |binding| *self.bindings.entry(binding).or_insert(next));
+        let words =
+            Words { memory: MemoryRef::Param(self.inputs.len() + position), size: ty.size() };
+        match self.outside_memories.get_mut(position) {
+            Some((_, shared)) if shared.size() < ty.size() => *shared = ty,
+            Some(_) => {}
+            None => self.outside_memories.push((spell(&key).into(), ty)),
+        }
+        self.buffer(op, key, Buffer { words, stride, slot })
     }
 
     fn shared_memory(&mut self, op: &Operation, memories: &mut Vec<LocalMemory>) -> Result<()> {

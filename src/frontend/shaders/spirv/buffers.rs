@@ -1,17 +1,13 @@
 //! A buffer is a memory of 32-bit words, little-endian. A wider scalar takes two words, and a
 //! narrower one is stored by reading its word and writing it back.
 
-use std::rc::Rc;
-
-use super::layout::{Layout, Unit};
-use super::memory::{self, Index, Offset, Pointer};
+use super::layout::Layout;
+use super::memory::{Index, Offset};
 use crate::base::operator::{Operator, Predicate};
-use crate::base::types::{MemoryType, Part};
-use crate::frontend::shaders::Result;
+use crate::base::types::Part;
 use crate::frontend::shaders::bit_ops::{Field, test, with_number};
-use crate::frontend::shaders::storage::{BUFFER_WORDS, Cell, Sites, WORD, unsized_buffer};
+use crate::frontend::shaders::storage::{Cell, Sites, WORD};
 use crate::kernel::ir::{Builder, MemoryRef, Value};
-use crate::syntax::{Operation, Type};
 
 /// The address is the sum of both offsets. Whole words stay apart from the bytes, so that the
 /// usual address is a plain sum that dependence analysis can read.
@@ -25,35 +21,18 @@ pub struct Place {
     part: Part,
 }
 
-/// The parameter at `position` as a buffer that holds a `ty`.
-pub fn declare(
-    declaration: &Operation,
-    ty: &Type,
-    position: usize,
-) -> Result<(MemoryType, Pointer)> {
-    let layout: Rc<Layout> = Layout::of(ty, Unit::Bytes).map_err(|why| declaration.error(why))?;
-    let words = layout.size.div_ceil(4).max(1);
-    if words > BUFFER_WORDS {
-        return Err(declaration.error(format!("has a buffer of more than {BUFFER_WORDS} words")));
-    }
-    let mut memory = MemoryType::flat(words, WORD);
-    if layout.has_runtime_array {
-        memory = unsized_buffer(declaration)?;
-        memory.shape[0] = memory.shape[0].max(words);
-    }
-    let (words, bytes) = Default::default();
-    let part = Part { first: 0, end: memory.size() as u32 };
-    let place =
-        memory::Place::Buffer(Place { memory: MemoryRef::Param(position), words, bytes, part });
-    Ok((memory, Pointer { layout, place }))
-}
-
 /// The bits that a scalar takes up.
 fn stored_width(width: u32) -> u32 {
     if width == 1 { WORD } else { width.max(8).next_power_of_two() }
 }
 
 impl Place {
+    /// The start of a memory of this many words.
+    pub fn start(memory: MemoryRef, size: u64) -> Self {
+        let (words, bytes) = Default::default();
+        Self { memory, words, bytes, part: Part { first: 0, end: size as u32 } }
+    }
+
     pub fn step(mut self, builder: &mut Builder, layout: &Layout, index: Index) -> Self {
         match (index, layout.stride()) {
             (Index::Fixed(index), _) => {

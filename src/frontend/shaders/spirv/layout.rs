@@ -23,6 +23,7 @@ pub struct Layout {
     pub parts: Parts,
 }
 
+#[derive(Clone)]
 pub enum Parts {
     /// Of this many bits.
     Scalar(u32),
@@ -61,7 +62,11 @@ impl Layout {
                 Ok(Rc::new(Self { size, has_runtime_array: false, alignment, parts }))
             }
             (Shape::Array { element, length, stride }, _) => {
-                Self::array(Self::of(element, unit)?, length.unwrap_or(0), stride, unit)
+                let element = Self::of(element, unit)?;
+                if element.has_runtime_array {
+                    return Err("has an array whose elements have no fixed size".into());
+                }
+                Self::array(element, length.unwrap_or(0), stride, unit)
             }
             (Shape::Struct(members), _) => Self::structure(members, unit),
             _ => Err(unsupported(ty).unwrap_or_default()),
@@ -78,7 +83,12 @@ impl Layout {
         Rc::new(Self { size, has_runtime_array: false, alignment: size.min(4), parts })
     }
 
-    fn array(element: Rc<Self>, length: u64, stride: Option<u64>, unit: Unit) -> Laid {
+    /// The same parts in exactly `size` bytes, which a runtime array at the end fills up.
+    pub fn padded(&self, size: u64) -> Rc<Self> {
+        Rc::new(Self { size, has_runtime_array: false, parts: self.parts.clone(), ..*self })
+    }
+
+    pub fn array(element: Rc<Self>, length: u64, stride: Option<u64>, unit: Unit) -> Laid {
         let (stride, size) = match unit {
             Unit::Columns => (0, element.size),
             Unit::Bytes => {
@@ -88,8 +98,7 @@ impl Layout {
                 (stride, stride.saturating_mul(length).max(last * u64::from(length > 0)))
             }
         };
-        let (has_runtime_array, alignment) =
-            (length == 0 || element.has_runtime_array, element.alignment);
+        let (has_runtime_array, alignment) = (length == 0, element.alignment);
         Ok(Rc::new(Self {
             size,
             has_runtime_array,

@@ -2,6 +2,7 @@
 //! while compiling, so a function that takes one, or that uses a global, is inlined here.
 
 mod arithmetic;
+mod bindings;
 mod buffers;
 mod composites;
 mod constants;

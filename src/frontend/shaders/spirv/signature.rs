@@ -1,11 +1,14 @@
 //! A function as a kernel: its ports, and the globals that it uses.
 
+use rustc_hash::FxHashMap;
+
+use super::bindings::{self, View};
+use super::constants;
 use super::locals::Declaration;
 use super::lowering::Lowering;
 use super::memory::Pointer;
 use super::module::{Function, Module, global_type, symbol_name};
 use super::scalars::{self, unsupported_value};
-use super::{buffers, constants};
 use crate::base::diagnostic::excerpt;
 use crate::base::{Name, limits, types};
 use crate::frontend::Program;
@@ -61,8 +64,10 @@ impl<'t> Global<'t> {
 #[derive(Default)]
 struct Params {
     list: Vec<(Option<Name>, ParamKind)>,
-    /// One for each memory in `list`.
-    pointers: Vec<Pointer>,
+    /// One for each argument that is a pointer.
+    arguments: Vec<Pointer>,
+    /// One for each global that is a buffer.
+    globals: FxHashMap<Name, Pointer>,
 }
 
 impl Params {
@@ -70,24 +75,30 @@ impl Params {
         let mut params = Self::default();
         for ty in &function.ty.inputs {
             match ty.as_pointer() {
-                Some((pointee, _)) => params.add_buffer(function.op, None, pointee)?,
+                Some((ty, _)) => {
+                    let pointers = params.add_buffer(None, &[View { op: function.op, ty }])?;
+                    params.arguments.extend(pointers);
+                }
                 None => params.list.push((None, ParamKind::Channel(port_type(function.op, ty)?))),
             }
         }
         for global in globals.iter().filter(|global| global.role == Role::BuiltIn) {
             params.list.push((None, ParamKind::Channel(port_type(global.op, global.ty)?)));
         }
-        for global in globals.iter().filter(|global| global.role == Role::Buffer) {
-            params.add_buffer(global.op, Some(global.name.clone()), global.ty)?;
+        let buffers = globals.iter().filter(|global| global.role == Role::Buffer);
+        for views in bindings::group(buffers.map(|&Global { op, ty, .. }| View { op, ty }))? {
+            let pointers = params.add_buffer(Some(symbol_name(views[0].op)?.clone()), &views)?;
+            for (view, pointer) in views.iter().zip(pointers) {
+                params.globals.insert(symbol_name(view.op)?.clone(), pointer);
+            }
         }
         Ok(params)
     }
 
-    fn add_buffer(&mut self, op: &Operation, name: Option<Name>, ty: &Type) -> Result<()> {
-        let (memory, pointer) = buffers::declare(op, ty, self.list.len())?;
+    fn add_buffer(&mut self, name: Option<Name>, views: &[View<'_>]) -> Result<Vec<Pointer>> {
+        let (memory, pointers) = bindings::declare(views, self.list.len())?;
         self.list.push((name, ParamKind::Memory(memory)));
-        self.pointers.push(pointer);
-        Ok(())
+        Ok(pointers)
     }
 }
 
@@ -109,7 +120,7 @@ pub fn add_kernel<'t>(
     let (name, span) = (function.name.clone(), function.op.span);
     let globals =
         module.globals_of(function).into_iter().map(Global::new).collect::<Result<Vec<_>>>()?;
-    let Params { list, pointers } = Params::new(function, &globals)?;
+    let Params { list, arguments, globals: buffers } = Params::new(function, &globals)?;
     let results = function.ty.results.iter().map(|ty| port_type(function.op, ty));
     let results = results.collect::<Result<Vec<_>>>()?;
     let kinds = list.iter().map(|(_, kind)| kind.clone()).collect();
@@ -117,7 +128,8 @@ pub fn add_kernel<'t>(
         Builder::new(name.clone(), span, kinds, results.iter().map(|ty| ty.width()).collect());
 
     let mut lowering = Lowering::new(module, builder, &mut program.kernels.memories, growth);
-    lowering.enter(function, &globals, pointers)?;
+    lowering.globals = buffers;
+    lowering.enter(function, &globals, arguments)?;
     let mut scalars = lowering.inline(function.op, function)?.into_iter();
     let mut builder = lowering.builder;
     let packed = function
@@ -133,7 +145,7 @@ pub fn add_kernel<'t>(
 }
 
 impl Lowering<'_, '_> {
-    /// Binds the arguments and the globals to the kernel's parameters, taken in order.
+    /// Binds the arguments, of which `buffers` are the pointers, and the globals that are no buffers.
     fn enter(
         &mut self,
         function: &Function<'_>,
@@ -161,7 +173,6 @@ impl Lowering<'_, '_> {
         for &Global { op, name, ty, role } in globals {
             self.builder.span = op.span;
             if role == Role::Buffer {
-                self.globals.extend(buffers.next().map(|buffer| (name.clone(), buffer)));
                 continue;
             }
             let persistent = role == Role::Workgroup;

@@ -89,3 +89,15 @@ spirv.func @top() "None" {
   %y = spirv.Variable : !spirv.ptr<vector<4000000000xi32>, Function>  // error: at most 16 lanes
   spirv.Return
 }
+// -----
+!blocks = !spirv.ptr<!spirv.rtarray<!spirv.struct<(!spirv.rtarray<i32, stride=4> [0])>>, StorageBuffer>
+spirv.module Logical GLSL450 {
+  spirv.GlobalVariable @b bind(0, 0) : !blocks // error: is an array of open length, of buffers of open size
+  spirv.func @main() "None" {
+    %b = spirv.mlir.addressof @b : !blocks
+    %0 = spirv.Constant 0 : i32
+    %p = spirv.AccessChain %b[%0, %0, %0] : !blocks, i32, i32, i32 -> !spirv.ptr<i32, StorageBuffer>
+    spirv.Store "StorageBuffer" %p, %0 : i32
+    spirv.Return
+  }
+}
