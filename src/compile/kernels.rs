@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::shared_globals;
 use super::top::drop_unreached;
 use crate::base::diagnostic::Diagnostic;
 use crate::frontend::Program;
@@ -29,7 +30,8 @@ fn all_prepared(kernels: &Module, design: &Design) -> Result<Vec<Module>, Diagno
     prepare_each(kernels, &Vec::from_iter(signatures.map(|signature| positions[&signature.name])))
 }
 
-pub fn prepare_all(program: &mut Program) -> Result<(), Diagnostic> {
+pub fn prepare_all(program: &mut Program, context: &mut Context) -> Result<(), Diagnostic> {
+    shared_globals::check(program, context.top)?;
     let mut all = Module::default();
     for kernel in all_prepared(&program.kernels, &program.design)? {
         all.append(kernel);
@@ -58,9 +60,11 @@ pub fn raise_top(program: &mut Program, context: &mut Context) -> Result<(), Dia
 }
 
 pub fn lower_all(program: &mut Program, context: &mut Context) -> Result<(), Diagnostic> {
+    shared_globals::check(program, context.top)?;
     let kernels = all_prepared(&std::mem::take(&mut program.kernels), &program.design)?;
     let functions = program.design.functions.iter_mut().enumerate();
     for ((position, function), kernel) in functions.filter(|(_, f)| is_kernel(f)).zip(kernels) {
+        context.lowered_kernels.insert(position);
         let as_graph = program.raised_from.take_if(|_| position == context.top);
         let graph = kernel::lower(&kernel, function, context.period, &context.target);
         function.body = graph.map(Body::Graph).or_else(|error| as_graph.ok_or(error))?;

@@ -5,6 +5,7 @@ mod kernels;
 mod memories;
 mod optimize;
 mod options;
+mod shared_globals;
 mod steps;
 mod top;
 

@@ -21,7 +21,7 @@ const PROGRAM_PASSES: &[ProgramPass] = &[
     ProgramPass {
         name: "prepare-kernels",
         help: "Inline calls, and promote variables and small arrays to values",
-        run: |program, _| kernels::prepare_all(program),
+        run: kernels::prepare_all,
     },
     ProgramPass {
         name: "lower-kernels",

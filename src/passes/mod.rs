@@ -8,7 +8,7 @@ mod lower_tuples;
 mod materialize;
 mod narrow;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::diagnostic::Diagnostic;
 use crate::graph::{Design, Function, Graph};
@@ -86,6 +86,8 @@ pub struct Context {
     pub warnings: Vec<Diagnostic>,
     /// Whether the top function was a graph and has been made a kernel.
     pub is_raised: bool,
+    /// The positions of the functions whose graphs were made from kernels.
+    pub lowered_kernels: BTreeSet<usize>,
     /// How often each rule fired, by its name.
     pub rule_counts: BTreeMap<&'static str, u64>,
 }

@@ -29,7 +29,8 @@ pub fn kernel_of(function: &Function, form: Form) -> Option<(Module, Option<Bypa
     };
     kernel.sort_blocks();
     kernel.fixed_ports = network.fixed_ports;
-    let module = Module { functions: vec![kernel], memories: network.memories };
+    let module =
+        Module { functions: vec![kernel], memories: network.memories, ..Module::default() };
     Some((prepare(&module, 0).ok()?, bypass))
 }
 

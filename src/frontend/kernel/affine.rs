@@ -2,7 +2,7 @@
 
 use super::Result;
 use super::body::{Reader, split_operands};
-use super::loops::Range;
+use super::ranges::Bounds;
 use crate::base::operator::{Operator, Predicate};
 use crate::base::types::INDEX_WIDTH;
 use crate::kernel::ir::Value;
@@ -22,7 +22,7 @@ impl<'t> Reader<'_, 't> {
         let start = self.extreme(op, lower, from, Operator::MaxS)?;
         let end = self.extreme(op, upper, to, Operator::MinS)?;
         let step = op.required("step", |step| step.as_i64().filter(|&step| step > 0))?;
-        let range = Range { start, end, step: self.index(step), test: Predicate::Slt };
+        let range = Bounds { start, end, step: self.index(step), test: Predicate::Slt };
         let initial = self.pass(op, initial, &self.types(&op.results))?;
         self.counted_loop(op, (range, Type::Index), &initial)
     }

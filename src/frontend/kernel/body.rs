@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::memories::{Memories, TAG_WIDTH};
+use super::ranges::Ranges;
 use super::{Result, Signature, Symbols, value_kind};
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
@@ -25,6 +26,7 @@ pub struct Reader<'a, 't> {
     pub symbols: &'a Symbols<'t>,
     pub builder: Builder,
     pub memories: Memories<'a>,
+    pub ranges: Ranges,
     /// The values that the functions before this one have left to be made.
     room: usize,
     bound: FxHashMap<ValueId, Bound>,
@@ -45,14 +47,14 @@ pub fn read<'t>(
         let results = results.iter().map(TokenType::width).collect();
         Builder::new(name.clone(), op.span, params.clone(), results)
     };
-    let (bound, scope) = Default::default();
+    let (ranges, bound, scope) = Default::default();
     let memories = Memories::new(locals);
     let mut reader =
-        Reader { tree, symbols, builder: start(), memories, room: *room, bound, scope };
+        Reader { tree, symbols, builder: start(), memories, ranges, room: *room, bound, scope };
     let mut outcome = reader.function(signature);
     // Only now is it known which memories a tag can stand for.
     if outcome.is_ok() && reader.memories.any_tagged() {
-        reader.builder = start();
+        (reader.builder, reader.ranges) = (start(), Ranges::default());
         outcome = reader.function(signature);
     }
     *room = room.saturating_sub(reader.builder.function().values.len());

@@ -2,24 +2,19 @@
 
 use super::Result;
 use super::body::{Reader, regions, split_operands};
+use super::ranges::{Bounds, Ranges};
 use crate::base::operator::{Operator, Predicate};
 use crate::kernel::ir::{BlockId, Builder, Edge, Value};
 use crate::syntax::{Operation, Type};
 
-#[derive(Clone, Copy)]
-pub struct Range {
-    pub start: Value,
-    pub end: Value,
-    pub step: Value,
-    pub test: Predicate,
-}
-
-/// A loop whose body is being written. Its header only tests the counter.
+/// A loop whose body is being written. Its header only tests the induction variable.
 pub struct CountedLoop {
     header: BlockId,
     exit: BlockId,
     step: Value,
-    /// The counter, then the carried values.
+    /// The induction variable as the header has it, which may be a bit wider than the body's.
+    counter: Value,
+    /// The induction variable, then the carried values.
     pub params: Vec<Value>,
 }
 
@@ -41,15 +36,32 @@ pub fn continue_if(builder: &mut Builder, condition: Value) -> BlockId {
 }
 
 impl CountedLoop {
-    pub fn open(builder: &mut Builder, range: Range, initial: &[Value]) -> Self {
-        let (header, params) = enter(builder, &[&[range.start], initial].concat());
-        let inside = builder.compare(range.test, params[0], range.end);
-        Self { header, exit: continue_if(builder, inside), step: range.step, params }
+    /// Where the last step could overflow, as in `0 to 127 step 100 : i8`, the loop counts with one
+    /// more bit, so that it ends there and does not wrap.
+    pub fn open(
+        builder: &mut Builder,
+        ranges: &mut Ranges,
+        bounds: Bounds,
+        initial: &[Value],
+    ) -> Self {
+        let width = builder.width(bounds.start);
+        let counted_width = width + u32::from(ranges.may_overflow(builder, bounds));
+        let extend =
+            if bounds.test == Predicate::Slt { Operator::SignExtend } else { Operator::ZeroExtend };
+        let [start, end, step] = [bounds.start, bounds.end, bounds.step]
+            .map(|bound| builder.apply(extend, &[bound], counted_width));
+        let (header, mut params) = enter(builder, &[&[start], initial].concat());
+        let counter = params[0];
+        let inside = builder.compare(bounds.test, counter, end);
+        let exit = continue_if(builder, inside);
+        params[0] = builder.resize(counter, width);
+        ranges.enter_loop(builder, bounds, params[0]);
+        Self { header, exit, step, counter, params }
     }
 
     /// Ends the body with the next carried values, and gives their values after the loop.
     pub fn close(self, builder: &mut Builder, carried: &[Value]) -> Vec<Value> {
-        let next = builder.binary(Operator::Add, self.params[0], self.step);
+        let next = builder.binary(Operator::Add, self.counter, self.step);
         builder.jump(self.header, &[&[next], carried].concat());
         builder.switch_to(self.exit);
         self.params[1..].into()
@@ -67,7 +79,7 @@ impl<'t> Reader<'_, 't> {
         let initial = self.pass(op, initial, &self.types(&op.results))?;
         let unsigned = op.attributes.get("unsignedCmp").is_some();
         let test = if unsigned { Predicate::Ult } else { Predicate::Slt };
-        let range = Range { start: bounds[0], end: bounds[1], step: bounds[2], test };
+        let range = Bounds { start: bounds[0], end: bounds[1], step: bounds[2], test };
         self.counted_loop(op, (range, counter), &initial)
     }
 
@@ -75,12 +87,12 @@ impl<'t> Reader<'_, 't> {
     pub fn counted_loop(
         &mut self,
         op: &'t Operation,
-        (range, counter): (Range, Type),
+        (range, counter): (Bounds, Type),
         initial: &[Value],
     ) -> Result<()> {
         let [region] = regions(op)?;
         let types = [vec![counter], self.types(&op.results)].concat();
-        let counted = CountedLoop::open(&mut self.builder, range, initial);
+        let counted = CountedLoop::open(&mut self.builder, &mut self.ranges, range, initial);
         let carried = self.yielded(op, region, (&counted.params, &types))?;
         let results = counted.close(&mut self.builder, &carried);
         self.define(&op.results, &results);
@@ -123,8 +135,8 @@ impl<'t> Reader<'_, 't> {
         let mut nest = Vec::new();
         for level in 0..rank {
             let [start, end, step] = [0, 1, 2].map(|group| bounds[group * rank + level]);
-            let range = Range { start, end, step, test: Predicate::Slt };
-            let counted = CountedLoop::open(&mut self.builder, range, &carried);
+            let range = Bounds { start, end, step, test: Predicate::Slt };
+            let counted = CountedLoop::open(&mut self.builder, &mut self.ranges, range, &carried);
             carried = counted.params[1..].into();
             nest.push(counted);
         }

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::affine::map_named;
 use super::body::{Bound, Reader, split_operands};
-use super::loops::{CountedLoop, Range, continue_if};
+use super::loops::{CountedLoop, continue_if};
+use super::ranges::{Bounds, Ranges};
 use super::{Result, Symbol};
 use crate::base::count;
 use crate::base::diagnostic::excerpt;
@@ -265,8 +266,8 @@ impl Reader<'_, '_> {
             [0, from.size() as i64, 1].map(|value| self.builder.integer(INDEX_WIDTH, value));
         let sites = [self.builder.new_site(), self.builder.new_site()];
         self.with_memories(op, &op.operands, |builder, memories| {
-            let range = Range { start, end, step, test: Predicate::Slt };
-            let counted = CountedLoop::open(builder, range, &[]);
+            let range = Bounds { start, end, step, test: Predicate::Slt };
+            let counted = CountedLoop::open(builder, &mut Ranges::default(), range, &[]);
             let address = counted.params[0];
             let [source, target] = [0, 1].map(|side| Access {
                 memory: memories[side],

@@ -6,6 +6,7 @@ mod branches;
 mod calls;
 mod loops;
 mod memories;
+mod ranges;
 mod selections;
 
 use rustc_hash::FxHashMap;
@@ -78,6 +79,9 @@ impl<'t> Symbols<'t> {
         let name = op.required("sym_name", Attribute::as_str)?;
         let symbol = if op.mnemonic() == "global" {
             let ty = op.required("type", Attribute::as_type)?;
+            if op.attributes.get("shakedown.per_instance").is_none() {
+                module.globals.insert(module.memories.len());
+            }
             module.memories.push(global(op, name.clone(), ty)?);
             Symbol::Global(module.memories.len() - 1, ty)
         } else if op.regions.iter().all(|region| region.blocks.is_empty()) {

@@ -17,7 +17,7 @@ fn builder(params: &[u32], results: &[u32]) -> Builder {
 }
 
 fn module(builder: Builder) -> Module {
-    let module = Module { functions: vec![builder.finish()], memories: Vec::new() };
+    let module = Module { functions: vec![builder.finish()], ..Module::default() };
     assert_eq!(verify(&module), []);
     module
 }

@@ -17,6 +17,8 @@ pub struct Builder {
     function: Function,
     current: Option<BlockId>,
     sites: u32,
+    /// By value: the block and the position of the instruction that this builder defined it with.
+    definitions: Vec<Option<(BlockId, u32)>>,
     /// The place of everything written from now on.
     pub span: Span,
 }
@@ -47,7 +49,8 @@ impl Builder {
 
     /// Goes on writing to a function. Sites handed out from here on are new.
     pub fn resume(function: Function) -> Self {
-        Self { span: function.span, sites: function.site_count(), current: None, function }
+        let (span, sites) = (function.span, function.site_count());
+        Self { span, sites, current: None, definitions: Vec::new(), function }
     }
 
     /// Puts the blocks in reverse postorder, so their numbers change.
@@ -120,8 +123,25 @@ impl Builder {
 
     fn define(&mut self, width: u32, action: impl FnOnce(Value) -> Action) -> Value {
         let result = self.function.add_value(width, None);
+        self.definitions.resize(result.index(), None);
+        let (block, position) = self.position();
+        self.definitions.push(Some((block, position as u32)));
         self.push(action(result));
         result
+    }
+
+    /// The block being written, and the number of instructions that it has so far.
+    pub fn position(&mut self) -> (BlockId, usize) {
+        let block = self.current();
+        (block, self.function.blocks[block.index()].instructions.len())
+    }
+
+    /// The constant, operation or read that this builder wrote for `value`, if it is still in place.
+    pub fn definition(&self, value: Value) -> Option<&Action> {
+        let (block, position) = (*self.definitions.get(value.index())?)?;
+        let instruction =
+            self.function.blocks[block.index()].instructions.get(position as usize)?;
+        Some(&instruction.action).filter(|action| action.results() == [value])
     }
 
     pub fn constant(&mut self, value: Bits) -> Value {

@@ -1,17 +1,22 @@
 //! The call graph of a module.
 
-use super::{Action, Module};
-use crate::base::diagnostic::{Diagnostic, excerpt};
+use super::{Action, Function, Module};
+use crate::base::diagnostic::{Diagnostic, Span, excerpt};
+
+impl Function {
+    /// The callee and the place of each call.
+    pub fn calls(&self) -> impl Iterator<Item = (usize, Span)> {
+        self.instructions().filter_map(|instruction| match instruction.action {
+            Action::Call { callee, .. } => Some((callee, instruction.span)),
+            _ => None,
+        })
+    }
+}
 
 impl Module {
     /// Every function, each after all that it calls. Recursion is an error at the closing call.
     pub fn callees_first(&self) -> Result<Vec<usize>, Diagnostic> {
-        let calls = |function: usize| {
-            self.functions[function].instructions().filter_map(|i| match i.action {
-                Action::Call { callee, .. } => Some((callee, i.span)),
-                _ => None,
-            })
-        };
+        let calls = |function: usize| self.functions[function].calls();
         let count = self.functions.len();
         let (mut entered, mut finished) = (vec![false; count], vec![false; count]);
         let mut order = Vec::new();

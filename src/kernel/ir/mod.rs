@@ -11,7 +11,7 @@ mod print;
 mod verify;
 mod walk;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -48,6 +48,9 @@ pub struct Module {
     pub functions: Vec<Function>,
     /// One for each `alloc`, `alloca`, global and local array of the source.
     pub memories: Vec<LocalMemory>,
+    /// The positions in `memories` of those that the source has once for the whole design. Every
+    /// other memory exists once in each instance of a kernel.
+    pub globals: BTreeSet<usize>,
 }
 
 /// A memory inside the design. It keeps its contents from call to call.

@@ -20,20 +20,26 @@ pub fn print(module: &Module, design: &Design) -> String {
     symbols.taken.extend(design.functions.iter().map(|function| function.name.to_string()));
     symbols.taken.extend(module.functions.iter().map(|function| function.name.to_string()));
     let mut text = String::new();
-    let mut declare = |memory: &LocalMemory| {
+    let has_instances = design.functions.iter().any(|function| function.callees().next().is_some());
+    let mut declare = |memory: &LocalMemory, is_global: bool| {
         let global = Memory { name: symbols.unique(&memory.name), ty: flat(&memory.ty) };
         let contents: Vec<String> = memory.contents.iter().map(literal).collect();
         let contents =
             if contents.is_empty() { "0".into() } else { format!("[{}]", contents.join(", ")) };
         let (name, ty) = (FieldName(&global.name), &global.ty);
-        let _ = writeln!(text, "memref.global \"private\" @{name} : {ty} = dense<{contents}>");
+        let scope = if has_instances && !is_global { " {shakedown.per_instance}" } else { "" };
+        let _ =
+            writeln!(text, "memref.global \"private\" @{name} : {ty} = dense<{contents}>{scope}");
         global
     };
-    let locals: Vec<Memory> = module.memories.iter().map(&mut declare).collect();
+    let locals: Vec<Memory> = (0..)
+        .zip(&module.memories)
+        .map(|(i, memory)| declare(memory, module.globals.contains(&i)))
+        .collect();
     let variables: Vec<Vec<Memory>> = module
         .functions
         .iter()
-        .map(|f| variable_memories(f).map(|m| declare(&m)).collect())
+        .map(|f| variable_memories(f).map(|m| declare(&m, false)).collect())
         .collect();
     let results = result_types(module, design);
     for (index, function) in module.functions.iter().enumerate() {

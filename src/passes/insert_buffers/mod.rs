@@ -17,11 +17,10 @@ use crate::analysis::timing::{Timing, critical_path, unknown_boundary};
 use crate::analysis::wires::Wires;
 use crate::base::diagnostic::Diagnostic;
 use crate::graph::{Buffer, BufferKind, ChannelId, Design, Graph, NodeId, Op, Purpose};
-use crate::target::Target;
 
 pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic> {
+    remove_loops(design, context)?;
     let target = &context.target;
-    remove_loops(design, context.buffers, target)?;
     let is_auto = context.buffers == BufferStrategy::Auto;
     if is_auto {
         tune::tune(design, context.period, target);
@@ -39,16 +38,19 @@ pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic>
     Ok(())
 }
 
-fn remove_loops(
-    design: &mut Design,
-    strategy: BufferStrategy,
-    target: &Target,
-) -> Result<(), Diagnostic> {
-    let hierarchy = Hierarchy::of(design);
+fn remove_loops(design: &mut Design, context: &Context) -> Result<(), Diagnostic> {
+    let (hierarchy, target) = (Hierarchy::of(design), &context.target);
     let mut boundaries: Vec<_> = design.functions.iter().map(unknown_boundary).collect();
     for &position in &hierarchy.callees_first {
         let Some(graph) = design.functions[position].graph_mut() else { continue };
         materialize(graph);
+        // A kernel's source has no way to write a buffer, so its loops are ours to break.
+        let strategy = match context.buffers {
+            BufferStrategy::None if context.lowered_kernels.contains(&position) => {
+                BufferStrategy::Minimal
+            }
+            chosen => chosen,
+        };
         match strategy {
             BufferStrategy::None => {}
             BufferStrategy::All => buffer_every_channel(graph),

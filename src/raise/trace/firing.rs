@@ -25,8 +25,8 @@ impl Tracer<'_> {
     }
 
     pub(super) fn point(&mut self) -> Point {
-        let block = self.builder.current();
-        Point { block, position: self.builder.function().blocks[block.index()].instructions.len() }
+        let (block, position) = self.builder.position();
+        Point { block, position }
     }
 
     /// The term of deferred inputs that the unit uses at this place.

@@ -2,11 +2,46 @@
 
 use super::generator::Subset;
 use super::random::{complaint, for_random_kernels};
-use crate::support::{Run, run_data_tests, shakedown, tool};
+use crate::support::{Run, repository, run_data_tests, shakedown, tool};
 
 #[test]
 fn data() {
     run_data_tests("kernels/front_end");
+}
+
+/// The reference shares the front end, so these have vectors that were worked out without it.
+#[test]
+fn right_values() {
+    run_data_tests("kernels/right_values");
+}
+
+#[test]
+fn printed_allocations_stay_each_instances_own() {
+    let file = repository("tests/data/kernels/right_values/unshared_globals.mlir");
+    for passes in [&[][..], &["--passes", "prepare-kernels"]] {
+        let printed = shakedown(["opt"]).arg(&file).args(passes).succeeds().stdout;
+        let run = shakedown(["sim", "-", "--top", "top", "--vectors"]);
+        run.arg(file.with_extension("json")).stdin(printed).succeeds();
+    }
+}
+
+#[test]
+fn only_a_loop_that_may_overflow_counts_with_another_bit() {
+    let is_widened = |loops: &str| {
+        let text = format!(
+            "func.func @top(%m: memref<4xi8>, %x: i8, %a: index, %b: index) {{\n\
+             %short = arith.index_cast %x : i8 to index\n\
+             {loops} {{ affine.store %x, %m[0] : memref<4xi8> }}{}\nreturn\n}}",
+            "}".repeat(loops.matches('{').count())
+        );
+        prepare(text).succeeds().stdout.contains("i65")
+    };
+    assert!(is_widened("affine.for %i = %a to %b step 2"));
+    assert!(is_widened("affine.for %i = 0 to %b step 4611686018427387904"));
+    assert!(!is_widened("affine.for %i = %a to %b"));
+    assert!(!is_widened("affine.for %i = 0 to %b step 16"));
+    assert!(!is_widened("affine.for %i = %a to %short step 16"));
+    assert!(!is_widened("affine.for %i = 0 to %b { scf.for %j = %short to %i step %short"));
 }
 
 /// MLIR renames values and reorders nothing, so only the names in the two texts may differ.
