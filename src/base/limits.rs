@@ -61,6 +61,9 @@ pub const DXSA_NESTING: usize = 64;
 pub const DXSA_CALL_DEPTH: usize = 32;
 /// Combinations of memories that one access or call of a kernel may choose among at run time.
 pub const MEMORY_CHOICES: usize = 256;
+/// Blocks of one kernel, each counted once for every memref that is live there, is chosen at run time
+/// and may be an allocation.
+pub const LIVE_MEMREF_BLOCKS: usize = 1 << 24;
 /// Levels of loops inside each other in one kernel.
 pub const LOOP_DEPTH: usize = 256;
 /// Blocks of one kernel, each counted once for every loop around it.

@@ -6,7 +6,6 @@ use crate::analysis::order::Hierarchy;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::frontend::Program;
 use crate::graph::{Body, Design, Function};
-use crate::kernel::ir::Action;
 
 const USUAL_NAMES: [&str; 2] = ["top", "main"];
 const LISTED: usize = 12;
@@ -42,12 +41,9 @@ pub fn roots(program: &Program) -> Vec<usize> {
         .flat_map(Function::callees)
         .map(|callee| &*functions[callee].name)
         .collect();
-    let blocks = kernels.iter().flat_map(|kernel| &kernel.blocks);
-    for instruction in blocks.flat_map(|block| &block.instructions) {
-        if let Action::Call { callee, .. } = instruction.action {
-            called.insert(&kernels[callee].name);
-        }
-    }
+    let callees =
+        kernels.iter().flat_map(|kernel| kernel.calls()).map(|(callee, _)| &kernels[callee].name);
+    called.extend(callees.chain(&program.inlined).map(|name| &**name));
     let is_root = |f: &Function| !matches!(f.body, Body::Outside) && !called.contains(&*f.name);
     (0..functions.len()).filter(|&i| is_root(&functions[i])).collect()
 }

@@ -11,6 +11,8 @@ pub struct Program {
     /// Every function that can be built. A kernel stands here as its signature.
     pub design: Design,
     pub kernels: kernel::ir::Module,
+    /// The kernels that have been read in place of a call, which leaves no trace of the call.
+    pub inlined: Vec<Name>,
     /// The top function's graph while it is a raised kernel, which may be past a kernel's limits.
     pub raised_from: Option<Body>,
 }

@@ -1,8 +1,8 @@
 //! Affine maps and sets as arithmetic, and the ops that apply them.
 
 use super::Result;
-use super::body::{Reader, split_operands};
 use super::ranges::Bounds;
+use super::reader::{Reader, split_operands};
 use crate::base::operator::{Operator, Predicate};
 use crate::base::types::INDEX_WIDTH;
 use crate::kernel::ir::Value;
@@ -15,7 +15,7 @@ pub fn map_named<'t>(op: &'t Operation, name: &str) -> Result<&'t AffineMap> {
     })
 }
 
-impl<'t> Reader<'_, 't> {
+impl<'t> Reader<'_, '_, 't> {
     pub fn affine_for(&mut self, op: &'t Operation) -> Result<()> {
         let (lower, upper) = (map_named(op, "lowerBoundMap")?, map_named(op, "upperBoundMap")?);
         let ([from, to], initial) = split_operands(op, [lower.inputs(), upper.inputs()])?;

@@ -3,14 +3,14 @@
 use rustc_hash::FxHashSet;
 
 use super::Result;
-use super::body::{Reader, split_operands};
+use super::reader::{Reader, split_operands};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Diagnostic;
 use crate::frontend::types::constant;
 use crate::kernel::ir::{BlockId, Dominators, Edge, Flow};
 use crate::syntax::{Attribute, Block, Operation, Region, Type};
 
-impl<'t> Reader<'_, 't> {
+impl<'t> Reader<'_, '_, 't> {
     /// Reads the blocks that a region reaches, starting in the current one. `leave` reads each
     /// `terminator`. Walking the dominator tree leaves in scope just the values that may be used.
     pub fn blocks(

@@ -1,8 +1,8 @@
 //! The loops of `scf`, and the counted loop that other ops share.
 
 use super::Result;
-use super::body::{Reader, regions, split_operands};
 use super::ranges::{Bounds, Ranges};
+use super::reader::{Reader, regions, split_operands};
 use crate::base::operator::{Operator, Predicate};
 use crate::kernel::ir::{BlockId, Builder, Edge, Value};
 use crate::syntax::{Operation, Type};
@@ -68,7 +68,7 @@ impl CountedLoop {
     }
 }
 
-impl<'t> Reader<'_, 't> {
+impl<'t> Reader<'_, '_, 't> {
     pub fn scf_for(&mut self, op: &'t Operation) -> Result<()> {
         let ([bounds], initial) = split_operands(op, [3])?;
         let counter = self.tree[bounds[0].value].ty.clone();

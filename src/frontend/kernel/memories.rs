@@ -1,145 +1,20 @@
-//! The `memref` ops, and memrefs that are chosen at run time.
-//!
-//! A memref that passes through a branch, a yield or a select becomes a tag: an integer that says
-//! which memory it is. An access through a tag branches to one access for each memory that fits.
-
-use rustc_hash::FxHashMap;
+//! The `memref` ops.
 
 use super::affine::map_named;
-use super::body::{Bound, Reader, split_operands};
-use super::loops::{CountedLoop, continue_if};
-use super::ranges::{Bounds, Ranges};
+use super::loops::CountedLoop;
+use super::ranges::Bounds;
+use super::reader::{Bound, Reader, split_operands};
+use super::tags::layout;
 use super::{Result, Symbol};
 use crate::base::count;
 use crate::base::diagnostic::excerpt;
-use crate::base::limits::MEMORY_CHOICES;
 use crate::base::operator::{Operator, Predicate};
-use crate::base::types::{INDEX_WIDTH, MemoryType, Type as TokenType};
+use crate::base::types::{INDEX_WIDTH, MemoryType};
 use crate::frontend::types::{local_memory_type, memory_type};
-use crate::graph::ParamKind;
-use crate::kernel::ir::{Access, Builder, LocalMemory, MemoryRef, Value};
-use crate::syntax::{Attribute, Operand, Operation, Type, ValueId};
+use crate::kernel::ir::{Access, LocalMemory, MemoryRef, Value};
+use crate::syntax::{Attribute, Operand, Operation, Type};
 
-pub const TAG_WIDTH: u32 = 32;
-
-/// What is known of one function's memories. It lasts over both readings of the function.
-pub struct Memories<'a> {
-    locals: &'a mut Vec<LocalMemory>,
-    allocated: FxHashMap<ValueId, usize>,
-    tags: FxHashMap<MemoryRef, usize>,
-    /// The memories that have a tag, by size and element. A tag is a position in its list.
-    tagged: FxHashMap<(u64, TokenType), Vec<MemoryRef>>,
-}
-
-impl<'a> Memories<'a> {
-    pub fn new(locals: &'a mut Vec<LocalMemory>) -> Self {
-        let (allocated, tags, tagged) = Default::default();
-        Self { locals, allocated, tags, tagged }
-    }
-
-    pub fn any_tagged(&self) -> bool {
-        !self.tags.is_empty()
-    }
-}
-
-fn layout(ty: &MemoryType) -> (u64, TokenType) {
-    (ty.size(), ty.element.clone())
-}
-
-/// One memory for each memref operand, and the values that the tags among them then have.
-#[derive(Clone, Default)]
-struct Choice {
-    memories: Vec<MemoryRef>,
-    tags: Vec<(Value, usize)>,
-}
-
-impl Choice {
-    fn test(&self, builder: &mut Builder) -> Value {
-        let (tags, values): (Vec<Value>, Vec<Value>) =
-            self.tags.iter().map(|&(tag, is)| (tag, builder.integer(TAG_WIDTH, is as i64))).unzip();
-        let (tags, values) = (builder.concat(&tags), builder.concat(&values));
-        builder.compare(Predicate::Eq, tags, values)
-    }
-}
-
-impl Reader<'_, '_> {
-    pub fn tag(&mut self, memory: MemoryRef) -> Value {
-        let Memories { locals, tags, tagged, .. } = &mut self.memories;
-        let ty = match memory {
-            MemoryRef::Local(local) => &locals[local].ty,
-            MemoryRef::Param(param) => match &self.builder.function().params[param] {
-                ParamKind::Memory(ty) => ty,
-                ParamKind::Channel(_) => unreachable!("only a memref is bound to a memory"),
-            },
-        };
-        let tag = *tags.entry(memory).or_insert_with(|| {
-            let alike = tagged.entry(layout(ty)).or_default();
-            alike.push(memory);
-            alike.len() - 1
-        });
-        self.builder.integer(TAG_WIDTH, tag as i64)
-    }
-
-    /// Defines the op's results by `write`, which takes the memory behind each of `operands`.
-    pub fn with_memories(
-        &mut self,
-        op: &Operation,
-        operands: &[Operand],
-        write: impl Fn(&mut Builder, &[MemoryRef]) -> Vec<Value>,
-    ) -> Result<()> {
-        let mut choices = self.choices(op, operands)?;
-        let last = choices.pop().ok_or_else(|| op.error("uses a memref that is never set"))?;
-        if choices.is_empty() {
-            let results = write(&mut self.builder, &last.memories);
-            self.define(&op.results, &results);
-            return Ok(());
-        }
-        let join = self.builder.add_block(&self.widths(&op.results)?);
-        let arm = |builder: &mut Builder, choice: &Choice| {
-            let results = write(builder, &choice.memories);
-            builder.jump(join, &results);
-        };
-        for choice in choices {
-            let matches = choice.test(&mut self.builder);
-            let next = continue_if(&mut self.builder, matches);
-            arm(&mut self.builder, &choice);
-            self.builder.switch_to(next);
-        }
-        arm(&mut self.builder, &last);
-        self.finish_at(op, join);
-        Ok(())
-    }
-
-    fn choices(&self, op: &Operation, operands: &[Operand]) -> Result<Vec<Choice>> {
-        let mut choices = vec![Choice::default()];
-        for &operand in operands {
-            let tag = match self.lookup(operand)? {
-                Bound::Value(tag) => tag,
-                Bound::Memory(memory) => {
-                    choices.iter_mut().for_each(|choice| choice.memories.push(memory));
-                    continue;
-                }
-            };
-            let alike = self.memories.tagged.get(&layout(&self.memory_type(operand)?));
-            let alike = alike.map_or(&[][..], Vec::as_slice);
-            self.check_growth(op)?;
-            if choices.len() * alike.len() > MEMORY_CHOICES {
-                let message = format!(
-                    "chooses at run time among too many memories (the limit is {MEMORY_CHOICES} for one op)"
-                );
-                return Err(op.error(message));
-            }
-            let extend = |choice: Choice| {
-                alike.iter().enumerate().map(move |(value, &memory)| Choice {
-                    memories: [&choice.memories[..], &[memory]].concat(),
-                    tags: [&choice.tags[..], &[(tag, value)]].concat(),
-                })
-            };
-            choices = choices.into_iter().flat_map(extend).collect();
-        }
-        Ok(choices)
-    }
-
+impl Reader<'_, '_, '_> {
     fn memory_type(&self, operand: Operand) -> Result<MemoryType> {
         memory_type(&self.tree[operand.value].ty, operand.span)
     }
@@ -158,13 +33,10 @@ impl Reader<'_, '_> {
         let (result, span) = (op.results[0], op.span);
         let ty = local_memory_type(&self.tree[result].ty, span)?;
         op.expect_counts(0, 1)?;
-        let Memories { locals, allocated, .. } = &mut self.memories;
-        let local = *allocated.entry(result).or_insert_with(|| {
-            let name = self.tree[result].name.clone().unwrap_or_else(|| "memory".into());
-            locals.push(LocalMemory { name, span, ty, contents: Default::default() });
-            locals.len() - 1
-        });
-        self.bind(result, Bound::Memory(MemoryRef::Local(local)));
+        let name = self.tree[result].name.clone().unwrap_or_else(|| "memory".into());
+        let bound =
+            self.allocation(result, LocalMemory { name, span, ty, contents: Default::default() });
+        self.bind(result, bound);
         Ok(())
     }
 
@@ -238,13 +110,13 @@ impl Reader<'_, '_> {
                 op.error(format!("needs an index for each of {dimensions}, but has {found}"))
             );
         }
-        let (address, site) = (self.flatten(&indices, &ty.shape), self.builder.new_site());
-        let stored = self.values(stored)?;
-        self.with_memories(op, memory, |builder, memories| {
-            let access = Access { memory: memories[0], address, site, part: None };
-            stored.iter().for_each(|&value| builder.store(access, value));
-            Vec::from_iter((!stores).then(|| builder.load(access, ty.element.width())))
-        })
+        let address = self.flatten(&indices, &ty.shape);
+        if let [value] = self.values(stored)?[..] {
+            return self.store(op, memory[0], address, value);
+        }
+        let loaded = self.load(op, memory[0], address, ty.element.width())?;
+        self.define(&op.results, &[loaded]);
+        Ok(())
     }
 
     fn flatten(&mut self, indices: &[Value], shape: &[u64]) -> Value {
@@ -264,20 +136,46 @@ impl Reader<'_, '_> {
         }
         let [start, end, step] =
             [0, from.size() as i64, 1].map(|value| self.builder.integer(INDEX_WIDTH, value));
-        let sites = [self.builder.new_site(), self.builder.new_site()];
-        self.with_memories(op, &op.operands, |builder, memories| {
-            let range = Bounds { start, end, step, test: Predicate::Slt };
-            let counted = CountedLoop::open(builder, &mut Ranges::default(), range, &[]);
-            let address = counted.params[0];
-            let [source, target] = [0, 1].map(|side| Access {
-                memory: memories[side],
-                address,
-                site: sites[side],
-                part: None,
-            });
-            let value = builder.load(source, from.element.width());
-            builder.store(target, value);
-            counted.close(builder, &[])
-        })
+        let bounds = Bounds { start, end, step, test: Predicate::Slt };
+        let counted = CountedLoop::open(&mut self.builder, &mut self.ranges, bounds, &[]);
+        let address = counted.params[0];
+        let value = self.load(op, op.operands[0], address, from.element.width())?;
+        self.store(op, op.operands[1], address, value)?;
+        counted.close(&mut self.builder, &[]);
+        Ok(())
+    }
+
+    fn load(
+        &mut self,
+        op: &Operation,
+        memref: Operand,
+        address: Value,
+        width: u32,
+    ) -> Result<Value> {
+        let site = self.site(op, false);
+        let loaded = self.with_memories(op, (&[memref], &[width]), |builder, memories| {
+            vec![builder.load(Access { memory: memories[0], address, site, part: None }, width)]
+        })?;
+        Ok(loaded[0])
+    }
+
+    fn store(
+        &mut self,
+        op: &Operation,
+        memref: Operand,
+        address: Value,
+        value: Value,
+    ) -> Result<()> {
+        let site = self.site(op, true);
+        let stored = self.with_memories(op, (&[memref], &[]), |builder, memories| {
+            builder.store(Access { memory: memories[0], address, site, part: None }, value);
+            Vec::new()
+        });
+        stored.map(drop)
+    }
+
+    /// An op that is read in place of several calls keeps one site, and so one port.
+    fn site(&mut self, op: &Operation, stores: bool) -> u32 {
+        *self.sites.entry((op.span, stores)).or_insert_with(|| self.builder.new_site())
     }
 }

@@ -1,16 +1,21 @@
 //! `func`, `cf`, `scf`, `affine` and `memref` to the kernel IR.
 
 mod affine;
-mod body;
+mod aliases;
 mod branches;
 mod calls;
 mod loops;
 mod memories;
 mod ranges;
+mod reader;
 mod selections;
+mod tags;
+
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use self::tags::Locals;
 use super::types::{contents, local_memory_type, param_kind};
 use super::{Errors, Program};
 use crate::base::Name;
@@ -36,13 +41,17 @@ pub fn read(tree: &Tree, operations: &[&Operation], program: &mut Program) -> Er
         return errors;
     }
     let mut room = KERNEL_OPERATIONS;
-    for signature in signatures {
-        match body::read(tree, &symbols, &signature, &mut program.kernels.memories, &mut room) {
+    let (mut locals, mut inlined) = (Locals::new(&mut program.kernels.memories), BTreeSet::new());
+    for signature in &signatures {
+        match reader::read((tree, &symbols), signature, &mut locals, &mut inlined, &mut room) {
             Ok(function) => program.kernels.functions.push(function),
             Err(error) if room == 0 => return vec![error],
             Err(error) => errors.push(error),
         }
-        let Signature { op, name, params, results, .. } = signature;
+    }
+    let inlined = inlined.into_iter().filter_map(|callee| program.kernels.functions.get(callee));
+    program.inlined.extend(inlined.map(|callee| callee.name.clone()));
+    for Signature { op, name, params, results, .. } in signatures {
         program.declare_kernel(name, op.span, params.into_iter().map(|kind| (None, kind)), results);
     }
     if errors.is_empty() { ir::verify(&program.kernels) } else { errors }
@@ -60,7 +69,7 @@ struct Signature<'t> {
 #[derive(Clone, Copy)]
 enum Symbol<'t> {
     /// A position in `Module::functions`.
-    Function(usize, &'t FunctionType),
+    Function(usize, &'t Operation, &'t FunctionType),
     Declaration,
     /// A position in `Module::memories`.
     Global(usize, &'t syntax::Type),
@@ -88,7 +97,8 @@ impl<'t> Symbols<'t> {
             Symbol::Declaration
         } else {
             let signature = signature(op, name.clone())?;
-            let symbol = Symbol::Function(module.functions.len() + signatures.len(), signature.ty);
+            let symbol =
+                Symbol::Function(module.functions.len() + signatures.len(), op, signature.ty);
             signatures.push(signature);
             symbol
         };

@@ -1,13 +1,13 @@
 //! The ops that run one of their regions once.
 
 use super::Result;
-use super::body::{Reader, regions};
 use super::branches::case_values;
+use super::reader::{Reader, regions};
 use crate::base::types::INDEX_WIDTH;
 use crate::kernel::ir::{BlockId, Edge, Value};
 use crate::syntax::{Attribute, Operation, Type};
 
-impl<'t> Reader<'_, 't> {
+impl<'t> Reader<'_, '_, 't> {
     pub fn scf_if(&mut self, op: &'t Operation) -> Result<()> {
         let condition = self.pass(op, &op.operands, &[Type::BOOL])?[0];
         self.if_else(op, condition)

@@ -1,17 +1,19 @@
 //! One function's body: its values, their scopes, and the way to each op's reader.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
-use super::memories::{Memories, TAG_WIDTH};
 use super::ranges::Ranges;
+use super::tags::{Locals, TAG_WIDTH, Tags};
 use super::{Result, Signature, Symbols, value_kind};
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::limits::KERNEL_OPERATIONS;
 use crate::base::types::Type as TokenType;
 use crate::frontend::arith;
-use crate::kernel::ir::{Builder, Function, LocalMemory, MemoryRef, Value, channel_width};
-use crate::syntax::{Operand, Operation, Region, Tree, Type, ValueId};
+use crate::kernel::ir::{Builder, Function, MemoryRef, Value, channel_width};
+use crate::syntax::{FunctionType, Operand, Operation, Region, Tree, Type, ValueId};
 
 /// What a value of the source stands for.
 #[derive(Clone, Copy)]
@@ -21,12 +23,21 @@ pub enum Bound {
     Memory(MemoryRef),
 }
 
-pub struct Reader<'a, 't> {
+pub struct Reader<'a, 'm, 't> {
     pub tree: &'t Tree,
     pub symbols: &'a Symbols<'t>,
+    pub locals: &'a mut Locals<'m>,
+    pub tags: &'a mut Tags,
     pub builder: Builder,
-    pub memories: Memories<'a>,
     pub ranges: Ranges,
+    /// By the place of an op, and whether it stores.
+    pub sites: FxHashMap<(Span, bool), u32>,
+    /// The functions being read in place of their calls, outermost first.
+    pub inlining: Vec<usize>,
+    /// All that have been.
+    pub inlined: &'a mut BTreeSet<usize>,
+    /// How many ops with regions, and calls that are read in place, lie around the present op.
+    pub depth: usize,
     /// The values that the functions before this one have left to be made.
     room: usize,
     bound: FxHashMap<ValueId, Bound>,
@@ -36,32 +47,40 @@ pub struct Reader<'a, 't> {
 
 /// Takes the values that it makes from `room`, even if it fails.
 pub fn read<'t>(
-    tree: &'t Tree,
-    symbols: &Symbols<'t>,
+    (tree, symbols): (&'t Tree, &Symbols<'t>),
     signature: &Signature<'t>,
-    locals: &mut Vec<LocalMemory>,
+    locals: &mut Locals<'_>,
+    inlined: &mut BTreeSet<usize>,
     room: &mut usize,
 ) -> Result<Function> {
-    let start = || {
-        let Signature { op, name, params, results, .. } = signature;
+    let Signature { op, name, params, results, .. } = signature;
+    let mut tags = Tags::default();
+    loop {
         let results = results.iter().map(TokenType::width).collect();
-        Builder::new(name.clone(), op.span, params.clone(), results)
-    };
-    let (ranges, bound, scope) = Default::default();
-    let memories = Memories::new(locals);
-    let mut reader =
-        Reader { tree, symbols, builder: start(), memories, ranges, room: *room, bound, scope };
-    let mut outcome = reader.function(signature);
-    // Only now is it known which memories a tag can stand for.
-    if outcome.is_ok() && reader.memories.any_tagged() {
-        (reader.builder, reader.ranges) = (start(), Ranges::default());
-        outcome = reader.function(signature);
+        let mut reader = Reader {
+            tree,
+            symbols,
+            locals: &mut *locals,
+            tags: &mut tags,
+            builder: Builder::new(name.clone(), op.span, params.clone(), results),
+            ranges: Ranges::default(),
+            sites: FxHashMap::default(),
+            inlining: Vec::new(),
+            inlined: &mut *inlined,
+            depth: 0,
+            room: *room,
+            bound: FxHashMap::default(),
+            scope: Vec::new(),
+        };
+        let is_settled = reader.function(signature).and_then(|()| reader.settle_tags(op));
+        if !matches!(is_settled, Ok(false)) {
+            *room = room.saturating_sub(reader.builder.function().values.len());
+            is_settled?;
+            let mut function = reader.builder.finish();
+            number_sites_in_source_order(&mut function);
+            return Ok(function);
+        }
     }
-    *room = room.saturating_sub(reader.builder.function().values.len());
-    outcome?;
-    let mut function = reader.builder.finish();
-    number_sites_in_source_order(&mut function);
-    Ok(function)
 }
 
 fn number_sites_in_source_order(function: &mut Function) {
@@ -74,7 +93,7 @@ fn number_sites_in_source_order(function: &mut Function) {
     }
 }
 
-impl<'t> Reader<'_, 't> {
+impl<'t> Reader<'_, '_, 't> {
     fn function(&mut self, signature: &Signature<'t>) -> Result<()> {
         let Signature { op, ty, .. } = *signature;
         let mut values = self.builder.arguments().into_iter();
@@ -82,16 +101,27 @@ impl<'t> Reader<'_, 't> {
             let value = channel_width(param).and_then(|_| values.next());
             value.map_or(Bound::Memory(MemoryRef::Param(position)), Bound::Value)
         });
+        self.function_body((op, ty), arguments.collect(), &|builder, results| builder.ret(results))
+    }
+
+    /// Reads a function's blocks, with no other value in scope. `leave` ends each that returns.
+    pub fn function_body(
+        &mut self,
+        (op, ty): (&'t Operation, &FunctionType),
+        arguments: Vec<Bound>,
+        leave: &dyn Fn(&mut Builder, &[Value]),
+    ) -> Result<()> {
         let [region] = regions(op)?;
-        let (parameters, mark) = (&region.blocks[0].arguments, self.mark());
+        let outer = (std::mem::take(&mut self.bound), std::mem::take(&mut self.scope));
+        let parameters = &region.blocks[0].arguments;
         self.check_arguments(op, parameters, &ty.inputs)?;
         parameters.iter().zip(arguments).for_each(|(&id, bound)| self.bind(id, bound));
         self.blocks(op, region, "func.return", &|reader, end| {
             let values = reader.pass(end, &end.operands, &ty.results)?;
-            reader.builder.ret(&values);
+            leave(&mut reader.builder, &values);
             Ok(())
         })?;
-        self.forget_since(mark);
+        (self.bound, self.scope) = outer;
         Ok(())
     }
 
@@ -101,6 +131,13 @@ impl<'t> Reader<'_, 't> {
         if !op.successors.is_empty() {
             return Err(op.error("branches, so it must be the last op of its block"));
         }
+        self.depth += 1;
+        let outcome = self.dispatch(op);
+        self.depth -= 1;
+        outcome
+    }
+
+    fn dispatch(&mut self, op: &'t Operation) -> Result<()> {
         match &*op.name {
             "func.call" => self.call(op),
             "scf.for" => self.scf_for(op),
