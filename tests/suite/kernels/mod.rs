@@ -4,6 +4,7 @@ mod converted;
 mod front_end;
 mod generator;
 mod limits;
+mod memories;
 mod raise;
 mod random;
 mod software;
