@@ -21,7 +21,10 @@ pub struct RunArgs {
     /// How often each port stalls [default: 0, 30, 70, 30 in turn]
     #[arg(long, value_name = "PERCENT", value_parser = clap::value_parser!(u8).range(..100))]
     stall: Option<u8>,
-    /// How many runs [default: for sim 4, or 1 with vectors; for check 4, and up to 32 if short]
+    /// Also stall ports for long at times [default: in some runs, unless --stall is given]
+    #[arg(long)]
+    pauses: bool,
+    /// How many runs [default: for sim 4, or 1 with vectors; for check 4, and more if they are short or reach something new]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     runs: Option<u32>,
     /// Give a run up after this many cycles
@@ -48,8 +51,8 @@ impl RunArgs {
             ));
         }
         let vectors = file.as_deref().map(input::read_source).transpose()?;
-        let Self { seed, stall, runs, max_cycles, .. } = *self;
-        Ok(RunOptions { vectors, seed, stall, runs, max_cycles })
+        let Self { seed, stall, pauses, runs, max_cycles, .. } = *self;
+        Ok(RunOptions { vectors, seed, stall, pauses, runs, max_cycles })
     }
 
     /// The command that repeats the failed run alone. `more` are the command's own flags.
@@ -79,11 +82,12 @@ impl RunArgs {
             .chain(flags.into_iter().flatten());
         let words: Vec<String> = words.map(quoted).collect();
         Some(format!(
-            "{} {command} {} --seed {} --stall {} --runs 1",
+            "{} {command} {} --seed {} --stall {}{} --runs 1",
             super::PROGRAM,
             words.join(" "),
             run.seed,
-            run.stall
+            run.stall,
+            if run.pauses { " --pauses" } else { "" }
         ))
     }
 }

@@ -1,11 +1,13 @@
 //! A circuit with its source and its vectors, ready to be run.
 
+use std::cell::OnceCell;
 use std::ops::RangeInclusive;
 
 use super::options::{Conditions, FULL_ROUND, RunOptions};
 use super::running::device::Device;
-use super::running::run::{BLIND_PATIENCE, Plan, Trace};
+use super::running::run::{Plan, Trace};
 use super::stimulus::case::Case;
+use super::stimulus::limits::Limits;
 use super::stimulus::random::{self, Findings, OUTPUT_TOKENS};
 use super::stimulus::vectors::{self, Vectors};
 use crate::base::diagnostic::Diagnostic;
@@ -21,6 +23,10 @@ use crate::reference::{Reference, Stop};
 /// The silence that ends a restless circuit's run, and the same where stores may still follow.
 const PATIENCE: u64 = 2048;
 const PATIENCE_FOR_STORES: u64 = 200_000;
+/// The silence after which a device with no view inside is taken to have stopped: at least so many
+/// cycles, and so many for each step that the source took on random inputs.
+const BLIND_PATIENCE: u64 = 1_000_000;
+const BLIND_PATIENCE_PER_STEP: u64 = 16;
 
 pub struct Bench<'c> {
     pub circuit: &'c Circuit,
@@ -28,6 +34,8 @@ pub struct Bench<'c> {
     pub(super) options: RunOptions,
     program: Program,
     pub(super) vectors: Option<Vectors>,
+    /// Found when the first random inputs are drawn.
+    limits: OnceCell<Limits>,
 }
 
 impl<'c> Bench<'c> {
@@ -54,7 +62,7 @@ impl<'c> Bench<'c> {
             Reference::new(&program, circuit.top).map_err(refuse)?;
         }
         let options = RunOptions { vectors: None, ..options.clone() };
-        Ok(Self { circuit, interface, options, program, vectors })
+        Ok(Self { circuit, interface, options, program, vectors, limits: OnceCell::new() })
     }
 
     pub fn model(&self) -> Result<Model<'c>, Error> {
@@ -91,13 +99,13 @@ impl<'c> Bench<'c> {
     ) -> (Case<'_>, Findings) {
         let Some(vectors) = &self.vectors else {
             let reference = reference.expect("`new` refuses a run with nothing to compare");
-            let (draw, findings) = random::search(
-                reference,
-                &self.interface,
-                conditions.seed,
-                self.options.max_cycles,
-            );
-            return (Case::drawn(draw.stimulus, draw.answer, OUTPUT_TOKENS), findings);
+            let (interface, max_cycles) = (&self.interface, self.options.max_cycles);
+            let limits = self.limits.get_or_init(|| {
+                Limits::find(reference, interface, random::budget(reference), max_cycles)
+            });
+            let (draw, findings) =
+                random::search(reference, interface, limits, conditions.seed, max_cycles);
+            return (Case::drawn(draw.stimulus, draw.answer, draw.steps, OUTPUT_TOKENS), findings);
         };
         (Case::of_vectors(vectors, reference, 0), Findings::default())
     }
@@ -120,6 +128,7 @@ impl<'c> Bench<'c> {
             wanted,
             room,
             patience,
+            blind_patience: BLIND_PATIENCE.max(case.steps * BLIND_PATIENCE_PER_STEP),
         }
     }
 

@@ -20,8 +20,11 @@ pub struct RunOptions {
     /// How often each port stalls, in percent below 100. By default the runs take 0, 30, 70 and 30
     /// in turn.
     pub stall: Option<u8>,
+    /// Whether ports also stall for long at times, in every run. By default they do in two of three
+    /// runs from the fourth on, unless `stall` is given.
+    pub pauses: bool,
     /// By default the model alone does one on a vector file and four on random inputs. A check does
-    /// four, and up to 32 while they are short.
+    /// four, and more while they are short or reach something new.
     pub runs: Option<u32>,
     /// The cycles after which a run is given up.
     pub max_cycles: u64,
@@ -29,7 +32,14 @@ pub struct RunOptions {
 
 impl Default for RunOptions {
     fn default() -> Self {
-        Self { vectors: None, seed: 0, stall: None, runs: None, max_cycles: DEFAULT_MAX_CYCLES }
+        Self {
+            vectors: None,
+            seed: 0,
+            stall: None,
+            pauses: false,
+            runs: None,
+            max_cycles: DEFAULT_MAX_CYCLES,
+        }
     }
 }
 
@@ -38,6 +48,7 @@ impl Default for RunOptions {
 pub struct Conditions {
     pub seed: u64,
     pub stall: u8,
+    pub pauses: bool,
 }
 
 impl RunOptions {
@@ -53,6 +64,7 @@ impl RunOptions {
 
     pub(super) fn conditions(&self, run: u32) -> Conditions {
         let stall = self.stall.unwrap_or(STALLS[run as usize % STALLS.len()]);
-        Conditions { seed: self.seed.wrapping_add(run.into()), stall }
+        let pauses = self.pauses || self.stall.is_none() && run >= 3 && run % 3 != 2;
+        Conditions { seed: self.seed.wrapping_add(run.into()), stall, pauses }
     }
 }

@@ -19,9 +19,15 @@ use crate::reference::{Reference, Stop};
 
 /// If the source finishes on nothing that the first runs draw, which is slow, the rest are left out.
 const MOST_FRUITLESS_SEARCHES: usize = 2;
-/// The cycles, and the inputs set aside, below which optional runs go on.
-const CHEAP_CYCLES: u64 = 50_000;
-const CHEAP_SET_ASIDE: usize = 16;
+/// Optional runs go on up to so many runs and cycles in any case, since some faults show only under
+/// rare stalls or values.
+const CHEAP_RUNS: u32 = 64;
+const CHEAP_CYCLES: u64 = 150_000;
+/// After that they go on up to so many cycles, while one of the last few has reached something new.
+const MOST_CYCLES: u64 = 1_000_000;
+const RUNS_WITHOUT_NEWS: u32 = 12;
+/// So many steps of the source take as long as a cycle in Verilator.
+const STEPS_PER_CYCLE: u64 = 128;
 
 impl Bench<'_> {
     /// Runs until one fails. `default_runs` counts when the options name no number.
@@ -40,6 +46,8 @@ struct Series<'a> {
     /// The first run that was set aside, to report if no run passes.
     excused: Option<Problem>,
     fruitless_searches: usize,
+    /// The time that the runs have taken, in cycles of an ordinary circuit.
+    cost: u64,
 }
 
 impl<'a> Series<'a> {
@@ -55,20 +63,29 @@ impl<'a> Series<'a> {
             coverage: Coverage::default(),
             excused: None,
             fruitless_searches: 0,
+            cost: 0,
         }
     }
 
-    /// Stops at the first run that fails, and goes past the least number only while runs are cheap.
+    /// Stops at the first run that fails, and goes past the least number only while runs are cheap
+    /// or reach something new.
     fn run(mut self, runs: RangeInclusive<u32>) -> Outcome {
-        let mut given = None;
+        let (mut given, mut last_news) = (None, 0);
         for run in 0..*runs.end() {
-            if run >= *runs.start() && !self.has_been_cheap() {
+            let is_cheap = run < CHEAP_RUNS && self.cost < CHEAP_CYCLES;
+            let is_fruitful = run - last_news <= RUNS_WITHOUT_NEWS && self.cost < MOST_CYCLES;
+            // A vector file gives every run the same values.
+            if run >= *runs.start() && !is_cheap && !(is_fruitful && given.is_none()) {
                 break;
             }
+            let discoveries = self.coverage.discoveries;
             let conditions = self.bench.options.conditions(run);
             match self.bench.vectors {
                 Some(_) => given = Some(self.run_vectors(given, conditions)),
                 None => self.run_random(conditions),
+            }
+            if self.coverage.discoveries > discoveries {
+                last_news = run;
             }
             if !self.outcome.passed()
                 || self.fruitless_searches == MOST_FRUITLESS_SEARCHES
@@ -77,14 +94,17 @@ impl<'a> Series<'a> {
                 break;
             }
         }
-        self.outcome.conclude(self.excused, self.coverage.gaps(self.source));
+        let gaps =
+            self.coverage.gaps(self.source, &self.bench.interface, self.bench.function().span);
+        self.outcome.conclude(self.excused, gaps);
         self.outcome
     }
 
-    fn has_been_cheap(&self) -> bool {
-        let cycles: u64 = self.outcome.runs.iter().map(|run| run.last_cycle).sum();
+    /// The silence at the end is left out: it is longer without the model, but nearly free.
+    fn account_for(&mut self, trace: &Trace) {
         let weight = self.device.model().map_or(1, Model::weight);
-        cycles.saturating_mul(weight) < CHEAP_CYCLES && self.outcome.set_aside < CHEAP_SET_ASIDE
+        self.cost = self.cost.saturating_add((trace.last_traffic + 1).saturating_mul(weight));
+        self.coverage.add_ports(&trace.record);
     }
 
     /// All runs share one case, which the first makes.
@@ -111,11 +131,12 @@ impl<'a> Series<'a> {
             }
         }
         if let Some(answer) = case.answer.as_ref().filter(|_| is_first) {
-            self.coverage.add(answer);
+            self.coverage.add_source(answer);
             if !answer.is_certain() {
                 self.outcome.warn_of_races(self.source, &answer.races, case.is_given());
             }
         }
+        self.account_for(&trace);
         let result = self.judge(&case, conditions, &trace);
         self.record(&case, conditions, &trace, result);
         case
@@ -124,6 +145,7 @@ impl<'a> Series<'a> {
     fn run_random(&mut self, conditions: Conditions) {
         let (case, findings) = self.bench.case(self.reference.as_ref(), conditions);
         self.outcome.set_aside += findings.set_aside;
+        self.cost = self.cost.saturating_add(findings.effort / STEPS_PER_CYCLE);
         self.outcome.warn_of_races(self.source, &findings.races, false);
         if let Some(stop) = &case.due().stop {
             let problem = Problem::new(
@@ -143,8 +165,9 @@ impl<'a> Series<'a> {
                 last_cycle: 0,
             });
         }
-        self.coverage.add(case.due());
+        self.coverage.add_source(case.due());
         let trace = self.bench.plan(&case, conditions).run(self.device);
+        self.account_for(&trace);
         match self.judge(&case, conditions, &trace) {
             Err(failure) if self.is_excused(&failure, &case) => {
                 self.outcome.set_aside += 1;

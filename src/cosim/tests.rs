@@ -112,6 +112,32 @@ fn activity_counts_moves_and_stalls() {
 }
 
 #[test]
+fn runs_go_on_while_they_reach_something_new() {
+    // Few calls meet a given one of the constants, so new cases turn up for long.
+    let runs = |cases: u32, runs: Option<u32>| {
+        let case = |i: u32| {
+            format!(
+                "%k{i} = arith.constant {} : i32  %is{i} = arith.cmpi eq, %a, %k{i} : i32
+                 cf.cond_br %is{i}, ^found, ^not{i}\n^not{i}:\n",
+                1_000_003 * (i + 1)
+            )
+        };
+        let text = format!(
+            "func.func @top(%a: i32) -> i1 {{\n{}
+               %no = arith.constant false  return %no : i1
+             ^found:
+               %yes = arith.constant true  return %yes : i1
+             }}",
+            (0..cases).map(case).collect::<String>()
+        );
+        let circuit = compile(Source::new("test.mlir", text), &Options::default()).unwrap();
+        let bench = Bench::new(&circuit, &RunOptions { runs, ..RunOptions::default() }).unwrap();
+        bench.run(&mut bench.model().unwrap(), 4..=80).runs.len()
+    };
+    assert_eq!([runs(1, None), runs(100, None), runs(100, Some(5))], [64, 80, 5]);
+}
+
+#[test]
 fn a_wide_divider_gets_no_optional_runs() {
     let runs = |width: u32| {
         let text = format!(

@@ -10,6 +10,7 @@ mod execution;
 mod firing;
 mod kernels;
 mod network;
+mod scale;
 mod unit;
 
 use crate::base::bits::Bits;
@@ -20,6 +21,7 @@ use crate::kernel::interpret::Code;
 pub use certainty::Certainty;
 use execution::Execution;
 use network::Network;
+pub use scale::Scale;
 
 /// What goes into a design or comes out of it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -164,6 +166,20 @@ impl<'p> Reference<'p> {
             Some(network) => network.input_bounds(),
             None => kernels::input_bounds(self.program, self.top),
         }
+    }
+
+    pub fn scale(&self) -> Scale {
+        Scale::of(&self.program.kernels, self.network())
+    }
+
+    /// The time that it took to draw `stimulus` and run it for `steps`, in steps of a kernel.
+    pub fn effort(&self, stimulus: &Tokens, steps: u64) -> u64 {
+        const FIRING: u64 = 8;
+        const ELEMENT: u64 = 8;
+        const START: u64 = 10_000;
+        let lists = stimulus.channels.iter().chain(&stimulus.memories);
+        let elements = lists.map(Vec::len).sum::<usize>() as u64;
+        START + ELEMENT * elements + steps * if self.network().is_some() { FIRING } else { 1 }
     }
 
     fn network(&self) -> Option<&Network<'p>> {

@@ -229,3 +229,31 @@ fn a_memory_file_is_found_beside_its_module_or_reported() {
     scratch.write("rom.hex", "01\n");
     check().exits_with(1).reports("takes the file in the working folder");
 }
+
+#[test]
+fn given_rtl_gets_as_many_runs_as_a_fresh_build() {
+    let scratch = Scratch::new();
+    let (design, rtl) = (scratch.write("same.mlir", INCREMENT), scratch.path("same.sv"));
+    shakedown(["build", &design, "-o", &rtl]).succeeds();
+    let runs = |flags: &[&str]| {
+        let json = shakedown(["check", &design, "--json"]).args(flags).succeeds().json();
+        json["designs"][0]["runs"].as_array().unwrap().len()
+    };
+    assert_eq!([runs(&[]), runs(&["--rtl", &rtl]), runs(&["--runs", "70"])], [64, 64, 70]);
+}
+
+#[test]
+fn a_fault_that_needs_a_long_stall_is_caught_and_repeated() {
+    let scratch = Scratch::new();
+    let wrong_after_waiting = "logic [7:0] waited;
+        always @(posedge clock) waited <= reset || b_ready ? 0 : waited + 8'(a_valid && waited < 99);
+        assign b = a + 1; assign b_valid = a_valid && waited < 99;";
+    let text = module(8, wrong_after_waiting);
+    check_rtl(&scratch, &text).args(["--stall", "70"]).succeeds();
+    let json = check_rtl(&scratch, &text).arg("--json").exits_with(1).json();
+    let repeat = json["designs"][0]["repeat"].as_str().unwrap();
+    let flags = &repeat[repeat.find("--seed").unwrap()..];
+    assert!(flags.contains("--pauses"), "{repeat}");
+    let message = json["designs"][0]["failure"]["message"].as_str().unwrap();
+    check_rtl(&scratch, &text).args(flags.split(' ')).exits_with(1).reports(message);
+}

@@ -20,8 +20,8 @@ use crate::verilator::{self, Built, Cache, Sources, Verilator};
 use hardware::Hardware;
 use pair::Pair;
 
-/// Compiling costs far more than a short run, and some faults show only under rare stalls.
-const MOST_RUNS: u32 = 32;
+/// A check ends here even if its runs still reach something new.
+const MOST_RUNS: u32 = 256;
 
 /// Which SystemVerilog to check. `CheckOptions::default()` checks a fresh build in lockstep with
 /// the model; with any file given, only the ports are checked.

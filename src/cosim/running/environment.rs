@@ -2,6 +2,7 @@
 //!
 //! Everything that it drives is registered, and in cycle 0 nothing is valid or ready.
 
+use super::toggles::AddressToggles;
 use crate::base::bits::{Bits, word_mask};
 use crate::base::diagnostic::Diagnostic;
 use crate::cosim::options::Conditions;
@@ -17,6 +18,8 @@ pub struct Environment<'a> {
     interface: &'a Interface,
     stalls: Stalls,
     pub pins: Vec<Pin>,
+    /// For each pin, whether a pause stalls it. Empty in a run without pauses.
+    pub held: Vec<bool>,
     inputs: Vec<Input<'a>>,
     outputs: Vec<Output>,
     /// Loads first: in one cycle they see memory as it was.
@@ -35,12 +38,16 @@ pub struct Record {
     /// The stores done to each memory.
     pub stores: Vec<u64>,
     pub last_store: Option<u64>,
+    /// One for each memory.
+    pub addresses: Vec<AddressToggles>,
 }
 
 /// What the outside did at an edge, or still means to do.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Traffic {
     Nothing,
+    /// Nothing either, but a pause may be what holds the circuit up.
+    Paused,
     LoadsOnly,
     Tokens,
 }
@@ -48,6 +55,8 @@ pub enum Traffic {
 #[derive(Clone)]
 struct Stalls {
     percent: u8,
+    /// Whether there are no pauses either.
+    never: bool,
     random: fastrand::Rng,
 }
 
@@ -127,13 +136,16 @@ impl<'a> Environment<'a> {
             taken: stimulus.channels.iter().map(Vec::len).collect(),
             stores: vec![0; stimulus.memories.len()],
             last_store: None,
+            addresses: vec![AddressToggles::default(); stimulus.memories.len()],
         };
         let stalls = Stalls {
             percent: conditions.stall,
+            never: conditions.stall == 0 && !conditions.pauses,
             random: fastrand::Rng::with_seed(!conditions.seed),
         };
         let pins = interface.channels.iter().map(|port| Pin::idle(port.ty.width())).collect();
-        Self { interface, stalls, pins, inputs, outputs, ports, record }
+        let held = vec![false; if conditions.pauses { interface.channels.len() } else { 0 }];
+        Self { interface, stalls, pins, held, inputs, outputs, ports, record }
     }
 
     /// The cycle of each output token so far.
@@ -153,12 +165,13 @@ impl<'a> Environment<'a> {
     /// Samples the settled pins at the edge that ends `cycle`, and drives them for the next.
     #[inline]
     pub fn edge(&mut self, cycle: u64) -> Result<Traffic, Diagnostic> {
-        let traffic = match self.stalls.percent {
-            0 => self.edge_with(cycle, || false),
-            _ => {
-                let mut stalls = self.stalls.clone();
-                let traffic = self.edge_with(cycle, || stalls.now());
-                self.stalls = stalls;
+        let traffic = match self.stalls.never {
+            true => self.edge_with(cycle, |_| false),
+            false => {
+                let (mut stalls, held) = (self.stalls.clone(), std::mem::take(&mut self.held));
+                let traffic =
+                    self.edge_with(cycle, |pin| stalls.now() || held.get(pin) == Some(&true));
+                (self.stalls, self.held) = (stalls, held);
                 traffic
             }
         };
@@ -169,14 +182,14 @@ impl<'a> Environment<'a> {
     fn edge_with(
         &mut self,
         cycle: u64,
-        mut stalls: impl FnMut() -> bool,
+        mut stalls: impl FnMut(usize) -> bool,
     ) -> Result<Traffic, Stray> {
         let (pins, record, mut has_tokens) = (&mut self.pins[..], &mut self.record, false);
         for input in &mut self.inputs {
             has_tokens |= input.feed(&mut pins[input.pin], &mut stalls);
         }
-        for (index, Output { pin, room }) in self.outputs.iter_mut().enumerate() {
-            let pin = &mut pins[*pin];
+        for (index, Output { pin: position, room }) in self.outputs.iter_mut().enumerate() {
+            let pin = &mut pins[*position];
             if pin.valid {
                 has_tokens |= *room > 0;
                 if pin.ready {
@@ -185,10 +198,10 @@ impl<'a> Environment<'a> {
                     *room -= 1;
                 }
             }
-            pin.ready = *room > 0 && !stalls();
+            pin.ready = *room > 0 && !stalls(*position);
         }
         let mut traffic = if has_tokens { Traffic::Tokens } else { Traffic::Nothing };
-        let never_stalls = self.stalls.percent == 0;
+        let never_stalls = self.stalls.never;
         for port in &mut self.ports {
             let pins = pins.get_disjoint_mut([port.pins.request, port.pins.reply]);
             let [request, reply] = pins.expect("a port has two pins");
@@ -223,7 +236,7 @@ struct Stray {
 impl Input<'_> {
     /// Says whether it has been busy.
     #[inline(always)]
-    fn feed(&mut self, pin: &mut Pin, stalls: &mut impl FnMut() -> bool) -> bool {
+    fn feed(&mut self, pin: &mut Pin, stalls: &mut impl FnMut(usize) -> bool) -> bool {
         let has_moved = pin.valid;
         if pin.valid {
             if !pin.ready {
@@ -232,7 +245,7 @@ impl Input<'_> {
             self.left = &self.left[1..];
         }
         match self.left.first() {
-            Some(token) if !stalls() => offer(pin, token),
+            Some(token) if !stalls(self.pin) => offer(pin, token),
             _ if has_moved => withdraw(pin),
             _ => {}
         }
@@ -254,7 +267,7 @@ impl Port {
         reply: &mut Pin,
         record: &mut Record,
         cycle: u64,
-        stalls: &mut impl FnMut() -> bool,
+        stalls: &mut impl FnMut(usize) -> bool,
     ) -> Result<bool, Stray> {
         let mut is_busy = reply.moves();
         if is_busy {
@@ -267,9 +280,11 @@ impl Port {
             self.requested += 1;
         }
         let is_due = !reply.valid && self.answered < self.requested;
-        let replies = is_due && !stalls();
-        request.ready = self.has_room() && !stalls();
-        if replies && self.served == self.answered || self.served < self.requested && stalls() {
+        let replies = is_due && !stalls(self.pins.reply);
+        request.ready = self.has_room() && !stalls(self.pins.request);
+        if replies && self.served == self.answered
+            || self.served < self.requested && stalls(self.pins.request)
+        {
             let position = self.served % OUTSTANDING;
             let answer = self.access(&self.entries[position], record, cycle)?;
             self.entries[position].assign(answer);
@@ -324,7 +339,12 @@ impl Port {
         let element = record.tokens.memories[self.memory].get_mut(address as usize);
         let element =
             element.ok_or(Stray { memory: self.memory, pin: self.pins.request, address })?;
-        let Some(width) = self.stored else { return Ok(element) };
+        let toggles = &mut record.addresses[self.memory];
+        let Some(width) = self.stored else {
+            toggles.loads.note(address);
+            return Ok(element);
+        };
+        toggles.stores.note(address);
         element.assign(&request.resize(width));
         record.stores[self.memory] += 1;
         record.last_store = Some(cycle);

@@ -2,4 +2,6 @@
 
 pub mod device;
 pub mod environment;
+mod pauses;
 pub mod run;
+pub mod toggles;

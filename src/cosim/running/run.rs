@@ -2,6 +2,7 @@
 
 use super::device::{Device, Fault};
 use super::environment::{Environment, Record, Traffic};
+use super::pauses::Pauses;
 use crate::cosim::options::Conditions;
 use crate::interface::Interface;
 use crate::model::{Pin, Snapshot};
@@ -9,8 +10,6 @@ use crate::reference::Tokens;
 
 /// For how many cycles at the end of a run it is noted which channels move.
 const WATCHED_CYCLES: u64 = 1024;
-/// The silence after which a device with no view inside is taken to have stopped.
-pub const BLIND_PATIENCE: u64 = 1_000_000;
 
 #[derive(Clone)]
 pub struct Plan<'a> {
@@ -23,6 +22,8 @@ pub struct Plan<'a> {
     pub room: Vec<usize>,
     /// The least silence to sit through once the wanted tokens are there, if the state keeps changing.
     pub patience: u64,
+    /// The same before they are there, for a device with no view inside.
+    pub blind_patience: u64,
 }
 
 pub enum Ending {
@@ -79,9 +80,11 @@ impl Plan<'_> {
             Environment::new(self.interface, self.stimulus, &self.room, self.conditions);
         let mut moving = vec![false; device.model().map_or(0, |model| model.flat().channels.len())];
         let mut watch = Watch::new(self.max_cycles);
+        let Conditions { seed, pauses, .. } = self.conditions;
+        let mut pauses = pauses.then(|| Pauses::new(self.interface, seed, self.max_cycles));
         let mut cycle = 0;
         let mut step_to_end = || {
-            device.reset(self.conditions.seed)?;
+            device.reset(seed)?;
             loop {
                 let settled = device.settle(&mut environment.pins);
                 observer(cycle, device, &environment.pins);
@@ -94,7 +97,11 @@ impl Plan<'_> {
                         .enumerate()
                         .for_each(|(channel, moving)| *moving |= model.moves(channel));
                 }
-                let traffic = environment.edge(cycle).map_err(Fault::Range)?;
+                let is_paused = pauses.as_mut().is_some_and(|pauses| {
+                    pauses.step(cycle, &environment.pins, &mut environment.held)
+                });
+                let least = if is_paused { Traffic::Paused } else { Traffic::Nothing };
+                let traffic = environment.edge(cycle).map_err(Fault::Range)?.max(least);
                 watch
                     .note(cycle, traffic, device, || self.patience(environment.arrivals(), device));
                 if cycle == watch.last_cycle {
@@ -119,7 +126,7 @@ impl Plan<'_> {
     fn patience(&self, arrivals: &[Vec<u64>], device: &dyn Device) -> Option<u64> {
         self.is_met_by(arrivals)
             .then_some(self.patience)
-            .or(device.model().is_none().then_some(BLIND_PATIENCE))
+            .or(device.model().is_none().then_some(self.blind_patience))
     }
 }
 
@@ -129,6 +136,8 @@ struct Watch {
     first_watched: u64,
     last_cycle: u64,
     last_traffic: u64,
+    /// The last cycle with traffic or in a pause.
+    last_busy: u64,
     last_tokens: u64,
     longest_silence: u64,
     /// A state since the last traffic, and its cycle. Renewed at doubling distances, it meets any
@@ -144,6 +153,7 @@ impl Watch {
             first_watched,
             last_cycle,
             last_traffic: 0,
+            last_busy: 0,
             last_tokens: 0,
             longest_silence: 0,
             earlier: None,
@@ -158,7 +168,10 @@ impl Watch {
         patience: impl Fn() -> Option<u64>,
     ) {
         if traffic != Traffic::Nothing {
-            (self.last_traffic, self.earlier) = (cycle, None);
+            (self.last_busy, self.earlier) = (cycle, None);
+        }
+        if traffic > Traffic::Paused {
+            self.last_traffic = cycle;
         }
         if traffic == Traffic::Tokens {
             self.longest_silence = self.longest_silence.max(cycle - self.last_tokens);
@@ -167,16 +180,18 @@ impl Watch {
         if self.ending.is_some() {
             return;
         }
-        let (idle, silence) = (cycle - self.last_traffic, cycle - self.last_tokens);
+        let (idle, silence) = (cycle - self.last_busy, cycle - self.last_tokens);
         if let Some((snapshot, then)) = &self.earlier
             && device.model().is_some_and(|model| model.is_back_at(snapshot))
         {
             let period = cycle - then;
             self.end(Ending::Repeats(period), cycle, period);
         } else if silence % WATCHED_CYCLES == WATCHED_CYCLES - 1
-            && patience().is_some_and(|patience| silence >= patience.max(2 * self.longest_silence))
+            && patience()
+                .is_some_and(|patience| silence + 1 >= patience.max(2 * self.longest_silence))
         {
-            self.end(Ending::Silent, cycle, WATCHED_CYCLES);
+            let cycles_to_watch = if device.model().is_some() { WATCHED_CYCLES } else { 0 };
+            self.end(Ending::Silent, cycle, cycles_to_watch);
         } else if idle >= 8 && idle.is_power_of_two() {
             self.earlier = device.model().map(|model| (model.snapshot(), cycle));
         }

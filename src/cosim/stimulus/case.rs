@@ -22,11 +22,19 @@ pub struct Case<'v> {
     given: Option<Answer>,
     /// The most tokens that the outside takes from one output.
     pub most_tokens: usize,
+    /// The steps that the source took on random inputs; 0 for a vector file.
+    pub steps: u64,
 }
 
 impl<'v> Case<'v> {
-    pub fn drawn(stimulus: Tokens, answer: Answer, most_tokens: usize) -> Self {
-        Self { stimulus: Cow::Owned(stimulus), answer: Some(answer), given: None, most_tokens }
+    pub fn drawn(stimulus: Tokens, answer: Answer, steps: u64, most_tokens: usize) -> Self {
+        Self {
+            stimulus: Cow::Owned(stimulus),
+            answer: Some(answer),
+            given: None,
+            most_tokens,
+            steps,
+        }
     }
 
     /// `cycles` is how long the circuit has been seen to run, which bounds what the source can need.
@@ -56,7 +64,7 @@ impl<'v> Case<'v> {
                 }
             }
         }
-        Self { stimulus: Cow::Borrowed(stimulus), answer, given, most_tokens }
+        Self { stimulus: Cow::Borrowed(stimulus), answer, given, most_tokens, steps: 0 }
     }
 
     pub fn is_given(&self) -> bool {

@@ -1,6 +1,9 @@
 //! The inputs of a run and the results expected on them, from a vector file or drawn at random.
 
 pub mod case;
+mod fields;
+pub mod limits;
 mod number;
 pub mod random;
+mod values;
 pub mod vectors;

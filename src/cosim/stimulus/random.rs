@@ -2,9 +2,11 @@
 
 use fastrand::Rng;
 
+use super::fields;
+use super::limits::{Limit, Limits};
+use super::values::{Interval, Mix, Values};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::types::Type;
 use crate::interface::Interface;
 use crate::reference::{Answer, Budget, Certainty, Reference, Stop, Tokens};
 
@@ -12,18 +14,34 @@ use crate::reference::{Answer, Budget, Certainty, Reference, Stop, Tokens};
 pub const OUTPUT_TOKENS: usize = 1024;
 /// What the source may spend on the first token of each input, and about what it should on all.
 const STEPS: u64 = 1_000_000;
-const USUAL_STEPS: u64 = 100_000;
+const USUAL_STEPS: u64 = 30_000;
 /// For a source that finishes on nothing within `STEPS`: so many for each cycle that a run may take.
 const LAST_RESORT_STEPS: u64 = 3;
 const TRIES_TO_AVOID_A_RACE: usize = 8;
 
+const TOKENS: usize = 16;
+/// One seed in so many gives up to 16 times the tokens, which fill deep buffers and wrap counters.
+const LONG_EVERY: u64 = 7;
+/// One seed in so many takes loops as far as they may go.
+const FAR_EVERY: u64 = 16;
+/// Limits are found one field at a time, so all fields at once may have to shrink so many times.
+const SHRINKS: u32 = 6;
+
 #[derive(Clone, Copy)]
 struct Style {
     tokens: usize,
-    /// This share of the inputs and memories, in percent, keeps its integers in `small`.
-    share: u8,
-    small: (u64, u64),
+    size: Size,
     lengths: Lengths,
+}
+
+/// How large the values of a draw are.
+#[derive(Clone, Copy)]
+enum Size {
+    Full,
+    /// Within each field's limit, shrunk so many times.
+    Limited(u32),
+    /// This share of the fields, in percent, stays in the interval.
+    Small(u8, Interval),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,27 +52,27 @@ enum Lengths {
     SomeEmpty,
 }
 
-/// (tokens, share, small), ever tamer: small numbers make short loops and addresses in range.
-const STYLES: [(usize, u8, (u64, u64)); 14] = [
-    (16, 0, (0, 0)),
-    (16, 50, (0, 63)),
-    (16, 100, (0, 255)),
-    (16, 50, (1, 15)),
-    (16, 100, (1, 63)),
-    (8, 100, (0, 15)),
-    (8, 100, (1, 7)),
-    (4, 100, (0, 3)),
-    (1, 50, (0, 15)),
-    (1, 100, (1, 15)),
-    (2, 100, (0, 1)),
-    (1, 100, (1, 1)),
-    (1, 100, (0, 0)),
-    (1, 100, (1, 3)),
+/// Where the limits do not help: tokens, share and interval of `Size::Small`, ever smaller.
+const SMALL_STYLES: [(usize, u8, Interval); 13] = [
+    (16, 50, Interval::new(0, 63)),
+    (16, 100, Interval::new(0, 255)),
+    (16, 50, Interval::new(1, 15)),
+    (16, 100, Interval::new(1, 63)),
+    (8, 100, Interval::new(0, 15)),
+    (8, 100, Interval::new(1, 7)),
+    (4, 100, Interval::new(0, 3)),
+    (1, 50, Interval::new(0, 15)),
+    (1, 100, Interval::new(1, 15)),
+    (2, 100, Interval::new(0, 1)),
+    (1, 100, Interval::new(1, 1)),
+    (1, 100, Interval::new(0, 0)),
+    (1, 100, Interval::new(1, 3)),
 ];
 
 pub struct Draw {
     pub stimulus: Tokens,
     pub answer: Answer,
+    pub steps: u64,
 }
 
 /// What a search met on its way.
@@ -62,6 +80,8 @@ pub struct Draw {
 pub struct Findings {
     /// The draws on which the source did not finish or went out of range.
     pub set_aside: usize,
+    /// The time that all draws took, as `Reference::effort` counts it.
+    pub effort: u64,
     /// The races of the first draw that had some that show in its results.
     pub races: Vec<Diagnostic>,
 }
@@ -70,14 +90,15 @@ pub struct Findings {
 pub fn search(
     reference: &Reference,
     interface: &Interface,
+    limits: &Limits,
     seed: u64,
     max_cycles: u64,
 ) -> (Draw, Findings) {
-    let (bounds, random) = (reference.input_bounds(), Rng::with_seed(seed));
+    let random = Rng::with_seed(seed);
     let mut search = Search {
         reference,
         interface,
-        bounds,
+        limits,
         seed,
         max_cycles,
         random,
@@ -93,7 +114,7 @@ pub fn budget(reference: &Reference) -> Budget {
 struct Search<'a> {
     reference: &'a Reference<'a>,
     interface: &'a Interface,
-    bounds: Vec<Option<u64>>,
+    limits: &'a Limits,
     seed: u64,
     max_cycles: u64,
     random: Rng,
@@ -101,11 +122,28 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn find(&mut self) -> Draw {
+    /// In the order in which they are tried.
+    fn styles(&mut self) -> Vec<Style> {
         let lengths = if matches!(self.seed % 4, 1 | 2) { Lengths::Uneven } else { Lengths::Equal };
-        let mut styles = STYLES
-            .map(|(tokens, share, small)| Style { tokens, share, small, lengths })
-            .into_iter();
+        let is_long = self.seed % LONG_EVERY == LONG_EVERY - 1;
+        let tokens = if is_long { TOKENS << self.random.u32(2..=4) } else { TOKENS };
+        let mut sizes = Vec::new();
+        let Limits { found, takes_uniform, .. } = self.limits;
+        if found.is_none() || *takes_uniform && Mix::of(self.seed) == Mix::Uniform {
+            sizes.push((tokens, Size::Full));
+        }
+        if let Some(found) = found {
+            let shrinks =
+                if found.iter().any(|limit| limit.interval.is_some()) { SHRINKS } else { 0 };
+            sizes.extend((0..=shrinks).map(|times| (tokens, Size::Limited(times))));
+        }
+        sizes
+            .extend(SMALL_STYLES.map(|(tokens, share, small)| (tokens, Size::Small(share, small))));
+        sizes.into_iter().map(|(tokens, size)| Style { tokens, size, lengths }).collect()
+    }
+
+    fn find(&mut self) -> Draw {
+        let mut styles = self.styles().into_iter();
         let (mut barren, mut barren_draws) = (None, 0);
         loop {
             let style = styles.next().expect("the last style returns");
@@ -170,7 +208,7 @@ impl Search<'_> {
             self.findings.set_aside += usize::from(draw.answer.stop.is_some());
             return draw;
         }
-        let cost = budget.steps - draw.answer.steps_left + 1;
+        let cost = draw.steps + 1;
         let tokens = ((USUAL_STEPS / cost) as usize).clamp(2, style.tokens);
         let budget = Budget {
             steps: 2 * (USUAL_STEPS + 64 * self.reference.size()).max(tokens as u64 * cost),
@@ -187,37 +225,57 @@ impl Search<'_> {
     }
 
     /// Runs the source on the first tokens of each input.
-    fn run(&self, stimulus: &Tokens, tokens: usize, budget: Budget) -> Draw {
+    fn run(&mut self, stimulus: &Tokens, tokens: usize, budget: Budget) -> Draw {
         let mut stimulus = stimulus.clone();
         stimulus.channels.iter_mut().for_each(|channel| channel.truncate(tokens));
-        Draw { answer: self.reference.run(&stimulus, budget), stimulus }
+        let answer = self.reference.run(&stimulus, budget);
+        let steps = budget.steps - answer.steps_left;
+        self.findings.effort += self.reference.effort(&stimulus, steps);
+        Draw { stimulus, answer, steps }
     }
 
     fn stimulus(&mut self, style: Style) -> Tokens {
-        let random = &mut self.random;
-        let mut stream = |ty: &Type, bound: Option<u64>, length: &dyn Fn(&mut Rng) -> usize| {
-            let small = (random.u8(..100) < style.share).then_some(style.small);
-            let range = bound
-                .map(|bound| {
-                    (0, bound.saturating_sub(1).min(small.map_or(u64::MAX, |small| small.1)))
-                })
-                .or(small);
-            (0..length(random)).map(|_| value(random, ty, range)).collect()
-        };
-        let length = |random: &mut Rng| match style.lengths {
+        let length = |_| match style.lengths {
             Lengths::Equal => style.tokens,
-            Lengths::Uneven => random.usize(style.tokens.div_ceil(2)..=style.tokens),
-            Lengths::SomeEmpty => style.tokens * usize::from(random.bool()),
+            Lengths::Uneven => self.random.usize(style.tokens.div_ceil(2)..=style.tokens),
+            Lengths::SomeEmpty => style.tokens * usize::from(self.random.bool()),
         };
-        let inputs = self.interface.inputs().zip(&self.bounds);
-        let channels = inputs.map(|(port, &bound)| stream(&port.ty, bound, &length)).collect();
-        let memories = self.interface.memories.iter().map(|memory| &memory.ty);
-        Tokens {
-            channels,
-            memories: memories
-                .map(|ty| stream(&ty.element, None, &|_| ty.size() as usize))
-                .collect(),
-        }
+        let lengths: Vec<usize> = self.interface.inputs().map(length).collect();
+        let limits = self.limits;
+        let intervals: Vec<Option<Interval>> = (0..limits.fields.len())
+            .map(|field| limits.bounded(field, self.interval(field, style.size)))
+            .collect();
+        let goes_far = self.goes_far() && matches!(style.size, Size::Limited(_));
+        let mut values = Values::new(&mut self.random, &limits.scale, Mix::of(self.seed));
+        fields::assemble(self.interface, &lengths, |field, length| {
+            let (width, interval) = (limits.fields[field].width, intervals[field]);
+            let mut column = values.column(width, interval, length);
+            // Only a few long calls fit in a run, so the longest is not left to chance.
+            if let Some((first, interval)) = column.first_mut().zip(interval.filter(|_| goes_far)) {
+                *first = Bits::new(width, interval.high);
+            }
+            column
+        })
+    }
+
+    fn goes_far(&self) -> bool {
+        self.seed.is_multiple_of(FAR_EVERY)
+    }
+
+    fn interval(&mut self, field: usize, size: Size) -> Option<Interval> {
+        let times = match size {
+            Size::Full => return None,
+            Size::Small(share, small) => return (self.random.u8(..100) < share).then_some(small),
+            Size::Limited(times) => times,
+        };
+        let Limit { interval, is_slow } = self.limits.found.as_ref()?[field];
+        let interval = interval?;
+        // Short loops are quick and start and end often, and few addresses collide often.
+        let is_reduced = !self.goes_far() && (is_slow || self.random.u8(..4) == 0);
+        let by_choice = if is_reduced { self.random.u32(..interval.bits().max(1)) } else { 0 };
+        let most = (times * interval.bits()).div_ceil(SHRINKS);
+        let by_need = self.random.u32(most / 2..=most);
+        Some(interval.shrunk(by_choice.max(by_need)))
     }
 }
 
@@ -225,31 +283,5 @@ impl Draw {
     fn is_fruitful(&self) -> bool {
         self.answer.tokens.channels.iter().any(|tokens| !tokens.is_empty())
             || self.answer.tokens.memories != self.stimulus.memories
-    }
-}
-
-/// Within `range` if there is one. Half of all values are corners or near them.
-fn value(random: &mut Rng, ty: &Type, range: Option<(u64, u64)>) -> Bits {
-    if !ty.is_integer() {
-        return ty
-            .fields()
-            .iter()
-            .fold(Bits::NONE, |high, field| high.concat(&value(random, &field.ty, range)));
-    }
-    let width = ty.width();
-    let one = Bits::new(width, 1);
-    match (range, random.u8(..16)) {
-        (Some((low, _)), 0) => Bits::new(width, low),
-        (Some((_, high)), 1) => Bits::new(width, high),
-        (Some((low, high)), _) => Bits::new(width, random.u64(low..=high)),
-        (None, 0) => Bits::zero(width),
-        (None, 1) => one,
-        (None, 2) => Bits::ones(width),
-        (None, 3) => Bits::signed_min(width),
-        (None, 4) => Bits::signed_min(width).not(),
-        (None, 5) => one.shl(random.u32(..width)).sub(&Bits::new(width, random.u64(..2))),
-        (None, 6) => Bits::from_i64(width, random.i64(-8..8)),
-        (None, 7) => Bits::new(width, random.u64(..=u64::from(width) + 1)),
-        (None, _) => Bits::from_words(width, (0..width.div_ceil(64)).map(|_| random.u64(..))),
     }
 }

@@ -1,7 +1,7 @@
 // RUN: sim --runs 1
-// Most addresses are out of range; those inputs are set aside, and smaller ones drawn.
-func.func @top(%m: memref<16xi8>, %i: index) -> i8 {
-  %j = arith.addi %i, %i : index
+// Each input may be large, but not both; such inputs are set aside, and smaller ones drawn.
+func.func @top(%m: memref<16xi8>, %i: index, %k: index) -> i8 {
+  %j = arith.addi %i, %k : index
   %x = memref.load %m[%j] : memref<16xi8>
   return %x : i8
 }

@@ -2,6 +2,7 @@
 
 mod command;
 mod cycles;
+mod stimulus;
 mod stops;
 mod vectors;
 

@@ -1,0 +1,56 @@
+//! The integers of a design's inputs and memories. Each field of a tuple is drawn on its own.
+
+use crate::base::bits::Bits;
+use crate::base::types::Type;
+use crate::interface::Interface;
+use crate::reference::Tokens;
+
+/// One integer in every token of an input, or in every element of a memory.
+#[derive(Clone, Copy)]
+pub struct Field {
+    pub width: u32,
+    /// The position of its input; absent in a memory.
+    pub input: Option<usize>,
+}
+
+/// The inputs' fields, then the memories'.
+pub fn list(interface: &Interface) -> Vec<Field> {
+    fn add(fields: &mut Vec<Field>, ty: &Type, input: Option<usize>) {
+        fields.extend(ty.is_integer().then(|| Field { width: ty.width(), input }));
+        parts(ty).for_each(|part| add(fields, part, input));
+    }
+    let mut fields = Vec::new();
+    let inputs = interface.inputs().enumerate();
+    inputs.for_each(|(input, port)| add(&mut fields, &port.ty, Some(input)));
+    interface.memories.iter().for_each(|memory| add(&mut fields, &memory.ty.element, None));
+    fields
+}
+
+/// Gives each input its number of tokens in `lengths`, and fills the memories. `column` takes a
+/// field's position in `list` and a number, and gives so many values of that field.
+pub fn assemble(
+    interface: &Interface,
+    lengths: &[usize],
+    mut column: impl FnMut(usize, usize) -> Vec<Bits>,
+) -> Tokens {
+    let mut positions = 0..;
+    let mut next = |length| column(positions.next().expect("the range has no end"), length);
+    let inputs = interface.inputs().zip(lengths);
+    let channels = inputs.map(|(port, &length)| values(&port.ty, length, &mut next)).collect();
+    let types = interface.memories.iter().map(|memory| &memory.ty);
+    let memories = types.map(|ty| values(&ty.element, ty.size() as usize, &mut next)).collect();
+    Tokens { channels, memories }
+}
+
+fn values(ty: &Type, length: usize, next: &mut impl FnMut(usize) -> Vec<Bits>) -> Vec<Bits> {
+    if ty.is_integer() {
+        return next(length);
+    }
+    parts(ty).fold(vec![Bits::NONE; length], |high, part| {
+        high.iter().zip(values(part, length, next)).map(|(high, low)| high.concat(&low)).collect()
+    })
+}
+
+fn parts(ty: &Type) -> impl Iterator<Item = &Type> {
+    ty.fields().iter().map(|field| &field.ty).filter(|ty| ty.width() > 0)
+}
