@@ -1,0 +1,128 @@
+//! Counts the faults in emitted RTL that a default `check --rtl` catches on random inputs, beside a
+//! check with 100 times the runs. `docs/testing.md` has the method.
+
+mod mutation;
+mod tokens;
+
+use std::error::Error;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Parser;
+use shakedown::{CheckOptions, Options, Outcome, RunOptions, Source, check, compile};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const DESIGNS: [&str; 11] = [
+    "examples/gcd.mlir",
+    "examples/series.mlir",
+    "examples/kernels/bicg.mlir",
+    "examples/kernels/blur.mlir",
+    "examples/kernels/crc8.mlir",
+    "examples/kernels/fir.mlir",
+    "examples/kernels/histogram.mlir",
+    "examples/kernels/search.mlir",
+    "examples/shaders/dxsa_histogram.mlir",
+    "examples/shaders/saxpy.mlir",
+    "examples/shaders/spirv_table.mlir",
+];
+/// The share of the long check's catch, in percent, below which the benchmark fails.
+const GOAL: usize = 98;
+
+#[derive(Parser)]
+struct Args {
+    /// The designs to mutate
+    #[arg(default_values = DESIGNS)]
+    designs: Vec<PathBuf>,
+    /// The most mutants of one design
+    #[arg(long, default_value_t = 48)]
+    mutants: usize,
+    /// Chooses the mutants
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// How many times the runs of the default check the long one does
+    #[arg(long, default_value_t = 100)]
+    longer: u32,
+    /// Also list the mutants that neither check catches
+    #[arg(long)]
+    survivors: bool,
+    /// Passed by `cargo bench`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Default)]
+struct Score {
+    mutants: usize,
+    by_default: usize,
+    /// Includes those that the default check catches, whose runs are the long one's first.
+    by_long: usize,
+}
+
+fn main() -> Result<ExitCode> {
+    let (args, mut total) = (Args::parse(), Score::default());
+    let row = |name: &str, Score { mutants, by_default, by_long }: &Score| {
+        println!("| {name} | {mutants} | {by_default} | {by_long} |");
+    };
+    println!("| Design | Mutants | Caught by default | Caught by the long check |");
+    println!("|---|--:|--:|--:|");
+    for design in &args.designs {
+        let name = design.display().to_string();
+        let score = measure(design, &args).map_err(|error| format!("{name}: {error}"))?;
+        row(&name, &score);
+        total.mutants += score.mutants;
+        total.by_default += score.by_default;
+        total.by_long += score.by_long;
+    }
+    row("All", &total);
+    let share = 100.0 * total.by_default as f64 / total.by_long as f64;
+    println!("\nThe default check catches {share:.1}% of what the long one does.");
+    Ok(if share >= GOAL as f64 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn measure(design: &Path, args: &Args) -> Result<Score> {
+    let source = Source::new(design.display().to_string(), fs::read_to_string(design)?);
+    let circuit = compile(source, &Options::default())?;
+    let rtl = circuit.systemverilog().to_string();
+    let mutants = mutation::sample(&rtl, args.mutants, &mut fastrand::Rng::with_seed(args.seed));
+
+    // The same folder each time, since its name is part of the key in Verilator's cache.
+    let stem = design.file_stem().ok_or("this is no file")?;
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("mutants").join(stem);
+    fs::create_dir_all(&folder)?;
+    fs::write(folder.join("mutants.sv"), mutation::behind_selector(&rtl, &mutants))?;
+    let run = |mutant: usize, runs: Option<u32>| -> Result<Outcome> {
+        fs::write(folder.join(mutation::SELECTOR_FILE), format!("{mutant:x}\n"))?;
+        let (mut run_options, mut options) = (RunOptions::default(), CheckOptions::default());
+        (run_options.runs, options.rtl) = (runs, Some(folder.join("mutants.sv")));
+        Ok(check(&circuit, &run_options, &options)?)
+    };
+
+    let sound = run(0, None)?;
+    if !sound.passed() {
+        return Err(format!("it fails without a mutant: {}", sound.messages().join("\n")).into());
+    }
+    let mut score = Score { mutants: mutants.len(), ..Score::default() };
+    for (mutant, number) in mutants.iter().zip(1..) {
+        let default = run(number, None)?;
+        if !default.passed() {
+            score.by_default += 1;
+            score.by_long += 1;
+            continue;
+        }
+        let long = run(number, Some(runs_of(&default)? * args.longer))?;
+        if !long.passed() {
+            score.by_long += 1;
+            eprintln!("{}: {mutant} is caught only in run {}", design.display(), runs_of(&long)?);
+        } else if args.survivors {
+            eprintln!("{}: {mutant} survives", design.display());
+        }
+    }
+    Ok(score)
+}
+
+fn runs_of(outcome: &Outcome) -> Result<u32> {
+    let json: serde_json::Value = serde_json::from_str(&outcome.to_json())?;
+    Ok(json["runs"].as_array().ok_or("the outcome lists no runs")?.len() as u32)
+}
