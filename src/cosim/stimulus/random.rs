@@ -137,6 +137,13 @@ impl Search<'_> {
                 if found.iter().any(|limit| limit.interval.is_some()) { SHRINKS } else { 0 };
             sizes.extend((0..=shrinks).map(|times| (tokens, Size::Limited(times))));
         }
+        // Behind a guard such as `i < n`, each field may be free alone, but not all at once.
+        let largest = self.limits.scale.largest_memory;
+        let ends = [0, 1, 2, 4, 6, 8, 12].map(|bits| largest >> bits).into_iter();
+        for end in ends.filter(|&end| end > 256 || end == largest && end > 1) {
+            let interval = Interval::new(0, end - 1);
+            sizes.extend([50, 100].map(|share| (tokens, Size::Small(share, interval))));
+        }
         sizes
             .extend(SMALL_STYLES.map(|(tokens, share, small)| (tokens, Size::Small(share, small))));
         sizes.into_iter().map(|(tokens, size)| Style { tokens, size, lengths }).collect()

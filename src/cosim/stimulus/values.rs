@@ -178,7 +178,7 @@ impl<'a> Values<'a> {
     fn corner(&mut self, width: u32, interval: Option<Interval>) -> Bits {
         let random = &mut *self.random;
         let bits = interval.map_or(width, |interval| interval.bits().clamp(1, width));
-        match (random.u8(..8), interval) {
+        match (random.u8(..9), interval) {
             (0, _) => Bits::zero(width),
             (1, _) => Bits::new(width, 1),
             (2, _) => Bits::ones(width),
@@ -191,6 +191,7 @@ impl<'a> Values<'a> {
                 power.sub(&Bits::new(width, random.u64(..2)))
             }
             (6, _) => Bits::from_i64(width, random.i64(-8..8)),
+            (7, _) => Bits::new(width, random.u64(..=self.scale.largest_memory)),
             _ => Bits::new(width, random.u64(..=u64::from(width) + 1)),
         }
     }

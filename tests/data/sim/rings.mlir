@@ -5,7 +5,7 @@ handshake.func @top(%a: i8, %again: i1, %stay: i1) -> i8 {
   %back, %out = cond_br %stay, %x : i8
   return %out : i8
 }
-// FAILS: more slots
+// FAILS: more slot
 // -----
 // With a buffer of its own, the source has the same deadlock.
 handshake.func @top(%a: i8, %again: i1, %stay: i1) -> i8 {

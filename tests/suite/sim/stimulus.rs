@@ -63,6 +63,18 @@ fn inputs_that_share_a_limit_still_reach_its_top_bit() {
 }
 
 #[test]
+fn an_address_behind_a_guard_spans_its_memory() {
+    let guarded = "func.func @top(%m: memref<4096xi8>, %i: index, %n: index, %x: i8) {
+      %inside = arith.cmpi ult, %i, %n : index
+      scf.if %inside {
+        memref.store %x, %m[%i] : memref<4096xi8>
+      }
+      return
+    }";
+    assert_all_is_exercised(guarded, 4);
+}
+
+#[test]
 fn an_address_in_a_tuple_leaves_the_other_field_its_full_width() {
     let lookup = "handshake.func @top(%in: tuple<i32, i32>, %m: memref<2048xi8>) -> (i8, i32) {
       %at, %tag = unpack %in : tuple<i32, i32>
