@@ -4,7 +4,7 @@
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use slotmap::SecondaryMap;
 
-use crate::graph::{ChannelId, Graph, MemoryPorts, Node, NodeId, Op, Port};
+use crate::graph::{ChannelId, Graph, Node, NodeId, Op, Port};
 
 pub type Unit = NodeIndex;
 /// One use of a channel.
@@ -83,7 +83,7 @@ impl Flow {
             return self.unit(port.node);
         }
         let (node, output) = (&graph[port.node], port.index as usize);
-        let offset = match memory_ports(&node.op) {
+        let offset = match node.op.memory_ports() {
             Some(ports) => output % (ports.loads + ports.stores),
             None => usize::from(matches!(node.op, Op::Load) && output == 0),
         };
@@ -91,25 +91,17 @@ impl Flow {
     }
 }
 
-pub fn memory_ports(op: &Op) -> Option<MemoryPorts> {
-    match op {
-        Op::Memory(memory) => Some(memory.ports),
-        Op::ExtMemory { ports, .. } => Some(*ports),
-        _ => None,
-    }
-}
-
 /// A memory has a unit for each load, then for each store. A load has one for its addresses,
 /// then one for its data.
 fn unit_count(node: &Node) -> usize {
-    match memory_ports(&node.op) {
+    match node.op.memory_ports() {
         Some(ports) => (ports.loads + ports.stores).max(1),
         None => 1 + usize::from(matches!(node.op, Op::Load)),
     }
 }
 
 fn unit_of_input(node: &Node, input: usize) -> usize {
-    match memory_ports(&node.op) {
+    match node.op.memory_ports() {
         Some(ports) if input < 2 * ports.stores => ports.loads + input / 2,
         Some(ports) => input - 2 * ports.stores,
         None => usize::from(matches!(node.op, Op::Load) && input == node.inputs().len() - 2),

@@ -23,7 +23,8 @@ use crate::graph::{Graph, Op};
 pub fn is_kernel(op: &Op) -> bool {
     let Op::Pipeline(unit) = op else { return false };
     let says_done = unit.outputs.iter().any(|output| output.data.is_none());
-    unit.figures.loops.len() > 1 || (unit.outputs.len() > 1 && says_done)
+    unit.stands_for.is_none()
+        && (unit.figures.loops.len() > 1 || (unit.outputs.len() > 1 && says_done))
 }
 
 /// Such a graph is timed already: the scheduler's figures cover its memories and ports too.

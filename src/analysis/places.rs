@@ -77,7 +77,8 @@ fn before_unordered_memory(graph: &Graph, throughput: &Throughput) -> Vec<bool> 
     for &unit in order.iter().rev() {
         let leads_there = match graph[flow.units[unit]].op {
             Op::Memory(_) => is_unordered[flow.units[unit]],
-            Op::Buffer(_) | Op::ExtMemory { .. } => false,
+            Op::Buffer(_) => false,
+            ref op if op.ext_memory().is_some() => false,
             _ => flow.units.edges(unit).any(|link| found[link.id().index()]),
         };
         for link in flow.units.edges_directed(unit, Incoming) {

@@ -8,7 +8,7 @@ use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::cost::{constant, origin};
-use super::flow::{Flow, memory_ports};
+use super::flow::Flow;
 use super::loops::Loops;
 use super::order::topological;
 use crate::base::bits::Bits;
@@ -38,7 +38,7 @@ impl Ranges {
         // A memory's results may be anything, so one visit serves all of its ports.
         let mut visited = SecondaryMap::new();
         order.retain(|&id| {
-            memory_ports(&graph[id].op).is_none() || visited.insert(id, ()).is_none()
+            graph[id].op.memory_ports().is_none() || visited.insert(id, ()).is_none()
         });
         let ranges = Self { known: SecondaryMap::with_capacity(graph.channels().len()) };
         let (growths, bounds) = (SecondaryMap::new(), compared_constants(graph));

@@ -223,7 +223,10 @@ fn pace(op: &Op, callees: &[Passage]) -> (f32, bool) {
 }
 
 fn transits(graph: &Graph, callees: &[Passage], flow: &Flow, loops: &Loops) -> Vec<Transit> {
-    let into = |link| transit(&graph[flow.port(link).node].op, callees);
+    let into = |link| {
+        let port = flow.port(link);
+        transit(&graph[port.node].op, port.index as usize, callees)
+    };
     let mut transits: Vec<Transit> = flow.units.edge_indices().map(into).collect();
     let instances = graph.nodes().filter_map(|(id, node)| match node.op {
         Op::Instance { callee } => Some((id, &callees[callee])),
@@ -251,7 +254,7 @@ fn transits(graph: &Graph, callees: &[Passage], flow: &Flow, loops: &Loops) -> V
 }
 
 /// An op's events are those at its outputs, so what it stores counts towards the links into it.
-fn transit(op: &Op, callees: &[Passage]) -> Transit {
+fn transit(op: &Op, input: usize, callees: &[Passage]) -> Transit {
     let stages = |latency: f32| Transit {
         latency,
         capacity: latency / pace(op, callees).0,
@@ -268,7 +271,12 @@ fn transit(op: &Op, callees: &[Passage]) -> Transit {
                 BufferKind::Pipe => 0.0,
             },
         },
-        Op::Memory(_) | Op::ExtMemory { .. } => stages(1.0),
+        Op::Memory(_) => stages(1.0),
+        Op::ExtMemory { latency, .. } => stages(*latency as f32),
+        // A store to a RAM is done once it is issued.
+        Op::Pipeline(_) if op.ext_memory().is_some_and(|(_, ports)| input < 2 * ports.stores) => {
+            stages(1.0)
+        }
         Op::Pipeline(pipeline) => stages(pipeline.figures.latency as f32),
         _ => Transit::default(),
     }

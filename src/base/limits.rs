@@ -43,6 +43,8 @@ pub const EXTERNAL_MEMORY_ELEMENTS: u64 = 1 << 48;
 pub const MEMORY_LATENCY: u32 = 1024;
 /// Banks of one memory argument.
 pub const MEMORY_BANKS: u32 = 256;
+/// Loads and stores of a graph on one RAM argument, times the sum of its banks and its latency.
+pub const ARBITRATED_ACCESSES: u64 = 1 << 16;
 /// Bits in one tuple or struct.
 pub const TOKEN_WIDTH: u32 = 1 << 20;
 /// Results of one fork.

@@ -25,9 +25,6 @@ pub struct FpgaArgs {
     /// Add the module TOP__wrapper, with AXI4-Stream interfaces for channels
     #[arg(long)]
     axi_stream: bool,
-    /// Add the module TOP__wrapper, with this many one-cycle RAM ports for each memory
-    #[arg(long, value_name = "1|2", value_parser = clap::value_parser!(u8).range(1..=2))]
-    ram_ports: Option<u8>,
     /// Add protocol assertions, which synthesis does not see
     #[arg(long)]
     assertions: bool,
@@ -35,8 +32,8 @@ pub struct FpgaArgs {
 
 impl FpgaArgs {
     pub fn options(&self) -> emit::Options {
-        let Self { assertions, axi_stream, ram_ports, .. } = *self;
-        emit::Options { split: self.split.is_some(), assertions, axi_stream, ram_ports }
+        let Self { assertions, axi_stream, .. } = *self;
+        emit::Options { split: self.split.is_some(), assertions, axi_stream, ..Default::default() }
     }
 
     /// Writes every file or none. The whole design goes to `single`, or else to standard output

@@ -19,6 +19,9 @@ pub struct MemoryArgs {
     /// Spread a RAM over N banks: element a lies in bank a % N
     #[arg(long, value_name = "NAME=N", value_parser = banks)]
     banks: Vec<Choice<u32>>,
+    /// Keep the channels, and add the module TOP__wrapper with this many RAM ports for each memory
+    #[arg(long, value_name = "1|2", value_parser = clap::value_parser!(u8).range(1..=2))]
+    ram_ports: Option<u8>,
 }
 
 /// A value for the memory with this name, or for all.
@@ -74,6 +77,7 @@ fn banks(text: &str) -> Result<Choice<u32>, String> {
 impl MemoryArgs {
     /// Of two values for the same memories, the later wins.
     pub fn apply(&self, options: &mut Options) {
+        options.ram_ports = self.ram_ports;
         self.memory.iter().for_each(|each| each.target(options).kind = Some(each.value));
         self.latency.iter().for_each(|each| each.target(options).latency = Some(each.value));
         self.banks.iter().for_each(|each| each.target(options).banks = Some(each.value));
@@ -83,6 +87,8 @@ impl MemoryArgs {
     pub fn words(&self) -> impl Iterator<Item = String> {
         let kinds = self.memory.iter().map(|each| each.word("memory", each.value.name()));
         let latencies = self.latency.iter().map(|each| each.word("latency", each.value));
-        kinds.chain(latencies).chain(self.banks.iter().map(|each| each.word("banks", each.value)))
+        let banks = self.banks.iter().map(|each| each.word("banks", each.value));
+        let wrapper = self.ram_ports.map(|ports| format!("--ram-ports={ports}"));
+        kinds.chain(latencies).chain(banks).chain(wrapper)
     }
 }

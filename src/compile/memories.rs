@@ -4,7 +4,7 @@ use super::Options;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::memory::MemoryInterface;
 use crate::base::{count, listed};
-use crate::graph::{Function, Param};
+use crate::graph::{Body, Function, Op, Param};
 use crate::interface::Interface;
 
 const LISTED: usize = 24;
@@ -30,14 +30,41 @@ pub fn apply(top: &mut Function, options: &Options) -> Result<(), Diagnostic> {
             latency: chosen.latency.unwrap_or(param.memory.latency),
             banks: chosen.banks.unwrap_or(param.memory.banks),
         };
-        check_banks(param, memory.ty.size())
+        check_wrapper(param, options)
+            .and(check_banks(param, memory.ty.size()))
             .map_err(|(message, help)| Diagnostic::error(top.span, message).with_help(help))?;
     }
+    repeat_latencies(top);
     Ok(())
 }
 
-/// The error is a message and its help.
-fn check_banks(param: &Param, size: u64) -> Result<(), (String, String)> {
+fn repeat_latencies(top: &mut Function) {
+    let Body::Graph(graph) = &mut top.body else { return };
+    for id in Vec::from_iter(graph.nodes().map(|(id, _)| id)) {
+        if let Op::ExtMemory { param, latency, .. } = graph.op_mut(id) {
+            *latency = top.params[*param].memory.latency;
+        }
+    }
+}
+
+/// A message and its help.
+type Refusal = (String, String);
+
+fn check_wrapper(param: &Param, options: &Options) -> Result<(), Refusal> {
+    let (name, MemoryInterface { kind, latency, banks }) = (excerpt(&param.name), param.memory);
+    let conflict = match options.ram_ports {
+        Some(_) if kind.is_ram() => format!("is a {} RAM already", kind.name()),
+        Some(_) if latency > 1 => format!("has a latency of {latency}"),
+        Some(_) if banks > 1 => format!("has {banks} banks"),
+        _ => return Ok(()),
+    };
+    let message = format!(
+        "--ram-ports puts channels on one RAM that answers in one cycle, but `{name}` {conflict}"
+    );
+    Err((message, "leave out --ram-ports: --memory gives the module itself RAM ports".into()))
+}
+
+fn check_banks(param: &Param, size: u64) -> Result<(), Refusal> {
     let (name, MemoryInterface { kind, banks, .. }) = (excerpt(&param.name), param.memory);
     if banks > 1 && !kind.is_ram() {
         let message = format!("`{name}` has channels, and only a RAM has banks");

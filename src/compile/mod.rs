@@ -18,6 +18,7 @@ use crate::base::error::Error;
 use crate::emit::{self, Rtl};
 use crate::frontend::{self, Program};
 use crate::graph::Design;
+use crate::interface::Interface;
 use crate::passes::{BufferStrategy, Context};
 use steps::{Compiler, Step};
 
@@ -27,7 +28,7 @@ const OPTIMIZING_AUTO: &[&str] =
     &["selection-to-select", "raise", "lower-kernels", "canonicalize", "narrow", "fuse"];
 const OPTIMIZING_PLAIN: &[&str] = &["selection-to-select", "lower-kernels", "canonicalize"];
 /// What the model and the emitter rely on.
-const REQUIRED: &[&str] = &["lower-tuples", "materialize", "insert-buffers"];
+const REQUIRED: &[&str] = &["arbitrate-rams", "lower-tuples", "materialize", "insert-buffers"];
 
 /// A compiled design: ready to be printed, simulated or checked.
 #[derive(Debug)]
@@ -88,7 +89,18 @@ impl Circuit {
     }
 
     pub(crate) fn rtl(&self, options: &emit::Options) -> Rtl {
-        emit::emit(&self.design, self.top, &self.source, options)
+        let options = emit::Options { ram_ports: self.options.ram_ports, ..options.clone() };
+        emit::emit(&self.design, self.top, &self.source, &options)
+    }
+
+    /// The ports at which the circuit runs: those of the wrapper if it has RAM ports.
+    pub(crate) fn interface(&self) -> Interface {
+        let own = Interface::of(&self.design.functions[self.top]);
+        let rtl = self.options.ram_ports.map(|_| self.rtl(&emit::Options::default()));
+        match rtl.and_then(|rtl| rtl.manifest.wrapper) {
+            Some(wrapper) => own.wrapped(&wrapper.module, wrapper.ram_prefixes()),
+            None => own,
+        }
     }
 
     /// The program before any pass, with the top at the same position. It is read again rather

@@ -26,6 +26,9 @@ pub struct Options {
     pub memory: MemoryOptions,
     /// For the memory arguments with these names. What they choose wins over `memory`.
     pub memories: BTreeMap<String, MemoryOptions>,
+    /// Adds the module `TOP__wrapper`, in which every memory has so many RAM ports, 1 or 2, in place
+    /// of its channels. Runs are then of that module.
+    pub ram_ports: Option<u8>,
     /// Passes to run in place of the optimizing ones. Those that every circuit needs still follow.
     pub passes: Option<Vec<String>>,
 }
@@ -52,6 +55,7 @@ impl Default for Options {
             index_width: INDEX_WIDTH,
             memory: MemoryOptions::default(),
             memories: BTreeMap::new(),
+            ram_ports: None,
             passes: None,
         }
     }
@@ -78,10 +82,15 @@ impl Options {
                 return wrong(format!("a memory's banks must be from 1 to {MEMORY_BANKS}"));
             }
         }
+        if self.ram_ports.is_some_and(|ports| !matches!(ports, 1 | 2)) {
+            return wrong("the wrapper has 1 or 2 RAM ports".into());
+        }
         Ok(())
     }
 
     pub(crate) fn chooses_memories(&self) -> bool {
-        self.memory != MemoryOptions::default() || !self.memories.is_empty()
+        self.memory != MemoryOptions::default()
+            || !self.memories.is_empty()
+            || self.ram_ports.is_some()
     }
 }

@@ -43,7 +43,7 @@ impl<'c> Bench<'c> {
     pub fn new(circuit: &'c Circuit, options: &RunOptions) -> Result<Self, Error> {
         options.validate()?;
         let function = &circuit.design.functions[circuit.top];
-        let interface = Interface::of(function);
+        let interface = circuit.interface();
         let refuse = |error| Error::refused(&circuit.source, &[error]);
         if interface.memories.iter().map(|memory| memory.ty.words()).fold(0, u64::saturating_add)
             > SIMULATED_WORDS
@@ -113,7 +113,11 @@ impl<'c> Bench<'c> {
     pub(super) fn plan<'a>(&'a self, case: &'a Case, conditions: Conditions) -> Plan<'a> {
         let (wanted, room) = case.wanted_and_room();
         let stores_may_follow = !self.is_kernel()
-            && self.interface.memories.iter().any(|memory| !memory.stores.is_empty());
+            && self
+                .interface
+                .memories
+                .iter()
+                .any(|memory| !memory.stores.is_empty() || !memory.rams.is_empty());
         let patience = match (stores_may_follow, &case.due().stop) {
             (_, Some(Stop::Unfinished(_))) => BLIND_PATIENCE,
             (true, _) => PATIENCE_FOR_STORES,

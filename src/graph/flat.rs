@@ -199,19 +199,15 @@ impl FlatNode<'_> {
             inputs: inputs.into(),
             outputs: outputs.into(),
         };
-        let ports = match self.op {
-            Op::Memory(memory) => memory.ports,
-            Op::ExtMemory { ports, .. } => *ports,
-            Op::Load => {
-                let reply = self.inputs.len() - 2;
-                let inputs = (0..reply).chain([reply + 1]).collect();
-                let addresses = Part { inputs, outputs: (1..self.outputs.len()).collect() };
-                return vec![part(&[reply], &[0]), addresses];
-            }
-            _ => {
-                let (inputs, outputs) = (0..self.inputs.len(), 0..self.outputs.len());
-                return vec![Part { inputs: inputs.collect(), outputs: outputs.collect() }];
-            }
+        if let Op::Load = self.op {
+            let reply = self.inputs.len() - 2;
+            let inputs = (0..reply).chain([reply + 1]).collect();
+            let addresses = Part { inputs, outputs: (1..self.outputs.len()).collect() };
+            return vec![part(&[reply], &[0]), addresses];
+        }
+        let Some(ports) = self.op.memory_ports() else {
+            let (inputs, outputs) = (0..self.inputs.len(), 0..self.outputs.len());
+            return vec![Part { inputs: inputs.collect(), outputs: outputs.collect() }];
         };
         let load = |i| part(&[ports.load_address(i)], &[ports.load_data(i), ports.load_done(i)]);
         let store =

@@ -53,7 +53,8 @@ pub enum Op {
     /// Laid out as `MemoryPorts` says.
     Memory(Box<Memory>),
     /// Laid out as `MemoryPorts` says; the memory is the function's parameter at `param`.
-    ExtMemory { param: usize, ports: MemoryPorts },
+    /// `latency` repeats the parameter's, for the analyses that see only a graph.
+    ExtMemory { param: usize, ports: MemoryPorts, latency: u32 },
     /// The callee's parameters -> its outputs. `callee` is a position in `Design::functions`.
     Instance { callee: usize },
     /// The pipeline's inputs -> its outputs.
@@ -61,9 +62,26 @@ pub enum Op {
 }
 
 impl Op {
+    /// The parameter and the ports of an `ExtMemory`, or of a pipeline that stands for one.
+    pub fn ext_memory(&self) -> Option<(usize, MemoryPorts)> {
+        match self {
+            Self::ExtMemory { param, ports, .. } => Some((*param, *ports)),
+            Self::Pipeline(pipeline) => pipeline.stands_for,
+            _ => None,
+        }
+    }
+
+    /// Of a memory inside the design or outside it.
+    pub fn memory_ports(&self) -> Option<MemoryPorts> {
+        match self {
+            Self::Memory(memory) => Some(memory.ports),
+            _ => self.ext_memory().map(|(_, ports)| ports),
+        }
+    }
+
     /// Whether the node uses a memory argument.
     pub fn reaches_memory_argument(&self) -> bool {
-        matches!(self, Self::ExtMemory { .. })
+        self.ext_memory().is_some()
             || matches!(self, Self::Pipeline(pipeline) if pipeline.arguments().next().is_some())
     }
 
@@ -98,6 +116,7 @@ impl Op {
             Self::Memory(_) => "memory",
             Self::ExtMemory { .. } => "extmemory",
             Self::Instance { .. } => "instance",
+            Self::Pipeline(pipeline) if pipeline.stands_for.is_some() => "extmemory",
             Self::Pipeline(_) => "pipeline",
         }
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::MemoryPorts;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
 use crate::base::operator::Operator;
@@ -26,6 +27,8 @@ pub struct Pipeline {
     pub ready: Vec<SignalId>,
     pub outputs: Vec<PipelineOutput>,
     pub rams: Vec<Ram>,
+    /// Set if the unit stands for an `ExtMemory` node, with its parameter and its ports.
+    pub stands_for: Option<(usize, MemoryPorts)>,
     pub figures: Figures,
 }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use crate::base::Name;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
-use crate::base::memory::MemoryInterface;
+use crate::base::memory::{MemoryInterface, MemoryKind};
 use crate::base::types::{MemoryType, Type};
 use crate::graph::{Function, MemoryPorts, Op, ParamKind};
 use names::Scope;
@@ -178,6 +178,24 @@ impl Interface {
         Self { module, channels, memories, rams, renames }
     }
 
+    /// The ports of the wrapper `module`, in which each memory has RAM ports with these prefixes in
+    /// place of its channels.
+    pub fn wrapped<'a>(
+        mut self,
+        module: &str,
+        prefixes: impl Iterator<Item = &'a [String]>,
+    ) -> Self {
+        self.channels.retain(|channel| channel.memory().is_none());
+        for (position, (memory, prefixes)) in self.memories.iter_mut().zip(prefixes).enumerate() {
+            (memory.loads, memory.stores) = Default::default();
+            memory.rams = self.rams.len()..self.rams.len() + prefixes.len();
+            let two = MemoryInterface { kind: MemoryKind::Dual, ..memory.interface };
+            let pins = RamPins::all(position, &memory.ty, two).into_iter().zip(prefixes);
+            self.rams.extend(pins.map(|(pins, prefix)| RamPins { prefix: prefix.clone(), ..pins }));
+        }
+        Self { module: module.into(), ..self }
+    }
+
     /// The memory that is the function's parameter at this position.
     pub fn memory_of(&self, param: usize) -> &MemoryPort {
         &self.memories[self.memories.partition_point(|memory| memory.param < param)]
@@ -227,7 +245,7 @@ fn module_scope(module: &str) -> Scope {
 fn groups(function: &Function) -> (Vec<Group>, Vec<MemoryPort>) {
     let mut ports = vec![MemoryPorts::default(); function.params.len()];
     for (_, node) in function.graph().into_iter().flat_map(|graph| graph.nodes()) {
-        if let Op::ExtMemory { param, ports: found } = node.op {
+        if let Op::ExtMemory { param, ports: found, .. } = node.op {
             ports[param] = found;
         }
     }

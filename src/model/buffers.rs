@@ -64,7 +64,7 @@ impl Cells {
     }
 
     /// Returns the number of tokens.
-    fn queue(&mut self, buffer: &Buffer, input: Wires, out: Wires) -> Net {
+    pub fn queue(&mut self, buffer: &Buffer, input: Wires, out: Wires) -> Net {
         let (slots, initial) = (u64::from(buffer.slots), buffer.initial.len() as u64);
         let width = bits_to_count(slots + 1);
         let [head, tail, count] =

@@ -129,7 +129,7 @@ impl Cells {
                 self.sync(ins, outs, &data(&[&[*value], addresses].concat()));
             }
             Op::Memory(memory) => self.memory(position, memory, ins, outs),
-            Op::ExtMemory { param, ports } => {
+            Op::ExtMemory { param, ports, .. } => {
                 let memory = interface.memory_of(*param);
                 self.outside_memory(flat, position, memory, *ports, ins, outs);
             }
@@ -297,6 +297,9 @@ impl Cells {
             Driver::OutputReady(output) => outs[output].ready,
             _ => unreachable!("no other driver reads a channel"),
         });
+        if let Some((param, ports)) = pipeline.stands_for {
+            self.check_addresses(node, ports, ins, interface.memory_of(param).ty.size());
+        }
         self.pipeline_rams(pipeline, interface, &net);
         self.pipelines.insert(node, net(SignalId::new(0)));
         for (input, &ready) in ins.iter().zip(&pipeline.ready) {

@@ -5,7 +5,7 @@ use super::netlist::{Net, Write};
 use crate::base::bits::Bits;
 use crate::graph::flat::{End, Flat};
 use crate::graph::{Memory, MemoryPorts, Op};
-use crate::interface::MemoryPort;
+use crate::interface::{Access, MemoryPort};
 
 impl Cells {
     pub fn memory(&mut self, node: usize, memory: &Memory, ins: &[Wires], outs: &[Wires]) {
@@ -66,10 +66,16 @@ impl Cells {
     ) {
         self.check_addresses(node, ports, ins, memory.ty.size());
         let none = self.net.constant(Bits::NONE);
-        for (load, access) in memory.loads.iter().enumerate() {
-            let (address, reply) = (ins[ports.load_address(load)], self.ports[access.reply]);
+        let at_ports = |access: &Access| (self.ports[access.request], self.ports[access.reply]);
+        let channels: Vec<(Wires, Wires)> = match memory.rams.is_empty() {
+            true => memory.loads.iter().chain(&memory.stores).map(at_ports).collect(),
+            false => self.wrapper(memory, ports),
+        };
+        let (loads, stores) = channels.split_at(ports.loads);
+        for (load, &(request, reply)) in loads.iter().enumerate() {
+            let address = ins[ports.load_address(load)];
             let short = self.net.resize(address.data, memory.ty.address_width());
-            self.wire(Wires { data: short, ..address }, self.ports[access.request]);
+            self.wire(Wires { data: short, ..address }, request);
             let (data, done) = (outs[ports.load_data(load)], outs[ports.load_done(load)]);
             if let Op::Sink = flat.consumer(flat.nodes[node].outputs[ports.load_done(load)]).op {
                 self.wire(reply, data);
@@ -79,16 +85,16 @@ impl Cells {
                 self.sync(&[reply], &[data, done], &[reply.data, none]);
             }
         }
-        for (store, access) in memory.stores.iter().enumerate() {
+        for (store, &(request, reply)) in stores.iter().enumerate() {
             let (data, address) = (ins[ports.store_data(store)], ins[ports.store_address(store)]);
             let short = self.net.resize(address.data, memory.ty.address_width());
-            let request = self.net.concat(&[short, data.data]);
-            self.sync(&[data, address], &[self.ports[access.request]], &[request]);
-            self.wire(self.ports[access.reply], outs[ports.store_done(store)]);
+            let fields = self.net.concat(&[short, data.data]);
+            self.sync(&[data, address], &[request], &[fields]);
+            self.wire(reply, outs[ports.store_done(store)]);
         }
     }
 
-    fn check_addresses(&mut self, node: usize, ports: MemoryPorts, ins: &[Wires], size: u64) {
+    pub fn check_addresses(&mut self, node: usize, ports: MemoryPorts, ins: &[Wires], size: u64) {
         let loads = (0..ports.loads).map(|load| ports.load_address(load));
         for index in loads.chain((0..ports.stores).map(|store| ports.store_address(store))) {
             self.check_range(End { node, index }, ins[index], size);

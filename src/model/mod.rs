@@ -19,6 +19,7 @@ mod rams;
 #[cfg(test)]
 mod tests;
 mod words;
+mod wrapper;
 
 use rustc_hash::FxHashMap;
 

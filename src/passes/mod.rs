@@ -1,5 +1,6 @@
 //! Rewrites of a design that keep every token, and the table that names them.
 
+mod arbitrate_rams;
 mod canonicalize;
 mod dematerialize;
 mod fuse;
@@ -42,6 +43,11 @@ pub const PASSES: &[Pass] = &[
         name: "fuse",
         help: "Turn groups of arithmetic into static pipelines with one handshake",
         run: fuse::run,
+    },
+    Pass {
+        name: "arbitrate-rams",
+        help: "Share the ports of each RAM argument among a graph's loads and stores",
+        run: arbitrate_rams::run,
     },
     Pass {
         name: "lower-tuples",

@@ -130,12 +130,11 @@ impl<'p> Network<'p> {
     fn add(&mut self, node: usize, positions: &[usize]) -> Result<(), Diagnostic> {
         let parts = self.flat.nodes[node].parts();
         let ports = self.processes.len()..self.processes.len() + parts.len();
-        match self.flat.nodes[node].op {
-            Op::Memory(memory) => {
-                self.memories.push(Memory { ty: &memory.ty, contents: &memory.contents, ports });
-            }
-            Op::ExtMemory { param, .. } => self.memories[positions[*param]].ports = ports,
-            _ => {}
+        let op = self.flat.nodes[node].op;
+        if let Op::Memory(memory) = op {
+            self.memories.push(Memory { ty: &memory.ty, contents: &memory.contents, ports });
+        } else if let Some((param, _)) = op.ext_memory() {
+            self.memories[positions[param]].ports = ports;
         }
         for Part { inputs, outputs } in parts {
             let action =
@@ -201,7 +200,10 @@ impl<'p> Network<'p> {
             Op::Sink => Action::Sink,
             Op::Memory(_) => port(self.memories.len() - 1),
             Op::ExtMemory { param, .. } => port(positions[*param]),
-            Op::Pipeline(pipeline) => Action::Unit(pipeline),
+            Op::Pipeline(pipeline) => match pipeline.stands_for {
+                Some((param, _)) => port(positions[param]),
+                None => Action::Unit(pipeline),
+            },
             Op::Instance { callee } => {
                 let function = &self.program.design.functions[*callee];
                 if !matches!(function.body, Body::Kernel) {

@@ -8,6 +8,7 @@ use crate::graph::pipeline::Pipeline;
 use crate::nest::{LoopId, Nest, passes};
 use crate::target::Target;
 use stages::Schedule;
+pub use stages::netlist::Netlist;
 
 /// The periods tried without a target, as multiples of the shortest, the longest first.
 const PERIODS: [f32; 10] = [9.0, 6.0, 4.0, 3.0, 2.3, 1.85, 1.55, 1.35, 1.17, 1.0];

@@ -6,7 +6,6 @@ use std::rc::Rc;
 
 use slotmap::SecondaryMap;
 
-use crate::analysis::flow::memory_ports;
 use crate::graph::{ChannelId, Graph, Op};
 
 /// A channel with more origins than this stands for itself, which keeps the analysis linear.
@@ -110,7 +109,7 @@ pub fn operands(graph: &Graph, channel: ChannelId) -> Option<Operands<'_>> {
         Op::Load if output == 0 => Some(&inputs[inputs.len() - 2..][..1]),
         Op::Load => return Some(Operands(&inputs[..inputs.len() - 2], inputs.last().copied())),
         Op::Memory(_) | Op::ExtMemory { .. } => {
-            let ports = memory_ports(&node.op).filter(|ports| ports.stores == 0)?;
+            let ports = node.op.memory_ports().filter(|ports| ports.stores == 0)?;
             Some(&inputs[output % ports.loads..][..1])
         }
         Op::Input(_)

@@ -81,7 +81,9 @@ fn address_gaps(memory: &MemoryPort, toggles: &AddressToggles) -> impl Iterator<
         ("loads from", memory.loads.is_empty(), toggles.loads),
         ("stores to", memory.stores.is_empty(), toggles.stores),
     ];
-    directions.into_iter().filter_map(move |(direction, has_none, toggles)| {
+    directions.into_iter().filter_map(move |(direction, has_no_channel, toggles)| {
+        // A RAM has its ports whether or not the circuit uses them that way.
+        let has_none = has_no_channel && toggles == Toggles::default();
         let stuck: Vec<u32> = (0..width).filter(|&bit| !toggles.has_toggled(bit)).collect();
         (!has_none && !stuck.is_empty()).then(|| {
             let (bits, name) = (listed_bits(&stuck), excerpt(&memory.name));

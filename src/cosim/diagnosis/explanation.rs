@@ -68,7 +68,7 @@ fn as_written(circuit: &Circuit, interface: &Interface) -> Option<Circuit> {
     let options =
         Options { buffers, passes: Some(vec!["lower-kernels".into()]), ..circuit.options.clone() };
     let plain = compile::compile(circuit.source.clone(), &options).ok()?;
-    let ports = Interface::of(&plain.design.functions[plain.top]).channels;
+    let ports = plain.interface().channels;
     ports
         .iter()
         .map(|port| port.role)

@@ -70,15 +70,11 @@ impl Inside {
         let (mut outputs, mut stores) =
             (vec![0; trace.record.arrivals.len()], FxHashMap::default());
         for node in &model.flat().nodes {
-            match *node.op {
-                Op::Output(output) => outputs[output] = node.inputs[0],
-                Op::ExtMemory { param, ports } => {
-                    stores.insert(
-                        param,
-                        (0..ports.stores).map(|i| node.inputs[ports.store_address(i)]).collect(),
-                    );
-                }
-                _ => {}
+            if let Op::Output(output) = *node.op {
+                outputs[output] = node.inputs[0];
+            } else if let Some((param, ports)) = node.op.ext_memory() {
+                let addresses = (0..ports.stores).map(|i| node.inputs[ports.store_address(i)]);
+                stores.insert(param, addresses.collect());
             }
         }
         Self { waits, outputs, stores }

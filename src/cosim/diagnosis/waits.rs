@@ -60,7 +60,7 @@ impl Waits {
         let waiter = |(op, inputs, outputs): &(&Op, _, _)| {
             let (inputs, outputs): (&[usize], &[usize]) =
                 (AsRef::as_ref(inputs), AsRef::as_ref(outputs));
-            let is_pipeline = matches!(op, Op::Pipeline(_));
+            let is_pipeline = matches!(op, Op::Pipeline(_)) && op.ext_memory().is_none();
             let is_moving = inputs.iter().chain(outputs).any(|&channel| moving[channel])
                 || is_pipeline && !is_still;
             let (channels, is_blocked) =

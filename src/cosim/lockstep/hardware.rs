@@ -4,7 +4,7 @@ use super::protocol::{Monitor, has_unguarded_lazy_fork};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::compile::Circuit;
 use crate::cosim::running::device::{Device, Fault};
-use crate::interface::{ChannelPort, Interface};
+use crate::interface::{ChannelPort, Interface, RamPins};
 use crate::model::{Model, Pin};
 use crate::verilator::{Bench, Library, Simulator, Slot};
 
@@ -29,8 +29,19 @@ pub struct Port {
     wires: Wires,
 }
 
-/// Connects every channel of the interface to the bench.
-pub fn connect(bench: &mut Bench, interface: &Interface) -> Vec<Port> {
+/// One of the `RAM_PINS` pins of a RAM port: its signals' names and places. Read data has no flag.
+pub struct RamPin {
+    pub flag: Option<(String, Slot)>,
+    pub data: (String, Slot),
+}
+
+pub struct Ports {
+    pub channels: Vec<Port>,
+    pub rams: Vec<RamPin>,
+}
+
+/// Connects every signal of the interface to the bench.
+pub fn connect(bench: &mut Bench, interface: &Interface) -> Ports {
     let connect_one = |channel: &ChannelPort| {
         let enters = channel.is_input();
         let mut pin = |name: &str, width, driven| match driven {
@@ -44,12 +55,25 @@ pub fn connect(bench: &mut Bench, interface: &Interface) -> Vec<Port> {
         };
         Port { name: channel.name.clone(), enters, wires }
     };
-    interface.channels.iter().map(connect_one).collect()
+    let channels = interface.channels.iter().map(connect_one).collect();
+    let connect_ram = |pins: &RamPins| {
+        let [enable, writes, address, written, read] = pins.signals().map(|signal| {
+            let slot = match signal.is_input {
+                true => bench.input(&signal.name, signal.width),
+                false => bench.output(&signal.name, signal.width),
+            };
+            (signal.name, slot)
+        });
+        [(Some(enable), address), (Some(writes), written), (None, read)]
+            .map(|(flag, data)| RamPin { flag, data })
+    };
+    Ports { channels, rams: interface.rams.iter().flat_map(connect_ram).collect() }
 }
 
 pub struct Hardware<'a> {
     library: &'a Library,
     pub ports: Vec<Port>,
+    pub rams: Vec<RamPin>,
     /// The place of the function that has these ports.
     pub span: Span,
     /// Absent until the first reset.
@@ -63,11 +87,12 @@ pub struct Hardware<'a> {
 }
 
 impl<'a> Hardware<'a> {
-    pub fn new(library: &'a Library, ports: Vec<Port>, circuit: &Circuit) -> Self {
+    pub fn new(library: &'a Library, ports: Ports, circuit: &Circuit) -> Self {
+        let Ports { channels: ports, rams } = ports;
         let span = circuit.design.functions[circuit.top].span;
         let monitor = (!has_unguarded_lazy_fork(circuit)).then(|| Monitor::new(ports.len()));
         let noise = fastrand::Rng::with_seed(0);
-        Self { library, ports, span, simulator: None, noise, pins: Vec::new(), monitor }
+        Self { library, ports, rams, span, simulator: None, noise, pins: Vec::new(), monitor }
     }
 
     /// A channel in the cycle that was settled last.
@@ -128,7 +153,17 @@ impl Device for Hardware<'_> {
                 false => simulator.scramble(wires.data, &mut self.noise),
             }
         }
+        for (ram, pin) in self.rams.iter().zip(&pins[self.ports.len()..]) {
+            if ram.flag.is_none() {
+                simulator.set(ram.data.1, &pin.data);
+            }
+        }
         simulator.settle().map_err(stopped)?;
+        for (ram, pin) in self.rams.iter().zip(&mut pins[self.ports.len()..]) {
+            if let Some((_, flag)) = ram.flag {
+                (pin.valid, pin.data) = (simulator.flag(flag), simulator.get(ram.data.1));
+            }
+        }
         for (Port { enters, wires, .. }, pin) in self.ports.iter().zip(&mut *pins) {
             if *enters {
                 pin.ready = simulator.flag(wires.ready);

@@ -14,7 +14,9 @@ use crate::verilator::Bench;
 pub fn probe(bench: &mut Bench, flat: &Flat, rtl: &Rtl) -> Vec<Wires> {
     let prefix = |scope| -> String {
         let instances = flat.path(scope).into_iter();
-        instances.flat_map(|(function, node)| [rtl.instance(function, node), "."]).collect()
+        let core = rtl.manifest.wrapper.iter().map(|wrapper| &*wrapper.instance);
+        let names = core.chain(instances.map(|(function, node)| rtl.instance(function, node)));
+        names.flat_map(|name| [name, "."]).collect()
     };
     let prefixes: Vec<String> = (0..flat.scopes.len()).map(prefix).collect();
     let probe_one = |channel: &FlatChannel| {
@@ -142,6 +144,23 @@ impl<'a> Pair<'a> {
             Err(mismatch(self.hardware.span, message))
         })
     }
+
+    fn compare_rams(&self, pins: &[Pin]) -> Result<(), Fault> {
+        let pins = pins.iter().zip(self.hardware.pins()).skip(self.hardware.ports.len());
+        self.hardware.rams.iter().zip(pins).try_for_each(|(ram, (ours, theirs))| {
+            let (name, [ours, theirs]) = match (difference(ours, theirs), &ram.flag) {
+                (Some(Signal::Valid), Some((flag, _))) => {
+                    (flag, [ours, theirs].map(|pin| u8::from(pin.valid).to_string()))
+                }
+                (Some(_), _) => (&ram.data.0, [ours, theirs].map(|pin| shown(&pin.data))),
+                (None, _) => return Ok(()),
+            };
+            let message = format!(
+                "mismatch on the port `{name}`: it is {ours} in the model and {theirs} in Verilator"
+            );
+            Err(mismatch(self.hardware.span, message))
+        })
+    }
 }
 
 impl Device for Pair<'_> {
@@ -157,7 +176,8 @@ impl Device for Pair<'_> {
         self.sampled.extend(self.probes.iter().map(|&wires| self.hardware.read(wires)));
         self.model.settle(pins).map_err(Fault::Range)?;
         self.compare_channels()?;
-        self.compare_ports(pins)
+        self.compare_ports(pins)?;
+        self.compare_rams(pins)
     }
 
     fn clock(&mut self) -> Result<(), Fault> {

@@ -10,8 +10,9 @@ use crate::cosim::bench::Bench;
 use crate::cosim::outcome::Outcome;
 use crate::cosim::running::device::Device;
 use crate::graph::flat::Flat;
+use crate::interface::RamPins;
 use crate::interface::names::{Scope, spell};
-use crate::model::Pin;
+use crate::model::{Pin, RAM_PINS};
 
 /// Only the end of a longer run is written.
 const MOST_CYCLES: u64 = 100_000;
@@ -26,8 +27,9 @@ enum Origin {
 
 struct Wave {
     origin: Origin,
-    valid: IdCode,
-    ready: IdCode,
+    /// A RAM port has no ready, and its read data no valid.
+    valid: Option<IdCode>,
+    ready: Option<IdCode>,
     /// The whole payload and each field in it: its code, lowest bit and width.
     slices: Vec<(IdCode, u32, u32)>,
     /// Valid, ready, and the data while valid.
@@ -65,6 +67,10 @@ impl Waves {
         for (position, port) in bench.interface.channels.iter().enumerate() {
             self.declare_channel(&port.name, &port.ty, Origin::Port(position))?;
         }
+        let first_pins = (bench.interface.channels.len()..).step_by(RAM_PINS);
+        for (first, pins) in first_pins.zip(&bench.interface.rams) {
+            self.declare_ram(pins, first)?;
+        }
         if let Some(flat) = device.model().map(|model| model.flat()) {
             self.declare_inside("model", flat, Origin::Model)?;
             if !flat.channels.is_empty() && device.probe(0).is_some() {
@@ -74,6 +80,23 @@ impl Waves {
         self.writer.upscope()?;
         self.writer.enddefinitions()?;
         Ok(clock)
+    }
+
+    fn declare_ram(&mut self, pins: &RamPins, first: usize) -> io::Result<()> {
+        let [enable, writes, address, written, read] = pins.signals();
+        let pairs = [(Some(enable), address), (Some(writes), written), (None, read)];
+        for (pin, (flag, data)) in (first..).zip(pairs) {
+            let valid = flag.map(|flag| self.writer.add_wire(1, &flag.name)).transpose()?;
+            let slices = vec![(self.writer.add_wire(data.width, &data.name)?, 0, data.width)];
+            self.waves.push(Wave {
+                origin: Origin::Port(pin),
+                valid,
+                ready: None,
+                slices,
+                last: None,
+            });
+        }
+        Ok(())
     }
 
     fn declare_inside(
@@ -124,7 +147,13 @@ impl Waves {
                 }));
             }
         }
-        self.waves.push(Wave { origin, valid, ready, slices, last: None });
+        self.waves.push(Wave {
+            origin,
+            valid: Some(valid),
+            ready: Some(ready),
+            slices,
+            last: None,
+        });
         Ok(())
     }
 
@@ -153,11 +182,15 @@ impl Waves {
 impl Wave {
     fn write_changes(&mut self, writer: &mut Writer<Vec<u8>>, pin: Pin) -> io::Result<()> {
         let (last, data) = (self.last.take(), pin.valid.then_some(pin.data));
-        if last.as_ref().is_none_or(|last| last.0 != pin.valid) {
-            writer.change_scalar(self.valid, pin.valid)?;
+        if let Some(valid) = self.valid
+            && last.as_ref().is_none_or(|last| last.0 != pin.valid)
+        {
+            writer.change_scalar(valid, pin.valid)?;
         }
-        if last.as_ref().is_none_or(|last| last.1 != pin.ready) {
-            writer.change_scalar(self.ready, pin.ready)?;
+        if let Some(ready) = self.ready
+            && last.as_ref().is_none_or(|last| last.1 != pin.ready)
+        {
+            writer.change_scalar(ready, pin.ready)?;
         }
         for &(code, low, width) in
             self.slices.iter().filter(|_| last.as_ref().is_none_or(|last| last.2 != data))

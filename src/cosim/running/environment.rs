@@ -2,6 +2,8 @@
 //!
 //! Everything that it drives is registered, and in cycle 0 nothing is valid or ready.
 
+use super::device::Fault;
+use super::rams::Rams;
 use super::toggles::AddressToggles;
 use crate::base::bits::{Bits, word_mask};
 use crate::base::diagnostic::Diagnostic;
@@ -10,9 +12,6 @@ use crate::graph::flat::address_fault;
 use crate::interface::{Access, Interface, Role};
 use crate::model::Pin;
 use crate::reference::Tokens;
-
-/// The requests that a memory port takes before the first reply has left.
-const OUTSTANDING: usize = 2;
 
 pub struct Environment<'a> {
     interface: &'a Interface,
@@ -24,6 +23,7 @@ pub struct Environment<'a> {
     outputs: Vec<Output>,
     /// Loads first: in one cycle they see memory as it was.
     ports: Vec<Port>,
+    rams: Rams<'a>,
     record: Record,
 }
 
@@ -85,8 +85,12 @@ struct Port {
     /// The width of the data below a store's address.
     stored: Option<u32>,
     pins: Access,
-    /// A ring. Each entry is a request until it has been served, and then the reply.
-    entries: [Bits; OUTSTANDING],
+    /// The cycles from a request to its reply without stalls. The port takes one request more than
+    /// that before the first reply has left.
+    latency: usize,
+    /// A ring, whose length is a power of two. Each entry is a request until it has been served,
+    /// and then the reply. With it is the first cycle at whose end the reply may be raised.
+    entries: Vec<(Bits, u64)>,
     /// How many requests have come, been served, and had their reply taken.
     requested: usize,
     served: usize,
@@ -110,11 +114,13 @@ impl<'a> Environment<'a> {
         let outputs: Vec<_> = outputs.zip(room).map(|(pin, &room)| Output { pin, room }).collect();
         let mut ports = Vec::new();
         for (memory, definition) in interface.memories.iter().enumerate() {
+            let latency = definition.interface.latency as usize;
             let port = |stored, pins| Port {
                 memory,
                 stored,
                 pins,
-                entries: [Bits::NONE; OUTSTANDING],
+                latency,
+                entries: vec![(Bits::NONE, 0); (latency + 1).next_power_of_two()],
                 requested: 0,
                 answered: 0,
                 served: 0,
@@ -143,9 +149,10 @@ impl<'a> Environment<'a> {
             never: conditions.stall == 0 && !conditions.pauses,
             random: fastrand::Rng::with_seed(!conditions.seed),
         };
-        let pins = interface.channels.iter().map(|port| Pin::idle(port.ty.width())).collect();
+        let mut pins = interface.channels.iter().map(|port| Pin::idle(port.ty.width())).collect();
+        let rams = Rams::new(interface, &mut pins, conditions.seed);
         let held = vec![false; if conditions.pauses { interface.channels.len() } else { 0 }];
-        Self { interface, stalls, pins, held, inputs, outputs, ports, record }
+        Self { interface, stalls, pins, held, inputs, outputs, ports, rams, record }
     }
 
     /// The cycle of each output token so far.
@@ -164,7 +171,7 @@ impl<'a> Environment<'a> {
 
     /// Samples the settled pins at the edge that ends `cycle`, and drives them for the next.
     #[inline]
-    pub fn edge(&mut self, cycle: u64) -> Result<Traffic, Diagnostic> {
+    pub fn edge(&mut self, cycle: u64) -> Result<Traffic, Fault> {
         let traffic = match self.stalls.never {
             true => self.edge_with(cycle, |_| false),
             false => {
@@ -175,7 +182,11 @@ impl<'a> Environment<'a> {
                 traffic
             }
         };
-        traffic.map_err(|stray| self.fault(&stray))
+        let traffic = traffic.map_err(|stray| Fault::Range(self.fault(&stray)))?;
+        if self.rams.is_empty() {
+            return Ok(traffic);
+        }
+        Ok(traffic.max(self.rams.edge(&mut self.pins, &mut self.record, cycle)?))
     }
 
     #[inline(never)]
@@ -255,10 +266,14 @@ impl Input<'_> {
 
 impl Port {
     fn has_room(&self) -> bool {
-        self.requested - self.answered < OUTSTANDING
+        self.requested - self.answered <= self.latency
     }
 
-    /// Without stalls an access happens as its reply is raised, a cycle after the request. With
+    fn slot(&self, number: usize) -> usize {
+        number & (self.entries.len() - 1)
+    }
+
+    /// Without stalls an access happens as its reply is raised, a latency after the request. With
     /// them it may happen at any time in between. Says whether the port has been busy.
     #[inline(never)]
     fn serve(
@@ -276,22 +291,25 @@ impl Port {
         }
         is_busy |= request.valid && self.has_room();
         if request.moves() {
-            self.entries[self.requested % OUTSTANDING].assign(&request.data);
+            let slot = self.slot(self.requested);
+            self.entries[slot].0.assign(&request.data);
+            self.entries[slot].1 = cycle + self.latency as u64 - 1;
             self.requested += 1;
         }
         let is_due = !reply.valid && self.answered < self.requested;
-        let replies = is_due && !stalls(self.pins.reply);
+        let replies =
+            is_due && self.entries[self.slot(self.answered)].1 <= cycle && !stalls(self.pins.reply);
         request.ready = self.has_room() && !stalls(self.pins.request);
         if replies && self.served == self.answered
             || self.served < self.requested && stalls(self.pins.request)
         {
-            let position = self.served % OUTSTANDING;
-            let answer = self.access(&self.entries[position], record, cycle)?;
-            self.entries[position].assign(answer);
+            let position = self.slot(self.served);
+            let answer = self.access(&self.entries[position].0, record, cycle)?;
+            self.entries[position].0.assign(answer);
             self.served += 1;
         }
         if replies {
-            offer(reply, &self.entries[self.answered % OUTSTANDING]);
+            offer(reply, &self.entries[self.slot(self.answered)].0);
         }
         Ok(is_busy || is_due)
     }
@@ -299,7 +317,7 @@ impl Port {
     /// Whether no request is left once this edge has passed.
     #[inline(always)]
     fn keeps_up(&self, reply: &Pin) -> bool {
-        self.requested - self.answered == usize::from(reply.moves())
+        self.latency == 1 && self.requested - self.answered == usize::from(reply.moves())
     }
 
     /// What `serve` does for a port that keeps up and never stalls.

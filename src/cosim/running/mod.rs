@@ -3,5 +3,6 @@
 pub mod device;
 pub mod environment;
 mod pauses;
+mod rams;
 pub mod run;
 pub mod toggles;

@@ -101,7 +101,7 @@ impl Plan<'_> {
                     pauses.step(cycle, &environment.pins, &mut environment.held)
                 });
                 let least = if is_paused { Traffic::Paused } else { Traffic::Nothing };
-                let traffic = environment.edge(cycle).map_err(Fault::Range)?.max(least);
+                let traffic = environment.edge(cycle)?.max(least);
                 watch
                     .note(cycle, traffic, device, || self.patience(environment.arrivals(), device));
                 if cycle == watch.last_cycle {

@@ -21,6 +21,16 @@ pub struct Wrapper {
     reset: &'static str,
     streams: Vec<axi::Stream>,
     rams: Vec<ram::Ram>,
+    /// Of the top, inside the wrapper.
+    #[serde(skip)]
+    pub instance: String,
+}
+
+impl Wrapper {
+    /// For each memory, what the signals of its RAM ports start with.
+    pub fn ram_prefixes(&self) -> impl Iterator<Item = &[String]> {
+        self.rams.iter().map(|ram| &ram.prefixes[..])
+    }
 }
 
 pub fn write(library: &mut Library, top: &Signature, options: &Options) -> Wrapper {
@@ -70,5 +80,5 @@ pub fn write(library: &mut Library, top: &Signature, options: &Options) -> Wrapp
         ram.connect(&mut module, memory, &channels);
     }
     module.finish(name.clone(), &format!("A wrapper around {}.", top.module));
-    Wrapper { module: name, clock, reset, streams, rams }
+    Wrapper { module: name, clock, reset, streams, rams, instance }
 }

@@ -14,7 +14,7 @@ use crate::interface::{Access, MemoryPort, RESET};
 pub struct Ram {
     memory: String,
     /// What stands before `_en`, `_we`, `_addr`, `_wdata` and `_rdata`, for each port.
-    prefixes: Vec<String>,
+    pub prefixes: Vec<String>,
 }
 
 /// A load or a store, and its channels inside the wrapper.

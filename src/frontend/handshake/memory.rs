@@ -34,7 +34,13 @@ impl Reader<'_> {
             unreachable!("only memory parameters are bound as memories")
         };
         let (ports, inputs) = self.memory_inputs(op, &op.operands[1..], ty)?;
-        self.graph.add_node(Op::ExtMemory { param, ports }, &inputs, &self.outputs(op), op.span);
+        let latency = function.params[param].memory.latency;
+        self.graph.add_node(
+            Op::ExtMemory { param, ports, latency },
+            &inputs,
+            &self.outputs(op),
+            op.span,
+        );
         Ok(())
     }
 

@@ -45,7 +45,7 @@ impl Printer<'_> {
                 let ports = ports_text(*ports);
                 format!("{name}{ports} ({operands}) {attributes} : {flat}, {}", signature())
             }
-            Op::ExtMemory { param, ports } => {
+            Op::ExtMemory { param, ports, .. } => {
                 let memory = &self.arguments[*param];
                 let ty = &self.function.params[*param].kind;
                 let (ports, id) = (ports_text(*ports), self.memories_printed);

@@ -80,6 +80,10 @@ pub fn check(design: &Design, function: &Function, graph: &Graph, node: &Node) -
     let outputs = &Side::new("result", graph, node.outputs());
     let param = |position: usize| function.params.get(position).map(|param| &param.kind);
     let no_port = || "names no such port of its function".to_owned();
+    let check_outside = |position, ports| match param(position) {
+        Some(ParamKind::Memory(ty)) => check_memory(ty, ports, inputs, outputs),
+        _ => Err(no_port()),
+    };
     match &node.op {
         Op::Input(position) => match param(*position) {
             Some(ParamKind::Channel(ty)) => inputs.exactly(0).and(outputs.are([ty])),
@@ -126,17 +130,15 @@ pub fn check(design: &Design, function: &Function, graph: &Graph, node: &Node) -
             require(fills, || format!("has contents that do not fill `{}`", memory.ty))?;
             check_memory(&memory.ty, memory.ports, inputs, outputs)
         }
-        Op::ExtMemory { param: position, ports } => match param(*position) {
-            Some(ParamKind::Memory(ty)) => check_memory(ty, *ports, inputs, outputs),
-            _ => Err(no_port()),
-        },
+        Op::ExtMemory { param, ports, .. } => check_outside(*param, *ports),
         Op::Instance { callee } => check_instance(
             design.functions.get(*callee).ok_or("names no function")?,
             inputs,
             outputs,
         ),
         Op::Pipeline(pipeline) => {
-            inputs.exactly(pipeline.ready.len()).and(outputs.exactly(pipeline.outputs.len()))
+            inputs.exactly(pipeline.ready.len()).and(outputs.exactly(pipeline.outputs.len()))?;
+            pipeline.stands_for.map_or(Ok(()), |(param, ports)| check_outside(param, ports))
         }
     }
 }

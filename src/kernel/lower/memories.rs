@@ -90,7 +90,9 @@ fn connect_memory(graph: &mut Graph, memory: &Memory, by_port: BTreeMap<Port, Ve
     }
     replies.extend((0..ports.loads).map(|_| graph.add_channel(Type::None, None)));
     let op = match memory.storage.clone() {
-        Storage::Argument { position, .. } => Op::ExtMemory { param: position, ports },
+        Storage::Argument { position, .. } => {
+            Op::ExtMemory { param: position, ports, latency: memory.interface.latency }
+        }
         Storage::Local { contents } => {
             Op::Memory(Box::new(graph::Memory { ty: ty.clone(), ports, contents }))
         }

@@ -6,7 +6,6 @@ use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
 use crate::analysis::cost::constant;
-use crate::analysis::flow::memory_ports;
 use crate::analysis::ranges::{Ranges, carried_inputs};
 use crate::base::bits_to_count;
 use crate::base::operator::Operator::{self, *};
@@ -160,7 +159,7 @@ impl<'a> Widths<'a> {
 }
 
 fn addresses(memory: &Node, bits: u32, shape: &mut Shape) {
-    let ports = memory_ports(&memory.op).unwrap_or_default();
+    let ports = memory.op.memory_ports().unwrap_or_default();
     let stores = (0..ports.stores).map(|store| ports.store_address(store));
     for input in stores.chain((0..ports.loads).map(|load| ports.load_address(load))) {
         shape.inputs[input] = shape.inputs[input].min(bits.max(1));

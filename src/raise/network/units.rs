@@ -57,7 +57,7 @@ impl Network<'_> {
                     memory.ports,
                 );
             }
-            Op::ExtMemory { param, ports } => {
+            Op::ExtMemory { param, ports, .. } => {
                 self.fixed_ports.push((*param, *ports));
                 return self.add_ports(node, MemoryRef::Param(*param), *ports);
             }

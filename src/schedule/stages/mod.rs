@@ -14,7 +14,7 @@ mod control;
 mod datapath;
 mod delay;
 mod figures;
-mod netlist;
+pub mod netlist;
 mod sink;
 
 use rustc_hash::FxHashMap;

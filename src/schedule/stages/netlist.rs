@@ -6,7 +6,7 @@ use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
 use crate::base::operator::Operator;
-use crate::graph::pipeline::{Driver, Pipeline, Signal, SignalId, Start};
+use crate::graph::pipeline::{Driver, Pipeline, RamPort, Signal, SignalId, Start};
 
 #[derive(Default)]
 pub struct Netlist {
@@ -150,7 +150,8 @@ fn ports(pipeline: &mut Pipeline) -> impl Iterator<Item = &mut SignalId> {
     let outputs = pipeline.outputs.iter_mut();
     let driven =
         outputs.flat_map(|output| std::iter::once(&mut output.valid).chain(&mut output.data));
-    driven.chain(&mut pipeline.ready)
+    let of_rams = pipeline.rams.iter_mut().flat_map(|ram| &mut ram.ports);
+    driven.chain(&mut pipeline.ready).chain(of_rams.flat_map(RamPort::signals_mut))
 }
 
 fn for_each_operand(signal: &mut Signal, visit: impl FnMut(&mut SignalId)) {

@@ -1,0 +1,161 @@
+//! The counters, delays and multiplexers that an arbiter is made of.
+
+use crate::base::bits::Bits;
+use crate::base::bits_to_count;
+use crate::base::operator::{Operator, Predicate};
+use crate::graph::pipeline::{Driver, Pipeline, SignalId, Start};
+use crate::schedule::Netlist;
+
+pub fn width(net: &Netlist, id: SignalId) -> u32 {
+    net.signals[id.index()].width
+}
+
+pub fn number(net: &mut Netlist, width: u32, value: i64) -> SignalId {
+    net.signal(Driver::Constant(Bits::from_i64(width, value)), width)
+}
+
+pub fn add(net: &mut Netlist, id: SignalId, value: i64) -> SignalId {
+    let width = width(net, id);
+    let value = number(net, width, value);
+    net.apply(Operator::Add, &[id, value], width)
+}
+
+pub fn equals(net: &mut Netlist, id: SignalId, value: i64) -> SignalId {
+    let value = number(net, width(net, id), value);
+    match net.value(id) {
+        Some(_) => net.flag(id == value),
+        None => net.apply(Operator::Compare(Predicate::Eq), &[id, value], 1),
+    }
+}
+
+pub fn extract(net: &mut Netlist, id: SignalId, low: u32, bits: u32) -> SignalId {
+    if bits == width(net, id) { id } else { net.apply(Operator::Extract { low }, &[id], bits) }
+}
+
+pub fn resize(net: &mut Netlist, id: SignalId, bits: u32) -> SignalId {
+    match bits > width(net, id) {
+        true => net.apply(Operator::ZeroExtend, &[id], bits),
+        false => extract(net, id, 0, bits),
+    }
+}
+
+/// The quotient and the remainder. `value` is wide enough for every remainder.
+pub fn divide(net: &mut Netlist, value: SignalId, divisor: u32) -> (SignalId, SignalId) {
+    let (all, bits) = (width(net, value), bits_to_count(divisor.into()));
+    let zero = net.flag(false);
+    if divisor.is_power_of_two() {
+        let quotient = if all > bits { extract(net, value, bits, all - bits) } else { zero };
+        return (quotient, if bits > 0 { extract(net, value, 0, bits) } else { zero });
+    }
+    // Long division, in which each step is only a bit wider than the divisor.
+    let first = extract(net, value, all + 1 - bits, bits - 1);
+    let (mut rest, mut digits) = (resize(net, first, bits), vec![zero]);
+    for low in (0..=all - bits).rev() {
+        let next = extract(net, value, low, 1);
+        let both = net.apply(Operator::Concat, &[rest, next], bits + 1);
+        let bound = number(net, bits + 1, divisor.into());
+        let fits = net.apply(Operator::Compare(Predicate::Uge), &[both, bound], 1);
+        let kept = resize(net, both, bits);
+        let less = add(net, kept, -i64::from(divisor));
+        rest = net.select(fits, less, kept);
+        digits.push(fits);
+    }
+    (net.apply(Operator::Concat, &digits, digits.len() as u32), rest)
+}
+
+/// The value whose flag is set. At most one is.
+pub fn pick(net: &mut Netlist, options: &[(SignalId, SignalId)]) -> Option<SignalId> {
+    let mut level = options.to_vec();
+    while level.len() > 1 {
+        let pair = |two: &[(SignalId, SignalId)]| {
+            let (first, last) = (two[0], two[two.len() - 1]);
+            (net.any(&[first.0, last.0]), net.select(first.0, first.1, last.1))
+        };
+        level = level.chunks(2).map(pair).collect();
+    }
+    level.first().map(|&(_, value)| value)
+}
+
+pub fn delay(net: &mut Netlist, id: SignalId, cycles: u32) -> SignalId {
+    delay_from(net, id, cycles, ("source", &Start::Unknown))
+}
+
+/// Reset clears what is on its way.
+pub fn delay_flag(net: &mut Netlist, id: SignalId, cycles: u32) -> SignalId {
+    delay_from(net, id, cycles, ("asked", &Start::Reset(Bits::zero(1))))
+}
+
+fn delay_from(
+    net: &mut Netlist,
+    id: SignalId,
+    cycles: u32,
+    (name, start): (&str, &Start),
+) -> SignalId {
+    let always = net.flag(true);
+    (0..cycles).fold(id, |earlier, _| {
+        let register = net.register(width(net, id), start.clone());
+        net.drive(register, earlier, always);
+        net.named(register, name)
+    })
+}
+
+/// Counts from zero to `most` and back.
+pub struct Counter {
+    value: SignalId,
+    most: u32,
+}
+
+impl Counter {
+    pub fn new(net: &mut Netlist, name: &str, most: u32) -> Self {
+        let bits = bits_to_count(u64::from(most) + 1);
+        let register = net.register(bits, Start::Reset(Bits::zero(bits)));
+        Self { value: net.named(register, name), most }
+    }
+
+    pub fn has_room(&self, net: &mut Netlist) -> SignalId {
+        let is_full = equals(net, self.value, self.most.into());
+        net.not(is_full)
+    }
+
+    pub fn is_positive(&self, net: &mut Netlist) -> SignalId {
+        let is_zero = equals(net, self.value, 0);
+        net.not(is_zero)
+    }
+
+    /// `up` and `down` come late in the cycle, so they only choose among sums.
+    pub fn drive(&self, net: &mut Netlist, up: SignalId, down: SignalId) {
+        let [more, fewer] = [1, -1].map(|step| add(net, self.value, step));
+        let (next, changes) =
+            (net.select(up, more, fewer), net.apply(Operator::Xor, &[up, down], 1));
+        net.drive(self.value, next, changes);
+    }
+}
+
+/// Offers one token on several outputs, and each leaves as soon as it can.
+pub struct Fork {
+    /// Each output, with whether its copy has left, and whether it has left or is leaving.
+    outputs: Vec<(usize, SignalId, SignalId)>,
+    pub ready: SignalId,
+}
+
+impl Fork {
+    pub fn new(net: &mut Netlist, outputs: &[usize]) -> Self {
+        let state = |&output: &usize| {
+            let has_left =
+                if outputs.len() > 1 { net.flag_register("sent") } else { net.flag(false) };
+            let ready = net.signal(Driver::OutputReady(output), 1);
+            (output, has_left, net.any(&[has_left, ready]))
+        };
+        let outputs = Vec::from_iter(outputs.iter().map(state));
+        let ready = net.all(&Vec::from_iter(outputs.iter().map(|&(.., is_settled)| is_settled)));
+        Self { outputs, ready }
+    }
+
+    pub fn drive(&self, net: &mut Netlist, unit: &mut Pipeline, valid: SignalId) {
+        for &(output, has_left, is_settled) in &self.outputs {
+            unit.outputs[output].valid = net.unless(valid, has_left);
+            let stays_left = net.unless(is_settled, self.ready);
+            net.drive(has_left, stays_left, valid);
+        }
+    }
+}
