@@ -73,7 +73,7 @@ impl Estimate {
 
 impl FunctionEstimate {
     fn of(graph: &Graph, span: Span, throughput: &Throughput, area: Area, target: &Target) -> Self {
-        let Throughput { flow, loops, zones, .. } = throughput;
+        let Throughput { flow, loops, regions, .. } = throughput;
         let describe = |span, parent, rate: &Rate| {
             let nodes = rate.cycle.iter().map(|&unit| flow.units[unit]);
             let recurrence = nodes.flat_map(|node| steps_on_cycle(graph, node, target)).collect();
@@ -81,30 +81,30 @@ impl FunctionEstimate {
             LoopEstimate { span, parent, trips: None, interval, recurrence, lacks_room }
         };
         let rates = throughput.rates();
-        let mut zone_loop = vec![0; rates.len()];
+        let mut region_loop = vec![0; rates.len()];
         let mut found = Vec::new();
         // The position in the result of each loop, or of the nearest one around it that is shown.
         let mut shown_as: Vec<usize> = Vec::new();
         for (own, rate) in loops.all.iter().zip(throughput.loop_rates(&rates)) {
             let parent = own.parent.map_or(0, |parent| shown_as[parent]);
-            let is_shown = own.back.iter().any(|link| zones.is_level[link.index()])
+            let is_shown = own.back.iter().any(|link| regions.is_single_rate[link.index()])
                 && (own.is_regular || rate.interval > 1.0);
             shown_as.push(if is_shown { found.len() + 1 } else { parent });
             if is_shown {
                 found.push(describe(graph[own.head].span, Some(parent), &rate));
                 if !matches!(graph[own.head].op, Op::Buffer(_)) {
-                    zone_loop[zones.of_unit(flow.unit(own.head))] = found.len();
+                    region_loop[regions.of_unit(flow.unit(own.head))] = found.len();
                 }
             }
         }
         let outermost =
-            rates.iter().zip(&zone_loop).filter(|(_, id)| **id == 0).map(|(rate, _)| rate);
+            rates.iter().zip(&region_loop).filter(|(_, id)| **id == 0).map(|(rate, _)| rate);
         let idle = Rate { interval: 1.0, cycle: Vec::new(), lacks_room: false };
         let slowest = outermost.max_by(|a, b| a.interval.total_cmp(&b.interval)).unwrap_or(&idle);
         found.insert(0, describe(span, None, slowest));
         let position = |unit: Unit| {
             let on_cycle = loops.innermost[unit.index()].map_or(0, |id| shown_as[id as usize]);
-            on_cycle.max(zone_loop[zones.of_unit(unit)])
+            on_cycle.max(region_loop[regions.of_unit(unit)])
         };
         let loop_of = graph.nodes().map(|(id, _)| (id, position(flow.unit(id)))).collect();
         let mut latency = throughput.latency();

@@ -11,10 +11,10 @@ pub mod places;
 pub mod ranges;
 pub mod rates;
 mod ratio;
+mod regions;
 pub mod throughput;
 pub mod timing;
 pub mod wires;
-mod zones;
 
 use crate::graph::{Graph, Op};
 

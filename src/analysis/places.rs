@@ -29,7 +29,7 @@ pub fn places(
     throughput: &Throughput,
     ordered: &[bool],
 ) -> SecondaryMap<ChannelId, Place> {
-    let Throughput { flow, loops, zones, .. } = throughput;
+    let Throughput { flow, loops, regions, .. } = throughput;
     let constants = cost::constants(graph);
     let place = |link: Link| {
         let (channel, (from, to)) = (flow.channel(link), flow.ends(link));
@@ -37,7 +37,7 @@ pub fn places(
         let on_cycle = around.is_some() && around == loops.innermost[to.index()];
         let place = if ordered[link.index()] || constants.contains_key(channel) {
             Place::Nowhere
-        } else if on_cycle && !zones.is_outer[zones.of_unit(to)] {
+        } else if on_cycle && !regions.is_outer[regions.of_unit(to)] {
             Place::OnCycle
         } else {
             Place::OffCycles
@@ -89,7 +89,7 @@ fn before_unordered_memory(graph: &Graph, throughput: &Throughput) -> Vec<bool> 
 }
 
 fn between_branch_and_merge(graph: &Graph, throughput: &Throughput) -> Vec<bool> {
-    let Throughput { flow, loops, zones, order, .. } = throughput;
+    let Throughput { flow, loops, regions, order, .. } = throughput;
     let mut found = vec![false; flow.units.edge_count()];
     if !graph.nodes().any(|(_, node)| matches!(node.op, Op::Merge | Op::ControlMerge)) {
         return found;
@@ -97,7 +97,7 @@ fn between_branch_and_merge(graph: &Graph, throughput: &Throughput) -> Vec<bool>
     let op = |unit: Unit| &graph[flow.units[unit]].op;
     let inputs = |unit| {
         let links = flow.units.edges_directed(unit, Incoming);
-        links.filter(|link| zones.is_level[link.id().index()] && !loops.is_back(link.id()))
+        links.filter(|link| regions.is_single_rate[link.id().index()] && !loops.is_back(link.id()))
     };
     let is_merge =
         |unit| matches!(op(unit), Op::Merge | Op::ControlMerge) && inputs(unit).count() > 1;

@@ -11,7 +11,7 @@ use super::flow::{Flow, Link, Unit};
 use super::loops::Loops;
 use super::order::topological;
 use super::ratio::{self, Arc, Solution};
-use super::zones::Zones;
+use super::regions::Regions;
 use crate::graph::{BufferKind, Graph, Op};
 
 /// How tokens pass through a function, as an instance sees it.
@@ -37,7 +37,7 @@ pub struct Transit {
     refill: f32,
 }
 
-/// What holds a zone or a loop to its rate.
+/// What holds a region or a loop to its rate.
 #[derive(Clone, Debug)]
 pub struct Rate {
     /// Cycles for each token.
@@ -51,7 +51,7 @@ pub struct Rate {
 pub struct Throughput {
     pub flow: Flow,
     pub loops: Loops,
-    pub zones: Zones,
+    pub regions: Regions,
     /// The units, each after those that feed it within an iteration.
     pub order: Vec<Unit>,
     /// For each link.
@@ -64,26 +64,27 @@ impl Throughput {
     pub fn of(graph: &Graph, callees: &[Passage]) -> Self {
         let flow = Flow::of(graph);
         let loops = Loops::of(graph, &flow);
-        let mut zones = Zones::of(graph, &flow, &loops);
+        let mut regions = Regions::of(graph, &flow, &loops);
         let order = topological(&flow.units, |link| !loops.is_back(link));
         let transits = transits(graph, callees, &flow, &loops);
         let mut intervals = Vec::with_capacity(order.len());
-        for (&zone, &node) in zones.zone.iter().zip(flow.units.node_weights()) {
+        for (&region, &node) in regions.region.iter().zip(flow.units.node_weights()) {
             let (interval, iterates) = pace(&graph[node].op, callees);
-            zones.is_outer[zone as usize] |= iterates;
+            regions.is_outer[region as usize] |= iterates;
             intervals.push(interval);
         }
-        Self { flow, loops, zones, order, transits, intervals }
+        Self { flow, loops, regions, order, transits, intervals }
     }
 
-    /// Each zone's rate, with the buffers that are there.
+    /// Each region's rate, with the buffers that are there.
     pub fn rates(&self) -> Vec<Rate> {
         let done = self.order.len() as u32;
-        let mut arcs = self.forward_arcs(&self.transits, |link| self.level_zone(link));
+        let mut arcs = self.forward_arcs(&self.transits, |link| self.level_region(link));
         for &unit in self.order.iter().rev() {
-            let (offer, group) = (unit.index() as u32, self.zones.zone[unit.index()]);
+            let (offer, group) = (unit.index() as u32, self.regions.region[unit.index()]);
             arcs.push(Arc { from: offer, to: done + offer, delay: 0.0, tokens: 0.0, group });
-            for link in self.flow.units.edges(unit).filter(|l| self.zones.is_level[l.id().index()])
+            for link in
+                self.flow.units.edges(unit).filter(|l| self.regions.is_single_rate[l.id().index()])
             {
                 let Transit { tokens, capacity, refill, .. } = self.transits[link.id().index()];
                 let from = done + link.target().index() as u32;
@@ -92,22 +93,22 @@ impl Throughput {
             }
             arcs.push(Arc { from: done + offer, to: offer, delay: 1.0, tokens: 1.0, group });
         }
-        self.limits(&arcs, 2 * self.order.len(), self.zones.is_outer.len())
+        self.limits(&arcs, 2 * self.order.len(), self.regions.is_outer.len())
     }
 
-    /// The earliest time of each unit, and each zone's rate, if no buffer were ever full. Only the
+    /// The earliest time of each unit, and each region's rate, if no buffer were ever full. Only the
     /// links that `binds` accepts count, and they take as long as `transits` says.
     pub fn schedule(&self, transits: &[Transit], binds: impl Fn(Link) -> bool) -> Solution {
-        let arcs = self.forward_arcs(transits, |l| self.level_zone(l).filter(|_| binds(l)));
-        ratio::solve(self.order.len(), self.zones.is_outer.len(), &arcs)
+        let arcs = self.forward_arcs(transits, |l| self.level_region(l).filter(|_| binds(l)));
+        ratio::solve(self.order.len(), self.regions.is_outer.len(), &arcs)
     }
 
     /// The rate of each loop, when the loops inside it run once.
-    pub fn loop_rates(&self, zone_rates: &[Rate]) -> Vec<Rate> {
+    pub fn loop_rates(&self, region_rates: &[Rate]) -> Vec<Rate> {
         let all = &self.loops.all;
-        let zone_of = |head| self.zones.of_unit(self.flow.unit(head));
+        let region_of = |head| self.regions.of_unit(self.flow.unit(head));
         let mut rates: Vec<Rate> =
-            all.iter().map(|l| zone_rates[zone_of(l.head)].clone()).collect();
+            all.iter().map(|l| region_rates[region_of(l.head)].clone()).collect();
         let depth_of = |id: u32| all[id as usize].depth;
         for depth in 0..all.iter().map(|found| found.depth).max().unwrap_or(0) {
             let at_depth = |unit| self.loops.around(unit).find(|&id| depth_of(id) == depth);
@@ -141,17 +142,17 @@ impl Throughput {
     }
 
     pub fn passage(&self, graph: &Graph) -> Passage {
-        let reconverging = self.zones.reconverging(&self.flow);
+        let reconverging = self.regions.reconverging(&self.flow);
         let earliest = self.schedule(&self.transits, |link| reconverging[link.index()]);
         // Where there is only one route, nothing need wait on it.
         let mut times = vec![0f32; self.order.len()];
-        for &(unit, link) in &self.zones.tree {
+        for &(unit, link) in &self.regions.tree {
             let Some(link) = link else { continue };
             let (from, to) = self.flow.ends(link);
             let Transit { latency, tokens, .. } = self.transits[link.index()];
             let gap = match reconverging[link.index()] {
                 true => (earliest.times[to.index()] - earliest.times[from.index()]) as f32,
-                false => latency - tokens * earliest.limits[self.zones.of_unit(to)].ratio as f32,
+                false => latency - tokens * earliest.limits[self.regions.of_unit(to)].ratio as f32,
             };
             times[unit.index()] =
                 if unit == to { times[from.index()] + gap } else { times[to.index()] - gap };
@@ -167,15 +168,15 @@ impl Throughput {
             let unit = self.flow.unit(id);
             ports.resize(ports.len().max(position + 1), 0.0);
             ports[position] = times[unit.index()];
-            passage.interval = passage.interval.max(rates[self.zones.of_unit(unit)].interval);
-            passage.iterates |= self.zones.is_outer[self.zones.of_unit(unit)];
+            passage.interval = passage.interval.max(rates[self.regions.of_unit(unit)].interval);
+            passage.iterates |= self.regions.is_outer[self.regions.of_unit(unit)];
         }
         passage
     }
 
-    fn level_zone(&self, link: Link) -> Option<u32> {
-        let zone = self.zones.zone[self.flow.ends(link).1.index()];
-        self.zones.is_level[link.index()].then_some(zone)
+    fn level_region(&self, link: Link) -> Option<u32> {
+        let region = self.regions.region[self.flow.ends(link).1.index()];
+        self.regions.is_single_rate[link.index()].then_some(region)
     }
 
     /// The arcs between offers, for the links to which `group` gives a group.

@@ -17,7 +17,7 @@ pub struct Schedule<'a> {
     throughput: &'a Throughput,
     transits: Vec<Transit>,
     times: Vec<f64>,
-    /// For each zone, the cycles for each token that its recurrences allow.
+    /// For each region, the cycles for each token that its recurrences allow.
     intervals: Vec<f64>,
     /// For each link, the bits in one stage of slack; 0 where waiting slows nothing.
     costs: Vec<u64>,
@@ -44,10 +44,10 @@ impl<'a> Schedule<'a> {
     }
 
     fn earliest(graph: &Graph, throughput: &'a Throughput, transits: Vec<Transit>) -> Self {
-        let Throughput { flow, zones, .. } = throughput;
-        let reconverging = zones.reconverging(flow);
+        let Throughput { flow, regions, .. } = throughput;
+        let reconverging = regions.reconverging(flow);
         let cost = |link: Link| {
-            let is_outer = zones.is_outer[zones.of_unit(flow.ends(link).1)];
+            let is_outer = regions.is_outer[regions.of_unit(flow.ends(link).1)];
             let bits = || u64::from(graph[flow.channel(link)].ty.width()) + CONTROL_BITS;
             if reconverging[link.index()] && !is_outer { bits() } else { 0 }
         };
@@ -58,7 +58,7 @@ impl<'a> Schedule<'a> {
     }
 
     pub fn interval(&self, link: Link) -> f64 {
-        self.intervals[self.throughput.zones.of_unit(self.throughput.flow.ends(link).1)]
+        self.intervals[self.throughput.regions.of_unit(self.throughput.flow.ends(link).1)]
     }
 
     /// For how many cycles a token stands on the link.

@@ -1,5 +1,7 @@
-//! Splits the flow where tokens enter and leave loops. The units of one zone fire once for each
-//! iteration of one loop, or for each set of inputs, unless a branch passes them by.
+//! Splits the flow into single-rate regions, at the links where tokens enter and leave loops.
+//!
+//! The units of one region fire once for each iteration of one loop, or for each set of inputs,
+//! unless a branch passes them by.
 
 use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::visit::EdgeRef;
@@ -10,55 +12,57 @@ use super::flow::{Flow, Link, Unit};
 use super::loops::Loops;
 use crate::graph::{Graph, Op};
 
-pub struct Zones {
+pub struct Regions {
     /// For each unit.
-    pub zone: Vec<u32>,
-    /// For each zone, whether it waits for a loop inside it.
+    pub region: Vec<u32>,
+    /// For each region, whether it waits for a loop inside it.
     pub is_outer: Vec<bool>,
     /// For each link, whether it joins units of one rate.
-    pub is_level: Vec<bool>,
-    /// Every unit, after the one that it hangs from in a spanning tree of its zone.
+    pub is_single_rate: Vec<bool>,
+    /// Every unit, after its parent in a spanning tree of its region.
     pub tree: Vec<(Unit, Option<Link>)>,
 }
 
-impl Zones {
+impl Regions {
     pub fn of(graph: &Graph, flow: &Flow, loops: &Loops) -> Self {
         let (entries, exits) = (entries(graph, flow, loops), exits(graph, flow, loops));
-        let mut is_level = vec![true; flow.units.edge_count()];
+        let mut is_single_rate = vec![true; flow.units.edge_count()];
         let apart = entries.iter().chain(&exits).copied().chain(kernel_traffic(graph, flow, loops));
-        apart.for_each(|link| is_level[link.index()] = false);
-        let zone = vec![u32::MAX; flow.units.node_count()];
-        let mut zones = Self { zone, is_outer: Vec::new(), is_level, tree: Vec::new() };
+        apart.for_each(|link| is_single_rate[link.index()] = false);
+        let region = vec![u32::MAX; flow.units.node_count()];
+        let mut regions = Self { region, is_outer: Vec::new(), is_single_rate, tree: Vec::new() };
         for root in flow.units.node_indices() {
-            if zones.zone[root.index()] == u32::MAX {
-                zones.grow(flow, root);
+            if regions.region[root.index()] == u32::MAX {
+                regions.grow(flow, root);
             }
         }
         let outside_in = entries.iter().map(|&link| flow.ends(link));
         let inside_out = exits.iter().map(|&link| flow.ends(link));
         for (outer, inner) in outside_in.chain(inside_out.map(|(from, to)| (to, from))) {
-            let (outer, inner) = (zones.zone[outer.index()], zones.zone[inner.index()]);
-            zones.is_outer[outer as usize] |= outer != inner;
+            let (outer, inner) = (regions.region[outer.index()], regions.region[inner.index()]);
+            regions.is_outer[outer as usize] |= outer != inner;
         }
-        zones
+        regions
     }
 
     pub fn of_unit(&self, unit: Unit) -> usize {
-        self.zone[unit.index()] as usize
+        self.region[unit.index()] as usize
     }
 
     fn grow(&mut self, flow: &Flow, root: Unit) {
         let (id, mut next) = (self.is_outer.len() as u32, self.tree.len());
         self.is_outer.push(false);
-        self.zone[root.index()] = id;
+        self.region[root.index()] = id;
         self.tree.push((root, None));
         while let Some(&(unit, _)) = self.tree.get(next) {
             next += 1;
             for direction in [Outgoing, Incoming] {
                 for link in flow.units.edges_directed(unit, direction) {
                     let other = if direction == Outgoing { link.target() } else { link.source() };
-                    if self.is_level[link.id().index()] && self.zone[other.index()] == u32::MAX {
-                        self.zone[other.index()] = id;
+                    if self.is_single_rate[link.id().index()]
+                        && self.region[other.index()] == u32::MAX
+                    {
+                        self.region[other.index()] = id;
                         self.tree.push((other, Some(link.id())));
                     }
                 }
@@ -66,13 +70,13 @@ impl Zones {
         }
     }
 
-    /// For each link, whether a second route joins its ends within the zone, in any direction.
+    /// For each link, whether a second route joins its ends within the region, in any direction.
     /// Only on such links can tokens be made to wait for others of their own set.
     pub fn reconverging(&self, flow: &Flow) -> Vec<bool> {
-        let mut found = self.is_level.clone();
+        let mut found = self.is_single_rate.clone();
         self.tree.iter().filter_map(|(_, link)| *link).for_each(|l| found[l.index()] = false);
-        // Each link outside the tree marks both its ends with one number. The marks below a tree
-        // link cancel exactly when no such link passes it by.
+        // Finds the bridges by hashing: each link outside the spanning tree XORs a random number
+        // into both its ends. Below a bridge both ends of every such link are met, and cancel.
         let mut marks = vec![0u64; flow.units.node_count()];
         let mut numbers = fastrand::Rng::with_seed(0);
         for link in flow.units.edge_references().filter(|link| found[link.id().index()]) {
