@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
 
 use super::{Clock, Survey, operator, takes_apart};
-use crate::analysis::places::Place;
+use crate::analysis::register_cost::RegisterCost;
 use crate::graph::{Graph, NodeId};
 
 /// Results leave together, so those that are this many cycles apart are not made to.
@@ -21,8 +21,8 @@ pub fn find(graph: &Graph, survey: &Survey, clock: Clock) -> Vec<Vec<NodeId>> {
     let mut in_step = FxHashMap::default();
     for id in survey.nodes().rev() {
         let (operator, results) = (operator(graph, id), graph[id].outputs());
-        match survey.place(graph, id) {
-            Some(Place::OffCycles) if operator.is_some() || takes_apart(graph, id) => {
+        match survey.register_cost(graph, id) {
+            Some(RegisterCost::Free) if operator.is_some() || takes_apart(graph, id) => {
                 let uses = results.iter().flat_map(|&result| graph[result].uses());
                 let mut users = uses.map(|port| group_of.get(port.node).copied());
                 let only = users.next().flatten().filter(|&first| users.all(|u| u == Some(first)));
@@ -44,7 +44,7 @@ pub fn find(graph: &Graph, survey: &Survey, clock: Clock) -> Vec<Vec<NodeId>> {
                 groups[group].push(id);
                 group_of.insert(id, group);
             }
-            Some(Place::OnCycle)
+            Some(RegisterCost::OneCycle)
                 if operator.is_some_and(|o| o.is_division() || clock.period.is_some()) =>
             {
                 groups.push(vec![id])

@@ -12,7 +12,7 @@ use slotmap::SecondaryMap;
 use super::Context;
 use super::dematerialize::dematerialize;
 use crate::analysis::cost;
-use crate::analysis::places::{Place, keeps_order, places};
+use crate::analysis::register_cost::{RegisterCost, keeps_order, register_costs};
 use crate::analysis::throughput::{Passage, Throughput};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits::INTEGER_WIDTH;
@@ -71,15 +71,15 @@ impl Clock<'_> {
 /// What is known of a graph without forks.
 struct Survey {
     throughput: Throughput,
-    places: SecondaryMap<ChannelId, Place>,
+    register_costs: SecondaryMap<ChannelId, RegisterCost>,
     sources: Sources,
 }
 
 impl Survey {
     fn of(graph: &Graph, callees: &[Passage], target: &Target) -> Self {
         let throughput = Throughput::of(graph, callees);
-        let places = places(graph, &throughput, &keeps_order(graph, &throughput));
-        let mut survey = Self { throughput, places, sources: Sources::default() };
+        let register_costs = register_costs(graph, &throughput, &keeps_order(graph, &throughput));
+        let mut survey = Self { throughput, register_costs, sources: Sources::default() };
         survey.sources =
             Sources::of(graph, survey.nodes().filter(|&id| survey.is_free(graph, id)), target);
         survey
@@ -91,15 +91,20 @@ impl Survey {
     }
 
     /// The worst among the node's results, if any is used.
-    fn place(&self, graph: &Graph, node: NodeId) -> Option<Place> {
-        graph[node].outputs().iter().filter_map(|&result| self.places.get(result)).max().copied()
+    fn register_cost(&self, graph: &Graph, node: NodeId) -> Option<RegisterCost> {
+        graph[node]
+            .outputs()
+            .iter()
+            .filter_map(|&result| self.register_costs.get(result))
+            .max()
+            .copied()
     }
 
     /// Whether registers behind the node would slow no loop and change no order.
     fn is_free(&self, graph: &Graph, node: NodeId) -> bool {
         let Throughput { flow, loops, .. } = &self.throughput;
         loops.innermost[flow.unit(node).index()].is_none()
-            && self.place(graph, node) == Some(Place::OffCycles)
+            && self.register_cost(graph, node) == Some(RegisterCost::Free)
     }
 }
 

@@ -7,7 +7,7 @@ use slotmap::SecondaryMap;
 
 use super::add_buffer;
 use crate::analysis::paths::Signal;
-use crate::analysis::places::Place;
+use crate::analysis::register_cost::RegisterCost;
 use crate::analysis::timing::{Hop, Timing, later};
 use crate::analysis::wires::Wires;
 use crate::graph::{Buffer, BufferKind, ChannelId, Graph, Op, Purpose};
@@ -60,13 +60,13 @@ pub struct ForwardCuts<'a> {
 }
 
 impl<'a> ForwardCuts<'a> {
-    /// At `places` up to `worst`. Valid and data leave up to `ready_share` of the period for the
+    /// Cuts only channels whose register costs at most `worst`. Valid and data leave up to `ready_share` of the period for the
     /// readies that depend on them.
     pub fn of(
         timing: &'a Timing,
         period: f32,
-        places: &SecondaryMap<ChannelId, Place>,
-        worst: Place,
+        register_costs: &SecondaryMap<ChannelId, RegisterCost>,
+        worst: RegisterCost,
         ready_share: impl Fn(ChannelId) -> f32,
     ) -> Self {
         let wires = &timing.wires;
@@ -79,13 +79,15 @@ impl<'a> ForwardCuts<'a> {
                 _ => 0.0,
             };
         }
-        let rounds = [Place::OffCycles, Place::OnCycle].into_iter().filter(|&place| place <= worst);
-        for place in rounds.filter(|place| places.values().any(|own| own == place)) {
-            let ends = wires.marked(|c, signal| signal == Signal::Ready || places[c] <= place);
+        let rounds =
+            [RegisterCost::Free, RegisterCost::OneCycle].into_iter().filter(|&cost| cost <= worst);
+        for cost in rounds.filter(|cost| register_costs.values().any(|own| own == cost)) {
+            let ends =
+                wires.marked(|c, signal| signal == Signal::Ready || register_costs[c] <= cost);
             let tails = sweep.tails(&ends, |wire| reserves[wire]);
             // Data first: its cuts shorten the paths of valid too.
             for cut in [Signal::Data, Signal::Valid] {
-                let sites = wires.marked(|c, signal| signal == cut && places[c] <= place);
+                let sites = wires.marked(|c, signal| signal == cut && register_costs[c] <= cost);
                 for channel in sweep.run(&tails, &sites) {
                     for signal in [Signal::Valid, Signal::Data] {
                         sweep.is_cut[wires.wire(channel, signal).index()] = true;

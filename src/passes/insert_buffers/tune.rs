@@ -11,7 +11,7 @@ use super::merit::{Merit, optional_buffers, polish};
 use super::slack::Schedule;
 use crate::analysis::flow::Link;
 use crate::analysis::holds_kernel;
-use crate::analysis::places::{Place, keeps_order, places};
+use crate::analysis::register_cost::{RegisterCost, keeps_order, register_costs};
 use crate::analysis::throughput::Throughput;
 use crate::analysis::timing::{Timing, critical_path};
 use crate::graph::{ChannelId, Design, Function, Graph, Op};
@@ -30,8 +30,8 @@ const CAUTIOUS_READY_SHARE: f32 = 0.7;
 #[derive(Clone, Copy)]
 struct Goal {
     period: f32,
-    /// The least welcome place at which valid and data may be cut.
-    worst: Place,
+    /// The most that a register which cuts valid and data may cost.
+    worst: RegisterCost,
     /// Cuts lengthen other paths a little, which a further round mends.
     rounds: usize,
     /// Whether the worst of very many paths will set the clock, with no round to mend it. Readies
@@ -41,16 +41,16 @@ struct Goal {
 
 impl Goal {
     /// One of several, whose buffers are weighed afterwards.
-    fn trial(period: f32, worst: Place) -> Self {
+    fn trial(period: f32, worst: RegisterCost) -> Self {
         Self { period, worst, rounds: 1, is_cautious: false }
     }
 
     fn demanded(period: f32) -> Self {
-        Self { rounds: 3, ..Self::trial(period, Place::OnCycle) }
+        Self { rounds: 3, ..Self::trial(period, RegisterCost::OneCycle) }
     }
 
     fn cautious(period: f32) -> Self {
-        Self { is_cautious: true, ..Self::trial(period, Place::OffCycles) }
+        Self { is_cautious: true, ..Self::trial(period, RegisterCost::Free) }
     }
 }
 
@@ -60,15 +60,15 @@ struct Survey {
     throughput: Throughput,
     /// For each link.
     keeps_order: Vec<bool>,
-    places: SecondaryMap<ChannelId, Place>,
+    register_costs: SecondaryMap<ChannelId, RegisterCost>,
 }
 
 impl Survey {
     fn of(graph: &Graph, callees: &Callees) -> Rc<Self> {
         let throughput = callees.throughput(graph);
         let keeps_order = keeps_order(graph, &throughput);
-        let places = places(graph, &throughput, &keeps_order);
-        Rc::new(Self { timing: callees.timing(graph), throughput, keeps_order, places })
+        let register_costs = register_costs(graph, &throughput, &keeps_order);
+        Rc::new(Self { timing: callees.timing(graph), throughput, keeps_order, register_costs })
     }
 }
 
@@ -101,11 +101,12 @@ fn search(design: &mut Design, target: &Target) {
     let shortest = shortest_worthwhile(design, target);
     let step = (longest / shortest).powf(1.0 / PERIODS_TRIED as f32).max(PERIOD_STEP);
     let ladder = (0..PERIODS_TRIED).map(|i| shortest * step.powi(i));
-    let ladder =
-        ladder.map(|p| Goal::trial(p, if p < free { Place::OnCycle } else { Place::OffCycles }));
-    let goals = ladder.chain((free > shortest).then_some(Goal::trial(free, Place::OffCycles)));
+    let ladder = ladder.map(|p| {
+        Goal::trial(p, if p < free { RegisterCost::OneCycle } else { RegisterCost::Free })
+    });
+    let goals = ladder.chain((free > shortest).then_some(Goal::trial(free, RegisterCost::Free)));
     let goals = goals.chain([Goal::cautious(free)]);
-    let uncut = Goal::trial(f32::INFINITY, Place::OffCycles);
+    let uncut = Goal::trial(f32::INFINITY, RegisterCost::Free);
     let trials =
         [uncut].into_iter().chain(goals.filter(|goal| goal.period < longest)).map(|goal| {
             let mut trial = design.clone();
@@ -132,7 +133,7 @@ fn free_period(design: &mut Design, target: &Target) -> (f32, Surveys) {
     let mut surveys = vec![None; design.functions.len()];
     bottom_up(design, target, |position, graph, callees| {
         let survey = Survey::of(graph, callees);
-        let is_free = |channel| survey.places[channel] == Place::OffCycles;
+        let is_free = |channel| survey.register_costs[channel] == RegisterCost::Free;
         period = period.max(shortest_period(&survey.timing, is_free));
         let is_leaf = !graph.nodes().any(|(_, node)| matches!(node.op, Op::Instance { .. }));
         surveys[position] = is_leaf.then_some(survey);
@@ -151,9 +152,10 @@ fn tune_for(design: &mut Design, goal: Goal, mut surveys: Surveys, target: &Targ
             let delays = delays(graph, &survey, goal, target);
             add_delays(graph, &survey.throughput.flow, delays, target);
             if goal.period.is_finite() {
-                let places = survey.places.clone();
+                let register_costs = survey.register_costs.clone();
                 drop(survey);
-                let may_add = |channel| places.get(channel) != Some(&Place::Nowhere);
+                let may_add =
+                    |channel| register_costs.get(channel) != Some(&RegisterCost::Forbidden);
                 // Trials are weighed, and a further round mends what this one harms.
                 let insists = if round == 0 { !goal.is_cautious } else { round + 1 < goal.rounds };
                 cut_backward(graph, &callees.timing(graph), goal.period, insists, may_add);
@@ -173,7 +175,8 @@ fn delays(graph: &Graph, survey: &Survey, goal: Goal, target: &Target) -> Vec<De
         true => CAUTIOUS_READY_SHARE,
         false => READY_SHARE,
     };
-    let cuts = ForwardCuts::of(&survey.timing, goal.period, &survey.places, goal.worst, share);
+    let cuts =
+        ForwardCuts::of(&survey.timing, goal.period, &survey.register_costs, goal.worst, share);
     let is_cut = |link| cuts.contains(flow.channel(link));
     let schedule = Schedule::of(graph, &survey.throughput, is_cut);
     let delay = |link: Link| {

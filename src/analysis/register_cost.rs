@@ -13,42 +13,44 @@ use super::flow::{Link, Unit};
 use super::throughput::Throughput;
 use crate::graph::{ChannelId, Graph, MemoryPorts, Op};
 
-/// Where a register may go, from the most welcome on.
+/// What a register on a channel costs in throughput, from the least on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Place {
-    OffCycles,
+pub enum RegisterCost {
+    /// The channel lies on no loop that sets a rate.
+    Free,
     /// Costs every iteration a cycle.
-    OnCycle,
-    Nowhere,
+    OneCycle,
+    /// It could reorder tokens, or the channel carries a constant.
+    Forbidden,
 }
 
-/// A channel with several uses has the worst place among them, and one with none has no entry.
+/// A channel with several uses has the highest cost among them, and one with none has no entry.
 /// `ordered` is what `keeps_order` gives.
-pub fn places(
+pub fn register_costs(
     graph: &Graph,
     throughput: &Throughput,
     ordered: &[bool],
-) -> SecondaryMap<ChannelId, Place> {
+) -> SecondaryMap<ChannelId, RegisterCost> {
     let Throughput { flow, loops, regions, .. } = throughput;
     let constants = cost::constants(graph);
-    let place = |link: Link| {
+    let cost = |link: Link| {
         let (channel, (from, to)) = (flow.channel(link), flow.ends(link));
         let around = loops.innermost[from.index()];
         let on_cycle = around.is_some() && around == loops.innermost[to.index()];
-        let place = if ordered[link.index()] || constants.contains_key(channel) {
-            Place::Nowhere
+        let cost = if ordered[link.index()] || constants.contains_key(channel) {
+            RegisterCost::Forbidden
         } else if on_cycle && !regions.is_outer[regions.of_unit(to)] {
-            Place::OnCycle
+            RegisterCost::OneCycle
         } else {
-            Place::OffCycles
+            RegisterCost::Free
         };
-        (channel, place)
+        (channel, cost)
     };
-    let mut places = SecondaryMap::with_capacity(graph.channels().len());
-    for (channel, place) in flow.units.edge_indices().map(place) {
-        places.insert(channel, places.get(channel).map_or(place, |&other| place.max(other)));
+    let mut costs = SecondaryMap::with_capacity(graph.channels().len());
+    for (channel, cost) in flow.units.edge_indices().map(cost) {
+        costs.insert(channel, costs.get(channel).map_or(cost, |&other| cost.max(other)));
     }
-    places
+    costs
 }
 
 /// For each link, whether a buffer on it could change the order of tokens or of accesses.
