@@ -5,8 +5,8 @@ mod callees;
 mod cut_paths;
 mod delays;
 mod lazy_forks;
-mod merit;
 mod messages;
+mod objective;
 mod slack;
 mod tune;
 

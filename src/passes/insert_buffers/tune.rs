@@ -7,7 +7,7 @@ use slotmap::SecondaryMap;
 use super::callees::{Callees, bottom_up};
 use super::cut_paths::{ForwardCuts, cut_backward, shortest_period};
 use super::delays::{Delay, add_delays};
-use super::merit::{Merit, optional_buffers, polish};
+use super::objective::{Objective, optional_buffers, polish};
 use super::slack::Schedule;
 use crate::analysis::flow::Link;
 use crate::analysis::holds_kernel;
@@ -111,7 +111,7 @@ fn search(design: &mut Design, target: &Target) {
         [uncut].into_iter().chain(goals.filter(|goal| goal.period < longest)).map(|goal| {
             let mut trial = design.clone();
             tune_for(&mut trial, goal, surveys.clone(), target);
-            (Merit::of(&trial, None, target).cost, trial)
+            (Objective::of(&trial, None, target).cost, trial)
         });
     if let Some((_, best)) = trials.min_by(|a, b| a.0.total_cmp(&b.0)) {
         *design = best;

@@ -1,4 +1,5 @@
-//! Weighs a buffered design's run time against its area, and drops buffers that do not pay.
+//! The objective function of buffer placement, which weighs run time against area, and a greedy
+//! search that drops the buffers which make it worse.
 
 use std::cmp::Reverse;
 
@@ -19,7 +20,7 @@ const SURROUNDINGS: u64 = 100;
 const POLISHING_EFFORT: usize = 30_000;
 
 #[derive(Clone, Copy)]
-pub struct Merit {
+pub struct Objective {
     /// Lower is better.
     pub cost: f32,
     period: f32,
@@ -27,7 +28,7 @@ pub struct Merit {
     interval: f32,
 }
 
-impl Merit {
+impl Objective {
     /// A period below the one that is `demanded` is worth nothing more.
     pub fn of(design: &Design, demanded: Option<f32>, target: &Target) -> Self {
         let estimate = Estimate::of(design, 0, target);
@@ -67,17 +68,20 @@ pub fn polish(design: &mut Design, demanded: Option<f32>, target: &Target, given
     if optional.is_empty() {
         return;
     }
-    let mut best = Merit::of(design, demanded, target);
+    let mut best = Objective::of(design, demanded, target);
     for (_, position, id) in optional.into_iter().take(POLISHING_EFFORT / nodes) {
         for simplify in [remove, shorten, unregister_ready] {
             let mut trial = design.clone();
             if !trial.functions[position].graph_mut().is_some_and(|graph| simplify(graph, id)) {
                 continue;
             }
-            let merit = Merit::of(&trial, demanded, target);
-            let keeps_period = demanded.is_none() || merit.period <= best.period;
-            if merit.cost < best.cost && merit.interval <= best.interval * 1.0001 && keeps_period {
-                (*design, best) = (trial, merit);
+            let objective = Objective::of(&trial, demanded, target);
+            let keeps_period = demanded.is_none() || objective.period <= best.period;
+            if objective.cost < best.cost
+                && objective.interval <= best.interval * 1.0001
+                && keeps_period
+            {
+                (*design, best) = (trial, objective);
                 break;
             }
         }
