@@ -8,7 +8,7 @@ use super::throughput::{Passage, Rate, Throughput};
 use super::timing::{CriticalPath, step};
 use super::{area, cost, timing};
 use crate::base::diagnostic::Span;
-use crate::graph::pipeline::{Figures, Step};
+use crate::graph::pipeline::{Figures, PathOp};
 use crate::graph::{Compute, Design, Graph, NodeId, Op};
 use crate::target::{Area, Target};
 
@@ -41,7 +41,7 @@ pub struct LoopEstimate {
     /// loop runs once and nothing outside stalls.
     pub interval: f32,
     /// The ops on the cycle that sets `interval`, in order; empty when that is 1.
-    pub recurrence: Vec<(NodeId, Step)>,
+    pub recurrence: Vec<(NodeId, PathOp)>,
     /// Whether that cycle waits for a free slot rather than for a value, so that more would help.
     pub lacks_room: bool,
 }
@@ -121,7 +121,7 @@ impl FunctionEstimate {
 }
 
 /// A pipeline stands for the ops on its own slowest recurrence, where it has one.
-fn steps_on_cycle(graph: &Graph, id: NodeId, target: &Target) -> Vec<(NodeId, Step)> {
+fn steps_on_cycle(graph: &Graph, id: NodeId, target: &Target) -> Vec<(NodeId, PathOp)> {
     let node = &graph[id];
     let (inner, delay) = match &node.op {
         Op::Fork | Op::Branch => return Vec::new(),

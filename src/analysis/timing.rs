@@ -7,7 +7,7 @@ use petgraph::visit::EdgeRef;
 use super::order::{Hierarchy, topological};
 use super::paths::{self, Path, Pin, Signal};
 use super::wires::{WireId, Wires};
-use crate::graph::pipeline::Step;
+use crate::graph::pipeline::PathOp;
 use crate::graph::{Design, Function, Graph, NodeId, Op, ParamKind};
 use crate::target::Target;
 
@@ -25,7 +25,7 @@ pub struct CriticalPath {
     /// The position in the design of the function that it lies in.
     pub function: usize,
     /// The ops on it, in order. An instance is one step, and a pipeline several of one node.
-    pub steps: Vec<(NodeId, Step)>,
+    pub steps: Vec<(NodeId, PathOp)>,
 }
 
 /// `design` is materialized. A function with a combinational loop is passed over.
@@ -39,7 +39,7 @@ pub fn critical_path(design: &Design, target: &Target) -> CriticalPath {
         if hierarchy.is_called[function] {
             boundaries[function] = timing.boundary(graph);
         }
-        let mut offer = |period: f32, steps: &dyn Fn() -> Vec<(NodeId, Step)>| {
+        let mut offer = |period: f32, steps: &dyn Fn() -> Vec<(NodeId, PathOp)>| {
             // A path that only repeats one inside an instance says less than that one.
             if period > slowest.period + 0.005 {
                 slowest = CriticalPath { period, function, steps: steps() };
@@ -59,10 +59,10 @@ pub fn critical_path(design: &Design, target: &Target) -> CriticalPath {
 }
 
 /// The node as a step of a path, under the name of its first result.
-pub fn step(graph: &Graph, node: NodeId, delay: f32) -> Step {
+pub fn step(graph: &Graph, node: NodeId, delay: f32) -> PathOp {
     let node = &graph[node];
     let name = node.outputs().first().and_then(|&output| graph[output].name.clone());
-    Step { op: node.op.name(), name, span: node.span, delay }
+    PathOp { op: node.op.name(), name, span: node.span, delay }
 }
 
 /// A path from one wire to another through one op.
@@ -107,7 +107,7 @@ impl Timing {
         self.arrival[wire.index()] + self.wires.captures[wire.index()]
     }
 
-    fn slowest_steps(&self, graph: &Graph) -> Vec<(NodeId, Step)> {
+    fn slowest_steps(&self, graph: &Graph) -> Vec<(NodeId, PathOp)> {
         let paths = &self.wires.paths;
         let last = paths.node_indices().max_by(|&a, &b| self.finish(a).total_cmp(&self.finish(b)));
         let before = |&wire: &WireId| {
@@ -116,7 +116,7 @@ impl Timing {
             Some(leading.find(|p| self.arrival[p.source().index()] + p.weight() >= time)?.source())
         };
         let wires: Vec<WireId> = std::iter::successors(last, before).collect();
-        let (mut steps, mut time) = (Vec::<(NodeId, Step)>::new(), 0.0);
+        let (mut steps, mut time) = (Vec::<(NodeId, PathOp)>::new(), 0.0);
         let mut add = |node: NodeId, until: f32| {
             let delay = until - std::mem::replace(&mut time, until);
             match steps.last_mut() {

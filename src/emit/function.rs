@@ -24,23 +24,23 @@ pub struct Signature {
 pub struct ChannelNames {
     text: String,
     /// Where each name starts, how long it is, and whether the channel has a payload.
-    places: SecondaryMap<ChannelId, (usize, u16, bool)>,
+    entries: SecondaryMap<ChannelId, (usize, u16, bool)>,
 }
 
 impl ChannelNames {
     /// The name, and whether the channel has a payload.
     pub fn get(&self, channel: ChannelId) -> (&str, bool) {
-        let (start, length, has_data) = self.places[channel];
+        let (start, length, has_data) = self.entries[channel];
         (&self.text[start..start + usize::from(length)], has_data)
     }
 
     fn contains(&self, channel: ChannelId) -> bool {
-        self.places.contains_key(channel)
+        self.entries.contains_key(channel)
     }
 
     fn insert(&mut self, graph: &Graph, channel: ChannelId, name: &str) {
         let length = u16::try_from(name.len()).expect("names are cut far shorter");
-        self.places.insert(channel, (self.text.len(), length, graph[channel].ty.width() > 0));
+        self.entries.insert(channel, (self.text.len(), length, graph[channel].ty.width() > 0));
         self.text.push_str(name);
     }
 }
@@ -83,9 +83,9 @@ pub fn write(
         module.channel_port(port.is_input(), data, &port.name);
     }
     interface.rams.iter().for_each(|pins| module.ram_port(pins));
-    let places = SecondaryMap::with_capacity(graph.channels().len());
+    let entries = SecondaryMap::with_capacity(graph.channels().len());
     let (results, channels) =
-        (interface.outputs().collect(), ChannelNames { text: String::new(), places });
+        (interface.outputs().collect(), ChannelNames { text: String::new(), entries });
     let mut writer = Writer {
         graph,
         interface,

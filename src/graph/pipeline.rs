@@ -159,7 +159,7 @@ pub struct Figures {
     /// The estimated clock period in ns.
     pub period: f32,
     /// The ops on the path that sets `period`, in order.
-    pub critical_path: Vec<Step>,
+    pub critical_path: Vec<PathOp>,
     /// The stream of calls first, then the loops, outer before inner.
     pub loops: Vec<LoopFigures>,
 }
@@ -175,12 +175,12 @@ pub struct LoopFigures {
     /// Cycles from one iteration to the next, when each inner loop runs once and nothing stalls.
     pub interval: u32,
     /// The ops on the recurrence that sets `interval`, in order; empty when that is 1.
-    pub recurrence: Vec<Step>,
+    pub recurrence: Vec<PathOp>,
 }
 
 /// One op of a path.
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct PathOp {
     /// Such as `muli` or `load`.
     pub op: &'static str,
     pub name: Option<Name>,

@@ -24,38 +24,38 @@ pub fn assemble(
     let is_needed = needed(&nodes, watched.chain(latched).chain(written));
     let order = evaluation_order(&nodes)?;
     let blocks = blocks(&nodes, &order);
-    let mut places = Places::of_words(&nodes);
-    let first_results = places.add_gates(&order, &blocks, &flags);
-    let flag_latches = places.add_flags(&flags, places.field(always));
+    let mut allocation = Allocation::of_words(&nodes);
+    let first_results = allocation.add_gates(&order, &blocks, &flags);
+    let flag_latches = allocation.add_flags(&flags, allocation.field(always));
 
     let mut program = Program::default();
     let (count, mut blocks) = (blocks.len(), blocks.into_iter().zip(first_results).peekable());
     for (position, &node) in order.iter().enumerate() {
         if let Some((block, first)) = blocks.next_if(|(block, _)| block.start == position) {
-            let gates = order[block].iter().filter_map(|&node| places.gate(&nodes, node));
+            let gates = order[block].iter().filter_map(|&node| allocation.gate(&nodes, node));
             let (code, c) = (Code::Logic, program.blocks.len() as u64);
             program.blocks.push(Logic::new(first, &Vec::from_iter(gates), count));
             let instruction = Instruction { code, rotation: 0, result: 0, a: 0, b: 0, c };
             program.instructions.push(instruction);
             program.for_all_nets.push(instruction);
         }
-        let instruction = places.instruction(&nodes, node);
+        let instruction = allocation.instruction(&nodes, node);
         program.instructions.extend(instruction.filter(|_| is_needed[node as usize]));
         program.for_all_nets.extend(instruction);
     }
     // A flag is read by no flag's latch, but may enable any other.
-    let latches = latches.into_iter().map(|(latch, start)| (places.latch(latch), start));
+    let latches = latches.into_iter().map(|(latch, start)| (allocation.latch(latch), start));
     (program.latches, program.starts) = latches.chain(flag_latches).unzip();
-    program.writes = writes.into_iter().map(|write| places.write(write)).collect();
+    program.writes = writes.into_iter().map(|write| allocation.write(write)).collect();
     (program.lanes, program.general) = (lanes, nodes.general);
     for general in &mut program.general {
-        general.operands.iter_mut().for_each(|(fields, _)| places.rewrite(fields));
-        general.result.0 = places.slot(general.result.0);
+        general.operands.iter_mut().for_each(|(fields, _)| allocation.rewrite(fields));
+        general.result.0 = allocation.slot(general.result.0);
     }
-    places.rewrite(&mut layout.fields);
+    allocation.rewrite(&mut layout.fields);
 
-    let mut machine = Machine { words: Words::zeros(places.slots as usize), program };
-    for (&(node, _), &(slot, _)) in nodes.list.iter().zip(&places.nodes) {
+    let mut machine = Machine { words: Words::zeros(allocation.slots as usize), program };
+    for (&(node, _), &(slot, _)) in nodes.list.iter().zip(&allocation.nodes) {
         if let Node::Constant(word) = node {
             machine.words.set(slot, word);
         }
@@ -113,21 +113,22 @@ fn blocks(nodes: &Nodes, order: &[u32]) -> Vec<Range<usize>> {
     blocks
 }
 
-struct Places {
+/// Where each value lies in the memory of the machine.
+struct Allocation {
     /// Each node's slot, and its lowest bit there.
     nodes: Vec<(Slot, u8)>,
     slots: Slot,
 }
 
-impl Places {
+impl Allocation {
     fn of_words(nodes: &Nodes) -> Self {
-        let mut places = Self { nodes: vec![(0, 0); nodes.list.len()], slots: 0 };
+        let mut allocation = Self { nodes: vec![(0, 0); nodes.list.len()], slots: 0 };
         for (index, (node, _)) in nodes.list.iter().enumerate() {
             if !matches!(node, Node::Flag | Node::Gate { .. }) {
-                places.nodes[index].0 = places.add_slots(1);
+                allocation.nodes[index].0 = allocation.add_slots(1);
             }
         }
-        places
+        allocation
     }
 
     fn add_slots(&mut self, count: usize) -> Slot {

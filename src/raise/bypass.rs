@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Inputs;
-use super::record::Step;
+use super::record::Cause;
 use super::terms::{Formula, TermId, Terms};
 use super::trace::Trace;
 use super::waits::START;
@@ -194,10 +194,10 @@ fn cast(graph: &mut Graph, channel: ChannelId, ty: Type) -> ChannelId {
 }
 
 /// The inputs that each event of a block needs, given those that its tokens need.
-fn awaited(steps: &[Step], tokens: &[Inputs]) -> Vec<Inputs> {
+fn awaited(steps: &[Cause], tokens: &[Inputs]) -> Vec<Inputs> {
     let mut events = [&[0], tokens].concat();
     for step in &steps[events.len()..] {
-        let causes = if let Step::After(causes) = step { &causes[..] } else { &[] };
+        let causes = if let Cause::After(causes) = step { &causes[..] } else { &[] };
         events.push(causes.iter().fold(0, |inputs, cause| inputs | events[cause.index()]));
     }
     events

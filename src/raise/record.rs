@@ -23,8 +23,9 @@ pub struct Point {
     pub position: usize,
 }
 
+/// Why an event happened.
 #[derive(Clone)]
-pub enum Step {
+pub enum Cause {
     /// `Event::AT_REST`, or a token that the block takes.
     Given,
     After(SmallVec<[Event; 2]>),
@@ -38,7 +39,7 @@ pub enum Step {
 
 #[derive(Clone, Default)]
 pub struct BlockRecord {
-    pub steps: Vec<Step>,
+    pub steps: Vec<Cause>,
     /// The outputs and the stores to outside memories, each with its position in the block.
     pub shown: Vec<(usize, Event)>,
     /// The tokens that go along each edge.
@@ -58,18 +59,18 @@ impl Record {
     pub fn open(&mut self, block: BlockId, tokens: usize) -> impl Iterator<Item = Event> + use<> {
         self.current = block.index();
         self.blocks.resize(self.blocks.len().max(self.current + 1), BlockRecord::default());
-        self.blocks[self.current].steps.resize(1 + tokens, Step::Given);
+        self.blocks[self.current].steps.resize(1 + tokens, Cause::Given);
         (1..=tokens).map(Event::new)
     }
 
-    pub fn add(&mut self, step: Step) -> Event {
+    pub fn add(&mut self, step: Cause) -> Event {
         let steps = &mut self.blocks[self.current].steps;
         steps.push(step);
         Event::new(steps.len() - 1)
     }
 
     pub fn after(&mut self, causes: impl IntoIterator<Item = Event>) -> Event {
-        self.add(Step::After(causes.into_iter().collect()))
+        self.add(Cause::After(causes.into_iter().collect()))
     }
 
     pub fn shows(&mut self, point: Point, event: Event) {

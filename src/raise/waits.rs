@@ -11,7 +11,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use super::network::{ForkId, Network};
-use super::record::{Point, Record, Step};
+use super::record::{Cause, Point, Record};
 use crate::base::bits::Bits;
 use crate::kernel::ir::{Action, BlockId, Exit, Function, Value};
 
@@ -124,13 +124,13 @@ impl Starved<'_> {
 
 impl Facts {
     /// Whether the step's event is stuck.
-    fn take(&mut self, step: &Step, stuck: &[bool]) -> bool {
+    fn take(&mut self, step: &Cause, stuck: &[bool]) -> bool {
         match *step {
-            Step::After(ref causes) => return causes.iter().any(|cause| stuck[cause.index()]),
-            Step::Offer(fork) => return self.blocked.has(fork),
-            Step::Took(fork, event) if stuck[event.index()] => self.untaken.set(fork, true),
-            Step::Refilled(fork) => self.blocked.set(fork, self.untaken.has(fork)),
-            Step::Took(..) | Step::Given => {}
+            Cause::After(ref causes) => return causes.iter().any(|cause| stuck[cause.index()]),
+            Cause::Offer(fork) => return self.blocked.has(fork),
+            Cause::Took(fork, event) if stuck[event.index()] => self.untaken.set(fork, true),
+            Cause::Refilled(fork) => self.blocked.set(fork, self.untaken.has(fork)),
+            Cause::Took(..) | Cause::Given => {}
         }
         false
     }

@@ -16,7 +16,9 @@ use super::firing::Storage;
 use super::kernels::Kernel;
 use super::network::{Action, Link, Network};
 use super::unit::Unit;
-use super::{Answer, Budget, Exercise, MemoryFacts, OutputFacts, Place, Stop, Tokens, certainty};
+use super::{
+    Answer, Budget, CoverPoint, Exercise, MemoryFacts, OutputFacts, Stop, Tokens, certainty,
+};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::graph::Op;
@@ -304,7 +306,7 @@ impl<'n, 'p> Execution<'n, 'p> {
         memories
     }
 
-    fn coverage(&self) -> Vec<(Place, bool)> {
+    fn coverage(&self) -> Vec<(CoverPoint, bool)> {
         let flat = &self.network.flat;
         let is_read = |channel: usize| {
             flat.channels[channel]
@@ -319,7 +321,7 @@ impl<'n, 'p> Execution<'n, 'p> {
                 _ if !is_read(position) => return None,
                 _ => Exercise::Channel(channel.producer.index, channel.name.map(Into::into)),
             };
-            Some((Place { span: channel.span, what }, self.carried[position]))
+            Some((CoverPoint { span: channel.span, what }, self.carried[position]))
         });
         channels.chain(self.kernels.values().flat_map(Kernel::coverage)).collect()
     }

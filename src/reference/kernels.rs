@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Answer, Exercise, Place, Stop, Tokens};
+use super::{Answer, CoverPoint, Exercise, Stop, Tokens};
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 use crate::frontend::Program;
@@ -47,9 +47,9 @@ impl<'c> Kernel<'c> {
         }
     }
 
-    pub fn coverage(&self) -> impl Iterator<Item = (Place, bool)> {
+    pub fn coverage(&self) -> impl Iterator<Item = (CoverPoint, bool)> {
         self.interpreter.branches().flat_map(|(span, [taken, otherwise])| {
-            let side = |side| Place { span, what: Exercise::Side(side) };
+            let side = |side| CoverPoint { span, what: Exercise::Side(side) };
             [(side(true), taken), (side(false), otherwise)]
         })
     }

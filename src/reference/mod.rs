@@ -54,8 +54,8 @@ pub struct Answer {
     /// A place on a ring that has stopped for want of any buffer. No circuit is built so, and what
     /// the source gives with its own room then says nothing.
     pub unbuffered_ring: Option<Span>,
-    /// Each place, and whether the run exercised it. Instances repeat their function's places.
-    pub coverage: Vec<(Place, bool)>,
+    /// Each point, and whether the run exercised it. Instances repeat their function's points.
+    pub coverage: Vec<(CoverPoint, bool)>,
 }
 
 impl Answer {
@@ -110,7 +110,7 @@ pub enum Stop {
 
 /// Something in the source that a run may exercise.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct CoverPoint {
     pub span: Span,
     pub what: Exercise,
 }

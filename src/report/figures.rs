@@ -16,7 +16,7 @@ pub struct Figures<'c> {
     pub period_ns: f32,
     pub area: Area,
     pub latency: u32,
-    pub critical_path: Vec<Step>,
+    pub critical_path: Vec<SourceOp>,
     pub functions: Vec<Function<'c>>,
     /// Each function's stream of inputs, then its loops, outer before inner.
     pub loops: Vec<Loop>,
@@ -45,12 +45,12 @@ pub struct Loop {
     pub trips: Option<u64>,
     pub interval: f32,
     pub lacks_room: bool,
-    pub recurrence: Vec<Step>,
+    pub recurrence: Vec<SourceOp>,
 }
 
 /// One op of the source on a path, however many pieces it was cut into.
 #[derive(Serialize)]
-pub struct Step {
+pub struct SourceOp {
     pub op: &'static str,
     pub name: Option<String>,
     pub line: usize,
@@ -117,16 +117,16 @@ struct Paths<'a> {
 }
 
 impl Paths<'_> {
-    fn steps(&self, function: usize, path: &[(NodeId, pipeline::Step)]) -> Vec<Step> {
+    fn steps(&self, function: usize, path: &[(NodeId, pipeline::PathOp)]) -> Vec<SourceOp> {
         let ops = path.chunk_by(|(a, first), (b, second)| a == b && first.span == second.span);
         ops.map(|pieces| self.step(function, pieces)).collect()
     }
 
-    fn step(&self, function: usize, pieces: &[(NodeId, pipeline::Step)]) -> Step {
+    fn step(&self, function: usize, pieces: &[(NodeId, pipeline::PathOp)]) -> SourceOp {
         let slowest = pieces.iter().max_by(|a, b| a.1.delay.total_cmp(&b.1.delay));
         let (node, slowest) = slowest.expect("a chunk is not empty");
         let drawn = self.diagram.map(|diagram| diagram.nodes_of(function, *node, slowest.span));
-        Step {
+        SourceOp {
             op: slowest.op,
             name: pieces.iter().rev().find_map(|(_, piece)| piece.name.as_ref()).map(excerpt),
             line: self.circuit.source.line(slowest.span),

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::figures::{Area, Figures, Loop, Step};
+use super::figures::{Area, Figures, Loop, SourceOp};
 use crate::base::count;
 use crate::base::diagnostic::{Source, excerpt};
 
@@ -53,7 +53,7 @@ impl Summary<'_> {
         self.slowest_line(f, "      ", &found.recurrence)
     }
 
-    fn slowest_line(&self, f: &mut Formatter<'_>, indent: &str, steps: &[Step]) -> fmt::Result {
+    fn slowest_line(&self, f: &mut Formatter<'_>, indent: &str, steps: &[SourceOp]) -> fmt::Result {
         let slowest = steps.iter().max_by(|a, b| a.delay_ns.total_cmp(&b.delay_ns));
         let Some(step) = slowest.filter(|step| step.delay_ns > 0.0) else { return Ok(()) };
         let text = excerpt(self.1.line_text(step.span).trim());
@@ -62,7 +62,7 @@ impl Summary<'_> {
 }
 
 /// The slowest ops, in their order on the path.
-fn path(f: &mut Formatter<'_>, lead: &str, steps: &[Step]) -> fmt::Result {
+fn path(f: &mut Formatter<'_>, lead: &str, steps: &[SourceOp]) -> fmt::Result {
     let mut kept: Vec<usize> = (0..steps.len()).collect();
     kept.sort_by(|&a, &b| steps[b].delay_ns.total_cmp(&steps[a].delay_ns));
     kept.truncate(MOST_STEPS);

@@ -9,11 +9,11 @@ use crate::base::diagnostic::{Source, Span, excerpt};
 use crate::cosim::running::environment::Record;
 use crate::cosim::running::toggles::{AddressToggles, Toggles};
 use crate::interface::{Interface, MemoryPort};
-use crate::reference::{Answer, Exercise, Place};
+use crate::reference::{Answer, CoverPoint, Exercise};
 
 #[derive(Default)]
 pub struct Coverage {
-    source: BTreeMap<Place, bool>,
+    source: BTreeMap<CoverPoint, bool>,
     /// One for each memory argument, once the circuit has run.
     addresses: Vec<AddressToggles>,
     /// By output, and word of its tokens.
@@ -60,7 +60,7 @@ impl Coverage {
         let addresses = addresses
             .flat_map(|(memory, toggles)| address_gaps(memory, toggles))
             .map(|what| Gap { line: source.line(top), what });
-        let gap = |point: &Place| Gap {
+        let gap = |point: &CoverPoint| Gap {
             line: source.line(point.span),
             what: match &point.what {
                 Exercise::Side(side) => format!("the {side} side of the branch"),

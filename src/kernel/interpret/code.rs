@@ -123,7 +123,7 @@ pub const FIRST_LOCAL: u64 = 1 << 32;
 
 /// A `cost` counts the instructions and exits of the source that have run since the last one.
 #[derive(Clone, Copy)]
-pub enum Step {
+pub enum MicroOp {
     Copy {
         to: Slot,
         from: Slot,
@@ -217,7 +217,7 @@ pub struct Entry {
 }
 
 pub struct Code<'m> {
-    pub steps: Vec<Step>,
+    pub steps: Vec<MicroOp>,
     /// The position and the place of each step that has a cost, in order.
     pub exits: Vec<(u32, Span)>,
     /// The place of each branch of the source. Its words note that it has gone the true way, and the false.

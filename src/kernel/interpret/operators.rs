@@ -1,12 +1,12 @@
 //! The steps for operators and copies.
 
-use super::code::{Binary, Cell, Cells, Comparison, General, Slot, Step};
+use super::code::{Binary, Cell, Cells, Comparison, General, MicroOp, Slot};
 use crate::base::bits::word_mask;
 use crate::base::operator::{Operator, Predicate};
 
 #[derive(Default)]
 pub struct Steps {
-    pub steps: Vec<Step>,
+    pub steps: Vec<MicroOp>,
     pub general: Vec<General>,
     pub cells: Cells,
 }
@@ -16,7 +16,7 @@ impl Steps {
         if !to.is_word() {
             self.apply(Operator::ZeroExtend, &[from], to);
         } else if to.slot != from.slot {
-            self.steps.push(Step::Copy { to: to.slot, from: from.slot });
+            self.steps.push(MicroOp::Copy { to: to.slot, from: from.slot });
         }
     }
 
@@ -30,45 +30,47 @@ impl Steps {
         let step = are_words.then(|| self.on_words(operator, operands, result)).flatten();
         self.steps.push(step.unwrap_or_else(|| {
             self.general.push(General { operator, operands: operands.into(), result });
-            Step::General(self.general.len() as u32 - 1)
+            MicroOp::General(self.general.len() as u32 - 1)
         }));
     }
 
     /// Gives the last step, and adds any before it.
-    fn on_words(&mut self, operator: Operator, operands: &[Cell], result: Cell) -> Option<Step> {
+    fn on_words(&mut self, operator: Operator, operands: &[Cell], result: Cell) -> Option<MicroOp> {
         let (&first, &last) = operands.first().zip(operands.last())?;
         let (to, a, b, mask) = (result.slot, first.slot, last.slot, word_mask(result.width));
         let binary = Binary { to, a, b, mask };
         let mut pick = |predicate| {
             let condition = self.cells.add_word(0).slot;
             self.steps.push(compare(predicate, first, last, condition));
-            Step::Select { to, condition, then: a, otherwise: b }
+            MicroOp::Select { to, condition, then: a, otherwise: b }
         };
         Some(match operator {
-            Operator::Add => Step::Add(binary),
-            Operator::Sub => Step::Sub(binary),
-            Operator::Mul => Step::Mul(binary),
-            Operator::And => Step::And(binary),
-            Operator::Or => Step::Or(binary),
-            Operator::Xor => Step::Xor(binary),
-            Operator::Shl => Step::ShiftLeft(binary),
-            Operator::ShrU => Step::ShiftRight(binary),
-            Operator::ShrS => Step::ShiftSigned(binary),
+            Operator::Add => MicroOp::Add(binary),
+            Operator::Sub => MicroOp::Sub(binary),
+            Operator::Mul => MicroOp::Mul(binary),
+            Operator::And => MicroOp::And(binary),
+            Operator::Or => MicroOp::Or(binary),
+            Operator::Xor => MicroOp::Xor(binary),
+            Operator::Shl => MicroOp::ShiftLeft(binary),
+            Operator::ShrU => MicroOp::ShiftRight(binary),
+            Operator::ShrS => MicroOp::ShiftSigned(binary),
             Operator::MinU => pick(Predicate::Ult),
             Operator::MinS => pick(Predicate::Slt),
             Operator::MaxU => pick(Predicate::Ugt),
             Operator::MaxS => pick(Predicate::Sgt),
             Operator::Compare(predicate) => compare(predicate, first, last, to),
             Operator::Select => {
-                Step::Select { to, condition: a, then: operands[1].slot, otherwise: b }
+                MicroOp::Select { to, condition: a, then: operands[1].slot, otherwise: b }
             }
-            Operator::SignExtend => Step::SignExtend { to, from: a, sign: sign_bit(first), mask },
-            Operator::Extract { low } => Step::Field { to, from: a, low, mask },
+            Operator::SignExtend => {
+                MicroOp::SignExtend { to, from: a, sign: sign_bit(first), mask }
+            }
+            Operator::Extract { low } => MicroOp::Field { to, from: a, low, mask },
             Operator::Concat if operands.len() > 1 => {
                 let mut high = a;
                 for part in &operands[1..operands.len() - 1] {
                     let to = self.cells.add_word(0).slot;
-                    self.steps.push(Step::Append {
+                    self.steps.push(MicroOp::Append {
                         to,
                         high,
                         low: part.slot,
@@ -76,7 +78,7 @@ impl Steps {
                     });
                     high = to;
                 }
-                Step::Append { to, high, low: b, low_width: last.width }
+                MicroOp::Append { to, high, low: b, low_width: last.width }
             }
             _ => return None,
         })
@@ -87,17 +89,17 @@ fn sign_bit(cell: Cell) -> u64 {
     1 << (cell.width - 1)
 }
 
-fn compare(predicate: Predicate, first: Cell, second: Cell, to: Slot) -> Step {
+fn compare(predicate: Predicate, first: Cell, second: Cell, to: Slot) -> MicroOp {
     use Predicate::*;
     let flip = if predicate.is_signed() { sign_bit(first) } else { 0 };
     let straight = Comparison { to, a: first.slot, b: second.slot, flip };
     let swapped = Comparison { a: second.slot, b: first.slot, ..straight };
     match predicate {
-        Eq => Step::Equal(straight),
-        Ne => Step::Unequal(straight),
-        Ult | Slt => Step::Less(straight),
-        Ule | Sle => Step::AtMost(straight),
-        Ugt | Sgt => Step::Less(swapped),
-        Uge | Sge => Step::AtMost(swapped),
+        Eq => MicroOp::Equal(straight),
+        Ne => MicroOp::Unequal(straight),
+        Ult | Slt => MicroOp::Less(straight),
+        Ule | Sle => MicroOp::AtMost(straight),
+        Ugt | Sgt => MicroOp::Less(swapped),
+        Uge | Sge => MicroOp::AtMost(swapped),
     }
 }

@@ -1,6 +1,6 @@
 //! Neighbours in a block that one step can do together.
 
-use super::code::{Cell, Optional, Step};
+use super::code::{Cell, MicroOp, Optional};
 use super::frame::Frame;
 use crate::base::operator::{Operator, Predicate};
 use crate::kernel::ir::{Action, Block, Exit, Instruction};
@@ -22,7 +22,7 @@ pub fn final_test(block: &Block, frame: &Frame) -> Option<Test> {
 }
 
 /// An operator whose result only a select takes, against the operator's own operand.
-pub fn optional(first: &Instruction, second: &Instruction, frame: &Frame) -> Option<Step> {
+pub fn optional(first: &Instruction, second: &Instruction, frame: &Frame) -> Option<MicroOp> {
     let (
         Action::Apply { result: changed, operator, operands },
         Action::Apply { result, operator: Operator::Select, operands: choices },
@@ -31,10 +31,10 @@ pub fn optional(first: &Instruction, second: &Instruction, frame: &Frame) -> Opt
         return None;
     };
     let step = match operator {
-        Operator::Add => Step::AddIf,
-        Operator::Sub => Step::SubIf,
-        Operator::Or => Step::OrIf,
-        Operator::Xor => Step::XorIf,
+        Operator::Add => MicroOp::AddIf,
+        Operator::Sub => MicroOp::SubIf,
+        Operator::Or => MicroOp::OrIf,
+        Operator::Xor => MicroOp::XorIf,
         _ => return None,
     };
     let (when, kept) = match choices[1..] {

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{Access, Branch, Cell, Cells, Code, Entry, FIRST_LOCAL, Slot, Step, Transfer};
+use super::code::{Access, Branch, Cell, Cells, Code, Entry, FIRST_LOCAL, MicroOp, Slot, Transfer};
 use super::frame::Frame;
 use super::operators::Steps;
 use super::pairs::{Test, final_test, optional};
@@ -36,10 +36,10 @@ impl<'m> Code<'m> {
         let resolve = |label: &mut u32| *label = labels[*label as usize];
         for step in &mut out.steps {
             match step {
-                Step::Jump { target, .. } => resolve(target),
-                Step::IfEqual(branch)
-                | Step::IfLess(branch)
-                | Step::IfLessSigned { branch, .. } => {
+                MicroOp::Jump { target, .. } => resolve(target),
+                MicroOp::IfEqual(branch)
+                | MicroOp::IfLess(branch)
+                | MicroOp::IfLessSigned { branch, .. } => {
                     [&mut branch.holds, &mut branch.fails].into_iter().for_each(resolve)
                 }
                 _ => {}
@@ -182,19 +182,19 @@ impl Translator<'_> {
                 Exit::Return(values) => {
                     let Entry { results, link, .. } = &self.entries[&scope.index];
                     self.out.copy_all(results, &scope.frame.cells(values));
-                    return self.exit(Step::Return { link: link.slot, cost }, block.span);
+                    return self.exit(MicroOp::Return { link: link.slot, cost }, block.span);
                 }
             };
             self.pass(scope, edge);
             let Some(left) = room.checked_sub(size(scope.block(edge.target))) else {
                 return self
-                    .exit(Step::Jump { target: scope.label(edge.target), cost }, block.span);
+                    .exit(MicroOp::Jump { target: scope.label(edge.target), cost }, block.span);
             };
             (id, room) = (edge.target, left);
         }
     }
 
-    fn exit(&mut self, step: Step, span: Span) {
+    fn exit(&mut self, step: MicroOp, span: Span) {
         self.exits.push((self.out.steps.len() as u32, span));
         self.out.steps.push(step);
     }
@@ -217,10 +217,10 @@ impl Translator<'_> {
         let branch =
             Branch { a, b, holds: labels[holding], fails: labels[holding ^ 1], notes, cost };
         let step = match predicate {
-            Eq | Ne => Step::IfEqual(branch),
-            Ult | Ule | Ugt | Uge => Step::IfLess(branch),
+            Eq | Ne => MicroOp::IfEqual(branch),
+            Ult | Ule | Ugt | Uge => MicroOp::IfLess(branch),
             Slt | Sle | Sgt | Sge => {
-                Step::IfLessSigned { unused_bits: 64 - first.width as u8, branch }
+                MicroOp::IfLessSigned { unused_bits: 64 - first.width as u8, branch }
             }
         };
         self.exit(step, scope.block(id).span);
@@ -229,7 +229,7 @@ impl Translator<'_> {
                 self.place_label(label);
                 self.pass(scope, edge);
                 let target = scope.label(edge.target);
-                self.exit(Step::Jump { target, cost: 0 }, scope.block(id).span);
+                self.exit(MicroOp::Jump { target, cost: 0 }, scope.block(id).span);
             }
         }
     }
@@ -265,10 +265,10 @@ impl Translator<'_> {
                 self.out.copy(frame.variables[variable.index()], frame.cell(*value));
             }
             Action::Load { result, access } => {
-                self.access(Step::Load, scope, access, *result, span)
+                self.access(MicroOp::Load, scope, access, *result, span)
             }
             Action::Store { access, value } => {
-                self.access(Step::Store, scope, access, *value, span)
+                self.access(MicroOp::Store, scope, access, *value, span)
             }
             Action::Call { results, callee, values, memories } => {
                 self.declare(*callee);
@@ -279,7 +279,7 @@ impl Translator<'_> {
                 self.out.copy_all(&entry.memories, &memories);
                 let after_jump = self.out.cells.add_word(self.out.steps.len() as u64 + 2);
                 self.out.copy(entry.link, after_jump);
-                self.exit(Step::Jump { target: entry.start, cost: 0 }, span);
+                self.exit(MicroOp::Jump { target: entry.start, cost: 0 }, span);
                 self.out.copy_all(&frame.cells(results), &self.entries[callee].results);
             }
         }
@@ -294,7 +294,7 @@ impl Translator<'_> {
 
     fn access(
         &mut self,
-        step: fn(Transfer) -> Step,
+        step: fn(Transfer) -> MicroOp,
         scope: &Scope,
         access: &ir::Access,
         value: Value,

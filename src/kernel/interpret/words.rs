@@ -3,7 +3,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::code::{Binary, Branch, Comparison, Optional, Step, Transfer};
+use super::code::{Binary, Branch, Comparison, MicroOp, Optional, Transfer};
 use crate::base::bits::Bits;
 
 /// So many words need no bounds checks, since any 16-bit number indexes them.
@@ -19,7 +19,7 @@ pub enum Pause {
 }
 
 pub struct Run<'a> {
-    pub list: &'a [Step],
+    pub list: &'a [MicroOp],
     pub next: &'a mut usize,
     pub steps_left: &'a mut u64,
     pub outside: &'a mut [Vec<Bits>],
@@ -84,72 +84,72 @@ impl Run<'_> {
             }
             let Some(step) = ahead.next() else { break Pause::Finished };
             match *step {
-                Step::Copy { to, from } => word!(to) = word!(from),
-                Step::Add(step) => {
+                MicroOp::Copy { to, from } => word!(to) = word!(from),
+                MicroOp::Add(step) => {
                     binary!(step, |a: u64, b| a.wrapping_add(b) & step.mask);
                     // Counted loops end so, and this is cheaper than another turn of the `match`.
-                    if let [Step::IfLessSigned { unused_bits, branch }, ..] = *ahead.as_slice() {
+                    if let [MicroOp::IfLessSigned { unused_bits, branch }, ..] = *ahead.as_slice() {
                         ahead.next();
                         branch!(branch, |a, b| is_less(a, b, unused_bits));
                     }
                 }
-                Step::Sub(step) => binary!(step, |a: u64, b| a.wrapping_sub(b) & step.mask),
-                Step::Mul(step) => binary!(step, |a: u64, b| a.wrapping_mul(b) & step.mask),
-                Step::And(step) => binary!(step, |a, b| a & b),
-                Step::Or(step) => binary!(step, |a, b| a | b),
-                Step::Xor(step) => binary!(step, |a, b| a ^ b),
-                Step::ShiftLeft(step) => {
+                MicroOp::Sub(step) => binary!(step, |a: u64, b| a.wrapping_sub(b) & step.mask),
+                MicroOp::Mul(step) => binary!(step, |a: u64, b| a.wrapping_mul(b) & step.mask),
+                MicroOp::And(step) => binary!(step, |a, b| a & b),
+                MicroOp::Or(step) => binary!(step, |a, b| a | b),
+                MicroOp::Xor(step) => binary!(step, |a, b| a ^ b),
+                MicroOp::ShiftLeft(step) => {
                     binary!(step, |a, b| if b < 64 { a << b & step.mask } else { 0 })
                 }
-                Step::ShiftRight(step) => binary!(step, |a, b| if b < 64 { a >> b } else { 0 }),
-                Step::ShiftSigned(step) => binary!(step, |a: u64, b: u64| {
+                MicroOp::ShiftRight(step) => binary!(step, |a, b| if b < 64 { a >> b } else { 0 }),
+                MicroOp::ShiftSigned(step) => binary!(step, |a: u64, b: u64| {
                     let extended = if a > step.mask >> 1 { a | !step.mask } else { a };
                     (extended as i64 >> b.min(63)) as u64 & step.mask
                 }),
-                Step::Field { to, from, low, mask } => word!(to) = word!(from) >> low & mask,
-                Step::SignExtend { to, from, sign, mask } => {
+                MicroOp::Field { to, from, low, mask } => word!(to) = word!(from) >> low & mask,
+                MicroOp::SignExtend { to, from, sign, mask } => {
                     word!(to) = (word!(from) | (word!(from) & sign).wrapping_neg()) & mask;
                 }
-                Step::Append { to, high, low, low_width } => {
+                MicroOp::Append { to, high, low, low_width } => {
                     word!(to) = word!(high) << low_width | word!(low);
                 }
-                Step::Equal(step) => compare!(step, ==),
-                Step::Unequal(step) => compare!(step, !=),
-                Step::Less(step) => compare!(step, <),
-                Step::AtMost(step) => compare!(step, <=),
-                Step::Select { to, condition, then, otherwise } => {
+                MicroOp::Equal(step) => compare!(step, ==),
+                MicroOp::Unequal(step) => compare!(step, !=),
+                MicroOp::Less(step) => compare!(step, <),
+                MicroOp::AtMost(step) => compare!(step, <=),
+                MicroOp::Select { to, condition, then, otherwise } => {
                     let is_set = word!(condition) & 1 == 1;
                     word!(to) = select_unpredictable(is_set, word!(then), word!(otherwise));
                 }
-                Step::AddIf(step) => {
+                MicroOp::AddIf(step) => {
                     optional!(step, |a: u64, b| a.wrapping_add(b) & u64::MAX >> step.unused_bits)
                 }
-                Step::SubIf(step) => {
+                MicroOp::SubIf(step) => {
                     optional!(step, |a: u64, b| a.wrapping_sub(b) & u64::MAX >> step.unused_bits)
                 }
-                Step::OrIf(step) => optional!(step, |a, b| a | b),
-                Step::XorIf(step) => optional!(step, |a, b| a ^ b),
-                Step::General(index) => break Pause::General(index),
-                Step::Load(load) => match element!(load).and_then(|element| element.as_word()) {
+                MicroOp::OrIf(step) => optional!(step, |a, b| a | b),
+                MicroOp::XorIf(step) => optional!(step, |a, b| a ^ b),
+                MicroOp::General(index) => break Pause::General(index),
+                MicroOp::Load(load) => match element!(load).and_then(|element| element.as_word()) {
                     Some(word) => word!(load.value) = word,
                     None => break Pause::Load(load.access),
                 },
-                Step::Store(store) => match element!(store) {
+                MicroOp::Store(store) => match element!(store) {
                     Some(element) if element.as_word().is_some() => {
                         element.set_word(word!(store.value))
                     }
                     _ => break Pause::Store(store.access),
                 },
-                Step::Jump { target, cost } => {
+                MicroOp::Jump { target, cost } => {
                     spend!(cost);
                     ahead = list[target as usize..].iter();
                 }
-                Step::IfEqual(branch) => branch!(branch, |a, b| a == b),
-                Step::IfLess(branch) => branch!(branch, |a, b| a < b),
-                Step::IfLessSigned { unused_bits, branch } => {
+                MicroOp::IfEqual(branch) => branch!(branch, |a, b| a == b),
+                MicroOp::IfLess(branch) => branch!(branch, |a, b| a < b),
+                MicroOp::IfLessSigned { unused_bits, branch } => {
                     branch!(branch, |a, b| is_less(a, b, unused_bits))
                 }
-                Step::Return { link, cost } => {
+                MicroOp::Return { link, cost } => {
                     spend!(cost);
                     ahead = list.get(word!(link) as usize..).unwrap_or_default().iter();
                 }

@@ -60,7 +60,8 @@ pub struct ForwardCuts<'a> {
 }
 
 impl<'a> ForwardCuts<'a> {
-    /// Cuts only channels whose register costs at most `worst`. Valid and data leave up to `ready_share` of the period for the
+    /// Cuts only channels whose register costs at most `worst`.
+    /// Valid and data leave up to `ready_share` of the period for the
     /// readies that depend on them.
     pub fn of(
         timing: &'a Timing,

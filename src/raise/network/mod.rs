@@ -1,4 +1,5 @@
-//! A graph without its wires: units that fire, and the places where tokens wait for them.
+//! A graph without its wires, as a Petri net: units are its transitions, and tokens wait for them
+//! in its places.
 
 mod units;
 mod wires;
@@ -76,7 +77,7 @@ pub enum Kind {
     Output(usize),
 }
 
-/// One input of a unit.
+/// A place of the Petri net: one input of a unit.
 pub struct Place {
     pub unit: usize,
     pub channel: ChannelId,

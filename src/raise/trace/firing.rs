@@ -6,7 +6,7 @@ use crate::graph::ChannelId;
 use crate::kernel::ir::{Access, MemoryRef, Value};
 use crate::raise::marking::{Data, Token};
 use crate::raise::network::{Kind, PlaceId, Unit};
-use crate::raise::record::{Event, Point, Step};
+use crate::raise::record::{Cause, Event, Point};
 use crate::raise::terms::TermId;
 
 impl Tracer<'_> {
@@ -19,7 +19,7 @@ impl Tracer<'_> {
             self.marking.put(place, token.clone())?;
             let place = &self.network.places[place];
             self.candidates.insert(place.unit);
-            place.fork.map(|fork| self.record.add(Step::Refilled(fork)));
+            place.fork.map(|fork| self.record.add(Cause::Refilled(fork)));
         }
         Some(())
     }
@@ -49,11 +49,11 @@ impl Tracer<'_> {
     fn record_firing(&mut self, unit: &Unit, tokens: &[Token]) -> Event {
         let steering = self.network.places[unit.inputs.start].fork;
         let index = self.network.fork_behind(unit);
-        index.map(|fork| self.record.add(Step::Refilled(fork)));
-        let offers = [steering, index].map(|fork| Some(self.record.add(Step::Offer(fork?))));
+        index.map(|fork| self.record.add(Cause::Refilled(fork)));
+        let offers = [steering, index].map(|fork| Some(self.record.add(Cause::Offer(fork?))));
         let causes = tokens.iter().map(|token| token.event).chain(offers.into_iter().flatten());
         let fired = self.record.after(causes);
-        steering.map(|fork| self.record.add(Step::Took(fork, fired)));
+        steering.map(|fork| self.record.add(Cause::Took(fork, fired)));
         fired
     }
 

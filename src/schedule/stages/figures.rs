@@ -2,7 +2,7 @@
 
 use super::delay::delay;
 use super::{Hazard, Schedule, channels};
-use crate::graph::pipeline::{Figures, LoopFigures, Step};
+use crate::graph::pipeline::{Figures, LoopFigures, PathOp};
 use crate::nest::{Id, Kind, LoopId, Role};
 
 /// The trips assumed of a loop that does not tell, and the calls of a kernel without loops.
@@ -26,7 +26,7 @@ impl Schedule<'_> {
     }
 
     /// The longest way of ready, from the channels of a run of stages to its registers' enables.
-    fn handshake(&self) -> Step {
+    fn handshake(&self) -> PathOp {
         let (mut signals, mut widest) = (0, (0, 0));
         for (stage, ports) in (0..).zip(channels::by_stage(self)) {
             signals += ports.signals() + u32::from(!ports.is_empty());
@@ -38,7 +38,7 @@ impl Schedule<'_> {
         let loads = if self.end(LoopId::CALLS) == 0 { 1 } else { ASSUMED_ENABLES };
         let delay = self.target.tree_delay(widest.0) + self.target.fanout_delay(loads);
         let span = self.nest[self.nest[self.owner(widest.1)].enter].span;
-        Step { op: "handshake", name: None, span, delay }
+        PathOp { op: "handshake", name: None, span, delay }
     }
 
     /// The estimated cycles of a typical run.
@@ -162,7 +162,7 @@ impl Schedule<'_> {
         self.register_recurrences(level).chain(through_memory)
     }
 
-    fn steps_of(&self, Recurrence { start, end, .. }: Recurrence) -> Vec<Step> {
+    fn steps_of(&self, Recurrence { start, end, .. }: Recurrence) -> Vec<PathOp> {
         let nest = self.nest;
         let mut follows = vec![false; (end.index() + 1).saturating_sub(start.index())];
         for id in (start.index()..=end.index()).map(Id::new) {
@@ -182,13 +182,13 @@ impl Schedule<'_> {
     }
 
     /// The ops that lead to `end`, each time through the latest of the operands that `counts` takes.
-    fn steps_to(&self, end: Id, counts: impl Fn(Id) -> bool) -> Vec<Step> {
+    fn steps_to(&self, end: Id, counts: impl Fn(Id) -> bool) -> Vec<PathOp> {
         let latest_operand = |&id: &Id| {
             let operands = self.nest[id].reads().filter(|&o| o < id && counts(o));
             let time = |id: Id| (self.stage(id), self.finish[id.index()]);
             operands.max_by(|&a, &b| time(a).partial_cmp(&time(b)).unwrap_or(a.cmp(&b)))
         };
-        let mut steps: Vec<Step> = std::iter::successors(Some(end), latest_operand)
+        let mut steps: Vec<PathOp> = std::iter::successors(Some(end), latest_operand)
             .filter_map(|id| self.step(id))
             .collect();
         steps.reverse();
@@ -196,7 +196,7 @@ impl Schedule<'_> {
     }
 
     /// Nothing for what takes no time.
-    fn step(&self, id: Id) -> Option<Step> {
+    fn step(&self, id: Id) -> Option<PathOp> {
         let node = &self.nest[id];
         let slowest = || {
             node.operands()
@@ -211,6 +211,6 @@ impl Schedule<'_> {
             Kind::Store { .. } => ("store", 0.0),
             _ => return None,
         };
-        Some(Step { op, name: node.name.clone(), span: node.span, delay })
+        Some(PathOp { op, name: node.name.clone(), span: node.span, delay })
     }
 }
