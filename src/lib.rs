@@ -20,6 +20,8 @@
 // In layers: a module uses only those above it.
 mod base;
 
+mod algebra;
+
 mod target;
 
 mod syntax;

@@ -3,9 +3,11 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::algebra::identities::decided_select;
+use crate::algebra::{Expression, Term, View};
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
-use crate::kernel::ir::{Action, Exit, Function, Instruction, Value};
+use crate::kernel::ir::{Action, Exit, Function, Instruction, Value, ValueInfo};
 
 /// Which value stands for which.
 pub struct Replacements(Vec<Value>);
@@ -96,7 +98,8 @@ pub fn forward_params(function: &mut Function) -> bool {
 /// blocks sorted. Says whether anything became simpler.
 pub fn fold_constants(function: &mut Function) -> bool {
     let mut replacements = Replacements::new(function);
-    let mut known: Vec<Option<Bits>> = vec![None; function.values.len()];
+    let constants = vec![None; function.values.len()];
+    let mut known = Known { values: &function.values, constants };
     let mut pooled: FxHashMap<Bits, Value> = FxHashMap::default();
     let mut pool = Vec::new();
     let mut changed = false;
@@ -104,11 +107,11 @@ pub fn fold_constants(function: &mut Function) -> bool {
         block.instructions.retain_mut(|Instruction { action, span }| {
             action.map_operands(|value| replacements.resolve(value));
             let &[result] = action.results() else { return true };
-            let simpler = match fold(action, function.values[result.index()].width, &known) {
-                None => return true,
-                Some(Folded::Same(value)) => value,
-                Some(Folded::Constant(value)) => *pooled.entry(value).or_insert_with_key(|value| {
-                    known[result.index()] = Some(value.clone());
+            let simpler = match fold(action, known.width(result), &known) {
+                None | Some(Term::Apply { .. }) => return true,
+                Some(Term::Value(value)) => value,
+                Some(Term::Constant(value)) => *pooled.entry(value).or_insert_with_key(|value| {
+                    known.constants[result.index()] = Some(value.clone());
                     let action = Action::Constant { result, value: value.clone() };
                     pool.push(Instruction { action, span: *span });
                     result
@@ -120,7 +123,7 @@ pub fn fold_constants(function: &mut Function) -> bool {
         });
         block.exit.map_operands(|value| replacements.resolve(value));
         if let Exit::Branch { condition, taken, otherwise } = &block.exit
-            && let Some(condition) = &known[condition.index()]
+            && let Some(condition) = known.constant(*condition)
         {
             block.exit = Exit::Jump(if condition.is_zero() { otherwise } else { taken }.clone());
             changed = true;
@@ -132,25 +135,37 @@ pub fn fold_constants(function: &mut Function) -> bool {
     changed
 }
 
-enum Folded {
-    Constant(Bits),
-    Same(Value),
+/// The constants found so far. Lowering applies the identities that look further.
+struct Known<'a> {
+    values: &'a [ValueInfo],
+    constants: Vec<Option<Bits>>,
 }
 
-fn fold(action: &Action, width: u32, known: &[Option<Bits>]) -> Option<Folded> {
-    let constant = |value: &Value| known[value.index()].as_ref();
-    match action {
-        Action::Constant { value, .. } => Some(Folded::Constant(value.clone())),
-        Action::Apply { operator: Operator::Select, operands, .. } => {
-            let same = (operands[1] == operands[2]).then_some(1);
-            let chosen = constant(&operands[0]).map(|set| if set.is_zero() { 2 } else { 1 });
-            Some(Folded::Same(operands[same.or(chosen)?]))
-        }
-        Action::Apply { operator, operands, .. } => {
-            let operands: SmallVec<[&Bits; 3]> =
-                operands.iter().map(constant).collect::<Option<_>>()?;
-            Some(Folded::Constant(operator.eval(&operands, width)))
-        }
-        _ => None,
+impl View for Known<'_> {
+    type Value = Value;
+
+    fn width(&self, value: Value) -> u32 {
+        self.values[value.index()].width
     }
+
+    fn constant(&self, value: Value) -> Option<&Bits> {
+        self.constants[value.index()].as_ref()
+    }
+
+    fn applied(&self, _: Value) -> Option<(Operator, &[Value])> {
+        None
+    }
+}
+
+fn fold(action: &Action, width: u32, known: &Known) -> Option<Term<Value>> {
+    if let Action::Constant { value, .. } = action {
+        return Some(Term::Constant(value.clone()));
+    }
+    let &Action::Apply { operator, ref operands, .. } = action else { return None };
+    if operator == Operator::Select {
+        return decided_select(&Expression { view: known, operator, operands, width });
+    }
+    let operands: Option<SmallVec<[&Bits; 3]>> =
+        operands.iter().map(|&x| known.constant(x)).collect();
+    Some(Term::Constant(operator.eval(&operands?, width)))
 }

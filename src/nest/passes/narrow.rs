@@ -5,6 +5,7 @@
 
 use smallvec::SmallVec;
 
+use crate::algebra::demand::{self, Demand, Narrowed, Operands};
 use crate::base::operator::Operator::{self, *};
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::{Builder, Id, Kind, Nest, Rewriter, Role};
@@ -33,7 +34,7 @@ pub fn narrow(nest: &Nest) -> Nest {
         let whole = if node.width == 0 {
             value
         } else {
-            new.resize(value, node.width, widths.is_signed(id))
+            new.resize(value, node.width, widths.demand(id).least().signed)
         };
         new.set(id, whole);
     })
@@ -51,14 +52,12 @@ impl Widths<'_> {
         self.ranges.get(id)?.as_point()
     }
 
-    fn computed(&self, id: Id) -> u32 {
-        self.read[id.index()].min(self.ranges.fit(&[id]).0)
+    fn demand(&self, id: Id) -> Demand {
+        Demand { read: self.read[id.index()], fit: self.ranges.fit(&[id]) }
     }
 
-    /// Bits that nobody reads are filled with zeros.
-    fn is_signed(&self, id: Id) -> bool {
-        let (bits, signed) = self.ranges.fit(&[id]);
-        signed && bits < self.read[id.index()]
+    fn computed(&self, id: Id) -> u32 {
+        self.demand(id).least().bits
     }
 
     fn propagate(&mut self) {
@@ -90,26 +89,19 @@ impl Widths<'_> {
             }
             Kind::Apply { .. } | Kind::Phi { .. } if width == 0 || self.constant(id).is_some() => 0,
             Kind::Phi { .. } => width,
-            Kind::Apply { operator: Extract { low }, .. } => low + width,
-            Kind::Apply { operator: Concat, .. } => width.saturating_sub(below),
+            Kind::Apply { operator: Concat, .. } => self.demand(id).of_part(below),
             Kind::Apply { operator, ref operands, .. } => {
-                self.working_width(id, operator, operands)
+                self.narrowed(id, operator, operands).operands
             }
             _ => u32::MAX,
         }
     }
 
-    /// The width of the operands of the narrowed op.
-    fn working_width(&self, id: Id, operator: Operator, operands: &[Id]) -> u32 {
-        let width = self.computed(id);
-        let amount = || self.ranges.bits(operands[1], false);
-        match operator {
-            Add | Sub | Mul | And | Or | Xor | Select | ZeroExtend | SignExtend => width,
-            Shl => width.max(amount()),
-            ShrU | ShrS => self.ranges.bits(operands[0], operator == ShrS).max(amount()),
-            Compare(_) => self.ranges.fit(operands).0,
-            _ => self.nest[id].width,
-        }
+    fn narrowed(&self, id: Id, operator: Operator, operands: &[Id]) -> Narrowed {
+        let width = self.nest[operands[operands.len() - 1]].width;
+        let bits = |i: usize, signed| self.ranges.bits(operands[i], signed);
+        // A shift by a constant is wires already.
+        demand::narrow(operator, Operands { width, bits, constant: None }, self.demand(id))
     }
 
     /// At least the computed bits of `id`, and nothing but its own bits or their extension.
@@ -120,25 +112,17 @@ impl Widths<'_> {
             let whole = new.apply(operator, &operands, node.width);
             return new.resize(whole, width, false);
         }
-        let working = self.working_width(id, operator, old);
+        let Narrowed { operator, operands: working, result } = self.narrowed(id, operator, old);
         let cut = |&operand: &Id| {
             let width = working.min(new[operand].width);
             new.resize(operand, width, false)
         };
         let operands: SmallVec<[Id; 3]> = operands.iter().map(cut).collect();
-        let value = match operator {
-            Compare(relation) => {
-                let drops_sign = !self.ranges.fit(old).1 && working < self.nest[old[0]].width;
-                new.compare(
-                    if drops_sign { relation.unsigned() } else { relation },
-                    operands[0],
-                    operands[1],
-                )
-            }
-            Add | Sub => sum(new, operator, operands[0], operands[1]),
-            _ => new.apply(operator, &operands, working),
+        let value = match matches!(operator, Add | Sub) {
+            true => sum(new, operator, operands[0], operands[1]),
+            false => new.apply(operator, &operands, result.bits),
         };
-        new.resize(value, width, operator == ShrS)
+        new.resize(value, width, result.signed)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The questions that rules ask about a channel and the op behind it.
 
+use crate::algebra::View;
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 use crate::graph::{ChannelId, Compute, Graph, Op, Port};
@@ -14,8 +15,6 @@ pub trait Inspect {
     fn is_never(&self, channel: ChannelId) -> bool;
     fn has_one_use(&self, channel: ChannelId) -> bool;
     fn arith(&self, channel: ChannelId) -> Option<(Operator, &[ChannelId])>;
-    /// The operator, its variable operand and the value of its steady second operand.
-    fn with_constant(&self, channel: ChannelId) -> Option<(Operator, ChannelId, &Bits)>;
     /// `x`, if the channel is `not x` and `x` is no `not` itself.
     fn inverted(&self, channel: ChannelId) -> Option<ChannelId>;
     /// The channel whose values reach this one through syncs alone.
@@ -53,17 +52,8 @@ impl Inspect for Graph {
         }
     }
 
-    fn with_constant(&self, channel: ChannelId) -> Option<(Operator, ChannelId, &Bits)> {
-        let (operator, &[variable, second]) = self.arith(channel)? else { return None };
-        Some((operator, variable, self.constant(second).filter(|_| self.is_steady(second))?))
-    }
-
     fn inverted(&self, channel: ChannelId) -> Option<ChannelId> {
-        let operand_of_not = |channel| match self.with_constant(channel)? {
-            (Operator::Xor, operand, mask) if mask.is_ones() => Some(operand),
-            _ => None,
-        };
-        operand_of_not(channel).filter(|&operand| operand_of_not(operand).is_none())
+        Values(self).inverted(channel)
     }
 
     fn before_syncs(&self, channel: ChannelId) -> ChannelId {
@@ -86,6 +76,37 @@ impl Inspect for Graph {
 
     fn is_read(&self, channel: ChannelId) -> bool {
         self[channel].uses().iter().any(|&port| !self.only_waits(port))
+    }
+}
+
+/// The graph as the identities see it.
+pub struct Values<'a>(pub &'a Graph);
+
+impl View for Values<'_> {
+    type Value = ChannelId;
+
+    fn width(&self, channel: ChannelId) -> u32 {
+        self.0[channel].ty.width()
+    }
+
+    fn constant(&self, channel: ChannelId) -> Option<&Bits> {
+        self.0.constant(channel)
+    }
+
+    fn applied(&self, channel: ChannelId) -> Option<(Operator, &[ChannelId])> {
+        self.0.arith(channel)
+    }
+
+    fn same(&self, a: ChannelId, b: ChannelId) -> bool {
+        self.0.before_syncs(a) == self.0.before_syncs(b)
+    }
+
+    fn is_shared(&self, channel: ChannelId) -> bool {
+        !self.0.has_one_use(channel)
+    }
+
+    fn is_droppable(&self, channel: ChannelId) -> bool {
+        self.0.is_steady(channel)
     }
 }
 

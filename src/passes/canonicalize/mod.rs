@@ -8,7 +8,6 @@
 mod aggregates;
 mod algebra;
 mod arms;
-mod casts;
 mod constants;
 mod duplicates;
 mod editor;
@@ -103,7 +102,6 @@ fn rules_for(op: &Op) -> &'static [Rule] {
             only_awaited,
             constants::fold,
             algebra::simplify,
-            casts::simplify,
             drop_triggers,
             waits::skip_sync,
             homomorphism::simplify,

@@ -10,12 +10,13 @@ use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::Context;
+use crate::algebra::demand::Held;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::operator::Operator;
 use crate::base::types::Type;
 use crate::graph::{ChannelId, Compute, Design, Graph, NodeId, Op, ParamKind};
-use widths::{Held, Shape, Widths};
+use widths::{Shape, Widths};
 
 pub fn run(design: &mut Design, _: &mut Context) -> Result<(), Diagnostic> {
     for function in &mut design.functions {
@@ -73,8 +74,8 @@ impl Editor<'_> {
         match self.graph.op_mut(node) {
             Op::Compute(Compute::Constant(value)) => resize(value),
             Op::Buffer(buffer) => buffer.initial.iter_mut().for_each(resize),
-            Op::Compute(Compute::Arith(Operator::Compare(relation))) if shape.drops_sign => {
-                *relation = relation.unsigned();
+            Op::Compute(Compute::Arith(operator)) => {
+                *operator = shape.operator.unwrap_or(*operator)
             }
             _ => {}
         }

@@ -5,27 +5,21 @@ use std::collections::VecDeque;
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
+use crate::algebra::demand::{self, Demand, Held, Operands};
 use crate::analysis::cost::constant;
 use crate::analysis::ranges::{Ranges, carried_inputs};
 use crate::base::bits_to_count;
-use crate::base::operator::Operator::{self, *};
+use crate::base::operator::Operator;
 use crate::graph::{ChannelId, Compute, Graph, Node, NodeId, Op};
 use crate::nest::analysis::operand::{self, Operand};
-
-/// How a channel holds its value. Bits that are read but not held are an extension of those held.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Held {
-    pub bits: u32,
-    pub signed: bool,
-}
 
 /// A node after narrowing.
 pub struct Shape {
     /// 0 where only the token counts.
     pub inputs: SmallVec<[u32; 4]>,
     pub outputs: SmallVec<[Held; 2]>,
-    /// Whether a comparison's operands lose their signs, being known not to be negative.
-    pub drops_sign: bool,
+    /// What an arithmetic op becomes: a comparison may lose its sign.
+    pub operator: Option<Operator>,
 }
 
 pub struct Widths<'a> {
@@ -76,15 +70,18 @@ impl<'a> Widths<'a> {
         if !self.graph[channel].ty.is_integer() {
             return self.whole(channel);
         }
-        let ((bits, signed), read) = (operand::fit(&[self.range(channel)]), self.read[channel]);
-        Held { bits: bits.min(read), signed: signed && bits < read }
+        self.demand(channel).least()
+    }
+
+    fn demand(&self, channel: ChannelId) -> Demand {
+        Demand { read: self.read[channel], fit: operand::fit(&[self.range(channel)]) }
     }
 
     pub fn shape(&self, node: &Node) -> Shape {
         let mut shape = Shape {
             inputs: node.inputs().iter().map(|&input| self.width(input)).collect(),
             outputs: node.outputs().iter().map(|&output| self.whole(output)).collect(),
-            drops_sign: false,
+            operator: None,
         };
         for (output, &channel) in node.outputs().iter().enumerate() {
             let carried = carried_inputs(node, output);
@@ -122,39 +119,19 @@ impl<'a> Widths<'a> {
     }
 
     fn operator(&self, node: &Node, operator: Operator, shape: &mut Shape) {
-        let (result, width) = (self.least(node.outputs()[0]), shape.inputs[0]);
-        let operand = |i: usize| self.range(node.inputs()[i]);
-        let both = |signed| operand(0).bits(signed).max(operand(1).bits(signed));
-        let amount = || operand(1).bits(false);
-        let (working, signed) = match operator {
-            Select | Concat => return,
-            ZeroExtend | SignExtend | Extract { .. } => {
-                let low = if let Extract { low } = operator { low } else { 0 };
-                (shape.inputs[0], shape.outputs[0]) = (width.min(low + result.bits), result);
-                return;
-            }
-            Compare(_) => {
-                let (bits, signed) = operand::fit(&[operand(0), operand(1)]);
-                shape.drops_sign = !signed && bits < width;
-                return shape.inputs.fill(bits);
-            }
-            Add | Sub | Mul | And | Or | Xor => (result.bits, result.signed),
-            Shl => (result.bits.max(amount()), result.signed),
-            ShrU | ShrS => {
-                let by = constant(self.graph, node.inputs()[1]).and_then(|by| by.to_u64());
-                let by = by.map_or(width, |by| by.min(width.into()) as u32);
-                let reached =
-                    operand(0).bits(operator == ShrS).min(by + self.read[node.outputs()[0]]);
-                (reached.max(amount()), operator == ShrS)
-            }
-            MinU | MaxU | RemU => (both(false), false),
-            MinS | MaxS | RemS => (both(true), true),
-            // One more bit, for the all ones of a division by zero and for the least value negated.
-            DivU | CeilDivU => (both(false) + 1, true),
-            DivS | CeilDivS | FloorDivS => (both(true) + 1, true),
+        // A select carries its arms like a mux, and a concatenation cannot lose a part here.
+        if matches!(operator, Operator::Select | Operator::Concat) {
+            return;
+        }
+        let last = node.inputs()[node.inputs().len() - 1];
+        let operands = Operands {
+            width: self.width(last),
+            bits: |i: usize, signed| self.range(node.inputs()[i]).bits(signed),
+            constant: constant(self.graph, last).and_then(|value| value.to_u64()),
         };
-        shape.outputs[0] = Held { bits: working.min(width), signed };
-        shape.inputs.fill(working.min(width));
+        let narrowed = demand::narrow(operator, operands, self.demand(node.outputs()[0]));
+        shape.inputs.fill(narrowed.operands);
+        (shape.outputs[0], shape.operator) = (narrowed.result, Some(narrowed.operator));
     }
 }
 
