@@ -24,11 +24,20 @@ use steps::{Compiler, Step};
 
 /// What makes a circuit good, for the default buffers and for the others, which keep the graph's
 /// own shape.
-const OPTIMIZING_AUTO: &[&str] =
-    &["selection-to-select", "raise", "lower-kernels", "canonicalize", "narrow", "fuse"];
-const OPTIMIZING_PLAIN: &[&str] = &["selection-to-select", "lower-kernels", "canonicalize"];
-/// What the model and the emitter rely on.
-const REQUIRED: &[&str] = &["arbitrate-rams", "lower-tuples", "materialize", "insert-buffers"];
+const OPTIMIZING_AUTO: &[&str] = &[
+    "selection-to-select",
+    "raise",
+    "order-calls",
+    "lower-kernels",
+    "canonicalize",
+    "narrow",
+    "fuse",
+];
+const OPTIMIZING_PLAIN: &[&str] =
+    &["selection-to-select", "order-calls", "lower-kernels", "canonicalize"];
+/// What the model and the emitter rely on, and what keeps added buffers from causing a race.
+const REQUIRED: &[&str] =
+    &["order-calls", "arbitrate-rams", "lower-tuples", "materialize", "insert-buffers"];
 
 /// A compiled design: ready to be printed, simulated or checked.
 #[derive(Debug)]

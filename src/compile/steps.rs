@@ -5,6 +5,7 @@ use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::error::{Error, ErrorKind};
 use crate::frontend::Program;
 use crate::passes::{self, Context, Pass};
+use crate::raise::order_calls;
 
 pub struct ProgramPass {
     name: &'static str,
@@ -17,6 +18,16 @@ const PROGRAM_PASSES: &[ProgramPass] = &[
         name: "raise",
         help: "Turn the top function into a kernel, if it is control flow in dataflow form",
         run: kernels::raise_top,
+    },
+    ProgramPass {
+        name: "order-calls",
+        help: "Start each call of a graph when the last has finished, if they could race on a memory",
+        run: |program, context| {
+            if !std::mem::replace(&mut context.has_ordered_calls, true) {
+                context.warnings.extend(order_calls(&mut program.design));
+            }
+            Ok(())
+        },
     },
     ProgramPass {
         name: "prepare-kernels",

@@ -92,6 +92,8 @@ pub struct Context {
     pub warnings: Vec<Diagnostic>,
     /// Whether the top function was a graph and has been made a kernel.
     pub is_raised: bool,
+    /// Whether `order-calls` has run, which need not repeat its warnings.
+    pub has_ordered_calls: bool,
     /// The positions of the functions whose graphs were made from kernels.
     pub lowered_kernels: BTreeSet<usize>,
     /// How often each rule fired, by its name.

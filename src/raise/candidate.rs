@@ -35,7 +35,7 @@ pub fn kernel_of(function: &Function, form: Form) -> Option<(Module, Option<Bypa
 }
 
 /// An empty kernel with the ports of a function that has a kernel's.
-fn builder(function: &Function) -> Option<Builder> {
+pub fn builder(function: &Function) -> Option<Builder> {
     let (params, outputs) = (function.params.split_last()?.1, function.outputs.split_last()?.1);
     let params: Vec<ParamKind> = params.iter().map(|param| param.kind.clone()).collect();
     let results = outputs.iter().map(|output| output.ty.width()).collect();

@@ -9,6 +9,7 @@
 //! - a call that lacks an input shows the same outputs and stores, in the graph as in the kernel.
 
 mod bypass;
+mod call_order;
 mod candidate;
 mod deferral;
 mod invariants;
@@ -22,6 +23,7 @@ mod waits;
 
 use std::borrow::Cow;
 
+pub use self::call_order::order_calls;
 use self::normalize::{has_kernel_ports, normalize, restore_ports};
 use crate::base::types::Type;
 use crate::graph::{Design, Function, Graph, Node, Op, input_name, output_name};

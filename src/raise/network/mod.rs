@@ -82,6 +82,8 @@ pub struct Place {
     pub unit: usize,
     pub channel: ChannelId,
     pub supply: Supply,
+    /// Whether a buffer lies between it and the producer of `channel`.
+    pub is_buffered: bool,
     /// Whether its token chooses a side of a branch or an input of a mux.
     pub steers: bool,
     /// Where it gets a select or a condition from.
@@ -127,7 +129,7 @@ impl<'g> Network<'g> {
                 continue;
             }
             let Origin { channel, resting, unbuffered } = origins.get(place.channel)?.clone();
-            place.channel = channel;
+            (place.channel, place.is_buffered) = (channel, unbuffered != channel);
             place.supply = resting.map_or(Supply::Produced, Supply::Resting);
             self.readers.entry(channel)?.or_default().push(id);
             let (unit, next) = (&self.units[place.unit], ForkId::new(self.forks.len()));

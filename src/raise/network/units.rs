@@ -99,7 +99,14 @@ impl Network<'_> {
         let (unit, first) = (self.units.len(), self.places.len());
         self.places.extend(inputs.iter().enumerate().map(|(position, &channel)| {
             let steers = position == 0 && matches!(kind, Kind::Branch | Kind::Mux);
-            Place { unit, channel, supply: Supply::Produced, steers, fork: None }
+            Place {
+                unit,
+                channel,
+                supply: Supply::Produced,
+                is_buffered: false,
+                steers,
+                fork: None,
+            }
         }));
         // An access is written at its `load` or `store`, not at the memory.
         let span = match kind {

@@ -337,6 +337,32 @@ fn raised_graphs_keep_their_tokens_when_inputs_are_missing() {
 }
 
 #[test]
+fn ordered_calls_keep_their_tokens_when_inputs_are_missing() {
+    let (scratch, mut runs) = (Scratch::new(), 0);
+    for seed in seeds(150) {
+        let (scalars, mut rng) = (1 + seed as usize % 3, Rng::with_seed(!seed));
+        let text = function(seed, scalars);
+        let file = scratch.write("graph.mlir", &text);
+        if !shakedown(["opt", &file, "--passes", "order-calls"]).succeeds().stdout.contains("%turn")
+        {
+            continue;
+        }
+        for buffers in ["minimal", "all"] {
+            let mut vectors = vectors(scalars, &mut rng);
+            // Starts to spare, for the calls behind one that lacks an input.
+            vectors["inputs"][format!("in{}", scalars + 2)] = json!(5);
+            scratch.write("graph.json", vectors.to_string());
+            let finished =
+                shakedown(["sim", &file, "--buffers", buffers, "--stall", "20"]).finish();
+            runs += usize::from(has_compared(&finished, || {
+                format!("SHAKEDOWN_SEED={seed}\n{text}{vectors}")
+            }));
+        }
+    }
+    assert!(seeds(150).count() < 150 || runs > 30, "{runs} runs compared");
+}
+
+#[test]
 fn the_rtl_of_kernels_with_late_inputs_matches_the_model() {
     let scratch = Scratch::new();
     let is_deferred = |text: &String| {

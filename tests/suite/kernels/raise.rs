@@ -42,6 +42,24 @@ fn converted_kernels_are_raised_with_or_without_forks_and_buffers() {
     }
 }
 
+#[test]
+fn calls_of_graphs_that_are_not_raised_keep_their_order_with_any_buffers() {
+    for path in files_in("tests/data/kernels/call_order", "mlir") {
+        assert!(!is_raised(&read(&path)), "{}", path.display());
+        for buffers in ["auto", "minimal", "all", "none"] {
+            let built = shakedown(["build", "--buffers", buffers]).arg(&path).succeeds();
+            assert_eq!(built.stderr, "");
+            let run = shakedown(["sim", "--buffers", buffers, "--stall", "30", "--runs", "20"]);
+            run.arg(&path).succeeds();
+        }
+    }
+    for path in converted() {
+        for buffers in ["minimal", "all"] {
+            shakedown(["sim", "--buffers", buffers, "--stall", "30"]).arg(&path).succeeds();
+        }
+    }
+}
+
 /// Makes one use read another value.
 fn rewire(text: &str, rng: &mut Rng) -> String {
     let name = |start: usize| {

@@ -175,7 +175,7 @@ impl Writer {
 
     /// As `scf.for`, as `scf.while`, or as blocks.
     fn repetition(&mut self, scope: &mut Scope, depth: u32) {
-        let count = self.rng.usize(1..4);
+        let count = [1, 1, 2, 3][self.rng.usize(..4)];
         let (types, trips) = (self.types(count), self.index_below(scope, 6));
         let (initial, i) = (self.carried(scope, count), self.name());
         let [results, arguments, tested] = [(); 3].map(|()| self.names(count + 1));
@@ -228,8 +228,8 @@ impl Writer {
             let (ty, memref) = (self.ty.clone(), self.pick(&scope.memrefs));
             let (integer, other) = (self.pick(&scope.integers), self.pick(&scope.memrefs));
             match self.rng.u32(..14) {
-                0..3 if depth < 3 => self.repetition(scope, depth),
-                3 if depth < 3 => self.selection(scope, depth),
+                0..2 if depth < 2 => self.repetition(scope, depth),
+                3 if depth < 2 => self.selection(scope, depth),
                 4 => scope.memrefs.push(self.allocation(scope)),
                 5 => {
                     let condition = self.condition(scope);
@@ -245,7 +245,7 @@ impl Writer {
                         self.op(format!("func.call {callee}({operands}) : ({types}) -> i32")),
                     );
                 }
-                8 => {
+                2 | 8 => {
                     let global = self.pick(&self.globals.clone());
                     scope.memrefs.push(self.op(format!("memref.get_global {global} : {ty}")));
                 }
@@ -284,8 +284,12 @@ impl Writer {
             let first = self.allocation(&Scope { memrefs: vec![table], ..scope.clone() });
             scope.memrefs.push(first);
         }
-        self.room = 4 * results;
-        if results > 1 {
+        if self.rng.u32(..3) == 0 {
+            let global = self.pick(&self.globals.clone());
+            scope.memrefs.push(self.op(format!("memref.get_global {global} : {ty}")));
+        }
+        self.room = 2 * results;
+        if results > 1 && memrefs > 0 {
             self.repetition(&mut scope, 0);
         }
         self.room += 2;
