@@ -3,6 +3,7 @@
 mod body;
 mod design;
 pub mod flat;
+mod memory_ports;
 mod op;
 pub mod pipeline;
 pub mod print;
@@ -10,6 +11,7 @@ mod verify;
 
 pub use body::{ChannelId, Graph, Node, NodeId, Port};
 pub use design::{Body, Design, Function, Output, Param, ParamKind, input_name, output_name};
-pub use op::{Buffer, BufferKind, Compute, Memory, MemoryPorts, Op, Purpose};
+pub use memory_ports::MemoryPorts;
+pub use op::{Buffer, BufferKind, Compute, Memory, Op, Purpose};
 pub use print::print;
 pub use verify::verify;

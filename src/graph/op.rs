@@ -3,6 +3,7 @@
 use std::borrow::Borrow;
 use std::sync::Arc;
 
+use super::memory_ports::MemoryPorts;
 use super::pipeline::Pipeline;
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
@@ -227,38 +228,4 @@ pub struct Memory {
     pub ports: MemoryPorts,
     /// Every element at power-up; empty for all zeros.
     pub contents: Arc<[Bits]>,
-}
-
-/// Inputs: (data, address) for each store, then an address for each load. Outputs: the loads'
-/// data, the stores' dones, then the loads' dones. An address is one flat index of any width.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct MemoryPorts {
-    pub loads: usize,
-    pub stores: usize,
-}
-
-impl MemoryPorts {
-    pub fn store_data(self, store: usize) -> usize {
-        2 * store
-    }
-
-    pub fn store_address(self, store: usize) -> usize {
-        2 * store + 1
-    }
-
-    pub fn load_address(self, load: usize) -> usize {
-        2 * self.stores + load
-    }
-
-    pub fn load_data(self, load: usize) -> usize {
-        load
-    }
-
-    pub fn store_done(self, store: usize) -> usize {
-        self.loads + store
-    }
-
-    pub fn load_done(self, load: usize) -> usize {
-        self.loads + self.stores + load
-    }
 }

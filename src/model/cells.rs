@@ -3,8 +3,6 @@
 use rustc_hash::FxHashMap;
 
 use super::netlist::{Gate, Net, Netlist};
-use super::ports::PER_WORD;
-use super::rams::RamWires;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::operator::Predicate;
@@ -14,12 +12,26 @@ use crate::graph::pipeline::{Driver, Pipeline, SignalId};
 use crate::graph::{Compute, Op};
 use crate::interface::{Interface, Role};
 
+/// How many ports' handshakes share a word on the way in. Each has two bits, `valid` below `ready`,
+/// and the last port has the lowest.
+pub const PER_WORD: usize = 32;
+
 /// A channel. Its producer connects `valid` and `data`, and its consumer `ready`.
 #[derive(Clone, Copy)]
 pub struct Wires {
     pub valid: Net,
     pub ready: Net,
     pub data: Net,
+}
+
+/// One RAM port of the top.
+#[derive(Clone, Copy)]
+pub struct RamWires {
+    pub enable: Net,
+    pub address: Net,
+    pub writes: Net,
+    pub written: Net,
+    pub read: Net,
 }
 
 /// A select or an address that must stay below `bound`.
@@ -37,7 +49,7 @@ pub struct Cells {
     pub ports: Vec<Wires>,
     /// In the order of the interface.
     pub rams: Vec<RamWires>,
-    /// The outside's side of the ports' handshakes, packed as `ports::PER_WORD` says.
+    /// The outside's side of the ports' handshakes, packed as `PER_WORD` says.
     pub driven: Vec<Net>,
     pub checks: Vec<RangeCheck>,
     pub fill: Vec<(usize, Vec<Net>)>,

@@ -1,18 +1,13 @@
 //! Carries the signals of the top's channels into the machine and out of it.
 
-use super::cells::Wires;
+use super::cells::{PER_WORD, RamWires, Wires};
 use super::lower::Layout;
 use super::machine::Program;
 use super::netlist::Net;
-use super::rams::RamWires;
 use super::words::{Field, Fields, Slot, Store};
 use super::{Pin, RAM_PINS};
 use crate::base::bits::word_mask;
 use crate::interface::Interface;
-
-/// How many ports' handshakes share a word on the way in. Each has two bits, `valid` below `ready`,
-/// and the last port has the lowest.
-pub const PER_WORD: usize = 32;
 
 /// Ports of one kind stand together, so that no loop has to choose. Each has its pin's position.
 #[derive(Default)]

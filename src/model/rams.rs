@@ -1,22 +1,12 @@
 //! The cycle behaviour of a pipeline's RAMs, local and at the top's ports.
 
-use super::cells::Cells;
+use super::cells::{Cells, RamWires};
 use super::netlist::{Gate, Net, Write};
 use crate::base::bits::Bits;
 use crate::base::bits_to_count;
 use crate::base::operator::{Operator, Predicate};
 use crate::graph::pipeline::{Driver, Pipeline, Ram, RamHome, RamPort, SignalId};
 use crate::interface::{Interface, RamPins};
-
-/// One RAM port of the top.
-#[derive(Clone, Copy)]
-pub struct RamWires {
-    pub enable: Net,
-    pub address: Net,
-    pub writes: Net,
-    pub written: Net,
-    pub read: Net,
-}
 
 impl Cells {
     pub fn idle_ram_port(&mut self, pins: &RamPins) -> RamWires {

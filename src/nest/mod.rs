@@ -20,7 +20,7 @@ use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 
 pub use builder::Builder;
-pub use memory::{Access, Memory, Ports, Storage};
+pub use memory::{Access, Memory, Storage};
 pub use node::{Id, Kind, LoopId, Node, Role};
 pub use rewriter::{Rewriter, tidy};
 

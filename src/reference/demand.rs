@@ -5,32 +5,7 @@
 //! otherwise go without a token (Parks's method).
 
 use super::execution::Execution;
-use super::network::{Action, Network, Process};
-
-/// Inputs stop, and so does whatever needs a token from something that stops.
-pub fn finite_processes(network: &Network) -> Vec<bool> {
-    let needs = |process: &Process| match process.action {
-        Action::Input(_) | Action::Never => 0,
-        Action::Merge => process.inputs.len(),
-        Action::Mux => process.inputs.len() - 1,
-        Action::Unit(_) => usize::MAX,
-        _ => 1,
-    };
-    let mut needs: Vec<usize> = network.processes.iter().map(needs).collect();
-    let mut pending: Vec<usize> = (0..needs.len()).filter(|&process| needs[process] == 0).collect();
-    while let Some(finite) = pending.pop() {
-        for &link in &network.processes[finite].feeds {
-            let reader = network.links[link].reader;
-            let process = &network.processes[reader];
-            let is_select = matches!(process.action, Action::Mux) && link == process.inputs.start;
-            if needs[reader] > 0 {
-                needs[reader] = if is_select { 0 } else { needs[reader] - 1 };
-                pending.extend((needs[reader] == 0).then_some(reader));
-            }
-        }
-    }
-    needs.into_iter().map(|needs| needs == 0).collect()
-}
+use super::network::{Action, Process};
 
 impl Execution<'_, '_> {
     pub fn longest_queue(&self, process: usize) -> usize {

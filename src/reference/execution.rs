@@ -6,22 +6,16 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use petgraph::algo::toposort;
-use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::causes::Causes;
-use super::firing::Storage;
 use super::kernels::Kernel;
 use super::network::{Action, Link, Network};
 use super::unit::Unit;
-use super::{
-    Answer, Budget, CoverPoint, Exercise, MemoryFacts, OutputFacts, Stop, Tokens, certainty,
-};
+use super::{Budget, Stop, Tokens};
 use crate::base::bits::Bits;
-use crate::base::diagnostic::{Diagnostic, Span};
-use crate::graph::Op;
+use crate::base::diagnostic::Diagnostic;
 
 #[derive(Clone)]
 pub struct Token {
@@ -44,17 +38,27 @@ pub struct State {
     pub causes: Causes,
     pub last_choice: usize,
     /// The copies of its results that readers have not let go of.
-    offered: usize,
+    pub offered: usize,
     /// The links whose tokens it has read and not let go of.
-    held: SmallVec<[usize; 2]>,
+    pub held: SmallVec<[usize; 2]>,
     /// For a buffer: the tokens that it has let its writer go of, with the one on offer.
     stored: u32,
     /// Under `Room::OnDemand`, how many of its results may wait in a link beyond the first.
     pub lead: usize,
     /// How many of its inputs have a token.
     filled: usize,
-    is_busy: bool,
+    pub is_busy: bool,
     is_awake: bool,
+}
+
+/// One memory during a run.
+#[derive(Default)]
+pub struct Storage {
+    pub written: FxHashMap<u64, Bits>,
+    pub stores: u64,
+    /// For each address, the last event of each port that has touched it.
+    pub touched: FxHashMap<u64, SmallVec<[(usize, u64); 2]>>,
+    pub stores_race: bool,
 }
 
 pub struct Execution<'n, 'p> {
@@ -72,7 +76,7 @@ pub struct Execution<'n, 'p> {
     pub units: FxHashMap<usize, Unit<'p>>,
     pub races: BTreeMap<usize, Diagnostic>,
     /// Whether each channel has carried a token.
-    carried: Vec<bool>,
+    pub carried: Vec<bool>,
     awake: VecDeque<usize>,
 }
 
@@ -106,41 +110,7 @@ impl<'n, 'p> Execution<'n, 'p> {
         execution
     }
 
-    pub fn run(mut self) -> Answer {
-        let mut stop = self.settle_all(Room::AsWritten).err();
-        let as_written_is_known = !self.is_lazy_fork_blocked() && self.units.is_empty();
-        let unbuffered_ring = stop.is_none().then(|| self.unbuffered_ring()).flatten();
-        let owed: Vec<usize> = self.outputs.iter().map(Vec::len).collect();
-        let owed_stores: Vec<u64> = self.memories.iter().map(|memory| memory.stores).collect();
-        stop = stop.or_else(|| self.meet_demand().err());
-        self.find_waiting_rivals();
-
-        let is_owed = as_written_is_known && self.races.is_empty();
-        let levels = certainty::Levels::of(&self);
-        let output =
-            |(certainty, owed)| OutputFacts { certainty, at_least: if is_owed { owed } else { 0 } };
-        let memory = |memory: usize| MemoryFacts {
-            certain: levels.final_contents_are_certain(memory),
-            complete: is_owed && owed_stores[memory] == self.memories[memory].stores,
-            stores: is_owed.then_some((owed_stores[memory], self.memories[memory].stores)),
-        };
-        Answer {
-            outputs: levels.outputs().into_iter().zip(owed).map(output).collect(),
-            memories: (0..self.stimulus.memories.len()).map(memory).collect(),
-            coverage: self.coverage(),
-            stop,
-            unbuffered_ring,
-            steps_left: self.budget.steps,
-            tokens: Tokens { memories: self.final_contents(), channels: self.outputs },
-            races: self.races.into_values().collect(),
-        }
-    }
-
-    pub fn run_everything(mut self) -> Option<Stop> {
-        self.settle_all(Room::Unlimited).err()
-    }
-
-    fn meet_demand(&mut self) -> Result<(), Stop> {
+    pub fn meet_demand(&mut self) -> Result<(), Stop> {
         self.settle_all(Room::OnDemand)?;
         loop {
             let held_back = self.held_back();
@@ -155,7 +125,7 @@ impl<'n, 'p> Execution<'n, 'p> {
         }
     }
 
-    fn settle_all(&mut self, room: Room) -> Result<(), Stop> {
+    pub fn settle_all(&mut self, room: Room) -> Result<(), Stop> {
         self.room = room;
         self.network.connected.iter().for_each(|&process| self.wake(process));
         self.settle()
@@ -265,64 +235,5 @@ impl<'n, 'p> Execution<'n, 'p> {
             queue.back_mut().into_iter().for_each(|token| token.value.assign(value));
             self.wake(reader);
         }
-    }
-
-    /// A lazy fork is run as an eager one, which has then got further than the source would.
-    fn is_lazy_fork_blocked(&self) -> bool {
-        self.network.processes.iter().zip(&self.states).any(|(process, state)| {
-            state.is_busy && matches!(self.network.flat.nodes[process.node].op, Op::LazyFork)
-        })
-    }
-
-    /// Finds processes that each keep their operands until the next has let go of their results.
-    fn unbuffered_ring(&self) -> Option<Span> {
-        let network = self.network;
-        let holds = |&process: &usize| {
-            use Action::{Buffer, Load, Store, Unit};
-            let has_room = matches!(
-                network.processes[process].action,
-                Buffer(_) | Load(_) | Store(_) | Unit(_)
-            );
-            self.states[process].is_busy && !has_room
-        };
-        let waits = (0..self.states.len()).filter(holds).flat_map(|reader| {
-            let inputs = network.processes[reader].inputs.clone();
-            let refused = inputs.filter(|&link| !self.queues[link].is_empty());
-            let links = refused.chain(self.states[reader].held.iter().copied());
-            links.map(move |link| (network.links[link].writer, reader))
-        });
-        let ring = toposort(&DiGraphMap::<usize, ()>::from_edges(waits), None).err()?;
-        Some(network.flat.nodes[network.processes[ring.node_id()].node].span)
-    }
-
-    fn final_contents(&self) -> Vec<Vec<Bits>> {
-        let mut memories = self.stimulus.memories.clone();
-        for (contents, storage) in memories.iter_mut().zip(&self.memories) {
-            storage
-                .written
-                .iter()
-                .for_each(|(&address, value)| contents[address as usize] = value.clone());
-        }
-        memories
-    }
-
-    fn coverage(&self) -> Vec<(CoverPoint, bool)> {
-        let flat = &self.network.flat;
-        let is_read = |channel: usize| {
-            flat.channels[channel]
-                .uses
-                .iter()
-                .any(|end| !matches!(flat.nodes[end.node].op, Op::Sink))
-        };
-        let channels = flat.channels.iter().enumerate().filter_map(|(position, channel)| {
-            let what = match flat.producer(position).op {
-                Op::CondBranch => Exercise::Side(channel.producer.index == 0),
-                Op::Never => return None,
-                _ if !is_read(position) => return None,
-                _ => Exercise::Channel(channel.producer.index, channel.name.map(Into::into)),
-            };
-            Some((CoverPoint { span: channel.span, what }, self.carried[position]))
-        });
-        channels.chain(self.kernels.values().flat_map(Kernel::coverage)).collect()
     }
 }

@@ -1,6 +1,5 @@
 //! What each process does with its tokens, and how it notices a race.
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Stop;
@@ -13,15 +12,6 @@ use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::types::Type;
 use crate::graph::pipeline::Pipeline;
-
-#[derive(Default)]
-pub struct Storage {
-    pub written: FxHashMap<u64, Bits>,
-    pub stores: u64,
-    /// For each address, the last event of each port that has touched it.
-    touched: FxHashMap<u64, SmallVec<[(usize, u64); 2]>>,
-    pub stores_race: bool,
-}
 
 type Values = SmallVec<[Bits; 4]>;
 

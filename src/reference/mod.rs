@@ -3,6 +3,7 @@
 //! Its answer is what any correct circuit must give. That is a range: a graph may block for want
 //! of room where a circuit with more buffers goes on, and a race leaves an order open.
 
+mod answer;
 mod causes;
 mod certainty;
 mod demand;

@@ -7,7 +7,7 @@ use petgraph::unionfind::UnionFind;
 use smallvec::SmallVec;
 
 use super::causes::Site;
-use super::{demand, kernels};
+use super::kernels;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::operator::Operator;
@@ -122,7 +122,7 @@ impl<'p> Network<'p> {
         }
         network.place_sites();
         network.find_connected();
-        network.is_finite = demand::finite_processes(&network);
+        network.is_finite = finite_processes(&network);
         Ok(network)
     }
 
@@ -320,4 +320,29 @@ impl<'p> Network<'p> {
         let first = self.processes[self.writers[channel]].outputs[0];
         self.flat.channels[channel].producer.index - self.flat.channels[first].producer.index
     }
+}
+
+/// Inputs stop, and so does whatever needs a token from something that stops.
+fn finite_processes(network: &Network) -> Vec<bool> {
+    let needs = |process: &Process| match process.action {
+        Action::Input(_) | Action::Never => 0,
+        Action::Merge => process.inputs.len(),
+        Action::Mux => process.inputs.len() - 1,
+        Action::Unit(_) => usize::MAX,
+        _ => 1,
+    };
+    let mut needs: Vec<usize> = network.processes.iter().map(needs).collect();
+    let mut pending: Vec<usize> = (0..needs.len()).filter(|&process| needs[process] == 0).collect();
+    while let Some(finite) = pending.pop() {
+        for &link in &network.processes[finite].feeds {
+            let reader = network.links[link].reader;
+            let process = &network.processes[reader];
+            let is_select = matches!(process.action, Action::Mux) && link == process.inputs.start;
+            if needs[reader] > 0 {
+                needs[reader] = if is_select { 0 } else { needs[reader] - 1 };
+                pending.extend((needs[reader] == 0).then_some(reader));
+            }
+        }
+    }
+    needs.into_iter().map(|needs| needs == 0).collect()
 }

@@ -2,9 +2,9 @@
 //! or in the generic one; what it means is left to the front ends.
 
 mod affine;
-mod attribute;
 pub mod dxsa;
 mod forms;
+mod line;
 mod parser;
 mod print;
 pub mod spirv;
@@ -12,9 +12,13 @@ mod tree;
 mod types;
 mod unsupported;
 
+use crate::base::diagnostic::{Diagnostic, Source};
 pub use affine::{AffineMap, AffineOperator, AffineTerm};
-pub use attribute::{Attribute, Attributes, Dense};
-pub use parser::parse;
 pub use print::print;
 pub use tree::{Block, Operand, Operation, Region, Tree, Value, ValueId};
-pub use types::{FunctionType, Shaped, Signedness, Type};
+pub use types::{Attribute, Attributes, Dense, FunctionType, Shaped, Signedness, Type};
+
+/// Reading goes on after an error in a value's name or type, and stops at any other.
+pub fn parse(source: &Source) -> Result<Tree, Vec<Diagnostic>> {
+    parser::parse(source, forms::DIALECTS)
+}

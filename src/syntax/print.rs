@@ -1,58 +1,14 @@
 //! Prints a verified tree of shader code as MLIR text that reads back to the same tree.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::{Attribute, Attributes, Block, FunctionType, Operand, Operation, Tree, Type, ValueId};
+use super::line::{Line, Names};
+use super::{Block, Operation, Tree};
 use super::{dxsa, spirv};
 use crate::base::listed;
-use crate::base::types::{FieldName, Quoted};
 
 pub fn print(tree: &Tree) -> String {
     let mut printer = Printer { tree, text: String::new(), names: Names::default() };
     printer.operations(&tree.operations, 0);
     printer.text
-}
-
-/// The names of one function's values. Numbers are given out afresh, and no name is used twice,
-/// so a value may move from one region to another.
-#[derive(Default)]
-struct Names {
-    given: FxHashMap<ValueId, String>,
-    taken: FxHashSet<String>,
-    numbered: usize,
-}
-
-impl Names {
-    fn declare(&mut self, tree: &Tree, value: ValueId) {
-        let written = tree[value].name.as_ref();
-        let written = written.filter(|name| !name.starts_with(|c: char| c.is_ascii_digit()));
-        let name = match written.map(|name| format!("%{name}")) {
-            Some(name) if self.taken.insert(name.clone()) => name,
-            _ => {
-                self.numbered += 1;
-                format!("%{}", self.numbered - 1)
-            }
-        };
-        self.given.insert(value, name);
-    }
-
-    fn declare_inside(&mut self, tree: &Tree, op: &Operation) {
-        for block in op.regions.iter().flat_map(|region| &region.blocks) {
-            block.arguments.iter().for_each(|&argument| self.declare(tree, argument));
-            for inner in &block.operations {
-                inner.results.iter().for_each(|&result| self.declare(tree, result));
-                self.declare_inside(tree, inner);
-            }
-        }
-    }
-
-    fn of(&self, value: ValueId) -> String {
-        self.given.get(&value).cloned().unwrap_or_default()
-    }
-
-    fn arguments(&self, tree: &Tree, block: &Block) -> String {
-        listed(block.arguments.iter().map(|&id| format!("{}: {}", self.of(id), tree[id].ty)))
-    }
 }
 
 struct Printer<'t> {
@@ -81,8 +37,8 @@ impl Printer<'_> {
             self.names = Names::default();
             self.names.declare_inside(self.tree, op);
         }
-        let line = || Line { op, tree: self.tree, names: &self.names, taken: Vec::new() };
-        let (opening, closing) = match line().custom() {
+        let line = || Line::new(op, self.tree, &self.names);
+        let (opening, closing) = match custom(&mut line()) {
             Some(rest) => (format!("{} {}", op.name, rest.trim_start()), String::new()),
             None => line().generic(),
         };
@@ -109,94 +65,14 @@ impl Printer<'_> {
     }
 }
 
-/// The parts of one op's line, for a dialect to put together.
-pub(super) struct Line<'t> {
-    pub op: &'t Operation,
-    tree: &'t Tree,
-    names: &'t Names,
-    /// The attributes that the form spells in its own way.
-    taken: Vec<&'static str>,
-}
-
-impl<'t> Line<'t> {
-    fn custom(&mut self) -> Option<String> {
-        match (self.op.dialect(), self.op.mnemonic()) {
-            ("builtin", "module") => {
-                Some(self.symbol_name().unwrap_or_default() + &self.keyword_attributes())
-            }
-            ("func", "func") => Some(self.signature()? + &self.keyword_attributes()),
-            ("dxsa", _) => dxsa::print(self),
-            _ => spirv::print(self),
+/// What follows the op's name, if it has a custom form.
+fn custom(line: &mut Line) -> Option<String> {
+    match (line.op.dialect(), line.op.mnemonic()) {
+        ("builtin", "module") => {
+            Some(line.symbol_name().unwrap_or_default() + &line.keyword_attributes())
         }
-    }
-
-    /// The text before and after the op's one region, if it has one.
-    fn generic(&self) -> (String, String) {
-        let (opening, closing) = if self.op.regions.is_empty() { ("", "") } else { (" (", ")") };
-        (
-            format!("{}({}){opening}", Quoted(&self.op.name), listed(self.operands())),
-            format!("{closing}{} : {}", self.attributes(), self.function_type()),
-        )
-    }
-
-    pub fn take(&mut self, name: &'static str) -> Option<&'t Attribute> {
-        self.taken.push(name);
-        self.op.attributes.get(name)
-    }
-
-    /// ` {...}` with the attributes not yet taken, or nothing.
-    pub fn attributes(&self) -> String {
-        let mut rest = Attributes::default();
-        for (name, value) in self.op.attributes.iter().filter(|(n, _)| !self.taken.contains(n)) {
-            rest.set(name.to_owned(), value.clone());
-        }
-        if rest == Attributes::default() { String::new() } else { format!(" {rest}") }
-    }
-
-    pub fn keyword_attributes(&self) -> String {
-        let attributes = self.attributes();
-        if attributes.is_empty() { attributes } else { format!(" attributes{attributes}") }
-    }
-
-    pub fn symbol_name(&mut self) -> Option<String> {
-        Some(format!("@{}", FieldName(self.take("sym_name")?.as_str()?)))
-    }
-
-    /// `@name(%a: i32) -> i32`.
-    pub fn signature(&mut self) -> Option<String> {
-        let (name, ty) = (self.symbol_name()?, self.take("function_type")?.as_function_type()?);
-        let arguments = match self.op.regions.first()?.blocks.first() {
-            Some(entry) => self.names.arguments(self.tree, entry),
-            None => listed(&ty.inputs),
-        };
-        Some(match &ty.results[..] {
-            [] => format!("{name}({arguments})"),
-            [only] => format!("{name}({arguments}) -> {only}"),
-            several => format!("{name}({arguments}) -> ({})", listed(several)),
-        })
-    }
-
-    pub fn operands(&self) -> Vec<String> {
-        self.op.operands.iter().map(|operand| self.names.of(operand.value)).collect()
-    }
-
-    pub fn operand_types(&self) -> Vec<&'t Type> {
-        self.op.operands.iter().map(|operand| &self.tree[operand.value].ty).collect()
-    }
-
-    pub fn result_types(&self) -> Vec<&'t Type> {
-        self.op.results.iter().map(|&result| &self.tree[result].ty).collect()
-    }
-
-    pub fn function_type(&self) -> FunctionType {
-        let owned = |types: Vec<&Type>| types.into_iter().cloned().collect();
-        FunctionType { inputs: owned(self.operand_types()), results: owned(self.result_types()) }
-    }
-
-    /// `%a, %b : i32, i1`, or nothing.
-    pub fn typed(&self, operands: &[Operand]) -> String {
-        let names = listed(operands.iter().map(|operand| self.names.of(operand.value)));
-        let types = listed(operands.iter().map(|operand| &self.tree[operand.value].ty));
-        if operands.is_empty() { names } else { format!("{names} : {types}") }
+        ("func", "func") => Some(line.signature()? + &line.keyword_attributes()),
+        ("dxsa", _) => dxsa::print(line),
+        _ => spirv::print(line),
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::base::diagnostic::{Source, Span, excerpt};
-use crate::cosim::running::environment::Record;
+use crate::cosim::running::record::Record;
 use crate::cosim::running::toggles::{AddressToggles, Toggles};
 use crate::interface::{Interface, MemoryPort};
 use crate::reference::{Answer, CoverPoint, Exercise};

@@ -4,6 +4,7 @@
 
 use super::device::Fault;
 use super::rams::Rams;
+use super::record::{Record, Traffic};
 use super::toggles::AddressToggles;
 use crate::base::bits::{Bits, word_mask};
 use crate::base::diagnostic::Diagnostic;
@@ -25,31 +26,6 @@ pub struct Environment<'a> {
     ports: Vec<Port>,
     rams: Rams<'a>,
     record: Record,
-}
-
-/// What has happened at the ports.
-#[derive(Default)]
-pub struct Record {
-    pub tokens: Tokens,
-    /// The cycle of each output token.
-    pub arrivals: Vec<Vec<u64>>,
-    /// The tokens that each input has taken.
-    pub taken: Vec<usize>,
-    /// The stores done to each memory.
-    pub stores: Vec<u64>,
-    pub last_store: Option<u64>,
-    /// One for each memory.
-    pub addresses: Vec<AddressToggles>,
-}
-
-/// What the outside did at an edge, or still means to do.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Traffic {
-    Nothing,
-    /// Nothing either, but a pause may be what holds the circuit up.
-    Paused,
-    LoadsOnly,
-    Tokens,
 }
 
 #[derive(Clone)]

@@ -4,5 +4,6 @@ pub mod device;
 pub mod environment;
 mod pauses;
 mod rams;
+pub mod record;
 pub mod run;
 pub mod toggles;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::device::Fault;
-use super::environment::{Record, Traffic};
+use super::record::{Record, Traffic};
 use crate::base::bits::Bits;
 use crate::base::count;
 use crate::base::diagnostic::Diagnostic;

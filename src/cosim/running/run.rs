@@ -1,8 +1,9 @@
 //! Steps a device from reset until nothing more can happen.
 
 use super::device::{Device, Fault};
-use super::environment::{Environment, Record, Traffic};
+use super::environment::Environment;
 use super::pauses::Pauses;
+use super::record::{Record, Traffic};
 use crate::cosim::options::Conditions;
 use crate::interface::Interface;
 use crate::model::{Pin, Snapshot};

@@ -1,6 +1,7 @@
 //! The module for one statically scheduled unit, grouped by stage.
 
 mod netlist;
+mod ram_ports;
 mod rams;
 mod registers;
 
@@ -36,7 +37,7 @@ pub fn write(
     let mut module = Module::new(library, Scope::default());
     let inputs = declare_ports(&mut module, graph, node.inputs(), true);
     let outputs = declare_ports(&mut module, graph, node.outputs(), false);
-    let rams = rams::declare(&mut module, pipeline, interface);
+    let rams = ram_ports::declare(&mut module, pipeline, interface);
     let netlist = Netlist::declare(&mut module, pipeline, &inputs, &outputs, &rams);
 
     let mut stages: BTreeMap<u32, Vec<SignalId>> = BTreeMap::new();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::rams::{self, PortNames};
+use super::ram_ports::{PortNames, is_built};
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 use crate::emit::expression::{Form, Value, form, negates, zeros};
@@ -173,7 +173,7 @@ fn reads(pipeline: &Pipeline, rams: &[Vec<PortNames>]) -> Vec<Vec<Read>> {
     };
     let sent = pipeline.outputs.iter().flat_map(|out| out.data.iter().chain([&out.valid]));
     pipeline.ready.iter().chain(sent).for_each(|&id| note(id, None, false));
-    for (ram, names) in pipeline.rams.iter().zip(rams).filter(|(_, names)| rams::is_built(names)) {
+    for (ram, names) in pipeline.rams.iter().zip(rams).filter(|(_, names)| is_built(names)) {
         for (port, names) in ram.ports.iter().zip(names) {
             note(port.enable, None, false);
             port.write

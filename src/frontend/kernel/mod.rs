@@ -9,13 +9,14 @@ mod memories;
 mod ranges;
 mod reader;
 mod selections;
+mod tag_tables;
 mod tags;
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use self::tags::Locals;
+use self::tag_tables::Locals;
 use super::types::{contents, local_memory_type, param_kind};
 use super::{Errors, Program};
 use crate::base::Name;

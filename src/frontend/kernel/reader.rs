@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::ranges::Ranges;
-use super::tags::{Locals, TAG_WIDTH, Tags};
+use super::tag_tables::{Locals, TAG_WIDTH, Tags};
 use super::{Result, Signature, Symbols, value_kind};
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};

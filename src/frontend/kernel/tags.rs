@@ -10,64 +10,19 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
-
 use super::Result;
-use super::aliases::{Aliases, Allocation, Position};
+use super::aliases::{Aliases, Allocation};
 use super::loops::continue_if;
 use super::reader::{Bound, Reader};
+use super::tag_tables::{Locals, Reading, TAG_WIDTH};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::limits::{LIVE_MEMREF_BLOCKS, MEMORY_CHOICES};
 use crate::base::operator::{Operator, Predicate};
 use crate::base::types::{MemoryType, Type};
 use crate::frontend::types::memory_type;
 use crate::graph::ParamKind;
-use crate::kernel::ir::{BlockId, Builder, LocalMemory, MemoryRef, Value};
+use crate::kernel::ir::{Builder, LocalMemory, MemoryRef, Value};
 use crate::syntax::{Operand, Operation, ValueId};
-
-pub const TAG_WIDTH: u32 = 32;
-
-/// The memories inside the design, for all functions.
-pub struct Locals<'a> {
-    pub memories: &'a mut Vec<LocalMemory>,
-    /// The first memory of each allocation, by the op's result.
-    allocated: FxHashMap<ValueId, usize>,
-    /// By first memory, the further ones of an allocation.
-    copies: FxHashMap<MemoryRef, Vec<MemoryRef>>,
-}
-
-impl<'a> Locals<'a> {
-    pub fn new(memories: &'a mut Vec<LocalMemory>) -> Self {
-        Self { memories, allocated: FxHashMap::default(), copies: FxHashMap::default() }
-    }
-
-    /// `first`, and the other memories of its allocation.
-    fn with_copies(&self, first: MemoryRef) -> impl Iterator<Item = MemoryRef> {
-        std::iter::once(first).chain(self.copies.get(&first).into_iter().flatten().copied())
-    }
-}
-
-/// What the readings of one function have found so far.
-#[derive(Default)]
-pub struct Tags {
-    numbers: FxHashMap<MemoryRef, usize>,
-    /// The memories that have a tag, by size and element. A tag is a position in its list.
-    tagged: FxHashMap<(u64, Type), Vec<MemoryRef>>,
-    /// What each accessed memref may be. An allocation is listed by its first memory.
-    targets: FxHashMap<ValueId, BTreeSet<MemoryRef>>,
-    reading: Reading,
-}
-
-/// What the present reading has met.
-#[derive(Default)]
-struct Reading {
-    sources: Vec<(Value, MemoryRef)>,
-    accesses: Vec<(ValueId, Value, Position)>,
-    allocations: Vec<Allocation>,
-    /// For each allocation with several memories: its position in `allocations`, and the block that
-    /// takes its tag. The code that picks the tag is written last.
-    picks: Vec<(usize, BlockId)>,
-}
 
 pub fn layout(ty: &MemoryType) -> (u64, Type) {
     (ty.size(), ty.element.clone())

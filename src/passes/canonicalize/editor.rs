@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use smallvec::SmallVec;
 
 use super::inspect::{Inspect, constant_op};
-use super::liveness::is_dead;
 use super::worklist::Worklist;
 use crate::analysis::rates::Rates;
 use crate::base::bits::Bits;
@@ -230,4 +229,14 @@ impl<'a> Editor<'a> {
             self.worklist.extend(self.graph[output].uses().iter().map(|port| port.node));
         }
     }
+}
+
+/// Whether the op has an effect outside the graph.
+pub fn must_stay(op: &Op) -> bool {
+    matches!(op, Op::Input(_) | Op::Output(_) | Op::Instance { .. }) || op.reaches_memory_argument()
+}
+
+fn is_dead(graph: &Graph, node: NodeId) -> bool {
+    let node = &graph[node];
+    !must_stay(&node.op) && node.outputs().iter().all(|&output| graph[output].uses().is_empty())
 }

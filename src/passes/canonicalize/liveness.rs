@@ -2,17 +2,8 @@
 
 use slotmap::SecondaryMap;
 
-use super::editor::Editor;
-use crate::graph::{Graph, NodeId, Op};
-
-fn must_stay(op: &Op) -> bool {
-    matches!(op, Op::Input(_) | Op::Output(_) | Op::Instance { .. }) || op.reaches_memory_argument()
-}
-
-pub fn is_dead(graph: &Graph, node: NodeId) -> bool {
-    let node = &graph[node];
-    !must_stay(&node.op) && node.outputs().iter().all(|&output| graph[output].uses().is_empty())
-}
+use super::editor::{Editor, must_stay};
+use crate::graph::NodeId;
 
 /// Removes the dead nodes. Returns the others, each after its producers except around a cycle.
 pub fn sweep(editor: &mut Editor) -> Vec<NodeId> {

@@ -1,14 +1,13 @@
 //! The dxsa dialect as written: a flat list of instructions, each with a list of items.
 
-mod item;
 mod parse;
 mod refusal;
 
-pub use item::{Index, Item, LANE_NAMES, Register};
+pub use super::types::dxsa::{Index, Item, LANE_NAMES, Register};
 pub(super) use parse::operation;
 pub use refusal::refusal;
 
-use super::print::Line;
+use super::line::Line;
 use super::{Attribute, Operation};
 
 const ITEMS: &str = "items";
@@ -31,18 +30,4 @@ pub(super) fn indentation(op: &Operation) -> (bool, bool) {
         Some("endif" | "endloop" | "endswitch") => (true, false),
         _ => (false, false),
     }
-}
-
-/// The text of a list of items.
-pub(super) fn spell(items: &[Item]) -> String {
-    let mut text = String::new();
-    for (position, item) in items.iter().enumerate() {
-        text += match (&items[..position], item) {
-            ([], _) | (_, Item::Extent(_)) => "",
-            ([Item::Word(_), ..], Item::Number(_)) | ([.., Item::Word(_)], _) => " ",
-            _ => ", ",
-        };
-        text += &item.to_string();
-    }
-    text
 }

@@ -15,10 +15,10 @@ mod scf;
 mod shakedown;
 mod ub;
 
-use super::parser::{Parser, Result};
-use super::{Attribute, Operation, Type, dxsa, spirv};
+use super::parser::Dialect;
+use super::{dxsa, spirv};
 
-const DIALECTS: &[Dialect] = &[
+pub const DIALECTS: &[Dialect] = &[
     Dialect { attribute: affine_map::attribute, ..Dialect::new("affine", affine::operation) },
     Dialect::new("cf", cf::operation),
     Dialect::new("func", func::operation),
@@ -35,32 +35,15 @@ const DIALECTS: &[Dialect] = &[
     },
     Dialect::new("hw", hw::operation),
     Dialect::new("shakedown", shakedown::operation),
-    Dialect { ty: spirv::parse_type, ..Dialect::new("spirv", spirv::operation) },
-    Dialect { ty: spirv::parse_type, ..Dialect::new("spv", spirv::operation) },
+    Dialect {
+        ty: spirv::parse_type,
+        finish: spirv::finish,
+        ..Dialect::new("spirv", spirv::operation)
+    },
+    Dialect {
+        ty: spirv::parse_type,
+        finish: spirv::finish,
+        ..Dialect::new("spv", spirv::operation)
+    },
     Dialect::new("dxsa", dxsa::operation),
 ];
-
-/// Reads what follows the op's name. The last argument is that name without the dialect.
-type OperationForm = fn(&mut Parser<'_>, &mut Operation, &str) -> Result<()>;
-
-/// Reads what follows a name such as `spirv.ptr`, or takes nothing and leaves it opaque.
-type NamedForm<T> = fn(&mut Parser<'_>, &str) -> Result<Option<T>>;
-
-pub(super) struct Dialect {
-    pub name: &'static str,
-    pub operation: OperationForm,
-    pub ty: NamedForm<Type>,
-    pub attribute: NamedForm<Attribute>,
-}
-
-impl Dialect {
-    const fn new(name: &'static str, operation: OperationForm) -> Self {
-        Self { name, operation, ty: |_, _| Ok(None), attribute: |_, _| Ok(None) }
-    }
-}
-
-/// The dialect of a name such as `arith.addi`.
-pub(super) fn dialect_of(name: &str) -> Option<&'static Dialect> {
-    let prefix = name.split('.').next()?;
-    DIALECTS.iter().find(|dialect| dialect.name == prefix)
-}

@@ -8,7 +8,7 @@ use super::types::names_type;
 use super::{Parser, Result};
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::limits;
-use crate::syntax::{Attribute, Attributes, Dense, Operation, Type, forms};
+use crate::syntax::{Attribute, Attributes, Dense, Operation, Type};
 
 /// What stands inside `dense<...>`, before its type is known.
 pub enum DenseLiteral {
@@ -123,7 +123,7 @@ impl Parser<'_> {
             }
             "affine_map" | "affine_set" => {
                 let name = self.keyword()?;
-                if let Some(dialect) = forms::dialect_of("affine")
+                if let Some(dialect) = self.dialect_of("affine")
                     && let Some(attribute) = (dialect.attribute)(self, name)?
                 {
                     return Ok(attribute);
@@ -150,7 +150,7 @@ impl Parser<'_> {
             self.expand_alias(extent, start)?;
             return Ok(attribute);
         }
-        if let Some(dialect) = forms::dialect_of(name)
+        if let Some(dialect) = self.dialect_of(name)
             && let Some(attribute) = (dialect.attribute)(self, name)?
         {
             return Ok(attribute);

@@ -146,7 +146,7 @@ impl<'a> Parser<'a> {
         let mut items = vec![item(self)?];
         while self.eat(",") {
             self.list_entries += 1;
-            self.within(self.list_entries, limits::FILE_LIST_ENTRIES, super::size::LIST_ENTRIES)?;
+            self.within(self.list_entries, limits::FILE_LIST_ENTRIES, super::LIST_ENTRIES)?;
             items.push(item(self)?);
         }
         Ok(items)

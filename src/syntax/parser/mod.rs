@@ -6,6 +6,7 @@
 
 mod attributes;
 mod cursor;
+mod dialect;
 mod function;
 mod literals;
 mod operations;
@@ -17,6 +18,7 @@ mod values;
 use rustc_hash::FxHashMap;
 
 pub use self::attributes::DenseLiteral;
+pub use self::dialect::Dialect;
 pub use self::regions::Argument;
 use super::{Attribute, Operation, Tree, Type, Value, ValueId, unsupported};
 use crate::base::diagnostic::{Diagnostic, Source, Span, excerpt};
@@ -25,6 +27,7 @@ use crate::base::{Name, limits};
 pub type Result<T> = std::result::Result<T, Diagnostic>;
 
 pub struct Parser<'a> {
+    dialects: &'static [Dialect],
     text: &'a str,
     position: usize,
     /// Where the last token ended.
@@ -57,13 +60,15 @@ struct Extent {
     parts: usize,
 }
 
-/// Reading goes on after an error in a value's name or type, and stops at any other.
-pub fn parse(source: &Source) -> std::result::Result<Tree, Vec<Diagnostic>> {
+pub fn parse(
+    source: &Source,
+    dialects: &'static [Dialect],
+) -> std::result::Result<Tree, Vec<Diagnostic>> {
     unsupported::check_is_mlir_text(source.text())
         .and_then(|()| source.check_readable("the file"))
         .and_then(|()| size::check(source.text()))
         .map_err(|error| vec![error])?;
-    let mut parser = Parser::new(source);
+    let mut parser = Parser::new(source, dialects);
     match parser.file() {
         Ok(operations) if parser.errors.is_empty() => {
             Ok(Tree { operations, values: parser.values })
@@ -72,13 +77,17 @@ pub fn parse(source: &Source) -> std::result::Result<Tree, Vec<Diagnostic>> {
     }
 }
 
+const OPERATIONS: &str = "operations and blocks";
+const LIST_ENTRIES: &str = "entries in its lists";
+
 fn too_many(limit: usize, things: &str, span: Span) -> Diagnostic {
     Diagnostic::error(span, format!("the file has more than {limit} {things}"))
 }
 
 impl<'a> Parser<'a> {
-    fn new(source: &'a Source) -> Self {
+    fn new(source: &'a Source, dialects: &'static [Dialect]) -> Self {
         let mut parser = Self {
+            dialects,
             text: source.text(),
             position: source.start(),
             errors: Vec::new(),
@@ -133,7 +142,7 @@ impl<'a> Parser<'a> {
     /// Counts one more operation or block.
     fn check_file_size(&mut self) -> Result<()> {
         self.operations_read += 1;
-        self.within(self.operations_read, limits::FILE_OPERATIONS, size::OPERATIONS)?;
+        self.within(self.operations_read, limits::FILE_OPERATIONS, OPERATIONS)?;
         self.kernel_operations += usize::from(self.default_dialect != "handshake");
         let outside = "operations and blocks in its kernels and shaders";
         self.within(self.kernel_operations, limits::KERNEL_OPERATIONS, outside)?;

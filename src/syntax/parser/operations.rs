@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Parser, Result};
 use crate::base::diagnostic::Span;
 use crate::base::{Name, count};
-use crate::syntax::{Operation, forms, spirv};
+use crate::syntax::Operation;
 
 /// `%name` or `%name:size`.
 struct ResultGroup<'a> {
@@ -23,7 +23,9 @@ impl<'a> Parser<'a> {
         let mut op = if self.at("\"") { self.generic_form()? } else { self.custom_form()? };
         self.location()?;
         self.name_results(&mut op, &groups)?;
-        spirv::finish(self, &mut op);
+        if let Some(dialect) = self.dialect_of(&op.name) {
+            (dialect.finish)(self, &mut op);
+        }
         Ok(op)
     }
 
@@ -85,7 +87,7 @@ impl<'a> Parser<'a> {
         self.advance(written.len());
         let name = self.full_name(written);
         let mut op = Operation::new(name.clone(), self.span_from(start));
-        match (forms::dialect_of(&name), name.split_once('.')) {
+        match (self.dialect_of(&name), name.split_once('.')) {
             (Some(dialect), Some((_, mnemonic))) => (dialect.operation)(self, &mut op, mnemonic)?,
             _ => return Err(op.unsupported()),
         }

@@ -1,11 +1,8 @@
 //! Refuses a file that is plainly past the limits, without the seconds that parsing it would take.
 
-use super::{Result, too_many};
+use super::{LIST_ENTRIES, OPERATIONS, Result, too_many};
 use crate::base::diagnostic::Span;
 use crate::base::limits::{FILE_ALIASES, FILE_LIST_ENTRIES, FILE_MENTIONS, FILE_OPERATIONS};
-
-pub const OPERATIONS: &str = "operations and blocks";
-pub const LIST_ENTRIES: &str = "entries in its lists";
 
 /// The bytes that count, or that decide whether others do.
 const MARKS: [bool; 256] = {

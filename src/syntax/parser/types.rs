@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Extent, Parser, Result};
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::{Name, limits};
-use crate::syntax::{Attribute, FunctionType, Shaped, Signedness, Type, forms};
+use crate::syntax::{Attribute, FunctionType, Shaped, Signedness, Type};
 
 impl Parser<'_> {
     pub fn ty(&mut self) -> Result<Type> {
@@ -105,7 +105,7 @@ impl Parser<'_> {
             self.expand_alias(extent, start)?;
             return Ok(ty);
         }
-        if let Some(dialect) = forms::dialect_of(name)
+        if let Some(dialect) = self.dialect_of(name)
             && let Some(ty) = (dialect.ty)(self, name)?
         {
             return Ok(ty);

@@ -6,13 +6,14 @@ mod operands;
 mod ops;
 mod parse;
 mod parse_declarations;
+mod parse_enums;
+mod parse_types;
 mod print;
-mod types;
 
+pub use super::types::spirv::{Member, Shape, SpirvType};
 pub use access_chain::{ChainIndex, chain_result};
 pub use operands::{branch_arguments, indexed_part, switch_literals};
 pub use ops::{Form, Lanewise, enum_case};
 pub(super) use parse::{finish, operation};
+pub(super) use parse_types::parse_type;
 pub(super) use print::print;
-pub(super) use types::parse_type;
-pub use types::{Member, Shape, SpirvType};

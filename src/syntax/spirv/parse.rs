@@ -1,6 +1,7 @@
 //! The custom forms of the ops that stand inside a function.
 
 use super::ops::modern_name;
+use super::parse_enums::{enum_attribute, word};
 use super::{
     ChainIndex, Form, Lanewise, chain_result, indexed_part, parse_declarations as declarations,
 };
@@ -62,32 +63,6 @@ pub fn finish(parser: &mut Parser<'_>, op: &mut Operation) {
     {
         parser.spirv_constants.insert(result, value.clone());
     }
-}
-
-/// Sets the attribute `name` to `#spirv.kind<case>`, from a case that is bare or quoted.
-pub(super) fn enum_attribute(
-    parser: &mut Parser<'_>,
-    op: &mut Operation,
-    name: &'static str,
-    kind: &str,
-) -> Result<()> {
-    let mut cases = vec![word(parser)?];
-    while parser.eat("|") {
-        cases.push(word(parser)?);
-    }
-    op.attributes
-        .set(name, Attribute::Opaque(format!("#spirv.{kind}<{}>", cases.join("|")).into()));
-    Ok(())
-}
-
-/// Quoted or not, it is printed bare or between quotes without escapes.
-fn word(parser: &mut Parser<'_>) -> Result<crate::base::Name> {
-    let error = parser.expected("a name of letters and digits");
-    let name = parser.name()?;
-    name.chars()
-        .all(|c| c.is_ascii_alphanumeric() || "_| ".contains(c))
-        .then_some(name)
-        .ok_or(error)
 }
 
 fn operand_and_comma(parser: &mut Parser<'_>) -> Result<Operand> {

@@ -1,6 +1,6 @@
 //! The custom forms of `spirv.module` and of the ops that stand directly in it.
 
-use super::parse::enum_attribute;
+use super::parse_enums::enum_attribute;
 use crate::syntax::parser::{Parser, Result};
 use crate::syntax::{Attribute, Operation, Type};
 

@@ -4,7 +4,7 @@ use super::parse::{ACCESS, SOURCE_ACCESS};
 use super::{Form, Lanewise, branch_arguments, enum_case};
 use crate::base::listed;
 use crate::base::types::FieldName;
-use crate::syntax::print::Line;
+use crate::syntax::line::Line;
 use crate::syntax::{Attribute, Type};
 
 /// What follows the name of a verified op, up to its region. `None` asks for the generic form.

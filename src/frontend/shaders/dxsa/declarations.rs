@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use super::counted_items;
-use super::registers::mask;
+use super::lanes::mask;
 use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;

@@ -1,7 +1,8 @@
 //! The instructions that compute, load and store.
 
 use super::counted_items;
-use super::registers::{ADDRESS, Place, Registers, mask};
+use super::lanes::mask;
+use super::registers::{ADDRESS, Place, Registers};
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::operator::{Operator, Predicate};
 use crate::frontend::shaders::Result;

@@ -4,6 +4,7 @@
 mod control;
 mod declarations;
 mod instructions;
+mod lanes;
 mod nesting;
 mod registers;
 

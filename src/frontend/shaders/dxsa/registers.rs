@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::declarations::{Buffer, Declarations, Key, Words, spell};
+use super::lanes::{mask, refuse, swizzle};
 use crate::base::bits::Bits;
 use crate::base::bits_to_count;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
@@ -43,42 +44,6 @@ pub struct Registers<'d> {
     declared: &'d Declarations,
     variables: FxHashMap<(Key, usize), VariableId>,
     sites: Sites,
-}
-
-fn refuse(register: &Register, why: &str) -> Diagnostic {
-    Diagnostic::error(register.span, format!("`{}` {why}", excerpt(register)))
-}
-
-fn is_scalar(register: &Register) -> bool {
-    const SCALARS: [&str; 5] =
-        ["vThreadIDInGroupFlattened", "vPrim", "vCoverage", "vGSInstanceID", "oMask"];
-    register.hints.contains(&"scalar") || SCALARS.contains(&&*register.kind)
-}
-
-/// The lanes that a destination or a declaration names, in order.
-pub fn mask(register: &Register) -> Result<Vec<usize>> {
-    let all = || (0..if is_scalar(register) { 1 } else { 4 }).collect();
-    let mut lanes = register.lanes.clone().unwrap_or_else(all);
-    lanes.sort_unstable();
-    if lanes.windows(2).any(|pair| pair[0] == pair[1]) {
-        return Err(refuse(register, "names a component twice in its mask"));
-    }
-    if register.negated {
-        Err(refuse(register, "is no source, and cannot be negated"))
-    } else {
-        Ok(lanes)
-    }
-}
-
-/// The lane of a source that feeds each lane of the result.
-fn swizzle(register: &Register) -> Result<[usize; 4]> {
-    match register.lanes.as_deref() {
-        None if is_scalar(register) => Ok([0; 4]),
-        None => Ok([0, 1, 2, 3]),
-        Some(&[lane]) => Ok([lane; 4]),
-        Some(&[x, y, z, w]) => Ok([x, y, z, w]),
-        Some(_) => Err(refuse(register, "needs a swizzle of 1 or 4 components")),
-    }
 }
 
 impl<'d> Registers<'d> {

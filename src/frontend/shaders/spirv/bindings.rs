@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::buffers;
 use super::layout::{Layout, Unit};
 use super::memory::{Place, Pointer};
-use super::module::global_type;
+use super::symbols::global_type;
 use crate::base::types::MemoryType;
 use crate::frontend::shaders::Result;
 use crate::frontend::shaders::storage::{BUFFER_WORDS, WORD, unsized_buffer};

@@ -2,7 +2,7 @@
 //! narrower one is stored by reading its word and writing it back.
 
 use super::layout::Layout;
-use super::memory::{Index, Offset};
+use super::offsets::{Index, Offset};
 use crate::base::operator::{Operator, Predicate};
 use crate::base::types::Part;
 use crate::frontend::shaders::bit_ops::{Field, test, with_number};

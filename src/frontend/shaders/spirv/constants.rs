@@ -1,7 +1,7 @@
 //! The scalars of a constant.
 
-use super::module::Symbols;
 use super::scalars;
+use super::symbols::Symbols;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::excerpt;
 use crate::frontend::shaders::Result;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::composites::{pick, replace};
 use super::layout::{Layout, Parts, Unit};
-use super::memory::{self, Index, Offset, Pointer};
+use super::offsets::{Index, Offset};
 use super::scalars::unsupported;
 use crate::base::Name;
 use crate::base::bits::Bits;
@@ -49,7 +49,11 @@ pub struct Declaration<'a> {
 }
 
 impl Declaration<'_> {
-    pub fn add(self, builder: &mut Builder, memories: &mut Vec<LocalMemory>) -> Result<Pointer> {
+    pub fn add(
+        self,
+        builder: &mut Builder,
+        memories: &mut Vec<LocalMemory>,
+    ) -> Result<(Rc<Layout>, Place)> {
         let Self { op, name, ty, contents, persistent } = self;
         let layout = unsupported(ty).map_or_else(|| Layout::of(ty, Unit::Columns), Err);
         let layout = layout.map_err(|why| op.error(why))?;
@@ -74,7 +78,7 @@ impl Declaration<'_> {
         let columns = columns.collect::<Result<_>>()?;
         let place =
             Place { columns, column: 0, row: Offset::default(), lane: None, is_whole: true };
-        Ok(Pointer { layout, place: memory::Place::Local(place) })
+        Ok((layout, place))
     }
 }
 

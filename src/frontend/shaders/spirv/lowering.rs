@@ -5,8 +5,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::locals::Declaration;
-use super::memory::{Index, Place, Pointer};
+use super::memory::{Place, Pointer};
 use super::module::Module;
+use super::offsets::Index;
 use super::starts::Start;
 use super::{arithmetic, composites, constants, scalars};
 use crate::base::Name;
@@ -189,7 +190,8 @@ impl<'a, 't> Lowering<'a, 't> {
 
     pub fn declare(&mut self, declaration: Declaration<'_>) -> Result<Pointer> {
         let op = declaration.op;
-        let pointer = declaration.add(&mut self.builder, self.memories)?;
+        let (layout, place) = declaration.add(&mut self.builder, self.memories)?;
+        let pointer = Pointer { layout, place: Place::Local(place) };
         self.grow(op, pointer.layout.size as usize).map(|()| pointer)
     }
 

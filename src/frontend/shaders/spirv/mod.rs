@@ -12,11 +12,13 @@ mod locals;
 mod lowering;
 mod memory;
 mod module;
+mod offsets;
 mod scalars;
 mod selection_to_select;
 mod signature;
 mod starts;
 mod structure;
+mod symbols;
 mod typing;
 
 pub use self::selection_to_select::selection_to_select;

@@ -3,8 +3,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::module::{Symbols, global_type};
 use super::scalars::{unsupported, unsupported_value};
+use super::symbols::{Symbols, global_type};
 use super::typing::Typing;
 use super::{children, descendants};
 use crate::base::diagnostic::{Diagnostic, Span};

@@ -3,8 +3,8 @@
 use num_bigint::BigInt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::module::{Symbols, global_type};
 use super::scalars::{self, unsupported, unsupported_value};
+use super::symbols::{Symbols, global_type};
 use crate::base::diagnostic::excerpt;
 use crate::frontend::shaders::Result;
 use crate::frontend::types::constant;

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-use super::{AffineMap, FunctionType, Type, dxsa};
+use super::{FunctionType, Type, dxsa};
 use crate::base::Name;
 use crate::base::types::{FieldName, Quoted};
+use crate::syntax::AffineMap;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Attribute {

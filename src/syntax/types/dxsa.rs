@@ -1,4 +1,4 @@
-//! Registers, immediates and the other things that follow an instruction's name.
+//! Registers, immediates and the other things that follow a dxsa instruction's name.
 
 use std::fmt;
 
@@ -92,4 +92,18 @@ impl fmt::Display for Index {
             (offset, Some(relative)) => write!(f, "{offset} + {relative}"),
         }
     }
+}
+
+/// The text of a list of items.
+pub(super) fn spell(items: &[Item]) -> String {
+    let mut text = String::new();
+    for (position, item) in items.iter().enumerate() {
+        text += match (&items[..position], item) {
+            ([], _) | (_, Item::Extent(_)) => "",
+            ([Item::Word(_), ..], Item::Number(_)) | ([.., Item::Word(_)], _) => " ",
+            _ => ", ",
+        };
+        text += &item.to_string();
+    }
+    text
 }

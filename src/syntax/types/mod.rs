@@ -1,10 +1,16 @@
-//! Types as written. Aliases are expanded, and share their storage.
+//! Types as written, and the attributes, which hold types and are held by them. Aliases are
+//! expanded, and share their storage.
+
+mod attribute;
+pub mod dxsa;
+pub mod spirv;
 
 use std::fmt;
 use std::sync::Arc;
 
-use super::attribute::{Attribute, comma_separated};
-use super::spirv::SpirvType;
+use self::attribute::comma_separated;
+pub use self::attribute::{Attribute, Attributes, Dense};
+use self::spirv::SpirvType;
 use crate::base::Name;
 use crate::base::types::FieldName;
 
