@@ -110,40 +110,48 @@ impl Gates {
     }
 
     /// The units from `departures` back to their dominator, the latest first. Nothing if a tree
-    /// over them takes more effort than is left.
-    fn units_before(&mut self, departures: &[Departure]) -> Option<Vec<usize>> {
+    /// over them takes more effort than is left. Each comes with the twin that stands for it.
+    fn units_before(&mut self, departures: &[Departure]) -> Option<Vec<(usize, Option<usize>)>> {
         let weight =
             departures.first().map_or(1, |&(unit, way)| self.units[unit].ways[way].weight());
         let mut pending: BTreeSet<usize> = departures.iter().map(|&(unit, _)| unit).collect();
         let mut units = Vec::new();
         while let Some(position) = pending.pop_last() {
             let unit = &self.units[position];
+            // A twin may be any unit under the same condition. Skipping back to it past a unit that
+            // is still to be visited would leave that unit without its way on to this one.
+            let twin = unit.twin.filter(|twin| pending.last().is_none_or(|next| next <= twin));
             // Every path back passes the dominator, so it is the first unit to be left alone.
-            let sources = match unit.twin {
+            let sources = match twin {
                 _ if pending.is_empty() => &[],
-                Some(_) => unit.twin.as_slice(),
+                Some(_) => twin.as_slice(),
                 None => &unit.sources[..],
             };
             let effort = (weight * unit.ways.len()).max(sources.len());
             self.effort = self.effort.checked_sub(effort)?;
             pending.extend(sources);
-            units.push(position);
+            units.push((position, twin));
         }
         Some(units)
     }
 
-    fn tree(&self, units: &[usize], targets: &[Target], nest: &mut Builder) -> Arrival {
+    fn tree(
+        &self,
+        units: &[(usize, Option<usize>)],
+        targets: &[Target],
+        nest: &mut Builder,
+    ) -> Arrival {
         let (mut onward, never) = (FxHashMap::<usize, Arrival>::default(), nest.flag(false));
-        for &position in units {
+        for &(position, twin) in units {
             let unit = &self.units[position];
             let own = match onward.remove(&position) {
                 Some(of_twin) => of_twin,
                 None => unit.onward(&onward, targets, nest),
             };
-            onward.extend(unit.twin.map(|twin| (twin, own.clone())));
+            onward.extend(twin.map(|twin| (twin, own.clone())));
             onward.insert(position, own);
         }
-        let dominator = units.last().copied().unwrap_or(0);
+        let dominator = units.last().map_or(0, |&(position, _)| position);
         let (goes, arguments) = onward.remove(&dominator).unwrap_or((never, Vec::new()));
         (nest.and(self.units[dominator].reached, goes), arguments)
     }
