@@ -5,29 +5,29 @@ use super::values::{Counter, Scalar, Type, names, types_of, with_types};
 use super::writer::Writer;
 use crate::support::mlir::listed;
 
-const FUEL: Type = Type::Int(4);
+pub const FUEL: Type = Type::Int(4);
 
 /// `^label(%a : i32)`.
 fn edge(label: &str, values: &[Scalar]) -> String {
     if values.is_empty() { label.into() } else { format!("{label}({})", with_types(values)) }
 }
 
-fn header(label: &str, params: &[Scalar]) -> String {
+pub fn header(label: &str, params: &[Scalar]) -> String {
     let declared = listed(params.iter().map(|param| format!("{}: {}", param.name, param.ty)));
     if params.is_empty() { format!("{label}:") } else { format!("{label}({declared}):") }
 }
 
-fn arrow(types: &[Type]) -> String {
+pub fn arrow(types: &[Type]) -> String {
     if types.is_empty() { String::new() } else { format!(" -> ({})", listed(types)) }
 }
 
-fn assignments(params: &[Scalar], values: &[Scalar]) -> String {
+pub fn assignments(params: &[Scalar], values: &[Scalar]) -> String {
     listed(names(params).zip(names(values)).map(|(param, value)| format!("{param} = {value}")))
 }
 
 impl Writer {
     /// Writes `body` with `params` in scope, and gives `end` values of `types` to finish with.
-    fn scope(
+    pub fn scope(
         &mut self,
         (params, body): (&[Scalar], &[Statement]),
         types: &[Type],
@@ -44,7 +44,7 @@ impl Writer {
         self.memories.truncate(marks.1);
     }
 
-    fn nested(&mut self, trips: u64, write: impl FnOnce(&mut Self)) {
+    pub fn nested(&mut self, trips: u64, write: impl FnOnce(&mut Self)) {
         let outer = self.trips;
         (self.depth, self.trips) = (self.depth + 1, outer * trips.max(1));
         write(self);
@@ -65,7 +65,7 @@ impl Writer {
         });
     }
 
-    fn initial_values(&mut self, types: &[Type]) -> Vec<Scalar> {
+    pub fn initial_values(&mut self, types: &[Type]) -> Vec<Scalar> {
         types.iter().map(|&ty| self.pick(ty)).collect()
     }
 
@@ -147,12 +147,16 @@ impl Writer {
     fn scf_range(&mut self, start: u64, end: u64, step: u64) -> (Scalar, String, String) {
         let ty = self.choose(&[Type::Index, Type::Index, Type::Index, Type::Index, Type::Int(8)]);
         let below_zero = if ty == Type::Index { 0 } else { self.rng.u64(..4) };
+        // A narrow range may lie at either end of its type, so long as its last step does not overflow.
+        let shifts = [0, 0, 128 + below_zero, 128 - step - end.max(start)];
+        let shift = if ty == Type::Index { 0 } else { self.choose(&shifts) };
         let [from, to] = [(start.wrapping_sub(below_zero), 6), (end, 3)].map(|(fixed, chances)| {
             if !self.one_in(chances) {
-                return self.constant(ty, fixed.into());
+                return self.constant(ty, fixed.wrapping_add(shift).into());
             }
             let bound = self.index_below(end + 1);
-            self.cast(&bound, ty)
+            let bound = self.cast(&bound, ty);
+            if shift == 0 { bound } else { self.with_constant("addi", &bound, shift) }
         });
         let step = self.constant(ty, step.into());
         let range = format!("{} to {} step {}", from.name, to.name, step.name);

@@ -4,6 +4,7 @@
 //! operands only when it is written, so any part of the plan can be cut to shrink a failure.
 
 mod control;
+mod corners;
 mod memory;
 mod values;
 mod writer;
@@ -39,6 +40,8 @@ enum Kind {
     Switch,
     For,
     While,
+    /// A loop behind a test, without which it might not end.
+    Guarded,
     Parallel,
     /// Blocks that branch to each other at random.
     Tangle,
@@ -145,9 +148,10 @@ fn plan(rng: &mut Rng, subset: Subset, depth: u32) -> Vec<Statement> {
     let nested = rng.usize(..length);
     for position in 0..length {
         let kinds = match (depth > 0 && (position == nested || rng.u8(..8) == 0), subset) {
-            (true, Subset::Structured) => &[If, If, For, For, While][..],
+            (true, Subset::Structured) => &[If, If, For, For, While, Guarded][..],
             (true, _) => &[
-                If, If, If, Switch, For, For, For, For, For, While, While, Parallel, Tangle, Tangle,
+                If, If, If, Switch, For, For, For, For, For, While, While, Guarded, Guarded,
+                Guarded, Parallel, Tangle, Tangle,
             ],
             (false, Subset::Structured) => &plain,
             (false, _) if rng.u8(..6) == 0 => {
@@ -158,7 +162,7 @@ fn plan(rng: &mut Rng, subset: Subset, depth: u32) -> Vec<Statement> {
         let kind = kinds[rng.usize(..kinds.len())];
         let count = match kind {
             For | Parallel => 1,
-            If | While => 2,
+            If | While | Guarded => 2,
             Switch | Tangle => rng.usize(2..5),
             _ => 0,
         };

@@ -83,7 +83,7 @@ impl Writer {
     pub fn number(&mut self, ty: Type) -> u128 {
         let top = 1u128 << (ty.width() - 1);
         let value = match self.rng.u8(..8) {
-            0 => self.choose(&[top, top - 1, u128::MAX, u128::MAX - 1]),
+            0 => self.choose(&[0, top, top + 1, top - 1, u128::MAX, u128::MAX - 1]),
             1 => 1 << self.rng.u32(..ty.width()),
             2..5 => self.rng.u128(..8),
             _ => self.rng.u128(..),
@@ -181,11 +181,14 @@ impl Writer {
         if self.one_in(3) {
             return self.cast(&a, BOOL);
         }
+        if self.one_in(6) {
+            return self.constant_test(&a);
+        }
         let (b, predicate) = (self.second_operand(ty), self.choose(PREDICATES));
         self.compare(predicate, &a, &b)
     }
 
-    fn second_operand(&mut self, ty: Type) -> Scalar {
+    pub fn second_operand(&mut self, ty: Type) -> Scalar {
         let number = self.number(ty);
         if self.one_in(3) { self.constant(ty, number) } else { self.pick(ty) }
     }

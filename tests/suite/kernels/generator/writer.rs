@@ -145,6 +145,7 @@ impl Writer {
                 Kind::Switch => self.switch(bodies),
                 Kind::For => self.for_loop(&bodies[0]),
                 Kind::While => self.while_loop(bodies),
+                Kind::Guarded => self.guarded_loop(bodies),
                 Kind::Parallel => self.parallel(&bodies[0]),
                 Kind::Tangle => self.tangle(bodies),
             }
