@@ -30,6 +30,9 @@ pub struct RunArgs {
     /// Give a run up after this many cycles
     #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_CYCLES, value_parser = clap::value_parser!(u64).range(1..))]
     max_cycles: u64,
+    /// Also run the design after every pass, and fail if one changes the result
+    #[arg(long)]
+    verify_each: bool,
 }
 
 impl RunArgs {
@@ -51,8 +54,8 @@ impl RunArgs {
             ));
         }
         let vectors = file.as_deref().map(input::read_source).transpose()?;
-        let Self { seed, stall, pauses, runs, max_cycles, .. } = *self;
-        Ok(RunOptions { vectors, seed, stall, pauses, runs, max_cycles })
+        let Self { seed, stall, pauses, runs, max_cycles, verify_each, .. } = *self;
+        Ok(RunOptions { vectors, seed, stall, pauses, runs, max_cycles, verify_each })
     }
 
     /// The command that repeats the failed run alone. `more` are the command's own flags.
@@ -72,6 +75,7 @@ impl RunArgs {
         let flags = [
             self.vectors.as_ref().map(|path| format!("--vectors={}", path.display())),
             self.random.then(|| "--random".into()),
+            self.verify_each.then(|| "--verify-each".into()),
             (self.max_cycles != DEFAULT_MAX_CYCLES)
                 .then(|| format!("--max-cycles={}", self.max_cycles)),
         ];

@@ -1,4 +1,8 @@
-//! Takes the kernels of a program to graphs, and a graph that is a kernel back.
+//! Takes the kernels of a program to nests and on to graphs, and a graph that is a kernel back.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use rustc_hash::FxHashMap;
 
@@ -10,6 +14,7 @@ use crate::graph::{Body, Design, Function};
 use crate::kernel;
 use crate::kernel::ir::Module;
 use crate::kernel::passes::{prepare, prepare_each};
+use crate::nest::{self, Nest};
 use crate::passes::Context;
 use crate::raise::{Raised, raise};
 
@@ -56,18 +61,63 @@ pub fn raise_top(program: &mut Program, context: &mut Context) -> Result<(), Dia
         drop_unreached(&mut program.design, context.top);
     }
     context.is_raised = true;
+    // Kernels are all blocks or all nests.
+    if !program.nests.is_empty() {
+        program.nests.retain(|&function, _| is_kernel(&program.design.functions[function]));
+        if_convert_all(program, context)?;
+    }
     Ok(())
 }
 
-pub fn lower_all(program: &mut Program, context: &mut Context) -> Result<(), Diagnostic> {
+/// Gives each kernel a nest, unless it has one.
+pub fn if_convert_all(program: &mut Program, context: &mut Context) -> Result<(), Diagnostic> {
+    shared_globals::check(program, context.top)?;
+    let kernels = all_prepared(&program.kernels, &program.design)?;
+    let functions = program.design.functions.iter().enumerate();
+    for ((position, function), kernel) in functions.filter(|(_, f)| is_kernel(f)).zip(kernels) {
+        if let Entry::Vacant(entry) = program.nests.entry(position) {
+            let nest = entry.insert(kernel::if_convert(&kernel, function)?);
+            nest::passes::check_steps(nest, &context.target)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn run_on_nests(
+    pass: &nest::passes::Pass,
+    program: &mut Program,
+    context: &mut Context,
+) -> Result<(), Diagnostic> {
+    if_convert_all(program, context)?;
+    for nest in program.nests.values_mut() {
+        *nest = pass.run(Cow::Owned(std::mem::take(nest)), &context.target).into_owned();
+    }
+    Ok(())
+}
+
+/// Gives the nests as they were scheduled, by the positions of their functions.
+pub fn lower_all(
+    program: &mut Program,
+    context: &mut Context,
+) -> Result<BTreeMap<usize, Nest>, Diagnostic> {
+    let (mut nests, mut scheduled) = (std::mem::take(&mut program.nests), BTreeMap::new());
     shared_globals::check(program, context.top)?;
     let kernels = all_prepared(&std::mem::take(&mut program.kernels), &program.design)?;
     let functions = program.design.functions.iter_mut().enumerate();
     for ((position, function), kernel) in functions.filter(|(_, f)| is_kernel(f)).zip(kernels) {
         context.lowered_kernels.insert(position);
         let as_graph = program.raised_from.take_if(|_| position == context.top);
-        let graph = kernel::lower(&kernel, function, context.period, &context.target);
-        function.body = graph.map(Body::Graph).or_else(|error| as_graph.ok_or(error))?;
+        let nest =
+            nests.remove(&position).map_or_else(|| kernel::if_convert(&kernel, function), Ok);
+        let lower =
+            |nest| kernel::lower_nest(nest, &kernel, function, context.period, &context.target);
+        function.body = match nest.and_then(lower) {
+            Ok((graph, nest)) => {
+                scheduled.insert(position, nest);
+                Body::Graph(graph)
+            }
+            Err(error) => as_graph.ok_or(error)?,
+        };
     }
-    Ok(())
+    Ok(scheduled)
 }

@@ -5,9 +5,12 @@ mod kernels;
 mod memories;
 mod optimize;
 mod options;
+mod replay;
 mod shared_globals;
 mod steps;
 mod top;
+#[cfg(test)]
+mod wrong_passes;
 
 pub use optimize::{optimize, run_passes};
 pub use options::{MemoryOptions, Options};
@@ -54,19 +57,26 @@ pub struct Circuit {
 
 /// Compiles MLIR text. It needs no outside program, and the same input gives the same circuit.
 pub fn compile(source: Source, options: &Options) -> Result<Circuit, Error> {
+    let (mut compiler, steps) = start(&source, options)?;
+    for step in steps {
+        compiler.run(step).map_err(|error| Error::refused(&source, &[error]))?;
+    }
+    let (design, Context { top, warnings, is_raised, .. }) =
+        (compiler.program.design, compiler.context);
+    Ok(Circuit { source, options: options.clone(), design, top, is_raised, warnings })
+}
+
+/// The program before any pass, and the passes that make a circuit of it.
+fn start(source: &Source, options: &Options) -> Result<(Compiler, Vec<Step>), Error> {
     options.validate()?;
-    let optimizing = match (&options.passes, options.buffers) {
+    let mut steps = match (&options.passes, options.buffers) {
         (Some(chosen), _) => steps::find_all(chosen)?,
         (None, BufferStrategy::Auto) => steps::find_all(OPTIMIZING_AUTO)?,
         (None, _) => steps::find_all(OPTIMIZING_PLAIN)?,
     };
-    let (program, top) = read(&source, options, optimizing.first().is_some_and(Step::is_on_tree))?;
-    let mut compiler = Compiler::new(program, top, options);
-    for step in optimizing.into_iter().chain(steps::find_all(REQUIRED)?) {
-        compiler.run(step).map_err(|error| Error::refused(&source, &[error]))?;
-    }
-    let (design, Context { warnings, is_raised, .. }) = (compiler.program.design, compiler.context);
-    Ok(Circuit { source, options: options.clone(), design, top, is_raised, warnings })
+    steps.extend(steps::find_all(REQUIRED)?);
+    let (program, top) = read(source, options, steps[0].is_on_tree())?;
+    Ok((Compiler::new(program, top, options), steps))
 }
 
 /// The program as written and its top function, with the ports that the options ask for.

@@ -8,7 +8,7 @@ use crate::base::diagnostic::{Diagnostic, Source};
 use crate::base::error::Error;
 use crate::base::types::INDEX_WIDTH;
 use crate::frontend::{self, Program};
-use crate::{graph, kernel, syntax};
+use crate::{graph, kernel, nest, syntax};
 
 pub struct Optimized {
     pub text: String,
@@ -88,5 +88,13 @@ fn print(program: &Program, dropped: &[usize], shaders: Option<&syntax::Tree>) -
     if let Some(tree) = shaders {
         return syntax::print(tree);
     }
-    kernel::ir::print(&program.kernels, &program.design) + &graph::print(&program.design, dropped)
+    let kernels: String = match program.nests.is_empty() {
+        true => kernel::ir::print(&program.kernels, &program.design),
+        false => program
+            .nests
+            .iter()
+            .map(|(&function, nest)| nest::print(nest, &program.design.functions[function].name))
+            .collect(),
+    };
+    kernels + &graph::print(&program.design, dropped)
 }

@@ -1,9 +1,10 @@
-//! Every pass that can be named: the graph's own, and those that cross between the two IRs.
+//! Every pass that can be named: the nest's, the graph's, and those that cross between IRs.
 
 use super::{Options, kernels};
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::error::{Error, ErrorKind};
 use crate::frontend::Program;
+use crate::nest;
 use crate::passes::{self, Context, Pass};
 use crate::raise::order_calls;
 
@@ -13,7 +14,7 @@ pub struct ProgramPass {
     run: fn(&mut Program, &mut Context) -> Result<(), Diagnostic>,
 }
 
-const PROGRAM_PASSES: &[ProgramPass] = &[
+const BEFORE_NESTS: &[ProgramPass] = &[
     ProgramPass {
         name: "raise",
         help: "Turn the top function into a kernel, if it is control flow in dataflow form",
@@ -35,25 +36,45 @@ const PROGRAM_PASSES: &[ProgramPass] = &[
         run: kernels::prepare_all,
     },
     ProgramPass {
-        name: "lower-kernels",
-        help: "Schedule each kernel as a pipeline; every pass below does this first",
-        run: kernels::lower_all,
+        name: "if-convert",
+        help: "Turn each kernel into a nest of predicated ops; a pass on nests does this first",
+        run: kernels::if_convert_all,
     },
 ];
+
+const LOWER_KERNELS: ProgramPass = ProgramPass {
+    name: "lower-kernels",
+    help: "Schedule each kernel as a pipeline; every pass below does this first",
+    run: |program, context| kernels::lower_all(program, context).map(drop),
+};
 
 #[derive(Clone, Copy)]
 pub enum Step {
     /// Works on SPIR-V as written, so it runs while the source is read, if it comes first.
     SelectionToSelect,
     Program(&'static ProgramPass),
+    Nest(&'static nest::passes::Pass),
     Graph(&'static Pass),
 }
 
 impl Step {
     fn all() -> impl Iterator<Item = Self> {
-        let on_program = PROGRAM_PASSES.iter().map(Self::Program);
-        let on_graphs = passes::PASSES.iter().map(Self::Graph);
-        [Self::SelectionToSelect].into_iter().chain(on_program).chain(on_graphs)
+        let all = [Self::SelectionToSelect]
+            .into_iter()
+            .chain(BEFORE_NESTS.iter().map(Self::Program))
+            .chain(nest::passes::all().map(Self::Nest))
+            .chain([Self::Program(&LOWER_KERNELS)])
+            .chain(passes::PASSES.iter().map(Self::Graph));
+        #[cfg(test)]
+        let all = all.chain([
+            Self::Nest(&super::wrong_passes::ON_NESTS),
+            Self::Graph(&super::wrong_passes::ON_GRAPHS),
+        ]);
+        all
+    }
+
+    pub fn lowers_kernels(self) -> bool {
+        matches!(self, Self::Graph(_)) || self.listing().0 == LOWER_KERNELS.name
     }
 
     pub fn is_on_tree(&self) -> bool {
@@ -68,6 +89,7 @@ impl Step {
                 "Turn a SPIR-V selection of two stores to one pointer into a select and one store",
             ),
             Self::Program(pass) => (pass.name, pass.help),
+            Self::Nest(pass) => (pass.name, pass.help),
             Self::Graph(pass) => (pass.name, pass.help),
         }
     }
@@ -91,6 +113,7 @@ pub fn find_all(names: &[impl AsRef<str>]) -> Result<Vec<Step>, Error> {
 }
 
 /// A program on its way through the passes.
+#[derive(Clone)]
 pub struct Compiler {
     pub program: Program,
     pub context: Context,
@@ -108,6 +131,7 @@ impl Compiler {
         match step {
             Step::SelectionToSelect => {}
             Step::Program(pass) => (pass.run)(program, context)?,
+            Step::Nest(pass) => kernels::run_on_nests(pass, program, context)?,
             Step::Graph(pass) => {
                 kernels::lower_all(program, context)?;
                 (pass.run)(&mut program.design, context)?;

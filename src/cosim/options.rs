@@ -28,6 +28,9 @@ pub struct RunOptions {
     pub runs: Option<u32>,
     /// The cycles after which a run is given up.
     pub max_cycles: u64,
+    /// Whether a run that passes also runs the design after every pass, and fails if one changes
+    /// the result. A run that fails always looks for such a pass.
+    pub verify_each: bool,
 }
 
 impl Default for RunOptions {
@@ -39,6 +42,7 @@ impl Default for RunOptions {
             pauses: false,
             runs: None,
             max_cycles: DEFAULT_MAX_CYCLES,
+            verify_each: false,
         }
     }
 }

@@ -6,6 +6,7 @@ use super::bench::Bench;
 use super::diagnosis::coverage::Coverage;
 use super::diagnosis::explanation::{self, Explanation};
 use super::diagnosis::verdict::{Comparison, Failure, Kind};
+use super::diagnosis::wrong_pass;
 use super::notation;
 use super::options::Conditions;
 use super::outcome::{Outcome, Problem, RunSummary, Status};
@@ -221,6 +222,7 @@ impl<'a> Series<'a> {
         trace: &Trace,
         result: Result<usize, Failure>,
     ) {
+        let result = self.with_wrong_pass(result, case);
         if result.is_err() || self.outcome.runs.iter().all(|run| run.status == Status::SetAside) {
             self.show(case, trace);
         }
@@ -232,6 +234,24 @@ impl<'a> Series<'a> {
             }
         };
         self.outcome.runs.push(summary);
+    }
+
+    /// Looks for a pass that changed the result, if the model failed or the options ask for it.
+    fn with_wrong_pass(
+        &self,
+        result: Result<usize, Failure>,
+        case: &Case,
+    ) -> Result<usize, Failure> {
+        let looks = match &result {
+            Ok(_) => self.bench.options.verify_each,
+            Err(failure) => failure.kind != Kind::RtlMismatch && self.device.model().is_some(),
+        };
+        let find =
+            |source| wrong_pass::find(self.bench.circuit, source, &case.stimulus, case.most_tokens);
+        match self.reference.as_ref().filter(|_| looks).and_then(find) {
+            Some(pass) => Err(wrong_pass::blame(pass, result.err(), self.bench.function().span)),
+            None => result,
+        }
     }
 
     /// Makes this run's results those of the outcome.

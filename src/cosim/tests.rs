@@ -95,6 +95,71 @@ fn a_wrong_store_is_caught() {
     assert_caught(&stores("%a"), &stores("%b"), &["wrong_memory"]);
 }
 
+/// What `sim` says of `text` after these passes.
+fn after_passes(text: &str, passes: &[&str], verify_each: bool) -> String {
+    let passes = Some(passes.iter().map(|&name| name.into()).collect());
+    let circuit =
+        compile(Source::new("test.mlir", text), &Options { passes, ..Options::default() });
+    let options = RunOptions { verify_each, ..RunOptions::default() };
+    simulate(&circuit.unwrap(), &options).unwrap().to_string()
+}
+
+const SUM: &str = "func.func @sum(%a: i8, %b: i8) -> i8 {
+  %x = arith.addi %a, %b : i8
+  return %x : i8
+}";
+
+#[test]
+fn a_wrong_pass_on_nests_is_named() {
+    let passes = ["rotate-loops", "swap-in-nests", "narrow-nest", "canonicalize"];
+    let instanced = format!(
+        "{SUM} handshake.func @top(%a: i8, %b: i8, %go: none) -> (i8, none) {{
+          %x, %done = instance @sum(%a, %b, %go) : (i8, i8, none) -> (i8, none)
+          return %x, %done : i8, none
+        }}"
+    );
+    for text in [SUM, &instanced] {
+        let said = after_passes(text, &passes, false);
+        assert!(said.contains("the pass `swap-in-nests` is the first"), "{said}");
+    }
+}
+
+#[test]
+fn a_wrong_pass_on_graphs_is_named() {
+    let text = SUM.replace("func.func", "handshake.func");
+    let said = after_passes(&text, &["canonicalize", "swap-in-graphs", "narrow"], false);
+    assert!(said.contains("the pass `swap-in-graphs` is the first"), "{said}");
+}
+
+#[test]
+fn a_wrong_pass_that_another_undoes_shows_only_if_each_is_verified() {
+    let passes = ["swap-in-nests", "swap-in-nests"];
+    assert!(after_passes(SUM, &passes, false).contains("passed"));
+    let said = after_passes(SUM, &passes, true);
+    assert!(said.contains("the circuit is right") && said.contains("`swap-in-nests`"), "{said}");
+}
+
+#[test]
+fn a_circuit_that_no_pass_made_wrong_names_none() {
+    let mut circuit = build("%x = arith.addi %a, %b : i8");
+    circuit.design = build("%x = arith.subi %a, %b : i8").design;
+    let outcome = simulate(&circuit, &RunOptions::default()).unwrap();
+    assert!(!outcome.passed() && !outcome.to_string().contains("the pass `"), "{outcome}");
+}
+
+#[test]
+fn the_passes_inside_lowering_are_replayed_one_by_one() {
+    let text = include_str!("../../tests/data/nest/values/always_true_search.mlir");
+    let circuit = compile(Source::new("test.mlir", text), &Options::default()).unwrap();
+    let mut first_with_a_stop = None;
+    circuit.replay_passes(&mut |pass, program| {
+        let mut nodes = program.nests.values().flat_map(|nest| &nest.nodes);
+        first_with_a_stop = nodes.any(|node| node.stop().is_some()).then_some(pass);
+        first_with_a_stop.is_none()
+    });
+    assert_eq!(first_with_a_stop, Some("speculate-exits"));
+}
+
 #[test]
 fn activity_counts_moves_and_stalls() {
     let circuit = build("%late = buffer [3] seq %b : i8  %x = arith.addi %a, %late : i8");

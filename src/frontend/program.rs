@@ -1,10 +1,13 @@
 //! Everything that one file defines.
 
+use std::collections::BTreeMap;
+
 use crate::base::Name;
 use crate::base::diagnostic::Span;
 use crate::base::types::Type;
 use crate::graph::{Body, Design, Function, Output, Param, ParamKind, input_name, output_name};
 use crate::kernel;
+use crate::nest::Nest;
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {
@@ -13,6 +16,8 @@ pub struct Program {
     pub kernels: kernel::ir::Module,
     /// The kernels that have been read in place of a call, which leaves no trace of the call.
     pub inlined: Vec<Name>,
+    /// The nests that stand for kernels after `if-convert`, by position in `Design::functions`.
+    pub nests: BTreeMap<usize, Nest>,
     /// The top function's graph while it is a raised kernel, which may be past a kernel's limits.
     pub raised_from: Option<Body>,
 }

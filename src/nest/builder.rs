@@ -11,13 +11,17 @@ use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
 use crate::base::operator::{Operator, Predicate};
 
+/// How many nodes the proofs of one builder may visit, in all and for each proof so far.
+const PROOF_EFFORT: u32 = 50_000;
+const EFFORT_PER_PROOF: u32 = 3;
+
 pub struct Builder {
     nest: Nest,
-    /// Each pure node by its hash, or where another has that, by the next number that was free.
+    /// Value numbering: the pure nodes by their hashes, with linear probing on a collision.
     known: FxHashMap<u32, Id>,
     level: LoopId,
-    /// What is left for reasoning about predicates.
-    pub(super) effort: u32,
+    /// The nodes that proofs about predicates may still visit.
+    effort: u32,
     /// The place given to new nodes.
     pub span: Span,
 }
@@ -31,14 +35,14 @@ impl Deref for Builder {
 }
 
 impl Builder {
-    /// Starts inside the stream of calls.
+    /// Starts inside the loop of calls.
     pub fn new(memories: Vec<Memory>, span: Span) -> Self {
         let nest = Nest { memories, ..Nest::default() };
         let mut builder = Self {
             nest,
             known: FxHashMap::default(),
             level: LoopId::CALLS,
-            effort: logic::EFFORT,
+            effort: PROOF_EFFORT,
             span,
         };
         let always = builder.flag(true);
@@ -83,7 +87,17 @@ impl Builder {
         id
     }
 
-    /// Names a value that has no name yet. Wires pass the name on to what they are made of.
+    /// Whether `premise` proves that `conclusion` has this `value`. Where predicates are tangled,
+    /// every proof would use all its fuel, so they share a supply.
+    pub(super) fn shows(&mut self, premise: Id, conclusion: Id, value: bool) -> bool {
+        let given = logic::FUEL.min(self.effort);
+        let (mut fuel, (atom, holds)) = (given, self.literal(conclusion));
+        let answer = self.entails(self.literal(premise), (atom, holds == value), &mut fuel);
+        self.effort = (self.effort - (given - fuel)).saturating_add(EFFORT_PER_PROOF);
+        answer
+    }
+
+    /// Names a value that has no name yet. An extension passes the name on to its operand.
     pub fn name(&mut self, id: Id, name: Option<&Name>) {
         let mut id = id;
         while self[id].name.is_none() && name.is_some() && self.constant(id).is_none() {

@@ -1,4 +1,4 @@
-//! Finishes a nest: drops what nobody reads, and hoists each pure node as far as it can go.
+//! Finishes a nest: removes dead code, and hoists each pure node as far as it can go.
 
 use super::{Id, Kind, LoopId, Nest, Node};
 

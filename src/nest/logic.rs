@@ -1,25 +1,12 @@
-//! Reasoning about predicates.
+//! Bounded proofs that one predicate implies or excludes another.
+//!
+//! A literal is a one-bit value and the truth that it is taken to have.
 
-use super::{Builder, Id, Nest};
+use super::{Id, Nest};
 use crate::base::operator::Operator;
 
 /// How many nodes one question may visit. Past it the answer is "not known".
-const FUEL: u32 = 48;
-/// How many the questions of one builder may visit, in all and for each question so far.
-pub(super) const EFFORT: u32 = 50_000;
-const EFFORT_PER_QUESTION: u32 = 3;
-
-impl Builder {
-    /// Whether `premise` shows that `conclusion` has this `value`. Where predicates are tangled,
-    /// every question would use all its fuel, so they share a supply.
-    pub(super) fn shows(&mut self, premise: Id, conclusion: Id, value: bool) -> bool {
-        let given = FUEL.min(self.effort);
-        let (mut fuel, (atom, holds)) = (given, self.literal(conclusion));
-        let answer = self.entails(self.literal(premise), (atom, holds == value), &mut fuel);
-        self.effort = (self.effort - (given - fuel)).saturating_add(EFFORT_PER_QUESTION);
-        answer
-    }
-}
+pub(super) const FUEL: u32 = 48;
 
 impl Nest {
     /// `value` without a bitwise not around it, and whether there was none.
@@ -60,7 +47,12 @@ impl Nest {
         Some([a, b].map(|part| self.literal(part)).map(|(atom, plain)| (atom, plain == holds)))
     }
 
-    fn entails(&self, premise: (Id, bool), conclusion: (Id, bool), fuel: &mut u32) -> bool {
+    pub(super) fn entails(
+        &self,
+        premise: (Id, bool),
+        conclusion: (Id, bool),
+        fuel: &mut u32,
+    ) -> bool {
         let value =
             |(atom, holds): (Id, bool)| self.constant(atom).map(|bit| bit.is_one() == holds);
         if premise == conclusion || value(premise) == Some(false) || value(conclusion) == Some(true)

@@ -1,20 +1,26 @@
 //! A kernel without branches: predicated ops in nested loops, in one list.
 //!
 //! Every loop runs its body, then repeats while its condition holds. A value that is read after
-//! its loop is the value of the last iteration. The outermost loop is the stream of calls.
+//! its loop is the value of the last iteration. The outermost loop has an iteration for each call.
 
 pub mod analysis;
 mod builder;
 mod cost;
+pub mod interpret;
 mod layout;
 mod logic;
 mod memory;
 mod node;
 pub mod passes;
+mod print;
 mod rewriter;
 mod simplify;
+#[cfg(test)]
+mod tests;
+mod verify;
 
 use std::ops::Index;
+use std::sync::Arc;
 
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
@@ -22,21 +28,24 @@ use crate::base::operator::Operator;
 pub use builder::Builder;
 pub use memory::{Access, Memory, Storage};
 pub use node::{Id, Kind, LoopId, Node, Role};
-pub use rewriter::{Rewriter, tidy};
+pub use print::print;
+pub use rewriter::Rewriter;
+pub use verify::verify;
 
-/// Operands come before their users, but for a phi's next value. In a finished nest each pure node
-/// stands as early as it can, so a value is invariant in a loop exactly when it comes before it.
+/// `verify` lists what holds of a nest.
 #[derive(Clone, Debug, Default)]
 pub struct Nest {
     pub nodes: Vec<Node>,
     /// Outer before inner, and otherwise in program order.
     pub loops: Vec<Loop>,
     pub memories: Vec<Memory>,
+    /// Each pass that has changed the nest, with its result. Kept only to look for a wrong pass.
+    pub history: Option<Vec<(&'static str, Arc<Nest>)>>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Loop {
-    /// Absent for the stream of calls.
+    /// Absent for the loop of calls.
     pub parent: Option<LoopId>,
     pub children: Vec<LoopId>,
     pub enter: Id,
@@ -45,9 +54,10 @@ pub struct Loop {
     pub hints: LoopHints,
 }
 
-/// What guides choices of speed and area. No result depends on it.
+/// Guides choices of speed and area. No result depends on it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LoopHints {
+    /// The number of iterations, where that is a constant.
     pub trips: Option<u64>,
     /// Whether iterations of the loop around it may skip it.
     pub conditional: bool,

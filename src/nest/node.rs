@@ -77,8 +77,9 @@ pub enum Kind {
         address: Id,
         data: Id,
     },
-    /// Begins a loop. Where the guard is false, the body runs once and has no effect, and its
-    /// values are undefined after the loop.
+    /// Begins a loop. Where the guard is false, so is the predicate of every store and await in the
+    /// loop and the guard of every inner loop, and the loop must end whatever its condition says.
+    /// It runs at least once, and no result may depend on how often.
     Enter {
         guard: Id,
     },

@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::{Builder, Id, Kind, LoopId, Nest};
 
-/// Derefs to the builder of the new nest.
+/// Maps the values of an old nest to those of a new one, and derefs to the new one's builder.
 pub struct Rewriter<'a> {
     pub old: &'a Nest,
     new: Builder,
@@ -41,7 +41,7 @@ impl<'a> Rewriter<'a> {
             visit(&mut rewriter, id);
         }
         rewriter.close_phis(LoopId::CALLS);
-        rewriter.new.finish()
+        Nest { history: old.history.clone(), ..rewriter.new.finish() }
     }
 
     /// `run`, if the pass has found `work` to do.
@@ -150,33 +150,4 @@ impl<'a> Rewriter<'a> {
         };
         self.set(id, value);
     }
-}
-
-/// Removes phis that never change and loops that never repeat, and folds what follows from that.
-pub fn tidy(mut nest: Nest) -> Nest {
-    // Each round frees one more level of a nest; the bound keeps long chains of loops linear.
-    for _ in 0..16 {
-        let runs_once =
-            |level| nest.is_zero(nest.condition(level)) || nest.is_zero(nest.guard(level));
-        let is_needless = |id: Id| match nest[id].kind {
-            Kind::Phi { .. } => {
-                let next = nest[id].next();
-                next == id || Some(next) == nest[id].first() || runs_once(nest[id].level)
-            }
-            Kind::Enter { .. } | Kind::Repeat { .. } => runs_once(nest[id].level),
-            _ => false,
-        };
-        if !nest.ids().any(is_needless) {
-            break;
-        }
-        nest = Rewriter::run(&nest, |rewriter, id| match nest[id].kind {
-            _ if !is_needless(id) => rewriter.copy(id),
-            Kind::Phi { .. } => {
-                let first = rewriter.first_of(id);
-                rewriter.set(id, first);
-            }
-            _ => {}
-        });
-    }
-    nest
 }

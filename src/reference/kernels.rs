@@ -1,18 +1,29 @@
 //! Kernels as the reference runs them: one call after another.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Answer, CoverPoint, Exercise, Stop, Tokens};
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 use crate::frontend::Program;
 use crate::graph::flat::address_fault;
-use crate::kernel::interpret::{Code, Fault, Interpreter};
+use crate::kernel::interpret::{self as blocks, Fault};
+use crate::nest::{self, Nest};
+
 use crate::kernel::ir::Action;
 
+/// A kernel in a form that can be run.
+pub enum Code<'p> {
+    Blocks(Box<blocks::Code<'p>>),
+    /// Only where the program is run after some passes, to find a wrong one.
+    Nest(&'p Nest),
+}
+
 /// One instance of a kernel, with its state.
-pub struct Kernel<'c> {
-    interpreter: Interpreter<'c>,
+pub enum Kernel<'c> {
+    Blocks(blocks::Interpreter<'c>),
+    Nest(nest::interpret::Interpreter<'c>),
 }
 
 /// The kernel behind a position in `Design::functions`.
@@ -23,12 +34,18 @@ fn find(program: &Program, function: usize) -> usize {
 }
 
 pub fn translate(program: &Program, function: usize) -> Code<'_> {
-    Code::of(&program.kernels, find(program, function))
+    match program.nests.get(&function) {
+        Some(nest) => Code::Nest(nest),
+        None => Code::Blocks(Box::new(blocks::Code::of(&program.kernels, find(program, function)))),
+    }
 }
 
 impl<'c> Kernel<'c> {
     pub fn new(code: &'c Code) -> Self {
-        Self { interpreter: Interpreter::new(code) }
+        match code {
+            Code::Blocks(code) => Self::Blocks(blocks::Interpreter::new(code)),
+            Code::Nest(nest) => Self::Nest(nest::interpret::Interpreter::new(nest)),
+        }
     }
 
     /// Takes and gives a token for every channel, with those that start and finish the call.
@@ -38,17 +55,25 @@ impl<'c> Kernel<'c> {
         memories: &mut [Vec<Bits>],
         steps: &mut u64,
     ) -> Result<impl Iterator<Item = Bits>, Stop> {
-        match self.interpreter.call(tokens, memories, steps) {
-            Ok(results) => Ok(results.chain([Bits::NONE])),
-            Err(Fault::Unfinished { span }) => Err(Stop::Unfinished(span)),
-            Err(Fault::OutOfRange { span, address, size }) => {
-                Err(Stop::OutOfRange(address_fault(span, &address, size)))
+        let results = match self {
+            Self::Blocks(interpreter) => interpreter
+                .call(tokens, memories, steps)
+                .map(|results| results.chain([Bits::NONE]).collect()),
+            Self::Nest(interpreter) => {
+                interpreter.call(&Vec::from_iter(tokens), memories, steps).map(SmallVec::from_vec)
             }
-        }
+        };
+        results.map(SmallVec::<[Bits; 4]>::into_iter).map_err(|fault| match fault {
+            Fault::Unfinished { span } => Stop::Unfinished(span),
+            Fault::OutOfRange { span, address, size } => {
+                Stop::OutOfRange(address_fault(span, &address, size))
+            }
+        })
     }
 
     pub fn coverage(&self) -> impl Iterator<Item = (CoverPoint, bool)> {
-        self.interpreter.branches().flat_map(|(span, [taken, otherwise])| {
+        let branches = if let Self::Blocks(blocks) = self { Some(blocks.branches()) } else { None };
+        branches.into_iter().flatten().flat_map(|(span, [taken, otherwise])| {
             let side = |side| CoverPoint { span, what: Exercise::Side(side) };
             [(side(true), taken), (side(false), otherwise)]
         })
@@ -56,7 +81,10 @@ impl<'c> Kernel<'c> {
 }
 
 pub fn run(code: &Code, outputs: usize, stimulus: &Tokens, mut steps: u64) -> Answer {
-    let mut kernel = Kernel { interpreter: Interpreter::spacious(code) };
+    let mut kernel = match code {
+        Code::Blocks(code) => Kernel::Blocks(blocks::Interpreter::spacious(code)),
+        Code::Nest(_) => Kernel::new(code),
+    };
     let channels = vec![Vec::new(); outputs];
     let mut tokens = Tokens { channels, memories: stimulus.memories.clone() };
     let calls = stimulus.channels.iter().map(Vec::len).min().unwrap_or(0);

@@ -18,9 +18,10 @@ use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::frontend::Program;
 use crate::graph::Body;
-use crate::kernel::interpret::Code;
+
 pub use certainty::Certainty;
 use execution::Execution;
+use kernels::Code;
 use network::Network;
 pub use scale::Scale;
 
@@ -191,6 +192,7 @@ impl<'p> Reference<'p> {
     pub fn size(&self) -> u64 {
         let blocks = self.program.kernels.functions.iter().flat_map(|function| &function.blocks);
         let instructions: usize = blocks.map(|block| block.instructions.len() + 1).sum();
-        (instructions + self.network().map_or(0, |network| network.processes.len())) as u64
+        let nodes: usize = self.program.nests.values().map(|nest| nest.nodes.len()).sum();
+        (instructions + nodes + self.network().map_or(0, |network| network.processes.len())) as u64
     }
 }

@@ -7,7 +7,7 @@ use petgraph::unionfind::UnionFind;
 use smallvec::SmallVec;
 
 use super::causes::Site;
-use super::kernels;
+use super::kernels::{self, Code};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::operator::Operator;
@@ -16,7 +16,6 @@ use crate::frontend::Program;
 use crate::graph::flat::{End, Flat, FlatNode, Part};
 use crate::graph::pipeline::Pipeline;
 use crate::graph::{Body, Buffer, Compute, Op, ParamKind};
-use crate::kernel::interpret::Code;
 
 pub struct Network<'p> {
     pub program: &'p Program,

@@ -1,6 +1,30 @@
 //! The passes of the loop nest: what each prints, and kernels at the edges of what they assume.
 
-use crate::support::{files_in, shakedown};
+use crate::support::{files_in, repository, run_data_tests, shakedown};
+
+/// The listed passes that make or rewrite a nest.
+pub fn nest_passes() -> Vec<String> {
+    let listing = shakedown(["opt", "--list-passes"]).succeeds().stdout;
+    let names = listing.lines().filter_map(|line| line.split(' ').next());
+    let names = names.skip_while(|&name| name != "if-convert");
+    let names: Vec<_> =
+        names.take_while(|&name| name != "lower-kernels").map(String::from).collect();
+    assert!(!names.is_empty(), "{listing}");
+    names
+}
+
+#[test]
+fn printed_results() {
+    run_data_tests("nest/passes");
+}
+
+#[test]
+fn each_pass_has_a_file_of_cases() {
+    for name in nest_passes() {
+        let file = format!("tests/data/nest/passes/{}.mlir", name.replace('-', "_"));
+        assert!(repository(&file).exists(), "{file} is missing");
+    }
+}
 
 /// Each kernel has a vector file with its results.
 #[test]

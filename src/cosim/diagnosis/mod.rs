@@ -6,3 +6,4 @@ mod repair;
 mod stopped;
 pub mod verdict;
 mod waits;
+pub mod wrong_pass;

@@ -27,6 +27,7 @@ pub enum Kind {
     OutOfRange,
     RtlMismatch,
     NothingCompared,
+    WrongPass,
 }
 
 pub struct Failure {

@@ -17,23 +17,10 @@ use smallvec::SmallVec;
 
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
+pub use crate::nest::interpret::Fault;
 pub use code::Code;
 use code::{Access, Cells, FIRST_LOCAL, General, Slot};
 use words::{FEW, Pause, Run};
-
-/// Why a call did not finish.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Fault {
-    OutOfRange {
-        span: Span,
-        address: Bits,
-        size: u64,
-    },
-    /// The steps ran out at this place.
-    Unfinished {
-        span: Span,
-    },
-}
 
 /// One instance of a kernel: its local memories and persistent variables last from call to call.
 pub struct Interpreter<'a> {

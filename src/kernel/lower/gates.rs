@@ -1,9 +1,11 @@
-//! Turns the branches of one iteration into values: whether a target is reached, and with which
-//! arguments. Each is a tree of selects over the branches since the nearest common dominator, so a
-//! value does not wait for conditions that cannot change it.
+//! Gating functions, as in gated SSA. They turn the branches of one iteration into values: whether
+//! a target is reached, and with which arguments.
+//!
+//! Each is a tree of selects over the branches since the nearest common dominator, so a value does
+//! not wait for conditions that cannot change it.
 //!
 //! Where branches cross a lot, those trees would grow with the square of the blocks. There a target
-//! asks only the ways that lead straight to it whether they were taken.
+//! asks only the branches that lead straight to it whether they were taken.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,55 +14,56 @@ use rustc_hash::FxHashMap;
 use crate::kernel::ir::BlockId;
 use crate::nest::{Builder, Id};
 
-/// How many ways the trees of one iteration may pass, in all and for each way so far.
+/// How many branches the trees of one iteration may pass, in all and for each branch so far.
 const EFFORT: usize = 2_000;
-const EFFORT_PER_WAY: usize = 6;
-/// This many arguments weigh as much as the way itself.
+const EFFORT_PER_BRANCH: usize = 6;
+/// This many arguments weigh as much as the branch itself.
 const ARGUMENTS_PER_EFFORT: usize = 8;
 
 /// A block, or with `None` the end of the call.
 pub type Target = Option<BlockId>;
 
-/// A way out of a part. It is taken if its condition holds and no earlier one's does; the last
+/// An edge out of a unit. It is taken if its condition holds and no earlier one's does; the last
 /// is taken otherwise.
 #[derive(Clone)]
-pub struct Way {
+pub struct Branch {
     pub condition: Id,
     pub target: Target,
     pub arguments: Vec<Id>,
 }
 
-impl Way {
+impl Branch {
     fn weight(&self) -> usize {
         1 + self.arguments.len() / ARGUMENTS_PER_EFFORT
     }
 }
 
+/// A block or an inner loop.
 struct Unit {
-    ways: Vec<Way>,
+    branches: Vec<Branch>,
     /// The units that lead here.
     sources: Vec<usize>,
     /// Whether an iteration comes here.
     reached: Id,
-    /// The latest earlier unit that is reached exactly when this one is, as a branch is for the
+    /// The latest control-equivalent unit: one reached exactly when this is, as an `if` is for the
     /// block where its arms meet. Nothing between the two matters further on.
-    twin: Option<usize>,
-    /// The unit that each way leads to, where that is a later one.
+    equivalent: Option<usize>,
+    /// The unit that each branch leads to, where that is a later one.
     leads_to: Vec<Option<usize>>,
-    /// Whether an iteration leaves by each way, once that has been asked.
+    /// Whether an iteration leaves by each branch, once that has been asked.
     taken: Vec<Id>,
 }
 
 /// Whether an iteration goes on to some targets, and with which arguments.
 type Arrival = (Id, Vec<Id>);
 
-/// A unit, and a position among its ways.
+/// A unit, and a position among its branches.
 type Departure = (usize, usize);
 
 /// The parts of one iteration so far, in order. The first chooses the header.
 pub struct Gates {
     units: Vec<Unit>,
-    /// The ways to each target that has not been taken up yet.
+    /// The branches to each target that has not been taken up yet.
     waiting: BTreeMap<Target, Vec<Departure>>,
     /// The latest unit with each value of `reached`.
     by_reached: FxHashMap<Id, usize>,
@@ -68,69 +71,80 @@ pub struct Gates {
 }
 
 impl Gates {
-    pub fn new(start: Vec<Way>, nest: &mut Builder) -> Self {
+    pub fn new(start: Vec<Branch>, nest: &mut Builder) -> Self {
         let (units, waiting, by_reached) = Default::default();
         let mut gates = Self { units, waiting, by_reached, effort: EFFORT };
         gates.add(&[], nest.flag(true), start);
         gates
     }
 
-    /// The targets that ways still lead to.
+    /// The targets that branches still lead to.
     pub fn open_targets(&self) -> Vec<Target> {
         self.waiting.keys().copied().collect()
     }
 
     /// Adds the part that is entered at `entries`.
-    pub fn add(&mut self, entries: &[BlockId], reached: Id, ways: Vec<Way>) {
+    pub fn add(&mut self, entries: &[BlockId], reached: Id, branches: Vec<Branch>) {
         let (unit, mut sources) = (self.units.len(), Vec::new());
         for &entry in entries {
-            for (source, way) in self.waiting.remove(&Some(entry)).unwrap_or_default() {
-                self.units[source].leads_to[way] = Some(unit);
+            for (source, branch) in self.waiting.remove(&Some(entry)).unwrap_or_default() {
+                self.units[source].leads_to[branch] = Some(unit);
                 sources.push(source);
             }
         }
-        for (position, way) in ways.iter().enumerate() {
-            self.waiting.entry(way.target).or_default().push((unit, position));
-            self.effort += EFFORT_PER_WAY * way.weight();
+        for (position, branch) in branches.iter().enumerate() {
+            self.waiting.entry(branch.target).or_default().push((unit, position));
+            self.effort += EFFORT_PER_BRANCH * branch.weight();
         }
-        let (twin, leads_to) = (self.by_reached.insert(reached, unit), vec![None; ways.len()]);
-        self.units.push(Unit { ways, sources, reached, twin, leads_to, taken: Vec::new() });
+        let (equivalent, leads_to) =
+            (self.by_reached.insert(reached, unit), vec![None; branches.len()]);
+        self.units.push(Unit {
+            branches,
+            sources,
+            reached,
+            equivalent,
+            leads_to,
+            taken: Vec::new(),
+        });
     }
 
     /// Whether an iteration goes to any of the sorted `targets`, and its arguments if there is
     /// only one.
-    pub fn gate(&mut self, targets: &[Target], nest: &mut Builder) -> Way {
+    pub fn gate(&mut self, targets: &[Target], nest: &mut Builder) -> Branch {
         let departures: Vec<Departure> =
             targets.iter().filter_map(|t| self.waiting.get(t)).flatten().copied().collect();
         let (condition, arguments) = match self.units_before(&departures) {
             Some(units) => self.tree(&units, targets, nest),
             None => self.last_step(&departures, targets.len() == 1, nest),
         };
-        Way { condition, target: targets[0], arguments }
+        Branch { condition, target: targets[0], arguments }
     }
 
     /// The units from `departures` back to their dominator, the latest first. Nothing if a tree
-    /// over them takes more effort than is left. Each comes with the twin that stands for it.
+    /// over them takes more effort than is left. Each comes with the unit that stands for it.
     fn units_before(&mut self, departures: &[Departure]) -> Option<Vec<(usize, Option<usize>)>> {
-        let weight =
-            departures.first().map_or(1, |&(unit, way)| self.units[unit].ways[way].weight());
+        let weight = departures
+            .first()
+            .map_or(1, |&(unit, branch)| self.units[unit].branches[branch].weight());
         let mut pending: BTreeSet<usize> = departures.iter().map(|&(unit, _)| unit).collect();
         let mut units = Vec::new();
         while let Some(position) = pending.pop_last() {
             let unit = &self.units[position];
-            // A twin may be any unit under the same condition. Skipping back to it past a unit that
+            // Any unit under the same condition is equivalent. Skipping back to it past one that
             // is still to be visited would leave that unit without its way on to this one.
-            let twin = unit.twin.filter(|twin| pending.last().is_none_or(|next| next <= twin));
+            let equivalent = unit
+                .equivalent
+                .filter(|equivalent| pending.last().is_none_or(|next| next <= equivalent));
             // Every path back passes the dominator, so it is the first unit to be left alone.
-            let sources = match twin {
+            let sources = match equivalent {
                 _ if pending.is_empty() => &[],
-                Some(_) => twin.as_slice(),
+                Some(_) => equivalent.as_slice(),
                 None => &unit.sources[..],
             };
-            let effort = (weight * unit.ways.len()).max(sources.len());
+            let effort = (weight * unit.branches.len()).max(sources.len());
             self.effort = self.effort.checked_sub(effort)?;
             pending.extend(sources);
-            units.push((position, twin));
+            units.push((position, equivalent));
         }
         Some(units)
     }
@@ -142,13 +156,13 @@ impl Gates {
         nest: &mut Builder,
     ) -> Arrival {
         let (mut onward, never) = (FxHashMap::<usize, Arrival>::default(), nest.flag(false));
-        for &(position, twin) in units {
+        for &(position, equivalent) in units {
             let unit = &self.units[position];
             let own = match onward.remove(&position) {
-                Some(of_twin) => of_twin,
+                Some(of_equivalent) => of_equivalent,
                 None => unit.onward(&onward, targets, nest),
             };
-            onward.extend(twin.map(|twin| (twin, own.clone())));
+            onward.extend(equivalent.map(|equivalent| (equivalent, own.clone())));
             onward.insert(position, own);
         }
         let dominator = units.last().map_or(0, |&(position, _)| position);
@@ -163,11 +177,11 @@ impl Gates {
         nest: &mut Builder,
     ) -> Arrival {
         let (mut any, mut arguments) = (nest.flag(false), None);
-        for &(unit, way) in departures {
+        for &(unit, branch) in departures {
             let unit = &mut self.units[unit];
-            let taken = unit.taken(way, nest);
+            let taken = unit.taken(branch, nest);
             any = nest.or(any, taken);
-            let own = has_arguments.then_some(&unit.ways[way].arguments[..]);
+            let own = has_arguments.then_some(&unit.branches[branch].arguments[..]);
             arguments = choose(taken, own, arguments, nest);
         }
         (any, arguments.unwrap_or_default())
@@ -184,31 +198,32 @@ impl Unit {
     ) -> Arrival {
         let (always, never) = (nest.flag(true), nest.flag(false));
         let (mut goes, mut arguments) = (None, None::<Vec<Id>>);
-        for (way, lead) in self.ways.iter().zip(&self.leads_to).rev() {
+        for (branch, lead) in self.branches.iter().zip(&self.leads_to).rev() {
             let (own_goes, own_arguments) = match lead.and_then(|lead| onward.get(&lead)) {
                 Some((goes, arguments)) => (*goes, Some(&arguments[..])),
-                None if lead.is_none() && targets.binary_search(&way.target).is_ok() => {
-                    (always, Some(if targets.len() == 1 { &way.arguments[..] } else { &[] }))
+                None if lead.is_none() && targets.binary_search(&branch.target).is_ok() => {
+                    (always, Some(if targets.len() == 1 { &branch.arguments[..] } else { &[] }))
                 }
                 None => (never, None),
             };
-            goes = Some(goes.map_or(own_goes, |later| nest.select(way.condition, own_goes, later)));
-            arguments = choose(way.condition, own_arguments, arguments, nest);
+            goes =
+                Some(goes.map_or(own_goes, |later| nest.select(branch.condition, own_goes, later)));
+            arguments = choose(branch.condition, own_arguments, arguments, nest);
         }
         (goes.unwrap_or(never), arguments.unwrap_or_default())
     }
 
-    fn taken(&mut self, way: usize, nest: &mut Builder) -> Id {
+    fn taken(&mut self, branch: usize, nest: &mut Builder) -> Id {
         if self.taken.is_empty() {
             let mut undecided = self.reached;
-            for way in &self.ways[..self.ways.len() - 1] {
-                self.taken.push(nest.and(undecided, way.condition));
-                let passed = nest.not(way.condition);
+            for branch in &self.branches[..self.branches.len() - 1] {
+                self.taken.push(nest.and(undecided, branch.condition));
+                let passed = nest.not(branch.condition);
                 undecided = nest.and(undecided, passed);
             }
             self.taken.push(undecided);
         }
-        self.taken[way]
+        self.taken[branch]
     }
 }
 

@@ -2,8 +2,8 @@
 
 mod flow;
 mod gates;
+mod if_convert;
 mod memories;
-mod predicate;
 
 use std::sync::Arc;
 
@@ -12,8 +12,10 @@ use crate::base::bits::Bits;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::types::Type;
 use crate::graph::{self, ChannelId, Compute, Graph, Op, ParamKind};
+use crate::nest::Nest;
 use crate::schedule::{self, Scheduled};
 use crate::target::Target;
+pub use if_convert::if_convert;
 use memories::Client;
 
 /// `module` is what `prepare` gives, and `signature` the function that the graph will be the body
@@ -24,8 +26,19 @@ pub fn lower(
     period: Option<f32>,
     target: &Target,
 ) -> Result<Graph, Diagnostic> {
+    let nest = if_convert(module, signature)?;
+    Ok(lower_nest(nest, module, signature, period, target)?.0)
+}
+
+/// `lower`, for a kernel that is a nest already. Also gives the nest as it was scheduled.
+pub fn lower_nest(
+    nest: Nest,
+    module: &Module,
+    signature: &graph::Function,
+    period: Option<f32>,
+    target: &Target,
+) -> Result<(Graph, Nest), Diagnostic> {
     let span = signature.span;
-    let nest = predicate::predicate(module, signature)?;
     let Scheduled { pipeline, nest } = schedule::pipeline(nest, period, target)?;
 
     let mut graph = Graph::default();
@@ -63,5 +76,5 @@ pub fn lower(
     }
     graph.add_node(Op::Pipeline(Arc::new(pipeline)), &inputs, &outputs, span);
     memories::connect(&mut graph, &module.functions[0], &nest.memories, clients);
-    Ok(graph)
+    Ok((graph, nest))
 }

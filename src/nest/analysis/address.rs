@@ -1,4 +1,4 @@
-//! Addresses as sums of terms, and whether two of them can be equal.
+//! Alias analysis: addresses as affine sums, and whether two of them can be equal.
 //!
 //! Two addresses in range are equal exactly when their low bits are, so all sums here are modulo
 //! 2^(address width), where truncation and overflow change nothing.
@@ -38,10 +38,10 @@ pub enum Overlap {
     Always,
 }
 
-/// How two runs of accesses lie to each other.
+/// The dependence distance at which two accesses are compared.
 #[derive(Clone, Copy, Debug)]
 pub struct Apart {
-    /// Both are in one run of this loop.
+    /// Both happen before this loop is left and entered again.
     pub level: LoopId,
     /// Iterations of `level` from the older to the younger.
     pub iterations: u64,

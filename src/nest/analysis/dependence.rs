@@ -1,4 +1,4 @@
-//! Which memory accesses must wait for which.
+//! Dependence analysis: which memory accesses must wait for which.
 //!
 //! One port keeps its own order, and loops run one after another in the pipeline. That leaves
 //! pairs in one iteration, and pairs in which a later iteration could overtake an earlier one.

@@ -1,4 +1,4 @@
-//! Phis that count, and the loops that they end.
+//! Induction variables, and the trip counts of the loops that they end.
 
 use num_traits::ToPrimitive;
 
@@ -37,7 +37,7 @@ pub struct Counter {
     pub sole: bool,
 }
 
-/// How far a counter gets.
+/// Bounds on a counter and on its loop's trip count.
 #[derive(Clone, Copy, Debug)]
 pub struct Reach {
     /// The most times that the test holds before it fails.

@@ -1,4 +1,4 @@
-//! The interval that each value stays in, through loops.
+//! Range analysis: the interval that each value stays in, by abstract interpretation.
 
 use num_traits::ToPrimitive;
 use smallvec::SmallVec;
@@ -9,8 +9,8 @@ use super::operand::{self, Operand};
 use crate::base::operator::{Operator, Predicate};
 use crate::nest::{Id, Kind, LoopId, Nest};
 
-/// Sweeps in which a growing phi is rounded up to whole bits. In later ones it may be anything.
-const PATIENT_SWEEPS: u32 = 3;
+/// Widening: up to this sweep a growing phi is rounded up to whole bits, and later to anything.
+const WIDENING_SWEEPS: u32 = 3;
 /// Past this many sweeps, nothing is assumed of any phi.
 const MOST_SWEEPS: u32 = 12;
 
@@ -98,7 +98,7 @@ impl<'a> Ranges<'a> {
         let grown = self.union(self.get(id), reached, node.width)?.normalized(node.width)?;
         match Some(grown) == self.get(id) || sweep == 1 {
             true => Some(grown),
-            false if sweep <= PATIENT_SWEEPS => {
+            false if sweep <= WIDENING_SWEEPS => {
                 Interval::all(grown.bits(grown.low < 0), grown.low < 0)
             }
             false => None,

@@ -1,15 +1,28 @@
 //! Gives each ordering comparison its cheapest hardware: a test of a few bits, or the borrow of a
 //! subtraction that it may share.
+//!
+//! ```text
+//! %x = cmpi ult, %a, 16  =>  %x = cmpi eq, (extract %a from 4), 0
+//! %x = cmpi ult, %a, %b      %d = subi (extui %a), (extui %b) : i33
+//!                            %x = extract %d from 32
+//! ```
 
 use rustc_hash::FxHashMap;
 
+use super::pass::Pass;
 use crate::base::operator::{Operator, Predicate};
 use crate::nest::{Builder, Id, Nest, Rewriter};
+
+pub const PASS: Pass = Pass {
+    name: "expand-comparisons",
+    help: "Compare by the borrow of a subtraction, or by a few bits",
+    rewrite: |nest, _| expand(nest),
+};
 
 /// Up to this many variable bits, a comparison is a LUT or two.
 const FEW_BITS: u32 = 6;
 
-pub fn expand(nest: &Nest) -> Option<Nest> {
+fn expand(nest: &Nest) -> Option<Nest> {
     let ordering = |id: Id| match nest.applied(id)? {
         (Operator::Compare(relation), &[a, b]) if relation != Predicate::Eq => {
             Some(((a, b), relation.is_signed()))

@@ -1,11 +1,18 @@
 //! Turns divisions into steps that each fit a clock period: a reciprocal for a constant divisor, a
 //! pipeline where every iteration divides, and a loop where there is time for one.
+//!
+//! ```text
+//! %x = divui %a, 10 : i32  =>  %m = muli (extui %a), 3435973837 : i64
+//!                              %x = extui (extract %m from 35)
+//! %x = divui %a, %b if %p      loop if %p { one step of long division }
+//! ```
 
 use num_bigint::BigUint;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::multiply;
+use super::pass::Pass;
 use crate::base::bits::Bits;
 use crate::base::bits_to_count;
 use crate::base::operator::Operator::{self, *};
@@ -15,12 +22,18 @@ use crate::nest::analysis::ranges::Ranges;
 use crate::nest::{Builder, Id, LoopHints, Nest, Rewriter, Role};
 use crate::target::Target;
 
+pub const PASS: Pass = Pass {
+    name: "expand-divisions",
+    help: "Turn each division into shifts, a reciprocal, a pipeline or a loop",
+    rewrite: expand,
+};
+
 /// A wider dividend is left to one combinational operator, unless it can take a loop.
 pub const WIDEST_PIPELINED: u32 = (multiply::WIDEST - 1) / 2;
 /// A narrower dividend is never worth a loop.
 const NARROWEST_ITERATED: u32 = 6;
 
-pub fn expand(nest: &Nest, target: &Target) -> Option<Nest> {
+fn expand(nest: &Nest, target: &Target) -> Option<Nest> {
     let is_division = |id: Id| nest.applied(id).is_some_and(|(operator, _)| operator.is_division());
     if !nest.ids().any(is_division) {
         return None;

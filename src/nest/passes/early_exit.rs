@@ -1,23 +1,40 @@
 //! Lets a loop that ends on what it loads run ahead of that test, at an iteration a cycle.
 //!
+//! ```text
+//! loop {                       =>  loop {
+//!   %x = load @a[%i]                 %running = phi true, next %on
+//!   %more = cmpi ne, %x, %key        %x = load @a[%i] if %in_range
+//!   store %x, @b[%i]                 %more = cmpi ne, %x, %key
+//! } while %more                      store %x, @b[%i] if %running
+//!                                    %on = andi %running, %more
+//!                                  } while true, stop (not %on)
+//! ```
+//!
 //! The iterations past the exit load in range, change nothing, and hand on the last real values.
 
 use rustc_hash::FxHashSet;
 
+use super::pass::Pass;
 use super::speculate::copy_in_range;
 use crate::nest::analysis::induction::step;
 use crate::nest::analysis::taint::{Taint, taints};
 use crate::nest::{Id, Kind, LoopId, Nest, Rewriter};
 
+pub const PASS: Pass = Pass {
+    name: "speculate-exits",
+    help: "Let a loop that ends on what it loads run past its exit, to no effect",
+    rewrite: |nest, _| run_ahead(nest),
+};
+
 struct Exit {
-    /// The literals of the condition that counters alone decide, and the others.
+    /// The conjuncts of the condition that counters alone decide, and those that come later.
     early: Vec<(Id, bool)>,
     late: Vec<(Id, bool)>,
     /// The loads that the late ones wait for.
-    awaited: FxHashSet<Id>,
+    loads: FxHashSet<Id>,
 }
 
-pub fn run_ahead(nest: &Nest) -> Option<Nest> {
+fn run_ahead(nest: &Nest) -> Option<Nest> {
     let (taints, last_uses) = (taints(nest), nest.last_uses());
     let exits: Vec<Option<Exit>> =
         nest.loop_ids().map(|level| exit_of(nest, level, &taints)).collect();
@@ -33,7 +50,7 @@ pub fn run_ahead(nest: &Nest) -> Option<Nest> {
                 new.name(phi, Some(&"running".into()));
                 running = Some(phi);
             }
-            (Kind::Load { .. }, _) if exit.awaited.contains(&id) => copy_in_range(new, id),
+            (Kind::Load { .. }, _) if exit.loads.contains(&id) => copy_in_range(new, id),
             (Kind::Load { .. } | Kind::Store { .. }, Some(running)) => {
                 let predicate = new.get(nest[id].predicate());
                 let predicate = new.and(running, predicate);
@@ -66,8 +83,8 @@ fn conjunction(new: &mut Rewriter, start: Id, literals: &[(Id, bool)]) -> Id {
 
 /// The old value `id` as it was in the last iteration that was `running`.
 fn keep(new: &mut Rewriter, running: Id, id: Id) -> Id {
-    let (value, zero) = (new.get(id), new.old[id].width);
-    let zero = new.number(zero, 0);
+    let (value, width) = (new.get(id), new.old[id].width);
+    let zero = new.number(width, 0);
     let previous = new.phi_from(zero);
     let kept = new.select(running, value, previous);
     new.set_next(previous, kept);
@@ -76,10 +93,11 @@ fn keep(new: &mut Rewriter, running: Id, id: Id) -> Id {
 
 fn exit_of(nest: &Nest, level: LoopId, taints: &[Taint]) -> Option<Exit> {
     let is_innermost = level != LoopId::CALLS && nest[level].children.is_empty();
-    if !is_innermost || nest.body(level).any(|id| nest[id].is_await()) {
+    if !is_innermost || nest.stop(level).is_some() || nest.body(level).any(|id| nest[id].is_await())
+    {
         return None;
     }
-    let mut exit = Exit { early: Vec::new(), late: Vec::new(), awaited: FxHashSet::default() };
+    let mut exit = Exit { early: Vec::new(), late: Vec::new(), loads: FxHashSet::default() };
     for literal in nest.conjuncts(nest.condition(level)) {
         let (mut pending, mut seen, mut is_late) = (vec![literal.0], FxHashSet::default(), false);
         while let Some(id) = pending.pop() {
@@ -88,7 +106,7 @@ fn exit_of(nest: &Nest, level: LoopId, taints: &[Taint]) -> Option<Exit> {
             }
             is_late |= !nest[id].is_pure();
             if nest[id].access().is_some() {
-                exit.awaited.insert(id);
+                exit.loads.insert(id);
             } else {
                 pending.extend(nest[id].reads());
             }
@@ -96,5 +114,5 @@ fn exit_of(nest: &Nest, level: LoopId, taints: &[Taint]) -> Option<Exit> {
         if is_late { &mut exit.late } else { &mut exit.early }.push(literal);
     }
     let can_go_ahead = |&load: &Id| !taints[nest[load].address().index()].undefined;
-    (!exit.awaited.is_empty() && exit.awaited.iter().all(can_go_ahead)).then_some(exit)
+    (!exit.loads.is_empty() && exit.loads.iter().all(can_go_ahead)).then_some(exit)
 }

@@ -1,13 +1,31 @@
-//! Gives a load the values of the last few stores from registers, so that it need not wait for
-//! them to reach the memory.
+//! Store-to-load forwarding: gives a load the values of the last few stores from registers, so that
+//! it need not wait for them to reach the memory.
+//!
+//! ```text
+//! %x = load @a[%i]      =>  %hit = phi false, next true
+//! %y = muli %x, %x          %stored = phi undefined, next %y
+//! store %y, @a[%i + 1]      %old = load @a[%i]
+//!                           %x = select %hit, %stored, %old
+//!                           %y = muli %x, %x
+//!                           store %y, @a[%i + 1]
+//! ```
+//!
+//! The scheduler tries each of `forwardings`. Run by its name, the pass takes the last of them.
 
 use rustc_hash::FxHashMap;
 
+use super::pass::Pass;
 use crate::base::operator::Predicate;
 use crate::nest::analysis::address::{Address, Apart, Overlap};
 use crate::nest::analysis::dependence::{Forwarded, MOST_ACCESSES};
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::{Id, LoopId, Nest, Rewriter};
+
+pub const PASS: Pass = Pass {
+    name: "forward-stores",
+    help: "Give a load the last few iterations' stores from registers",
+    rewrite: |nest, _| forward(nest, forwardings(nest).last()?),
+};
 
 /// Past this many stores to one memory in a loop, the multiplexers cost more than they gain.
 const MOST_STORES: usize = 4;

@@ -1,69 +1,87 @@
-//! Rewrites of a nest, one to a file, and the order in which they run. One that finds nothing to
-//! do gives `None`, which saves a copy.
+//! The passes over a nest, one to a file, and the order in which they run.
 
-mod balance;
 mod compare;
-mod counters;
 mod divide;
 mod early_exit;
+mod exit_tests;
 mod forward;
-mod ladders;
-mod leaders;
-mod loads;
+mod invariant_loads;
+mod limit;
 mod multiply;
 mod narrow;
-mod parity;
+mod pass;
+mod reassociate;
+mod redundant_loads;
 mod rotate;
+mod scalar_replacement;
+mod select_trees;
+mod simplify_loops;
 mod speculate;
-mod steps;
 mod strength;
 mod unroll;
+mod xor_networks;
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashSet;
+
 use super::analysis::dependence::{Dependence, dependences};
-use super::{Nest, tidy};
+use super::{Nest, verify};
 use crate::target::Target;
 
 pub use forward::{Forwarding, forwardings};
-pub use steps::check as check_steps;
+pub use limit::check as check_steps;
+pub use pass::Pass;
 
-/// Rounds of a rewrite that frees one level of a nest at a time.
-const LEVELS: usize = 4;
+/// The passes that shape loops and accesses.
+const OPTIMIZING: &[&Pass] = &[
+    &simplify_loops::PASS,
+    &redundant_loads::PASS,
+    &invariant_loads::PASS,
+    &rotate::PASS,
+    &unroll::PASS,
+    &invariant_loads::PASS,
+    &redundant_loads::PASS,
+    &scalar_replacement::PASS,
+    &xor_networks::PASS,
+    &strength::PASS,
+    &speculate::PASS,
+    &divide::PASS,
+    &early_exit::PASS,
+];
 
-/// The rewrites that shape loops and accesses.
-pub fn optimize(nest: Nest, target: &Target) -> Nest {
-    let repeated = |mut nest: Nest, rewrite: &dyn Fn(&Nest) -> Option<Nest>| {
-        for _ in 0..LEVELS {
-            let Some(changed) = rewrite(&nest) else { break };
-            nest = tidy(changed);
-        }
-        nest
-    };
-    let mut nest = repeated(tidy(nest), &loads::reuse);
-    nest = repeated(nest, &loads::hoist);
-    nest = rotate::rotate(&nest).map_or(nest, tidy);
-    nest = repeated(nest, &|nest| unroll::unroll(nest, target));
-    nest = repeated(nest, &loads::hoist);
-    nest = repeated(nest, &loads::reuse);
-    nest = leaders::carry(&nest).unwrap_or(nest);
-    nest = parity::flatten(&nest).unwrap_or(nest);
-    nest = strength::reduce(&nest).unwrap_or(nest);
-    nest = speculate::speculate(&nest).unwrap_or(nest);
-    nest = divide::expand(&nest, target).unwrap_or(nest);
-    early_exit::run_ahead(&nest).unwrap_or(nest)
+/// The passes that bring operators and loop control down to what hardware does. None may add or
+/// remove a loop, or move an access: the dependences are found before them.
+const LOWERING: &[&Pass] = &[
+    &select_trees::PASS,
+    &reassociate::PASS,
+    &exit_tests::PASS,
+    &narrow::PASS,
+    &multiply::PASS,
+    &compare::PASS,
+    &narrow::PASS,
+];
+
+/// Every pass once, in the order in which they first run.
+pub fn all() -> impl Iterator<Item = &'static Pass> {
+    let mut seen = FxHashSet::default();
+    let passes = OPTIMIZING.iter().chain(&[&forward::PASS]).chain(LOWERING);
+    passes.copied().filter(move |pass| seen.insert(pass.name))
 }
 
-/// Brings an optimized nest down to what hardware does.
+pub fn optimize(nest: Nest, target: &Target) -> Nest {
+    debug_assert_eq!(verify(&nest), Ok(()), "before any pass");
+    run(OPTIMIZING, Cow::Owned(nest), target)
+}
+
+/// Makes an optimized nest ready to be scheduled, in one of the ways that `forwardings` gives.
 pub fn lower(nest: &Nest, forwarding: &Forwarding, target: &Target) -> (Nest, Vec<Dependence>) {
-    let mut nest = forward::forward(nest, forwarding).map_or(Cow::Borrowed(nest), Cow::Owned);
-    // No loop comes or goes after this, so the dependences keep their meaning.
+    let forwarded = forward::forward(nest, forwarding).map(|nest| forward::PASS.finish(nest));
+    let nest = forwarded.map_or(Cow::Borrowed(nest), Cow::Owned);
     let dependences = dependences(&nest, &forwarding.covered);
-    for rewrite in [ladders::flatten, balance::balance, counters::flag_counters] {
-        nest = rewrite(&nest).map_or(nest, Cow::Owned);
-    }
-    let mut nest = narrow::narrow(&nest);
-    nest = multiply::expand(&nest, target).unwrap_or(nest);
-    nest = compare::expand(&nest).unwrap_or(nest);
-    (narrow::narrow(&nest), dependences)
+    (run(LOWERING, nest, target), dependences)
+}
+
+fn run(passes: &[&Pass], nest: Cow<Nest>, target: &Target) -> Nest {
+    passes.iter().fold(nest, |nest, pass| pass.run(nest, target)).into_owned()
 }

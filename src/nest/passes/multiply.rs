@@ -1,16 +1,28 @@
 //! Splits multiplications into products that fit one DSP block each, or into shifts and adds.
+//!
+//! ```text
+//! %x = muli %a, 7         =>  %x = subi (shli %a, 3), %a
+//! %x = muli %a, %b : i32      %x = lo(a) * lo(b) + (hi(a) * lo(b) + lo(a) * hi(b) << 17)
+//! ```
 
-use super::balance::{Term, combine};
+use super::pass::Pass;
+use super::reassociate::{Term, combine};
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::{Builder, Id, Nest, Rewriter};
 use crate::target::Target;
 
+pub const PASS: Pass = Pass {
+    name: "expand-products",
+    help: "Split products over DSP blocks, or into shifts and adds",
+    rewrite: expand,
+};
+
 /// A wider multiplication is left in one piece.
 pub const WIDEST: u32 = 260;
 
-pub fn expand(nest: &Nest, target: &Target) -> Option<Nest> {
+fn expand(nest: &Nest, target: &Target) -> Option<Nest> {
     nest.ids().find_map(|id| nest.pair(id, Operator::Mul))?;
     let ranges = Ranges::of(nest);
     Some(Rewriter::run(nest, |new, id| {

@@ -1,14 +1,28 @@
-//! Computes each value with no more bits than it can have and than anyone reads.
+//! Bit-width narrowing: computes each value with no more bits than it can have and than anyone
+//! reads.
 //!
-//! Every value keeps its width in the new nest, as an extension of the bits that were computed,
-//! and the builder takes those extensions apart again for the next user.
+//! ```text
+//! %x = extui %a : i32       =>  %x = extui %a : i9
+//! %y = extui %b : i32           %y = extui %b : i9
+//! %sum = addi %x, %y : i32      %sum = extui (addi %x, %y : i9) : i32
+//! ```
+//!
+//! Every value keeps its width in the new nest, as an extension of the bits that were computed, and
+//! the builder takes those extensions apart again for the next user.
 
 use smallvec::SmallVec;
 
+use super::pass::Pass;
 use crate::algebra::demand::{self, Demand, Narrowed, Operands};
 use crate::base::operator::Operator::{self, *};
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::{Builder, Id, Kind, Nest, Rewriter, Role};
+
+pub const PASS: Pass = Pass {
+    name: "narrow-nest",
+    help: "Cut each value of a nest to its range and to the bits that are read",
+    rewrite: |nest, _| Some(narrow(nest)),
+};
 
 pub fn narrow(nest: &Nest) -> Nest {
     let mut widths = Widths { nest, ranges: Ranges::of(nest), read: vec![0; nest.nodes.len()] };

@@ -1,18 +1,40 @@
-//! Moves a counted loop's test from its top to its bottom, so that no iteration only tests.
+//! Loop rotation: moves a counted loop's test from its top to its bottom, so that no iteration only
+//! tests. The first test joins the guard.
+//!
+//! ```text
+//! loop {                    =>  %g = cmpi slt, 0, %n
+//!   %i = phi 0, next %j         loop if %g {
+//!   %t = cmpi slt, %i, %n         %i = phi 0, next %j
+//!   store %x, @a[%i] if %t        store %x, @a[%i] if %g
+//!   %j = addi %i, 1               %j = addi %i, 1
+//! } while %t                      %t = cmpi slt, %j, %n
+//!                               } while %t
+//! ```
+//!
+//! What the failed test's iteration computed for later readers is computed again after the loop.
+//! The pass also notes of every loop whether the loop around it may skip it.
 
+use super::pass::Pass;
+use super::simplify_loops;
 use crate::base::operator::Operator;
 use crate::nest::analysis::induction::{Counter, number};
 use crate::nest::{Id, Kind, LoopHints, LoopId, Nest, Rewriter, Role};
 
+pub const PASS: Pass = Pass {
+    name: "rotate-loops",
+    help: "Move a counted loop's test from its top to its bottom",
+    rewrite: |nest, _| rotate(nest).map(simplify_loops::simplified),
+};
+
 /// The most ops that may be copied behind a loop, to do what its last test did besides testing.
 const MOST_COPIED: usize = 2;
 
-pub fn rotate(nest: &Nest) -> Option<Nest> {
+fn rotate(nest: &Nest) -> Option<Nest> {
     let last_uses = nest.last_uses();
     let counter_to_rotate = |level| {
         Counter::of(nest, level).filter(|counter| {
             counter.sole
-                && idles_once_failed(nest, level, counter)
+                && last_iteration_is_idle(nest, level, counter)
                 && copies_little(nest, level, &last_uses)
         })
     };
@@ -47,6 +69,7 @@ pub fn rotate(nest: &Nest) -> Option<Nest> {
     })
 }
 
+/// Whether the guard may be false in some iterations of the loop around it, and true in others.
 fn is_conditional(nest: &Nest, level: LoopId) -> bool {
     let parent = nest[level].parent.unwrap_or(LoopId::CALLS);
     let parent_goes_on = nest.conjuncts(nest.condition(parent));
@@ -57,7 +80,7 @@ fn is_conditional(nest: &Nest, level: LoopId) -> bool {
 }
 
 /// Whether the iteration in which the test fails has no effect.
-fn idles_once_failed(nest: &Nest, level: LoopId, counter: &Counter) -> bool {
+fn last_iteration_is_idle(nest: &Nest, level: LoopId, counter: &Counter) -> bool {
     let start = nest[level].enter.index() + 1;
     let mut known: Vec<Option<bool>> = Vec::new();
     nest.body(level).all(|id| {
@@ -97,6 +120,7 @@ fn idles_once_failed(nest: &Nest, level: LoopId, counter: &Counter) -> bool {
     })
 }
 
+/// Whether few ops lead to the values that are read after the loop.
 fn copies_little(nest: &Nest, level: LoopId, last_uses: &[Id]) -> bool {
     let start = nest[level].enter.index();
     let mut needed = vec![false; nest[level].repeat.index() - start];

@@ -1,11 +1,27 @@
-//! Lets a load from a read-only memory go ahead of a predicate that waits for a recurrence.
+//! Speculation: lets a load from a read-only memory go ahead of a predicate that waits for a
+//! recurrence. It then happens whenever its address is in range.
+//!
+//! ```text
+//! %s = phi %first, next %y  =>  %s = phi %first, next %y
+//! %p = cmpi slt, %s, %k         %p = cmpi slt, %s, %k
+//! %x = load @a[%i] if %p        %safe = cmpi ule, %i, 15
+//! %y = select %p, %x, %k        %x = load @a[%i] if %safe
+//!                               %y = select %p, %x, %k
+//! ```
 
+use super::pass::Pass;
 use crate::base::bits::Bits;
 use crate::base::operator::Predicate;
 use crate::nest::analysis::taint::taints;
 use crate::nest::{Id, Kind, Nest, Rewriter};
 
-pub fn speculate(nest: &Nest) -> Option<Nest> {
+pub const PASS: Pass = Pass {
+    name: "speculate-loads",
+    help: "Load from a read-only memory ahead of a predicate that waits for a recurrence",
+    rewrite: |nest, _| speculate(nest),
+};
+
+fn speculate(nest: &Nest) -> Option<Nest> {
     let taints = taints(nest);
     let is_read_only = |accesses: &Vec<Id>| !accesses.iter().any(|&id| nest[id].is_store());
     let read_only: Vec<bool> = nest.accesses().iter().map(is_read_only).collect();

@@ -1,11 +1,24 @@
-//! Turns a counter times an invariant into a running sum.
+//! Strength reduction: turns a counter times an invariant into a running sum.
+//!
+//! ```text
+//! %i = phi 0, next %j  =>  %at = phi 0, next %further
+//! %j = addi %i, 1          %further = addi %at, %n
+//! %at = muli %i, %n
+//! ```
 
 use super::multiply::signed_digits;
+use super::pass::Pass;
 use crate::base::operator::Operator;
 use crate::nest::analysis::induction::step;
 use crate::nest::{Id, Nest, Rewriter};
 
-pub fn reduce(nest: &Nest) -> Option<Nest> {
+pub const PASS: Pass = Pass {
+    name: "reduce-strength",
+    help: "Turn a counter times an invariant into a running sum",
+    rewrite: |nest, _| reduce(nest),
+};
+
+fn reduce(nest: &Nest) -> Option<Nest> {
     let has_any = nest.ids().any(|id| counted_product(nest, id).is_some());
     Rewriter::run_if(has_any, nest, |new, id| match counted_product(nest, id) {
         Some((first, step, factor)) => {

@@ -1,17 +1,33 @@
-//! Unrolls short constant loops that touch no memory, and drops counted loops that do nothing.
+//! Unrolls short constant loops that touch no memory, and drops counted loops that nothing reads.
+//!
+//! ```text
+//! loop {  // two trips    =>  %t = muli %x, %x
+//!   %s = phi %x, next %t      %t_1 = muli %t, %t
+//!   %t = muli %s, %s
+//! } while %more
+//! ```
+//!
+//! The guard goes too: without accesses, further iterations have no effect where it is false.
 
+use super::pass::Pass;
+use super::simplify_loops;
 use crate::base::operator::Operator;
 use crate::nest::analysis::induction::{constant_trips, step};
 use crate::nest::{Id, LoopId, Nest, Rewriter};
 use crate::target::{Area, Operation, Target};
+
+pub const PASS: Pass = Pass {
+    name: "unroll-loops",
+    help: "Unroll short constant loops that touch no memory",
+    rewrite: |nest, target| simplify_loops::in_turns_with(nest, |nest| unroll(nest, target)),
+};
 
 const MOST_TRIPS: u64 = 64;
 const MOST_AREA: Area = Area { luts: 1200, flip_flops: 0, dsps: 12, block_rams: 0 };
 /// Nothing is unrolled into a nest of more nodes than this.
 const MOST_NODES: u64 = 200_000;
 
-/// Nothing if no loop qualifies.
-pub fn unroll(nest: &Nest, target: &Target) -> Option<Nest> {
+fn unroll(nest: &Nest, target: &Target) -> Option<Nest> {
     let last_uses = nest.last_uses();
     let mut nodes = nest.nodes.len() as u64;
     let mut copies_of = |level: LoopId| {

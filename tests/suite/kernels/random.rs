@@ -1,6 +1,10 @@
 //! Random kernels against the kernel interpreter.
 
+use fastrand::Rng;
+use shakedown::{Options, RunOptions, Source, compile, simulate};
+
 use super::generator::{Kernel, Subset};
+use crate::nest::nest_passes;
 use crate::support::{Finished, Scratch, seeds, shakedown};
 
 /// Panics with the smallest form of the first few kernels for which `judge` has a complaint.
@@ -26,12 +30,13 @@ pub fn complaint(finished: Finished) -> Option<String> {
 }
 
 /// Each seed has its own stalls and period, so that the schedules differ.
-fn run(command: &str, kernel: &Kernel) -> Option<String> {
+fn run(command: &[&str], kernel: &Kernel) -> Option<String> {
     let (written, scratch) = (kernel.write(), Scratch::new());
     scratch.write("kernel.json", written.vectors().to_string());
     let stall = ["0", "10", "30", "60"][kernel.seed as usize % 4];
     let period = [&[][..], &[], &["--period", "3"], &["--period", "6"], &["--period", "50"]];
-    let run = shakedown([command, &scratch.write("kernel.mlir", written.text), "--top", "top"])
+    let run = shakedown(command)
+        .args([&scratch.write("kernel.mlir", written.text), "--top", "top"])
         .args(["--stall", stall, "--runs", "2", "--seed", &kernel.seed.to_string()])
         .args(period[kernel.seed as usize % 5]);
     complaint(run.finish())
@@ -39,12 +44,34 @@ fn run(command: &str, kernel: &Kernel) -> Option<String> {
 
 #[test]
 fn circuits_match_the_interpreter() {
-    for_random_kernels(500, Subset::Everything, |kernel| run("sim", kernel));
+    for_random_kernels(500, Subset::Everything, |kernel| run(&["sim"], kernel));
+}
+
+#[test]
+fn every_pass_keeps_the_results() {
+    for_random_kernels(300, Subset::Everything, |kernel| run(&["sim", "--verify-each"], kernel));
+}
+
+/// `opt` and `Options::passes` take them in any order, so none may rely on those before it.
+#[test]
+fn the_passes_on_nests_work_in_any_order() {
+    let names = nest_passes();
+    for_random_kernels(200, Subset::Everything, |kernel| {
+        let (written, mut rng) = (kernel.write(), Rng::with_seed(kernel.seed));
+        let passes = Vec::from_iter((0..12).map(|_| names[rng.usize(..names.len())].clone()));
+        let (mut options, mut runs) = (Options::default(), RunOptions::default());
+        (options.top, options.passes) = (Some("top".into()), Some(passes.clone()));
+        runs.vectors = Some(Source::new("kernel.json", written.vectors().to_string()));
+        runs.verify_each = true;
+        let circuit = compile(Source::new("kernel.mlir", written.text), &options).unwrap();
+        let outcome = simulate(&circuit, &runs).unwrap();
+        (!outcome.passed()).then(|| format!("--passes {}\n{outcome}", passes.join(",")))
+    });
 }
 
 #[test]
 fn rtl_matches_the_model() {
-    for_random_kernels(4, Subset::Everything, |kernel| run("check", kernel));
+    for_random_kernels(4, Subset::Everything, |kernel| run(&["check"], kernel));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The limit on what products and divisions grow into, checked before any is taken apart.
+//! Refuses a nest whose products and divisions would expand into too many ops.
 
 use super::{divide, multiply};
 use crate::base::diagnostic::Diagnostic;

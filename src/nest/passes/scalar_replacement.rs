@@ -1,49 +1,68 @@
-//! Carries an element along with its index, as in a search for the position of the least.
+//! Scalar replacement: carries an element in a phi beside its index, as in a search for the
+//! position of the least.
+//!
+//! ```text
+//! loop {                          =>  %first = load @a[0]
+//!   %best = phi 0, next %b            loop {
+//!   %x = load @a[%i]                    %best = phi 0, next %b
+//!   %y = load @a[%best]                 %y = phi %first, next %z
+//!   %b = select %less, %i, %best        %x = load @a[%i]
+//! } while %more                         %b = select %less, %i, %best
+//!                                       %z = select %less, %x, %y
+//!                                     } while %more
+//! ```
 //!
 //! The index only ever moves to an element that the loop has just loaded. Loading it again would
 //! put the memory on the recurrence.
 
 use std::collections::BTreeMap;
 
+use super::pass::Pass;
 use crate::base::operator::Operator::*;
 use crate::nest::analysis::dependence::MOST_ACCESSES;
 use crate::nest::{Id, Kind, LoopId, Nest, Rewriter};
 
-/// A load whose address is a phi.
-struct Leader {
+pub const PASS: Pass = Pass {
+    name: "scalar-replace",
+    help: "Carry an element in a phi beside its index, as in a search for the least",
+    rewrite: |nest, _| carry(nest),
+};
+
+/// A load whose address is the phi `index`.
+struct Element {
     load: Id,
     index: Id,
     /// The load of the element that the index may move to.
-    rival: Id,
+    candidate: Id,
     /// What decides, and its value when the index moves.
     condition: Id,
     moves: bool,
 }
 
-/// Nothing if no load qualifies.
-pub fn carry(nest: &Nest) -> Option<Nest> {
-    let mut leaders = BTreeMap::<LoopId, Vec<Leader>>::new();
+fn carry(nest: &Nest) -> Option<Nest> {
+    let mut carried = BTreeMap::<LoopId, Vec<Element>>::new();
     for accesses in nest.accesses().iter().filter(|accesses| accesses.len() <= MOST_ACCESSES) {
-        for leader in accesses.iter().filter_map(|&load| Leader::at(nest, load, accesses)) {
-            leaders.entry(nest[leader.load].level).or_default().push(leader);
+        for element in accesses.iter().filter_map(|&load| Element::at(nest, load, accesses)) {
+            carried.entry(nest[element.load].level).or_default().push(element);
         }
     }
-    Rewriter::run_if(!leaders.is_empty(), nest, |new, id| {
-        let Some(leaders) = leaders.get(&nest[id].level) else { return new.copy(id) };
+    Rewriter::run_if(!carried.is_empty(), nest, |new, id| {
+        let Some(carried) = carried.get(&nest[id].level) else { return new.copy(id) };
         match nest[id].kind {
             Kind::Enter { .. } => {
-                let firsts: Vec<Id> = leaders.iter().map(|leader| leader.load_first(new)).collect();
+                let firsts: Vec<Id> =
+                    carried.iter().map(|element| element.load_first(new)).collect();
                 new.copy(id);
-                for (leader, first) in leaders.iter().zip(firsts) {
-                    let element = new.phi_from(first);
-                    new.set(leader.load, element);
+                for (element, first) in carried.iter().zip(firsts) {
+                    let phi = new.phi_from(first);
+                    new.set(element.load, phi);
                 }
             }
             Kind::Repeat { .. } => {
-                leaders.iter().for_each(|leader| leader.close(new));
+                carried.iter().for_each(|element| element.close(new));
                 new.copy(id);
             }
-            Kind::Load { .. } if leaders.iter().any(|leader| leader.load == id) => {}
+            Kind::Load { .. } if carried.iter().any(|element| element.load == id) => {}
             _ => new.copy(id),
         }
     })
@@ -59,7 +78,7 @@ fn uncast(nest: &Nest, mut value: Id, bits: u32) -> Id {
     value
 }
 
-impl Leader {
+impl Element {
     fn at(nest: &Nest, load: Id, accesses: &[Id]) -> Option<Self> {
         let uncast = |value: Id| uncast(nest, value, nest.memory(load).address_width());
         let (index, level) = (uncast(nest[load].address()), nest[load].level);
@@ -75,12 +94,12 @@ impl Leader {
             (Select, &[condition, kept, target]) if kept == index => (target, condition, false),
             _ => return None,
         };
-        let rival = accesses.iter().copied().find(|&rival| {
-            nest[rival].level == level
-                && uncast(nest[rival].address()) == uncast(target)
-                && nest.implies(nest[load].predicate(), nest[rival].predicate())
+        let candidate = accesses.iter().copied().find(|&candidate| {
+            nest[candidate].level == level
+                && uncast(nest[candidate].address()) == uncast(target)
+                && nest.implies(nest[load].predicate(), nest[candidate].predicate())
         })?;
-        Some(Self { load, index, rival, condition, moves })
+        Some(Self { load, index, candidate, condition, moves })
     }
 
     fn load_first(&self, new: &mut Rewriter) -> Id {
@@ -93,9 +112,9 @@ impl Leader {
     }
 
     fn close(&self, new: &mut Rewriter) {
-        let [element, rival, condition] =
-            [self.load, self.rival, self.condition].map(|old| new.get(old));
-        let (set, clear) = if self.moves { (rival, element) } else { (element, rival) };
+        let [element, candidate, condition] =
+            [self.load, self.candidate, self.condition].map(|old| new.get(old));
+        let (set, clear) = if self.moves { (candidate, element) } else { (element, candidate) };
         let next = new.select(condition, set, clear);
         new.set_next(element, next);
     }

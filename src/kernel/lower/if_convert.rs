@@ -1,9 +1,15 @@
 //! If-conversion: a prepared kernel's blocks become one nest of predicated ops.
+//!
+//! ```text
+//! %r = scf.if %c {            =>  %x = load @a[%i] if %c
+//!   yield memref.load %a[%i]      %r = select %c, %x, %d
+//! } else { yield %d }
+//! ```
 
 use smallvec::SmallVec;
 
 use super::flow::{Part, Region};
-use super::gates::{Gates, Target, Way};
+use super::gates::{Branch, Gates, Target};
 
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits::{LOOP_BLOCKS, LOOP_DEPTH, PREDICATED_OPERATIONS};
@@ -13,7 +19,8 @@ use crate::kernel::ir::{
 };
 use crate::nest::{Access, Builder, Id, Kind, LoopHints, LoopId, Memory, Nest, Storage};
 
-pub fn predicate(module: &Module, signature: &graph::Function) -> Result<Nest, Diagnostic> {
+/// `module` is what `prepare` gives, and `signature` names its parameters.
+pub fn if_convert(module: &Module, signature: &graph::Function) -> Result<Nest, Diagnostic> {
     let function = &module.functions[0];
     let (memories, owned): (Vec<MemoryRef>, Vec<Memory>) = memories(module, signature).unzip();
     let mut nest = Builder::new(owned, function.span);
@@ -40,7 +47,7 @@ pub fn predicate(module: &Module, signature: &graph::Function) -> Result<Nest, D
     let mut converter =
         Converter { function, memories, nest, values, variables, accesses: 0, loop_blocks: 0 };
 
-    let start = Way { condition: always, target: Some(BlockId::new(0)), arguments };
+    let start = Branch { condition: always, target: Some(BlockId::new(0)), arguments };
     let mut gates = converter.iteration(&Region::whole(function), vec![start], always, 0)?;
     let mut nest = converter.nest;
     nest.span = function.span;
@@ -91,7 +98,7 @@ impl Converter<'_> {
     fn iteration(
         &mut self,
         region: &Region,
-        start: Vec<Way>,
+        start: Vec<Branch>,
         guard: Id,
         depth: usize,
     ) -> Result<Gates, Diagnostic> {
@@ -100,10 +107,10 @@ impl Converter<'_> {
             match part {
                 Part::Block(block) => {
                     self.nest.span = self.function.blocks[block.index()].span;
-                    let way = gates.gate(&[Some(block)], &mut self.nest);
-                    let predicate = self.nest.and(guard, way.condition);
-                    let ways = self.block(block, &way.arguments, predicate);
-                    gates.add(&[block], way.condition, ways);
+                    let branch = gates.gate(&[Some(block)], &mut self.nest);
+                    let predicate = self.nest.and(guard, branch.condition);
+                    let branches = self.block(block, &branch.arguments, predicate);
+                    gates.add(&[block], branch.condition, branches);
                 }
                 Part::Loop(inner) => {
                     let targets: Vec<Target> = inner.headers.iter().copied().map(Some).collect();
@@ -113,8 +120,8 @@ impl Converter<'_> {
                         .collect();
                     let reached = gates.gate(&targets, &mut self.nest).condition;
                     let inner_guard = self.nest.and(guard, reached);
-                    let ways = self.repeated(&inner, entries, inner_guard, depth + 1)?;
-                    gates.add(&inner.headers, reached, ways);
+                    let branches = self.repeated(&inner, entries, inner_guard, depth + 1)?;
+                    gates.add(&inner.headers, reached, branches);
                 }
             }
             if self.nest.nodes.len() > PREDICATED_OPERATIONS {
@@ -128,14 +135,14 @@ impl Converter<'_> {
         Ok(gates)
     }
 
-    /// Converts a loop, and returns its ways out.
+    /// Converts a loop, and returns its branches out.
     fn repeated(
         &mut self,
         region: &Region,
-        entries: Vec<Way>,
+        entries: Vec<Branch>,
         guard: Id,
         depth: usize,
-    ) -> Result<Vec<Way>, Diagnostic> {
+    ) -> Result<Vec<Branch>, Diagnostic> {
         let span = self.function.blocks[region.headers[0].index()].span;
         if depth > LOOP_DEPTH {
             return Err(Diagnostic::error(
@@ -153,12 +160,12 @@ impl Converter<'_> {
         }
         self.nest.span = span;
         self.nest.enter(guard, LoopHints::default());
-        let carried = |entry: Way| Way {
+        let carried = |entry: Branch| Branch {
             condition: self.nest.phi_from(entry.condition),
             target: entry.target,
             arguments: entry.arguments.iter().map(|&first| self.nest.phi_from(first)).collect(),
         };
-        let start: Vec<Way> = entries.into_iter().map(carried).collect();
+        let start: Vec<Branch> = entries.into_iter().map(carried).collect();
         let mut gates = self.iteration(region, start.clone(), guard, depth)?;
 
         self.nest.span = span;
@@ -199,8 +206,8 @@ impl Converter<'_> {
         }
     }
 
-    /// Converts a block that runs under `predicate`, and returns its ways out.
-    fn block(&mut self, block: BlockId, arguments: &[Id], predicate: Id) -> Vec<Way> {
+    /// Converts a block that runs under `predicate`, and returns its branches out.
+    fn block(&mut self, block: BlockId, arguments: &[Id], predicate: Id) -> Vec<Branch> {
         let block = &self.function.blocks[block.index()];
         block
             .params
@@ -212,18 +219,19 @@ impl Converter<'_> {
             self.action(&instruction.action, predicate);
         }
         let always = self.nest.flag(true);
-        let way = |condition: Id, target: Target, values: &[Value]| Way {
+        let branch = |condition: Id, target: Target, values: &[Value]| Branch {
             condition,
             target,
             arguments: values.iter().map(|&value| self.get(value)).collect(),
         };
-        let along = |condition: Id, edge: &Edge| way(condition, Some(edge.target), &edge.arguments);
+        let along =
+            |condition: Id, edge: &Edge| branch(condition, Some(edge.target), &edge.arguments);
         match &block.exit {
             Exit::Jump(edge) => vec![along(always, edge)],
             Exit::Branch { condition, taken, otherwise } => {
                 vec![along(self.get(*condition), taken), along(always, otherwise)]
             }
-            Exit::Return(values) => vec![way(always, None, values)],
+            Exit::Return(values) => vec![branch(always, None, values)],
         }
     }
 

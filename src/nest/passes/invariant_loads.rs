@@ -1,60 +1,32 @@
-//! Fewer loads: a value that is at hand is not loaded again, and an invariant is loaded once.
+//! Loop-invariant code motion for loads. The builder does the same for every operator.
+//!
+//! ```text
+//! loop if %g {              =>  %x = load @a[%k] if %g
+//!   %x = load @a[%k] if %g      loop if %g {
+//!   store %x, @b[%i] if %g        store %x, @b[%i] if %g
+//! } while %more                 } while %more
+//! ```
+//!
+//! The load keeps its predicate, so a loop that is not entered loads nothing. Where the predicate
+//! varies, only a constant address in range moves, under the loop's guard.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use super::pass::Pass;
+use super::simplify_loops;
 use crate::nest::analysis::address::{Address, Apart, Overlap};
 use crate::nest::analysis::dependence::MOST_ACCESSES;
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::{Id, LoopId, Nest, Rewriter};
 
-/// Nothing if no load is repeated.
-pub fn reuse(nest: &Nest) -> Option<Nest> {
-    let ranges = Ranges::of(nest);
-    let mut at_hand = FxHashMap::default();
-    for accesses in nest.accesses() {
-        let is_read_only = !accesses.iter().any(|&id| nest[id].is_store());
-        for (position, &load) in
-            accesses.iter().enumerate().filter(|(_, id)| !nest[**id].is_store())
-        {
-            let earlier = accesses[..position].iter().rev().take(MOST_ACCESSES).copied();
-            let stays_valid = |&other: &Id| {
-                let in_reach = nest[other].level == nest[load].level;
-                is_read_only || in_reach && !may_replace(nest, &ranges, other, load)
-            };
-            let same_address = |other: Id| {
-                nest[other].address() == nest[load].address()
-                    && nest.implies(nest[load].predicate(), nest[other].predicate())
-                    && (nest[other].level == nest[load].level
-                        || is_read_only && nest.contains(nest[other].level, load))
-            };
-            let mut candidates =
-                earlier.take_while(|other| same_address(*other) || stays_valid(other));
-            if let Some(source) = candidates.find(|&other| same_address(other)) {
-                at_hand.insert(
-                    load,
-                    if nest[source].is_store() { nest[source].data() } else { source },
-                );
-            }
-        }
-    }
-    (!at_hand.is_empty()).then(|| {
-        Rewriter::run(nest, |new, id| match at_hand.get(&id) {
-            Some(&value) => new.set(id, new.get(value)),
-            None => new.copy(id),
-        })
-    })
-}
-
-/// Whether `other` may change what `load` reads later in the same iteration.
-fn may_replace(nest: &Nest, ranges: &Ranges, other: Id, load: Id) -> bool {
-    let apart = Apart::new(nest[load].level, 0);
-    nest[other].is_store()
-        && Address::of(nest, other).overlap(&Address::of(nest, load), apart, nest, ranges)
-            != Overlap::Never
-}
+pub const PASS: Pass = Pass {
+    name: "hoist-loads",
+    help: "Load an element that a loop does not change once, before the loop",
+    rewrite: |nest, _| simplify_loops::in_turns_with(nest, hoist),
+};
 
 /// Moves loads out of their innermost loop. Nothing if none can move.
-pub fn hoist(nest: &Nest) -> Option<Nest> {
+fn hoist(nest: &Nest) -> Option<Nest> {
     let ranges = Ranges::of(nest);
     let mut hoisted = FxHashSet::default();
     for accesses in nest.accesses() {

@@ -1,17 +1,35 @@
-//! Works out a counter's test an iteration early, so that loop control starts from a register.
-//! Also folds each guard into its loop's condition, and fixes what the ranges know while the
-//! counters can still be recognised.
+//! Computes a counter's test an iteration early, so that loop control starts from a register.
+//!
+//! ```text
+//! loop if %g {                 =>  loop {
+//!   %i = phi 0, next %j : i64        %i = phi 0, next %j : i4
+//!   %j = addi %i, 1                  %j = addi %i, 1
+//!   %t = cmpi slt, %j, 16            %more = phi %g, next %t
+//! } while %t                         %t = cmpi ne, %i, 14
+//!                                  } while %more
+//! ```
+//!
+//! The scheduler knows no guards, so each becomes part of its loop's condition here. Range analysis
+//! cannot bound a counter once its test is a flag, so this pass also narrows the phis and folds the
+//! values that it finds constant.
 
+use super::pass::Pass;
 use crate::base::bits_to_count;
 use crate::base::operator::{Operator, Predicate};
 use crate::nest::analysis::induction::{Counter, constant_trips, number};
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::{Id, Kind, LoopHints, LoopId, Nest, Rewriter};
 
+pub const PASS: Pass = Pass {
+    name: "precompute-exits",
+    help: "Compute a counter's test an iteration early, and fold guards into conditions",
+    rewrite: |nest, _| precompute(nest),
+};
+
 /// A counter of more bits is not added to and compared in one cycle.
 const WIDEST_SUM: u32 = 16;
 
-pub fn flag_counters(nest: &Nest) -> Option<Nest> {
+fn precompute(nest: &Nest) -> Option<Nest> {
     if nest.loops.len() == 1 && nest[LoopId::CALLS].phis.is_empty() {
         return None;
     }
@@ -32,8 +50,8 @@ pub fn flag_counters(nest: &Nest) -> Option<Nest> {
                 );
             }
             (Kind::Repeat { .. }, ..) => {
-                // What the ranges make of the old condition may no longer read the flag, and so
-                // would not hold the guard.
+                // The flag carries the guard. Range analysis may have folded the old condition to a
+                // constant that no longer reads the flag, so it is included in any case.
                 let entered = match counter.zip(flags[level.index()]) {
                     Some((counter, flag)) => {
                         let next = test(new, &ranges, level, counter, nest[counter.phi].next());
@@ -98,8 +116,8 @@ fn test(new: &mut Rewriter, ranges: &Ranges, level: LoopId, counter: &Counter, a
     new.compare(Predicate::Ne, value, last)
 }
 
-/// The test as a comparison. For the next iteration, a wide sum would lie ahead of it, and so is
-/// counted in a register of its own.
+/// The test as a comparison. The next iteration's would follow a wide addition in the same cycle,
+/// so that sum gets a phi of its own, which counts one step ahead.
 fn comparison(new: &mut Rewriter, ranges: &Ranges, counter: &Counter, at: Id) -> Id {
     let is_wide = ranges.fit(&[counter.phi]).0 > WIDEST_SUM;
     let Some(offset) = counter.offset.filter(|_| is_wide && at != counter.first) else {

@@ -1,17 +1,31 @@
 //! Flattens deep networks of exclusive-ors, such as the unrolled steps of a CRC.
 //!
+//! ```text
+//! %half = shrui %x, 1             =>  %a = andi (extsi %x0), 94
+//! %mixed = xori %half, 140            %b = andi (extsi %x1), 188
+//! %y = select %x0, %mixed, %half      ... one for each bit of %x
+//! ... seven more steps                %y = xori %a, %b, ...  // as a tree
+//! ```
+//!
 //! Each bit of such a network is the parity of some bits that go into it. Written as that, the
 //! whole takes a few levels of logic, however many steps the source had.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::balance::combine;
+use super::pass::Pass;
+use super::reassociate::combine;
 use crate::base::bits::Bits;
 use crate::base::bits_to_count;
 use crate::base::operator::Operator::*;
 use crate::base::operator::Predicate;
 use crate::nest::{Id, Nest, Rewriter};
+
+pub const PASS: Pass = Pass {
+    name: "flatten-xors",
+    help: "Flatten a deep network of exclusive-ors, such as an unrolled CRC",
+    rewrite: |nest, _| flatten(nest),
+};
 
 const WIDEST: u32 = 128;
 /// The bits that one bit may be the parity of, and the words that one value may be made of.
@@ -40,8 +54,7 @@ struct Linear {
     depth: u32,
 }
 
-/// Nothing if no network gains.
-pub fn flatten(nest: &Nest) -> Option<Nest> {
+fn flatten(nest: &Nest) -> Option<Nest> {
     let xors = nest.ids().filter(|&id| nest.pair(id, Xor).is_some()).count();
     if xors < LEAST_GAIN as usize || nest.nodes.len() > MOST_NODES {
         return None;

@@ -1,13 +1,26 @@
-//! Regroups chains of one associative operator so that what is ready first is combined first, and
-//! a recurrence passes through only the last of them.
+//! Reassociation: regroups chains of one associative operator so that what is ready first is
+//! combined first, and a recurrence passes through only the last of them.
+//!
+//! ```text
+//! %s = phi 0, next %u  =>  %s = phi 0, next %u
+//! %t = addi %s, %x         %t = addi %x, %k
+//! %u = addi %t, %k         %u = addi %s, %t
+//! ```
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::pass::Pass;
 use crate::base::operator::Operator::{self, *};
 use crate::base::operator::Predicate;
 use crate::nest::analysis::induction::step;
 use crate::nest::{Builder, Id, Kind, Nest, Rewriter};
+
+pub const PASS: Pass = Pass {
+    name: "reassociate",
+    help: "Regroup sums, products, minima and maxima so that a recurrence passes one op",
+    rewrite: |nest, _| reassociate(nest),
+};
 
 /// The depth given to a recurrence: later than any chain of ops.
 const RECURRENCE: u32 = 1 << 24;
@@ -15,7 +28,7 @@ const RECURRENCE: u32 = 1 << 24;
 /// A value, and whether it is subtracted.
 pub type Term = (Id, bool);
 
-pub fn balance(nest: &Nest) -> Option<Nest> {
+fn reassociate(nest: &Nest) -> Option<Nest> {
     let uses = nest.use_counts();
     let mut is_inner = vec![false; nest.nodes.len()];
     let link = |id: Id| Link::at(nest, id, &uses);

@@ -1,0 +1,143 @@
+//! Prints a nest for people and for tests. Nothing reads the text back.
+//!
+//! Constants stand where they are used, and a predicate or a guard that always holds is left out.
+
+use std::fmt::Write;
+
+use rustc_hash::FxHashSet;
+
+use super::{Id, Kind, LoopId, Nest, Storage};
+use crate::base::operator::Operator;
+use crate::base::types::FieldName;
+use crate::base::{Name, listed};
+
+pub fn print(nest: &Nest, name: &str) -> String {
+    let printer = Printer::new(nest);
+    let mut text = format!("nest @{} {{\n", FieldName(name));
+    for (memory, name) in nest.memories.iter().zip(&printer.memories) {
+        let storage = match &memory.storage {
+            Storage::Argument { position, bank: 0 } => format!("argument {position}"),
+            Storage::Argument { position, bank } => format!("argument {position}, bank {bank}"),
+            Storage::Local { contents } if contents.is_empty() => "local".into(),
+            Storage::Local { contents } => format!("local [{}]", listed(contents.iter())),
+        };
+        let _ = writeln!(text, "  memory {name} = {storage} : {}", memory.ty);
+    }
+    let mut depth = 1;
+    for id in nest.body(LoopId::CALLS) {
+        let node = &nest[id];
+        depth -= usize::from(node.is_repeat());
+        let (indent, op) = ("  ".repeat(depth), printer.op(id));
+        let _ = match node.width {
+            0 => writeln!(text, "{indent}{op}"),
+            width => writeln!(text, "{indent}{} = {op} : i{width}", printer.value(id)),
+        };
+        depth += usize::from(node.is_enter());
+    }
+    text + "}\n"
+}
+
+/// Gives out the source's names where they can be spelled, and numbers otherwise.
+#[derive(Default)]
+struct Names {
+    taken: FxHashSet<String>,
+    suffixes: usize,
+    numbers: usize,
+}
+
+impl Names {
+    fn unique(&mut self, wanted: Option<&Name>) -> String {
+        let Some(wanted) = wanted.filter(|name| FieldName(name).is_bare()) else {
+            self.numbers += 1;
+            return (self.numbers - 1).to_string();
+        };
+        let mut name = wanted.to_string();
+        while !self.taken.insert(name.clone()) {
+            self.suffixes += 1;
+            name = format!("{wanted}_{}", self.suffixes);
+        }
+        name
+    }
+}
+
+struct Printer<'a> {
+    nest: &'a Nest,
+    values: Vec<String>,
+    memories: Vec<String>,
+}
+
+impl<'a> Printer<'a> {
+    fn new(nest: &'a Nest) -> Self {
+        let (mut names, mut symbols) = (Names::default(), Names::default());
+        let value = |id: Id| match (nest.constant(id), nest[id].width) {
+            (_, 0) => String::new(),
+            (Some(flag), 1) => flag.is_one().to_string(),
+            (Some(number), _) => number.to_signed().to_string(),
+            (None, _) => format!("%{}", names.unique(nest[id].name.as_ref())),
+        };
+        let memories = nest.memories.iter().map(|m| format!("@{}", symbols.unique(Some(&m.name))));
+        Self { nest, values: nest.ids().map(value).collect(), memories: memories.collect() }
+    }
+
+    fn value(&self, id: Id) -> &str {
+        &self.values[id.index()]
+    }
+
+    /// `words` and the operand, if there is one.
+    fn optional(&self, words: &str, operand: Option<Id>) -> String {
+        operand.map(|operand| format!("{words} {}", self.value(operand))).unwrap_or_default()
+    }
+
+    fn condition(&self, flag: Id) -> String {
+        self.optional(" if", Some(flag).filter(|&flag| !self.nest.is_ones(flag)))
+    }
+
+    fn element(&self, id: Id) -> String {
+        let (node, memory) = (&self.nest[id], &self.memories[self.nest.access(id).memory]);
+        format!("{memory}[{}]{}", self.value(node.address()), self.condition(node.predicate()))
+    }
+
+    fn op(&self, id: Id) -> String {
+        match self.nest[id].kind {
+            Kind::Constant(_) => self.value(id).into(),
+            Kind::Apply { operator, ref operands, needed } => {
+                let (name, needed) = (operator.name(), self.optional(" if", needed));
+                format!("{name} {}{needed}", self.arguments(operator, operands))
+            }
+            Kind::Input(input) => format!("input {input}"),
+            Kind::LateInput(input) => format!("late input {input}"),
+            Kind::Await { input, predicate } => {
+                format!("await {input}{}", self.condition(predicate))
+            }
+            Kind::Output { output, value } => {
+                format!("output {output}{}", self.optional(",", value))
+            }
+            Kind::Phi { first, next } => {
+                let first = first.map_or("undefined", |first| self.value(first));
+                format!("phi {first}, next {}", self.value(next))
+            }
+            Kind::Load { .. } => format!("load {}", self.element(id)),
+            Kind::Store { data, .. } => format!("store {}, {}", self.value(data), self.element(id)),
+            Kind::Enter { guard } => format!("loop{} {{", self.condition(guard)),
+            Kind::Repeat { condition, stop } => {
+                format!("}} while {}{}", self.value(condition), self.optional(", stop", stop))
+            }
+        }
+    }
+
+    fn arguments(&self, operator: Operator, operands: &[Id]) -> String {
+        // In a concatenation, nothing else tells a constant's width.
+        let operand = |&id: &Id| match self.nest.constant(id) {
+            Some(bits) if operator == Operator::Concat => format!("{bits}:i{}", bits.width()),
+            _ => self.value(id).into(),
+        };
+        let operands = listed(operands.iter().map(operand));
+        if let Operator::Compare(relation) = operator {
+            format!("{}, {operands}", relation.name())
+        } else if let Operator::Extract { low: low @ 1.. } = operator {
+            format!("{operands} from {low}")
+        } else {
+            operands
+        }
+    }
+}
