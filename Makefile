@@ -6,7 +6,7 @@ CHECK_TOOLS := verilator c++
 ICE40_TOOLS := yosys nextpnr-ice40 icepack
 TEST_TOOLS := $(CHECK_TOOLS) $(ICE40_TOOLS) iverilog glslangValidator mlir-translate-22 chromium dot
 
-.PHONY: bench bitstream demo test lint
+.PHONY: bench bitstream calibrate demo test lint
 
 # Builds an example with tuples and a loop, and checks it in Verilator.
 demo:
@@ -27,6 +27,14 @@ bench:
 	@REQUIREMENTS=benches/requirements.txt ENVIRONMENT=target/nextpnr sh scripts/python.sh -c ''
 	PATH="$(CURDIR)/target/nextpnr/bin:$$PATH" cargo bench --locked --bench examples -- $(FOLDERS)
 
+# Measures the small circuits behind each FPGA family's figures, into tests/data/targets.
+calibrate:
+	@$(INSTALL) $(ICE40_TOOLS)
+	@REQUIREMENTS=benches/requirements.txt ENVIRONMENT=target/nextpnr sh scripts/python.sh -c ''
+	for family in ecp5 ice40 xc7; do \
+	    PATH="$(CURDIR)/target/nextpnr/bin:$$PATH" python3 -B scripts/calibrate/main.py $$family || exit; \
+	done
+
 test:
 	@$(INSTALL) $(TEST_TOOLS)
 	cargo test --locked
@@ -35,5 +43,7 @@ lint:
 	cargo fmt --check
 	sh scripts/python.sh -m ruff check --no-cache tests/axi
 	sh scripts/python.sh -m mypy --strict --ignore-missing-imports --cache-dir target/mypy tests/axi
+	sh scripts/python.sh -m ruff check --no-cache scripts/calibrate
+	sh scripts/python.sh -m mypy --strict --cache-dir target/mypy scripts/calibrate
 	cargo clippy --all-targets --locked -- -D warnings
 	RUSTDOCFLAGS="-D warnings" cargo doc --no-deps --lib --locked

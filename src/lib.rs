@@ -66,6 +66,7 @@ pub use base::memory::MemoryKind;
 pub use compile::{Circuit, MemoryOptions, Options, compile, optimize};
 pub use cosim::{CheckOptions, Outcome, RunOptions, check, simulate};
 pub use passes::BufferStrategy;
+pub use target::Family;
 
 #[doc(hidden)]
 pub use cli::run as run_command_line;

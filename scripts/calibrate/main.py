@@ -12,7 +12,7 @@ import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import linear_regression, median
+from statistics import linear_regression, mean, median
 
 from probes import Probe, all_probes
 
@@ -125,18 +125,21 @@ def periods(family: Family, probes: list[Probe], seeds: int, folder: Path) -> di
 
 
 def fitted(ns: dict[str, float]) -> dict[str, float]:
-    """The delays of `Target`, by least squares over the probes that isolate them."""
+    """The delays of `Target`, from the probes that isolate them."""
 
     def series(prefix: str) -> tuple[list[int], list[float]]:
         names = [name for name in ns if name.startswith(prefix)]
         return [int(name.split()[-1]) for name in names], [ns[name] for name in names]
 
-    lut, register = linear_regression(*series("levels "))
+    one_level = mean(ns[name] for name in ("levels 1", "xori 32", "select 2 8"))
+    lut = ns["eq 8"] - one_level
+    register = one_level - lut
     carry_per_bit, adder = linear_regression(*series("addi "))
     loads, selects = series("select 2 ")
     return {
         "register": register,
         "lut": lut,
+        "scattered_lut": linear_regression(*series("levels ")).slope,
         "carry_ends": adder - register,
         "carry_per_bit": carry_per_bit,
         "fanout": linear_regression([count.bit_length() for count in loads], selects).slope,

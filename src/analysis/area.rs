@@ -2,14 +2,11 @@
 
 use super::cost;
 use crate::base::bits_to_count;
-use crate::graph::pipeline::{Driver, Pipeline};
+use crate::graph::pipeline::{Driver, Pipeline, Ram, RamHome};
 use crate::graph::{Buffer, BufferKind, Compute, Graph, Node, Op};
-use crate::target::{Area, Target};
+use crate::target::{Area, PortCounts, Target};
 
-/// A LUT RAM has this many words of four bits, and takes the room of six LUTs.
-const LUT_RAM_DEPTH: u64 = 16;
-
-/// Leaves out the words of a memory. `callees` has the area of each function.
+/// Leaves out the words of memory arguments. `callees` has the area of each function.
 pub fn of_node(graph: &Graph, node: &Node, callees: &[Area], target: &Target) -> Area {
     let (inputs, outputs) = (node.inputs().len() as u64, node.outputs().len() as u64);
     let width = node.outputs().first().map_or(0, |&output| graph[output].ty.width().into());
@@ -30,8 +27,12 @@ pub fn of_node(graph: &Graph, node: &Node, callees: &[Area], target: &Target) ->
             2 * inputs + fork.luts,
         ),
         Op::Mux => (Area::logic(width * inputs.saturating_sub(2), 0), inputs + 1),
-        Op::Buffer(buffer) => (of_buffer(buffer, width), 0),
-        Op::Memory(_) => (Area::logic(0, outputs), 2 * outputs),
+        Op::Buffer(buffer) => (of_buffer(buffer, width, target), 0),
+        Op::Memory(memory) => {
+            let mut area = cost::of_memory(memory, target).area;
+            area.flip_flops += outputs;
+            (area, 2 * outputs)
+        }
         Op::ExtMemory { .. } => (Area::default(), inputs),
         Op::Instance { callee } => (callees[*callee], 0),
         Op::Pipeline(pipeline) => (of_pipeline(pipeline, target), 0),
@@ -40,7 +41,7 @@ pub fn of_node(graph: &Graph, node: &Node, callees: &[Area], target: &Target) ->
     area
 }
 
-fn of_buffer(buffer: &Buffer, width: u64) -> Area {
+fn of_buffer(buffer: &Buffer, width: u64, target: &Target) -> Area {
     let slots = u64::from(buffer.slots);
     let bypass = if buffer.kind == BufferKind::Fifo { width } else { 0 };
     match buffer.kind {
@@ -49,8 +50,9 @@ fn of_buffer(buffer: &Buffer, width: u64) -> Area {
         BufferKind::Fifo | BufferKind::Queue if slots == 1 => Area::logic(bypass + 3, width + 1),
         BufferKind::Fifo | BufferKind::Queue => {
             let pointers = 3 * u64::from(bits_to_count(slots + 1));
-            let words = 6 * width.div_ceil(4) * slots.div_ceil(LUT_RAM_DEPTH);
-            Area::logic(bypass + words + 2 * pointers, pointers)
+            let mut area = target.queue_area(slots, width as u32);
+            area += Area::logic(bypass + 2 * pointers, pointers);
+            area
         }
     }
 }
@@ -70,7 +72,19 @@ fn of_pipeline(pipeline: &Pipeline, target: &Target) -> Area {
             _ => {}
         }
     }
+    for ram in pipeline.rams.iter().filter(|ram| matches!(ram.home, RamHome::Local { .. })) {
+        area += target.memory(ram.words, ram.width, ports_of(ram)).area;
+    }
     // A LUT takes about two one-bit gates.
     area.luts += gates.div_ceil(2);
     area
+}
+
+/// A port that writes is taken to read too, unless another port only reads.
+fn ports_of(ram: &Ram) -> PortCounts {
+    let writing = ram.ports.iter().filter(|port| port.write.is_some()).count() as u64;
+    match ram.ports.len() as u64 - writing {
+        0 => PortCounts { read_write: writing, ..PortCounts::default() },
+        read => PortCounts { read, write: writing, read_write: 0 },
+    }
 }

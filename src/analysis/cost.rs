@@ -6,8 +6,8 @@ use slotmap::SecondaryMap;
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 use crate::graph::pipeline::{Driver, Pipeline, SignalId};
-use crate::graph::{ChannelId, Compute, Graph, Node, Op};
-use crate::target::{Operand, Operation, Target};
+use crate::graph::{ChannelId, Compute, Graph, Memory, Node, Op};
+use crate::target::{Mapping, Operand, Operation, PortCounts, Target};
 
 /// How many forks and buffers `origin` looks through.
 const LONGEST_RELAY: usize = 16;
@@ -89,6 +89,16 @@ pub fn of_signal<'a>(
         _ => Operand::variable(pipeline[id].width),
     };
     Operation::new(operator, operands.iter().map(operand))
+}
+
+/// Its stores take turns on one port, and each load has its own.
+pub fn of_memory(memory: &Memory, target: &Target) -> Mapping {
+    let (read, write) = (memory.ports.loads as u64, memory.ports.stores.min(1) as u64);
+    target.memory(
+        memory.ty.size(),
+        memory.ty.element.width(),
+        PortCounts { read, write, read_write: 0 },
+    )
 }
 
 /// In ns.

@@ -15,7 +15,7 @@ use crate::target::{Area, Target};
 pub struct Estimate {
     /// The path that sets the clock period.
     pub critical: CriticalPath,
-    /// Of the top function and all that it instantiates, without the words of memories.
+    /// Of the top function and all that it instantiates, without the words of memory arguments.
     pub area: Area,
     /// By position in the design; `None` where there is no graph.
     pub functions: Vec<Option<FunctionEstimate>>,

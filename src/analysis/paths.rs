@@ -80,7 +80,9 @@ pub fn declare(
             paths.sync(0..inputs, 0..outputs);
             (0..outputs).for_each(|i| paths.add(In(i, Data), Out((i + 1) % outputs, Data), 0.0));
         }
-        Op::Memory(memory) => paths.memory(memory.ports),
+        Op::Memory(memory) => {
+            paths.memory(memory.ports, cost::of_memory(memory, target).read_delay)
+        }
         Op::ExtMemory { ports, .. } => paths.ext_memory(*ports),
         Op::Instance { callee } => paths.found.extend_from_slice(&callees[*callee]),
         Op::Pipeline(pipeline) => paths.pipeline(pipeline),
@@ -297,10 +299,10 @@ impl Paths<'_> {
     }
 
     /// A store is granted when it wants to write and none before it does.
-    fn memory(&mut self, ports: MemoryPorts) {
+    fn memory(&mut self, ports: MemoryPorts, read_delay: f32) {
         for load in 0..ports.loads {
             self.load_ready(ports, load, self.gate(4));
-            self.add(Register, Out(ports.load_data(load), Data), self.target.ram);
+            self.add(Register, Out(ports.load_data(load), Data), read_delay);
         }
         let mut wanted = self.gather([], 0.0);
         for store in 0..ports.stores {

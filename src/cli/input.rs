@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::memories::MemoryArgs;
 use super::output;
@@ -14,6 +15,7 @@ use crate::base::limits::FILE_BYTES;
 use crate::base::types::INDEX_WIDTH;
 use crate::compile::{self, Circuit, Options};
 use crate::passes::BufferStrategy;
+use crate::target::Family;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Circuit")]
@@ -27,6 +29,9 @@ pub struct CompileArgs {
     /// The clock target [default: the period with the shortest estimated run time]
     #[arg(long, value_name = "NS")]
     period: Option<f32>,
+    /// The FPGA family to estimate and schedule for
+    #[arg(long, value_name = "FAMILY", value_parser = family(), default_value = Family::default().name())]
+    target: Family,
     /// The width of `index` on ports
     #[arg(long, value_name = "N", default_value_t = INDEX_WIDTH)]
     index_width: u32,
@@ -48,6 +53,12 @@ enum Buffers {
     None,
 }
 
+fn family() -> impl TypedValueParser<Value = Family> {
+    let named = |name: String| Family::ALL.into_iter().find(|family| family.name() == name);
+    let names = PossibleValuesParser::new(Family::ALL.map(Family::name));
+    names.map(move |name| named(name).expect("the name is one of theirs"))
+}
+
 impl CompileArgs {
     pub fn options(&self) -> Options {
         let buffers = match self.buffers {
@@ -56,9 +67,15 @@ impl CompileArgs {
             Buffers::All => BufferStrategy::All,
             Buffers::None => BufferStrategy::None,
         };
-        let Self { period, index_width, .. } = *self;
-        let mut options =
-            Options { top: self.top.clone(), buffers, period, index_width, ..Options::default() };
+        let Self { period, target, index_width, .. } = *self;
+        let mut options = Options {
+            top: self.top.clone(),
+            buffers,
+            period,
+            target,
+            index_width,
+            ..Options::default()
+        };
         self.memories.apply(&mut options);
         options
     }
@@ -77,6 +94,7 @@ impl CompileArgs {
             self.top.as_ref().map(|name| format!("--top={name}")),
             buffers.map(|value| format!("--buffers={}", value.get_name())),
             self.period.map(|period| format!("--period={period}")),
+            (self.target != Family::default()).then(|| format!("--target={}", self.target.name())),
             (self.index_width != INDEX_WIDTH)
                 .then(|| format!("--index-width={}", self.index_width)),
         ];

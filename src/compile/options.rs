@@ -7,7 +7,7 @@ use crate::base::limits::{INTEGER_WIDTH, MEMORY_BANKS, MEMORY_LATENCY};
 use crate::base::memory::MemoryKind;
 use crate::base::types::INDEX_WIDTH;
 use crate::passes::BufferStrategy;
-use crate::target::Target;
+use crate::target::Family;
 
 /// How to compile. Start from `Options::default()`, which is what the command line does without
 /// flags.
@@ -20,6 +20,8 @@ pub struct Options {
     pub buffers: BufferStrategy,
     /// The clock target in ns. Without it, the period with the shortest estimated run time.
     pub period: Option<f32>,
+    /// The FPGA family whose delays and areas the compiler goes by.
+    pub target: Family,
     /// The width of `index` on ports.
     pub index_width: u32,
     /// For every memory argument of the top.
@@ -52,6 +54,7 @@ impl Default for Options {
             top: None,
             buffers,
             period: None,
+            target: Family::default(),
             index_width: INDEX_WIDTH,
             memory: MemoryOptions::default(),
             memories: BTreeMap::new(),
@@ -62,10 +65,6 @@ impl Default for Options {
 }
 
 impl Options {
-    pub(crate) fn figures(&self) -> Target {
-        Target::default()
-    }
-
     pub(crate) fn validate(&self) -> Result<(), Error> {
         let wrong = |message: String| Err(Error::new(ErrorKind::Usage, message));
         if let Some(period) = self.period.filter(|ns| !(ns.is_finite() && *ns > 0.0)) {

@@ -122,7 +122,7 @@ pub struct Compiler {
 impl Compiler {
     pub fn new(program: Program, top: usize, options: &Options) -> Self {
         let Options { buffers, period, .. } = *options;
-        let target = options.figures();
+        let target = options.target.figures();
         Self { program, context: Context { top, buffers, period, target, ..Context::default() } }
     }
 

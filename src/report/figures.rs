@@ -27,6 +27,7 @@ pub struct Area {
     pub luts: u64,
     pub flip_flops: u64,
     pub dsps: u64,
+    pub block_rams: u64,
 }
 
 #[derive(Serialize)]
@@ -138,8 +139,8 @@ impl Paths<'_> {
 }
 
 impl From<target::Area> for Area {
-    fn from(target::Area { luts, flip_flops, dsps, .. }: target::Area) -> Self {
-        Self { luts, flip_flops, dsps }
+    fn from(target::Area { luts, flip_flops, dsps, block_rams }: target::Area) -> Self {
+        Self { luts, flip_flops, dsps, block_rams }
     }
 }
 

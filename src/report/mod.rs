@@ -39,7 +39,8 @@ pub struct Report<'c> {
 
 impl<'c> Report<'c> {
     pub fn of(circuit: &'c Circuit) -> Self {
-        let estimate = Estimate::of(&circuit.design, circuit.top, &circuit.options.figures());
+        let estimate =
+            Estimate::of(&circuit.design, circuit.top, &circuit.options.target.figures());
         let diagram = Diagram::of(circuit, &estimate);
         let figures = Figures::of(circuit, &estimate, Some(&diagram));
         Self { version: VERSION, figures, diagram, run: None, source: &circuit.source }
@@ -69,7 +70,7 @@ impl<'c> Report<'c> {
 
 /// The same text as `Report::summary`, without the cost of a diagram.
 pub fn summary(circuit: &Circuit) -> String {
-    let estimate = Estimate::of(&circuit.design, circuit.top, &circuit.options.figures());
+    let estimate = Estimate::of(&circuit.design, circuit.top, &circuit.options.target.figures());
     summary::Summary(&Figures::of(circuit, &estimate, None), &circuit.source).to_string()
 }
 

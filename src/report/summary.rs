@@ -14,10 +14,14 @@ pub struct Summary<'a>(pub &'a Figures<'a>, pub &'a Source);
 impl Display for Summary<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Figures { top, period_ns, area, latency, critical_path, loops, .. } = self.0;
-        let Area { luts, flip_flops, dsps } = *area;
+        let Area { luts, flip_flops, dsps, block_rams } = *area;
+        let rams = match block_rams {
+            0 => String::new(),
+            some => format!(" {},", count(some as usize, "block RAM")),
+        };
         writeln!(
             f,
-            "@{}: about {period_ns:.1} ns ({:.0} MHz), {}, {}, {}, latency {latency}",
+            "@{}: about {period_ns:.1} ns ({:.0} MHz), {}, {}, {},{rams} latency {latency}",
             excerpt(top),
             1000.0 / period_ns.max(1.0),
             count(luts as usize, "LUT"),

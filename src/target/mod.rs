@@ -5,9 +5,14 @@
 
 mod area;
 mod families;
+#[cfg(test)]
+mod measured;
+mod memories;
 mod operators;
 
 pub use area::Area;
+pub use families::Family;
+pub use memories::{Mapping, PortCounts};
 pub use operators::{Operand, Operation};
 
 use crate::base::bits_to_count;
@@ -17,30 +22,48 @@ use crate::base::bits_to_count;
 pub struct Target {
     /// Clock to output, the last route and set-up: what every path pays once.
     pub register: f32,
-    /// One level of LUTs.
+    /// One level of LUTs among neighbours.
     pub lut: f32,
+    /// One level of LUTs whose inputs come from all over a word, as in a shifter.
+    scattered_lut: f32,
     /// Entering and leaving a carry chain.
-    pub carry_ends: f32,
-    pub carry_per_bit: f32,
+    carry_ends: f32,
+    carry_per_bit: f32,
     /// What a signal pays for each doubling of its loads.
-    pub fanout: f32,
-    /// One multiplier block, without its registers.
-    pub dsp: f32,
-    /// The widest signed operand of a multiplier block.
-    pub dsp_width: u32,
-    /// What a multiplier block is worth in LUTs, when either would do.
-    pub dsp_luts: u32,
-    /// A block RAM's clock to output, beyond a register's.
+    fanout: f32,
+    /// A block RAM's clock to output and its set-up, each beyond a register's.
     pub ram: f32,
+    pub ram_setup: f32,
     /// The shortest period worth aiming for: below it, handshake logic sets the clock.
     pub shortest_period: f32,
+    lut_inputs: u32,
+    /// Whether a carry chain can subtract. If not, one operand passes a LUT before it.
+    carry_inverts: bool,
+    /// The LUTs for each two-way select of one bit: in a tree of them, and in a barrel shifter.
+    select_luts: f32,
+    shifter_luts: f32,
+    pub dsp: Option<Dsp>,
+    memories: memories::Memories,
     /// The flip-flops of a large device. A pipeline that needs a real share of them pays for it.
     pub flip_flops: u32,
 }
 
+/// A multiplier block.
+#[derive(Clone, Copy, Debug)]
+pub struct Dsp {
+    /// Without its registers.
+    delay: f32,
+    /// Of its two signed operands, the wider first.
+    pub widths: [u32; 2],
+    /// Synthesis leaves a product of fewer bits in logic.
+    narrowest: u32,
+    /// What it is worth in LUTs, when either would do.
+    pub luts: u32,
+}
+
 impl Default for Target {
     fn default() -> Self {
-        families::ECP5
+        Family::default().figures()
     }
 }
 
@@ -56,7 +79,11 @@ impl Target {
 
     /// A function of `inputs` bits that needs a tree of LUTs to itself.
     pub fn tree_delay(&self, inputs: u32) -> f32 {
-        self.lut * bits_to_count(inputs.into()).div_ceil(2) as f32
+        let levels =
+            inputs.saturating_sub(1).checked_ilog(self.lut_inputs).map_or(0, |log| log + 1);
+        // Two levels lie side by side. Past that, the routes grow with the tree.
+        let doublings = (inputs as f32 / self.lut_inputs.pow(2) as f32).log2().max(0.0);
+        self.lut * levels as f32 + (self.scattered_lut - self.lut) * doublings
     }
 
     pub fn fanout_delay(&self, loads: u32) -> f32 {

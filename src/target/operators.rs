@@ -1,6 +1,6 @@
 //! The delay and the area of an operator, given what is known of its operands.
 
-use super::{Area, Target};
+use super::{Area, Dsp, Target};
 use crate::base::bits::Bits;
 use crate::base::bits_to_count;
 use crate::base::operator::Operator::{self, *};
@@ -10,11 +10,15 @@ use crate::base::operator::Predicate;
 /// a select and a gate.
 const BITWISE_SHARE: f32 = 0.5;
 const SELECT_SHARE: f32 = 0.75;
-/// Of a LUT for each level of a barrel shifter, and of an adder for each level of a tree of them.
-const SHIFT_SHARE: f32 = 0.6;
+/// Of an adder, for each level of a tree of them behind multiplier blocks.
 const ADDER_TREE_SHARE: f32 = 0.7;
-/// Synthesis leaves a product of up to this many bits in logic.
+/// A product in logic: the levels of LUTs that halve its rows, and the LUTs for a bit in a row.
+const LEVELS_PER_HALVING: f32 = 1.25;
+const LUTS_PER_PRODUCT_BIT: f32 = 2.5;
+/// A product of up to this many bits is one level of LUTs.
 const WIDEST_SMALL_PRODUCT: u32 = 3;
+/// No adder is cut into narrower pieces than this.
+const NARROWEST_PIECE: u32 = 8;
 
 /// What the cost of an operator depends on in one operand.
 #[derive(Clone, Copy, Debug, Default)]
@@ -67,14 +71,18 @@ enum Hardware {
     },
     Bitwise,
     Multiplexer,
-    CarryChain,
+    CarryChain {
+        subtracts: bool,
+    },
     /// A tree of LUTs that ends in one bit.
     Reduction {
         inputs: u32,
     },
     /// A carry chain that drives a multiplexer.
     Extremum,
-    Shifter,
+    Shifter {
+        levels: u32,
+    },
     Multiplier {
         factors: [u32; 2],
     },
@@ -116,9 +124,13 @@ impl<'a> Operation<'a> {
             Compare(Predicate::Eq | Predicate::Ne) => {
                 Hardware::Reduction { inputs: if constant.is_some() { width } else { 2 * width } }
             }
-            Add | Sub | Compare(_) => Hardware::CarryChain,
+            Add | Sub | Compare(_) => {
+                Hardware::CarryChain { subtracts: self.operator != Add && constant.is_none() }
+            }
             MinU | MinS | MaxU | MaxS => Hardware::Extremum,
-            Shl | ShrU | ShrS => Hardware::Shifter,
+            Shl | ShrU | ShrS => {
+                Hardware::Shifter { levels: bits_to_count(width.into()).min(b.significant) }
+            }
             Mul => Hardware::Multiplier { factors: [a, b].map(Operand::significant_bits) },
             DivU | DivS | CeilDivU | CeilDivS | FloorDivS | RemU | RemS => Hardware::Divider,
         };
@@ -131,7 +143,8 @@ impl Target {
     pub fn delay(&self, operation: &Operation, position: usize) -> f32 {
         let width = operation.width();
         let levels = |count: u32| bits_to_count(count.into()) as f32;
-        let select = || self.lut + self.fanout_delay(width);
+        let compare_and_select =
+            || self.carry_delay(width, true) + self.lut + self.fanout_delay(width);
         match operation.hardware() {
             Hardware::Wires => 0.0,
             Hardware::Gate { inputs } => self.gate_delay(inputs),
@@ -140,15 +153,22 @@ impl Target {
                 SELECT_SHARE * self.lut + self.fanout_delay(width)
             }
             Hardware::Multiplexer => SELECT_SHARE * self.lut,
-            Hardware::CarryChain => self.carry_delay(width),
+            Hardware::CarryChain { subtracts } => self.carry_delay(width, subtracts),
             Hardware::Reduction { inputs } => self.tree_delay(inputs),
-            Hardware::Extremum => self.carry_delay(width) + select(),
-            Hardware::Shifter => select() + self.lut * levels(width) * SHIFT_SHARE,
-            Hardware::Multiplier { factors } => match self.dsps(factors, width) {
-                0 => self.lut,
-                blocks => self.dsp + levels(blocks) * self.carry_delay(width) * ADDER_TREE_SHARE,
+            Hardware::Extremum => compare_and_select(),
+            Hardware::Shifter { levels } => self.scattered_lut * levels as f32,
+            Hardware::Multiplier { factors } => match self.dsp_for(width) {
+                Some(dsp) => {
+                    let adders = levels(dsp.blocks(factors, width)) * ADDER_TREE_SHARE;
+                    dsp.delay + adders * self.carry_delay(width, false)
+                }
+                None if width <= WIDEST_SMALL_PRODUCT => self.lut,
+                None => {
+                    let rows = levels(factors[0].min(factors[1])) * LEVELS_PER_HALVING;
+                    rows * self.scattered_lut + self.carry_delay(width, false)
+                }
             },
-            Hardware::Divider => width as f32 * (self.carry_delay(width) + select()),
+            Hardware::Divider => width as f32 * compare_and_select(),
         }
     }
 
@@ -162,32 +182,68 @@ impl Target {
         let luts = match operation.hardware() {
             Hardware::Wires => 0,
             Hardware::Gate { .. } => 1,
-            Hardware::Bitwise | Hardware::Multiplexer | Hardware::CarryChain => bits,
+            // The LUT that inverts an operand is all that a comparison needs.
+            Hardware::CarryChain { subtracts: true }
+                if !self.carry_inverts && operation.operator == Sub =>
+            {
+                2 * bits
+            }
+            Hardware::Bitwise | Hardware::Multiplexer | Hardware::CarryChain { .. } => bits,
             Hardware::Reduction { inputs } => inputs.div_ceil(3).into(),
             Hardware::Extremum => 2 * bits,
-            Hardware::Shifter => bits * u64::from(bits_to_count(bits)),
-            Hardware::Multiplier { factors } => {
-                let dsps = u64::from(self.dsps(factors, operation.width()));
-                let luts = if dsps == 0 { bits } else { (dsps - 1) * bits / 2 };
-                return Area { luts, dsps, ..Area::default() };
+            Hardware::Shifter { levels } => {
+                ((bits * u64::from(levels)) as f32 * self.shifter_luts) as u64
             }
+            Hardware::Multiplier { factors } => match self.dsp_for(operation.width()) {
+                Some(dsp) => {
+                    let dsps = u64::from(dsp.blocks(factors, operation.width()));
+                    return Area {
+                        luts: dsps.saturating_sub(1) * bits / 2,
+                        dsps,
+                        ..Area::default()
+                    };
+                }
+                None => {
+                    let [a, b] = factors.map(u64::from);
+                    let further_rows: u64 = (1..a.min(b)).map(|row| a.max(b).min(bits - row)).sum();
+                    a.max(b) + (further_rows as f32 * LUTS_PER_PRODUCT_BIT) as u64
+                }
+            },
             Hardware::Divider => 2 * bits * bits,
         };
         Area::logic(luts, 0)
     }
 
-    fn carry_delay(&self, width: u32) -> f32 {
-        if width <= 2 { self.lut } else { self.carry_ends + self.carry_per_bit * width as f32 }
+    /// The widest adder, subtracter or comparison that fits between registers in `period`. Where
+    /// none does, the width below which cutting it gains next to nothing.
+    pub fn widest_adder(&self, period: f32) -> u32 {
+        let ends = self.carry_ends + self.inverter_delay();
+        let bits = ((period - self.register - ends).max(ends / 4.0) / self.carry_per_bit) as u32;
+        bits.max(NARROWEST_PIECE)
     }
 
-    /// The multiplier blocks that the low `width` bits of a product take.
-    fn dsps(&self, factors: [u32; 2], width: u32) -> u32 {
-        if width <= WIDEST_SMALL_PRODUCT {
-            return 0;
-        }
-        let pieces = |bits: u32| bits.div_ceil(self.dsp_width);
-        let row = |piece: u32| pieces(factors[1].min(width - piece * self.dsp_width));
-        (0..pieces(factors[0].min(width))).map(row).sum()
+    fn carry_delay(&self, width: u32, subtracts: bool) -> f32 {
+        let inverter = if subtracts { self.inverter_delay() } else { 0.0 };
+        let chain = inverter + self.carry_ends + self.carry_per_bit * width as f32;
+        if width <= 2 { self.lut } else { chain }
+    }
+
+    fn inverter_delay(&self) -> f32 {
+        if self.carry_inverts { 0.0 } else { self.lut }
+    }
+
+    /// The block that synthesis takes for a product of `width` bits, if any.
+    fn dsp_for(&self, width: u32) -> Option<Dsp> {
+        self.dsp.filter(|dsp| width >= dsp.narrowest)
+    }
+}
+
+impl Dsp {
+    /// How many the low `width` bits of a product take.
+    fn blocks(self, [a, b]: [u32; 2], width: u32) -> u32 {
+        let ([wide, narrow], [long, short]) = (self.widths, [a.max(b), a.min(b)]);
+        let row = |piece: u32| short.min(width - piece * wide).div_ceil(narrow);
+        (0..long.min(width).div_ceil(wide)).map(row).sum()
     }
 }
 

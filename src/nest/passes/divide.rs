@@ -214,11 +214,11 @@ fn by_constant(new: &mut Builder, dividend: Id, divisor: &Bits, target: &Target)
     if divisor.exact_log2().is_some() {
         return (new.binary(DivU, dividend, constant), new.binary(RemU, dividend, constant));
     }
-    let pieces = bits.div_ceil(target.dsp_width - 1);
+    let product_luts = target.dsp.map_or(bits * bits / 2, |dsp| {
+        dsp.widths.iter().map(|width| bits.div_ceil(width - 1)).product::<u32>() * dsp.luts
+    });
     // Long division takes two LUTs a bit in each step, and registers for the digits.
-    if (bits - divisor_bits + 1) * (2 * divisor_bits + bits / 2)
-        <= pieces * pieces * target.dsp_luts
-    {
+    if (bits - divisor_bits + 1) * (2 * divisor_bits + bits / 2) <= product_luts {
         let divisor = new.bits(divisor.resize(divisor_bits));
         return pipelined(new, dividend, divisor);
     }

@@ -31,7 +31,10 @@ pub fn check(nest: &Nest, target: &Target) -> Result<(), Diagnostic> {
 fn steps(nest: &Nest, id: Id, bits: &dyn Fn(Id) -> u32, target: &Target) -> u32 {
     match nest.applied(id) {
         Some((Operator::Mul, factors)) if nest[id].width <= multiply::WIDEST => {
-            factors.iter().map(|&factor| bits(factor).div_ceil(target.dsp_width)).product()
+            let (a, b) = (bits(factors[0]), bits(factors[1]));
+            let blocks =
+                |[wide, narrow]: [u32; 2]| a.max(b).div_ceil(wide) * a.min(b).div_ceil(narrow);
+            target.dsp.map_or(a.min(b), |dsp| blocks(dsp.widths))
         }
         Some((operator, operands)) if operator.is_division() => {
             let is_shift = nest.constant(operands[1]).is_some_and(|k| k.exact_log2().is_some());

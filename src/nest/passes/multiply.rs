@@ -11,7 +11,7 @@ use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::{Builder, Id, Nest, Rewriter};
-use crate::target::Target;
+use crate::target::{Dsp, Target};
 
 pub const PASS: Pass = Pass {
     name: "expand-products",
@@ -30,35 +30,27 @@ fn expand(nest: &Nest, target: &Target) -> Option<Nest> {
         let Some((a, b)) = nest.pair(id, Operator::Mul).filter(|_| width <= WIDEST) else {
             return new.copy(id);
         };
-        let [xs, ys] = [a, b].map(|factor| {
-            let value = new.get(factor);
-            pieces(new, value, ranges.fit(&[factor]), target)
+        let [x, y] = [a, b].map(|factor| {
+            let (bits, signed) = ranges.fit(&[factor]);
+            Factor { value: new.get(factor), bits, signed }
         });
-        let pairs = xs.iter().flat_map(|x| ys.iter().map(move |y| (*x, *y)));
-        let mut pairs: Vec<(Piece, Piece)> = pairs.filter(|(x, y)| x.low + y.low < width).collect();
-        pairs.sort_by_key(|(x, y)| std::cmp::Reverse(x.low + y.low));
-
+        let blocks = target.dsp.map(|dsp| (dsp, block_operands(new, x, y, dsp)));
         let is_cheaper = |digits: &Vec<(u32, bool)>| {
             let luts: u32 = digits.iter().skip(1).map(|&(position, _)| width - position).sum();
-            luts <= target.dsp_luts * pairs.len() as u32
+            blocks.as_ref().is_none_or(|(dsp, pairs)| luts <= dsp.luts * pairs.len() as u32)
         };
-        let product = match nest.constant(b).map(signed_digits).filter(is_cheaper) {
-            Some(digits) => {
-                let value = new.get(a);
-                let terms = digits
-                    .iter()
-                    .map(|&(low, negative)| (new.shifted(value, low, width), negative));
-                let terms = terms.collect();
-                total(new, terms)
+        let terms = match (nest.constant(b).map(signed_digits).filter(is_cheaper), blocks) {
+            (Some(digits), _) => {
+                let shifted = |(low, negative)| (new.shifted(x.value, low, width), negative);
+                digits.into_iter().map(shifted).collect()
             }
-            None => {
-                let terms = pairs
-                    .iter()
-                    .map(|&(x, y)| (partial_product(new, x, y, width), false))
-                    .collect();
-                total(new, terms)
+            (None, Some((_, pairs))) => {
+                pairs.into_iter().map(|(x, y)| (partial_product(new, x, y, width), false)).collect()
             }
+            (None, None) if x.bits < y.bits => rows(new, y, x),
+            (None, None) => rows(new, x, y),
         };
+        let product = total(new, terms);
         new.set(id, product);
     }))
 }
@@ -83,18 +75,51 @@ struct Piece {
     signed: bool,
 }
 
-/// A block multiplies signed numbers, so only the top piece can use its whole width.
+#[derive(Clone, Copy)]
+struct Factor {
+    value: Id,
+    /// The low bits that the rest only extend.
+    bits: u32,
+    signed: bool,
+}
+
+/// Long multiplication, for a device without blocks: `x` or zero for each bit of `y`. The adders
+/// that join these rows can then lie in several stages.
+fn rows(new: &mut Builder, x: Factor, y: Factor) -> Vec<Term> {
+    let (width, bits) = (new[x.value].width, new.extract(x.value, 0, x.bits));
+    let zero = new.number(x.bits, 0);
+    let row = |position: u32| {
+        let digit = new.extract(y.value, position, 1);
+        let row = new.select(digit, bits, zero);
+        let row = new.resize(row, width, x.signed);
+        // A sign bit has a negative weight.
+        (new.shifted(row, position, width), y.signed && position == y.bits - 1)
+    };
+    (0..y.bits).map(row).collect()
+}
+
+/// The pieces that each block multiplies, the most significant first.
+fn block_operands(new: &mut Builder, x: Factor, y: Factor, dsp: Dsp) -> Vec<(Piece, Piece)> {
+    let ([wide, narrow], width) = (dsp.widths, new[x.value].width);
+    let (x_width, y_width) = if x.bits < y.bits { (narrow, wide) } else { (wide, narrow) };
+    let (xs, ys) = (pieces(new, x, x_width), pieces(new, y, y_width));
+    let pairs = xs.iter().flat_map(|x| ys.iter().map(move |y| (*x, *y)));
+    let mut pairs: Vec<(Piece, Piece)> = pairs.filter(|(x, y)| x.low + y.low < width).collect();
+    pairs.sort_by_key(|(x, y)| std::cmp::Reverse(x.low + y.low));
+    pairs
+}
+
+/// A block multiplies signed numbers, so only the top piece can use all its `block_width` bits.
 fn pieces(
     new: &mut Builder,
-    value: Id,
-    (bits, signed): (u32, bool),
-    target: &Target,
+    Factor { value, bits, signed }: Factor,
+    block_width: u32,
 ) -> Vec<Piece> {
     let signed = signed || bits == new[value].width;
     let (mut pieces, mut low) = (Vec::new(), 0);
     while low < bits {
-        let is_top = bits - low < target.dsp_width + u32::from(signed);
-        let width = if is_top { bits - low } else { target.dsp_width - 1 };
+        let is_top = bits - low < block_width + u32::from(signed);
+        let width = if is_top { bits - low } else { block_width - 1 };
         let piece = new.extract(value, low, width);
         pieces.push(Piece { value: piece, low, signed: signed && is_top });
         low += width;

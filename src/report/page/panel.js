@@ -124,6 +124,7 @@ function fillFigures() {
     ["LUTs", area.luts],
     ["Flip-flops", area.flip_flops],
     ["DSPs", area.dsps],
+    ["Block RAMs", area.block_rams],
     ["Latency", count(latency, "cycle")],
   ];
   for (const [name, value] of figures) byId("figures").append(html("div", "", html("dt", "", name), html("dd", "", value.toLocaleString("en"))));

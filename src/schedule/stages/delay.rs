@@ -22,7 +22,7 @@ pub fn delay(nest: &Nest, target: &Target, id: Id, role: Role) -> f32 {
         Kind::Load { .. } | Kind::Store { .. } | Kind::Await { .. } if role == Role::Predicate => {
             handshake
         }
-        Kind::Load { .. } | Kind::Store { .. } if nest.memory(id).is_local() => target.lut,
+        Kind::Load { .. } | Kind::Store { .. } if nest.memory(id).is_local() => target.ram_setup,
         Kind::Repeat { .. } => 2.0 * target.lut,
         _ => 0.0,
     }
@@ -30,5 +30,9 @@ pub fn delay(nest: &Nest, target: &Target, id: Id, role: Role) -> f32 {
 
 /// When a reply's data arrives in its stage.
 pub fn reply_delay(nest: &Nest, target: &Target, access: Id) -> f32 {
-    if nest.memory(access).is_local() && !nest[access].is_store() { target.ram } else { 0.0 }
+    let memory = nest.memory(access);
+    match memory.is_local() && !nest[access].is_store() {
+        true => target.read_delay(memory.size(), nest[access].width),
+        false => 0.0,
+    }
 }
