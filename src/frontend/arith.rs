@@ -14,7 +14,7 @@ use crate::syntax::{Attribute, Operation, Tree};
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// One value that an op computes. The op's results are its last steps, in order.
-pub struct Step {
+pub struct MicroOp {
     pub action: Action,
     pub ty: Type,
 }
@@ -25,7 +25,7 @@ pub enum Action {
     Apply(Operator, SmallVec<[usize; 3]>),
 }
 
-pub type Steps = SmallVec<[Step; 1]>;
+pub type Steps = SmallVec<[MicroOp; 1]>;
 
 pub fn claims(op: &Operation) -> bool {
     op.name.starts_with("arith.")
@@ -87,21 +87,24 @@ impl Typed<'_> {
     }
 }
 
-fn step(operator: Operator, operands: &[usize], ty: Type) -> Step {
-    Step { action: Action::Apply(operator, operands.into()), ty }
+fn step(operator: Operator, operands: &[usize], ty: Type) -> MicroOp {
+    MicroOp { action: Action::Apply(operator, operands.into()), ty }
 }
 
 fn apply(typed: &Typed<'_>, operator: Operator) -> Result<Steps> {
     typed.op.expect_counts(typed.operands.len(), 1)?;
     let ty = typed.results[0].clone();
     operator.check(&typed.operands, &ty).map_err(|why| typed.op.error(why))?;
-    Ok(smallvec![Step { action: Action::Apply(operator, (0..typed.operands.len()).collect()), ty }])
+    Ok(smallvec![MicroOp {
+        action: Action::Apply(operator, (0..typed.operands.len()).collect()),
+        ty
+    }])
 }
 
 fn read_constant(typed: &Typed<'_>) -> Result<Steps> {
     typed.op.expect_counts(0, 1)?;
     let ty = typed.results[0].clone();
-    Ok(smallvec![Step { action: Action::Constant(constant_value(typed.op, &ty)?), ty }])
+    Ok(smallvec![MicroOp { action: Action::Constant(constant_value(typed.op, &ty)?), ty }])
 }
 
 /// The `value` attribute of an op whose result has the type `ty`.

@@ -1,4 +1,5 @@
-//! Takes the calls that skip every loop round the kernel, in dataflow form.
+//! Routes a call whose first loop runs zero times around the kernel, so that it need not wait for
+//! inputs that only the loop reads.
 //!
 //! When a loop runs zero times, the graph gives each output as soon as that output's own inputs
 //! are there. A kernel cannot, since it gives all its outputs together.

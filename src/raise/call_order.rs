@@ -77,8 +77,8 @@ fn start_and_finish(function: &Function) -> Option<(ChannelId, ChannelId)> {
 }
 
 /// The place of a memory with a store and another port, whose accesses lie between the start and
-/// the finish of a call. A pipeline keeps its own calls in order, and so is a graph taken to that
-/// holds an initial control token: nothing else passes a turn from one call to the next.
+/// the finish of a call. A pipeline keeps its own calls in order. So does, we assume, a graph with
+/// an initial control token, whose only use is to pass a turn from one call to the next.
 fn contended_memory(function: &Function) -> Option<Span> {
     let graph = function.graph()?;
     let is_contended = |ports: MemoryPorts| ports.stores > 0 && ports.stores + ports.loads > 1;

@@ -11,7 +11,7 @@ use crate::graph::{Function, ParamKind};
 use crate::kernel::ir::{self, Builder, Flow, Module};
 use crate::kernel::passes::prepare;
 
-/// The prepared kernel, and the calls that must go round it.
+/// The prepared kernel, and the bypass for calls that the kernel would hold up, if there are any.
 pub fn kernel_of(function: &Function, form: Form) -> Option<(Module, Option<Bypass>)> {
     let builder = builder(function)?;
     let network = Network::new(function.graph()?)?;

@@ -1,4 +1,4 @@
-//! Where the symbolic tokens are.
+//! A marking of the Petri net in `network`: which places hold which symbolic tokens.
 
 use std::collections::BTreeMap;
 

@@ -34,20 +34,21 @@ use crate::target::Target;
 /// A set of the function's inputs, one bit for each.
 type Inputs = u128;
 
-/// What it took to give a function a kernel's shape.
+/// How a function was changed to have a kernel's ports and no instances.
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
     AsWritten,
     Inlined,
-    /// Its start was added, and is always there.
+    /// It had no start and finish channels, so they were added. The start is always valid.
     Adapted,
 }
 
-/// The cycles an iteration past which a loop written by hand keeps its branches.
+/// A loop that is written by hand and has branches stays a graph if its initiation interval as a
+/// kernel would be longer than this.
 const SLOWEST_WITHOUT_BRANCHES: u32 = 2;
 
 pub enum Raised {
-    /// Prepared.
+    /// Ready to be lowered, as `kernel::passes::prepare` leaves it.
     Kernel(Module),
     /// A `func.func` could not say what the function's ports are, or when it takes its inputs.
     Lowered(Graph),

@@ -1,4 +1,5 @@
-//! Proves that a graph shows nothing while one input is missing.
+//! Proves that a graph shows nothing while one input is missing. To show something is to send a
+//! token on an output, or a store to a memory outside.
 //!
 //! An event is stuck if it needs a stuck token, or the next token of a fork that a stuck event has
 //! yet to take from. So an input that only goes round a loop stops the loop's second iteration.

@@ -6,13 +6,13 @@ use crate::kernel::ir::{Action, Function, LocalMemory, MemoryRef, Value, Variabl
 /// Takes a function without calls. A variable or a local memory that nobody reads loses its
 /// writes, and the variable goes.
 pub fn remove_dead_code(function: &mut Function, memories: usize) {
-    let things = Things::new(function, memories);
-    let live = find_live(function, &things);
+    let nodes = Nodes::new(function, memories);
+    let live = find_live(function, &nodes);
     retain_params(function, |param| live[param.index()]);
     for block in &mut function.blocks {
-        block.instructions.retain(|instruction| live[things.written_by(&instruction.action)]);
+        block.instructions.retain(|instruction| live[nodes.written_by(&instruction.action)]);
     }
-    let moved = compact(&mut function.variables, &live[things.variables..]);
+    let moved = compact(&mut function.variables, &live[nodes.variables..]);
     for instruction in function.instructions_mut() {
         if let Action::Get { variable, .. } | Action::Set { variable, .. } = &mut instruction.action
         {
@@ -49,14 +49,15 @@ fn compact<T>(items: &mut Vec<T>, keep: &[bool]) -> Vec<usize> {
     moved
 }
 
-/// One numbering for all that can be live: values, variables, local memories, and the outside.
-struct Things {
+/// Numbers the nodes of the dependence graph: values, variables, local memories, and one node for
+/// all memories outside.
+struct Nodes {
     variables: usize,
     memories: usize,
     outside: usize,
 }
 
-impl Things {
+impl Nodes {
     fn new(function: &Function, memory_count: usize) -> Self {
         let variables = function.values.len();
         let memories = variables + function.variables.len();
@@ -87,25 +88,25 @@ impl Things {
     }
 }
 
-fn find_live(function: &Function, things: &Things) -> Vec<bool> {
+fn find_live(function: &Function, nodes: &Nodes) -> Vec<bool> {
     let indices = |values: Vec<_>| values.into_iter().map(Value::index).collect();
     let mut needs: Vec<Vec<usize>> = incoming_values(function).into_iter().map(indices).collect();
-    needs.resize(things.outside + 1, Vec::new());
+    needs.resize(nodes.outside + 1, Vec::new());
     for action in function.instructions().map(|instruction| &instruction.action) {
         let operands = action.operands().into_iter().map(|operand| operand.index());
-        needs[things.written_by(action)].extend(operands.chain(things.state_read_by(action)));
+        needs[nodes.written_by(action)].extend(operands.chain(nodes.state_read_by(action)));
     }
     let exits = function.blocks.iter().flat_map(|block| block.exit.operands());
     let mut pending: Vec<usize> = exits.map(|value| value.index()).collect();
-    pending.push(things.outside);
+    pending.push(nodes.outside);
     pending.extend(function.instructions().filter_map(|instruction| match instruction.action {
         Action::Await { result, .. } => Some(result.index()),
         _ => None,
     }));
     let mut live = vec![false; needs.len()];
-    while let Some(thing) = pending.pop() {
-        live[thing] = true;
-        pending.append(&mut needs[thing]);
+    while let Some(node) = pending.pop() {
+        live[node] = true;
+        pending.append(&mut needs[node]);
     }
     live
 }

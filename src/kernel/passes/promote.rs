@@ -1,4 +1,5 @@
-//! Turns variables into values, with block parameters where definitions meet.
+//! SSA construction: turns variables into values, with a block parameter as the phi wherever
+//! definitions meet.
 
 use super::frontiers::Frontiers;
 use crate::base::diagnostic::{Diagnostic, excerpt};
@@ -19,13 +20,13 @@ pub fn promote(function: &mut Function) -> Result<(), Diagnostic> {
         .filter(|&v| function.variables[v].persistent && !setters[v].is_empty())
         .map(VariableId::new)
         .collect();
-    let meeting = add_params(function, &flow, Frontiers::new(&flow, &dominators), setters)?;
+    let phis = add_params(function, &flow, Frontiers::new(&flow, &dominators), setters)?;
     let (first_values, mut prologue) = entry_values(function, &kept);
     let mut renamer = Renamer {
         current: first_values,
         undo: Vec::new(),
         replacements: (0..function.values.len()).map(Value::new).collect(),
-        meeting,
+        phis,
         kept,
     };
     let mut marks = vec![0; function.blocks.len()];
@@ -60,11 +61,11 @@ fn add_params(
     mut frontiers: Frontiers,
     setters: Vec<Vec<BlockId>>,
 ) -> Result<Vec<Vec<VariableId>>, Diagnostic> {
-    let (mut meeting, mut arguments) = (vec![Vec::new(); function.blocks.len()], 0);
+    let (mut phis, mut arguments) = (vec![Vec::new(); function.blocks.len()], 0);
     for (index, setters) in setters.into_iter().enumerate() {
         let variable = VariableId::new(index);
         for join in frontiers.iterated(setters) {
-            meeting[join.index()].push(variable);
+            phis[join.index()].push(variable);
             let param = value_for(function, variable);
             function.blocks[join.index()].params.push(param);
             arguments += flow.predecessors(join).len();
@@ -77,7 +78,7 @@ fn add_params(
             return Err(Diagnostic::error(function.span, message));
         }
     }
-    Ok(meeting)
+    Ok(phis)
 }
 
 fn value_for(function: &mut Function, variable: VariableId) -> Value {
@@ -106,7 +107,7 @@ struct Renamer {
     undo: Vec<(VariableId, Value)>,
     /// What the result of each `Get` turned out to be.
     replacements: Vec<Value>,
-    meeting: Vec<Vec<VariableId>>,
+    phis: Vec<Vec<VariableId>>,
     kept: Vec<VariableId>,
 }
 
@@ -123,8 +124,8 @@ impl Renamer {
 
     fn visit(&mut self, function: &mut Function, id: BlockId) {
         let block = &mut function.blocks[id.index()];
-        let meeting = self.meeting[id.index()].clone();
-        for (&variable, &param) in meeting.iter().rev().zip(block.params.iter().rev()) {
+        let phis = self.phis[id.index()].clone();
+        for (&variable, &param) in phis.iter().rev().zip(block.params.iter().rev()) {
             self.assign(variable, param);
         }
         block.instructions.retain_mut(|Instruction { action, .. }| {
@@ -140,8 +141,8 @@ impl Renamer {
         });
         block.exit.map_operands(|value| self.replacements[value.index()]);
         for edge in block.exit.edges_mut() {
-            let meeting = &self.meeting[edge.target.index()];
-            edge.arguments.extend(meeting.iter().map(|variable| self.current[variable.index()]));
+            let phis = &self.phis[edge.target.index()];
+            edge.arguments.extend(phis.iter().map(|variable| self.current[variable.index()]));
         }
         if matches!(block.exit, Exit::Return(_)) {
             block.instructions.extend(self.kept.iter().map(|&variable| Instruction {

@@ -2,7 +2,7 @@
 
 use super::counted_items;
 use super::lanes::mask;
-use super::registers::{ADDRESS, Place, Registers};
+use super::registers::{ADDRESS, Location, Registers};
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::operator::{Operator, Predicate};
 use crate::frontend::shaders::Result;
@@ -223,7 +223,7 @@ fn window<'d>(
     op: &Operation,
     register: &Register,
     address: &[Item],
-) -> Result<Place<'d>> {
+) -> Result<Location<'d>> {
     let buffer = registers.buffer(register, &register.indices)?;
     let parts = address.iter().map(|item| registers.scalar(item)).collect::<Result<Vec<_>>>()?;
     let builder = &mut registers.builder;
@@ -240,5 +240,5 @@ fn window<'d>(
             return Err(op.error(format!("cannot be used on a buffer that is declared {kind}")));
         }
     };
-    Ok(Place::window(buffer.words, first, register.span))
+    Ok(Location::window(buffer.words, first, register.span))
 }

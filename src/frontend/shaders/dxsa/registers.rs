@@ -18,7 +18,7 @@ use crate::syntax::dxsa::{Index, Item, LANE_NAMES, Register};
 pub const ADDRESS: u32 = 48;
 
 /// Four lanes, with every index already computed.
-pub struct Place<'d> {
+pub struct Location<'d> {
     holder: Holder<'d>,
     /// Of the operand, so that each operand has a memory port of its own.
     span: Span,
@@ -33,7 +33,7 @@ enum Holder<'d> {
     Window(Words, Value),
 }
 
-impl Place<'_> {
+impl Location<'_> {
     pub fn window(words: Words, first: Value, span: Span) -> Self {
         Self { holder: Holder::Window(words, first), span }
     }
@@ -127,7 +127,7 @@ impl<'d> Registers<'d> {
     /// Reads a lane once, however often the register's swizzle repeats it.
     pub fn read_swizzled(
         &mut self,
-        place: &Place<'_>,
+        place: &Location<'_>,
         register: &Register,
         lanes: &[usize],
     ) -> Result<Vec<Value>> {
@@ -142,14 +142,14 @@ impl<'d> Registers<'d> {
     }
 
     /// The place and the lanes that an instruction writes. `null` has no lanes.
-    pub fn destination(&mut self, item: &Item) -> Result<(Place<'d>, Vec<usize>)> {
+    pub fn destination(&mut self, item: &Item) -> Result<(Location<'d>, Vec<usize>)> {
         let Item::Register(register) = item else {
             let message = format!("expected a register to write, found `{}`", excerpt(item));
             return Err(Diagnostic::error(self.builder.span, message));
         };
         match &*register.kind {
             "null" => {
-                Ok((Place { holder: Holder::Registers(vec![]), span: register.span }, vec![]))
+                Ok((Location { holder: Holder::Registers(vec![]), span: register.span }, vec![]))
             }
             kind if matches!(kind, "r" | "x") || kind.starts_with('o') => {
                 let lanes = mask(register)?;
@@ -159,7 +159,7 @@ impl<'d> Registers<'d> {
         }
     }
 
-    fn place(&mut self, register: &Register, lanes: &[usize]) -> Result<Place<'d>> {
+    fn place(&mut self, register: &Register, lanes: &[usize]) -> Result<Location<'d>> {
         let holder = match (&*register.kind, &register.indices[..]) {
             ("r", &[Index { offset, relative: None }]) if offset < self.declared.temps => {
                 Holder::Registers(vec![((register.kind.clone(), Some(offset)), None)])
@@ -190,7 +190,7 @@ impl<'d> Registers<'d> {
             }
             _ => Holder::Registers(self.ports(register, lanes)?),
         };
-        Ok(Place { holder, span: register.span })
+        Ok(Location { holder, span: register.span })
     }
 
     /// The buffer that the first indices of `register` name.
@@ -243,7 +243,7 @@ impl<'d> Registers<'d> {
     }
 
     /// Whatever is not there reads as zero.
-    fn read(&mut self, place: &Place<'_>, lane: usize) -> Value {
+    fn read(&mut self, place: &Location<'_>, lane: usize) -> Value {
         let zero = self.builder.integer(WORD, 0);
         if let Holder::Registers(candidates) = &place.holder {
             return candidates.iter().fold(zero, |otherwise, (key, chosen)| {
@@ -257,7 +257,7 @@ impl<'d> Registers<'d> {
     }
 
     /// A write to something that is not there is dropped.
-    pub fn write(&mut self, place: &Place<'_>, lane: usize, value: Value) {
+    pub fn write(&mut self, place: &Location<'_>, lane: usize, value: Value) {
         if let Holder::Registers(candidates) = &place.holder {
             for (key, chosen) in candidates {
                 let (variable, old) = (self.variable(key, lane), self.get(key, lane));
@@ -275,7 +275,7 @@ impl<'d> Registers<'d> {
     }
 
     /// A lane's memory, whether the lane lies inside it, and an address that does in any case.
-    fn locate(&mut self, place: &Place<'_>, lane: usize) -> Option<(Words, Value, Value)> {
+    fn locate(&mut self, place: &Location<'_>, lane: usize) -> Option<(Words, Value, Value)> {
         let builder = &mut self.builder;
         builder.span = place.span;
         let (words, address) = match place.holder {

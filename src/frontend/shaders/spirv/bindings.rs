@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::buffers;
 use super::layout::{Layout, Unit};
-use super::memory::{Place, Pointer};
+use super::memory::{Address, Pointer};
 use super::symbols::global_type;
 use crate::base::types::MemoryType;
 use crate::frontend::shaders::Result;
@@ -89,8 +89,9 @@ pub fn declare(views: &[View<'_>], position: usize) -> Result<(MemoryType, Vec<P
     }
     let mut memory = memory_for(views, &layouts)?;
     memory.open |= buffer.open;
-    let place = Place::Buffer(buffers::Place::start(MemoryRef::Param(position), memory.size()));
-    let pointers = layouts.into_iter().map(|layout| Pointer { layout, place: place.clone() });
+    let address =
+        Address::Buffer(buffers::BufferAddress::start(MemoryRef::Param(position), memory.size()));
+    let pointers = layouts.into_iter().map(|layout| Pointer { layout, address: address.clone() });
     Ok((memory, pointers.collect()))
 }
 

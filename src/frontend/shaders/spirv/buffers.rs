@@ -12,7 +12,7 @@ use crate::kernel::ir::{Builder, MemoryRef, Value};
 /// The address is the sum of both offsets. Whole words stay apart from the bytes, so that the
 /// usual address is a plain sum that dependence analysis can read.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct BufferAddress {
     memory: MemoryRef,
     words: Offset,
     bytes: Offset,
@@ -26,7 +26,7 @@ fn stored_width(width: u32) -> u32 {
     if width == 1 { WORD } else { width.max(8).next_power_of_two() }
 }
 
-impl Place {
+impl BufferAddress {
     /// The start of a memory of this many words.
     pub fn start(memory: MemoryRef, size: u64) -> Self {
         let (words, bytes) = Default::default();

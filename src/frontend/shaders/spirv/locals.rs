@@ -29,7 +29,7 @@ enum Holder {
 }
 
 #[derive(Clone)]
-pub struct Place {
+pub struct LocalAddress {
     columns: Rc<[Column]>,
     column: usize,
     row: Offset,
@@ -53,7 +53,7 @@ impl Declaration<'_> {
         self,
         builder: &mut Builder,
         memories: &mut Vec<LocalMemory>,
-    ) -> Result<(Rc<Layout>, Place)> {
+    ) -> Result<(Rc<Layout>, LocalAddress)> {
         let Self { op, name, ty, contents, persistent } = self;
         let layout = unsupported(ty).map_or_else(|| Layout::of(ty, Unit::Columns), Err);
         let layout = layout.map_err(|why| op.error(why))?;
@@ -76,9 +76,9 @@ impl Declaration<'_> {
             Ok(Column { width, holder: Holder::Memory { memory, rows } })
         });
         let columns = columns.collect::<Result<_>>()?;
-        let place =
-            Place { columns, column: 0, row: Offset::default(), lane: None, is_whole: true };
-        Ok((layout, place))
+        let address =
+            LocalAddress { columns, column: 0, row: Offset::default(), lane: None, is_whole: true };
+        Ok((layout, address))
     }
 }
 
@@ -110,7 +110,7 @@ fn distribute(
     }
 }
 
-impl Place {
+impl LocalAddress {
     pub fn step(&self, builder: &mut Builder, layout: &Layout, index: Index) -> Self {
         let mut next = Self { is_whole: false, ..self.clone() };
         match (&layout.parts, index) {

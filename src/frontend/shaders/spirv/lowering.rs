@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::locals::Declaration;
-use super::memory::{Place, Pointer};
+use super::memory::{Address, Pointer};
 use super::module::Module;
 use super::offsets::Index;
 use super::starts::Start;
@@ -190,14 +190,14 @@ impl<'a, 't> Lowering<'a, 't> {
 
     pub fn declare(&mut self, declaration: Declaration<'_>) -> Result<Pointer> {
         let op = declaration.op;
-        let (layout, place) = declaration.add(&mut self.builder, self.memories)?;
-        let pointer = Pointer { layout, place: Place::Local(place) };
+        let (layout, address) = declaration.add(&mut self.builder, self.memories)?;
+        let pointer = Pointer { layout, address: Address::Local(address) };
         self.grow(op, pointer.layout.size as usize).map(|()| pointer)
     }
 
     /// Says whether the pointer is to a whole variable, which alone can be cleared.
     pub fn clear(&mut self, pointer: &Pointer) -> bool {
-        matches!(&pointer.place, Place::Local(place) if place.clear(&mut self.builder, &mut self.sites))
+        matches!(&pointer.address, Address::Local(address) if address.clear(&mut self.builder, &mut self.sites))
     }
 
     fn store(&mut self, target: ValueId, value: &Operand) {

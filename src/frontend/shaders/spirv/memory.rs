@@ -11,29 +11,29 @@ use crate::kernel::ir::{Builder, Value};
 #[derive(Clone)]
 pub struct Pointer {
     pub layout: Rc<Layout>,
-    pub place: Place,
+    pub address: Address,
 }
 
 #[derive(Clone)]
-pub enum Place {
-    Buffer(buffers::Place),
-    Local(locals::Place),
+pub enum Address {
+    Buffer(buffers::BufferAddress),
+    Local(locals::LocalAddress),
 }
 
 impl Pointer {
     pub fn step(&self, builder: &mut Builder, index: Index) -> Self {
-        let place = match &self.place {
-            Place::Buffer(place) => Place::Buffer(place.step(builder, &self.layout, index)),
-            Place::Local(place) => Place::Local(place.step(builder, &self.layout, index)),
+        let address = match &self.address {
+            Address::Buffer(address) => Address::Buffer(address.step(builder, &self.layout, index)),
+            Address::Local(address) => Address::Local(address.step(builder, &self.layout, index)),
         };
         let number = if let Index::Fixed(number) = index { number } else { 0 };
-        Self { layout: self.layout.part(number).1.clone(), place }
+        Self { layout: self.layout.part(number).1.clone(), address }
     }
 
-    /// The place and the width of each scalar.
-    fn scalars(&self, builder: &mut Builder, found: &mut Vec<(Place, u32)>) {
+    /// The address and the width of each scalar.
+    fn scalars(&self, builder: &mut Builder, found: &mut Vec<(Address, u32)>) {
         if let Parts::Scalar(width) = self.layout.parts {
-            found.push((self.place.clone(), width));
+            found.push((self.address.clone(), width));
         }
         for index in 0..self.layout.length() {
             self.step(builder, Index::Fixed(index)).scalars(builder, found);
@@ -43,9 +43,9 @@ impl Pointer {
     pub fn load(&self, builder: &mut Builder, sites: &mut Sites) -> Vec<Value> {
         let mut scalars = Vec::new();
         self.scalars(builder, &mut scalars);
-        let load = |(place, width): (Place, u32)| match place {
-            Place::Buffer(place) => place.load(builder, sites, width),
-            Place::Local(place) => place.load(builder, sites, width),
+        let load = |(address, width): (Address, u32)| match address {
+            Address::Buffer(address) => address.load(builder, sites, width),
+            Address::Local(address) => address.load(builder, sites, width),
         };
         scalars.into_iter().map(load).collect()
     }
@@ -53,10 +53,10 @@ impl Pointer {
     pub fn store(&self, builder: &mut Builder, sites: &mut Sites, values: &[Value]) {
         let mut scalars = Vec::new();
         self.scalars(builder, &mut scalars);
-        for ((place, _), &value) in scalars.into_iter().zip(values) {
-            match place {
-                Place::Buffer(place) => place.store(builder, sites, value),
-                Place::Local(place) => place.store(builder, sites, value),
+        for ((address, _), &value) in scalars.into_iter().zip(values) {
+            match address {
+                Address::Buffer(address) => address.store(builder, sites, value),
+                Address::Local(address) => address.store(builder, sites, value),
             }
         }
     }

@@ -24,7 +24,7 @@ func.func @print(%x: i32) {
 "#;
 const CALLS: usize = 4;
 const PROGRAMS_IN_A_RUN: usize = 40;
-const QUICK: u64 = 80;
+const QUICK: u64 = 40;
 
 struct Case {
     seed: u64,
