@@ -77,6 +77,11 @@ pub fn narrow(
                 if !signed && operands < width { predicate.unsigned() } else { predicate };
             return Narrowed { operator: Compare(predicate), operands, result: least };
         }
+        // Every bit of a float counts.
+        Float(_) => {
+            let result = Held { bits: demand.fit.0, signed: false };
+            return Narrowed { operator, operands: width, result };
+        }
         // (x op y)[n] = x[n] op y[n], and (p ? x : y)[n] = p ? x[n] : y[n]
         Add | Sub | Mul | And | Or | Xor | Select => (least.bits, least.signed),
         // (x << y)[n] = x[n] << y[n], where y fits n bits

@@ -1,8 +1,9 @@
-//! What every layer shares: values, types, integer operators, source places and limits.
+//! What every layer shares: values, types, operators, source places and limits.
 
 pub mod bits;
 pub mod diagnostic;
 pub mod error;
+pub mod float;
 pub mod limits;
 pub mod memory;
 pub mod operator;

@@ -1,10 +1,11 @@
-//! The pure integer operators and their one definition, shared by folding, the interpreters and
+//! The pure operators and their one definition, shared by folding, the interpreters and
 //! the model. Results that MLIR leaves undefined are defined here.
 
 use std::borrow::Borrow;
 use std::cmp::Ordering;
 
 use super::bits::Bits;
+use super::float::FloatOperator;
 
 /// Operands and the result have one width, unless a variant says otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -45,6 +46,8 @@ pub enum Operator {
     },
     /// Any number of operands; the first takes the most significant bits.
     Concat,
+    /// Has its own widths. It becomes integer operators before a pipeline is scheduled.
+    Float(FloatOperator),
 }
 
 /// In the order of MLIR's `arith.cmpi` predicate numbers.
@@ -97,6 +100,7 @@ impl Operator {
             Self::Extract { low: 0 } => "trunci",
             Self::Extract { .. } => "extract",
             Self::Concat => "concat",
+            Self::Float(operator) => operator.name(),
             binary => BINARY_OPERATORS
                 .iter()
                 .find_map(|&(name, operator)| (operator == binary).then_some(name))
@@ -113,6 +117,15 @@ impl Operator {
     pub fn is_division(self) -> bool {
         use Operator::*;
         matches!(self, DivU | DivS | CeilDivU | CeilDivS | FloorDivS | RemU | RemS)
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::Float(_))
+    }
+
+    /// Whether it may become a loop, which had better be skipped where its result is not needed.
+    pub fn may_iterate(self) -> bool {
+        self.is_division() || matches!(self, Self::Float(operator) if operator.op.may_iterate())
     }
 
     /// Whether the operator only renames bits, and so costs no logic.
@@ -153,6 +166,7 @@ impl Operator {
             Self::SignExtend => a().sign_resize(width),
             Self::Extract { low } => a().extract(low, width),
             Self::Concat => operands.iter().fold(Bits::NONE, |high, low| high.concat(low.borrow())),
+            Self::Float(operator) => operator.eval(operands, width),
         }
     }
 }

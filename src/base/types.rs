@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
 
+use super::float::Format;
 use super::{Name, bits_to_count};
 
 /// The width of `index` inside a design.
@@ -17,6 +18,7 @@ pub enum Type {
     None,
     Int(u32),
     Index,
+    Float(Format),
     Tuple(Arc<Fields>),
     Struct(Arc<Fields>),
 }
@@ -81,6 +83,7 @@ impl Type {
             Self::None => 0,
             Self::Int(width) => *width,
             Self::Index => INDEX_WIDTH,
+            Self::Float(format) => format.width(),
             Self::Tuple(fields) | Self::Struct(fields) => fields.width,
         }
     }
@@ -88,13 +91,23 @@ impl Type {
     /// Empty unless this is a tuple or a struct.
     pub fn fields(&self) -> &[Field] {
         match self {
-            Self::None | Self::Int(_) | Self::Index => &[],
+            Self::None | Self::Int(_) | Self::Index | Self::Float(_) => &[],
             Self::Tuple(fields) | Self::Struct(fields) => &fields.fields,
         }
     }
 
     pub fn is_integer(&self) -> bool {
         matches!(self, Self::Int(_) | Self::Index)
+    }
+
+    /// Nothing unless this is a float.
+    pub fn format(&self) -> Option<Format> {
+        if let Self::Float(format) = self { Some(*format) } else { None }
+    }
+
+    /// An integer or a float.
+    pub fn is_number(&self) -> bool {
+        self.is_integer() || self.format().is_some()
     }
 }
 
@@ -105,6 +118,7 @@ impl fmt::Display for Type {
             Self::None => return f.write_str("none"),
             Self::Int(width) => return write!(f, "i{width}"),
             Self::Index => return f.write_str("index"),
+            Self::Float(format) => return format.fmt(f),
             Self::Tuple(_) => "tuple<",
             Self::Struct(_) => "!hw.struct<",
         };

@@ -3,6 +3,7 @@
 use std::borrow::Borrow;
 
 use super::diagnostic::excerpt;
+use super::float::Slot;
 use super::operator::Operator;
 use super::types::Type;
 use super::{Separated, count};
@@ -14,6 +15,7 @@ impl Operator {
             Self::Select => 3,
             Self::ZeroExtend | Self::SignExtend | Self::Extract { .. } => 1,
             Self::Concat => operands.len().max(1),
+            Self::Float(operator) => operator.op.arity(),
             _ => 2,
         };
         if operands.len() != arity {
@@ -26,6 +28,16 @@ impl Operator {
             Self::Select => (
                 *first == Type::BOOL && types().skip(1).all(|ty| ty == result),
                 "an `i1` and two values of its result's type",
+            ),
+            Self::Float(operator) => (
+                types().all(|ty| *ty == operator.operand().ty(ty.width()))
+                    && *result == operator.result().ty(result.width()),
+                match (operator.operand(), operator.result()) {
+                    (Slot::Integer(_), _) => "an integer and a float result",
+                    (_, Slot::Integer(Some(1))) => "floats of one type and an `i1` result",
+                    (_, Slot::Integer(_)) => "a float and an integer result",
+                    _ => "one float type for its operands and its result",
+                },
             ),
             _ if !types().chain([result]).all(Type::is_integer) => (false, "integers"),
             Self::Compare(_) => {

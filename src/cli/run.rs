@@ -33,6 +33,9 @@ pub struct RunArgs {
     /// Also run the design after every pass, and fail if one changes the result
     #[arg(long)]
     verify_each: bool,
+    /// How far a float may be from what is due, as a share of that or of 1 [default: no bit, but for regrouped sums and library functions]
+    #[arg(long, value_name = "SHARE")]
+    tolerance: Option<f64>,
 }
 
 impl RunArgs {
@@ -54,8 +57,8 @@ impl RunArgs {
             ));
         }
         let vectors = file.as_deref().map(input::read_source).transpose()?;
-        let Self { seed, stall, pauses, runs, max_cycles, verify_each, .. } = *self;
-        Ok(RunOptions { vectors, seed, stall, pauses, runs, max_cycles, verify_each })
+        let Self { seed, stall, pauses, runs, max_cycles, verify_each, tolerance, .. } = *self;
+        Ok(RunOptions { vectors, seed, stall, pauses, runs, max_cycles, verify_each, tolerance })
     }
 
     /// The command that repeats the failed run alone. `more` are the command's own flags.
@@ -74,6 +77,7 @@ impl RunArgs {
         };
         let flags = [
             self.vectors.as_ref().map(|path| format!("--vectors={}", path.display())),
+            self.tolerance.map(|share| format!("--tolerance={share}")),
             self.random.then(|| "--random".into()),
             self.verify_each.then(|| "--verify-each".into()),
             (self.max_cycles != DEFAULT_MAX_CYCLES)

@@ -39,8 +39,14 @@ const OPTIMIZING_AUTO: &[&str] = &[
 const OPTIMIZING_PLAIN: &[&str] =
     &["selection-to-select", "order-calls", "lower-kernels", "canonicalize"];
 /// What the model and the emitter rely on, and what keeps added buffers from causing a race.
-const REQUIRED: &[&str] =
-    &["order-calls", "arbitrate-rams", "lower-tuples", "materialize", "insert-buffers"];
+const REQUIRED: &[&str] = &[
+    "order-calls",
+    "lower-floats",
+    "arbitrate-rams",
+    "lower-tuples",
+    "materialize",
+    "insert-buffers",
+];
 
 /// A compiled design: ready to be printed, simulated or checked.
 #[derive(Debug)]

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::RangeInclusive;
 
+use super::diagnosis::tolerance::Tolerance;
 use super::options::{Conditions, FULL_ROUND, RunOptions};
 use super::running::device::Device;
 use super::running::run::{Plan, Trace};
@@ -34,6 +35,7 @@ pub struct Bench<'c> {
     pub(super) options: RunOptions,
     program: Program,
     pub(super) vectors: Option<Vectors>,
+    pub(super) tolerance: Tolerance,
     /// Found when the first random inputs are drawn.
     limits: OnceCell<Limits>,
 }
@@ -58,11 +60,22 @@ impl<'c> Bench<'c> {
         };
         let vectors = options.vectors.as_ref().map(read).transpose()?;
         let program = circuit.as_read();
-        if vectors.as_ref().is_none_or(|vectors| vectors.outputs.is_none()) {
+        let is_given = vectors.as_ref().is_some_and(|vectors| vectors.outputs.is_some());
+        if !is_given {
             Reference::new(&program, circuit.top).map_err(refuse)?;
         }
+        let tolerance =
+            options.tolerance.map_or_else(|| Tolerance::of(&program, is_given), Tolerance);
         let options = RunOptions { vectors: None, ..options.clone() };
-        Ok(Self { circuit, interface, options, program, vectors, limits: OnceCell::new() })
+        Ok(Self {
+            circuit,
+            interface,
+            options,
+            program,
+            vectors,
+            tolerance,
+            limits: OnceCell::new(),
+        })
     }
 
     pub fn model(&self) -> Result<Model<'c>, Error> {

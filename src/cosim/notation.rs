@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use crate::base::bits::Bits;
 use crate::base::diagnostic::excerpt;
+use crate::base::float::Format;
 use crate::base::types::{MemoryType, Type};
 use crate::interface::{ChannelPort, Interface};
 use crate::reference::Tokens;
@@ -15,6 +16,7 @@ pub fn token(value: &Bits, ty: &Type) -> Value {
         Type::None => Value::Null,
         Type::Int(65..) => format!("{value:#x}").into(),
         Type::Int(_) | Type::Index => value.low_word().into(),
+        Type::Float(format) => float(value, *format),
         Type::Tuple(_) | Type::Struct(_) => ty
             .fields()
             .iter()
@@ -23,11 +25,25 @@ pub fn token(value: &Bits, ty: &Type) -> Value {
     }
 }
 
-/// A token for a message, with its signed reading where that differs.
+/// The shortest number that reads back as `value`. A NaN with a sign or a payload is its bits.
+fn float(value: &Bits, format: Format) -> Value {
+    match format.decimal(value).and_then(|text| text.parse().ok()) {
+        Some(number) => Value::Number(number),
+        None if *value == format.nan() => "nan".into(),
+        None if *value == format.infinity(false) => "inf".into(),
+        None if *value == format.infinity(true) => "-inf".into(),
+        None => format!("{value:#x}").into(),
+    }
+}
+
+/// A token for a message, with a float's bits, or an integer's signed reading where that differs.
 pub fn spelled(value: &Bits, ty: &Type) -> String {
     let plain = excerpt(token(value, ty)).replace(['"', '\\'], "");
     match ty.is_integer() && (2..=64).contains(&ty.width()) && value.is_negative() {
         true => format!("{plain} ({})", value.to_signed()),
+        false if ty.format().is_some() && !plain.starts_with("0x") => {
+            format!("{plain} ({value:#x})")
+        }
         false => plain,
     }
 }

@@ -31,6 +31,10 @@ pub struct RunOptions {
     /// Whether a run that passes also runs the design after every pass, and fails if one changes
     /// the result. A run that fails always looks for such a pass.
     pub verify_each: bool,
+    /// How far a float may be from what is due, as a share of that or of 1, whichever is more. By
+    /// default bits are compared, but for a sum that may be regrouped, and for an elementary
+    /// function against a vector file.
+    pub tolerance: Option<f64>,
 }
 
 impl Default for RunOptions {
@@ -43,6 +47,7 @@ impl Default for RunOptions {
             runs: None,
             max_cycles: DEFAULT_MAX_CYCLES,
             verify_each: false,
+            tolerance: None,
         }
     }
 }
@@ -61,6 +66,9 @@ impl RunOptions {
             Self { stall: Some(100..), .. } => "--stall must be below 100, or nothing ever moves",
             Self { runs: Some(0), .. } => "--runs must be at least 1",
             Self { max_cycles: 0, .. } => "--max-cycles must be at least 1",
+            Self { tolerance: Some(share), .. } if !(0.0..=1.0).contains(share) => {
+                "--tolerance must be from 0 to 1"
+            }
             _ => return Ok(()),
         };
         Err(Error::new(ErrorKind::Usage, complaint))

@@ -25,6 +25,8 @@ pub struct Outcome {
     file: String,
     top: String,
     is_random: bool,
+    /// Absent where bits were compared.
+    tolerance: Option<f64>,
     /// Whether a vector file said what was due.
     pub(super) is_given: bool,
     pub(super) runs: Vec<RunSummary>,
@@ -48,6 +50,8 @@ struct Json<'a> {
     cycles: u64,
     compared: usize,
     set_aside: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tolerance: Option<f64>,
     runs: &'a [RunSummary],
     outputs: &'a Listing,
     memories: &'a Listing,
@@ -160,6 +164,7 @@ impl Outcome {
             cycles: self.cycles(),
             compared: self.compared(),
             set_aside: self.set_aside,
+            tolerance: self.tolerance,
             runs: &self.runs,
             outputs: &self.outputs,
             memories: &self.memories,
@@ -183,7 +188,7 @@ impl Outcome {
         self.runs.iter().find(is_shown).unwrap_or(&self.runs[0])
     }
 
-    pub(super) fn new(circuit: &Circuit, is_random: bool) -> Self {
+    pub(super) fn new(circuit: &Circuit, is_random: bool, tolerance: Option<f64>) -> Self {
         let (file, top) =
             (circuit.source.name().into(), circuit.design.functions[circuit.top].name.to_string());
         let (runs, outputs, memories, endless, warnings, gaps) = Default::default();
@@ -191,6 +196,7 @@ impl Outcome {
             file,
             top,
             is_random,
+            tolerance,
             is_given: false,
             runs,
             set_aside: 0,
@@ -305,6 +311,9 @@ impl fmt::Display for Outcome {
                 count(self.runs.len(), "run"),
                 if self.is_random { " on random inputs" } else { "" },
             )?,
+        }
+        if let Some(tolerance) = self.tolerance {
+            write!(f, "; the tolerance for floats was {tolerance:.1e}")?;
         }
         if self.set_aside > 0 {
             write!(f, "; {} set aside", count(self.set_aside, "input"))?;

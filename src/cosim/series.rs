@@ -54,7 +54,7 @@ struct Series<'a> {
 impl<'a> Series<'a> {
     fn new(bench: &'a Bench<'a>, device: &'a mut dyn Device) -> Self {
         let (source, reference) = (&bench.circuit.source, bench.reference());
-        let outcome = Outcome::new(bench.circuit, bench.vectors.is_none());
+        let outcome = Outcome::new(bench.circuit, bench.vectors.is_none(), bench.tolerance.share());
         Self {
             bench,
             source,
@@ -198,6 +198,7 @@ impl<'a> Series<'a> {
             is_given: case.is_given(),
             is_kernel: self.bench.is_kernel(),
             is_raised: self.bench.circuit.is_raised,
+            tolerance: self.bench.tolerance,
         };
         comparison.judge_case(case.answer.as_ref(), self.device.model())
     }

@@ -184,6 +184,7 @@ pub fn form(operator: Operator, operands: &[Value], width: u32) -> Form {
         ZeroExtend => a.resized(width),
         SignExtend => a.sign_extended(width),
         Extract { low } => a.slice(low..low + width),
+        Float(_) => unreachable!("`lower-floats` leaves only integer operators"),
         Concat => concat(operands.iter().filter(|operand| operand.width() > 0)),
     })
 }

@@ -63,7 +63,7 @@ pub struct Types {
 fn fields_with_bits(ty: &Type) -> Option<&Arc<Fields>> {
     match ty {
         Type::Tuple(fields) | Type::Struct(fields) => (ty.width() > 0).then_some(fields),
-        Type::None | Type::Int(_) | Type::Index => None,
+        Type::None | Type::Int(_) | Type::Index | Type::Float(_) => None,
     }
 }
 

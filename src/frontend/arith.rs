@@ -1,9 +1,10 @@
-//! Pure integer ops to operators, for graphs and kernels alike: all of integer `arith`, and
+//! Pure ops to operators, for graphs and kernels alike: `arith`, `math`, and
 //! `hw.constant`, `comb.extract` and `comb.concat`.
 
 use smallvec::{SmallVec, smallvec};
 
-use super::types::{constant, token_type};
+use super::float;
+use super::types::{token_type, typed_constant};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::limits;
@@ -29,6 +30,7 @@ pub type Steps = SmallVec<[MicroOp; 1]>;
 
 pub fn claims(op: &Operation) -> bool {
     op.name.starts_with("arith.")
+        || float::claims(op)
         || matches!(&*op.name, "hw.constant" | "comb.extract" | "comb.concat")
 }
 
@@ -52,6 +54,7 @@ impl Typed<'_> {
     pub fn steps(&self) -> Result<Steps> {
         let op = self.op;
         match op.mnemonic() {
+            _ if float::claims(op) => float::steps(self),
             "constant" => read_constant(self),
             "cmpi" => {
                 let known = |number: &Attribute| Predicate::ALL.get(number.as_usize()?);
@@ -87,11 +90,11 @@ impl Typed<'_> {
     }
 }
 
-fn step(operator: Operator, operands: &[usize], ty: Type) -> MicroOp {
+pub(super) fn step(operator: Operator, operands: &[usize], ty: Type) -> MicroOp {
     MicroOp { action: Action::Apply(operator, operands.into()), ty }
 }
 
-fn apply(typed: &Typed<'_>, operator: Operator) -> Result<Steps> {
+pub(super) fn apply(typed: &Typed<'_>, operator: Operator) -> Result<Steps> {
     typed.op.expect_counts(typed.operands.len(), 1)?;
     let ty = typed.results[0].clone();
     operator.check(&typed.operands, &ty).map_err(|why| typed.op.error(why))?;
@@ -110,20 +113,29 @@ fn read_constant(typed: &Typed<'_>) -> Result<Steps> {
 /// The `value` attribute of an op whose result has the type `ty`.
 pub fn constant_value(op: &Operation, ty: &Type) -> Result<Bits> {
     let value = op.required("value", Some)?;
-    if !ty.is_integer() {
-        return Err(op.error(format!("gives an integer, not `{}`", excerpt(ty))));
+    if !ty.is_number() {
+        return Err(op.error(format!("gives an integer or a float, not `{}`", excerpt(ty))));
+    }
+    if !ty.is_integer() && matches!(value, Attribute::Integer(_, None)) {
+        return Err(op.error(format!("has an integer value for `{ty}`")));
     }
     if let Some(stated) = value.ty()
         && token_type(stated, op.span)? != *ty
     {
         return Err(op.error(format!("has a value of type `{}` for `{ty}`", excerpt(stated))));
     }
-    constant(value, ty.width(), op.span)
+    typed_constant(value, ty, op.span)
 }
 
 fn cast(typed: &Typed<'_>) -> Result<Steps> {
     typed.op.expect_counts(1, 1)?;
     let (name, from, to) = (typed.op.mnemonic(), &typed.operands[0], &typed.results[0]);
+    if name == "bitcast"
+        && from.format().or(to.format()).is_some()
+        && let Some(steps) = float::bitcast(from, to)
+    {
+        return Ok(steps);
+    }
     let allowed = match (from, to) {
         (Type::Int(from), Type::Int(to)) => match name {
             "extui" | "extsi" => from < to,

@@ -30,7 +30,9 @@ fn initial_elements(op: &Operation) -> Option<u64> {
     };
     let Attribute::Dense(dense) = op.attributes.get(contents)? else { return None };
     let size = local_memory_type(op.attributes.get(ty)?.as_type()?, op.span).ok()?.size();
-    let is_zero =
-        |element: &_| matches!(element, Attribute::Integer(value, _) if value.bits() == 0);
+    let is_zero = |element: &_| match element {
+        Attribute::Float(text, _) => text.parse().is_ok_and(|value: f64| value.to_bits() == 0),
+        _ => element.as_integer().is_some_and(|value| value.bits() == 0),
+    };
     (!dense.elements.iter().all(is_zero)).then_some(size)
 }

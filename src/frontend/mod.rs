@@ -2,6 +2,7 @@
 
 mod arith;
 mod contents;
+mod float;
 mod handshake;
 mod kernel;
 mod program;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::float;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::limits;
@@ -71,10 +72,7 @@ impl TypeCache {
                     fields.iter().map(|(name, ty)| Ok((name.clone(), self.token(ty, span)?)));
                 Type::structure(fields.collect::<Result<Vec<_>>>()?)
             }
-            syntax::Type::Float(_) => {
-                return Err(refuse("is for floating-point arithmetic, which is not supported")
-                    .with_help("use integers or fixed point"));
-            }
+            syntax::Type::Float(name) => Type::Float(float::format(name, span)?),
             _ => return Err(refuse("is not supported here")),
         };
         if converted.width() > limits::TOKEN_WIDTH {
@@ -142,8 +140,15 @@ pub fn constant(attribute: &Attribute, width: u32, span: Span) -> Result<Bits> {
         Attribute::Integer(value, _) => Bits::fitting(width, value).ok_or_else(|| {
             refuse(format!("does not fit in {}", crate::base::count(width as usize, "bit")))
         }),
-        Attribute::Float(..) => Err(refuse("is floating-point, which is not supported".into())),
         _ => Err(refuse("is not an integer".into())),
+    }
+}
+
+/// `constant`, or a float where `ty` is one.
+pub fn typed_constant(attribute: &Attribute, ty: &Type, span: Span) -> Result<Bits> {
+    match ty.format() {
+        Some(format) => float::constant(attribute, format, span),
+        None => constant(attribute, ty.width(), span),
     }
 }
 
@@ -157,7 +162,7 @@ pub fn contents(attribute: &Attribute, ty: &MemoryType, span: Span) -> Result<Ar
             return Err(Diagnostic::error(span, message));
         }
     };
-    let elements = elements.iter().map(|element| constant(element, ty.element.width(), span));
+    let elements = elements.iter().map(|element| typed_constant(element, &ty.element, span));
     let elements = elements.collect::<Result<Vec<_>>>()?;
     let kept = if elements.iter().all(Bits::is_zero) { 0 } else { size };
     Ok(elements.iter().cycle().take(kept).cloned().collect())

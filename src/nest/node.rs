@@ -39,7 +39,7 @@ pub enum Kind {
     Apply {
         operator: Operator,
         operands: SmallVec<[Id; 3]>,
-        /// Only on a division. False when the result is unused, so an iterative divider can skip
+        /// Only on a division or a root. False when the result is unused, so an iterative divider can skip
         /// the work.
         needed: Option<Id>,
     },

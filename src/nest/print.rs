@@ -102,7 +102,10 @@ impl<'a> Printer<'a> {
             Kind::Constant(_) => self.value(id).into(),
             Kind::Apply { operator, ref operands, needed } => {
                 let (name, needed) = (operator.name(), self.optional(" if", needed));
-                format!("{name} {}{needed}", self.arguments(operator, operands))
+                format!(
+                    "{name} {}{needed}",
+                    self.arguments(operator, operands, self.nest[id].width)
+                )
             }
             Kind::Input(input) => format!("input {input}"),
             Kind::LateInput(input) => format!("late input {input}"),
@@ -125,7 +128,8 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn arguments(&self, operator: Operator, operands: &[Id]) -> String {
+    fn arguments(&self, operator: Operator, operands: &[Id], width: u32) -> String {
+        let first = operands[0];
         // In a concatenation, nothing else tells a constant's width.
         let operand = |&id: &Id| match self.nest.constant(id) {
             Some(bits) if operator == Operator::Concat => format!("{bits}:i{}", bits.width()),
@@ -136,6 +140,10 @@ impl<'a> Printer<'a> {
             format!("{}, {operands}", relation.name())
         } else if let Operator::Extract { low: low @ 1.. } = operator {
             format!("{operands} from {low}")
+        } else if let Operator::Float(operator) = operator {
+            let (from, to) =
+                (operator.operand().ty(self.nest[first].width), operator.result().ty(width));
+            operator.arguments(&operands, &from, &to)
         } else {
             operands
         }

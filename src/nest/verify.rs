@@ -19,6 +19,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Id, Kind, LoopId, Nest, Role};
+use crate::base::operator::Operator;
 use crate::base::types::Type;
 
 type Verdict = Result<(), String>;
@@ -109,7 +110,17 @@ fn widths(nest: &Nest, id: Id) -> Verdict {
     let width = match &node.kind {
         Kind::Constant(value) => value.width(),
         Kind::Apply { operator, operands, needed } => {
-            require(needed.is_none() || operator.is_division(), "only a division has `needed`")?;
+            require(
+                needed.is_none() || operator.may_iterate(),
+                "only a division or a root has `needed`",
+            )?;
+            if let Operator::Float(operator) = operator {
+                let widths = Vec::from_iter(operands.iter().map(|&id| nest[id].width));
+                return require(
+                    operator.takes_widths(&widths, node.width),
+                    "its widths are not its format's",
+                );
+            }
             let types = Vec::from_iter(operands.iter().map(|&id| Type::Int(nest[id].width)));
             return operator.check(&types, &Type::Int(node.width));
         }

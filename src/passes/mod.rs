@@ -45,6 +45,11 @@ pub const PASSES: &[Pass] = &[
         run: fuse::run,
     },
     Pass {
+        name: "lower-floats",
+        help: "Turn each floating-point op that is left into integer logic",
+        run: fuse::floats::run,
+    },
+    Pass {
         name: "arbitrate-rams",
         help: "Share the ports of each RAM argument among a graph's loads and stores",
         run: arbitrate_rams::run,

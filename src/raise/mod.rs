@@ -99,7 +99,7 @@ fn may_hold_a_loop(graph: &Graph) -> bool {
 
 /// Whether a `func.func` would have the same names and types.
 fn has_default_ports(function: &Function) -> bool {
-    let is_plain = |ty: &Type| ty.is_integer() || *ty == Type::None;
+    let is_plain = |ty: &Type| ty.is_number() || *ty == Type::None;
     let mut params = function.params.iter().enumerate();
     let mut outputs = function.outputs.iter().enumerate();
     params

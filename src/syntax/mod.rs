@@ -14,6 +14,7 @@ mod unsupported;
 
 use crate::base::diagnostic::{Diagnostic, Source};
 pub use affine::{AffineMap, AffineOperator, AffineTerm};
+pub use forms::is_float_operation;
 pub use print::print;
 pub use tree::{Block, Operand, Operation, Region, Tree, Value, ValueId};
 pub use types::{Attribute, Attributes, Dense, FunctionType, Shaped, Signedness, Type};

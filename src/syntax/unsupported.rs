@@ -15,16 +15,13 @@ impl Operation {
         if self.dialect() == "handshake" && DYNAMATIC_OPERATIONS.split(' ').any(|op| op == name) {
             return dynamatic(self.span, &self.name);
         }
-        let floating = match self.dialect() {
-            "arith" => name.ends_with('f') || name.contains("fp"),
-            "math" => !matches!(name, "absi" | "ctlz" | "cttz" | "ctpop" | "ipowi"),
-            dialect => dialect == "complex",
-        };
-        match floating {
-            true => self
-                .error("is floating-point arithmetic, which is not supported")
-                .with_help("use integers or fixed point"),
-            false => self.error("is not a supported operation"),
+        let error = self.error("is not a supported operation");
+        match self.dialect() {
+            "complex" => error.with_help("compute on the real and the imaginary part"),
+            "math" if !matches!(name, "absi" | "ctlz" | "cttz" | "ctpop" | "ipowi") => error.with_help(
+                "the elementary functions are `exp`, `exp2`, `log`, `log2`, `sin`, `cos`, `tanh` and `powf`",
+            ),
+            _ => error,
         }
     }
 }

@@ -5,6 +5,7 @@
 
 mod area;
 mod families;
+mod floats;
 #[cfg(test)]
 mod measured;
 mod memories;

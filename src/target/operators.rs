@@ -3,6 +3,7 @@
 use super::{Area, Dsp, Target};
 use crate::base::bits::Bits;
 use crate::base::bits_to_count;
+use crate::base::float::FloatOperator;
 use crate::base::operator::Operator::{self, *};
 use crate::base::operator::Predicate;
 
@@ -87,6 +88,7 @@ enum Hardware {
         factors: [u32; 2],
     },
     Divider,
+    FloatUnit(FloatOperator),
 }
 
 impl<'a> Operation<'a> {
@@ -118,6 +120,7 @@ impl<'a> Operation<'a> {
             Select if a.constant.is_some() => return Hardware::Wires,
             Mul if constant.is_some_and(is_shift) => return Hardware::Wires,
             DivU | RemU if b.constant.is_some_and(is_shift) => return Hardware::Wires,
+            Float(operator) => return Hardware::FloatUnit(operator),
             Select if width == 1 => return Hardware::Gate { inputs: 3 },
             And | Or | Xor => Hardware::Bitwise,
             Select => Hardware::Multiplexer,
@@ -169,6 +172,7 @@ impl Target {
                 }
             },
             Hardware::Divider => width as f32 * compare_and_select(),
+            Hardware::FloatUnit(operator) => self.float_delay(operator),
         }
     }
 
@@ -210,6 +214,7 @@ impl Target {
                 }
             },
             Hardware::Divider => 2 * bits * bits,
+            Hardware::FloatUnit(operator) => return self.float_area(operator),
         };
         Area::logic(luts, 0)
     }

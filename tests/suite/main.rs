@@ -4,6 +4,7 @@ mod buffers;
 mod check;
 mod command_line;
 mod docs;
+mod floats;
 mod index_width;
 mod input;
 mod kernels;

@@ -43,7 +43,9 @@ fn without_operator<Value>(operator: Operator, x: Value, c: &Bits) -> Option<Ter
         }
         // x / 1 = x
         DivU | DivS | CeilDivU | CeilDivS | FloorDivS => (c.is_one(), false),
-        Compare(_) | Select | ZeroExtend | SignExtend | Extract { .. } | Concat => (false, false),
+        Compare(_) | Select | ZeroExtend | SignExtend | Extract { .. } | Concat | Float(_) => {
+            (false, false)
+        }
     };
     if is_neutral { Some(Term::Value(x)) } else { absorbs.then(|| Term::Constant(c.clone())) }
 }
@@ -90,7 +92,8 @@ pub fn cheaper_operator<V: View>(left: &Expression<V>) -> Found<V> {
         | ZeroExtend
         | SignExtend
         | Extract { .. }
-        | Concat => return None,
+        | Concat
+        | Float(_) => return None,
     };
     Some(Term::with_constant(operator, x, c))
 }
@@ -145,7 +148,8 @@ pub fn same_operands<V: View>(left: &Expression<V>) -> Found<V> {
         | ZeroExtend
         | SignExtend
         | Extract { .. }
-        | Concat => None,
+        | Concat
+        | Float(_) => None,
     }
 }
 

@@ -50,7 +50,8 @@ pub fn for_graphs<'a, V: View>(operator: Operator) -> &'a [(&'static str, Rule<V
         ZeroExtend | SignExtend | Extract { .. } => {
             &[("cast-to-same-type", wires::same_width), ("cast-of-cast", wires::cast_of_cast)]
         }
-        Concat => &[],
+        // No identity of integers holds for NaN, for both zeros and under rounding.
+        Concat | Float(_) => &[],
     }
 }
 
@@ -71,6 +72,9 @@ pub fn for_nests<'a, V: View>(operator: Operator) -> &'a [Rule<V>] {
             wires::bitwise_of_extensions,
         ],
         MinU | MinS | MaxU | MaxS => &[selects::from_extremum],
+        // A nest's values have no types, so a bitcast is its operand.
+        Float(operator) if operator.op.is_bitcast() => &[wires::same_width],
+        Float(_) => &[],
         Compare(_) => &[
             comparisons::to_equal_or_less,
             arithmetic::same_operands,

@@ -183,7 +183,8 @@ pub fn shift_or_mask<V: View>(left: &Expression<V>) -> Found<V> {
         | ZeroExtend
         | SignExtend
         | Extract { .. }
-        | Concat => return None,
+        | Concat
+        | Float(_) => return None,
     })
 }
 

@@ -59,7 +59,7 @@ fn convert(
         _ if ty == *target => return channel,
         Type::Tuple(_) => (Op::Unpack, Compute::Pack),
         Type::Struct(_) => (Op::StructExplode, Compute::StructCreate),
-        Type::None | Type::Int(_) | Type::Index => {
+        Type::None | Type::Int(_) | Type::Index | Type::Float(_) => {
             let resize = Compute::Arith(resizing(ty.width(), target.width(), extension));
             return graph.add_value(Op::Compute(resize), &[channel], target.clone(), span);
         }

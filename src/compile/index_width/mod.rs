@@ -46,7 +46,7 @@ impl PortTypes {
     fn of(self, inner: &Type) -> Type {
         let fields = inner.fields().iter().map(|field| (field.name.clone(), self.of(&field.ty)));
         match inner {
-            Type::None | Type::Int(_) => inner.clone(),
+            Type::None | Type::Int(_) | Type::Float(_) => inner.clone(),
             Type::Index => Type::Int(self.width),
             Type::Tuple(_) => Type::tuple(fields.map(|(_, ty)| ty)),
             Type::Struct(_) => Type::structure(fields),

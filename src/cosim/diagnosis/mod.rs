@@ -4,6 +4,7 @@ pub mod coverage;
 pub mod explanation;
 mod repair;
 mod stopped;
+pub mod tolerance;
 pub mod verdict;
 mod waits;
 pub mod wrong_pass;

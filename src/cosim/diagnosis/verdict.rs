@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::tolerance::Tolerance;
 use super::waits::{Cause, Waits};
 use crate::base::bits::Bits;
 use crate::base::count;
@@ -55,6 +56,7 @@ pub struct Comparison<'a> {
     pub is_given: bool,
     pub is_kernel: bool,
     pub is_raised: bool,
+    pub tolerance: Tolerance,
 }
 
 /// The waits in a stopped model, with the channels at which tokens leave it.
@@ -226,8 +228,9 @@ impl Comparison<'_> {
             );
             Err(Failure::new(kind, Diagnostic::error(self.place(output), message)))
         };
+        let differs = |(got, due)| !self.tolerance.accepts(got, due, &port.ty);
         match self.due.outputs[output].certainty {
-            Certainty::Exact => match got.iter().zip(due).position(|(got, due)| got != due) {
+            Certainty::Exact => match got.iter().zip(due).position(differs) {
                 Some(index) => {
                     return fail(Kind::WrongToken, index, spelled(&due[index], &port.ty));
                 }
@@ -345,7 +348,9 @@ impl Comparison<'_> {
         }
         let (got, due) =
             (&self.trace.record.tokens.memories[memory], &self.due.tokens.memories[memory]);
-        let mut wrong = (0..got.len()).filter(|&index| got[index] != due[index]);
+        let is_right =
+            |index: usize| self.tolerance.accepts(&got[index], &due[index], &port.ty.element);
+        let mut wrong = (0..got.len()).filter(|&index| !is_right(index));
         let Some(index) = wrong.next() else {
             return Ok(got
                 .iter()

@@ -1,9 +1,13 @@
 //! Finds the first pass after which a design no longer gives what its source does.
 
+use super::tolerance::Tolerance;
 use super::verdict::{Failure, Kind};
+use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::types::Type;
 use crate::compile::Circuit;
 use crate::graph::{Design, Function, Graph, Op};
+use crate::interface::Interface;
 use crate::reference::{Answer, Budget, Certainty, Reference, Stop, Tokens};
 
 /// The steps that the source and all passes together may take, which is a few seconds.
@@ -25,6 +29,7 @@ pub fn find(
     }
     let mut taken = MOST_STEPS / 10 - due.steps_left;
     let (mut left, mut wrong) = (MOST_STEPS - taken, None);
+    let (interface, tolerance) = (circuit.interface(), Tolerance::of(&circuit.as_read(), false));
     circuit.replay_passes(&mut |pass, program| {
         let reference = Reference::new(program, circuit.top).ok();
         let Some(reference) = reference.filter(|_| !has_rams(&program.design)) else {
@@ -38,7 +43,7 @@ pub fn find(
         }
         taken = steps - got.steps_left;
         left -= taken;
-        wrong = differs(&got, &due).then_some(pass);
+        wrong = differs(&got, &due, &interface, tolerance).then_some(pass);
         wrong.is_none()
     });
     wrong
@@ -51,12 +56,22 @@ fn has_rams(design: &Design) -> bool {
 }
 
 /// What the source leaves to a race is not compared.
-fn differs(got: &Answer, due: &Answer) -> bool {
-    let mut outputs = got.tokens.channels.iter().zip(&due.tokens.channels).zip(&due.outputs);
-    let mut memories = got.tokens.memories.iter().zip(&due.tokens.memories).zip(&due.memories);
+fn differs(got: &Answer, due: &Answer, interface: &Interface, tolerance: Tolerance) -> bool {
+    let differ = |got: &[Bits], due: &[Bits], ty: &Type| {
+        got.len() != due.len()
+            || !got.iter().zip(due).all(|(got, due)| tolerance.accepts(got, due, ty))
+    };
+    let (mut outputs, mut memories) =
+        (interface.outputs().enumerate(), interface.memories.iter().enumerate());
     matches!(got.stop, Some(Stop::OutOfRange(_))) && due.races.is_empty()
-        || outputs.any(|((got, due), facts)| facts.certainty == Certainty::Exact && got != due)
-        || memories.any(|((got, due), facts)| facts.certain && got != due)
+        || outputs.any(|(i, port)| {
+            due.outputs[i].certainty == Certainty::Exact
+                && differ(&got.tokens.channels[i], &due.tokens.channels[i], &port.ty)
+        })
+        || memories.any(|(i, port)| {
+            due.memories[i].certain
+                && differ(&got.tokens.memories[i], &due.tokens.memories[i], &port.ty.element)
+        })
 }
 
 /// Names `pass` in a run's failure, or in a new one at `span` if the circuit was right all the same.

@@ -2,9 +2,10 @@
 
 use std::io;
 
-use vcd::{IdCode, TimescaleUnit, Value, Writer};
+use vcd::{IdCode, TimescaleUnit, Value, VarType, Writer};
 
 use crate::base::bits::Bits;
+use crate::base::float::Format;
 use crate::base::types::Type;
 use crate::cosim::bench::Bench;
 use crate::cosim::outcome::Outcome;
@@ -32,6 +33,8 @@ struct Wave {
     ready: Option<IdCode>,
     /// The whole payload and each field in it: its code, lowest bit and width.
     slices: Vec<(IdCode, u32, u32)>,
+    /// Each float in the payload once more, as a real: its code, lowest bit and format.
+    reals: Vec<(IdCode, u32, Format)>,
     /// Valid, ready, and the data while valid.
     last: Option<(bool, bool, Option<Bits>)>,
 }
@@ -92,6 +95,7 @@ impl Waves {
                 origin: Origin::Port(pin),
                 valid,
                 ready: None,
+                reals: Vec::new(),
                 slices,
                 last: None,
             });
@@ -138,7 +142,12 @@ impl Waves {
         let valid = self.writer.add_wire(1, &format!("{name}_valid"))?;
         let ready = self.writer.add_wire(1, &format!("{name}_ready"))?;
         let (mut slices, mut pending) = (Vec::new(), vec![(name.to_string(), ty, 0)]);
+        let mut reals = Vec::new();
         while let Some((name, ty, low)) = pending.pop() {
+            if let Some(format) = ty.format() {
+                let code = self.writer.add_var(VarType::Real, 64, &format!("{name}.real"), None)?;
+                reals.push((code, low, format));
+            }
             if ty.width() > 0 {
                 slices.push((self.writer.add_wire(ty.width(), &name)?, low, ty.width()));
                 let fields = ty.fields().iter().rev();
@@ -152,6 +161,7 @@ impl Waves {
             valid: Some(valid),
             ready: Some(ready),
             slices,
+            reals,
             last: None,
         });
         Ok(())
@@ -201,6 +211,11 @@ impl Wave {
                     (low..low + width).rev().map(|bit| Value::from(data.bit(bit))),
                 )?,
                 None => writer.change_vector(code, [Value::X])?,
+            }
+        }
+        if let Some(new) = data.as_ref().filter(|_| last.is_none_or(|last| last.2 != data)) {
+            for &(code, low, format) in &self.reals {
+                writer.change_real(code, format.to_f64(&new.extract(low, format.width())))?;
             }
         }
         self.last = Some((pin.valid, pin.ready, data));

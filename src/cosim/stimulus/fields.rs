@@ -1,22 +1,39 @@
-//! The integers of a design's inputs and memories. Each field of a tuple is drawn on its own.
+//! The numbers of a design's inputs and memories. Each field of a tuple is drawn on its own.
 
 use crate::base::bits::Bits;
+use crate::base::float::{FloatOp, Format};
 use crate::base::types::Type;
 use crate::interface::Interface;
 use crate::reference::Tokens;
 
-/// One integer in every token of an input, or in every element of a memory.
+/// One number in every token of an input, or in every element of a memory.
 #[derive(Clone, Copy)]
 pub struct Field {
     pub width: u32,
+    /// Absent for an integer.
+    pub format: Option<Format>,
     /// The position of its input; absent in a memory.
     pub input: Option<usize>,
+}
+
+impl Field {
+    /// The field's value that is nearest to a signed integer of its width.
+    pub fn nearest(self, integer: Bits) -> Bits {
+        match self.format.map(|format| FloatOp::FromInteger { signed: true }.of(format)) {
+            Some(conversion) => conversion.eval(&[integer], self.width),
+            None => integer,
+        }
+    }
 }
 
 /// The inputs' fields, then the memories'.
 pub fn list(interface: &Interface) -> Vec<Field> {
     fn add(fields: &mut Vec<Field>, ty: &Type, input: Option<usize>) {
-        fields.extend(ty.is_integer().then(|| Field { width: ty.width(), input }));
+        fields.extend(ty.is_number().then(|| Field {
+            width: ty.width(),
+            format: ty.format(),
+            input,
+        }));
         parts(ty).for_each(|part| add(fields, part, input));
     }
     let mut fields = Vec::new();
@@ -43,7 +60,7 @@ pub fn assemble(
 }
 
 fn values(ty: &Type, length: usize, next: &mut impl FnMut(usize) -> Vec<Bits>) -> Vec<Bits> {
-    if ty.is_integer() {
+    if ty.is_number() {
         return next(length);
     }
     parts(ty).fold(vec![Bits::NONE; length], |high, part| {

@@ -189,7 +189,7 @@ impl Trials<'_> {
                 true => interval.draw(random, width),
                 false => small.draw(random, width),
             };
-            (0..length).map(value).collect()
+            (0..length).map(value).map(|value| limits.fields[position].nearest(value)).collect()
         });
         Some(self.run(stimulus))
     }
@@ -199,7 +199,7 @@ impl Trials<'_> {
         let mut values = Values::new(&mut self.random, &limits.scale, mix);
         let lengths = vec![TRIAL_TOKENS; self.interface.inputs().count()];
         fields::assemble(self.interface, &lengths, |field, length| {
-            values.column(limits.fields[field].width, limits.bounded(field, interval), length)
+            values.column_of(limits.fields[field], limits.bounded(field, interval), length)
         })
     }
 

@@ -2,6 +2,7 @@
 
 pub mod case;
 mod fields;
+mod floats;
 pub mod limits;
 mod number;
 pub mod random;

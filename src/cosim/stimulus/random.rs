@@ -255,11 +255,11 @@ impl Search<'_> {
         let goes_far = self.goes_far() && matches!(style.size, Size::Limited(_));
         let mut values = Values::new(&mut self.random, &limits.scale, Mix::of(self.seed));
         fields::assemble(self.interface, &lengths, |field, length| {
-            let (width, interval) = (limits.fields[field].width, intervals[field]);
-            let mut column = values.column(width, interval, length);
+            let (field, interval) = (limits.fields[field], intervals[field]);
+            let mut column = values.column_of(field, interval, length);
             // Only a few long calls fit in a run, so the longest is not left to chance.
             if let Some((first, interval)) = column.first_mut().zip(interval.filter(|_| goes_far)) {
-                *first = Bits::new(width, interval.high);
+                *first = field.nearest(Bits::new(field.width, interval.high));
             }
             column
         })

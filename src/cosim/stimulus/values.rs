@@ -5,6 +5,8 @@
 
 use fastrand::Rng;
 
+use super::fields::Field;
+use super::floats;
 use crate::base::bits::{Bits, word_mask};
 use crate::reference::Scale;
 
@@ -117,7 +119,19 @@ impl<'a> Values<'a> {
     }
 
     /// Within `interval`, if there is one.
-    pub fn column(&mut self, width: u32, interval: Option<Interval>, length: usize) -> Vec<Bits> {
+    pub fn column_of(
+        &mut self,
+        field: Field,
+        interval: Option<Interval>,
+        length: usize,
+    ) -> Vec<Bits> {
+        match field.format {
+            Some(format) => floats::column(self.random, format, self.mix, interval, length),
+            None => self.column(field.width, interval, length),
+        }
+    }
+
+    fn column(&mut self, width: u32, interval: Option<Interval>, length: usize) -> Vec<Bits> {
         let mix = match self.mix {
             Mix::Varied | Mix::Uniform => self.mix,
             _ if self.random.u8(..4) == 0 => Mix::of(self.random.u64(..)),

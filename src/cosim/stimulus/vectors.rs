@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::floats::{FloatError, float};
 use super::number::{NumberError, whole_number};
 use crate::base::bits::{Bits, word_mask};
 use crate::base::count;
@@ -157,7 +158,7 @@ impl<'t> Reader<'t> {
             return Ok(padded(elements, ty));
         }
         let mut items = self.list(json, path, "a memory takes a list of its elements")?;
-        for &extent in ty.shape.iter().skip(1).filter(|_| ty.element.is_integer()) {
+        for &extent in ty.shape.iter().skip(1).filter(|_| ty.element.is_number()) {
             if items.first().is_some_and(|row| row.get().starts_with('[')) {
                 let row = |row| {
                     let wanted = format_args!("a row of {ty} takes a list of {extent}");
@@ -181,6 +182,17 @@ impl<'t> Reader<'t> {
     fn value(&self, json: Json<'t>, ty: &Type, path: &dyn Display) -> Result<Bits> {
         if ty.is_integer() {
             return self.integer(json, ty, path);
+        }
+        if let Some(format) = ty.format() {
+            return float(json.get().trim_matches('"'), format).map_err(|error| match error {
+                FloatError::TooLarge => {
+                    self.error(json, path, format!("{} does not fit in {ty}", excerpt(json.get())))
+                }
+                FloatError::NoNumber => {
+                    let forms = r#"a number, "nan", "inf", "-inf", or its bits as in "0x3c00""#;
+                    self.unexpected(json, path, format_args!("{ty} takes {forms}"))
+                }
+            });
         }
         if *ty == Type::None {
             let is_blank = matches!(json.get(), "null" | "[]") || natural(json) == Some(0);

@@ -4,7 +4,7 @@ use super::Result;
 use crate::base::bits::Bits;
 use crate::base::types::Type;
 use crate::base::{count, limits};
-use crate::frontend::types::constant;
+use crate::frontend::types::{constant, typed_constant};
 use crate::graph::print::{BUFFER_KINDS, PURPOSES};
 use crate::graph::{Buffer, BufferKind, Purpose};
 use crate::syntax::{self, Attribute, Operation};
@@ -46,7 +46,7 @@ fn named<T: Copy>(table: &[(&str, T)], attribute: &Attribute) -> Option<T> {
 
 fn initial_token(op: &Operation, value: &Attribute, ty: &Type) -> Result<Bits> {
     let Attribute::Integer(number, stated) = value else {
-        return constant(value, ty.width(), op.span);
+        return typed_constant(value, ty, op.span);
     };
     if ty.width() == 0 {
         return Ok(Bits::NONE);

@@ -146,7 +146,7 @@ impl Ranges {
             }
             SignExtend | Extract { low: 0 } => operand(0),
             ZeroExtend => Some(operand(0)?.as_unsigned(builder.width(operands[0]))),
-            Or | Xor | Shl | MaxU | Compare(_) | Extract { .. } | Concat => None,
+            Or | Xor | Shl | MaxU | Compare(_) | Extract { .. } | Concat | Float(_) => None,
         }
     }
 }

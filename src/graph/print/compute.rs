@@ -44,15 +44,18 @@ impl Printer<'_> {
     }
 
     fn constant(&mut self, value: &Bits, ty: &Type, trigger: Option<&str>) -> String {
-        let literal = || match value.width() {
-            1 => value.is_one().to_string(),
+        let literal = || match ty {
+            Type::Float(format) => format!("{} : {ty}", format.literal(value)),
+            Type::Int(1) => value.is_one().to_string(),
             _ => format!("{} : {ty}", value.to_signed()),
         };
         match (ty, trigger) {
             (Type::None, None) => "source".into(),
             (Type::None, Some(trigger)) => format!("join {trigger} : none"),
-            (Type::Int(_) | Type::Index, None) => format!("arith.constant {}", literal()),
-            (Type::Int(_) | Type::Index, Some(trigger)) => {
+            (Type::Int(_) | Type::Index | Type::Float(_), None) => {
+                format!("arith.constant {}", literal())
+            }
+            (Type::Int(_) | Type::Index | Type::Float(_), Some(trigger)) => {
                 format!("constant {trigger} {{value = {}}} : {ty}", literal())
             }
             (Type::Tuple(_) | Type::Struct(_), Some(trigger)) if ty.fields().is_empty() => {
@@ -94,6 +97,7 @@ impl Printer<'_> {
                 let concat = format!("comb.concat {} : {types}", commas(&operands));
                 self.with_result_type(concat, ty)
             }
+            Operator::Float(operator) => operator.spelled(&operands, from, ty),
             _ => format!("arith.{} {operands} : {ty}", operator.name()),
         }
     }

@@ -1,7 +1,7 @@
 //! Prints kernels in the `func`, `cf`, `arith` and `memref` dialects, so that they can be read back.
 //!
 //! Memories are flat, local ones are globals, and a variable is a global of one element. Values
-//! are integers; `index` appears only around addresses and where the signature has it.
+//! are integers; `index` and floats appear only around the ops and the ports that have them.
 
 use std::fmt::Write;
 
@@ -23,9 +23,12 @@ pub fn print(module: &Module, design: &Design) -> String {
     let has_instances = design.functions.iter().any(|function| function.callees().next().is_some());
     let mut declare = |memory: &LocalMemory, is_global: bool| {
         let global = Memory { name: symbols.unique(&memory.name), ty: flat(&memory.ty) };
-        let contents: Vec<String> = memory.contents.iter().map(literal).collect();
+        let format = memory.ty.element.format();
+        let element = |value: &Bits| format.map_or_else(|| literal(value), |f| f.literal(value));
+        let contents: Vec<String> = memory.contents.iter().map(element).collect();
+        let zero = element(&Bits::zero(memory.ty.element.width()));
         let contents =
-            if contents.is_empty() { "0".into() } else { format!("[{}]", contents.join(", ")) };
+            if contents.is_empty() { zero } else { format!("[{}]", contents.join(", ")) };
         let (name, ty) = (FieldName(&global.name), &global.ty);
         let scope = if has_instances && !is_global { " {shakedown.per_instance}" } else { "" };
         let _ =
@@ -81,7 +84,12 @@ fn result_types(module: &Module, design: &Design) -> Vec<Vec<Type>> {
 }
 
 fn scalar(ty: &Type) -> Type {
-    if *ty == Type::Index { Type::Index } else { Type::Int(ty.width()) }
+    if ty.is_number() { ty.clone() } else { Type::Int(ty.width()) }
+}
+
+/// The op that casts between a type and the integer of its width, if they differ.
+fn cast_name(ty: &Type) -> Option<&'static str> {
+    if *ty == Type::Index { Some("index_cast") } else { ty.format().map(|_| "bitcast") }
 }
 
 fn flat(ty: &MemoryType) -> MemoryType {
@@ -212,16 +220,19 @@ impl Printer<'_> {
 
     /// Follows the definition of `value` with type `ty`.
     fn make_integer(&mut self, value: Value, ty: &Type) {
-        if *ty == Type::Index {
-            let cast = format!("arith.index_cast {} : index to i64", self.values[value.index()]);
+        if let Some(cast) = cast_name(ty) {
+            let (name, width) = (&self.values[value.index()], ty.width());
+            let cast = format!("arith.{cast} {name} : {ty} to i{width}");
             self.values[value.index()] = self.temporary(cast);
         }
     }
 
     fn typed(&mut self, integer: String, ty: &Type) -> String {
-        match ty {
-            Type::Index => self.temporary(format!("arith.index_cast {integer} : i64 to index")),
-            _ => integer,
+        match cast_name(ty) {
+            Some(cast) => {
+                self.temporary(format!("arith.{cast} {integer} : i{} to {ty}", ty.width()))
+            }
+            None => integer,
         }
     }
 
@@ -273,6 +284,9 @@ impl Printer<'_> {
             Action::Apply { result, operator, operands } => {
                 let operation = self.apply(*operator, operands, self.function.width(*result));
                 self.define(*result, operation);
+                if let Operator::Float(operator) = operator {
+                    self.make_integer(*result, &operator.result().ty(self.function.width(*result)));
+                }
             }
             Action::Await { .. } => unreachable!("a kernel with late inputs is lowered at once"),
             Action::Get { result, variable } => {
@@ -306,6 +320,11 @@ impl Printer<'_> {
         match operator {
             _ if operator.is_wiring() && from == width => {
                 format!("arith.ori {list}, {list} : i{width}")
+            }
+            Operator::Float(operator) => {
+                let (from, to) = (operator.operand().ty(from), operator.result().ty(width));
+                let list = listed(operands.iter().map(|&operand| self.operand(operand, &from)));
+                operator.spelled(&list, &from, &to)
             }
             Operator::Compare(test) => format!("arith.cmpi {}, {list} : i{from}", test.name()),
             Operator::ZeroExtend | Operator::SignExtend => {

@@ -93,6 +93,7 @@ fn operator_fits(operator: Operator, operands: &[u32], width: u32) -> bool {
         Operator::ZeroExtend | Operator::SignExtend => matches!(operands, &[a] if a <= width),
         Operator::Extract { low } => matches!(operands, &[a] if low + width <= a),
         Operator::Concat => operands.iter().sum::<u32>() == width,
+        Operator::Float(operator) => operator.takes_widths(operands, width),
         _ => operands == [width, width],
     }
 }

@@ -240,7 +240,7 @@ impl Converter<'_> {
             Action::Constant { result, value } => (result, self.nest.bits(value.clone())),
             Action::Apply { result, operator, operands } => {
                 let needed =
-                    (operator.is_division() && !self.nest.is_ones(predicate)).then_some(predicate);
+                    (operator.may_iterate() && !self.nest.is_ones(predicate)).then_some(predicate);
                 let operands: SmallVec<[Id; 3]> = operands.iter().map(|&v| self.get(v)).collect();
                 (
                     result,

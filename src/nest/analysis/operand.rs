@@ -101,7 +101,7 @@ pub fn apply(operator: Operator, operands: &[Operand]) -> Option<Interval> {
             let scale = Interval::all(operands[i].width, false)?.high + 1;
             Some(high.times(Interval::point(scale))?.plus(unsigned(i)?))
         }),
-        DivS | FloorDivS | CeilDivS | CeilDivU => None,
+        DivS | FloorDivS | CeilDivS | CeilDivU | Float(_) => None,
     }
 }
 

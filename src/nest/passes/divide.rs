@@ -50,7 +50,7 @@ fn expand(nest: &Nest, target: &Target) -> Option<Nest> {
 }
 
 /// Whether each node waits, in the end, for its own last value.
-fn on_recurrences(nest: &Nest) -> Vec<bool> {
+pub(super) fn on_recurrences(nest: &Nest) -> Vec<bool> {
     let mut graph = DiGraph::<(), ()>::new();
     let nodes: Vec<NodeIndex> = nest.ids().map(|_| graph.add_node(())).collect();
     for id in nest.ids() {
@@ -71,6 +71,13 @@ fn on_recurrences(nest: &Nest) -> Vec<bool> {
         }
     }
     recurrent
+}
+
+/// Whether a loop of `steps` cycles in the place of `id` would cost its own loop little.
+pub(super) fn has_time(nest: &Nest, id: Id, recurrent: &[bool], steps: u32) -> bool {
+    let is_long =
+        |&child: &_| constant_trips(nest, child).is_none_or(|trips| trips >= u64::from(steps) / 2);
+    recurrent[id.index()] || nest[nest[id].level].children.iter().any(is_long)
 }
 
 struct Divider<'a> {
@@ -136,12 +143,7 @@ impl Divider<'_> {
             return (bits <= WIDEST_PIPELINED)
                 .then(|| by_constant(new, dividend, &constant, self.target));
         }
-        let is_long = |&child: &_| {
-            constant_trips(nest, child).is_none_or(|trips| trips >= u64::from(bits) / 2)
-        };
-        let has_time =
-            self.recurrent[id.index()] || nest[nest[id].level].children.iter().any(is_long);
-        if !has_time || bits < NARROWEST_ITERATED {
+        if !has_time(nest, id, &self.recurrent, bits) || bits < NARROWEST_ITERATED {
             return (bits <= WIDEST_PIPELINED).then(|| pipelined(new, dividend, divisor));
         }
         let needed = nest[id].needed();

@@ -1,6 +1,6 @@
 //! Refuses a nest whose products and divisions would expand into too many ops.
 
-use super::{divide, multiply};
+use super::{divide, floats, multiply};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits::ARITHMETIC_STEPS;
 use crate::base::operator::Operator;
@@ -39,6 +39,9 @@ fn steps(nest: &Nest, id: Id, bits: &dyn Fn(Id) -> u32, target: &Target) -> u32 
         Some((operator, operands)) if operator.is_division() => {
             let is_shift = nest.constant(operands[1]).is_some_and(|k| k.exact_log2().is_some());
             if is_shift { 0 } else { bits(operands[0]).min(divide::WIDEST_PIPELINED) }
+        }
+        Some((Operator::Float(operator), operands)) => {
+            floats::steps(operator, nest[operands[0]].width)
         }
         _ => 0,
     }

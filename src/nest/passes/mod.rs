@@ -4,16 +4,20 @@ mod compare;
 mod divide;
 mod early_exit;
 mod exit_tests;
+mod floats;
 mod forward;
+mod interleave;
 mod invariant_loads;
 mod limit;
 mod multiply;
 mod narrow;
+mod partial_sums;
 mod pass;
 mod reassociate;
 mod redundant_loads;
 mod rotate;
 mod scalar_replacement;
+mod scratch;
 mod select_trees;
 mod simplify_loops;
 mod speculate;
@@ -29,6 +33,7 @@ use super::analysis::dependence::{Dependence, dependences};
 use super::{Nest, verify};
 use crate::target::Target;
 
+pub use floats::steps as float_steps;
 pub use forward::{Forwarding, forwardings};
 pub use limit::check as check_steps;
 pub use pass::Pass;
@@ -42,10 +47,13 @@ const OPTIMIZING: &[&Pass] = &[
     &unroll::PASS,
     &invariant_loads::PASS,
     &redundant_loads::PASS,
+    &interleave::PASS,
+    &partial_sums::PASS,
     &scalar_replacement::PASS,
     &xor_networks::PASS,
     &strength::PASS,
     &speculate::PASS,
+    &floats::PASS,
     &divide::PASS,
     &early_exit::PASS,
 ];

@@ -67,7 +67,7 @@ impl Arm {
     fn is_cheap(&self, graph: &Graph) -> bool {
         let is_slow = |&op: &NodeId| match graph[op].op {
             Op::Compute(Compute::Arith(operator)) => {
-                operator == Operator::Mul || operator.is_division()
+                operator == Operator::Mul || operator.is_division() || operator.is_float()
             }
             _ => false,
         };

@@ -41,7 +41,7 @@ pub fn pass_through(editor: &mut Editor, node: NodeId) -> Fired {
 
 /// Gives the readers of `channel` a constant that it triggers, so that its data is dead.
 fn pin(editor: &mut Editor, channel: ChannelId, value: Bits) -> Fired {
-    if !editor.graph[channel].ty.is_integer() || !editor.graph.is_read(channel) {
+    if !editor.graph[channel].ty.is_number() || !editor.graph.is_read(channel) {
         return None;
     }
     let constant = editor.graph.add_channel(editor.ty(channel), None);

@@ -252,7 +252,9 @@ fn restore(
     match ty {
         _ if *demand == Demand::Whole => parts.next().expect("each whole demand has its part"),
         Type::None => editor.join(&[token]),
-        Type::Int(_) | Type::Index => editor.constant(Bits::zero(ty.width()), ty.clone(), &[token]),
+        Type::Int(_) | Type::Index | Type::Float(_) => {
+            editor.constant(Bits::zero(ty.width()), ty.clone(), &[token])
+        }
         Type::Tuple(_) | Type::Struct(_) => {
             let fields = ty.fields().iter().enumerate();
             let fields: Channels = fields

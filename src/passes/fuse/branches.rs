@@ -12,7 +12,7 @@ pub fn bundle(graph: &mut Graph, survey: &Survey) -> bool {
     let mut bundles: BTreeMap<_, Vec<NodeId>> = BTreeMap::new();
     for id in survey.nodes() {
         if let (Op::CondBranch, inputs @ &[condition, value]) = (&graph[id].op, graph[id].inputs())
-            && graph[value].ty.is_integer()
+            && graph[value].ty.is_number()
             && survey.is_free(graph, id)
             && let sources = survey.sources.of_all(graph, inputs)
             && !sources.is_empty()

@@ -45,7 +45,8 @@ pub fn find(graph: &Graph, survey: &Survey, clock: Clock) -> Vec<Vec<NodeId>> {
                 group_of.insert(id, group);
             }
             Some(RegisterCost::OneCycle)
-                if operator.is_some_and(|o| o.is_division() || clock.period.is_some()) =>
+                if operator
+                    .is_some_and(|o| o.is_division() || o.is_float() || clock.period.is_some()) =>
             {
                 groups.push(vec![id])
             }

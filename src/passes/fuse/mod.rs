@@ -2,6 +2,7 @@
 //! registers inside a multiplier or a divider. Branches that move in step become one beforehand.
 
 mod branches;
+pub mod floats;
 mod groups;
 mod pipeline;
 mod sources;
@@ -29,6 +30,7 @@ const LARGEST_GRAPH: usize = 5_000;
 const DEEPEST_BRANCHES: usize = 4;
 
 pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic> {
+    floats::check_size(design)?;
     let callees = vec![Passage::default(); design.functions.len()];
     let clock = Clock { period: context.period, target: &context.target };
     for graph in design.functions.iter_mut().filter_map(Function::graph_mut) {
@@ -47,7 +49,8 @@ pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic>
         for group in groups::find(graph, &survey, clock) {
             let has_heavy = group.iter().any(|&id| is_heavy(graph, id, clock));
             if has_heavy || is_small && (is_long(graph, &group, clock) || forks(graph, &group)) {
-                pipeline::replace(graph, &group, clock);
+                // A group past the scheduler's limits stays as it is.
+                _ = pipeline::replace(graph, &group, clock);
             }
         }
     }
@@ -141,7 +144,7 @@ fn delay(graph: &Graph, node: NodeId, target: &Target) -> f32 {
 fn is_heavy(graph: &Graph, node: NodeId, clock: Clock) -> bool {
     use Operator::*;
     let divisible =
-        |op: Operator| op.is_division() || matches!(op, Mul | MinU | MinS | MaxU | MaxS);
+        |op: Operator| op.is_division() || matches!(op, Mul | MinU | MinS | MaxU | MaxS | Float(_));
     operator(graph, node).is_some_and(divisible)
         && delay(graph, node, clock.target) > clock.budget()
 }

@@ -6,23 +6,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{Clock, operator};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::operator::Operator;
 use crate::graph::{ChannelId, Compute, Graph, NodeId, Op};
 use crate::nest::{Builder, Id, Nest};
 use crate::schedule::{self, Scheduled};
 
 /// `group` has operands first.
-pub fn replace(graph: &mut Graph, group: &[NodeId], clock: Clock) {
+pub fn replace(graph: &mut Graph, group: &[NodeId], clock: Clock) -> Result<(), Diagnostic> {
     let results = results(graph, group);
     let (nest, inputs) = nest_of(graph, group, &results);
     if inputs.is_empty() {
-        return;
+        return Ok(());
     }
-    // A group past the scheduler's limits stays as it is.
-    let Ok(Scheduled { pipeline, .. }) = schedule::pipeline(nest, clock.period, clock.target)
-    else {
-        return;
-    };
+    let Scheduled { pipeline, .. } = schedule::pipeline(nest, clock.period, clock.target)?;
     let operands = group.iter().flat_map(|&id| graph[id].inputs());
     let feeding: Vec<NodeId> = operands.map(|&operand| graph.producer(operand).node).collect();
     let span = graph[group[group.len() - 1]].span;
@@ -36,6 +33,7 @@ pub fn replace(graph: &mut Graph, group: &[NodeId], clock: Clock) {
             graph.remove_node(id);
         }
     }
+    Ok(())
 }
 
 /// The channels that leave the group.

@@ -120,7 +120,7 @@ impl<'a> Widths<'a> {
 
     fn operator(&self, node: &Node, operator: Operator, shape: &mut Shape) {
         // A select carries its arms like a mux, and a concatenation cannot lose a part here.
-        if matches!(operator, Operator::Select | Operator::Concat) {
+        if matches!(operator, Operator::Select | Operator::Concat | Operator::Float(_)) {
             return;
         }
         let last = node.inputs()[node.inputs().len() - 1];

@@ -1,5 +1,6 @@
-//! The custom forms of the integer ops of `arith`.
+//! The custom forms of `arith`, but for its floating-point ops.
 
+use super::float;
 use crate::base::operator::{BINARY_OPERATORS, Predicate};
 use crate::syntax::parser::{Parser, Result};
 use crate::syntax::{Attribute, Operand, Operation, Type};
@@ -36,6 +37,7 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Res
             parser.add_result(op, ty);
             Ok(())
         }
+        _ if float::claims(op) => float::operation(parser, op),
         _ => Err(op.unsupported()),
     }
 }

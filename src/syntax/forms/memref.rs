@@ -106,7 +106,10 @@ fn global(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
         let tensor = Type::Tensor(Shaped { attributes: Vec::new(), ..(**shaped).clone() }.into());
         let value = match parser.eat_keyword("uninitialized") {
             true => Attribute::Unit,
-            false => parser.dense_literal()?.with_type(tensor, start)?,
+            false => {
+                let literal = parser.dense_literal()?;
+                parser.typed_dense(literal, tensor, start)?
+            }
         };
         op.attributes.set("initial_value", value);
     }

@@ -7,13 +7,17 @@ mod arith;
 mod builtin;
 mod cf;
 mod comb;
+mod float;
 mod func;
 mod handshake;
 mod hw;
+mod math;
 mod memref;
 mod scf;
 mod shakedown;
 mod ub;
+
+pub use float::claims as is_float_operation;
 
 use super::parser::Dialect;
 use super::{dxsa, spirv};
@@ -26,6 +30,7 @@ pub const DIALECTS: &[Dialect] = &[
     Dialect::new("scf", scf::operation),
     Dialect::new("ub", ub::operation),
     Dialect::new("arith", arith::operation),
+    Dialect::new("math", math::operation),
     Dialect::new("builtin", builtin::operation),
     Dialect::new("comb", comb::operation),
     Dialect {

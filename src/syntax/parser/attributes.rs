@@ -7,6 +7,7 @@ use super::literals::hex_byte;
 use super::types::names_type;
 use super::{Parser, Result};
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
+use crate::base::float::Format;
 use crate::base::limits;
 use crate::syntax::{Attribute, Attributes, Dense, Operation, Type};
 
@@ -96,12 +97,20 @@ impl Parser<'_> {
             }
             Some(b'#') => self.dialect_attribute()?,
             Some(b'!' | b'(') => Attribute::Type(self.ty()?),
-            Some(b'-' | b'0'..=b'9') => match (self.scalar()?, self.type_suffix()?) {
-                (Attribute::Integer(value, _), ty) => Attribute::Integer(value, ty),
-                (Attribute::Float(text, _), ty) => Attribute::Float(text, ty),
-                (other, _) => other,
-            },
+            Some(b'-' | b'0'..=b'9') => self.typed_number()?,
             _ => self.keyword_attribute()?,
+        })
+    }
+
+    fn typed_number(&mut self) -> Result<Attribute> {
+        let (start, is_hexadecimal) = (self.span(), self.at("0x"));
+        Ok(match (self.scalar()?, self.type_suffix()?) {
+            (Attribute::Integer(..), Some(Type::Float(_))) if !is_hexadecimal => {
+                return Err(integer_as_float(start));
+            }
+            (Attribute::Integer(value, _), ty) => Attribute::Integer(value, ty),
+            (Attribute::Float(text, _), ty) => Attribute::Float(text, ty),
+            (other, _) => other,
         })
     }
 
@@ -119,7 +128,7 @@ impl Parser<'_> {
             "dense" => {
                 let literal = self.dense_literal()?;
                 let ty = self.colon_type()?;
-                literal.with_type(ty, start)
+                self.typed_dense(literal, ty, start)
             }
             "affine_map" | "affine_set" => {
                 let name = self.keyword()?;
@@ -183,6 +192,18 @@ impl Parser<'_> {
         })
     }
 
+    /// `literal`, which was read from `start` on, with its type.
+    pub fn typed_dense(&self, literal: DenseLiteral, ty: Type, start: Span) -> Result<Attribute> {
+        if ty.as_shaped().is_some_and(|shaped| matches!(shaped.element, Type::Float(_))) {
+            let text = self.source(self.span_from(start));
+            let elements = text.split('>').next().unwrap_or_default().split(['<', '[', ']', ',']);
+            if elements.map(str::trim).any(|word| word.parse::<i128>().is_ok_and(|n| n != 0)) {
+                return Err(integer_as_float(start));
+            }
+        }
+        literal.with_type(ty, start)
+    }
+
     /// Gives the shape of the rows read, innermost first.
     fn dense_elements(&mut self, elements: &mut Vec<Attribute>) -> Result<Vec<usize>> {
         let start = self.span();
@@ -209,6 +230,12 @@ impl Parser<'_> {
         });
         bytes.ok_or_else(|| Diagnostic::error(start, "expected `0x` and pairs of hex digits"))
     }
+}
+
+/// An integer of a float type is its bits, which nobody means by a decimal one.
+fn integer_as_float(span: Span) -> Diagnostic {
+    Diagnostic::error(span, "a float is not written as a decimal integer")
+        .with_help("add a point, as in `1.0`, or give its bits, as in `0x3f800000`")
 }
 
 impl DenseLiteral {
@@ -245,6 +272,9 @@ fn decode(bytes: &[u8], element: &Type, size: usize) -> Option<Vec<Attribute>> {
         Type::Integer(1, _) if bytes == [0xff] => return Some(vec![Attribute::integer(1)]),
         Type::Integer(width, _) => width.div_ceil(8) as usize,
         Type::Index => 8,
+        Type::Float(name) if Format::named(name).is_some() => {
+            Format::named(name)?.width() as usize / 8
+        }
         _ => bytes.len().checked_div(size)?,
     };
     let fills = stride > 0 && (bytes.len() == stride || bytes.len() == stride * size);

@@ -1,17 +1,4 @@
 // RUN: opt
-handshake.func @f(%a: f32) {
-  %b = arith.addf %a, %a : f32 // error: floating-point arithmetic
-}
-// -----
-handshake.func @f(%a: f32) { // error: floating-point arithmetic
-  return
-}
-// -----
-handshake.func @f(%a: i32) {
-  %b = "arith.sitofp"(%a) : (i32) -> f64 // error: floating-point arithmetic
-  return
-}
-// -----
 handshake.func @f(%a: !handshake.channel<i32>) // error: Dynamatic
 // -----
 handshake.func @f(%a: i32) {

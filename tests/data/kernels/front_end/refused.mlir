@@ -21,12 +21,12 @@ func.func @f(%m: memref<4xi32, strided<[2]>>) { // error: has a layout
   return
 }
 // -----
-func.func @f(%m: memref<4xf32>) { // error: floating-point
+func.func @f(%m: memref<4xf128>) { // error: the type `f128` is not supported
   return
 }
 // -----
 func.func @f(%a: i32) {
-  %x = arith.sitofp %a : i32 to f32 // error: `arith.sitofp` is floating-point
+  %x = arith.sitofp %a : i32 to f80 // error: the type `f80` is not supported
   return
 }
 // -----

@@ -1,0 +1,151 @@
+//! Splits a floating-point sum that the source allows to be regrouped into partial sums that take
+//! turns in the adder, and adds those up in a tree afterwards.
+//!
+//! ```text
+//! for i                        for i
+//!   s += x[i]         ->         parts[i % 16] += x[i]
+//!                              for n in 0..15
+//!                                s = parts[16 + n] = parts[2 * n] + parts[2 * n + 1]
+//! ```
+
+use super::interleave::count;
+use super::pass::Pass;
+use super::scratch::{Allocator, Scratch};
+use crate::base::float::{FloatOp, FloatOperator, Format};
+use crate::base::operator::{Operator, Predicate};
+use crate::nest::{Id, LoopHints, LoopId, Nest, Rewriter};
+use crate::target::Target;
+
+pub const PASS: Pass = Pass {
+    name: "split-sums",
+    help: "Turn a floating-point sum with `fastmath<reassoc>` into partial sums",
+    rewrite: split,
+};
+
+/// There are 2 to the power of this many partial sums: more than an adder has stages.
+const PART_BITS: u32 = 4;
+const PARTS: u64 = 1 << PART_BITS;
+/// In a shorter loop, the tree takes about as long as the parts save.
+const FEWEST_TRIPS: u64 = 2 * PARTS;
+
+struct Sum {
+    phi: Id,
+    format: Format,
+    parts: Scratch,
+    /// In the new loop: which part is next, and whether each has had its first turn.
+    turn: Option<(Id, Id)>,
+}
+
+fn split(nest: &Nest, _: &Target) -> Option<Nest> {
+    nest.ids().find_map(|id| regroupable(nest, id))?;
+    let mut uses_within = vec![0; nest.nodes.len()];
+    for id in nest.ids() {
+        for operand in nest[id].reads().filter(|&operand| nest[operand].level == nest[id].level) {
+            uses_within[operand.index()] += 1;
+        }
+    }
+    let (uses, mut allocator) = (nest.use_counts(), Allocator::new(nest));
+    let mut sums_of = |level: LoopId| {
+        let is_long = level != LoopId::CALLS
+            && nest[level].children.is_empty()
+            && nest.stop(level).is_none()
+            && nest[level].hints.trips.is_none_or(|trips| trips >= FEWEST_TRIPS);
+        let sums = nest[level].phis.iter().filter(|_| is_long).filter_map(|&phi| {
+            let format = sum_format(nest, phi, &uses)
+                .filter(|_| uses_within[nest[phi].next().index()] == 1)?;
+            Some(Sum { phi, format, parts: allocator.allocate(phi, 2 * PARTS), turn: None })
+        });
+        Vec::from_iter(sums)
+    };
+    let mut sums: Vec<Vec<Sum>> = nest.loop_ids().map(&mut sums_of).collect();
+    Rewriter::run_if(sums.iter().any(|sums| !sums.is_empty()), &allocator.nest, |new, id| {
+        let sums = &mut sums[nest[id].level.index()];
+        if nest[id].is_repeat() {
+            sums.iter_mut().for_each(|sum| sum.store_part(new));
+            new.copy(id);
+            sums.iter_mut().for_each(|sum| sum.add_parts(new));
+        } else if let Some(sum) = sums.iter_mut().find(|sum| sum.phi == id) {
+            sum.load_part(new);
+        } else {
+            new.copy(id);
+        }
+    })
+}
+
+fn regroupable(nest: &Nest, id: Id) -> Option<(FloatOperator, &[Id])> {
+    match nest.applied(id)? {
+        (Operator::Float(operator), operands) if operator.reassociates => {
+            Some((operator, operands))
+        }
+        _ => None,
+    }
+}
+
+/// Nothing unless terms are only added to `phi`, and nothing else reads the sum on its way.
+fn sum_format(nest: &Nest, phi: Id, uses: &[u32]) -> Option<Format> {
+    let next = nest[phi].next();
+    let (mut pending, (last, _)) = (vec![next], regroupable(nest, next)?);
+    while let Some(id) = pending.pop().filter(|_| nest[next].level == nest[phi].level) {
+        if id == phi {
+            return nest[phi].first().and(Some(last.format));
+        }
+        if let Some((operator, operands)) = regroupable(nest, id).filter(|_| id > phi) {
+            let added = if operator.op == FloatOp::Add { operands } else { &operands[..1] };
+            pending.extend(added.iter().filter(|operand| uses[operand.index()] == 1));
+        }
+    }
+    None
+}
+
+impl Sum {
+    fn guard(&self, new: &Rewriter) -> Id {
+        new.get(new.old.guard(new.old[self.phi].level))
+    }
+
+    /// A part starts at -0, which leaves any term as it is. The first starts where the sum does.
+    fn load_part(&mut self, new: &mut Rewriter) {
+        let (zero, clear) = (new.number(PART_BITS, 0), new.flag(false));
+        let (first, empty) = (new.first_of(self.phi), new.bits(self.format.negative_zero()));
+        let [turn, is_filled, start] = [zero, clear, first].map(|first| new.phi_from(first));
+        let (next, last) = (new.offset(turn, 1), new.number(PART_BITS, -1));
+        let is_last = new.compare(Predicate::Eq, turn, last);
+        let fills = new.or(is_filled, is_last);
+        for (phi, next) in [(turn, next), (is_filled, fills), (start, empty)] {
+            new.set_next(phi, next);
+        }
+        let (guard, address) = (self.guard(new), new.resize(turn, PART_BITS + 1, false));
+        let part = self.parts.load(new, guard, address);
+        let part = new.select(is_filled, part, start);
+        new.set(self.phi, part);
+        self.turn = Some((address, is_filled));
+    }
+
+    fn store_part(&mut self, new: &mut Rewriter) {
+        let (guard, next) = (self.guard(new), new.get(new.old[self.phi].next()));
+        self.parts.store(new, guard, self.turn.expect("the phi comes first").0, next);
+    }
+
+    /// Reads one word an iteration, and stores a sum in every second one.
+    fn add_parts(&mut self, new: &mut Rewriter) {
+        let (guard, (last_turn, is_filled)) =
+            (self.guard(new), self.turn.expect("the loop is done"));
+        let (reads, empty) = (2 * PARTS - 2, new.bits(self.format.negative_zero()));
+        new.enter(guard, LoopHints { trips: Some(reads), ..LoopHints::default() });
+        let (counter, goes_on) = count(new, reads);
+        let address = new.extract(counter, 0, PART_BITS + 1);
+        let (is_sum, had_turn) =
+            (new.top_bit(address), new.compare(Predicate::Ule, address, last_turn));
+        let is_stored =
+            [is_filled, had_turn].into_iter().fold(is_sum, |any, flag| new.or(any, flag));
+        let word = self.parts.load(new, guard, address);
+        let (word, before) = (new.select(is_stored, word, empty), new.phi_from(empty));
+        new.set_next(before, word);
+        let sum = new.binary(Operator::Float(FloatOp::Add.of(self.format)), before, word);
+        let (is_odd, parent) =
+            (new.extract(address, 0, 1), [new.flag(true), new.extract(address, 1, PART_BITS)]);
+        let (predicate, parent) = (new.and(guard, is_odd), new.concat(&parent));
+        self.parts.store(new, predicate, parent, sum);
+        new.repeat(goes_on, None);
+        new.set(new.old[self.phi].next(), sum);
+    }
+}
