@@ -35,7 +35,7 @@ fn repeats_its_input(node: &Node) -> bool {
     }
 }
 
-/// The channels that plainly have only one value.
+/// The channels that carry a constant, as far as can be seen without analysis.
 pub fn constants(graph: &Graph) -> SecondaryMap<ChannelId, ()> {
     let nodes = graph.nodes().filter(|(_, n)| matches!(n.op, Op::Compute(Compute::Constant(_))));
     let mut pending: Vec<ChannelId> = nodes.map(|(_, node)| node.outputs()[0]).collect();

@@ -1,8 +1,9 @@
 //! Finds a graph's loops, their nesting, and the links that carry tokens from one iteration to
 //! the next. Without those links the flow has no cycle.
 //!
-//! A strongly connected part of the flow is a loop. Its back links are the ones that return to the
-//! merges and muxes through which tokens enter it; what stays connected without them is nested.
+//! A strongly connected component of the flow is a loop. Its back links are the ones that return to
+//! the merges and muxes through which tokens enter it. What stays strongly connected without them
+//! is an inner loop.
 
 use petgraph::Direction::Incoming;
 use petgraph::graph::DiGraph;
@@ -87,7 +88,7 @@ struct Search<'a> {
     flow: &'a Flow,
     steered: FxHashMap<ChannelId, Vec<NodeId>>,
     loops: Loops,
-    /// Each unit's position in the part at hand.
+    /// Each unit's position in the strongly connected component that is being split.
     position: Vec<Option<u32>>,
     /// Back links that no longer count as connections.
     opened: Vec<bool>,

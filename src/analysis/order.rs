@@ -6,8 +6,8 @@ use petgraph::visit::EdgeRef;
 
 use crate::graph::Design;
 
-/// The vertices, each after those that lead to it by a kept edge. Vertices on a cycle of kept
-/// edges, or behind one, are left out.
+/// A topological order over the kept edges. Vertices on a cycle of kept edges, or behind one, are
+/// left out.
 pub fn topological<N, E>(
     graph: &DiGraph<N, E>,
     keep: impl Fn(EdgeIndex) -> bool,
@@ -45,8 +45,8 @@ pub fn cyclic_components<N, E>(graph: &DiGraph<N, E>) -> Vec<Vec<NodeIndex>> {
     components
 }
 
-/// The kept edges that a depth-first search from `roots` follows back into its own path.
-/// Without them, what the roots reach has no cycle.
+/// The back edges of a depth-first search from `roots` over the kept edges. Without them, what the
+/// roots reach has no cycle.
 pub fn closing_edges<N, E>(
     graph: &DiGraph<N, E>,
     roots: impl IntoIterator<Item = NodeIndex>,
@@ -78,7 +78,7 @@ pub fn closing_edges<N, E>(
     closing
 }
 
-/// Who instantiates whom.
+/// The graph of which function instantiates which.
 pub struct Hierarchy {
     /// The functions, each after those that it instantiates.
     pub callees_first: Vec<usize>,

@@ -1,7 +1,8 @@
 //! The interval that each integer channel's values stay in, through branches and loops.
 //!
-//! Facts start from "no token" and grow. A branch on a comparison bounds the values compared,
-//! which is what stops a counter; values that keep growing round a loop are rounded up.
+//! This is abstract interpretation over intervals, which start empty and grow. A branch on a
+//! comparison bounds the values compared, which is what stops a counter. Values that keep growing
+//! round a loop are widened.
 
 use num_traits::ToPrimitive;
 use slotmap::SecondaryMap;
@@ -17,8 +18,8 @@ use crate::graph::{ChannelId, Compute, Graph, Node, NodeId, Op};
 use crate::nest::analysis::interval::Interval;
 use crate::nest::analysis::operand::{self, Operand};
 
-/// How often a loop's value may grow to the next constant that something is compared with.
-/// After that it grows to these widths, and then it may be anything.
+/// Widening with thresholds: how often a loop's interval may grow to the next constant that
+/// something is compared with. After that it grows to these widths, and then it may be anything.
 const NEAR_STEPS: usize = 4;
 const WIDTH_STEPS: [u32; 3] = [8, 16, 32];
 /// Past this many sweeps, nothing is assumed of any value that comes round a loop.
@@ -49,7 +50,8 @@ impl Ranges {
             if (0..MOST_SWEEPS).all(|_| search.sweep(&order, Mode::Grow)) {
                 search.sweep(&order, Mode::GiveUp);
             }
-            // Facts that hold give facts that hold, and these lose what rounding up added.
+            // Narrowing after widening: one more pass of the transfer functions tightens the
+            // ranges, and they stay sound.
             (0..2).for_each(|_| _ = search.sweep(&order, Mode::Shrink));
         }
         search.ranges
@@ -217,7 +219,8 @@ impl Search<'_> {
         }
     }
 
-    /// What is left of a branch's `value` on one side, when its condition compares that value.
+    /// Refines the interval of a branch's `value` on one side, when its condition compares that
+    /// value.
     fn on_side(&self, branch: &Node, side: bool, value: Operand) -> Option<Operand> {
         let source = |channel| origin(self.graph, channel);
         let condition = &self.graph[self.graph.producer(source(branch.inputs()[0])).node];

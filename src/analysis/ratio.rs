@@ -1,12 +1,12 @@
 //! The maximum cycle ratio of a timed event graph: the most cycles per token on any of its cycles.
 //!
-//! This is policy iteration. Each event waits for one arc, the latest at the ratio found so far;
-//! when those arcs form a cycle, it is slower than that ratio and takes its place.
+//! This is Howard's policy iteration. Each event follows one arc, the latest at the ratio found so
+//! far. When those arcs form a cycle, that cycle is slower, and its ratio is the next one tried.
 
 /// How many arcs may be relaxed in all. A search that runs out gives a ratio that is too low.
 const EFFORT: usize = 4_000_000;
 const FEWEST_SWEEPS: usize = 8;
-/// A small graph that still moves after this many has delays so long that rounding moves it.
+/// A small graph that has not converged after so many sweeps only moves by rounding errors.
 const MOST_SWEEPS_PER_EVENT: usize = 8;
 const TOLERANCE: f64 = 1e-6;
 

@@ -107,8 +107,8 @@ fn entries(graph: &Graph, flow: &Flow, loops: &Loops) -> Vec<Link> {
     choices.filter(|&link| !loops.is_back(link)).collect()
 }
 
-/// The links from the side of a condition on which no branch keeps its token in the loop, while
-/// some branch does so on the other side.
+/// The links by which tokens leave a loop. A condition's side is an exit if no branch on that
+/// condition keeps its token in the loop on that side, and some branch does on the other.
 fn exits(graph: &Graph, flow: &Flow, loops: &Loops) -> Vec<Link> {
     if loops.all.is_empty() {
         return Vec::new();

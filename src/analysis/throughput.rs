@@ -26,7 +26,7 @@ pub struct Passage {
     pub iterates: bool,
 }
 
-/// What lies between the events of a link's two units.
+/// The latency and the room of the buffers on one link.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Transit {
     pub latency: f32,
@@ -37,7 +37,7 @@ pub struct Transit {
     refill: f32,
 }
 
-/// What holds a region or a loop to its rate.
+/// The rate of a region or a loop, and the critical cycle that sets it.
 #[derive(Clone, Debug)]
 pub struct Rate {
     /// Cycles for each token.
@@ -254,7 +254,7 @@ fn transits(graph: &Graph, callees: &[Passage], flow: &Flow, loops: &Loops) -> V
     transits
 }
 
-/// An op's events are those at its outputs, so what it stores counts towards the links into it.
+/// An op is timed at its outputs, so its own latency and room count towards the links into it.
 fn transit(op: &Op, input: usize, callees: &[Passage]) -> Transit {
     let stages = |latency: f32| Transit {
         latency,

@@ -40,7 +40,8 @@ pub fn critical_path(design: &Design, target: &Target) -> CriticalPath {
             boundaries[function] = timing.boundary(graph);
         }
         let mut offer = |period: f32, steps: &dyn Fn() -> Vec<(NodeId, PathOp)>| {
-            // A path that only repeats one inside an instance says less than that one.
+            // A path that lies wholly inside an instance is reported from that function, where its
+            // ops show.
             if period > slowest.period + 0.005 {
                 slowest = CriticalPath { period, function, steps: steps() };
             }
@@ -76,8 +77,8 @@ pub struct Hop {
 /// The times of a function that has no combinational loop. Ports count as registers.
 pub struct Timing {
     pub wires: Wires,
-    /// Each after those that lead to it. Most of the time that buffers take to place goes into
-    /// sweeps over these, so they lie in one array.
+    /// In topological order. Buffer placement spends most of its time in sweeps over these, so they
+    /// lie in one array.
     pub hops: Vec<Hop>,
     /// When each wire settles, in ns after the registers do.
     arrival: Vec<f32>,
@@ -215,7 +216,7 @@ impl Timing {
     }
 }
 
-/// Leaves out those on a loop or behind one.
+/// Leaves out the paths on a combinational loop or behind one.
 fn sorted_hops(wires: &Wires) -> Vec<Hop> {
     let paths = &wires.paths;
     let mut waiting = vec![0u32; wires.count()];

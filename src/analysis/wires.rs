@@ -19,7 +19,7 @@ pub struct Wires {
     pub launches: Vec<f32>,
     /// For each wire, the longest delay to one of its reader's own registers.
     pub captures: Vec<f32>,
-    /// What the delays are those of.
+    /// The device that the delays are for.
     pub target: Target,
     channels: Vec<ChannelId>,
     /// Each channel's valid, and whether it has data.

@@ -64,7 +64,7 @@ pub fn assemble(
     Some((machine, layout))
 }
 
-/// Gates all count as needed: inside a block they cost next to nothing.
+/// All gates are kept, even dead ones: inside a block they cost next to nothing.
 fn needed(nodes: &Nodes, roots: impl Iterator<Item = Slot>) -> Vec<bool> {
     let gates = nodes.list.iter().map(|(node, _)| matches!(node, Node::Gate { .. }));
     let mut is_needed: Vec<bool> = gates.collect();

@@ -17,7 +17,7 @@ impl Cells {
         self.fill.push((node, fill));
     }
 
-    /// Returns a flag for each place that can hold a token.
+    /// Returns a flag for each slot.
     fn chain(&mut self, buffer: &Buffer, input: Wires, mut out: Wires) -> Vec<Net> {
         let width = self.net.width(input.data);
         let mut flags = Vec::new();

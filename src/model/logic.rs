@@ -1,4 +1,4 @@
-//! A block of one-bit gates that remembers its answers.
+//! A block of one-bit gates with a cache of its results (memoization).
 //!
 //! Most gates of a circuit are handshake logic, and most cycles repeat an earlier pattern of valid
 //! and ready. Looking the whole block up is several times faster than evaluating it.

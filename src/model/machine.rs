@@ -134,11 +134,11 @@ pub struct Machine {
 #[derive(Default)]
 pub struct Program {
     pub instructions: Vec<Instruction>,
-    /// What `instructions` becomes when the nets that nothing needs are to be read too.
+    /// Replaces `instructions` when a trace also reads the nets that no register or port needs.
     pub for_all_nets: Vec<Instruction>,
     pub blocks: Vec<Logic>,
     pub general: Vec<General>,
-    /// None reads the word of an earlier one.
+    /// Ordered so that none reads a word that an earlier one has written.
     pub latches: Vec<Latch>,
     /// One for each latch.
     pub starts: Vec<Start>,
@@ -196,7 +196,8 @@ impl Program {
     #[inline(never)]
     pub fn settle(&mut self, words: &mut (impl Store + ?Sized)) {
         for now in &self.instructions {
-            // An arm of its own for each code, in which `eval` has nothing left to choose.
+            // One arm for each code, so that `eval` is inlined with a constant code and its own
+            // match folds away.
             macro_rules! dispatch {
                 ($($code:ident)*) => {
                     match now.code {

@@ -175,7 +175,7 @@ impl<'d> Model<'d> {
         Pin { valid: self.valid(channel), ready: self.ready(channel), data: self.data(channel) }
     }
 
-    /// Has every later cycle work out all that `signal` may be asked for, which is slower.
+    /// From now on computes every signal that `signal` can read, which is slower.
     pub fn show_signals(&mut self) {
         self.machine.show_all_nets();
     }

@@ -50,7 +50,7 @@ impl Nodes {
         if operands.iter().any(|&(_, width)| width != 1) {
             return None;
         }
-        // As a signed number, a set bit is the lesser.
+        // A signed one-bit number is 0 or -1, so the order is reversed.
         let table: fn(u8, u8, u8) -> u8 = match operator {
             Operator::And | Operator::Mul => |a, b, _| a & b,
             Operator::Or => |a, b, _| a | b,

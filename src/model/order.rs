@@ -1,6 +1,7 @@
 //! An order in which to evaluate things, with those of one kind in long runs.
 //!
-//! The processor foresees what comes next in a run, and a run of gates makes a block of `logic`.
+//! The host's branch predictor does well on a run of one kind, and a run of gates makes a block of
+//! `logic`.
 
 /// Orders the items below `count`, each after its operands; `None` if they form a loop. Kind 0
 /// costs nothing and ends no run. Kind `late` waits for all others, so that its runs are longest.

@@ -1,4 +1,4 @@
-//! The machine's memory, and places in it.
+//! The machine's memory, and bit fields in it.
 
 use smallvec::SmallVec;
 

@@ -163,8 +163,8 @@ impl Bypass {
     }
 }
 
-/// Holds a call's condition until the call before has had all these inputs. The graph may carry a
-/// wait for them from one call to the next.
+/// Delays a call's condition until the call before has received all these inputs, because in the
+/// graph a wait for them may carry over from one call to the next.
 fn after_the_call_before(
     graph: &mut Graph,
     condition: ChannelId,

@@ -66,7 +66,7 @@ impl Candidate<'_> {
         match unawaited & !start {
             // Nothing happens in a kernel before its start.
             _ if unawaited & start != 0 && self.form != Form::Adapted => None,
-            // A start that is always there needs some input to pace it.
+            // If the start always has a token, some other input must decide when a call begins.
             _ if unawaited == all => None,
             0 => Some(self.trace.function.clone()),
             deferred => deferral::defer(self.network, self.builder.clone(), deferred, side),

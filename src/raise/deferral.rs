@@ -1,7 +1,8 @@
 //! Finds where a call must wait for the inputs that the graph can start without.
 //!
-//! The wait comes before every use of the input, so the kernel shows nothing that needs it. From
-//! there on the graph must show nothing either, in that call or the next.
+//! The wait dominates every use of the input, so no output or store of the kernel needs the input
+//! before it. Past the wait the graph, too, must give no output and do no store without the input,
+//! in that call or the next.
 
 use std::collections::BTreeMap;
 
@@ -18,7 +19,7 @@ use crate::kernel::ir::{
     Action, Builder, Deferred, Dominators, Flow, Function, Instruction, Value,
 };
 
-/// Each is searched for on its own.
+/// The most deferred inputs, since each needs a search of its own.
 const MOST_LATE_INPUTS: usize = 16;
 
 /// The kernel of a network, with an await for each of `deferred` that is used. With a `side`, it
@@ -48,7 +49,8 @@ pub fn defer(
         awaits.insert(input, *points.get(earliest)?);
         function.deferred.insert(input, Deferred::Late);
     }
-    // Calls with late inputs do not overlap, which only a loop makes up for.
+    // Calls with late inputs cannot overlap. Raising is then only worth it if there is a loop to
+    // pipeline.
     if !awaits.is_empty() && !flow.has_loop() {
         return None;
     }
@@ -62,7 +64,7 @@ pub fn defer(
     Some(function)
 }
 
-/// The last point that lies on every path to a use of `input`.
+/// The nearest common dominator of the uses of `input`.
 fn ahead_of_uses(record: &Record, dominators: &Dominators, input: usize) -> Option<Point> {
     let uses = record.uses.iter().filter(|(_, inputs)| inputs >> input & 1 == 1);
     uses.map(|&(point, _)| point).reduce(|mut ahead, other| {
@@ -87,7 +89,8 @@ fn points_up_to(record: &Record, dominators: &Dominators, last: Point) -> Vec<Po
     points
 }
 
-/// Gives the stand-ins their instructions. `place` says where a term of some inputs can be had.
+/// Defines the placeholder values that tracing left for terms of deferred inputs. `place` says
+/// where a term of some inputs is available.
 fn define_terms(
     function: &mut Function,
     terms: &Terms,

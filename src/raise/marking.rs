@@ -41,7 +41,7 @@ pub struct Marking<'n> {
 pub struct Shape {
     /// For each place that is not at rest, its position in `tokens`, if it holds one.
     pub places: Vec<(PlaceId, Option<usize>)>,
-    /// The value of each token, where it has no bits or steers.
+    /// The value of each token that has no bits, or is a known select or condition.
     pub tokens: Vec<Option<Bits>>,
 }
 
@@ -122,7 +122,7 @@ impl<'n> Marking<'n> {
         };
     }
 
-    /// Gives steering tokens the values that a branch has shown them to have.
+    /// Gives selects and conditions the values that they must have on this side of a branch.
     pub fn learn(&mut self, known: &FxHashMap<Value, Bits>) {
         let steering = self.changed_places().filter(|&place| self.network.places[place].steers);
         for place in steering.collect::<Vec<_>>() {

@@ -70,7 +70,7 @@ pub fn raise(design: &Design, top: usize, period: Option<f32>, target: &Target) 
         }
         _ => Cow::Owned(normalize(design, top)?),
     };
-    // Tokens that overtake each other in a loop that is written by hand may be meant to.
+    // In a loop that is written by hand, the author may want tokens to overtake each other.
     if form == Form::Adapted && function.graph()?.nodes().any(|(_, node)| is_merge(node)) {
         return None;
     }

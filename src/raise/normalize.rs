@@ -66,7 +66,7 @@ fn inline_instances(graph: &mut Graph, design: &Design) -> Option<()> {
     Some(())
 }
 
-/// Nothing reads the start, and the finish joins the outputs.
+/// Adds a start that nothing reads, and a finish that joins the outputs.
 fn adapt_ports(function: &mut Function) -> Option<()> {
     let Function { params, outputs, span, body: Body::Graph(graph), .. } = function else {
         return None;

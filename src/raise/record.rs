@@ -16,7 +16,7 @@ impl Event {
     pub const AT_REST: Event = Event(0);
 }
 
-/// The place ahead of one instruction of a block, or ahead of its exit.
+/// The program point before one instruction of a block, or before its exit.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Point {
     pub block: BlockId,

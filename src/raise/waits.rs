@@ -46,7 +46,7 @@ impl Starved<'_> {
         self.is_silent(point, &[])
     }
 
-    /// Whether the calls after this one show nothing at all.
+    /// Whether the calls after this one give no output and do no outside store.
     pub fn stops_the_next_call(&self, network: &Network) -> bool {
         Self { side: None, ..*self }.is_silent(START, &network.forks_that_steer(self.input))
     }
@@ -84,7 +84,8 @@ impl Starved<'_> {
         true
     }
 
-    /// The facts on each edge that can be taken; none if the block shows something past `point`.
+    /// The facts on each edge that can be taken; none if the block gives an output or stores past
+    /// `point`.
     fn follow(
         &self,
         id: BlockId,
@@ -148,7 +149,7 @@ impl Facts {
     }
 }
 
-/// A set, one bit for each.
+/// A bit set.
 #[derive(Clone, Default, PartialEq)]
 struct Forks([u64; ForkId::MOST / 64]);
 

@@ -65,7 +65,8 @@ impl<'e> Levels<'e> {
         levels
     }
 
-    /// Writers go before readers, or a reader would see two keys come and go and give up.
+    /// Visits writers before readers. Otherwise a reader could see its inputs shuffled by different
+    /// keys for a moment, and fall to a worse level for good.
     fn spread(&mut self) {
         let network = self.network;
         let order = writers_first(network);
@@ -95,7 +96,8 @@ impl<'e> Levels<'e> {
         }
     }
 
-    /// Which tokens of a shuffled link were read is known only if all were.
+    /// The tokens that were read from a shuffled link are a known set only if all of its tokens
+    /// were read.
     fn level(&self, link: usize) -> Level {
         match self.channels[self.network.links[link].channel] {
             Shuffled(_) if !self.execution.queues[link].is_empty() => Counted,

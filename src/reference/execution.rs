@@ -1,8 +1,9 @@
 //! One run of a network: which process fires when.
 //!
-//! The run first gives each channel only the room that the source does: an op keeps its operands
-//! until its results have been taken. What comes out then, every circuit owes. When nothing can
-//! move, the queues become unbounded, and what comes out after that, a circuit may give.
+//! The run has two phases. First each channel has only the room that the source gives it: an op
+//! keeps its operands until its results have been taken. Every circuit must give the tokens that
+//! come out then. When nothing can move, the queues become unbounded. A circuit may give the tokens
+//! that come out after that.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -37,11 +38,11 @@ pub struct State {
     /// For a process that chooses among inputs: the causes of all that it has taken.
     pub causes: Causes,
     pub last_choice: usize,
-    /// The copies of its results that readers have not let go of.
+    /// The copies of its results that their readers have not released.
     pub offered: usize,
-    /// The links whose tokens it has read and not let go of.
+    /// The links whose tokens it has read and not yet released.
     pub held: SmallVec<[usize; 2]>,
-    /// For a buffer: the tokens that it has let its writer go of, with the one on offer.
+    /// For a buffer: the tokens that it has accepted from its writer, the one on offer included.
     stored: u32,
     /// Under `Room::OnDemand`, how many of its results may wait in a link beyond the first.
     pub lead: usize,

@@ -237,7 +237,7 @@ impl<'p> Execution<'_, 'p> {
             (stores(id) || stores(port))
                 && processes[port].site.is_some_and(|site| causes.last_event(site) < event)
         };
-        // Stores come last, and a rival store is the worse news.
+        // Store ports are numbered last, so a race with a store is the one that is reported.
         let rival = touched.iter().filter(is_unordered).map(|&(port, _)| port).max();
         touched.push((id, event));
         if let Some(rival) = rival {

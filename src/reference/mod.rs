@@ -53,8 +53,8 @@ pub struct Answer {
     pub steps_left: u64,
     /// The merges and memories that took tokens in an order that nothing enforces.
     pub races: Vec<Diagnostic>,
-    /// A place on a ring that has stopped for want of any buffer. No circuit is built so, and what
-    /// the source gives with its own room then says nothing.
+    /// An op on a cycle that deadlocks because the source gives it no buffer. Every circuit has a
+    /// buffer there, so the tokens that the source gives with its own room are then no lower bound.
     pub unbuffered_ring: Option<Span>,
     /// Each point, and whether the run exercised it. Instances repeat their function's points.
     pub coverage: Vec<(CoverPoint, bool)>,

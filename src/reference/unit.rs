@@ -1,4 +1,5 @@
-//! A scheduled unit in the input itself, as `opt` prints it. It has no meaning but its netlist.
+//! Simulates a scheduled pipeline that stands in the input itself, as `opt` prints it. Its netlist
+//! is its only definition.
 
 use smallvec::SmallVec;
 

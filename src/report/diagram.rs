@@ -18,10 +18,10 @@ use crate::graph::{self, ChannelId, Compute, Graph, NodeId, Op, Port};
 pub struct Diagram<'c> {
     pub nodes: Vec<Node>,
     pub channels: Vec<Channel>,
-    /// For a function's node, the first of ours that stands for it.
+    /// For a node of a function, the first node of the diagram that stands for it.
     #[serde(skip)]
     first_nodes: FxHashMap<(usize, NodeId), usize>,
-    /// For a function's pipeline, the stages that hold a piece of the op at a place.
+    /// For a function's pipeline and a source location, the stages that hold a piece of that op.
     #[serde(skip)]
     stages_at: FxHashMap<(usize, NodeId, Span), Vec<usize>>,
     #[serde(skip)]
@@ -98,7 +98,7 @@ pub struct Counts {
     pub starves: u64,
 }
 
-/// Our node at each input and each output of a pipeline.
+/// The diagram's node at each input and each output of a pipeline.
 struct Ends {
     inputs: Vec<usize>,
     outputs: Vec<usize>,

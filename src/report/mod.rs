@@ -1,7 +1,8 @@
 //! A circuit's figures and picture: as a page, as JSON, as DOT and as a few lines of text.
 //!
-//! `figures` words the estimate, `diagram` says what is drawn, with `stages` opening each pipeline,
-//! and `run` adds what a simulation saw. The page lays the diagram out in the browser.
+//! `figures` puts the estimate in the user's terms. `diagram` lists what is drawn, `stages` splits
+//! each pipeline into its stages, and `run` adds what a simulation saw. The page lays the diagram
+//! out in the browser.
 
 mod diagram;
 mod dot;

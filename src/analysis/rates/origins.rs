@@ -10,7 +10,7 @@ use crate::graph::{ChannelId, Graph, Op};
 
 /// A channel with more origins than this stands for itself, which keeps the analysis linear.
 const MOST_ORIGINS: usize = 16;
-/// How many such channels, and muxes, are opened when collecting what one channel implies.
+/// How many of those channels, and of muxes, are expanded when collecting what one channel implies.
 const MOST_OPENED: usize = 32;
 
 #[derive(Default)]

@@ -104,7 +104,8 @@ impl<'a> Search<'a> {
         awaited.iter().copied().take(MOST_TRIED).filter(move |&c| graph.contains_channel(c))
     }
 
-    /// Whether two like ops steer alike, and the inputs of `from` cover those of `goal`.
+    /// Whether two ops of one kind have equal conditions, and the inputs of `from` cover those of
+    /// `goal`.
     fn matches(&mut self, from: ChannelId, goal: ChannelId) -> bool {
         let (have, want) = (self.graph.definition(from), self.graph.definition(goal));
         let alike = match (&have.op, &want.op) {

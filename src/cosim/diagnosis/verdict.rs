@@ -258,8 +258,9 @@ impl Comparison<'_> {
         }
     }
 
-    /// Whether more room could not bring a channel another token. A raised kernel stands for ops that
-    /// would go on without an input if they had the room, and itself shows no refused token.
+    /// Whether a channel is free of back-pressure, so that larger buffers would not bring it
+    /// another token. That is not known for a raised graph whose inputs differ in length: with room
+    /// its ops would go on without the missing input, while its kernel shows no refused token.
     fn has_room(&self, inside: &Inside, channel: usize) -> bool {
         let inputs = &self.plan.stimulus.channels;
         let lacks_an_input = inputs.iter().any(|tokens| tokens.len() != inputs[0].len());
@@ -312,7 +313,7 @@ impl Comparison<'_> {
         Some(Failure { kind, diagnostic, is_excusable, stopped_output: Some(output) })
     }
 
-    /// Where room decides how far the source gets, its stores can only be counted.
+    /// Where the size of buffers decides how many stores happen, only their number is checked.
     fn count_stores(&self, memory: usize) -> Result<usize, Failure> {
         let is_over = !matches!(self.trace.ending, Ending::Limit { .. });
         let Some((least, most)) = self.due.memories[memory].stores.filter(|_| is_over) else {

@@ -1,4 +1,4 @@
-//! Who waits for whom in a model that has stopped.
+//! The wait-for graph of a model that has stopped.
 
 use crate::graph::Op;
 use crate::graph::flat::Part;
@@ -16,9 +16,9 @@ pub struct Wait {
 /// Why a part does nothing, from the mildest cause to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cause {
-    /// It comes down to inputs that have run out.
+    /// Its waits all end at inputs that have run out.
     Starved,
-    /// It comes down to something that still moves.
+    /// It waits for something that still moves.
     Livelock,
     /// No further input could help.
     Deadlock,
@@ -35,8 +35,8 @@ pub struct Waits {
     parts: Vec<Waiter>,
     /// The part that takes each channel.
     consumers: Vec<usize>,
-    /// Whether the waits that lead on from each part can all end, reach something that moves, and
-    /// reach a refused token.
+    /// For each part, three facts about the waits that lead on from it: whether they can all end,
+    /// whether they reach something that moves, and whether they reach a refused token.
     can_end: Vec<bool>,
     reaches_movement: Vec<bool>,
     reaches_refusal: Vec<bool>,

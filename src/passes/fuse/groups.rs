@@ -10,7 +10,8 @@ use super::{Clock, Survey, operator, takes_apart};
 use crate::analysis::register_cost::RegisterCost;
 use crate::graph::{Graph, NodeId};
 
-/// Results leave together, so those that are this many cycles apart are not made to.
+/// A group's results leave together, so results that are ready this many cycles apart stay in
+/// separate groups.
 const CYCLES_APART: f32 = 2.0;
 
 /// Each group's ops, operands first. A register on a recurrence costs each iteration a cycle, so

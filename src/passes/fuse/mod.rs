@@ -26,7 +26,7 @@ use sources::Sources;
 const FEWEST_OPS: usize = 3;
 /// In a graph of more nodes, only groups with a multiplier or a divider are worth their compile time.
 const LARGEST_GRAPH: usize = 5_000;
-/// Branches behind others are seen to move in step once those are one.
+/// Merging branches shows that the branches behind them move in step too, so it is repeated.
 const DEEPEST_BRANCHES: usize = 4;
 
 pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic> {
@@ -93,7 +93,7 @@ impl Survey {
         self.throughput.order.iter().map(|&unit| self.throughput.flow.units[unit])
     }
 
-    /// The worst among the node's results, if any is used.
+    /// The highest cost of a register among the node's results, if any is used.
     fn register_cost(&self, graph: &Graph, node: NodeId) -> Option<RegisterCost> {
         graph[node]
             .outputs()

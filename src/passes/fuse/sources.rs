@@ -1,9 +1,9 @@
 //! Which channels move in step.
 //!
-//! Arithmetic holds no token, so its result is on offer when the channels that it starts from are,
-//! and they keep their tokens until it has left. Results with the same such *sources* therefore wait
-//! for the same tokens, and none can get a token ahead of another. One handshake for all of them
-//! adds no wait and takes away no room, which no count of tokens could show.
+//! Arithmetic holds no token, so its result is valid exactly when the channels that it starts from
+//! are. These are its *sources*, and they keep their tokens until the result has been taken. Two
+//! results with the same sources therefore wait for the same tokens, and neither can get ahead of
+//! the other. So one handshake for both adds no wait and takes away no room.
 
 use slotmap::SecondaryMap;
 use smallvec::{SmallVec, smallvec};

@@ -1,7 +1,7 @@
 //! Breaks combinational loops, on the channels that carry a value to the next iteration.
 //!
-//! A register there costs no throughput, and gives the token a place to wait. Every such channel
-//! of a loop needs that place, even where fewer registers would break all of the loop's paths.
+//! A register there costs no throughput, and gives the token a slot to wait in. Every such channel
+//! of a loop needs that slot, even where fewer registers would break all of the loop's paths.
 
 use petgraph::graph::EdgeIndex;
 use petgraph::visit::EdgeRef;
@@ -15,7 +15,7 @@ use crate::analysis::wires::{WireId, Wires};
 use crate::graph::{ChannelId, Graph, NodeId, Op, Purpose};
 use crate::target::Target;
 
-/// How many wires may be visited, for each that there is, in showing that cuts are needless.
+/// Bounds the search for needless cuts to so many visits for each wire.
 const PRUNING_EFFORT: usize = 32;
 
 /// The graph's lazy forks are guarded.
@@ -90,7 +90,7 @@ impl Cuts<'_> {
         }
     }
 
-    /// Returns the cuts that no token needs for a place to wait.
+    /// Returns the cuts that only break a path, and that no token needs as storage.
     fn cut_back_links(&mut self, graph: &Graph, flow: &Flow, loops: &Loops) -> Vec<Group> {
         let unstored = reached_without_storage(graph, flow, loops);
         let mut optional = Vec::new();

@@ -29,7 +29,7 @@ pub fn shortest_period(timing: &Timing, may_cut: impl Fn(ChannelId) -> bool) -> 
     target.register + spans.fold(0.0, later)
 }
 
-/// The most that an added register asks of the wires that lead to it, in ns.
+/// The setup time of an added register and its logic, in ns.
 fn set_up(target: &Target) -> f32 {
     target.gate_delay(3)
 }
@@ -60,9 +60,8 @@ pub struct ForwardCuts<'a> {
 }
 
 impl<'a> ForwardCuts<'a> {
-    /// Cuts only channels whose register costs at most `worst`.
-    /// Valid and data leave up to `ready_share` of the period for the
-    /// readies that depend on them.
+    /// Cuts only channels whose register costs at most `worst`. Valid and data leave up to
+    /// `ready_share` of the period for the readies that depend on them.
     pub fn of(
         timing: &'a Timing,
         period: f32,
@@ -111,9 +110,9 @@ impl<'a> ForwardCuts<'a> {
     }
 }
 
-/// Puts a register on ready wherever it is needed: by choice in a stage that is there already,
-/// then on a channel that `may_add` accepts, and there last on the many results of a fork.
-/// Such a buffer slows the data. Unless `insists`, it goes nowhere where that is the greater harm.
+/// Registers ready wherever its path is too long. It prefers a stage that is there already, then a
+/// channel that `may_add` accepts, and last the many results of a fork. Such a buffer adds delay to
+/// the data, so unless `insists` it is left out where that delay would be the worse.
 pub fn cut_backward(
     graph: &mut Graph,
     timing: &Timing,

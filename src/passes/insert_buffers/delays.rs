@@ -27,7 +27,7 @@ pub struct Delay {
     stages: u32,
     /// Whether the period needs one of them.
     is_cut: bool,
-    /// Ahead of the stages, for a wait that is not a whole number of tokens in as many cycles.
+    /// Slots of FIFO ahead of the stages, for the part of a wait that stages cannot cover.
     storage: Option<(BufferKind, u32)>,
     room: Room,
 }

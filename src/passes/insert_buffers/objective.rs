@@ -12,7 +12,7 @@ const TOKENS_IN_A_RUN: f32 = 500.0;
 /// How many iterations a loop is taken to have, to weigh it against what is around it.
 const ITERATIONS: f32 = 16.0;
 const DEEPEST_WEIGHED: usize = 4;
-/// Twice the area must take 2^AREA_WEIGHT off the run time.
+/// The exponent of area in the cost: twice the area pays if it is 2^AREA_WEIGHT times as fast.
 const AREA_WEIGHT: f32 = 0.2;
 /// What a design's surroundings are taken to add to its area, in LUTs.
 const SURROUNDINGS: u64 = 100;
@@ -115,7 +115,7 @@ fn remove(graph: &mut Graph, buffer: NodeId) -> bool {
     true
 }
 
-/// Whether the buffer was a register for the period with slack before it, and has lost the slack.
+/// Drops the slack from a buffer that is there for the period. Says whether it had any.
 fn shorten(graph: &mut Graph, buffer: NodeId) -> bool {
     match graph.op_mut(buffer) {
         Op::Buffer(Buffer { slots: slots @ 2.., purpose: Purpose::MeetsPeriod, .. }) => *slots = 1,
@@ -124,7 +124,8 @@ fn shorten(graph: &mut Graph, buffer: NodeId) -> bool {
     true
 }
 
-/// Whether the buffer was a stage of two slots, and is now one of a single slot.
+/// Turns a stage of two slots into one of a single slot, which does not register ready. Says
+/// whether it was such a stage.
 fn unregister_ready(graph: &mut Graph, buffer: NodeId) -> bool {
     match graph.op_mut(buffer) {
         Op::Buffer(buffer) if buffer.kind == BufferKind::Seq => buffer.kind = BufferKind::Pipe,

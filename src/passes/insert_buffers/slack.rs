@@ -38,7 +38,7 @@ impl<'a> Schedule<'a> {
         schedule
     }
 
-    /// The cycles for which a token needs a place on the link, if it is not to slow others.
+    /// The cycles for which a token must be stored on the link, if it is not to slow others.
     pub fn slack(&self, link: Link) -> f64 {
         if self.costs[link.index()] > 0 { self.wait(link) } else { 0.0 }
     }

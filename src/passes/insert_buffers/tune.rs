@@ -22,8 +22,8 @@ const LARGEST_SEARCH: usize = 2_000;
 /// The most periods tried, and the least ratio between two of them.
 const PERIODS_TRIED: i32 = 5;
 const PERIOD_STEP: f32 = 1.15;
-/// The share of the period that valid and data leave for the readies that depend on them: as a
-/// rule, and for a cautious goal where more registers cost no loop a cycle.
+/// The share of the period that valid and data leave for the readies that depend on them: by
+/// default, and for a cautious goal on channels where registers are free.
 const READY_SHARE: f32 = 0.4;
 const CAUTIOUS_READY_SHARE: f32 = 0.7;
 
@@ -34,13 +34,13 @@ struct Goal {
     worst: RegisterCost,
     /// Cuts lengthen other paths a little, which a further round mends.
     rounds: usize,
-    /// Whether the worst of very many paths will set the clock, with no round to mend it. Readies
-    /// then get more time, and no path is cut at a worse one's cost.
+    /// For a large design, which gets one round only. Readies then get more time, and no path is
+    /// cut if that lengthens a slower one.
     is_cautious: bool,
 }
 
 impl Goal {
-    /// One of several, whose buffers are weighed afterwards.
+    /// A candidate, whose result is compared with the others by `Objective`.
     fn trial(period: f32, worst: RegisterCost) -> Self {
         Self { period, worst, rounds: 1, is_cautious: false }
     }
@@ -156,7 +156,8 @@ fn tune_for(design: &mut Design, goal: Goal, mut surveys: Surveys, target: &Targ
                 drop(survey);
                 let may_add =
                     |channel| register_costs.get(channel) != Some(&RegisterCost::Forbidden);
-                // Trials are weighed, and a further round mends what this one harms.
+                // A cut that does harm is allowed here: the objective or a further round corrects
+                // it.
                 let insists = if round == 0 { !goal.is_cautious } else { round + 1 < goal.rounds };
                 cut_backward(graph, &callees.timing(graph), goal.period, insists, may_add);
             }

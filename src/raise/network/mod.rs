@@ -18,7 +18,7 @@ use crate::base::{Name, handle};
 use crate::graph::{ChannelId, Graph, MemoryPorts, Node, Op};
 use crate::kernel::ir::{LocalMemory, MemoryRef};
 
-/// The parts into which a tuple is taken apart.
+/// The most integers into which a tuple is taken apart.
 const MOST_LEAVES: usize = 64;
 
 /// A position in `Network::places`.
@@ -30,7 +30,7 @@ handle! {
 }
 
 impl ForkId {
-    /// Further forks go without a number, and are taken to block nothing.
+    /// Forks past this number are not tracked, and are assumed to block nothing.
     pub const MOST: usize = 2048;
 }
 

@@ -6,7 +6,8 @@ use crate::base::operator::Operator;
 use crate::graph::{ChannelId, Compute, MemoryPorts, Node, Op};
 use crate::kernel::ir::{LocalMemory, MemoryRef};
 
-/// A deeper buffer is room that its author wants, and a kernel would not keep it.
+/// A graph with a deeper buffer is not raised: its author wants that room, and a kernel would lose
+/// it.
 const BUFFER_SLOTS: u32 = 4;
 
 impl Network<'_> {

@@ -25,7 +25,7 @@ pub struct Origin {
     pub unbuffered: ChannelId,
 }
 
-/// Nothing if a way has several initial tokens.
+/// `None` if a path holds several initial tokens.
 pub fn origins(graph: &Graph) -> Option<SecondaryMap<ChannelId, Origin>> {
     let mut wired = SecondaryMap::new();
     for (_, node) in graph.nodes() {

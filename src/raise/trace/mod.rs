@@ -1,7 +1,8 @@
 //! Fires a network on symbolic tokens, and writes what it computes as blocks.
 //!
-//! A block fires all that it can without choosing. It ends in a branch on the one condition that
-//! tokens then wait for, or else in a jump, as the merges and muxes fire that gather paths.
+//! Within a block, every unit fires that needs no decision. The block ends in a branch on the one
+//! condition that the remaining tokens wait for, or else in a jump, where merges and muxes join
+//! paths.
 
 mod firing;
 
@@ -19,7 +20,8 @@ use super::waits::propagate_constants;
 use crate::base::bits::Bits;
 use crate::kernel::ir::{BlockId, Builder, Edge, Function, Value};
 
-/// Control flow visits each place a few times. A graph that needs more is something else.
+/// Control flow in dataflow form visits each place only a few times. A graph that needs more is not
+/// raised.
 const VISITS_PER_PLACE: usize = 64;
 
 pub struct Trace {
@@ -145,7 +147,8 @@ impl<'n> Tracer<'n> {
         }
     }
 
-    /// Goes on twice, once for each value of the condition that all these units wait for.
+    /// Ends the block in a branch on the condition that all these units wait for, and traces both
+    /// sides.
     fn branch(&mut self, undecided: &BTreeSet<usize>) -> Option<()> {
         let units = undecided.iter().map(|&id| &self.network.units[id]);
         let first = units.clone().find(|unit| matches!(unit.kind, Kind::Branch))?;
@@ -187,7 +190,8 @@ impl<'n> Tracer<'n> {
             let mut sent = self.fire(id, &places)?;
             if let Some((to, token)) = sent.first_mut().filter(|_| !unit.makes_select) {
                 arrived.extend(self.network.readers(*to).iter().copied());
-                // A constant on this path must not tell the next block from the other paths'.
+                // Constants become block arguments too, so that all paths into the next block have
+                // one shape.
                 if self.network.width(*to) > 0 {
                     token.data = Data::Computed(self.value(&token.data));
                 }
