@@ -131,11 +131,10 @@ impl<'c> Bench<'c> {
                 .memories
                 .iter()
                 .any(|memory| !memory.stores.is_empty() || !memory.rams.is_empty());
-        let patience = match (stores_may_follow, &case.due().stop) {
-            (_, Some(Stop::Unfinished(_))) => BLIND_PATIENCE,
-            (true, _) => PATIENCE_FOR_STORES,
-            (false, _) => PATIENCE,
-        };
+        let is_unfinished = matches!(case.due().stop, Some(Stop::Unfinished(_)));
+        let patience = if is_unfinished { BLIND_PATIENCE } else { PATIENCE };
+        // Waiting for a surplus store is slow, so only the runs without stalls do.
+        let stores = case.most_stores().filter(|_| conditions.stall > 0 || conditions.pauses);
         let max_cycles = self.options.max_cycles;
         Plan {
             interface: &self.interface,
@@ -145,6 +144,8 @@ impl<'c> Bench<'c> {
             wanted,
             room,
             patience,
+            patience_for_stores: if stores_may_follow { PATIENCE_FOR_STORES } else { 0 },
+            stores,
             blind_patience: BLIND_PATIENCE.max(case.steps * BLIND_PATIENCE_PER_STEP),
         }
     }

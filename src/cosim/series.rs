@@ -101,10 +101,13 @@ impl<'a> Series<'a> {
         self.outcome
     }
 
-    /// The silence at the end is left out: it is longer without the model, but nearly free.
     fn account_for(&mut self, trace: &Trace) {
+        // RTL alone must sit out a silence where the model would see that it is at rest. That is
+        // not counted, so that it gets as many runs as it would beside the model.
+        let lacks_its_model = self.device.model().is_none() && self.reference.is_some();
+        let cycles = if lacks_its_model { trace.last_traffic } else { trace.last_cycle };
         let weight = self.device.model().map_or(1, Model::weight);
-        self.cost = self.cost.saturating_add((trace.last_traffic + 1).saturating_mul(weight));
+        self.cost = self.cost.saturating_add(cycles.saturating_mul(weight));
         self.coverage.add_ports(&trace.record);
     }
 

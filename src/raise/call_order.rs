@@ -228,7 +228,7 @@ fn admit_one_at_a_time(function: &mut Function) {
 fn warning(function: &Function, memory: Span, obstacle: Obstacle) -> Diagnostic {
     let start = excerpt(&function.params[function.params.len() - 1].name);
     let finish = excerpt(&function.outputs[function.outputs.len() - 1].name);
-    let (cause, cure) = match obstacle {
+    let (cause, advice) = match obstacle {
         Obstacle::NotControlFlow => (
             format!(
                 "it could not be shown that each token on `{start}` leads to one on `{finish}`"
@@ -252,6 +252,6 @@ fn warning(function: &Function, memory: Span, obstacle: Obstacle) -> Diagnostic 
         excerpt(&function.name)
     );
     Diagnostic::warning(memory, message).with_help(format!(
-        "{cure}build the `func.func` that the graph was made from, or send a token on `{start}` only once the last call has sent `{finish}`"
+        "{advice}build the `func.func` that the graph was made from, or send a token on `{start}` only once the last call has sent `{finish}`"
     ))
 }

@@ -131,9 +131,9 @@ impl<'a> Environment<'a> {
         Self { interface, stalls, pins, held, inputs, outputs, ports, rams, record }
     }
 
-    /// The cycle of each output token so far.
-    pub fn arrivals(&self) -> &[Vec<u64>] {
-        &self.record.arrivals
+    /// What has happened so far. `Record::taken` is right only after `into_record`.
+    pub fn record(&self) -> &Record {
+        &self.record
     }
 
     pub fn into_record(mut self) -> Record {

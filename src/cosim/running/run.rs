@@ -23,7 +23,10 @@ pub struct Plan<'a> {
     pub room: Vec<usize>,
     /// The least silence to sit through once the wanted tokens are there, if the state keeps changing.
     pub patience: u64,
-    /// The same before they are there, for a device with no view inside.
+    /// A longer one that holds until each memory has had the stores listed here, if any are listed.
+    pub patience_for_stores: u64,
+    pub stores: Option<Vec<u64>>,
+    /// The silence to sit through before the wanted tokens are there, for a device with no view inside.
     pub blind_patience: u64,
 }
 
@@ -103,8 +106,7 @@ impl Plan<'_> {
                 });
                 let least = if is_paused { Traffic::Paused } else { Traffic::Nothing };
                 let traffic = environment.edge(cycle)?.max(least);
-                watch
-                    .note(cycle, traffic, device, || self.patience(environment.arrivals(), device));
+                watch.note(cycle, traffic, device, || self.patience(environment.record(), device));
                 if cycle == watch.last_cycle {
                     return Ok(());
                 }
@@ -124,9 +126,13 @@ impl Plan<'_> {
         }
     }
 
-    fn patience(&self, arrivals: &[Vec<u64>], device: &dyn Device) -> Option<u64> {
-        self.is_met_by(arrivals)
-            .then_some(self.patience)
+    fn patience(&self, record: &Record, device: &dyn Device) -> Option<u64> {
+        let are_done =
+            |due: &Vec<u64>| record.stores.iter().zip(due).all(|(done, due)| done >= due);
+        let has_stored_all = self.stores.as_ref().is_some_and(are_done);
+        let for_stores = if has_stored_all { 0 } else { self.patience_for_stores };
+        self.is_met_by(&record.arrivals)
+            .then_some(self.patience.max(for_stores))
             .or(device.model().is_none().then_some(self.blind_patience))
     }
 }

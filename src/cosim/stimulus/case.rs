@@ -75,6 +75,12 @@ impl<'v> Case<'v> {
         matches!(self.answer, Some(Answer { stop: Some(Stop::Unfinished(_)), .. }))
     }
 
+    /// For each memory, the most stores that the source does, where that is known of all.
+    pub fn most_stores(&self) -> Option<Vec<u64>> {
+        let answer = self.answer.as_ref().filter(|answer| answer.stop.is_none())?;
+        answer.memories.iter().map(|facts| facts.stores.map(|(_, most)| most)).collect()
+    }
+
     /// A case has one answer or the other.
     pub fn due(&self) -> &Answer {
         self.given.as_ref().or(self.answer.as_ref()).expect("the bench refuses a case with neither")

@@ -11,7 +11,7 @@ fn faulty(name: &str) -> (String, Value) {
 }
 
 #[test]
-fn the_cure_for_an_empty_ring_works() {
+fn the_help_for_an_empty_ring_works() {
     let (design, vectors) = faulty("empty_ring");
     let result = run(&design, vectors.clone());
     assert_fails(
@@ -25,7 +25,7 @@ fn the_cure_for_an_empty_ring_works() {
 }
 
 #[test]
-fn the_cure_for_a_short_fifo_works_and_is_the_smallest() {
+fn the_help_for_a_short_fifo_works_and_is_the_smallest() {
     let (design, vectors) = faulty("short_fifo");
     let with_slots =
         |slots| run(&design.replace("[4] fifo", &format!("[{slots}] fifo")), vectors.clone());
@@ -45,11 +45,11 @@ fn the_cure_for_a_short_fifo_works_and_is_the_smallest() {
 
 #[test]
 fn faults_are_diagnosed_with_default_flags_and_without_expected_outputs() {
-    for (name, cure) in [("empty_ring", "lacks an initial token"), ("short_fifo", "more slots")] {
+    for (name, help) in [("empty_ring", "lacks an initial token"), ("short_fifo", "more slots")] {
         let path = format!("examples/faulty/{name}.mlir");
-        shakedown(["sim", &path]).exits_with(1).reports("deadlock").reports(cure);
+        shakedown(["sim", &path]).exits_with(1).reports("deadlock").reports(help);
         let inputs = json!({"inputs": faulty(name).1["inputs"]}).to_string();
-        shakedown(["sim", &path, "--vectors", "-"]).stdin(inputs).exits_with(1).reports(cure);
+        shakedown(["sim", &path, "--vectors", "-"]).stdin(inputs).exits_with(1).reports(help);
     }
     shakedown(["sim", "examples/faulty/empty_ring.mlir", "--random"])
         .exits_with(1)

@@ -10,7 +10,7 @@ handshake.func @top(%a: memref<2xi8>, %x: i8, %go: none) -> (i8, none) {
   return %old, %stored : i8, none
 }
 // -----
-// With that cure the calls are ordered.
+// With that change the calls are ordered.
 // CHECK: turn
 handshake.func @top(%a: memref<2xi8>, %early: i8, %start: none) -> (i8, none) {
   %x, %go = sync %early, %start : i8, none
