@@ -1,6 +1,10 @@
 //! The architecture's rules that the compiler does not enforce.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use petgraph::algo::tarjan_scc;
+use petgraph::graphmap::DiGraphMap;
 
 use crate::support::{files_in, read, repository};
 
@@ -29,31 +33,121 @@ fn product_code(layer: &str) -> Vec<(PathBuf, String)> {
         .collect()
 }
 
-/// The first name of every path that starts at `crate::`, groups in braces included.
-fn used_modules(code: &str) -> Vec<&str> {
-    fn name(text: &str) -> &str {
-        text.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap()
-    }
-    let mut used = Vec::new();
-    for path in code.split("crate::").skip(1) {
-        used.push(name(path));
-        let mut depth = 0;
-        for (at, character) in path.char_indices() {
-            depth += i32::from(character == '{') - i32::from(character == '}');
-            if depth == 0 {
-                break;
-            } else if depth == 1 && matches!(character, '{' | ',') {
-                used.push(name(&path[at + 1..]));
+/// Every path in the code that has more than one name, with groups in braces multiplied out.
+fn paths(code: &str) -> Vec<Vec<&str>> {
+    let is_in_name = |c: char| c.is_alphanumeric() || c == '_';
+    let (mut found, mut path, mut prefixes) = (Vec::new(), Vec::new(), vec![Vec::new()]);
+    for piece in code.split_inclusive(|c| !is_in_name(c)) {
+        let name = piece.trim_end_matches(|c| !is_in_name(c));
+        if !name.is_empty() {
+            if path.is_empty() {
+                path.clone_from(prefixes.last().unwrap());
             }
+            path.push(name);
         }
+        match &piece[name.len()..] {
+            ":" => continue,
+            "{" => prefixes.push(path.clone()),
+            "}" if prefixes.len() > 1 => drop(prefixes.pop()),
+            _ => {}
+        }
+        found.push(std::mem::take(&mut path));
     }
-    used.retain(|name| !name.is_empty());
+    found.retain(|path| path.len() > 1);
+    found
+}
+
+/// The first name of every path that starts at `crate::`.
+fn used_modules(code: &str) -> Vec<&str> {
+    let mut used: Vec<&str> =
+        paths(code).iter().filter(|path| path[0] == "crate").map(|path| path[1]).collect();
+    used.dedup();
     used
 }
 
 #[test]
 fn grouped_imports_are_seen() {
     assert_eq!(used_modules("use crate::{a::{b, c}, d}; crate::e::f(g, h)"), ["a", "d", "e"]);
+}
+
+/// A module's path from the crate's root.
+type Module<'a> = Vec<&'a str>;
+
+fn module_of(file: &Path) -> Module<'_> {
+    let inside = file.strip_prefix(repository("src")).unwrap().to_str().unwrap();
+    inside.trim_end_matches(".rs").split('/').filter(|&name| name != "mod").collect()
+}
+
+/// A path that is written in `module`, from the crate's root.
+fn absolute<'a>(module: &Module<'a>, path: &[&'a str]) -> Module<'a> {
+    path.iter().fold(module.clone(), |mut whole, &name| {
+        match name {
+            "crate" => whole.clear(),
+            "super" => drop(whole.pop()),
+            "self" => {}
+            _ => whole.push(name),
+        }
+        whole
+    })
+}
+
+/// The groups of files or folders that lie side by side and import each other in a circle.
+/// An item that a `mod.rs` passes on counts as that of the file that defines it.
+fn import_circles<'a>(code: &BTreeMap<Module<'a>, &'a str>) -> Vec<String> {
+    let mut imports = Vec::new();
+    let mut passed_on = BTreeMap::new();
+    for (module, code) in code {
+        for path in paths(code) {
+            let target = absolute(module, &path);
+            if matches!(path[0], "crate" | "super") {
+                imports.push((module, target));
+            }
+        }
+        let uses = code.split(';').filter(|item| item.split_whitespace().any(|word| word == "use"));
+        for path in uses.flat_map(paths) {
+            passed_on.insert(absolute(module, &path[path.len() - 1..]), absolute(module, &path));
+        }
+    }
+    let definition = |path: &Module<'a>| {
+        let item = (1..=path.len()).map(|end| &path[..end]).find(|item| !code.contains_key(*item));
+        item.and_then(|item| passed_on.get(item)).cloned()
+    };
+    let mut edges = Vec::new();
+    for (module, mut target) in imports {
+        while let Some(further) = definition(&target).filter(|further| *further != target) {
+            target = further;
+        }
+        let parted = module.iter().zip(&target).position(|(ours, theirs)| ours != theirs);
+        edges.extend(parted.map(|at| (module[..=at].join("/"), target[..=at].join("/"))));
+    }
+    let graph: DiGraphMap<&str, ()> = edges.iter().map(|(from, to)| (&**from, &**to)).collect();
+    let described = |group: Vec<&str>| {
+        let within = graph.all_edges().filter(|(a, b, _)| group.contains(a) && group.contains(b));
+        within.map(|(from, to, _)| format!("{from} -> {to}")).collect::<Vec<_>>().join(", ")
+    };
+    tarjan_scc(&graph).into_iter().filter(|group| group.len() > 1).map(described).collect()
+}
+
+#[test]
+fn a_circle_is_seen_through_a_folder_and_its_exports() {
+    let circles = |inner| {
+        import_circles(&BTreeMap::from([
+            (vec!["top"], "pub use a::Thing;"),
+            (vec!["top", "a"], "use super::b::{self, inner};"),
+            (vec!["top", "b"], ""),
+            (vec!["top", "b", "inner"], inner),
+        ]))
+    };
+    assert_eq!(circles("use crate::top::Thing;"), ["top/a -> top/b, top/b -> top/a"]);
+    assert!(circles("use crate::top::DefinedInTop;").is_empty());
+}
+
+#[test]
+fn no_sibling_files_import_each_other_in_a_circle() {
+    let files: Vec<_> = layers().iter().flat_map(|layer| product_code(layer)).collect();
+    let code = files.iter().map(|(file, code)| (module_of(file), &**code)).collect();
+    let circles = import_circles(&code);
+    assert!(circles.is_empty(), "{}", circles.join("\n\n"));
 }
 
 #[test]
