@@ -1,10 +1,12 @@
 //! Gives each memory argument of the top the interface that the options ask for.
 
+use rustc_hash::FxHashSet;
+
 use super::Options;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::memory::MemoryInterface;
 use crate::base::{count, listed};
-use crate::graph::{Body, Function, Op, Param};
+use crate::graph::{Body, Function, Graph, Op, Param};
 use crate::interface::Interface;
 
 const LISTED: usize = 24;
@@ -23,14 +25,21 @@ pub fn apply(top: &mut Function, options: &Options) -> Result<(), Diagnostic> {
         all.latency = own.latency.or(all.latency);
         all.banks = own.banks.or(all.banks);
     }
+    let nodes = top.graph().into_iter().flat_map(Graph::nodes);
+    let pipelines = nodes
+        .filter_map(|(_, node)| if let Op::Pipeline(own) = &node.op { Some(own) } else { None });
+    let driven: FxHashSet<usize> =
+        pipelines.flat_map(|own| own.arguments()).map(|(_, param, _)| param).collect();
     for (memory, chosen) in memories.iter().zip(chosen) {
         let param = &mut top.params[memory.param];
+        let built_for = driven.contains(&memory.param).then_some(param.memory);
         param.memory = MemoryInterface {
             kind: chosen.kind.unwrap_or(param.memory.kind),
             latency: chosen.latency.unwrap_or(param.memory.latency),
             banks: chosen.banks.unwrap_or(param.memory.banks),
         };
-        check_wrapper(param, options)
+        check_unchanged(param, built_for)
+            .and(check_wrapper(param, options))
             .and(check_banks(param, memory.ty.size()))
             .map_err(|(message, help)| Diagnostic::error(top.span, message).with_help(help))?;
     }
@@ -49,6 +58,20 @@ fn repeat_latencies(top: &mut Function) {
 
 /// A message and its help.
 type Refusal = (String, String);
+
+fn check_unchanged(param: &Param, built_for: Option<MemoryInterface>) -> Result<(), Refusal> {
+    let Some(MemoryInterface { kind, latency, banks }) =
+        built_for.filter(|own| *own != param.memory)
+    else {
+        return Ok(());
+    };
+    let (name, banks) = (excerpt(&param.name), count(banks as usize, "bank"));
+    let message = format!(
+        "a pipeline in the input drives `{name}` as a {} RAM with {banks} and latency {latency}",
+        kind.name()
+    );
+    Err((message, "leave out the flags that change it, or start from the source".into()))
+}
 
 fn check_wrapper(param: &Param, options: &Options) -> Result<(), Refusal> {
     let (name, MemoryInterface { kind, latency, banks }) = (excerpt(&param.name), param.memory);

@@ -5,8 +5,9 @@ use serde::Serialize;
 use super::function::Signature;
 use super::types::Types;
 use super::wrapper::Wrapper;
+use crate::base::memory::MemoryInterface;
 use crate::base::types::Type;
-use crate::interface::{Access, CLOCK, ChannelPort, Interface, MemoryPort, RESET};
+use crate::interface::{Access, CLOCK, ChannelPort, Interface, MemoryPort, RESET, RamPins};
 
 /// Rises only when a field is removed or changes its meaning.
 const VERSION: u32 = 1;
@@ -57,6 +58,21 @@ struct Memory {
     address_width: u32,
     loads: Vec<Channels>,
     stores: Vec<Channels>,
+    kind: &'static str,
+    latency: u32,
+    banks: u32,
+    ram_ports: Vec<RamPort>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct RamPort {
+    prefix: String,
+    bank: u32,
+    port: usize,
+    words: u64,
+    address_width: u32,
+    loads: bool,
+    stores: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -135,6 +151,16 @@ fn memory(memory: &MemoryPort, interface: &Interface) -> Memory {
     let name = |channel: usize| interface.channels[channel].name.clone();
     let channels =
         |access: &Access| Channels { request: name(access.request), reply: name(access.reply) };
+    let MemoryInterface { kind, latency, banks } = memory.interface;
+    let ram_port = |&RamPins { ref prefix, bank, port, address_width, .. }| RamPort {
+        prefix: prefix.clone(),
+        bank,
+        port,
+        words: memory.interface.bank_words(memory.ty.size(), bank),
+        address_width,
+        loads: kind.may_load(port),
+        stores: kind.may_store(port),
+    };
     Memory {
         name: memory.name.clone(),
         shape: memory.ty.shape.clone(),
@@ -143,5 +169,9 @@ fn memory(memory: &MemoryPort, interface: &Interface) -> Memory {
         address_width: memory.ty.address_width(),
         loads: memory.loads.iter().map(channels).collect(),
         stores: memory.stores.iter().map(channels).collect(),
+        kind: kind.name(),
+        latency,
+        banks,
+        ram_ports: interface.rams[memory.rams.clone()].iter().map(ram_port).collect(),
     }
 }

@@ -39,7 +39,6 @@ pub struct Ram {
     pub span: Span,
     /// Of an argument, those in the bank.
     pub words: u64,
-    /// At least 1, also for elements without bits.
     pub width: u32,
     pub home: RamHome,
     /// Of an argument, `ports[k]` is `_ram<k>`, and those left off the end are idle.

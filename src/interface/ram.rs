@@ -12,7 +12,7 @@ pub struct RamPins {
     pub bank: u32,
     /// Which of the bank's ports.
     pub port: usize,
-    /// Both at least 1, whatever the memory's shape.
+    /// At least 1, even for one word.
     pub address_width: u32,
     pub width: u32,
 }
@@ -28,8 +28,7 @@ impl RamPins {
 
     /// Bank by bank. Each `prefix` holds only what follows the memory's name.
     pub fn all(memory: usize, ty: &MemoryType, interface: MemoryInterface) -> Vec<Self> {
-        let (address_width, width) =
-            (interface.address_width(ty.size()), ty.element.width().max(1));
+        let (address_width, width) = (interface.address_width(ty.size()), ty.element.width());
         let of_bank = |bank| {
             (0..interface.kind.ports()).map(move |port| {
                 let prefix = match interface.banks {

@@ -7,7 +7,7 @@ use super::causes::{Causes, Site};
 use super::execution::{Execution, Token};
 use super::kernels::Kernel;
 use super::network::{Action, Process};
-use super::unit::Unit;
+use super::unit::{Arguments, Unit};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::types::Type;
@@ -22,7 +22,7 @@ impl<'p> Execution<'_, 'p> {
         match process.action {
             Action::Merge => return Ok(self.merge(id, process)),
             Action::Mux => return self.mux(id, process),
-            Action::Unit(pipeline) => return Ok(self.step_unit(id, process, pipeline)),
+            Action::Unit(pipeline) => return self.step_unit(id, process, pipeline),
             Action::Never => return Ok(false),
             Action::Input(input) if self.firings(id) == self.stimulus.channels[input].len() => {
                 return Ok(false);
@@ -267,10 +267,19 @@ impl<'p> Execution<'_, 'p> {
     }
 
     /// One clock cycle, with every output ready. Says whether anything happened.
-    fn step_unit(&mut self, id: usize, process: &Process, pipeline: &'p Pipeline) -> bool {
+    fn step_unit(
+        &mut self,
+        id: usize,
+        process: &Process,
+        pipeline: &'p Pipeline,
+    ) -> Result<bool, Stop> {
         let offered: Vec<Option<&Bits>> =
             process.inputs.clone().map(|link| Some(&self.queues[link].front()?.value)).collect();
-        let cycle = self.units.entry(id).or_insert_with(|| Unit::new(pipeline)).step(&offered);
+        let top = &self.network.program.design.functions[self.network.flat.scopes[0].function];
+        let unit = self.units.entry(id).or_insert_with(|| Unit::new(pipeline, &top.params));
+        let mut arguments =
+            Arguments { initial: &self.stimulus.memories, storage: &mut self.memories };
+        let cycle = unit.step(&offered, &mut arguments).map_err(Stop::OutOfRange)?;
         for &input in &cycle.taken {
             let token = self.take(process.inputs.start + input);
             self.states[id].causes = self.states[id].causes.union(&token.causes);
@@ -280,6 +289,6 @@ impl<'p> Execution<'_, 'p> {
             .sent
             .iter()
             .for_each(|(output, value)| self.send(process.outputs[*output], value, &causes));
-        cycle.has_changed || !cycle.taken.is_empty() || !cycle.sent.is_empty()
+        Ok(cycle.has_changed || !cycle.taken.is_empty() || !cycle.sent.is_empty())
     }
 }

@@ -1,14 +1,41 @@
 //! Simulates a scheduled pipeline that stands in the input itself, as `opt` prints it. Its netlist
 //! is its only definition.
 
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::firing::Storage;
 use crate::base::bits::Bits;
-use crate::graph::pipeline::{Driver, Pipeline, Signal, SignalId, Start};
+use crate::base::bits_to_count;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::memory::MemoryInterface;
+use crate::graph::Param;
+use crate::graph::flat::address_fault;
+use crate::graph::pipeline::{Driver, Pipeline, RamHome, Signal, SignalId, Start};
 
 pub struct Unit<'p> {
     pipeline: &'p Pipeline,
     values: Vec<Bits>,
+    rams: Vec<RamState>,
+    cycle: u64,
+}
+
+struct RamState {
+    /// Of an argument, its position among the memory arguments.
+    memory: usize,
+    interface: MemoryInterface,
+    /// The words of a local RAM that have been written.
+    written: FxHashMap<u64, Bits>,
+    /// For each port, its data and then the other words on their way, each with its cycle.
+    read: Vec<VecDeque<(u64, Bits)>>,
+}
+
+/// The memory arguments: how they started, and what has been written since.
+pub struct Arguments<'a> {
+    pub initial: &'a [Vec<Bits>],
+    pub storage: &'a mut [Storage],
 }
 
 pub struct Cycle {
@@ -19,7 +46,8 @@ pub struct Cycle {
 }
 
 impl<'p> Unit<'p> {
-    pub fn new(pipeline: &'p Pipeline) -> Self {
+    /// `params` are the top's.
+    pub fn new(pipeline: &'p Pipeline, params: &[Param]) -> Self {
         let start = |signal: &Signal| match &signal.driver {
             Driver::Constant(value)
             | Driver::Register { start: Start::Reset(value) | Start::PowerUp(value), .. } => {
@@ -28,11 +56,27 @@ impl<'p> Unit<'p> {
             Driver::OutputReady(_) => Bits::from_bool(true),
             _ => Bits::zero(signal.width),
         };
-        Self { pipeline, values: pipeline.signals.iter().map(start).collect() }
+        let rams = pipeline.rams.iter().map(|ram| {
+            let (memory, interface) = match ram.home {
+                RamHome::Local { .. } => Default::default(),
+                RamHome::Argument { param, .. } => (
+                    params[..param].iter().filter_map(|p| p.kind.memory()).count(),
+                    params[param].memory,
+                ),
+            };
+            let read = vec![[(0, Bits::zero(ram.width))].into(); ram.ports.len()];
+            RamState { memory, interface, written: FxHashMap::default(), read }
+        });
+        let values = pipeline.signals.iter().map(start).collect();
+        Self { pipeline, values, rams: rams.collect(), cycle: 0 }
     }
 
-    /// `offered` has the token that waits at each input.
-    pub fn step(&mut self, offered: &[Option<&Bits>]) -> Cycle {
+    /// `offered` has the token that waits at each input. Fails on an address out of range.
+    pub fn step(
+        &mut self,
+        offered: &[Option<&Bits>],
+        arguments: &mut Arguments,
+    ) -> Result<Cycle, Diagnostic> {
         self.settle(offered);
         let taken = (0..offered.len())
             .filter(|&i| offered[i].is_some() && self.is_set(self.pipeline.ready[i]));
@@ -44,7 +88,12 @@ impl<'p> Unit<'p> {
             .filter(|(_, output)| self.is_set(output.valid));
         let sent = valid
             .map(|(i, output)| (i, output.data.map_or(Bits::NONE, |data| self.get(data).clone())));
-        Cycle { taken: taken.collect(), sent: sent.collect(), has_changed: self.clock() }
+        let (taken, sent, mut has_changed) = (taken.collect(), sent.collect(), false);
+        self.cycle += 1;
+        for ram in 0..self.rams.len() {
+            has_changed |= self.clock_ram(ram, arguments)?;
+        }
+        Ok(Cycle { taken, sent, has_changed: self.clock() || has_changed })
     }
 
     fn settle(&mut self, offered: &[Option<&Bits>]) {
@@ -59,12 +108,52 @@ impl<'p> Unit<'p> {
                         operands.iter().map(|&id| self.get(id)).collect();
                     operator.eval(&operands, signal.width)
                 }
-                Driver::Constant(_)
-                | Driver::OutputReady(_)
-                | Driver::Register { .. }
-                | Driver::RamData { .. } => continue,
+                Driver::RamData { ram, port } => self.rams[*ram].read[*port][0].1.clone(),
+                Driver::Constant(_) | Driver::OutputReady(_) | Driver::Register { .. } => continue,
             };
         }
+    }
+
+    /// Says whether a word changed, or a port's data has yet to.
+    fn clock_ram(
+        &mut self,
+        position: usize,
+        arguments: &mut Arguments,
+    ) -> Result<bool, Diagnostic> {
+        let (ram, state) = (&self.pipeline.rams[position], &mut self.rams[position]);
+        let value = |signal: SignalId| &self.values[signal.index()];
+        let (initial, written, first, mut stores) = match &ram.home {
+            RamHome::Local { contents } => (&contents[..], &mut state.written, 0, None),
+            RamHome::Argument { bank, .. } => {
+                let Storage { written, stores, .. } = &mut arguments.storage[state.memory];
+                (&arguments.initial[state.memory][..], written, u64::from(*bank), Some(stores))
+            }
+        };
+        let (mut writes, mut has_changed) = (SmallVec::<[_; 2]>::new(), false);
+        for (port, read) in ram.ports.iter().zip(&mut state.read) {
+            if value(port.enable).is_one() {
+                let address = value(port.address).resize(bits_to_count(ram.words)).resize(64);
+                if address.low_word() >= ram.words {
+                    return Err(address_fault(ram.span, &address, ram.words));
+                }
+                let element = address.low_word() * u64::from(state.interface.banks) + first;
+                let word = written.get(&element).or(initial.get(element as usize));
+                let word = word.cloned().unwrap_or_else(|| Bits::zero(ram.width));
+                if let Some(write) = port.write.filter(|write| value(write.enable).is_one()) {
+                    has_changed |= word != *value(write.data);
+                    writes.push((element, value(write.data).clone()));
+                } else if word != read[read.len() - 1].1 {
+                    read.push_back((self.cycle + u64::from(state.interface.latency) - 1, word));
+                }
+            }
+            has_changed |= read.len() > 1;
+            if read.get(1).is_some_and(|(due, _)| *due == self.cycle) {
+                read.pop_front();
+            }
+        }
+        stores.iter_mut().for_each(|stores| **stores += writes.len() as u64);
+        written.extend(writes);
+        Ok(has_changed)
     }
 
     /// Says whether a register changed.

@@ -8,9 +8,11 @@ use super::stages::{Stage, StageOp, Stages};
 use crate::analysis::estimate::{Estimate, FunctionEstimate};
 use crate::analysis::is_kernel;
 use crate::base::diagnostic::{Span, excerpt};
+use crate::base::memory::MemoryInterface;
 use crate::base::operator::Operator;
+use crate::base::{count, listed};
 use crate::compile::Circuit;
-use crate::graph::pipeline::Pipeline;
+use crate::graph::pipeline::{Pipeline, Ram, RamHome};
 use crate::graph::print::{BUFFER_KINDS, PURPOSES, name_in};
 use crate::graph::{self, ChannelId, Compute, Graph, NodeId, Op, Port};
 
@@ -80,7 +82,7 @@ pub struct Channel {
     pub to: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    /// Absent from one stage to the next.
+    /// Absent inside a pipeline: from one stage to the next, and at a RAM.
     #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
     pub ty: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -139,7 +141,9 @@ impl<'c> Diagram<'c> {
         for (id, node) in graph.nodes() {
             self.first_nodes.insert((function, id), self.nodes.len());
             let around = first_loop + estimate.loop_of[id];
-            if let Op::Pipeline(pipeline) = &node.op {
+            if let Op::Pipeline(pipeline) = &node.op
+                && pipeline.stands_for.is_none()
+            {
                 let level = |own| if own == 0 { around } else { first_loop + before_kernel + own };
                 ends.insert(id, self.add_stages(function, id, node, pipeline, level));
                 before_kernel += kernel_loops(&node.op);
@@ -171,7 +175,7 @@ impl<'c> Diagram<'c> {
         pipeline: &Pipeline,
         level: impl Fn(usize) -> usize,
     ) -> Ends {
-        let (Stages { all, inputs, outputs }, source) =
+        let (Stages { all, inputs, outputs, rams }, source) =
             (Stages::of(pipeline), &self.circuit.source);
         let (first, numbers) = (self.nodes.len(), Vec::from_iter(all.keys().copied()));
         for (number, signals) in all {
@@ -210,18 +214,41 @@ impl<'c> Diagram<'c> {
                 ..Node::default()
             });
         }
-        let drawn = |stages: Vec<u32>| {
-            stages.iter().map(|stage| first + numbers.partition_point(|n| n < stage)).collect()
-        };
+        let position = |stage: u32| first + numbers.partition_point(|&n| n < stage);
+        for (ram, (driving, reading)) in pipeline.rams.iter().zip(rams) {
+            let own = self.nodes.len();
+            self.nodes.push(Node { level: level(0), ..self.describe_ram(function, ram) });
+            let requests = driving.into_iter().map(|stage| (position(stage), own));
+            let ends = requests.chain(reading.into_iter().map(|stage| (own, position(stage))));
+            self.channels.extend(ends.map(|(from, to)| Channel { from, to, ..Channel::default() }));
+        }
+        let drawn = |stages: Vec<u32>| stages.into_iter().map(position).collect();
         Ends { inputs: drawn(inputs), outputs: drawn(outputs) }
+    }
+
+    fn describe_ram(&self, function: usize, ram: &Ram) -> Node {
+        let (op, detail) = match ram.home {
+            RamHome::Local { .. } => (
+                "memory",
+                format!("{}xi{}, {}", ram.words, ram.width, count(ram.ports.len(), "port")),
+            ),
+            RamHome::Argument { param, bank } => {
+                let interface = self.circuit.design.functions[function].params[param].memory;
+                ("extmemory", describe_interface(interface, Some(bank)))
+            }
+        };
+        let (name, line) = (Some(excerpt(&ram.name)), self.circuit.source.line(ram.span));
+        Node { op, detail: Some(detail), name, line, ..Node::default() }
     }
 
     fn describe(&self, function: usize, graph: &Graph, node: &graph::Node) -> Node {
         let functions = &self.circuit.design.functions;
         let own = &functions[function];
+        let memory = node.op.ext_memory().map(|(param, _)| &own.params[param]);
         let name = match node.op {
-            Op::Input(param) | Op::ExtMemory { param, .. } => Some(&own.params[param].name),
+            Op::Input(param) => Some(&own.params[param].name),
             Op::Output(output) => Some(&own.outputs[output].name),
+            _ if memory.is_some() => memory.map(|param| &param.name),
             _ => node.outputs().first().and_then(|&output| graph[output].name.as_ref()),
         };
         let buffer = if let Op::Buffer(buffer) = &node.op { Some(buffer.into()) } else { None };
@@ -232,6 +259,8 @@ impl<'c> Diagram<'c> {
             Op::Instance { callee } => Some(format!("@{}", excerpt(&functions[*callee].name))),
             _ => buffer.as_ref().map(size),
         };
+        let chosen = memory.map(|param| param.memory).filter(|own| *own != Default::default());
+        let detail = detail.or(chosen.map(|interface| describe_interface(interface, None)));
         let line = self.circuit.source.line(node.span);
         Node {
             op: node.op.name(),
@@ -242,6 +271,20 @@ impl<'c> Diagram<'c> {
             ..Node::default()
         }
     }
+}
+
+/// Such as `dual, latency 2, bank 0 of 4`.
+fn describe_interface(
+    MemoryInterface { kind, latency, banks }: MemoryInterface,
+    bank: Option<u32>,
+) -> String {
+    let banked = bank.map_or(format!("{banks} banks"), |bank| format!("bank {bank} of {banks}"));
+    let parts = [
+        Some(kind.name().into()),
+        (latency > 1).then(|| format!("latency {latency}")),
+        (banks > 1).then_some(banked),
+    ];
+    listed(parts.into_iter().flatten())
 }
 
 fn kernel_loops(op: &Op) -> usize {

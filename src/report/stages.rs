@@ -1,13 +1,13 @@
 //! Reads a pipeline's stages back from its signals: their ops, their ports and their handshakes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::Name;
 use crate::base::diagnostic::Span;
 use crate::base::operator::Operator::{And, Concat, Or, Xor};
-use crate::graph::pipeline::{Driver, Pipeline, Signal, SignalId, Start};
+use crate::graph::pipeline::{Driver, Pipeline, Ram, Signal, SignalId, Start};
 
 /// The values of one stage that a trace shows.
 const MOST_VALUES: usize = 4;
@@ -17,6 +17,8 @@ pub struct Stages {
     /// The stage that takes each input channel, and the one that sends each output.
     pub inputs: Vec<u32>,
     pub outputs: Vec<u32>,
+    /// For each RAM, the stages that drive its ports, and those that take its data.
+    pub rams: Vec<(BTreeSet<u32>, BTreeSet<u32>)>,
 }
 
 #[derive(Default)]
@@ -57,6 +59,7 @@ impl Stages {
                 }
                 Driver::Apply(operator, _) => operator.name(),
                 Driver::InputData(_) if signal.stage > 0 => "load",
+                Driver::RamData { .. } => "load",
                 _ => continue,
             };
             if listed.insert((signal.stage, signal.span, op)) {
@@ -70,7 +73,7 @@ impl Stages {
             inside.for_each(|(_, stage)| stage.level = level);
         }
         let (inputs, outputs) = port_stages(pipeline);
-        Self { all, inputs, outputs }
+        Self { all, inputs, outputs, rams: ram_stages(pipeline) }
     }
 }
 
@@ -134,4 +137,20 @@ fn port_stages(pipeline: &Pipeline) -> (Vec<u32>, Vec<u32>) {
         inputs.map(|(i, &ready)| stage(Driver::InputValid(i), ready)).collect(),
         outputs.map(|(i, output)| stage(Driver::OutputReady(i), output.valid)).collect(),
     )
+}
+
+fn ram_stages(pipeline: &Pipeline) -> Vec<(BTreeSet<u32>, BTreeSet<u32>)> {
+    let driving = |ram: &Ram| {
+        let enables = ram.ports.iter().map(|port| &pipeline[port.enable]);
+        let used = enables
+            .filter(|enable| !matches!(&enable.driver, Driver::Constant(bit) if bit.is_zero()));
+        (used.map(|enable| enable.stage).collect(), BTreeSet::new())
+    };
+    let mut rams: Vec<_> = pipeline.rams.iter().map(driving).collect();
+    for signal in &pipeline.signals {
+        if let Driver::RamData { ram, .. } = signal.driver {
+            rams[ram].1.insert(signal.stage);
+        }
+    }
+    rams
 }

@@ -9,6 +9,7 @@ mod index_width;
 mod input;
 mod kernels;
 mod layers;
+mod memories;
 mod nest;
 mod passes;
 mod random_graphs;

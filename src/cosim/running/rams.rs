@@ -24,8 +24,6 @@ struct Bank<'a> {
     stride: u64,
     offset: u64,
     words: u64,
-    /// Whether the elements have bits, since the pins always have one.
-    has_bits: bool,
     latency: u64,
     ports: Vec<Port<'a>>,
 }
@@ -49,7 +47,7 @@ impl<'a> Rams<'a> {
             let (definition, pin) = (&interface.memories[memory], pins.len());
             let (kind, size) = (definition.interface.kind, definition.ty.size());
             let port = |own: &'a RamPins| {
-                let data = Bits::from_words(width, std::iter::repeat_with(|| noise.u64(..)));
+                let data = Bits::from_words(width, (0..width.div_ceil(64)).map(|_| noise.u64(..)));
                 pins.extend([
                     Pin::idle(address_width),
                     Pin::idle(width),
@@ -66,7 +64,6 @@ impl<'a> Rams<'a> {
                 stride: definition.interface.banks.into(),
                 offset: bank.into(),
                 words: definition.interface.bank_words(size, bank),
-                has_bits: definition.ty.element.width() > 0,
                 latency: definition.interface.latency.into(),
                 ports: ports.iter().map(port).collect(),
             }
@@ -144,7 +141,7 @@ impl Bank<'_> {
             let element = reading.map(|address| address * self.stride + self.offset);
             element.iter().for_each(|&element| record.addresses[self.memory].loads.note(element));
             let contents = &record.tokens.memories[self.memory];
-            let word = element.filter(|_| self.has_bits).map(|element| &contents[element as usize]);
+            let word = element.map(|element| &contents[element as usize]);
             match word {
                 Some(word) if self.latency == 1 && !meets_write => {
                     read.valid = true;
@@ -173,9 +170,7 @@ impl Bank<'_> {
         let mut has_written = false;
         for [access, write, _] in pins.iter().filter(|[_, write, _]| write.valid) {
             let element = access.data.low_word() * self.stride + self.offset;
-            if self.has_bits {
-                record.tokens.memories[self.memory][element as usize].assign(&write.data);
-            }
+            record.tokens.memories[self.memory][element as usize].assign(&write.data);
             record.addresses[self.memory].stores.note(element);
             record.stores[self.memory] += 1;
             (record.last_store, has_written) = (Some(cycle), true);

@@ -4,11 +4,36 @@ use super::Result;
 use super::body::{Binding, Channels, Reader};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
+use crate::base::limits::{MEMORY_BANKS, MEMORY_LATENCY};
+use crate::base::memory::{MemoryInterface, MemoryKind};
 use crate::base::operator::Operator;
 use crate::base::types::{INDEX_WIDTH, MemoryType, Type};
 use crate::frontend::types::{contents, local_memory_type};
-use crate::graph::{ChannelId, Compute, Function, Memory, MemoryPorts, Op, ParamKind};
+use crate::graph::{ChannelId, Compute, Function, Memory, MemoryPorts, Op, Param, ParamKind};
 use crate::syntax::{Attribute, Operand, Operation};
+
+/// Gives the memories among a function's parameters the interfaces that printed IR lists.
+pub fn read_interfaces(function: &Operation, params: &mut [Param]) -> Result<()> {
+    let entry = |entry: &Attribute| {
+        let Attribute::Dictionary(entry) = entry else { return None };
+        let up_to = |most: u32, name| {
+            u32::try_from(entry.get(name)?.as_usize()?).ok().filter(|n| (1..=most).contains(n))
+        };
+        let (position, kind) =
+            (entry.get("argument")?.as_usize()?, MemoryKind::named(entry.get("kind")?.as_str()?)?);
+        let size = params.get(position)?.kind.memory()?.size();
+        let most_banks = if kind.is_ram() { size.clamp(1, MEMORY_BANKS.into()) as u32 } else { 1 };
+        let (latency, banks) = (up_to(MEMORY_LATENCY, "latency")?, up_to(most_banks, "banks")?);
+        Some((position, MemoryInterface { kind, latency, banks }))
+    };
+    let entries = |list: &Attribute| list.as_array()?.iter().map(entry).collect::<Option<Vec<_>>>();
+    for (position, interface) in
+        function.optional("shakedown.memories", entries)?.unwrap_or_default()
+    {
+        params[position].memory = interface;
+    }
+    Ok(())
+}
 
 impl Reader<'_> {
     pub(super) fn add_memory(&mut self, op: &Operation) -> Result<()> {

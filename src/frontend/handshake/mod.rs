@@ -81,7 +81,8 @@ fn signature(tree: &Tree, op: &Operation, types: &mut TypeCache) -> Result<Funct
         let span = argument(i).map_or(op.span, |value| value.span);
         Ok(Param::new(name, types.param_kind(ty, span)?))
     });
-    let params = params.collect::<Result<_>>()?;
+    let mut params = params.collect::<Result<Vec<_>>>()?;
+    memory::read_interfaces(op, &mut params)?;
 
     let names = port_names(op, "resNames", ty.results.len(), output_name)?;
     let outputs = names.into_iter().zip(&ty.results);

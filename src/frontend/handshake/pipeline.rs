@@ -4,10 +4,13 @@ use rustc_hash::FxHashMap;
 
 use super::Result;
 use super::body::out_of_scope;
+use crate::base::limits::{MEMORY_BITS, TOKEN_WIDTH};
 use crate::base::operator::{BINARY_OPERATORS, Operator, Predicate};
 use crate::frontend::types::{constant, token_type};
+use crate::graph::MemoryPorts;
 use crate::graph::pipeline::{
-    Driver, Figures, LoopFigures, Pipeline, PipelineOutput, Signal, SignalId, Start,
+    Driver, Figures, LoopFigures, Pipeline, PipelineOutput, Ram, RamHome, RamPort, RamWrite,
+    Signal, SignalId, Start,
 };
 use crate::syntax::{Attribute, Operand, Operation, Tree};
 
@@ -17,7 +20,8 @@ pub fn read(tree: &Tree, op: &Operation) -> Result<Pipeline> {
     let ids: FxHashMap<_, _> = results.enumerate().map(|(i, &v)| (v, SignalId::new(i))).collect();
     let id = |used: &Operand| ids.get(&used.value).copied().ok_or_else(|| out_of_scope(used.span));
 
-    let mut pipeline = Pipeline { figures: figures(op)?, ..Pipeline::default() };
+    let mut pipeline =
+        Pipeline { figures: figures(op)?, stands_for: stands_for(op)?, ..Pipeline::default() };
     for line in lines() {
         let operands = line.operands.iter().map(id).collect::<Result<Vec<_>>>()?;
         let name = line.name.strip_prefix("shakedown.").ok_or_else(|| line.unsupported())?;
@@ -25,6 +29,14 @@ pub fn read(tree: &Tree, op: &Operation) -> Result<Pipeline> {
             ("accept", &[ready], []) => pipeline.ready.push(ready),
             ("send", &[valid] | &[valid, _], []) => {
                 pipeline.outputs.push(PipelineOutput { valid, data: operands.get(1).copied() });
+            }
+            ("ram", [], []) => pipeline.rams.push(ram(line)?),
+            ("port", &[enable, address] | &[enable, address, _, _], []) => {
+                let write =
+                    operands[2..].as_array().map(|&[enable, data]| RamWrite { enable, data });
+                let ram =
+                    pipeline.rams.last_mut().ok_or_else(|| line.error("must follow its RAM"))?;
+                ram.ports.push(RamPort { enable, address, write });
             }
             ("loop", [], []) => pipeline.figures.loops.push(loop_figures(line)?),
             (_, _, &[result]) => {
@@ -63,6 +75,9 @@ fn driver(line: &Operation, operands: &[SignalId], width: u32) -> Result<Driver>
         ("valid", []) => Driver::InputValid(port()?),
         ("data", []) => Driver::InputData(port()?),
         ("ready", []) => Driver::OutputReady(port()?),
+        ("read", []) => {
+            Driver::RamData { ram: line.required("ram", Attribute::as_usize)?, port: port()? }
+        }
         ("register", &[next, enable]) => {
             let start = match (line.attributes.get("reset"), line.attributes.get("power_up")) {
                 (Some(value), _) => Start::Reset(bits(value)?),
@@ -91,6 +106,31 @@ fn operator(line: &Operation) -> Result<Operator> {
             known.find(|operator| operator.name() == name).ok_or_else(|| malformed(line))
         }
     }
+}
+
+fn ram(line: &Operation) -> Result<Ram> {
+    let width = line
+        .required("width", |width| small(width).filter(|bits| (1..=TOKEN_WIDTH).contains(bits)))?;
+    let words = line.required("words", |words| words.as_integer()?.try_into().ok())?;
+    let home = match line.optional("argument", Attribute::as_usize)? {
+        Some(param) => RamHome::Argument { param, bank: line.required("bank", small)? },
+        None => {
+            let given = line.optional("contents", Attribute::as_array)?.unwrap_or_default();
+            if given.len() as u64 * u64::from(width) > MEMORY_BITS {
+                return Err(line.error(format!("has more than {MEMORY_BITS} bits")));
+            }
+            let contents = given.iter().map(|word| constant(word, width, line.span));
+            RamHome::Local { contents: contents.collect::<Result<_>>()? }
+        }
+    };
+    let name = line.required("name", Attribute::as_str)?.clone();
+    Ok(Ram { name, span: line.span, words, width, home, ports: Vec::new() })
+}
+
+fn stands_for(op: &Operation) -> Result<Option<(usize, MemoryPorts)>> {
+    let Some(param) = op.optional("extmemory", Attribute::as_usize)? else { return Ok(None) };
+    let count = |name| op.required(name, small).map(|count| count as usize);
+    Ok(Some((param, MemoryPorts { loads: count("ld")?, stores: count("st")? })))
 }
 
 fn figures(op: &Operation) -> Result<Figures> {

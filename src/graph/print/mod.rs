@@ -13,6 +13,7 @@ use slotmap::SecondaryMap;
 pub use self::names::Names;
 use super::{BufferKind, ChannelId, Design, Function, Graph, Op, ParamKind, Purpose};
 use crate::base::Separated;
+use crate::base::memory::MemoryInterface;
 use crate::base::types::{FieldName, Quoted, Type};
 
 pub const BUFFER_KINDS: [(&str, BufferKind); 4] = [
@@ -66,8 +67,21 @@ fn header(function: &Function, arguments: Option<&[String]>) -> String {
         let name = arguments.map_or(String::new(), |names| format!("{}: ", names[position]));
         format!("{name}{}", param.kind)
     });
+    let chosen =
+        function.params.iter().enumerate().filter(|(_, param)| param.memory != Default::default());
+    let interfaces = Vec::from_iter(chosen.map(|(position, param)| {
+        let MemoryInterface { kind, latency, banks } = param.memory;
+        format!(
+            "{{argument = {position}, kind = \"{}\", latency = {latency}, banks = {banks}}}",
+            kind.name()
+        )
+    }));
+    let memories = match interfaces.is_empty() {
+        true => String::new(),
+        false => format!(",\n      shakedown.memories = [{}]", commas(&interfaces)),
+    };
     format!(
-        "handshake.func @{}({}) -> ({})\n    attributes {{argNames = [{}], resNames = [{}]}}",
+        "handshake.func @{}({}) -> ({})\n    attributes {{argNames = [{}], resNames = [{}]{memories}}}",
         FieldName(&function.name),
         commas(params.chain(["...".into()])),
         commas(function.outputs.iter().map(|output| &output.ty)),

@@ -1,8 +1,12 @@
-//! A pipeline's netlist, in our own dialect: one line for each signal, port and loop.
+//! A pipeline's netlist, in our own dialect: one line for each signal, port, RAM and loop.
 
 use super::{Printer, commas};
+use crate::base::bits::Bits;
 use crate::base::operator::Operator;
-use crate::graph::pipeline::{Driver, Figures, LoopFigures, Pipeline, Signal, SignalId, Start};
+use crate::base::types::Quoted;
+use crate::graph::pipeline::{
+    Driver, Figures, LoopFigures, Pipeline, Ram, RamHome, Signal, SignalId, Start,
+};
 
 impl Printer<'_> {
     /// The text after `=`.
@@ -17,7 +21,10 @@ impl Printer<'_> {
         let list = |ids: &[SignalId]| commas(ids.iter().map(|id| &names[id.index()])).to_string();
 
         let Figures { latency, period, loops, .. } = &pipeline.figures;
-        let attributes = format!("{{latency = {latency}, period = {period:.3}}}");
+        let memory = pipeline.stands_for.map_or(String::new(), |(param, ports)| {
+            format!(", extmemory = {param}, ld = {}, st = {}", ports.loads, ports.stores)
+        });
+        let attributes = format!("{{latency = {latency}, period = {period:.3}{memory}}}");
         let mut lines =
             vec![format!("shakedown.pipeline({operands}) {attributes} : {signature} {{")];
         lines.extend(loops.iter().map(loop_text));
@@ -25,6 +32,11 @@ impl Printer<'_> {
         lines.extend(
             signals.map(|(signal, name)| format!("{name} = {}", signal_text(signal, list))),
         );
+        for ram in &pipeline.rams {
+            lines.push(ram_text(ram));
+            let ports = ram.ports.iter().map(|port| list(&Vec::from_iter(port.signals())));
+            lines.extend(ports.map(|signals| format!("shakedown.port({signals})")));
+        }
         lines.extend(
             pipeline.ready.iter().map(|&ready| format!("shakedown.accept({})", list(&[ready]))),
         );
@@ -34,6 +46,17 @@ impl Printer<'_> {
         }
         lines.join("\n    ") + "\n  }"
     }
+}
+
+fn ram_text(Ram { name, words, width, home, .. }: &Ram) -> String {
+    let home = match home {
+        RamHome::Argument { param, bank } => format!(", argument = {param}, bank = {bank}"),
+        RamHome::Local { contents } if contents.is_empty() => String::new(),
+        RamHome::Local { contents } => {
+            format!(", contents = [{}]", commas(contents.iter().map(Bits::to_unsigned)))
+        }
+    };
+    format!("shakedown.ram() {{name = {}, words = {words}, width = {width}{home}}}", Quoted(name))
 }
 
 fn loop_text(figures: &LoopFigures) -> String {

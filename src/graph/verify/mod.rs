@@ -61,9 +61,9 @@ fn misused_ports(function: &Function, graph: &Graph) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
     for (_, node) in graph.nodes() {
         let user = match node.op {
-            Op::Input(param) | Op::ExtMemory { param, .. } => params.get_mut(param),
+            Op::Input(param) => params.get_mut(param),
             Op::Output(output) => outputs.get_mut(output),
-            _ => None,
+            _ => node.op.ext_memory().and_then(|(param, _)| params.get_mut(param)),
         };
         if let Some(earlier) = user.and_then(|user| user.replace(node.span)) {
             let message = format!("a port of the function has more than one `{}`", node.op.name());
@@ -74,7 +74,8 @@ fn misused_ports(function: &Function, graph: &Graph) -> Vec<Diagnostic> {
     for (_, node) in graph.nodes() {
         let Op::Pipeline(pipeline) = &node.op else { continue };
         for (ram, param, bank) in pipeline.arguments() {
-            let whole = params.get(param).copied().flatten();
+            let is_own = pipeline.stands_for.is_some_and(|(own, _)| own == param);
+            let whole = params.get(param).copied().flatten().filter(|_| !is_own);
             if let Some(earlier) = banks.insert((param, bank), ram.span).or(whole) {
                 let error = Diagnostic::error(ram.span, "a memory argument is driven twice");
                 errors.push(error.with_label(earlier, "also here"));

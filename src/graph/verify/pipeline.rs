@@ -101,7 +101,7 @@ impl Netlist<'_> {
                 let (ty, interface) = found.ok_or("names no argument that is a RAM")?;
                 let is_bank = bank < interface.banks
                     && ram.words == interface.bank_words(ty.size(), bank)
-                    && ram.width == ty.element.width().max(1);
+                    && ram.width == ty.element.width();
                 ensure(is_bank, "is no bank of its argument")?;
                 let kind = interface.kind;
                 let allowed = |(at, port): (usize, &RamPort)| match port.write {

@@ -82,7 +82,7 @@ impl Memory<'_> {
     }
 
     fn width(&self) -> u32 {
-        self.ty.element.width().max(1)
+        self.ty.element.width()
     }
 
     fn pipeline(&self, target: &Target) -> Pipeline {

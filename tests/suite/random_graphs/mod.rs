@@ -13,6 +13,7 @@ use choices::Choices;
 use generator::Style;
 use shakedown::{BufferStrategy, CheckOptions, Circuit, Options, Outcome, RunOptions, Source};
 
+use crate::memories::KINDS;
 use crate::support::{repository, seeds, shakedown};
 
 type Verdict = Result<(), String>;
@@ -145,6 +146,37 @@ fn each_buffer_strategy_keeps_the_tokens() {
     against_the_reference(1000, whole_compiler);
 }
 
+/// Gives each memory argument of a design its own kind, latency and banks.
+fn with_memories(seed: u64, text: &str) -> Options {
+    let (mut options, mut random) = (whole_compiler(seed), fastrand::Rng::with_seed(seed));
+    for (before, after) in
+        text.lines().filter_map(|line| line.split_once("extmemory")?.1.split_once(" : memref<"))
+    {
+        let (name, size) = (before.rsplit('%').next().unwrap(), after.split('x').next().unwrap());
+        let memory = options.memories.entry(name.into()).or_default();
+        memory.kind = KINDS.get(random.usize(..=KINDS.len())).copied();
+        memory.latency = random.choice([1, 2, 3, 11]);
+        memory.banks = memory.kind.map(|_| random.u32(1..=size.parse().unwrap()));
+    }
+    options
+}
+
+#[test]
+fn every_kind_of_memory_keeps_the_tokens() {
+    let with_rams = Cell::new(0);
+    for_random_designs(1500, 1, |seed, text| {
+        if !text.contains("extmemory") {
+            return Ok(());
+        }
+        with_rams.set(with_rams.get() + 1);
+        let options = with_memories(seed, text);
+        let outcome = shakedown::simulate(&compile(text, &options)?, &two_runs(seed));
+        compared(outcome, style(seed)).map(drop).map_err(|why| format!("{options:?}\n{why}"))
+    });
+    println!("{} graphs had memory arguments", with_rams.get());
+    assert!(with_rams.get() >= seeds(1500).count() / 50);
+}
+
 /// Designs this large are tuned once, for one period. They are given fewer than 16 tokens.
 #[test]
 fn a_large_design_keeps_the_tokens() {
@@ -162,7 +194,8 @@ fn a_large_design_keeps_the_tokens() {
 #[test]
 fn the_model_matches_verilator() {
     for_random_designs(2, 10, |seed, text| {
-        let circuit = compile(text, &whole_compiler(seed))?;
+        let options = if seed % 2 == 0 { whole_compiler(seed) } else { with_memories(seed, text) };
+        let circuit = compile(text, &options)?;
         let outcome = shakedown::check(&circuit, &two_runs(seed), &CheckOptions::default());
         compared(outcome, style(seed)).map(drop)
     });

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use num_bigint::BigInt;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Built;
 
@@ -12,6 +12,7 @@ struct Bench {
     declarations: String,
     pins: String,
     clocked: String,
+    in_reset: String,
     /// Conditions, each after `&&`, that hold once every expected token has come.
     finished: String,
     at_the_end: String,
@@ -151,17 +152,31 @@ impl Bench {
         }
     }
 
-    /// Read data lasts for one cycle only.
-    fn serve_ram(&mut self, memory: &Value, words: &str, prefix: &str) {
-        let (address, width) = (number(memory, "address_width").max(1), number(memory, "width"));
+    /// Read data lasts for one cycle only. A wrapper's `port` has nothing but its prefix.
+    fn serve_ram(&mut self, memory: &Value, words: &str, port: &Value) {
+        let (prefix, width) = (text(port, "prefix"), number(memory, "width").max(1));
+        let address =
+            port["address_width"].as_u64().unwrap_or(number(memory, "address_width").max(1));
         for (signal, width) in
             [("en", 1), ("we", 1), ("addr", address), ("wdata", width), ("rdata", width)]
         {
             self.wire(&format!("{prefix}_{signal}"), width, signal == "rdata");
         }
-        let p = format!("port_{prefix}");
-        add!(self.clocked, "if ({p}_we) {words}[{p}_addr] <= {p}_wdata;");
-        add!(self.clocked, "{p}_rdata <= {p}_en && !{p}_we ? {words}[{p}_addr] : 'x;");
+        let (p, latency) = (format!("port_{prefix}"), number(memory, "latency"));
+        let (banks, bank) = (number(memory, "banks"), port["bank"].as_u64().unwrap_or(0));
+        let word = format!("{words}[{p}_addr * {banks} + {bank}]");
+        add!(self.declarations, "logic [{}:0] line_{p};", latency * width - 1);
+        add!(
+            self.in_reset,
+            r#"if ({p}_en !== 0 || {p}_we !== 0) $fatal(1, "{p} is on in reset");"#
+        );
+        add!(
+            self.clocked,
+            r#"if ({p}_en === 1'bx || {p}_we === 1'bx) $fatal(1, "{p} has an unknown enable");
+               if ({p}_we) {word} <= {p}_wdata;
+               line_{p} = {{{p}_en && !{p}_we ? {word} : {width}'bx, line_{p}}} >> {width};
+               {p}_rdata <= line_{p};"#
+        );
     }
 
     fn of(manifest: &Value, vectors: &Value) -> Self {
@@ -171,9 +186,10 @@ impl Bench {
             let words = bench.contents(memory, &vectors["memories"][text(memory, "name")]);
             match list(&manifest["wrapper"], "rams").get(position) {
                 Some(ram) => (list(ram, "prefixes").iter())
-                    .for_each(|prefix| bench.serve_ram(memory, &words, prefix.as_str().unwrap())),
+                    .for_each(|prefix| bench.serve_ram(memory, &words, &json!({"prefix": prefix}))),
                 None => bench.serve_channels(memory, &words, ports),
             }
+            list(memory, "ram_ports").iter().for_each(|port| bench.serve_ram(memory, &words, port));
             let accesses = list(memory, "loads").iter().chain(list(memory, "stores"));
             served.extend(accesses.flat_map(|access| [&access["request"], &access["reply"]]));
         }
@@ -188,7 +204,7 @@ impl Bench {
 /// `file` holds the design. It has one cycle of reset.
 #[track_caller]
 pub fn passes(built: &Built, file: &str, vectors: &Value) {
-    let Bench { declarations, pins, clocked, finished, at_the_end } =
+    let Bench { declarations, pins, clocked, in_reset, finished, at_the_end } =
         Bench::of(&built.manifest, vectors);
     let top = built.top();
     let bench = format!(
@@ -201,7 +217,8 @@ pub fn passes(built: &Built, file: &str, vectors: &Value) {
         always #1 clock = !clock;
         always @(posedge clock) begin
           reset <= 0;
-          if (!reset) begin
+          if (reset) begin {in_reset} end
+          else begin
             {clocked}
             cycle++;
             if (1 {finished}) quiet++;

@@ -5,6 +5,7 @@ mod flows;
 mod names;
 mod operators;
 mod proofs;
+mod rams;
 mod wrappers;
 
 use serde_json::Value;
