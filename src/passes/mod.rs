@@ -1,6 +1,6 @@
 //! Rewrites of a design that keep every token, and the table that names them.
 
-mod arbitrate_rams;
+pub mod arbitrate_rams;
 mod canonicalize;
 mod dematerialize;
 mod fuse;

@@ -16,9 +16,12 @@ use serde::Serialize;
 
 use crate::analysis::estimate::Estimate;
 use crate::base::diagnostic::Source;
+use crate::base::memory::MemoryKind;
 use crate::compile::Circuit;
 use crate::cosim::{Bench, Outcome};
+use crate::interface::Interface;
 use crate::model::Model;
+use crate::passes::{Context, arbitrate_rams};
 use diagram::Diagram;
 use figures::Figures;
 use run::Run;
@@ -40,8 +43,7 @@ pub struct Report<'c> {
 
 impl<'c> Report<'c> {
     pub fn of(circuit: &'c Circuit) -> Self {
-        let estimate =
-            Estimate::of(&circuit.design, circuit.top, &circuit.options.target.figures());
+        let estimate = estimate(circuit);
         let diagram = Diagram::of(circuit, &estimate);
         let figures = Figures::of(circuit, &estimate, Some(&diagram));
         Self { version: VERSION, figures, diagram, run: None, source: &circuit.source }
@@ -71,8 +73,28 @@ impl<'c> Report<'c> {
 
 /// The same text as `Report::summary`, without the cost of a diagram.
 pub fn summary(circuit: &Circuit) -> String {
-    let estimate = Estimate::of(&circuit.design, circuit.top, &circuit.options.target.figures());
+    let estimate = estimate(circuit);
     summary::Summary(&Figures::of(circuit, &estimate, None), &circuit.source).to_string()
+}
+
+/// The wrapper of `--ram-ports` is no part of the design. An arbiter for the same ports stands in
+/// for it, in the place of the same node.
+fn estimate(circuit: &Circuit) -> Estimate {
+    let (top, target) = (circuit.top, circuit.options.target.figures());
+    let wrapped = circuit.options.ram_ports.and_then(|ports| {
+        let mut design = circuit.design.clone();
+        let function = &mut design.functions[top];
+        for memory in Interface::of(function).memories {
+            function.params[memory.param].memory.kind = match ports {
+                1 => MemoryKind::Single,
+                _ if memory.stores.is_empty() => MemoryKind::Dual,
+                _ => MemoryKind::SimpleDual,
+            };
+        }
+        let mut context = Context { top, target, ..Context::default() };
+        arbitrate_rams::run(&mut design, &mut context).ok().map(|()| design)
+    });
+    Estimate::of(wrapped.as_ref().unwrap_or(&circuit.design), top, &target)
 }
 
 /// For each function, the position of its first loop in the report's one list of loops.

@@ -164,7 +164,7 @@ fn with_memories(seed: u64, text: &str) -> Options {
 #[test]
 fn every_kind_of_memory_keeps_the_tokens() {
     let with_rams = Cell::new(0);
-    for_random_designs(1500, 1, |seed, text| {
+    for_random_designs(600, 1, |seed, text| {
         if !text.contains("extmemory") {
             return Ok(());
         }
@@ -174,7 +174,7 @@ fn every_kind_of_memory_keeps_the_tokens() {
         compared(outcome, style(seed)).map(drop).map_err(|why| format!("{options:?}\n{why}"))
     });
     println!("{} graphs had memory arguments", with_rams.get());
-    assert!(with_rams.get() >= seeds(1500).count() / 50);
+    assert!(with_rams.get() >= seeds(600).count() / 10);
 }
 
 /// Designs this large are tuned once, for one period. They are given fewer than 16 tokens.

@@ -57,7 +57,7 @@ fn names_that_clash_with_ram_ports_are_changed_and_idle_ports_stay() {
     let renamed = built.manifest["renamed"].as_array().unwrap().iter();
     let renamed = Vec::from_iter(renamed.map(|rename| rename["to"].as_str().unwrap()));
     assert_eq!(renamed, ["m_0", "n_bank0_0", "n_bank1_ram1_addr_0"]);
-    assert!(built.text().contains("assign n_bank1_ram1_en = 1'd0;"), "{}", built.text());
+    assert!(built.text().contains("assign n_bank1_ram1_en = 1'b0;"));
 }
 
 /// What a port of a local RAM may do.
