@@ -68,7 +68,8 @@ def product(a: int, b: int, width: int) -> Probe:
 
 def memory(words: int, width: int, ports: str, timed: bool = False) -> Probe:
     """`ports` has a letter for each: `r` reads, `w` writes and `b` does both."""
-    inputs, read = {}, []
+    inputs: dict[str, int] = {}
+    read = []
     body = f"(* no_rw_check *) reg [{width - 1}:0] words [0:{words - 1}];\n"
     if set(ports) == {"r"}:
         draw = random.Random(words)

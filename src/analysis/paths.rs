@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::cost;
 use crate::graph::pipeline::{Driver, Pipeline};
 use crate::graph::{Buffer, BufferKind, Compute, Graph, MemoryPorts, Node, Op};
-use crate::target::Target;
+use crate::target::{Mapping, Target};
 use Pin::{In, Inner, Out, Register};
 use Signal::{Data, Ready, Valid};
 
@@ -80,9 +80,7 @@ pub fn declare(
             paths.sync(0..inputs, 0..outputs);
             (0..outputs).for_each(|i| paths.add(In(i, Data), Out((i + 1) % outputs, Data), 0.0));
         }
-        Op::Memory(memory) => {
-            paths.memory(memory.ports, cost::of_memory(memory, target).read_delay)
-        }
+        Op::Memory(memory) => paths.memory(memory.ports, &cost::of_memory(memory, target)),
         Op::ExtMemory { ports, .. } => paths.ext_memory(*ports),
         Op::Instance { callee } => paths.found.extend_from_slice(&callees[*callee]),
         Op::Pipeline(pipeline) => paths.pipeline(pipeline),
@@ -299,10 +297,11 @@ impl Paths<'_> {
     }
 
     /// A store is granted when it wants to write and none before it does.
-    fn memory(&mut self, ports: MemoryPorts, read_delay: f32) {
+    fn memory(&mut self, ports: MemoryPorts, mapping: &Mapping) {
         for load in 0..ports.loads {
             self.load_ready(ports, load, self.gate(4));
-            self.add(Register, Out(ports.load_data(load), Data), read_delay);
+            self.add(Register, Out(ports.load_data(load), Data), mapping.read_delay);
+            self.add(In(ports.load_address(load), Data), Register, mapping.setup);
         }
         let mut wanted = self.gather([], 0.0);
         for store in 0..ports.stores {

@@ -13,6 +13,8 @@ use crate::target;
 pub struct Figures<'c> {
     pub file: &'c str,
     pub top: &'c str,
+    /// The FPGA family that the estimates are for.
+    pub target: &'static str,
     pub period_ns: f32,
     pub area: Area,
     pub latency: u32,
@@ -85,6 +87,7 @@ impl<'c> Figures<'c> {
         Self {
             file: circuit.source.name(),
             top: &circuit.design.functions[circuit.top].name,
+            target: circuit.options.target.name(),
             period_ns: rounded(estimate.critical.period),
             area: estimate.area.into(),
             latency: estimate.functions[circuit.top].as_ref().map_or(0, |top| top.latency),

@@ -14,6 +14,8 @@ pub use stages::netlist::Netlist;
 const PERIODS: [f32; 10] = [9.0, 6.0, 4.0, 3.0, 2.3, 1.85, 1.55, 1.35, 1.17, 1.0];
 /// A larger nest forwards no stores, and tries every third period.
 const MOST_NODES_FOR_SEARCH: usize = 5_000;
+/// Where no period was asked for, an adder that misses one by less than this stays whole.
+const ADDER_SLACK: f32 = 1.1;
 /// A choice that costs more area must cut the run time to this share.
 const WORTHWHILE: f64 = 0.95;
 
@@ -39,9 +41,18 @@ pub fn pipeline(nest: Nest, period: Option<f32>, target: &Target) -> Result<Sche
     };
     let forwardings = if is_large { vec![Default::default()] } else { passes::forwardings(&nest) };
     let lowered: Vec<_> = forwardings.iter().map(|how| passes::lower(&nest, how, target)).collect();
-    let schedules = lowered.iter().flat_map(|(nest, dependences)| {
+    let slack = if period.is_some() { 1.0 } else { ADDER_SLACK };
+    let fitted = |nest| {
+        let at = |&period: &f32| {
+            (period, passes::split_adders(nest, target.widest_adder(period * slack)))
+        };
+        Vec::from_iter(periods.iter().map(at))
+    };
+    let lowered: Vec<_> =
+        lowered.iter().map(|(nest, dependences)| (fitted(nest), dependences)).collect();
+    let schedules = lowered.iter().flat_map(|(nests, dependences)| {
         let all =
-            periods.iter().map(move |&period| Schedule::new(nest, dependences, period, target));
+            nests.iter().map(|(period, nest)| Schedule::new(nest, dependences, *period, target));
         let carrying = all.map(|schedule| (schedule.carried(), schedule));
         // A shorter period only adds stages.
         carrying.take_while(|((registers, _), _)| *registers <= PIPELINE_REGISTERS)

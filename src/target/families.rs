@@ -84,7 +84,7 @@ pub const ICE40: Target = Target {
     fanout: 0.25,
     ram: 2.6,
     ram_setup: 1.55,
-    shortest_period: 6.4,
+    shortest_period: 7.5,
     lut_inputs: 4,
     carry_inverts: false,
     select_luts: 0.9,

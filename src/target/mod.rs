@@ -6,10 +6,10 @@
 mod area;
 mod families;
 mod floats;
-#[cfg(test)]
-mod measured;
 mod memories;
 mod operators;
+#[cfg(test)]
+mod tests;
 
 pub use area::Area;
 pub use families::Family;

@@ -19,4 +19,5 @@ mod schedule;
 mod shaders;
 mod sim;
 mod support;
+mod targets;
 mod tool_faults;

@@ -21,6 +21,7 @@ mod scratch;
 mod select_trees;
 mod simplify_loops;
 mod speculate;
+mod split_adders;
 mod strength;
 mod unroll;
 mod xor_networks;
@@ -73,7 +74,8 @@ const LOWERING: &[&Pass] = &[
 /// Every pass once, in the order in which they first run.
 pub fn all() -> impl Iterator<Item = &'static Pass> {
     let mut seen = FxHashSet::default();
-    let passes = OPTIMIZING.iter().chain(&[&forward::PASS]).chain(LOWERING);
+    let passes =
+        OPTIMIZING.iter().chain(&[&forward::PASS]).chain(LOWERING).chain(&[&split_adders::PASS]);
     passes.copied().filter(move |pass| seen.insert(pass.name))
 }
 
@@ -88,6 +90,12 @@ pub fn lower(nest: &Nest, forwarding: &Forwarding, target: &Target) -> (Nest, Ve
     let nest = forwarded.map_or(Cow::Borrowed(nest), Cow::Owned);
     let dependences = dependences(&nest, &forwarding.covered);
     (run(LOWERING, nest, target), dependences)
+}
+
+/// A lowered nest with no adder wider than `widest` bits. Its dependences are the same.
+pub fn split_adders(nest: &Nest, widest: u32) -> Cow<'_, Nest> {
+    let split = split_adders::split(nest, widest).map(|nest| split_adders::PASS.finish(nest));
+    split.map_or(Cow::Borrowed(nest), Cow::Owned)
 }
 
 fn run(passes: &[&Pass], nest: Cow<Nest>, target: &Target) -> Nest {

@@ -173,7 +173,7 @@ function fillPanel() {
 
   if (report.run?.passed) fillRun();
   const hint = report.run ? "" : " Give --vectors or --random to see what moves and what stalls.";
-  byId("panel").append(html("footer", "", `Clock and area are estimates for Lattice ECP5.${hint}`));
+  byId("panel").append(html("footer", "", `Clock and area are estimates for --target ${report.target}.${hint}`));
   if (levels.length) mark(nodesOn(loops[levels[0]].recurrence));
 }
 

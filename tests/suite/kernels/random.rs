@@ -29,7 +29,7 @@ pub fn complaint(finished: Finished) -> Option<String> {
     (finished.status != Some(0)).then(|| finished.to_string())
 }
 
-/// Each seed has its own stalls and period, so that the schedules differ.
+/// Each seed has its own stalls, period and target, so that the schedules differ.
 fn run(command: &[&str], kernel: &Kernel) -> Option<String> {
     let (written, scratch) = (kernel.write(), Scratch::new());
     scratch.write("kernel.json", written.vectors().to_string());
@@ -37,6 +37,7 @@ fn run(command: &[&str], kernel: &Kernel) -> Option<String> {
     let period = [&[][..], &[], &["--period", "3"], &["--period", "6"], &["--period", "50"]];
     let run = shakedown(command)
         .args([&scratch.write("kernel.mlir", written.text), "--top", "top"])
+        .args(["--target", ["ecp5", "ice40", "xc7"][kernel.seed as usize % 3]])
         .args(["--stall", stall, "--runs", "2", "--seed", &kernel.seed.to_string()])
         .args(period[kernel.seed as usize % 5]);
     complaint(run.finish())
