@@ -50,6 +50,24 @@ pub enum Operator {
     Float(FloatOperator),
 }
 
+/// Declares a pattern for a group of operators. With these a match names every operator in a few
+/// arms, and the compiler lists it when one is added.
+macro_rules! group {
+    ($name:ident: $($operator:ident $({ $rest:tt })?)|+) => {
+        macro_rules! $name {
+            () => { $($crate::base::operator::Operator::$operator $({ $rest })?)|+ };
+        }
+        pub(crate) use $name;
+    };
+}
+group!(division: DivU | DivS | CeilDivU | CeilDivS | FloorDivS | RemU | RemS);
+group!(bitwise: And | Or | Xor);
+group!(shift: Shl | ShrU | ShrS);
+group!(extremum: MinU | MinS | MaxU | MaxS);
+group!(wiring: ZeroExtend | SignExtend | Extract { .. } | Concat);
+group!(binary: Add | Sub | Mul | DivU | DivS | CeilDivU | CeilDivS | FloorDivS | RemU | RemS
+    | And | Or | Xor | Shl | ShrU | ShrS | MinU | MinS | MaxU | MaxS);
+
 /// In the order of MLIR's `arith.cmpi` predicate numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Predicate {
@@ -101,10 +119,10 @@ impl Operator {
             Self::Extract { .. } => "extract",
             Self::Concat => "concat",
             Self::Float(operator) => operator.name(),
-            binary => BINARY_OPERATORS
+            binary!() => BINARY_OPERATORS
                 .iter()
-                .find_map(|&(name, operator)| (operator == binary).then_some(name))
-                .expect("every other operator is in the table"),
+                .find_map(|&(name, operator)| (operator == self).then_some(name))
+                .expect("every binary operator is in the table"),
         }
     }
 
@@ -115,8 +133,7 @@ impl Operator {
     }
 
     pub fn is_division(self) -> bool {
-        use Operator::*;
-        matches!(self, DivU | DivS | CeilDivU | CeilDivS | FloorDivS | RemU | RemS)
+        matches!(self, division!())
     }
 
     pub fn is_float(self) -> bool {
@@ -130,7 +147,7 @@ impl Operator {
 
     /// Whether the operator only renames bits, and so costs no logic.
     pub fn is_wiring(self) -> bool {
-        matches!(self, Self::ZeroExtend | Self::SignExtend | Self::Extract { .. } | Self::Concat)
+        matches!(self, wiring!())
     }
 
     /// The result, of `width` bits.

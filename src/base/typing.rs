@@ -7,6 +7,7 @@ use super::float::Slot;
 use super::operator::Operator;
 use super::types::Type;
 use super::{Separated, count};
+use crate::base::operator::binary;
 
 impl Operator {
     /// The error reads on from the op's name.
@@ -16,7 +17,7 @@ impl Operator {
             Self::ZeroExtend | Self::SignExtend | Self::Extract { .. } => 1,
             Self::Concat => operands.len().max(1),
             Self::Float(operator) => operator.op.arity(),
-            _ => 2,
+            binary!() | Self::Compare(_) => 2,
         };
         if operands.len() != arity {
             return Err(format!("needs {}, but has {}", count(arity, "operand"), operands.len()));
@@ -52,7 +53,9 @@ impl Operator {
             Self::Concat => {
                 (types().map(width).sum::<u64>() == width(result), "a result of its operands' bits")
             }
-            _ => (first == result && last == result, "one type for its operands and its result"),
+            binary!() => {
+                (first == result && last == result, "one type for its operands and its result")
+            }
         };
         if holds {
             return Ok(());

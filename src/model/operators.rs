@@ -7,6 +7,7 @@ use super::nodes::{Node, Nodes};
 use super::words::{Field, Fields, Slot, word_count};
 use crate::base::bits::word_mask;
 use crate::base::operator::{Operator, Predicate};
+use crate::base::operator::{bitwise, division, extremum, shift, wiring};
 
 /// A value's fields, and its width.
 pub type Operand<'a> = (&'a [Field], u32);
@@ -33,7 +34,15 @@ impl Nodes {
             Operator::ZeroExtend | Operator::Concat => {
                 self.gather(operands.iter().rev().map(|&(fields, width)| (fields, 0, width)), width)
             }
-            _ => match self.on_words(operator, operands, width) {
+            Operator::Add
+            | Operator::Sub
+            | Operator::Mul
+            | division!()
+            | Operator::Float(_)
+            | shift!()
+            | extremum!()
+            | Operator::Compare(_)
+            | Operator::SignExtend => match self.on_words(operator, operands, width) {
                 Some(field) => smallvec![field],
                 None => self.in_general(operator, operands, width),
             },
@@ -63,7 +72,7 @@ impl Nodes {
             Operator::Compare(Ule | Sge) => |a, b, _| !a | b,
             Operator::Compare(Ugt | Slt) => |a, b, _| a & !b,
             Operator::Compare(Uge | Sle) => |a, b, _| a | !b,
-            _ => return None,
+            division!() | Operator::Float(_) | shift!() | extremum!() | wiring!() => return None,
         };
         Some(self.gate([0, 1, operands.len() - 1].map(|index| operands[index].0[0]), table))
     }
@@ -177,7 +186,13 @@ impl Nodes {
                 let extended = self.sign_extend(a, width, 64);
                 (Code::ShiftSigned, self.alone(extended))
             }
-            _ => return None,
+            division!()
+            | Operator::Float(_)
+            | bitwise!()
+            | Operator::Select
+            | Operator::ZeroExtend
+            | Operator::Extract { .. }
+            | Operator::Concat => return None,
         };
         let amount = self.alone(b);
         // A shift to the right has no mask, so its operand's bits bound the result's.

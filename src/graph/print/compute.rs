@@ -3,6 +3,7 @@
 use super::{Printer, commas};
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
+use crate::base::operator::binary;
 use crate::base::types::{INDEX_WIDTH, Quoted, Type};
 use crate::graph::{ChannelId, Compute, Node};
 
@@ -98,7 +99,7 @@ impl Printer<'_> {
                 self.with_result_type(concat, ty)
             }
             Operator::Float(operator) => operator.spelled(&operands, from, ty),
-            _ => format!("arith.{} {operands} : {ty}", operator.name()),
+            binary!() | Operator::Select => format!("arith.{} {operands} : {ty}", operator.name()),
         }
     }
 

@@ -3,6 +3,7 @@
 use super::{Printer, commas};
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
+use crate::base::operator::{binary, wiring};
 use crate::base::types::Quoted;
 use crate::graph::pipeline::{
     Driver, Figures, LoopFigures, Pipeline, Ram, RamHome, Signal, SignalId, Start,
@@ -83,7 +84,7 @@ fn signal_text(signal: &Signal, list: impl Fn(&[SignalId]) -> String) -> String 
             let attribute = match operator {
                 Operator::Compare(predicate) => format!("predicate = \"{}\", ", predicate.name()),
                 Operator::Extract { low: low @ 1.. } => format!("low = {low}, "),
-                _ => String::new(),
+                binary!() | Operator::Select | wiring!() | Operator::Float(_) => String::new(),
             };
             (operator.name(), list(operands), attribute)
         }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::code::{Cell, Cells};
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
+use crate::base::operator::{bitwise, division, extremum};
 use crate::kernel::ir::{Action, Block, BlockId, Exit, Flow, Function, Value};
 
 pub struct Frame {
@@ -115,9 +116,19 @@ impl Frame {
 /// Whether the step ignores what lies above this operand in its word, so that a truncation needs none.
 fn heeds_only_own_bits(action: &Action, operand: usize) -> bool {
     use Operator::*;
-    match action {
-        Action::Apply { operator: Add | Sub | Mul | Extract { .. }, .. } => true,
-        Action::Apply { operator: Shl | Select, .. } => operand == 0,
-        _ => false,
+    let Action::Apply { operator, .. } = action else { return false };
+    match operator {
+        Add | Sub | Mul | Extract { .. } => true,
+        Shl | Select => operand == 0,
+        division!()
+        | Float(_)
+        | bitwise!()
+        | ShrU
+        | ShrS
+        | extremum!()
+        | Compare(_)
+        | ZeroExtend
+        | SignExtend
+        | Concat => false,
     }
 }

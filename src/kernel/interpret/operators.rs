@@ -2,6 +2,7 @@
 
 use super::code::{Binary, Cell, Cells, Comparison, General, MicroOp, Slot};
 use crate::base::bits::word_mask;
+use crate::base::operator::division;
 use crate::base::operator::{Operator, Predicate};
 
 #[derive(Default)]
@@ -80,7 +81,9 @@ impl Steps {
                 }
                 MicroOp::Append { to, high, low: b, low_width: last.width }
             }
-            _ => return None,
+            division!() | Operator::Float(_) | Operator::ZeroExtend | Operator::Concat => {
+                return None;
+            }
         })
     }
 }

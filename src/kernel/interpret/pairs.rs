@@ -3,6 +3,7 @@
 use super::code::{Cell, MicroOp, Optional};
 use super::frame::Frame;
 use crate::base::operator::{Operator, Predicate};
+use crate::base::operator::{division, extremum, shift, wiring};
 use crate::kernel::ir::{Action, Block, Exit, Instruction};
 
 pub type Test = (Predicate, Cell, Cell);
@@ -35,7 +36,15 @@ pub fn optional(first: &Instruction, second: &Instruction, frame: &Frame) -> Opt
         Operator::Sub => MicroOp::SubIf,
         Operator::Or => MicroOp::OrIf,
         Operator::Xor => MicroOp::XorIf,
-        _ => return None,
+        Operator::Mul
+        | division!()
+        | Operator::Float(_)
+        | Operator::And
+        | shift!()
+        | extremum!()
+        | Operator::Compare(_)
+        | Operator::Select
+        | wiring!() => return None,
     };
     let (when, kept) = match choices[1..] {
         [then, kept] if then == *changed => (true, kept),

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Access, Action, Edge, Exit, Function, LocalMemory, MemoryRef, Module, Value};
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
+use crate::base::operator::binary;
 use crate::base::types::{FieldName, INDEX_WIDTH, MemoryType, Type};
 use crate::base::{Name, listed};
 use crate::graph::{Design, ParamKind};
@@ -349,7 +350,7 @@ impl Printer<'_> {
                     format!("arith.ori {high}, {} : i{width}", self.resized(part, width))
                 })
             }
-            _ => format!("arith.{name} {list} : i{width}"),
+            binary!() | Operator::Select => format!("arith.{name} {list} : i{width}"),
         }
     }
 

@@ -12,6 +12,7 @@ use super::{
 };
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::operator::Operator;
+use crate::base::operator::binary;
 use crate::graph::ParamKind;
 
 pub fn verify(module: &Module) -> Vec<Diagnostic> {
@@ -94,7 +95,7 @@ fn operator_fits(operator: Operator, operands: &[u32], width: u32) -> bool {
         Operator::Extract { low } => matches!(operands, &[a] if low + width <= a),
         Operator::Concat => operands.iter().sum::<u32>() == width,
         Operator::Float(operator) => operator.takes_widths(operands, width),
-        _ => operands == [width, width],
+        binary!() => operands == [width, width],
     }
 }
 

@@ -9,6 +9,7 @@ use super::induction::{number, step};
 use super::interval::Interval;
 use super::ranges::Ranges;
 use crate::base::operator::Operator;
+use crate::base::operator::{bitwise, division, extremum, shift};
 use crate::base::types::Part;
 use crate::nest::{Id, LoopId, Nest};
 
@@ -74,37 +75,46 @@ impl Address {
             fuel = fuel.saturating_sub(1);
             let is_whole = nest[id].width >= bits && fuel > 0;
             let counts = step(nest, id).and_then(|step| number(nest, step));
-            match (nest.applied(id).filter(|_| is_whole), counts, nest[id].first()) {
-                (Some((Operator::Add, &[a, b])), ..) => {
-                    pending.extend([(a, factor, bits), (b, factor, bits)]);
+            let Some((operator, operands)) = nest.applied(id).filter(|_| is_whole) else {
+                match counts.zip(nest[id].first()) {
+                    Some((by, first)) if is_whole && nest.contains(nest[id].level, access) => {
+                        address.add(Term::Iteration(nest[id].level), factor * address.reduced(by));
+                        pending.push((first, factor, bits));
+                    }
+                    _ => address.add(Term::Opaque(id), factor),
                 }
-                (Some((Operator::Sub, &[a, b])), ..) => {
-                    pending.extend([(a, factor, bits), (b, -factor, bits)]);
-                }
-                (Some((Operator::Mul, &[a, b])), ..) => match number(nest, b) {
+                continue;
+            };
+            let (a, b) = (operands[0], operands[operands.len() - 1]);
+            match operator {
+                Operator::Add => pending.extend([(a, factor, bits), (b, factor, bits)]),
+                Operator::Sub => pending.extend([(a, factor, bits), (b, -factor, bits)]),
+                Operator::Mul => match number(nest, b) {
                     Some(by) => pending.push((a, factor * address.reduced(by), bits)),
                     None => address.add(Term::Opaque(id), factor),
                 },
-                (Some((Operator::Extract { low: 0 } | Operator::ZeroExtend, &[a])), ..) => {
-                    pending.push((a, factor, bits));
+                Operator::Extract { low: 0 } | Operator::ZeroExtend => {
+                    pending.push((a, factor, bits))
                 }
-                (Some((Operator::SignExtend, &[a])), ..) if nest[a].width >= bits => {
-                    pending.push((a, factor, bits));
-                }
-                (Some((Operator::Concat, parts)), ..) => {
+                Operator::SignExtend if nest[a].width >= bits => pending.push((a, factor, bits)),
+                Operator::Concat => {
                     let mut low = 0;
-                    for &part in parts.iter().rev() {
+                    for &part in operands.iter().rev() {
                         if low < bits {
                             pending.push((part, factor << low, bits - low));
                         }
                         low += nest[part].width;
                     }
                 }
-                (_, Some(by), Some(first)) if is_whole && nest.contains(nest[id].level, access) => {
-                    address.add(Term::Iteration(nest[id].level), factor * address.reduced(by));
-                    pending.push((first, factor, bits));
-                }
-                _ => address.add(Term::Opaque(id), factor),
+                division!()
+                | Operator::Float(_)
+                | bitwise!()
+                | shift!()
+                | extremum!()
+                | Operator::Compare(_)
+                | Operator::Select
+                | Operator::SignExtend
+                | Operator::Extract { .. } => address.add(Term::Opaque(id), factor),
             }
         }
         address

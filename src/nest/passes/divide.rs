@@ -110,11 +110,8 @@ impl Divider<'_> {
         let Some((quotient, remainder)) = self.unsigned(new, id, dividend, divisor) else {
             return new.binary(operator, a, b);
         };
-        let is_right_for_zero = match operator {
-            DivU => new[dividend].width == width,
-            RemU | RemS => new[divisor].width >= new[dividend].width,
-            _ => false,
-        };
+        let is_right_for_zero = operator == DivU && new[dividend].width == width
+            || matches!(operator, RemU | RemS) && new[divisor].width >= new[dividend].width;
         let (value, by_zero) = if matches!(operator, RemU | RemS) {
             let remainder = new.resize(remainder, width, false);
             (negate_if(new, a_negative, remainder), a)
@@ -173,10 +170,12 @@ fn signed_quotient(
     remainder: Id,
     negative: Id,
 ) -> Id {
-    let away_from_zero = match operator {
-        FloorDivS => negative,
-        CeilDivS | CeilDivU => new.not(negative),
-        _ => new.flag(false),
+    let away_from_zero = if operator == FloorDivS {
+        negative
+    } else if matches!(operator, CeilDivS | CeilDivU) {
+        new.not(negative)
+    } else {
+        new.flag(false)
     };
     let exact = is_zero(new, remainder);
     let inexact = new.not(exact);

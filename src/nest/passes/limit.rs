@@ -4,6 +4,7 @@ use super::{divide, floats, multiply};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits::ARITHMETIC_STEPS;
 use crate::base::operator::Operator;
+use crate::base::operator::{bitwise, division, extremum, shift, wiring};
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::{Id, Nest};
 use crate::target::Target;
@@ -29,20 +30,27 @@ pub fn check(nest: &Nest, target: &Target) -> Result<(), Diagnostic> {
 }
 
 fn steps(nest: &Nest, id: Id, bits: &dyn Fn(Id) -> u32, target: &Target) -> u32 {
-    match nest.applied(id) {
-        Some((Operator::Mul, factors)) if nest[id].width <= multiply::WIDEST => {
-            let (a, b) = (bits(factors[0]), bits(factors[1]));
+    let Some((operator, operands)) = nest.applied(id) else { return 0 };
+    match operator {
+        Operator::Mul if nest[id].width <= multiply::WIDEST => {
+            let (a, b) = (bits(operands[0]), bits(operands[1]));
             let blocks =
                 |[wide, narrow]: [u32; 2]| a.max(b).div_ceil(wide) * a.min(b).div_ceil(narrow);
             target.dsp.map_or(a.min(b), |dsp| blocks(dsp.widths))
         }
-        Some((operator, operands)) if operator.is_division() => {
+        division!() => {
             let is_shift = nest.constant(operands[1]).is_some_and(|k| k.exact_log2().is_some());
             if is_shift { 0 } else { bits(operands[0]).min(divide::WIDEST_PIPELINED) }
         }
-        Some((Operator::Float(operator), operands)) => {
-            floats::steps(operator, nest[operands[0]].width)
-        }
-        _ => 0,
+        Operator::Float(operator) => floats::steps(operator, nest[operands[0]].width),
+        Operator::Add
+        | Operator::Sub
+        | Operator::Mul
+        | bitwise!()
+        | shift!()
+        | extremum!()
+        | Operator::Compare(_)
+        | Operator::Select
+        | wiring!() => 0,
     }
 }

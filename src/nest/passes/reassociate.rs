@@ -13,6 +13,7 @@ use std::collections::BinaryHeap;
 use super::pass::Pass;
 use crate::base::operator::Operator::{self, *};
 use crate::base::operator::Predicate;
+use crate::base::operator::{bitwise, division, extremum, shift, wiring};
 use crate::nest::analysis::induction::step;
 use crate::nest::{Builder, Id, Kind, Nest, Rewriter};
 
@@ -86,21 +87,23 @@ impl Link {
     /// Predicates are left as they are.
     fn at(nest: &Nest, id: Id, uses: &[u32]) -> Option<Self> {
         let (operator, operands) = nest.applied(id).filter(|_| nest[id].width > 1)?;
-        let (family, operands) = match (operator, operands) {
-            (Add | Sub, &[a, b]) => (Add, [a, b]),
-            (Mul | And | Or | Xor, &[a, b]) => (operator, [a, b]),
-            (Select, &[less, set, clear]) if uses[less.index()] == 1 => {
-                let (comparison, compared) = nest.applied(less)?;
-                let (least, most) = match comparison {
-                    Compare(Predicate::Slt) => (MinS, MaxS),
-                    Compare(Predicate::Ult) => (MinU, MaxU),
-                    _ => return None,
+        let (family, operands) = match operator {
+            Add | Sub => (Add, [operands[0], operands[1]]),
+            Mul | bitwise!() => (operator, [operands[0], operands[1]]),
+            Select if uses[operands[0].index()] == 1 => {
+                let (set, clear) = (operands[1], operands[2]);
+                let (Compare(less @ (Predicate::Slt | Predicate::Ult)), compared) =
+                    nest.applied(operands[0])?
+                else {
+                    return None;
                 };
-
+                let (least, most) = if less.is_signed() { (MinS, MaxS) } else { (MinU, MaxU) };
                 let family = (compared == [set, clear]).then_some(least);
                 (family.or((compared == [clear, set]).then_some(most))?, [set, clear])
             }
-            _ => return None,
+            division!() | Float(_) | shift!() | extremum!() | Compare(_) | Select | wiring!() => {
+                return None;
+            }
         };
         Some(Self { family, operands, subtracts: operator == Sub })
     }

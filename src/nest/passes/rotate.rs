@@ -17,6 +17,7 @@
 use super::pass::Pass;
 use super::simplify_loops;
 use crate::base::operator::Operator;
+use crate::base::operator::{division, extremum, shift, wiring};
 use crate::nest::analysis::induction::{Counter, number};
 use crate::nest::{Id, Kind, LoopHints, LoopId, Nest, Rewriter, Role};
 
@@ -105,14 +106,21 @@ fn last_iteration_is_idle(nest: &Nest, level: LoopId, counter: &Counter) -> bool
                 return false;
             }
             _ if node.width != 1 => None,
-            Kind::Apply { operator: Operator::And, .. } => decided_by(false),
-            Kind::Apply { operator: Operator::Or, .. } => decided_by(true),
-            Kind::Apply { operator: Operator::Xor, .. } => {
-                operand(0).zip(operand(1)).map(|(a, b)| a != b)
-            }
-            Kind::Apply { operator: Operator::Select, .. } => {
-                operand(1).filter(|_| operand(1) == operand(2))
-            }
+            Kind::Apply { operator, .. } => match operator {
+                Operator::And => decided_by(false),
+                Operator::Or => decided_by(true),
+                Operator::Xor => operand(0).zip(operand(1)).map(|(a, b)| a != b),
+                Operator::Select => operand(1).filter(|_| operand(1) == operand(2)),
+                Operator::Add
+                | Operator::Sub
+                | Operator::Mul
+                | division!()
+                | Operator::Float(_)
+                | shift!()
+                | extremum!()
+                | Operator::Compare(_)
+                | wiring!() => None,
+            },
             _ => None,
         };
         known.push(value);

@@ -19,6 +19,7 @@ use crate::base::bits::Bits;
 use crate::base::bits_to_count;
 use crate::base::operator::Operator::*;
 use crate::base::operator::Predicate;
+use crate::base::operator::{division, extremum, shift};
 use crate::nest::{Id, Nest, Rewriter};
 
 pub const PASS: Pass = Pass {
@@ -150,7 +151,7 @@ fn linear(nest: &Nest, id: Id, forms: &[Option<Linear>]) -> Option<Linear> {
         Concat => forms.iter().rev().flat_map(|part| part.bits.iter().cloned()).collect(),
         ZeroExtend => extended(Parity::constant(false)),
         SignExtend => extended(first[first.len() - 1].clone()),
-        _ => return None,
+        Add | Sub | Mul | division!() | Float(_) | shift!() | extremum!() => return None,
     };
     let is_free =
         operator.is_wiring() || operator != Select && nest.constant(operands[1]).is_some();

@@ -11,6 +11,7 @@ use super::Fired;
 use super::editor::{Channels, Editor};
 use super::inspect::{Inspect, arith_op};
 use crate::base::operator::Operator;
+use crate::base::operator::binary;
 use crate::base::types::Type;
 use crate::graph::{ChannelId, Compute, Graph, Node, NodeId, Op};
 
@@ -121,13 +122,18 @@ impl Common {
         let Compute::Arith(operator) = self.op else { return None };
         let widens = graph[self.operands[0]].ty.width() < graph[value].ty.width();
         let constant = self.parameters().next().and_then(|parameter| graph.constant(parameter));
-        match (operator, self.variables[0], constant) {
-            (Operator::ZeroExtend, ..) if widens => Some(Map::ZeroExtension),
-            (Operator::SignExtend, ..) if widens => Some(Map::SignExtension),
-            (Operator::Xor, 0, Some(mask)) if mask.is_ones() => Some(Map::Not),
-            (Operator::Sub, 1, Some(zero)) if zero.is_zero() => Some(Map::Negation),
-            (_, 0, Some(_)) => Some(Map::ByConstant(operator)),
-            _ => None,
+        let by_constant = constant.filter(|_| self.variables[0] == 0);
+        match operator {
+            Operator::ZeroExtend => widens.then_some(Map::ZeroExtension),
+            Operator::SignExtend => widens.then_some(Map::SignExtension),
+            Operator::Xor if by_constant.is_some_and(|mask| mask.is_ones()) => Some(Map::Not),
+            Operator::Sub if self.variables[0] == 1 => constant?.is_zero().then_some(Map::Negation),
+            binary!() => by_constant.map(|_| Map::ByConstant(operator)),
+            Operator::Compare(_)
+            | Operator::Select
+            | Operator::Extract { .. }
+            | Operator::Concat
+            | Operator::Float(_) => None,
         }
     }
 }

@@ -67,11 +67,11 @@ pub const ROWS: &[Row] = &[
 /// The t for an h and an s. After a comparison, h is left out.
 pub fn inner_operator(map: Map, outer: Operator) -> Option<Operator> {
     let row = ROWS.iter().find(|row| row.map == map)?;
-    match outer {
-        Compare(predicate) => (row.comparison)(predicate).map(Compare),
-        _ if row.kept.contains(&outer) => Some(outer),
-        _ => row.changed.iter().find(|(s, _)| *s == outer).map(|&(_, t)| t),
+    if let Compare(predicate) = outer {
+        return (row.comparison)(predicate).map(Compare);
     }
+    let changed = || row.changed.iter().find(|(s, _)| *s == outer).map(|&(_, t)| t);
+    row.kept.contains(&outer).then_some(outer).or_else(changed)
 }
 
 #[cfg(test)]
