@@ -64,3 +64,13 @@ impl Operator {
         Err(format!("needs {rule}, but has the type `({operands}) -> {result}`"))
     }
 }
+
+impl Slot {
+    /// The type of a value of `width` bits that stands here.
+    pub fn ty(self, width: u32) -> Type {
+        match self {
+            Self::Float(format) => Type::Float(format),
+            Self::Integer(fixed) => Type::Int(fixed.unwrap_or(width)),
+        }
+    }
+}

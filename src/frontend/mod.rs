@@ -2,7 +2,6 @@
 
 mod arith;
 mod contents;
-mod float;
 mod handshake;
 mod kernel;
 mod program;

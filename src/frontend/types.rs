@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::float;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
+use crate::base::float::Format;
 use crate::base::limits;
 use crate::base::types::{MemoryType, Type};
 use crate::graph::ParamKind;
@@ -72,7 +72,7 @@ impl TypeCache {
                     fields.iter().map(|(name, ty)| Ok((name.clone(), self.token(ty, span)?)));
                 Type::structure(fields.collect::<Result<Vec<_>>>()?)
             }
-            syntax::Type::Float(name) => Type::Float(float::format(name, span)?),
+            syntax::Type::Float(name) => Type::Float(float_format(name, span)?),
             _ => return Err(refuse("is not supported here")),
         };
         if converted.width() > limits::TOKEN_WIDTH {
@@ -147,7 +147,7 @@ pub fn constant(attribute: &Attribute, width: u32, span: Span) -> Result<Bits> {
 /// `constant`, or a float where `ty` is one.
 pub fn typed_constant(attribute: &Attribute, ty: &Type, span: Span) -> Result<Bits> {
     match ty.format() {
-        Some(format) => float::constant(attribute, format, span),
+        Some(format) => float_constant(attribute, format, span),
         None => constant(attribute, ty.width(), span),
     }
 }
@@ -166,4 +166,24 @@ pub fn contents(attribute: &Attribute, ty: &MemoryType, span: Span) -> Result<Ar
     let elements = elements.collect::<Result<Vec<_>>>()?;
     let kept = if elements.iter().all(Bits::is_zero) { 0 } else { size };
     Ok(elements.iter().cycle().take(kept).cloned().collect())
+}
+
+/// The format of a float type as it is written.
+fn float_format(name: &str, span: Span) -> Result<Format> {
+    Format::named(name).ok_or_else(|| {
+        Diagnostic::error(span, format!("the type `{}` is not supported", excerpt(name)))
+            .with_help("the floating-point types are `f16`, `bf16`, `f32` and `f64`")
+    })
+}
+
+/// A decimal number, or an integer that holds the bits.
+fn float_constant(attribute: &Attribute, format: Format, span: Span) -> Result<Bits> {
+    let value = match attribute {
+        Attribute::Float(text, _) => format.parse_literal(text),
+        Attribute::Integer(bits, _) => Bits::fitting(format.width(), bits),
+        _ => None,
+    };
+    value.ok_or_else(|| {
+        Diagnostic::error(span, format!("`{}` is no value of type `{format}`", excerpt(attribute)))
+    })
 }

@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 use super::causes::Causes;
 use super::kernels::Kernel;
 use super::network::{Action, Link, Network};
+use super::storage::Storage;
 use super::unit::Unit;
 use super::{Budget, Stop, Tokens};
 use crate::base::bits::Bits;
@@ -50,16 +51,6 @@ pub struct State {
     filled: usize,
     pub is_busy: bool,
     is_awake: bool,
-}
-
-/// One memory during a run.
-#[derive(Default)]
-pub struct Storage {
-    pub written: FxHashMap<u64, Bits>,
-    pub stores: u64,
-    /// For each address, the last event of each port that has touched it.
-    pub touched: FxHashMap<u64, SmallVec<[(usize, u64); 2]>>,
-    pub stores_race: bool,
 }
 
 pub struct Execution<'n, 'p> {

@@ -12,6 +12,7 @@ mod firing;
 mod kernels;
 mod network;
 mod scale;
+mod storage;
 mod unit;
 
 use crate::base::bits::Bits;

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::execution::Storage;
+use super::storage::Storage;
 use crate::base::bits::Bits;
 use crate::base::bits_to_count;
 use crate::base::diagnostic::Diagnostic;

@@ -1,7 +1,6 @@
 //! The floating-point operators, their names in MLIR and their types.
 
 use super::Format;
-use crate::base::types::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FloatOperator {
@@ -145,14 +144,6 @@ impl Slot {
     pub fn takes_width(self, width: u32) -> bool {
         self.ty(width).width() == width
     }
-
-    /// The type of a value of `width` bits that stands here.
-    pub fn ty(self, width: u32) -> Type {
-        match self {
-            Self::Float(format) => Type::Float(format),
-            Self::Integer(fixed) => Type::Int(fixed.unwrap_or(width)),
-        }
-    }
 }
 
 impl FloatOp {
@@ -281,12 +272,22 @@ impl FloatOperator {
     }
 
     /// The op in MLIR, on a list of operands of type `from`.
-    pub fn spelled(self, operands: &str, from: &Type, to: &Type) -> String {
+    pub fn spelled(
+        self,
+        operands: &str,
+        from: &impl std::fmt::Display,
+        to: &impl std::fmt::Display,
+    ) -> String {
         format!("{} {}", self.full_name(), self.arguments(operands, from, to))
     }
 
     /// What follows the name there.
-    pub fn arguments(self, operands: &str, from: &Type, to: &Type) -> String {
+    pub fn arguments(
+        self,
+        operands: &str,
+        from: &impl std::fmt::Display,
+        to: &impl std::fmt::Display,
+    ) -> String {
         let (before, after) = match self.op {
             FloatOp::Compare(relation) => (format!("{}, ", relation.name()), String::new()),
             FloatOp::Convert(_, rounding) if rounding != Rounding::NearestEven => {

@@ -6,8 +6,8 @@
 use fastrand::Rng;
 
 use super::fields::Field;
-use super::floats;
 use crate::base::bits::{Bits, word_mask};
+use crate::base::float::Format;
 use crate::reference::Scale;
 
 /// The integers from `low` to `high`.
@@ -126,7 +126,7 @@ impl<'a> Values<'a> {
         length: usize,
     ) -> Vec<Bits> {
         match field.format {
-            Some(format) => floats::column(self.random, format, self.mix, interval, length),
+            Some(format) => float_column(self.random, format, self.mix, interval, length),
             None => self.column(field.width, interval, length),
         }
     }
@@ -240,6 +240,39 @@ impl<'a> Values<'a> {
             _ => value,
         }
     }
+}
+
+/// In a short column, one float in so many is a corner.
+const CORNER_ODDS: usize = 8;
+
+/// Within `interval` if there is one, and otherwise mostly from 1/16 to 16 in magnitude. Only a
+/// varied column has corners, and about one of them, since one NaN spoils a whole sum.
+fn float_column(
+    random: &mut Rng,
+    format: Format,
+    mix: Mix,
+    interval: Option<Interval>,
+    length: usize,
+) -> Vec<Bits> {
+    let (bias, top) = (format.bias() as u64, word_mask(format.exponent_bits()));
+    let value = |_| {
+        let fraction = random.u64(..) & word_mask(format.fraction_bits());
+        let (exponent, fraction) = match (interval, mix) {
+            (Some(Interval { low, high }), _) => {
+                let low = low.max(0) as f64;
+                return format.nearest(low + random.f64() * (high as f64 - low));
+            }
+            // Few values, so that some are equal and some sums are exact.
+            (None, Mix::Palette) => return format.nearest(f64::from(random.i8(-4..=4)) / 2.0),
+            (None, Mix::Varied) if random.usize(..length.max(CORNER_ODDS)) == 0 => {
+                let exponents = [0, 0, 1, top - 1, top, random.u64(1..top)];
+                (exponents[random.usize(..exponents.len())], fraction * u64::from(random.bool()))
+            }
+            (None, _) => (random.u64(bias - 4..bias + 4), fraction),
+        };
+        format.from_fields(random.bool() && mix != Mix::Narrow, exponent, fraction)
+    };
+    (0..length).map(value).collect()
 }
 
 fn fitted(value: &Bits, width: u32) -> Bits {

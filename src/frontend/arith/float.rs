@@ -1,36 +1,15 @@
-//! The floating-point ops of `arith` and `math` to operators, and float literals to bits.
+//! The floating-point ops of `arith` and `math` to operators.
 
 use smallvec::{SmallVec, smallvec};
 
-use super::arith::{Steps, Typed, apply, step};
-use crate::base::bits::Bits;
-use crate::base::diagnostic::{Diagnostic, Span, excerpt};
-use crate::base::float::{FloatOp, FloatOperator, Format, Relation, Rounding};
+use super::{Steps, Typed, apply, step};
+use crate::base::diagnostic::{Diagnostic, excerpt};
+use crate::base::float::{FloatOp, FloatOperator, Relation, Rounding};
 use crate::base::operator::Operator;
 use crate::base::types::Type;
 use crate::syntax::{Attribute, Operation};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
-
-/// The format of a float type as it is written.
-pub fn format(name: &str, span: Span) -> Result<Format> {
-    Format::named(name).ok_or_else(|| {
-        Diagnostic::error(span, format!("the type `{}` is not supported", excerpt(name)))
-            .with_help("the floating-point types are `f16`, `bf16`, `f32` and `f64`")
-    })
-}
-
-/// A decimal number, or an integer that holds the bits.
-pub fn constant(attribute: &Attribute, format: Format, span: Span) -> Result<Bits> {
-    let value = match attribute {
-        Attribute::Float(text, _) => format.parse_literal(text),
-        Attribute::Integer(bits, _) => Bits::fitting(format.width(), bits),
-        _ => None,
-    };
-    value.ok_or_else(|| {
-        Diagnostic::error(span, format!("`{}` is no value of type `{format}`", excerpt(attribute)))
-    })
-}
 
 pub fn claims(op: &Operation) -> bool {
     crate::syntax::is_float_operation(op)

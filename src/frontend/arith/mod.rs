@@ -1,9 +1,10 @@
 //! Pure ops to operators, for graphs and kernels alike: `arith`, `math`, and
 //! `hw.constant`, `comb.extract` and `comb.concat`.
 
+mod float;
+
 use smallvec::{SmallVec, smallvec};
 
-use super::float;
 use super::types::{token_type, typed_constant};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, excerpt};

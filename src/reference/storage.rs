@@ -1,0 +1,15 @@
+//! The contents of a memory during a run, and the accesses that could race.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::base::bits::Bits;
+
+#[derive(Default)]
+pub struct Storage {
+    pub written: FxHashMap<u64, Bits>,
+    pub stores: u64,
+    /// For each address, the last event of each port that has touched it.
+    pub touched: FxHashMap<u64, SmallVec<[(usize, u64); 2]>>,
+    pub stores_race: bool,
+}
