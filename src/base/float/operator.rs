@@ -132,6 +132,14 @@ impl Relation {
     }
 }
 
+impl std::ops::BitOr for Relation {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
 /// What stands at an operand or the result of an operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {

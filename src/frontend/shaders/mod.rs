@@ -2,6 +2,7 @@
 
 mod bit_ops;
 pub mod dxsa;
+mod float_ops;
 pub mod spirv;
 mod storage;
 

@@ -77,24 +77,33 @@ fn item(parser: &mut Parser<'_>, op: &Operation) -> Result<Item> {
     let negated = parser.eat("-");
     match (parser.peek(), parser.peek_keyword()) {
         (Some(b'%'), _) => Err(older_style(op)),
-        (Some(b'|'), _) => Err(floating(start, "`|...|`")),
-        (_, Some("d")) => Err(floating(start, "`d(...)`")),
-        (_, Some("l")) if negated => {
+        (Some(b'|'), _) => {
+            let register = parser.between("|", "|", register)?;
+            Ok(Item::Register(Register { negated, absolute: true, ..register }))
+        }
+        (_, Some("l" | "d")) if negated => {
             Err(Diagnostic::error(start, "an immediate takes no modifier")
                 .with_help("put the sign inside, as in `l(-1)`"))
         }
         (_, Some("l")) => immediate(parser),
+        (_, Some("d")) => wide_immediate(parser),
         (Some(b'<'), _) if !negated => parser.list("<", ">", field).map(Item::Fields),
         (Some(b'['), _) if !negated => parser.list("[", "]", float_bits).map(Item::Words),
         _ => Ok(Item::Register(Register { negated, ..register(parser)? })),
     }
 }
 
-fn floating(span: Span, what: &str) -> Diagnostic {
-    Diagnostic::error(
-        span,
-        format!("{what} is for floating-point arithmetic, which is not supported"),
-    )
+/// The same as the `l(...)` of its halves.
+fn wide_immediate(parser: &mut Parser<'_>) -> Result<Item> {
+    let start = parser.span();
+    parser.keyword()?;
+    let values = parser.list("(", ")", Parser::integer)?;
+    let values: Option<Vec<Bits>> = values.iter().map(|value| Bits::fitting(64, value)).collect();
+    let values = values.filter(|values| matches!(values.len(), 1 | 2)).ok_or_else(|| {
+        Diagnostic::error(parser.span_from(start), "`d(...)` has 1 or 2 values of 64 bits")
+    })?;
+    let half = |lane: usize| (values[lane / 2 % values.len()].low_word() >> (lane % 2 * 32)) as u32;
+    Ok(Item::Immediate((0..4).map(half).collect()))
 }
 
 fn immediate(parser: &mut Parser<'_>) -> Result<Item> {
@@ -115,7 +124,10 @@ fn word(parser: &mut Parser<'_>) -> Result<u32> {
 
 fn fitting_word(value: &Attribute, span: Span) -> Result<u32> {
     let text = || format!("`{}`", excerpt(value));
-    let integer = value.as_integer().ok_or_else(|| floating(span, &text()))?;
+    let integer = value.as_integer().ok_or_else(|| {
+        Diagnostic::error(span, format!("{} is no integer", text()))
+            .with_help("a float is written as its bits, as in `l(0x3F800000)`")
+    })?;
     let bits = Bits::fitting(32, integer).map(|bits| bits.low_word() as u32);
     bits.ok_or_else(|| Diagnostic::error(span, format!("{} does not fit in 32 bits", text())))
 }
@@ -152,7 +164,8 @@ fn register(parser: &mut Parser<'_>) -> Result<Register> {
         return Err(parser.expected("a register or an immediate"));
     }
     let (kind, indices, hints) = (parser.keyword()?.into(), Vec::new(), Vec::new());
-    let mut register = Register { kind, indices, lanes: None, hints, negated: false, span };
+    let mut register =
+        Register { kind, indices, lanes: None, hints, negated: false, absolute: false, span };
     if parser.at("<") {
         parser.nested(|parser| parser.list("<", ">", |parser| part(parser, &mut register)))?;
     }
@@ -167,9 +180,6 @@ fn part(parser: &mut Parser<'_>, register: &mut Register) -> Result<()> {
     });
     let repeated = if let Some((kind, hint)) = hint {
         parser.keyword()?;
-        if hint.ends_with('f') {
-            return Err(floating(parser.span_from(start), &format!("`{hint}`")));
-        }
         register.hints.push(hint);
         register.hints.iter().filter(|hint| kind.contains(hint)).count() > 1
     } else if parser.at("<") {

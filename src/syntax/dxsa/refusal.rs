@@ -3,13 +3,7 @@
 use crate::base::diagnostic::Diagnostic;
 use crate::syntax::Operation;
 
-const FLOATING_POINT: &[&str] = &[
-    "add", "mul", "mad", "div", "min", "max", "eq", "ne", "lt", "ge", "exp", "log", "frc", "rcp",
-    "rsq", "sqrt", "sincos", "dp2", "dp3", "dp4", "itof", "utof", "ftoi", "ftou", "f16tof32",
-    "f32tof16", "dadd", "dmul", "ddiv", "dfma", "dmin", "dmax", "dmov", "dmovc", "deq", "dne",
-    "dlt", "dge", "drcp", "dtof", "ftod", "dtoi", "dtou", "itod", "utod",
-];
-const FLOATING_POINT_PREFIXES: &[&str] = &["round", "deriv", "eval"];
+const BETWEEN_PIXELS: &[&str] = &["deriv", "eval"];
 const TEXTURES: &[&str] = &["ld", "ld_s", "lod", "dcl_resource"];
 const TEXTURE_PARTS: &[&str] = &["sample", "gather", "resinfo", "typed", "ld2dms", "ld_ms"];
 /// Only the older style, with SSA operands, has these.
@@ -26,11 +20,8 @@ pub fn refusal(op: &Operation) -> Option<Diagnostic> {
         "a barrier"
     } else if TEXTURES.contains(&name) || TEXTURE_PARTS.iter().any(|part| name.contains(part)) {
         "a texture operation"
-    } else if FLOATING_POINT.contains(&name)
-        || FLOATING_POINT_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-        || name.ends_with("_sat")
-    {
-        "floating-point arithmetic"
+    } else if BETWEEN_PIXELS.iter().any(|prefix| name.starts_with(prefix)) {
+        "an operation on neighbouring pixels"
     } else {
         return None;
     };

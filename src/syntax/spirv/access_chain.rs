@@ -47,7 +47,7 @@ fn step<'t>(ty: &'t Type, index: &ChainIndex<'_>) -> Result<&'t Type, String> {
                 format!("has the index {number}, which is out of range for a struct of {members}")
             })
         }
-        Shape::Integer(_) | Shape::Float => Err(format!("cannot step into the scalar `{ty}`")),
+        Shape::Integer(_) | Shape::Float(_) => Err(format!("cannot step into the scalar `{ty}`")),
         Shape::Pointer { .. } | Shape::Other => Err(format!("cannot step into `{}`", excerpt(ty))),
     }
 }

@@ -2,6 +2,7 @@
 //! 2019, LLVM 19 and LLVM 22 all leave the same tree, which prints as LLVM 22's.
 
 mod access_chain;
+mod floats;
 mod operands;
 mod ops;
 mod parse;

@@ -1,5 +1,6 @@
 //! The ops that are supported, grouped by their form, and the reasons for refusing the others.
 
+use super::floats;
 use crate::base::diagnostic::Diagnostic;
 use crate::syntax::{Attribute, Operation};
 
@@ -24,6 +25,8 @@ pub enum Form {
     Extended,
     Convert,
     Dot,
+    /// The floating-point ops that mix lanes, or have a form of their own.
+    FloatVector,
     CompositeConstruct,
     CompositeExtract,
     CompositeInsert,
@@ -55,6 +58,9 @@ pub enum Lanewise {
     /// With this many operands.
     Integer(usize),
     Logical(usize),
+    Float(usize),
+    /// Gives a flag for each lane.
+    FloatTest(usize),
     Compare,
     Shift,
     Select,
@@ -67,6 +73,7 @@ impl Lanewise {
     pub fn operand_types(self) -> &'static [usize] {
         match self {
             Self::Integer(operands) | Self::Logical(operands) => &[0, 0, 0][..operands],
+            Self::Float(operands) | Self::FloatTest(operands) => &[0, 0, 0][..operands],
             Self::Compare => &[0, 0],
             Self::Shift => &[0, 1],
             Self::Select => &[0, 1, 1],
@@ -97,7 +104,10 @@ impl Lanewise {
             "Select" => Self::Select,
             "BitFieldInsert" => Self::FieldInsert,
             "BitFieldSExtract" | "BitFieldUExtract" => Self::FieldExtract,
-            _ => return None,
+            _ => match floats::test_operands(name) {
+                Some(operands) => Self::FloatTest(operands),
+                None => Self::Float(floats::arithmetic_operands(name)?),
+            },
         })
     }
 }
@@ -135,6 +145,9 @@ impl Form {
             "SpecConstantOperation" => Self::SpecConstantOperation,
             "IAddCarry" | "ISubBorrow" | "UMulExtended" | "SMulExtended" => Self::Extended,
             "SConvert" | "UConvert" | "Bitcast" => Self::Convert,
+            "FConvert" | "ConvertFToS" | "ConvertFToU" | "ConvertSToF" | "ConvertUToF" => {
+                Self::Convert
+            }
             "SDot" | "UDot" | "SUDot" => Self::Dot,
             "CompositeConstruct" => Self::CompositeConstruct,
             "CompositeExtract" => Self::CompositeExtract,
@@ -157,6 +170,7 @@ impl Form {
             "Switch" => Self::Switch,
             "Return" | "ReturnValue" => Self::Return,
             "Unreachable" => Self::Unreachable,
+            _ if floats::is_vector_op(name) => Self::FloatVector,
             _ => Self::Lanewise(Lanewise::named(name)?),
         })
     }
@@ -187,9 +201,6 @@ pub(super) fn modern_name(name: &str) -> std::borrow::Cow<'_, str> {
 fn refusal(op: &Operation) -> Diagnostic {
     let name = modern_name(op.mnemonic());
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
-    let float_prefix =
-        name.strip_prefix('F').is_some_and(|rest| rest.starts_with(char::is_uppercase));
-    let float_library = name.starts_with("GL.") || name.starts_with("CL.") && name != "CL.printf";
     let kind = if has(&["Atomic"]) {
         "an atomic operation"
     } else if has(&["Barrier"]) {
@@ -198,12 +209,8 @@ fn refusal(op: &Operation) -> Diagnostic {
         "a texture operation"
     } else if has(&["Group"]) {
         "a group operation"
-    } else if float_prefix
-        || float_library
-        || has(&["ToF", "FTo", "Matrix", "Times", "IsNan", "IsInf", "IsFinite", "rdered"])
-        || ["Dot", "Transpose"].contains(&&*name)
-    {
-        "floating-point arithmetic"
+    } else if has(&["Matrix", "Transpose"]) {
+        "a matrix operation"
     } else {
         return op.unsupported();
     };

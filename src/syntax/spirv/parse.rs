@@ -28,6 +28,7 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, _: &str) -> Result
         Form::Extended => extended,
         Form::Convert => convert,
         Form::Dot => dot,
+        Form::FloatVector => super::floats::parse,
         Form::CompositeConstruct => composite_construct,
         Form::CompositeExtract => composite_extract,
         Form::CompositeInsert => composite_insert,
@@ -105,7 +106,7 @@ fn lanewise(parser: &mut Parser<'_>, op: &mut Operation, kind: Lanewise) -> Resu
     }
     let types: Vec<Type> = positions.iter().map(|&at| written[at].clone()).collect();
     let leading = &types[kind.leading_operand()];
-    let compares = kind == Lanewise::Compare;
+    let compares = matches!(kind, Lanewise::Compare | Lanewise::FloatTest(_));
     parser.add_result(op, if compares { leading.with_bool_lanes() } else { leading.clone() });
     parser.add_operands(op, &operands, &types)
 }
@@ -116,6 +117,7 @@ fn constant(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
         (Some(Type::Tensor(_)), _) | (None, Attribute::Array(_)) => parser.colon_type()?,
         (Some(ty), _) => ty.clone(),
         (None, Attribute::Integer(..)) => Type::int(64),
+        (None, Attribute::Float(..)) => Type::Float("f64".into()),
         (None, _) => return Err(op.error("needs a value with its type, such as `1 : i32`")),
     };
     op.attributes.set("value", value);

@@ -53,6 +53,7 @@ pub fn print(line: &mut Line<'_>) -> Option<String> {
             let packed = case(line, "format").map(|format| format!(", <{format}>"));
             format!("{all}{} : {} -> {result}", packed.unwrap_or_default(), types[0])
         }
+        Form::FloatVector => super::floats::print(op.mnemonic(), &values, &types, &result),
         Form::CompositeConstruct => format!("{all} : ({}) -> {result}", listed(&types)),
         Form::CompositeExtract => format!("{all}{} : {}", line.take("indices")?, types[0]),
         Form::CompositeInsert => {
@@ -176,7 +177,13 @@ fn literal(attribute: &Attribute) -> String {
         Attribute::Integer(_, Some(Type::BOOL)) => bare(attribute),
         Attribute::Array(parts) => format!("[{}]", listed(parts.iter().map(literal))),
         Attribute::Dense(dense) => {
-            let mut rows: Vec<String> = dense.elements.iter().map(bare).collect();
+            let of_floats =
+                dense.ty.as_shaped().is_some_and(|ty| matches!(ty.element, Type::Float(_)));
+            let element = |element: &Attribute| match element {
+                Attribute::Integer(bits, _) if of_floats => format!("{bits:#x}"),
+                _ => bare(element),
+            };
+            let mut rows: Vec<String> = dense.elements.iter().map(element).collect();
             let shape = dense.ty.as_shaped().filter(|_| rows.len() > 1).map(|ty| &ty.shape);
             for &extent in shape.into_iter().flatten().flatten().rev() {
                 rows =

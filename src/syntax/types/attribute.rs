@@ -130,6 +130,7 @@ impl fmt::Display for Attribute {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unit => f.write_str("unit"),
+            Self::Integer(bits, Some(Type::Float(_))) => write!(f, "{bits:#x}"),
             Self::Integer(value, _) => value.fmt(f),
             Self::Float(text, _) | Self::Opaque(text) => f.write_str(text),
             Self::String(text) => Quoted(text).fmt(f),

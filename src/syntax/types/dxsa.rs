@@ -34,6 +34,8 @@ pub struct Register {
     /// Such as `vector` or `min16i`.
     pub hints: Vec<&'static str>,
     pub negated: bool,
+    /// Written between bars.
+    pub absolute: bool,
     pub span: Span,
 }
 
@@ -79,8 +81,10 @@ impl fmt::Display for Register {
         let lanes = self.lanes.iter().map(|lanes| listed(lanes.iter().map(|&l| LANE_NAMES[l])));
         let lanes = lanes.map(|lanes| format!("<{lanes}>"));
         let fields = listed(indices.into_iter().chain(hints).chain(lanes));
-        write!(f, "{}{}", if self.negated { "-" } else { "" }, self.kind)?;
-        if fields.is_empty() { Ok(()) } else { write!(f, "<{fields}>") }
+        let (minus, bar) =
+            (if self.negated { "-" } else { "" }, if self.absolute { "|" } else { "" });
+        let fields = if fields.is_empty() { fields } else { format!("<{fields}>") };
+        write!(f, "{minus}{bar}{}{fields}{bar}", self.kind)
     }
 }
 

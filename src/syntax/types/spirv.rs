@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::base::float::Format;
 use crate::base::{Name, Separated};
 use crate::syntax::{Shaped, Type};
 
@@ -36,7 +37,7 @@ pub struct Member {
 #[derive(Clone, Copy)]
 pub enum Shape<'t> {
     Integer(u32),
-    Float,
+    Float(Format),
     Vector { element: &'t Type, length: u64 },
     Array { element: &'t Type, length: Option<u64>, stride: Option<u64> },
     Struct(&'t [Member]),
@@ -52,7 +53,7 @@ impl Type {
     pub fn shape(&self) -> Shape<'_> {
         match self {
             Self::Integer(width @ 1.., _) => Shape::Integer(*width),
-            Self::Float(_) => Shape::Float,
+            Self::Float(name) => Format::named(name).map_or(Shape::Other, Shape::Float),
             Self::Vector(vector) => match (&vector.shape[..], &vector.element) {
                 (&[Some(length @ 1..)], element @ (Self::Integer(..) | Self::Float(_))) => {
                     Shape::Vector { element, length }

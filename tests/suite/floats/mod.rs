@@ -2,6 +2,7 @@
 
 mod loops;
 mod ops;
+mod shaders;
 mod software;
 mod vectors;
 

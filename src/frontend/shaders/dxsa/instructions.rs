@@ -1,8 +1,8 @@
 //! The instructions that compute, load and store.
 
-use super::counted_items;
 use super::lanes::mask;
 use super::registers::{ADDRESS, Location, Registers};
+use super::{counted_items, floats};
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::operator::{Operator, Predicate};
 use crate::frontend::shaders::Result;
@@ -145,7 +145,10 @@ pub fn lower(registers: &mut Registers<'_>, op: &Operation) -> Result<()> {
         "ld_structured" => load(registers, op, counted_items(op, 4)?),
         "store_raw" => store(registers, op, counted_items(op, 3)?),
         "store_structured" => store(registers, op, counted_items(op, 4)?),
-        name => compute(registers, op, rule(name).ok_or_else(|| op.unsupported())?),
+        name => match floats::Instruction::of(op) {
+            Some(instruction) => instruction.lower(registers, op),
+            None => compute(registers, op, rule(name).ok_or_else(|| op.unsupported())?),
+        },
     }
 }
 
@@ -178,9 +181,9 @@ fn compute(registers: &mut Registers<'_>, op: &Operation, mut rule: Rule) -> Res
 
 fn refuse_float_negation(op: &Operation, sources: &[Item]) -> Result<()> {
     let negated = |item: &Item| matches!(item, Item::Register(register) if register.negated);
-    if matches!(op.mnemonic(), "mov" | "movc" | "swapc") && sources.iter().any(negated) {
+    if op.mnemonic() == "swapc" && sources.iter().any(negated) {
         return Err(op
-            .error("negates as floating-point arithmetic does, which is not supported")
+            .error("takes no modifier on its sources")
             .with_help("use `dxsa.ineg` for an integer, or `dxsa.xor` to flip the sign bit"));
     }
     Ok(())

@@ -22,7 +22,7 @@ pub fn mask(register: &Register) -> Result<Vec<usize>> {
     if lanes.windows(2).any(|pair| pair[0] == pair[1]) {
         return Err(refuse(register, "names a component twice in its mask"));
     }
-    if register.negated {
+    if register.negated || register.absolute {
         Err(refuse(register, "is no source, and cannot be negated"))
     } else {
         Ok(lanes)
@@ -32,6 +32,9 @@ pub fn mask(register: &Register) -> Result<Vec<usize>> {
 /// The lane of a source that feeds each lane of the result.
 pub fn swizzle(register: &Register) -> Result<[usize; 4]> {
     match register.lanes.as_deref() {
+        _ if register.absolute => {
+            Err(refuse(register, "has bars, which only a float source takes"))
+        }
         None if is_scalar(register) => Ok([0; 4]),
         None => Ok([0, 1, 2, 3]),
         Some(&[lane]) => Ok([lane; 4]),

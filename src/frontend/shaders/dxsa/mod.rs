@@ -3,6 +3,7 @@
 
 mod control;
 mod declarations;
+mod floats;
 mod instructions;
 mod lanes;
 mod nesting;

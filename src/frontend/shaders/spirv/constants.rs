@@ -5,7 +5,7 @@ use super::symbols::Symbols;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::excerpt;
 use crate::frontend::shaders::Result;
-use crate::frontend::types::constant;
+use crate::frontend::types::typed_constant;
 use crate::syntax::spirv::{Form, Shape};
 use crate::syntax::{Attribute, Operation, Type};
 
@@ -21,10 +21,12 @@ pub fn evaluate(
         || op.error(format!("has `{}` where it needs a `{}`", excerpt(value), excerpt(ty)));
     match (default_value(symbols, op, value)?, ty.shape()) {
         (Attribute::Dense(dense), _) if [1, scalars::count(ty)].contains(&dense.elements.len()) => {
-            let elements = dense.elements.iter().cycle().zip(scalars::widths(ty));
-            elements.map(|(element, width)| constant(element, width, op.span)).collect()
+            let elements = dense.elements.iter().cycle().zip(scalars::types(ty));
+            elements.map(|(element, ty)| typed_constant(element, &ty, op.span)).collect()
         }
-        (scalar, Shape::Integer(width)) => Ok(vec![constant(scalar, width, op.span)?]),
+        (scalar, Shape::Integer(_) | Shape::Float(_)) => {
+            Ok(vec![typed_constant(scalar, &scalars::port_type(ty), op.span)?])
+        }
         (Attribute::Array(parts), _) if parts.len() == scalars::parts(ty).count() => {
             let parts = parts.iter().zip(scalars::parts(ty));
             let parts = parts.map(|(part, ty)| evaluate(symbols, op, part, ty));

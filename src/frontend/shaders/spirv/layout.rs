@@ -47,28 +47,23 @@ impl Layout {
     /// Parts without an offset or a stride follow each other closely. An error ends a sentence
     /// about the op that declares the type.
     pub fn of(ty: &Type, unit: Unit) -> Laid {
-        match (ty.shape(), ty) {
-            (Shape::Integer(width @ ..=64), _) => Ok(Self::scalar(width, unit)),
-            // A buffer may hold floats that the shader leaves alone.
-            (_, Type::Float(name)) if unit == Unit::Bytes => match &**name {
-                "f16" | "bf16" => Ok(Self::scalar(16, unit)),
-                "f64" => Ok(Self::scalar(64, unit)),
-                _ => Ok(Self::scalar(32, unit)),
-            },
-            (Shape::Vector { element, length }, _) => {
+        match ty.shape() {
+            Shape::Integer(width @ ..=64) => Ok(Self::scalar(width, unit)),
+            Shape::Float(format) => Ok(Self::scalar(format.width(), unit)),
+            Shape::Vector { element, length } => {
                 let element = Self::of(element, unit)?;
                 let (size, alignment) = (element.size.saturating_mul(length), element.alignment);
                 let parts = Parts::Vector { element, length };
                 Ok(Rc::new(Self { size, has_runtime_array: false, alignment, parts }))
             }
-            (Shape::Array { element, length, stride }, _) => {
+            Shape::Array { element, length, stride } => {
                 let element = Self::of(element, unit)?;
                 if element.has_runtime_array {
                     return Err("has an array whose elements have no fixed size".into());
                 }
                 Self::array(element, length.unwrap_or(0), stride, unit)
             }
-            (Shape::Struct(members), _) => Self::structure(members, unit),
+            Shape::Struct(members) => Self::structure(members, unit),
             _ => Err(unsupported(ty).unwrap_or_default()),
         }
     }

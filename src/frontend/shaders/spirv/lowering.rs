@@ -9,13 +9,13 @@ use super::memory::{Address, Pointer};
 use super::module::Module;
 use super::offsets::Index;
 use super::starts::Start;
-use super::{arithmetic, composites, constants, scalars};
+use super::{arithmetic, composites, constants, floats, scalars};
 use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::frontend::shaders::storage::{Sites, WORD};
 use crate::frontend::shaders::{Growth, Result};
 use crate::kernel::ir::{Builder, LocalMemory, Value};
-use crate::syntax::spirv::Form;
+use crate::syntax::spirv::{Form, Lanewise};
 use crate::syntax::{Attribute, Operand, Operation, Type, ValueId};
 
 /// No function runs inside itself, so a function that is inlined again just binds its values anew.
@@ -126,6 +126,14 @@ impl<'a, 't> Lowering<'a, 't> {
         let (name, result) = (op.mnemonic(), self.ty(op.results[0]));
         let lane_width = || scalars::widths(result.lane())[0];
         let (tree, builder) = (self.module.tree, &mut self.builder);
+        let on_floats = match form {
+            Form::Lanewise(Lanewise::Float(_) | Lanewise::FloatTest(_)) | Form::FloatVector => true,
+            _ => form == Form::Convert && name.contains('F'),
+        };
+        if on_floats {
+            let from = &tree[op.operands[0].value].ty;
+            return Ok(floats::lower(builder, name, &operands, from, result));
+        }
         Ok(match form {
             Form::Constant | Form::ReferenceOf | Form::Undef => {
                 let bits = self.constant(op)?;

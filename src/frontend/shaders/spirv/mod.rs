@@ -7,6 +7,7 @@ mod buffers;
 mod composites;
 mod constants;
 mod control;
+mod floats;
 mod layout;
 mod locals;
 mod lowering;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::base::diagnostic::excerpt;
+use crate::base::float::Format;
 use crate::base::limits::SPIRV_VALUE_SCALARS;
 use crate::base::types;
 use crate::syntax::Type;
@@ -15,9 +16,8 @@ const MOST_LANES: u64 = 16;
 pub fn unsupported(ty: &Type) -> Option<String> {
     let uses = |why: &str| Some(format!("uses `{}`, {why}", excerpt(ty)));
     match ty.shape() {
-        Shape::Integer(1..=WIDEST) => None,
+        Shape::Integer(1..=WIDEST) | Shape::Float(_) => None,
         Shape::Integer(_) => uses(&format!("but SPIR-V integers have at most {WIDEST} bits")),
-        Shape::Float => uses("but floating-point arithmetic is not supported"),
         Shape::Array { length: None, .. } => uses("which can only be part of a buffer"),
         Shape::Vector { length, .. } if length > MOST_LANES => {
             uses(&format!("but SPIR-V vectors have at most {MOST_LANES} lanes"))
@@ -26,13 +26,14 @@ pub fn unsupported(ty: &Type) -> Option<String> {
         Shape::Struct([]) => uses("which has no members"),
         Shape::Struct(members) => members.iter().find_map(|member| unsupported(&member.ty)),
         Shape::Pointer { .. } => uses("but pointers chosen at run time are not supported"),
+        Shape::Other if matches!(ty, Type::Float(_)) => {
+            uses("but the floating-point types are `f16`, `bf16`, `f32` and `f64`")
+        }
         Shape::Other => match ty.to_string().to_lowercase() {
             text if text.contains(".image") || text.contains(".sample") => {
                 uses("but textures are not supported")
             }
-            text if text.contains("matrix") => {
-                uses("but floating-point matrices are not supported")
-            }
+            text if text.contains("matrix") => uses("but matrices are not supported"),
             _ => uses("which is not supported"),
         },
     }
@@ -56,16 +57,32 @@ pub fn count(ty: &Type) -> usize {
     }
 }
 
+/// The number and the width of the lanes of an integer or a vector.
+pub fn lanes(ty: &Type) -> Option<(usize, u32)> {
+    let Shape::Integer(width) = ty.lane().shape() else { return None };
+    Some((count(ty), width))
+}
+
+/// The number and the format of the lanes of a float or a vector.
+pub fn float_lanes(ty: &Type) -> Option<(usize, Format)> {
+    let Shape::Float(format) = ty.lane().shape() else { return None };
+    Some((count(ty), format))
+}
+
 /// Empty for a scalar.
 pub fn parts(ty: &Type) -> impl Iterator<Item = &Type> {
     (0..).map_while(|index| ty.part(index))
 }
 
-pub fn widths(ty: &Type) -> Vec<u32> {
+pub fn types(ty: &Type) -> Vec<types::Type> {
     match ty.shape() {
-        Shape::Integer(width) => vec![width],
-        _ => parts(ty).flat_map(widths).collect(),
+        Shape::Integer(_) | Shape::Float(_) => vec![port_type(ty)],
+        _ => parts(ty).flat_map(types).collect(),
     }
+}
+
+pub fn widths(ty: &Type) -> Vec<u32> {
+    types(ty).iter().map(types::Type::width).collect()
 }
 
 /// The scalars of the part that valid `indices` lead to.
@@ -82,6 +99,7 @@ pub fn range(mut ty: &Type, indices: impl IntoIterator<Item = usize>) -> Range<u
 pub fn port_type(ty: &Type) -> types::Type {
     match ty.shape() {
         Shape::Integer(width) => types::Type::Int(width),
+        Shape::Float(format) => types::Type::Float(format),
         _ => types::Type::tuple(parts(ty).map(port_type)),
     }
 }

@@ -50,7 +50,7 @@ fn replacement(selection: &Operation, values: &mut Vec<Value>) -> Option<[Operat
         && first != second
         && if_set.operands[0].value == otherwise.operands[0].value
         && attributes(if_set) == attributes(otherwise)
-        && matches!(ty.shape(), Shape::Integer(_) | Shape::Vector { .. });
+        && matches!(ty.shape(), Shape::Integer(_) | Shape::Float(_) | Shape::Vector { .. });
     if !matches {
         return None;
     }

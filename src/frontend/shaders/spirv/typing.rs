@@ -3,7 +3,8 @@
 use num_bigint::BigInt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::scalars::{self, unsupported, unsupported_value};
+use super::floats;
+use super::scalars::{self, float_lanes, lanes, unsupported, unsupported_value};
 use super::symbols::{Symbols, global_type};
 use crate::base::diagnostic::excerpt;
 use crate::frontend::shaders::Result;
@@ -17,12 +18,6 @@ pub struct Typing<'a> {
     constants: FxHashMap<ValueId, &'a BigInt>,
     /// The function's.
     results: &'a [Type],
-}
-
-/// The number and the width of the lanes of an integer or a vector.
-pub fn lanes(ty: &Type) -> Option<(usize, u32)> {
-    let Shape::Integer(width) = ty.lane().shape() else { return None };
-    Some((scalars::count(ty), width))
 }
 
 fn is_integer(ty: &Type) -> bool {
@@ -96,10 +91,8 @@ impl<'a> Typing<'a> {
                     && lanes(a).is_some()
                     && scalars::parts(result).chain([*b]).all(|ty| lanes(ty) == lanes(a))
             }
-            (Convert, [from], [to]) => lanes(from).zip(lanes(to)).is_some_and(|(from, to)| {
-                let bits = |(count, width): (usize, u32)| count * width as usize;
-                if op.mnemonic() == "Bitcast" { bits(from) == bits(to) } else { from.0 == to.0 }
-            }),
+            (Convert, [from], [to]) => floats::conversion_fits(op.mnemonic(), from, to),
+            (FloatVector, _, [result]) => floats::vector_op_fits(op.mnemonic(), operands, result),
             (Dot, [a, b], [result]) => {
                 (is_vector(a) || lanes(a) == Some((1, 32)))
                     && lanes(a) == lanes(b)
@@ -231,7 +224,12 @@ fn lanewise_fits(kind: Lanewise, operands: &[&Type], result: &Type) -> bool {
     let (leading, scalar) = (lanes(operands[kind.leading_operand()]), |ty: &&Type| is_integer(ty));
     let alike = |types: &[&Type]| leading.is_some() && types.iter().all(|ty| lanes(ty) == leading);
     let flags = leading.map(|(count, _)| (count, 1));
+    let floats = float_lanes(operands[kind.leading_operand()]);
+    let float_flags = floats.map(|(count, _)| (count, 1));
+    let are_floats = floats.is_some() && operands.iter().all(|ty| *ty == operands[0]);
     match kind {
+        Lanewise::Float(_) => are_floats && result == operands[0],
+        Lanewise::FloatTest(_) => are_floats && lanes(result) == float_flags,
         Lanewise::Integer(_) => alike(operands) && alike(&[result]),
         Lanewise::Logical(_) => alike(operands) && alike(&[result]) && leading == flags,
         Lanewise::Compare => alike(operands) && lanes(result) == flags,
@@ -239,6 +237,7 @@ fn lanewise_fits(kind: Lanewise, operands: &[&Type], result: &Type) -> bool {
             alike(&[result]) && lanes(operands[1]).map(|(count, _)| (count, 1)) == flags
         }
         Lanewise::Select => {
+            let flags = flags.or(float_flags);
             (*operands[0] == Type::BOOL || flags.is_some() && lanes(operands[0]) == flags)
                 && operands[1..].iter().all(|ty| *ty == result)
         }

@@ -1,27 +1,27 @@
 // RUN: opt
 dxsa.module {
   dxsa.dcl_temps 1
-  dxsa.add r<0, <x>>, r<0, <x>>, l(1.0)  // error: `dxsa.add` is floating-point arithmetic
+  dxsa.deriv_rtx_fine r<0, <x>>, r<0, <x>>  // error: is an operation on neighbouring pixels
 }
 // -----
 dxsa.module {
   dxsa.dcl_temps 1
-  dxsa.lt r<0, <x>>, r<0, <x>>, r<0, <x>>  // error: `dxsa.lt` is floating-point arithmetic
+  dxsa.dadd r<0, <y, z>>, r<0>, r<0>  // error: writes doubles, so its mask is xy, zw or xyzw
 }
 // -----
 dxsa.module {
   dxsa.dcl_temps 1
-  dxsa.mov r<0, <x>>, l(1.0)  // error: floating-point
+  dxsa.mov r<0, <x>>, l(1.0)  // error: `1.0` is no integer
 }
 // -----
 dxsa.module {
   dxsa.dcl_temps 1
-  dxsa.mov r<0, <x>>, -r<0, <x>>  // error: negates as floating-point arithmetic does
+  dxsa.swapc r<0, <x>>, r<0, <y>>, l(1), -r<0, <x>>, l(0)  // error: takes no modifier on its sources
 }
 // -----
 dxsa.module {
   dxsa.dcl_temps 1
-  dxsa.iadd r<0, <x>>, r<0, <x>>, |r<0, <x>>|  // error: floating-point
+  dxsa.iadd r<0, <x>>, r<0, <x>>, |r<0, <x>>|  // error: has bars, which only a float source takes
 }
 // -----
 dxsa.module {

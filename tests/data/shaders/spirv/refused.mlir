@@ -1,31 +1,31 @@
 // RUN: opt
 spirv.func @top(%x: f32) "None" {
-  %y = spirv.FAdd %x, %x : f32  // error: `spirv.FAdd` is floating-point arithmetic
+  %y = spirv.IAdd %x, %x : f32  // error: cannot have the type `(f32, f32) -> f32`
   spirv.Return
 }
 // -----
 spirv.func @top(%x: f32) "None" {
-  %y = spirv.GL.Sqrt %x : f32  // error: `spirv.GL.Sqrt` is floating-point arithmetic
+  %y = spirv.GL.Atan %x : f32  // error: `spirv.GL.Atan` is not a supported operation
   spirv.Return
 }
 // -----
 spirv.func @top(%x: i32) "None" {
-  %y = "spirv.ConvertSToF"(%x) : (i32) -> f32  // error: `spirv.ConvertSToF` is floating-point
+  %y = "spirv.ConvertFToS"(%x) : (i32) -> f32  // error: cannot have the type `(i32) -> f32`
   spirv.Return
 }
 // -----
 spirv.func @top() "None" {
-  %y = spirv.Constant 1.0 : f32  // error: floating-point arithmetic is not supported
+  %y = spirv.Constant 1.0 : f80  // error: the floating-point types are `f16`, `bf16`, `f32` and `f64`
   spirv.Return
 }
 // -----
 spirv.func @top() "None" {
-  %y = spirv.Variable : !spirv.ptr<vector<2xf16>, Function>  // error: uses `f16`
+  %y = spirv.Variable : !spirv.ptr<vector<2xf128>, Function>  // error: uses `f128`
   spirv.Return
 }
 // -----
-spirv.func @top(%p: !spirv.ptr<f32, Uniform>) "None" {
-  %y = spirv.Load "Uniform" %p : f32  // error: floating-point
+spirv.func @top(%p: f32) "None" {
+  %y = "spirv.Transpose"(%p) : (f32) -> f32  // error: is a matrix operation
   spirv.Return
 }
 // -----

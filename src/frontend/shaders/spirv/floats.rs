@@ -1,0 +1,226 @@
+//! The floating-point ops: their types, and their lowering.
+
+use super::scalars::{self, float_lanes, lanes};
+use crate::base::float::{Class, Elementary, FloatOp, Format, Relation, Rounding};
+use crate::base::operator::Operator;
+use crate::frontend::shaders::bit_ops::sign_bit;
+use crate::frontend::shaders::float_ops::Floats;
+use crate::kernel::ir::{Builder, Value};
+use crate::syntax::Type;
+
+/// The types of the operands and the result of a conversion from or to floats.
+pub fn conversion_fits(name: &str, from: &Type, to: &Type) -> bool {
+    let [from_float, to_float] = [from, to].map(|ty| float_lanes(ty).is_some());
+    let width = |ty: &Type| scalars::widths(ty.lane())[0];
+    let are_numbers = [from, to].iter().all(|ty| lanes(ty).is_some() || float_lanes(ty).is_some());
+    let has_same_lanes = scalars::count(from) == scalars::count(to);
+    are_numbers
+        && match name {
+            "Bitcast" => {
+                scalars::count(from) * width(from) as usize
+                    == scalars::count(to) * width(to) as usize
+            }
+            "ConvertFToS" | "ConvertFToU" => has_same_lanes && from_float && !to_float,
+            "ConvertSToF" | "ConvertUToF" => has_same_lanes && !from_float && to_float,
+            "FConvert" => has_same_lanes && from_float && to_float && from != to,
+            _ => has_same_lanes && !from_float && !to_float,
+        }
+}
+
+pub fn vector_op_fits(name: &str, operands: &[&Type], result: &Type) -> bool {
+    let Some(&first) = operands.first() else { return false };
+    let are_halves = |pair: &Type, word: &Type| {
+        float_lanes(pair) == Some((2, Format::F32)) && lanes(word) == Some((1, 32))
+    };
+    let alike = |count: usize| {
+        operands.len() == count
+            && float_lanes(first).is_some()
+            && operands.iter().all(|ty| *ty == first)
+    };
+    match name {
+        "GL.PackHalf2x16" => operands.len() == 1 && are_halves(first, result),
+        "GL.UnpackHalf2x16" => operands.len() == 1 && are_halves(result, first),
+        "VectorTimesScalar" => float_lanes(first).is_some() && operands == [result, result.lane()],
+        "GL.Length" => alike(1) && result == first.lane(),
+        "Dot" | "GL.Distance" => alike(2) && result == first.lane(),
+        "GL.Normalize" => alike(1) && result == first,
+        "GL.Cross" => alike(2) && result == first && scalars::count(first) == 3,
+        "GL.Reflect" => alike(2) && result == first,
+        _ => alike(3) && result == first,
+    }
+}
+
+/// Of any op with a float among its operands or as its result, but for those that only move bits.
+/// `from` is the type of the first operand.
+pub fn lower(
+    builder: &mut Builder,
+    name: &str,
+    operands: &[&[Value]],
+    from: &Type,
+    to: &Type,
+) -> Vec<Value> {
+    let (_, format) = float_lanes(from).or(float_lanes(to)).expect("the types were verified");
+    let (floats, a) = (&mut Floats { builder, format }, operands[0]);
+    let convert = |floats: &mut Floats, op: FloatOp| {
+        let width = scalars::widths(to.lane())[0];
+        a.iter().map(|&lane| floats.apply_to_width(op, &[lane], width)).collect()
+    };
+    match name {
+        "ConvertFToS" | "ConvertFToU" => {
+            convert(floats, FloatOp::ToInteger { signed: name.ends_with('S') })
+        }
+        "ConvertSToF" | "ConvertUToF" => {
+            convert(floats, FloatOp::FromInteger { signed: name == "ConvertSToF" })
+        }
+        "FConvert" => {
+            let (_, to) = float_lanes(to).expect("the types were verified");
+            a.iter().map(|&lane| to_format(floats.builder, lane, format, to)).collect()
+        }
+        "GL.PackHalf2x16" => {
+            let halves =
+                [a[1], a[0]].map(|lane| to_format(floats.builder, lane, format, Format::F16));
+            vec![floats.builder.concat(&halves)]
+        }
+        "GL.UnpackHalf2x16" => Vec::from([0, 16].map(|low| {
+            let half = floats.builder.extract(a[0], low, 16);
+            to_format(floats.builder, half, Format::F16, format)
+        })),
+        "Dot" => vec![floats.dot(a, operands[1])],
+        "GL.Length" => vec![length(floats, a)],
+        "GL.Distance" => {
+            let difference = lanewise(floats, "FSub", operands);
+            vec![length(floats, &difference)]
+        }
+        "GL.Normalize" => {
+            let length = length(floats, a);
+            lanewise(floats, "FDiv", &[a, &[length]])
+        }
+        "GL.Cross" => {
+            let [forward, backward] = [(1, 2), (2, 1)].map(|(of_a, of_b)| {
+                let rotated = |lanes: &[Value], by: usize| [&lanes[by..], &lanes[..by]].concat();
+                lanewise(floats, "FMul", &[&rotated(a, of_a), &rotated(operands[1], of_b)])
+            });
+            lanewise(floats, "FSub", &[&forward, &backward])
+        }
+        "GL.Reflect" => {
+            let factors = [floats.number(2.0), floats.dot(operands[1], a)];
+            let scale = floats.apply(FloatOp::Mul, &factors);
+            let along_normal = lanewise(floats, "FMul", &[operands[1], &[scale]]);
+            lanewise(floats, "FSub", &[a, &along_normal])
+        }
+        _ => lanewise(floats, name, operands),
+    }
+}
+
+/// Between the two formats of 16 bits, by way of `f32`, which holds both.
+fn to_format(builder: &mut Builder, value: Value, from: Format, to: Format) -> Value {
+    let next = if from.width() == to.width() { Format::F32 } else { to };
+    let converted = Floats { builder, format: from }
+        .apply(FloatOp::Convert(next, Rounding::NearestEven), &[value]);
+    if next == to { converted } else { to_format(builder, converted, next, to) }
+}
+
+fn length(floats: &mut Floats, lanes: &[Value]) -> Value {
+    let square = floats.dot(lanes, lanes);
+    floats.apply(FloatOp::Sqrt, &[square])
+}
+
+/// A scalar operand beside vectors goes to every lane.
+fn lanewise(floats: &mut Floats, name: &str, operands: &[&[Value]]) -> Vec<Value> {
+    let lane = |lane: usize| Vec::from_iter(operands.iter().map(|all| all[lane % all.len()]));
+    (0..operands[0].len()).map(|position| one_lane(floats, name, &lane(position))).collect()
+}
+
+fn one_lane(floats: &mut Floats, name: &str, operands: &[Value]) -> Value {
+    match (name, operands) {
+        ("GL.Fract", &[x]) => floats.fraction(x),
+        ("GL.FSign", &[x]) => {
+            let (zero, one) = (floats.number(0.0), floats.number(1.0));
+            let (is_zero, unit) = (
+                floats.compare(Relation::EQUAL, x, zero),
+                floats.apply(FloatOp::CopySign, &[one, x]),
+            );
+            floats.builder.select(is_zero, x, unit)
+        }
+        ("FMod", &[x, y]) => modulo(floats, x, y),
+        ("GL.FClamp", &[x, low, high]) => floats.clamp(x, low, high),
+        // Each as its standard writes it.
+        ("GL.FMix", &[x, y, share]) => {
+            let one = floats.number(1.0);
+            let rest = floats.apply(FloatOp::Sub, &[one, share]);
+            floats.dot(&[x, y], &[rest, share])
+        }
+        ("CL.mix", &[x, y, share]) => {
+            let difference = floats.apply(FloatOp::Sub, &[y, x]);
+            let step = floats.apply(FloatOp::Mul, &[difference, share]);
+            floats.apply(FloatOp::Add, &[x, step])
+        }
+        _ => floats.apply(operator(name), operands),
+    }
+}
+
+/// The remainder with the divisor's sign.
+fn modulo(floats: &mut Floats, dividend: Value, divisor: Value) -> Value {
+    let (remainder, zero) = (floats.apply(FloatOp::Rem, &[dividend, divisor]), floats.number(0.0));
+    let is_exact = floats.compare(Relation::EQUAL, remainder, zero);
+    let signs = floats.builder.binary(Operator::Xor, remainder, divisor);
+    let differs = sign_bit(floats.builder, signs);
+    let moved = floats.apply(FloatOp::Add, &[remainder, divisor]);
+    let inexact = floats.builder.select(differs, moved, remainder);
+    let signed_zero = floats.apply(FloatOp::CopySign, &[zero, divisor]);
+    floats.builder.select(is_exact, signed_zero, inexact)
+}
+
+/// For the ops that are one operator.
+fn operator(name: &str) -> FloatOp {
+    use FloatOp::*;
+    match name {
+        "FAdd" => Add,
+        "FSub" => Sub,
+        "FMul" | "VectorTimesScalar" => Mul,
+        "FDiv" => Div,
+        "FRem" => Rem,
+        "FNegate" => Neg,
+        "GL.FAbs" | "CL.fabs" => Abs,
+        "GL.FMin" | "CL.fmin" => MinNum,
+        "GL.FMax" | "CL.fmax" => MaxNum,
+        "GL.Fma" | "CL.fma" => Fma,
+        "GL.Sqrt" | "CL.sqrt" => Sqrt,
+        "GL.InverseSqrt" | "CL.rsqrt" => Rsqrt,
+        "GL.Floor" | "CL.floor" => Round(Rounding::Down),
+        "GL.Ceil" | "CL.ceil" => Round(Rounding::Up),
+        "GL.Trunc" => Round(Rounding::TowardZero),
+        "GL.Round" | "CL.round" => Round(Rounding::NearestAway),
+        "GL.RoundEven" | "CL.rint" => Round(Rounding::NearestEven),
+        "GL.Exp" | "CL.exp" => Elementary(self::Elementary::Exp),
+        "GL.Exp2" => Elementary(self::Elementary::Exp2),
+        "GL.Log" | "CL.log" => Elementary(self::Elementary::Log),
+        "GL.Log2" => Elementary(self::Elementary::Log2),
+        "GL.Sin" | "CL.sin" => Elementary(self::Elementary::Sin),
+        "GL.Cos" | "CL.cos" => Elementary(self::Elementary::Cos),
+        "GL.Tanh" | "CL.tanh" => Elementary(self::Elementary::Tanh),
+        "GL.Pow" | "CL.pow" => Elementary(self::Elementary::Pow),
+        "IsNan" => Is(Class::Nan),
+        "IsInf" => Is(Class::Infinite),
+        "IsFinite" => Is(Class::Finite),
+        _ => Compare(relation(name)),
+    }
+}
+
+fn relation(name: &str) -> Relation {
+    let (less, equal, greater) = (Relation::LESS, Relation::EQUAL, Relation::GREATER);
+    if let Some(test) = name.strip_prefix("FUnord") {
+        return relation(test) | Relation::UNORDERED;
+    }
+    match name.trim_start_matches("FOrd") {
+        "Ordered" => less | equal | greater,
+        "Unordered" => Relation::UNORDERED,
+        "Equal" => equal,
+        "NotEqual" => less | greater,
+        "LessThan" => less,
+        "LessThanEqual" => less | equal,
+        "GreaterThan" => greater,
+        "GreaterThanEqual" => greater | equal,
+        _ => unreachable!("`{name}` has a floating-point form but no lowering"),
+    }
+}
