@@ -95,13 +95,13 @@ fn a_wrong_store_is_caught() {
     assert_caught(&stores("%a"), &stores("%b"), &["wrong_memory"]);
 }
 
-/// What `sim` says of `text` after these passes.
+/// The JSON of `sim` for `text` after these passes.
 fn after_passes(text: &str, passes: &[&str], verify_each: bool) -> String {
     let passes = Some(passes.iter().map(|&name| name.into()).collect());
     let circuit =
         compile(Source::new("test.mlir", text), &Options { passes, ..Options::default() });
     let options = RunOptions { verify_each, ..RunOptions::default() };
-    simulate(&circuit.unwrap(), &options).unwrap().to_string()
+    serde_json::json!(simulate(&circuit.unwrap(), &options).unwrap().json()).to_string()
 }
 
 const SUM: &str = "func.func @sum(%a: i8, %b: i8) -> i8 {
@@ -134,7 +134,7 @@ fn a_wrong_pass_on_graphs_is_named() {
 #[test]
 fn a_wrong_pass_that_another_undoes_shows_only_if_each_is_verified() {
     let passes = ["swap-in-nests", "swap-in-nests"];
-    assert!(after_passes(SUM, &passes, false).contains("passed"));
+    assert!(after_passes(SUM, &passes, false).contains(r#""passed":true"#));
     let said = after_passes(SUM, &passes, true);
     assert!(said.contains("the circuit is right") && said.contains("`swap-in-nests`"), "{said}");
 }
@@ -144,7 +144,8 @@ fn a_circuit_that_no_pass_made_wrong_names_none() {
     let mut circuit = build("%x = arith.addi %a, %b : i8");
     circuit.design = build("%x = arith.subi %a, %b : i8").design;
     let outcome = simulate(&circuit, &RunOptions::default()).unwrap();
-    assert!(!outcome.passed() && !outcome.to_string().contains("the pass `"), "{outcome}");
+    let said = serde_json::json!(outcome.json()).to_string();
+    assert!(!outcome.passed() && !said.contains("the pass `"), "{said}");
 }
 
 #[test]
