@@ -8,7 +8,7 @@ use super::throughput::{Passage, Rate, Throughput};
 use super::timing::{CriticalPath, step};
 use super::{area, cost, timing};
 use crate::base::diagnostic::Span;
-use crate::graph::pipeline::{Figures, PathOp};
+use crate::graph::pipeline::{Bottleneck, Figures, PathOp};
 use crate::graph::{Compute, Design, Graph, NodeId, Op};
 use crate::target::{Area, Target};
 
@@ -44,6 +44,8 @@ pub struct LoopEstimate {
     pub recurrence: Vec<(NodeId, PathOp)>,
     /// Whether that cycle waits for a free slot rather than for a value, so that more would help.
     pub lacks_room: bool,
+    /// What sets `interval`, where a scheduler has said so.
+    pub bottleneck: Option<Bottleneck>,
 }
 
 impl Estimate {
@@ -78,7 +80,15 @@ impl FunctionEstimate {
             let nodes = rate.cycle.iter().map(|&unit| flow.units[unit]);
             let recurrence = nodes.flat_map(|node| steps_on_cycle(graph, node, target)).collect();
             let Rate { interval, lacks_room, .. } = *rate;
-            LoopEstimate { span, parent, trips: None, interval, recurrence, lacks_room }
+            LoopEstimate {
+                span,
+                parent,
+                trips: None,
+                interval,
+                recurrence,
+                lacks_room,
+                bottleneck: None,
+            }
         };
         let rates = throughput.rates();
         let mut region_loop = vec![0; rates.len()];
@@ -144,6 +154,11 @@ fn steps_on_cycle(graph: &Graph, id: NodeId, target: &Target) -> Vec<(NodeId, Pa
 /// The kernel's stream of calls is the function's stream of inputs.
 fn add_kernel_loops(loops: &mut Vec<LoopEstimate>, node: NodeId, figures: &Figures) {
     let offset = loops.len() - 1;
+    if let Some(calls) =
+        figures.loops.first().filter(|calls| calls.interval as f32 >= loops[0].interval)
+    {
+        loops[0].bottleneck.clone_from(&calls.bottleneck);
+    }
     for own in figures.loops.iter().skip(1) {
         loops.push(LoopEstimate {
             span: own.span,
@@ -152,6 +167,7 @@ fn add_kernel_loops(loops: &mut Vec<LoopEstimate>, node: NodeId, figures: &Figur
             interval: own.interval as f32,
             recurrence: own.recurrence.iter().map(|step| (node, step.clone())).collect(),
             lacks_room: false,
+            bottleneck: own.bottleneck.clone(),
         });
     }
 }

@@ -4,6 +4,7 @@ mod body;
 mod design;
 pub mod flat;
 mod memory_ports;
+pub mod netlist;
 mod op;
 pub mod pipeline;
 pub mod print;

@@ -197,6 +197,7 @@ pub enum Purpose {
     Slack,
     EveryChannel,
     SharesPort,
+    HoldsReplies,
 }
 
 impl Buffer {

@@ -173,8 +173,21 @@ pub struct LoopFigures {
     pub trips: Option<u64>,
     /// Cycles from one iteration to the next, when each inner loop runs once and nothing stalls.
     pub interval: u32,
-    /// The ops on the recurrence that sets `interval`, in order; empty when that is 1.
+    /// What sets `interval`; absent when that is 1.
+    pub bottleneck: Option<Bottleneck>,
+    /// The ops on the recurrence, in order, if that is the bottleneck.
     pub recurrence: Vec<PathOp>,
+}
+
+/// What keeps a loop from starting an iteration in every cycle.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Bottleneck {
+    /// The accesses to the memory of this name outnumber its ports.
+    Ports(Name),
+    /// The ops outnumber the copies of a shared operator, such as `multiplier`.
+    Operator(Name),
+    /// An iteration needs what the one before it computes or stores.
+    Recurrence,
 }
 
 /// One op of a path.

@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Id, Kind, Loop, LoopHints, LoopId, Memory, Nest, Node, layout, logic};
+use super::{Id, Kind, Loop, LoopHints, LoopId, Memory, Nest, Node, Unit, layout, logic};
 use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
@@ -59,6 +59,12 @@ impl Builder {
     pub(super) fn reserve(&mut self, nodes: usize) {
         self.nest.nodes.reserve(nodes);
         self.known.reserve(nodes);
+    }
+
+    /// Returns its position.
+    pub fn add_unit(&mut self, unit: Unit) -> usize {
+        self.nest.units.push(unit);
+        self.nest.units.len() - 1
     }
 
     pub fn level(&self) -> LoopId {

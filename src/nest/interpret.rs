@@ -94,6 +94,13 @@ impl<'a> Interpreter<'a> {
                     drop(operands);
                     self.values[id.index()] = value;
                 }
+                Kind::Shared { unit, ref operands } => {
+                    let operands: Vec<&Bits> =
+                        operands.iter().map(|&operand| self.get(operand)).collect();
+                    let mut results =
+                        Interpreter::new(&nest.units[unit].body).call(&operands, &mut [], steps)?;
+                    self.values[id.index()] = results.swap_remove(0);
+                }
                 Kind::Input(input) | Kind::Await { input, .. } => {
                     self.values[id.index()] = inputs[input].clone();
                 }

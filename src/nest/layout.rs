@@ -35,7 +35,13 @@ pub fn lay_out(mut nest: Nest) -> Nest {
 /// A loop stays even when nobody reads it, since it may never end.
 fn liveness(nest: &Nest) -> Vec<bool> {
     let mut live = vec![false; nest.nodes.len()];
-    let is_root = |id: &Id| !nest[*id].is_pure() && !nest[*id].is_phi() && !nest[*id].is_load();
+    let is_root = |id: &Id| {
+        let node = &nest[*id];
+        !(node.is_pure()
+            || node.is_phi()
+            || node.is_load()
+            || matches!(node.kind, Kind::Shared { .. }))
+    };
     let mut pending: Vec<Id> = nest.ids().filter(is_root).collect();
     while let Some(id) = pending.pop() {
         if !std::mem::replace(&mut live[id.index()], true) {

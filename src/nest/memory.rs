@@ -44,7 +44,10 @@ pub struct Ports {
 impl Ports {
     /// The fewest cycles in which they serve these accesses.
     pub fn cycles(self, loads: usize, stores: usize) -> usize {
-        let of_one_kind = loads.div_ceil(self.loads).max(stores.div_ceil(self.stores));
+        // Where only some ports can store, a loop that stores keeps those for its stores.
+        let kept = if stores > 0 && self.stores < self.total { self.stores } else { 0 };
+        let load_ports = self.loads.min(self.total - kept);
+        let of_one_kind = loads.div_ceil(load_ports).max(stores.div_ceil(self.stores));
         of_one_kind.max((loads + stores).div_ceil(self.total))
     }
 }

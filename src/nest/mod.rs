@@ -17,19 +17,23 @@ mod rewriter;
 mod simplify;
 #[cfg(test)]
 mod tests;
+mod unit;
 mod verify;
 
 use std::ops::Index;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 
 pub use builder::Builder;
-pub use memory::{Access, Memory, Storage};
+pub use memory::{Access, Memory, Ports, Storage};
 pub use node::{Id, Kind, LoopId, Node, Role};
 pub use print::print;
 pub use rewriter::Rewriter;
+pub use unit::Unit;
 pub use verify::verify;
 
 /// `verify` lists what holds of a nest.
@@ -39,6 +43,7 @@ pub struct Nest {
     /// Outer before inner, and otherwise in program order.
     pub loops: Vec<Loop>,
     pub memories: Vec<Memory>,
+    pub units: Vec<Unit>,
     /// Each pass that has changed the nest, with its result. Kept only to look for a wrong pass.
     pub history: Option<Vec<(&'static str, Arc<Nest>)>>,
 }
@@ -182,6 +187,16 @@ impl Nest {
             }
         }
         last
+    }
+
+    /// By loop and memory, how many loads and how many stores the loop has outside its inner loops.
+    pub fn accesses_by_loop(&self) -> FxHashMap<(LoopId, usize), (usize, usize)> {
+        let mut counts = FxHashMap::<_, (usize, usize)>::default();
+        for (node, access) in self.nodes.iter().filter_map(|node| Some((node, node.access()?))) {
+            let (loads, stores) = counts.entry((node.level, access.memory)).or_default();
+            *if node.is_store() { stores } else { loads } += 1;
+        }
+        counts
     }
 
     /// The loads and stores of each memory, in program order.

@@ -43,6 +43,11 @@ pub enum Kind {
         /// the work.
         needed: Option<Id>,
     },
+    /// What the shared operator at this position in `Nest::units` makes of the operands.
+    Shared {
+        unit: usize,
+        operands: SmallVec<[Id; 3]>,
+    },
     /// The input channel at this position. All are taken together when a call starts.
     Input(usize),
     /// An input channel that the call starts without, and that only `Await` reads. It is taken
@@ -117,6 +122,10 @@ impl Kind {
                 let operands = operands.iter().map(|&operand| map(operand)).collect();
                 Self::Apply { operator, operands, needed: needed.map(map) }
             }
+            Self::Shared { unit, ref operands } => Self::Shared {
+                unit,
+                operands: operands.iter().map(|&operand| map(operand)).collect(),
+            },
             Self::Await { input, predicate } => Self::Await { input, predicate: map(predicate) },
             Self::Output { output, value } => Self::Output { output, value: value.map(map) },
             Self::Phi { first, next } => Self::Phi { next: map(next), first: first.map(map) },
@@ -141,7 +150,9 @@ impl Node {
         use Role::*;
         let (listed, named): (&[Id], &[Role]) = match &self.kind {
             Kind::Constant(_) | Kind::Input(_) | Kind::LateInput(_) => (&[], &[]),
-            Kind::Apply { operands, needed: None, .. } => (operands, &[]),
+            Kind::Apply { operands, needed: None, .. } | Kind::Shared { operands, .. } => {
+                (operands, &[])
+            }
             Kind::Apply { operands, needed: Some(_), .. } => (operands, &[Needed]),
             Kind::Await { .. } => (&[], &[Predicate]),
             Kind::Output { .. } => (&[], &[Value]),
@@ -163,7 +174,9 @@ impl Node {
     fn try_operand(&self, role: Role) -> Option<Id> {
         use Kind::*;
         match (role, &self.kind) {
-            (Role::Operand(position), Apply { operands, .. }) => operands.get(position).copied(),
+            (Role::Operand(position), Apply { operands, .. } | Shared { operands, .. }) => {
+                operands.get(position).copied()
+            }
             (Role::Needed, &Apply { needed: operand, .. })
             | (Role::Value, &Output { value: operand, .. })
             | (Role::First, &Phi { first: operand, .. })

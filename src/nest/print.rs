@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashSet;
 
-use super::{Id, Kind, LoopId, Nest, Storage};
+use super::{Id, Kind, LoopId, Nest, Storage, Unit};
 use crate::base::operator::Operator;
 use crate::base::types::FieldName;
 use crate::base::{Name, listed};
@@ -22,6 +22,9 @@ pub fn print(nest: &Nest, name: &str) -> String {
             Storage::Local { contents } => format!("local [{}]", listed(contents.iter())),
         };
         let _ = writeln!(text, "  memory {name} = {storage} : {}", memory.ty);
+    }
+    for (position, Unit { name, copies, .. }) in nest.units.iter().enumerate() {
+        let _ = writeln!(text, "  unit {position} = {copies} x {name}");
     }
     let mut depth = 1;
     for id in nest.body(LoopId::CALLS) {
@@ -106,6 +109,9 @@ impl<'a> Printer<'a> {
                     "{name} {}{needed}",
                     self.arguments(operator, operands, self.nest[id].width)
                 )
+            }
+            Kind::Shared { unit, ref operands } => {
+                format!("unit {unit} ({})", listed(operands.iter().map(|&id| self.value(id))))
             }
             Kind::Input(input) => format!("input {input}"),
             Kind::LateInput(input) => format!("late input {input}"),

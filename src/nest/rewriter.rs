@@ -33,6 +33,7 @@ impl<'a> Rewriter<'a> {
     pub fn run(old: &'a Nest, mut visit: impl FnMut(&mut Self, Id)) -> Nest {
         let calls = &old[LoopId::CALLS];
         let mut new = Builder::new(old.memories.clone(), old[calls.enter].span);
+        old.units.iter().for_each(|unit| _ = new.add_unit(unit.clone()));
         new.reserve(old.nodes.len());
         let unset = vec![None; old.nodes.len()];
         let mut rewriter = Self { old, new, values: unset.clone(), phis: unset };

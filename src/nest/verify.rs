@@ -8,7 +8,8 @@
 //! 3. **Invariants are hoisted.** An operator in a loop reads something that the loop makes, so a
 //!    value is invariant exactly when it comes before the loop.
 //! 4. **Widths agree.** An operator has the widths that it asks for, a phi those of its operands,
-//!    and an access those of its memory's elements. Predicates, guards and conditions have one bit.
+//!    an access those of its memory's elements, and a shared op those of its unit. Predicates,
+//!    guards and conditions have one bit.
 //! 5. **Accesses are distinct.** Each names a memory of the nest, and has a serial of its own.
 //! 6. **Channels are complete.** Inputs and outputs stand in the loop of calls, each once, numbered
 //!    from 0. An await names a late input.
@@ -18,7 +19,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Id, Kind, LoopId, Nest, Role};
+use super::{Id, Kind, LoopId, Nest, Node, Role};
 use crate::base::operator::Operator;
 use crate::base::types::Type;
 
@@ -123,6 +124,14 @@ fn widths(nest: &Nest, id: Id) -> Verdict {
             }
             let types = Vec::from_iter(operands.iter().map(|&id| Type::Int(nest[id].width)));
             return operator.check(&types, &Type::Int(node.width));
+        }
+        Kind::Shared { unit, operands } => {
+            let body = &nest.units.get(*unit).ok_or("its unit does not exist")?.body;
+            let inputs = body.nodes.iter().filter(|node| matches!(node.kind, Kind::Input(_)));
+            let fit = inputs.map(|input| input.width).eq(operands.iter().map(|&id| nest[id].width));
+            require(fit, "its operands are not its unit's inputs")?;
+            let outputs = body.nodes.iter().filter(|node| matches!(node.kind, Kind::Output { .. }));
+            outputs.flat_map(Node::reads).map(|result| body[result].width).sum()
         }
         Kind::Load { .. } => element()?,
         Kind::Input(_) | Kind::Await { .. } | Kind::Phi { .. } => node.width,

@@ -6,6 +6,7 @@ use super::diagram::Diagram;
 use crate::analysis::estimate::{Estimate, LoopEstimate};
 use crate::base::diagnostic::{Span, excerpt};
 use crate::compile::Circuit;
+use crate::graph::pipeline::Bottleneck;
 use crate::graph::{NodeId, pipeline};
 use crate::target;
 
@@ -49,6 +50,30 @@ pub struct Loop {
     pub interval: f32,
     pub lacks_room: bool,
     pub recurrence: Vec<SourceOp>,
+    /// Absent at one cycle an iteration.
+    pub limit: Option<Limit>,
+}
+
+/// What sets a loop's interval.
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Limit {
+    Ports { memory: String },
+    Operator { operator: String },
+    Recurrence,
+    Room,
+}
+
+impl Limit {
+    fn of(found: &LoopEstimate) -> Option<Self> {
+        Some(match &found.bottleneck {
+            Some(Bottleneck::Ports(memory)) => Self::Ports { memory: memory.to_string() },
+            Some(Bottleneck::Operator(name)) => Self::Operator { operator: name.to_string() },
+            _ if found.interval <= 1.0 => return None,
+            _ if found.lacks_room => Self::Room,
+            Some(Bottleneck::Recurrence) | None => Self::Recurrence,
+        })
+    }
 }
 
 /// One op of the source on a path, however many pieces it was cut into.
@@ -78,6 +103,7 @@ impl<'c> Figures<'c> {
                 trips: found.trips,
                 interval: rounded(found.interval),
                 lacks_room: found.lacks_room,
+                limit: Limit::of(found),
                 recurrence: paths.steps(position, &found.recurrence),
             };
             loops.extend(own.loops.iter().map(describe));

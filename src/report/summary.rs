@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::figures::{Area, Figures, Loop, SourceOp};
+use super::figures::{Area, Figures, Limit, Loop, SourceOp};
 use crate::base::count;
 use crate::base::diagnostic::{Source, excerpt};
 
@@ -50,11 +50,20 @@ impl Summary<'_> {
 
     fn rate(&self, f: &mut Formatter<'_>, found: &Loop) -> fmt::Result {
         writeln!(f, "  {}: {}", self.0.title(found), found.rate())?;
-        if found.lacks_room {
-            return path(f, "    limited by too few buffer slots around", &found.recurrence);
+        match &found.limit {
+            None => Ok(()),
+            Some(Limit::Ports { memory }) => {
+                writeln!(f, "    limited by the ports of `{}`", excerpt(memory))
+            }
+            Some(Limit::Operator { operator }) => writeln!(f, "    limited by a shared {operator}"),
+            Some(Limit::Room) => {
+                path(f, "    limited by too few buffer slots around", &found.recurrence)
+            }
+            Some(Limit::Recurrence) => {
+                path(f, "    limited by the recurrence", &found.recurrence)?;
+                self.slowest_line(f, "      ", &found.recurrence)
+            }
         }
-        path(f, "    limited by the recurrence", &found.recurrence)?;
-        self.slowest_line(f, "      ", &found.recurrence)
     }
 
     fn slowest_line(&self, f: &mut Formatter<'_>, indent: &str, steps: &[SourceOp]) -> fmt::Result {

@@ -104,11 +104,6 @@ impl Target {
         all.fold(self.in_logic(request), lighter)
     }
 
-    /// `Mapping::read_delay`, with one port that reads and one that writes.
-    pub fn read_delay(&self, words: u64, width: u32) -> f32 {
-        self.memory(words, width, PortCounts::SIMPLE_DUAL).read_delay
-    }
-
     /// The words of a queue, which is read without a clock and so never lies in block RAM.
     pub fn queue_area(&self, words: u64, width: u32) -> Area {
         let request = Request { words, width: width.into(), ports: PortCounts::SIMPLE_DUAL };

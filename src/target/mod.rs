@@ -87,6 +87,11 @@ impl Target {
         self.lut * levels as f32 + (self.scattered_lut - self.lut) * doublings
     }
 
+    /// Whether each port of a block RAM may read and write. If not, one reads and one writes.
+    pub fn has_true_dual_port(&self) -> bool {
+        self.memories.block.has_true_dual_port
+    }
+
     pub fn fanout_delay(&self, loads: u32) -> f32 {
         self.fanout * bits_to_count(loads.into()) as f32
     }

@@ -154,6 +154,7 @@ fn loop_figures(line: &Operation) -> Result<LoopFigures> {
         stages: (line.required("first", stage)?, line.required("last", stage)?),
         trips: line.optional("trips", |trips| trips.as_integer()?.try_into().ok())?,
         interval: line.required("interval", small)?,
+        bottleneck: None,
         recurrence: Vec::new(),
     })
 }

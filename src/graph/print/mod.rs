@@ -23,13 +23,14 @@ pub const BUFFER_KINDS: [(&str, BufferKind); 4] = [
     ("queue", BufferKind::Queue),
 ];
 
-pub const PURPOSES: [(&str, Purpose); 6] = [
+pub const PURPOSES: [(&str, Purpose); 7] = [
     ("written", Purpose::Written),
     ("breaks-loop", Purpose::BreaksLoop),
     ("meets-period", Purpose::MeetsPeriod),
     ("slack", Purpose::Slack),
     ("every-channel", Purpose::EveryChannel),
     ("shares-port", Purpose::SharesPort),
+    ("holds-replies", Purpose::HoldsReplies),
 ];
 
 pub fn name_in<T: PartialEq>(table: &[(&'static str, T)], value: T) -> &'static str {

@@ -1,4 +1,5 @@
-//! Connects a nest's accesses to its memories, through ports that some of them share.
+//! Connects a pipeline to the memory arguments behind channels, through ports that some accesses
+//! share. It drives RAMs itself.
 
 use std::collections::BTreeMap;
 
@@ -7,12 +8,9 @@ use crate::base::bits_to_count;
 use crate::base::diagnostic::Span;
 use crate::base::operator::{Operator, Predicate};
 use crate::base::types::Type;
-use crate::graph::{self, Buffer, BufferKind, ChannelId, Compute, Graph, MemoryPorts, Op, Purpose};
+use crate::graph::{Buffer, BufferKind, ChannelId, Compute, Graph, MemoryPorts, Op, Purpose};
 use crate::kernel::ir::{Action, Function, MemoryRef};
 use crate::nest::{Access, Memory, Storage};
-
-/// An access has at most one request in each of its two stages.
-const OUTSTANDING: u32 = 2;
 
 /// The pipeline's channels for one access, or the same for one port.
 #[derive(Clone, Copy)]
@@ -42,14 +40,15 @@ pub fn connect(graph: &mut Graph, function: &Function, memories: &[Memory], clie
         }
     }
     for (memory, mut by_port) in memories.iter().zip(by_memory) {
-        if let Storage::Argument { position, .. } = memory.storage {
-            let lost = stores_first[position].filter(|_| by_port.is_empty());
-            for port in idle_ports(function, position, lost) {
-                by_port.entry(port).or_default();
-            }
+        let (Storage::Argument { position, .. }, false) = (&memory.storage, memory.is_ram()) else {
+            continue;
+        };
+        let lost = stores_first[*position].filter(|_| by_port.is_empty());
+        for port in idle_ports(function, *position, lost) {
+            by_port.entry(port).or_default();
         }
         if !by_port.is_empty() {
-            connect_memory(graph, memory, by_port);
+            connect_memory(graph, memory, *position, by_port);
         }
     }
 }
@@ -66,9 +65,14 @@ fn idle_ports(function: &Function, position: usize, lost: Option<bool>) -> Vec<P
     lost.map(|is_store| (is_store, 0)).into_iter().collect()
 }
 
-fn connect_memory(graph: &mut Graph, memory: &Memory, by_port: BTreeMap<Port, Vec<Client>>) {
+fn connect_memory(
+    graph: &mut Graph,
+    memory: &Memory,
+    param: usize,
+    by_port: BTreeMap<Port, Vec<Client>>,
+) {
     let (ty, address_width) = (&memory.ty, memory.address_width());
-    let first_access = by_port.values().flatten().next().filter(|_| !memory.is_local());
+    let first_access = by_port.values().flatten().next();
     let span = first_access.map_or(memory.span, |client| client.span);
     let mut ports = MemoryPorts::default();
     let [mut stores, mut loads, mut replies]: [Vec<ChannelId>; 3] = Default::default();
@@ -81,32 +85,50 @@ fn connect_memory(graph: &mut Graph, memory: &Memory, by_port: BTreeMap<Port, Ve
                     (never(Type::Int(address_width)), is_store.then(|| never(ty.element.clone())));
                 (address, data, graph.add_channel(reply_type, None))
             }
-            [Client { address, data, reply, .. }] => (address, data, reply),
-            _ => share(graph, &clients),
+            [client] => {
+                (client.address, client.data, early_replies(graph, client, memory.latency()))
+            }
+            _ => share(graph, &clients, memory.latency()),
         };
         *if is_store { &mut ports.stores } else { &mut ports.loads } += 1;
         if is_store { &mut stores } else { &mut loads }.extend(data.into_iter().chain([address]));
         replies.push(reply);
     }
     replies.extend((0..ports.loads).map(|_| graph.add_channel(Type::None, None)));
-    let op = match memory.storage.clone() {
-        Storage::Argument { position, .. } => {
-            Op::ExtMemory { param: position, ports, latency: memory.interface.latency }
-        }
-        Storage::Local { contents } => {
-            Op::Memory(Box::new(graph::Memory { ty: ty.clone(), ports, contents }))
-        }
-    };
-    graph.add_node(op, &[stores, loads].concat(), &replies, span);
+    graph.add_node(
+        Op::ExtMemory { param, ports, latency: memory.latency() },
+        &[stores, loads].concat(),
+        &replies,
+        span,
+    );
+}
+
+/// The channel for a client's replies. The pipeline takes each only after `latency` cycles, so a
+/// faster memory needs somewhere to leave them, or it would stop taking requests.
+fn early_replies(graph: &mut Graph, client: Client, latency: u32) -> ChannelId {
+    if latency == 1 {
+        return client.reply;
+    }
+    let reply = like(graph, client.reply);
+    let fifo = Op::Buffer(Buffer::new(BufferKind::Fifo, latency, Purpose::HoldsReplies));
+    graph.add_node(fifo, &[reply], &[client.reply], client.span);
+    reply
+}
+
+fn like(graph: &mut Graph, channel: ChannelId) -> ChannelId {
+    graph.add_channel(graph[channel].ty.clone(), graph[channel].name.clone())
 }
 
 /// One port's address, data and reply for several accesses. Each has room for all its replies, so
 /// that none can hold up another's.
-fn share(graph: &mut Graph, clients: &[Client]) -> (ChannelId, Option<ChannelId>, ChannelId) {
+fn share(
+    graph: &mut Graph,
+    clients: &[Client],
+    latency: u32,
+) -> (ChannelId, Option<ChannelId>, ChannelId) {
     let (first, span) = (clients[0], clients[0].span);
-    let like = |graph: &mut Graph, channel: ChannelId| {
-        graph.add_channel(graph[channel].ty.clone(), graph[channel].name.clone())
-    };
+    // An access has at most one request in each of its stages.
+    let outstanding = latency + 1;
     let buffer =
         |kind: BufferKind, slots: u32| Op::Buffer(Buffer::new(kind, slots, Purpose::SharesPort));
     let turn_type = Type::Int(bits_to_count(clients.len() as u64));
@@ -124,13 +146,13 @@ fn share(graph: &mut Graph, clients: &[Client]) -> (ChannelId, Option<ChannelId>
     });
 
     let asked =
-        graph.add_value(buffer(BufferKind::Queue, 2 * OUTSTANDING), &[turn], turn_type, span);
+        graph.add_value(buffer(BufferKind::Queue, 2 * outstanding), &[turn], turn_type, span);
     let reply = like(graph, first.reply);
     for (number, client) in (0..).zip(clients) {
         let inputs = [is_number(graph, asked, number, span), reply];
         let sides = [like(graph, reply), like(graph, reply)];
         graph.add_node(Op::CondBranch, &inputs, &sides, span);
-        graph.add_node(buffer(BufferKind::Fifo, OUTSTANDING), &sides[..1], &[client.reply], span);
+        graph.add_node(buffer(BufferKind::Fifo, outstanding), &sides[..1], &[client.reply], span);
     }
     (address, data, reply)
 }

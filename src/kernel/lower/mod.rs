@@ -61,6 +61,9 @@ pub fn lower_nest(
     let mut clients = Vec::new();
     for (node, access) in nest.nodes.iter().filter_map(|node| Some((node, node.access()?))) {
         let memory = &nest.memories[access.memory];
+        if memory.is_ram() {
+            continue;
+        }
         let (name, is_store) = (&memory.name, node.is_store());
         let mut channel =
             |ty: Type, role: &str| graph.add_channel(ty, Some(format!("{name}_{role}").into()));

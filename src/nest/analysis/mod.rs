@@ -6,4 +6,5 @@ pub mod induction;
 pub mod interval;
 pub mod operand;
 pub mod ranges;
+pub mod recurrences;
 pub mod taint;

@@ -5,11 +5,11 @@
 //! %x = divui %a, 10 : i32  =>  %m = muli (extui %a), 3435973837 : i64
 //!                              %x = extui (extract %m from 35)
 //! %x = divui %a, %b if %p      loop if %p { one step of long division }
+//! %x = divui %a, %b : i8       eight steps of long division, by `pipeline-divisions`
 //! ```
 
 use num_bigint::BigUint;
-use petgraph::graph::{DiGraph, NodeIndex};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::multiply;
 use super::pass::Pass;
@@ -19,13 +19,21 @@ use crate::base::operator::Operator::{self, *};
 use crate::base::operator::Predicate;
 use crate::nest::analysis::induction::constant_trips;
 use crate::nest::analysis::ranges::Ranges;
+use crate::nest::analysis::recurrences::on_recurrences;
 use crate::nest::{Builder, Id, LoopHints, Nest, Rewriter, Role};
 use crate::target::Target;
 
 pub const PASS: Pass = Pass {
     name: "expand-divisions",
-    help: "Turn each division into shifts, a reciprocal, a pipeline or a loop",
-    rewrite: expand,
+    help: "Turn each division into shifts, a reciprocal, a loop, or one of magnitudes",
+    rewrite: |nest, target| expand(nest, target, false),
+};
+
+/// Runs after operators have been shared, since until then a division must stay in one piece.
+pub const PIPELINING: Pass = Pass {
+    name: "pipeline-divisions",
+    help: "Turn each division that is left into one subtraction for each bit",
+    rewrite: |nest, target| expand(nest, target, true),
 };
 
 /// A wider dividend is left to one combinational operator, unless it can take a loop.
@@ -33,13 +41,13 @@ pub const WIDEST_PIPELINED: u32 = (multiply::WIDEST - 1) / 2;
 /// A narrower dividend is never worth a loop.
 const NARROWEST_ITERATED: u32 = 6;
 
-fn expand(nest: &Nest, target: &Target) -> Option<Nest> {
+fn expand(nest: &Nest, target: &Target, pipelines: bool) -> Option<Nest> {
     let is_division = |id: Id| nest.applied(id).is_some_and(|(operator, _)| operator.is_division());
     if !nest.ids().any(is_division) {
         return None;
     }
     let (ranges, recurrent) = (Ranges::of(nest), on_recurrences(nest));
-    let mut divider = Divider { target, ranges, recurrent, loops: FxHashMap::default() };
+    let mut divider = Divider { target, pipelines, ranges, recurrent, loops: FxHashMap::default() };
     Some(Rewriter::run(nest, |new, id| match nest.applied(id) {
         Some((operator, _)) if is_division(id) => {
             let value = divider.expand(new, id, operator);
@@ -47,30 +55,6 @@ fn expand(nest: &Nest, target: &Target) -> Option<Nest> {
         }
         _ => new.copy(id),
     }))
-}
-
-/// Whether each node waits, in the end, for its own last value.
-pub(super) fn on_recurrences(nest: &Nest) -> Vec<bool> {
-    let mut graph = DiGraph::<(), ()>::new();
-    let nodes: Vec<NodeIndex> = nest.ids().map(|_| graph.add_node(())).collect();
-    for id in nest.ids() {
-        let repeat = (nest[id].is_phi()).then(|| nest[nest[id].level].repeat);
-        for operand in nest[id].reads().chain(repeat) {
-            graph.add_edge(nodes[operand.index()], nodes[id.index()], ());
-        }
-    }
-    let mut recurrent = vec![false; nodes.len()];
-    for component in petgraph::algo::kosaraju_scc(&graph).iter().filter(|members| members.len() > 1)
-    {
-        // A recurrence of an outer loop alone leaves an inner loop's iterations independent.
-        let phis =
-            component.iter().map(|member| &nest.nodes[member.index()]).filter(|n| n.is_phi());
-        let levels: FxHashSet<_> = phis.map(|phi| phi.level).collect();
-        for member in component {
-            recurrent[member.index()] = levels.contains(&nest.nodes[member.index()].level);
-        }
-    }
-    recurrent
 }
 
 /// Whether a loop of `steps` cycles in the place of `id` would cost its own loop little.
@@ -82,6 +66,9 @@ pub(super) fn has_time(nest: &Nest, id: Id, recurrent: &[bool], steps: u32) -> b
 
 struct Divider<'a> {
     target: &'a Target,
+    /// Whether every division by a variable becomes a pipeline. If not, those that become no loop
+    /// are left as unsigned divisions.
+    pipelines: bool,
     ranges: Ranges<'a>,
     recurrent: Vec<bool>,
     /// Quotient and remainder by dividend, divisor and guard, so that the two share one loop.
@@ -111,7 +98,7 @@ impl Divider<'_> {
             return new.binary(operator, a, b);
         };
         let is_right_for_zero = operator == DivU && new[dividend].width == width
-            || matches!(operator, RemU | RemS) && new[divisor].width >= new[dividend].width;
+            || matches!(operator, RemU | RemS) && new[remainder].width >= new[dividend].width;
         let (value, by_zero) = if matches!(operator, RemU | RemS) {
             let remainder = new.resize(remainder, width, false);
             (negate_if(new, a_negative, remainder), a)
@@ -140,8 +127,11 @@ impl Divider<'_> {
             return (bits <= WIDEST_PIPELINED)
                 .then(|| by_constant(new, dividend, &constant, self.target));
         }
-        if !has_time(nest, id, &self.recurrent, bits) || bits < NARROWEST_ITERATED {
+        if self.pipelines {
             return (bits <= WIDEST_PIPELINED).then(|| pipelined(new, dividend, divisor));
+        }
+        if !has_time(nest, id, &self.recurrent, bits) || bits < NARROWEST_ITERATED {
+            return (bits <= WIDEST_PIPELINED).then(|| in_one_piece(new, dividend, divisor));
         }
         let needed = nest[id].needed();
         let conditional = needed.is_some_and(|needed| !nest.is_invariant(needed, nest[id].level));
@@ -262,6 +252,13 @@ fn division_step(new: &mut Builder, partial: Id, divisor: Id) -> (Id, Id) {
     let [reduced, kept] =
         [difference, partial].map(|left| new.extract(left, 0, width.min(divisor_width)));
     (fits, new.select(fits, reduced, kept))
+}
+
+fn in_one_piece(new: &mut Builder, dividend: Id, divisor: Id) -> (Id, Id) {
+    let (bits, width) = (new[dividend].width, new[dividend].width.max(new[divisor].width));
+    let [a, b] = [dividend, divisor].map(|operand| new.resize(operand, width, false));
+    let [quotient, remainder] = [DivU, RemU].map(|operator| new.binary(operator, a, b));
+    (new.extract(quotient, 0, bits), new.extract(remainder, 0, bits))
 }
 
 fn pipelined(new: &mut Builder, dividend: Id, divisor: Id) -> (Id, Id) {

@@ -5,12 +5,13 @@
 
 use std::cell::RefCell;
 
-use super::divide::{has_time, on_recurrences};
+use super::divide::has_time;
 use super::pass::Pass;
 use crate::base::bits::Bits;
 use crate::base::float::units::{self, Body, Circuit, Form, Wire, Word};
 use crate::base::float::{Elementary, FloatOp, FloatOperator};
 use crate::base::operator::Operator;
+use crate::nest::analysis::recurrences::on_recurrences;
 use crate::nest::{Builder, Id, LoopHints, Nest, Rewriter};
 
 pub const PASS: Pass = Pass {

@@ -11,7 +11,6 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::divide::on_recurrences;
 use super::pass::Pass;
 use super::scratch::{Allocator, Scratch, is_slow};
 use super::simplify_loops;
@@ -23,6 +22,7 @@ use crate::nest::analysis::address::{Address, Apart, Overlap};
 use crate::nest::analysis::dependence::MOST_ACCESSES;
 use crate::nest::analysis::induction::{constant_trips, step};
 use crate::nest::analysis::ranges::Ranges;
+use crate::nest::analysis::recurrences::on_recurrences;
 use crate::nest::{Builder, Id, LoopHints, LoopId, Nest, Rewriter, Role};
 use crate::target::Target;
 

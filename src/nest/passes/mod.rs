@@ -19,6 +19,7 @@ mod rotate;
 mod scalar_replacement;
 mod scratch;
 mod select_trees;
+mod share;
 mod simplify_loops;
 mod speculate;
 mod split_adders;
@@ -38,6 +39,7 @@ pub use floats::steps as float_steps;
 pub use forward::{Forwarding, forwardings};
 pub use limit::check as check_steps;
 pub use pass::Pass;
+pub use share::Sharing;
 
 /// The passes that shape loops and accesses.
 const OPTIMIZING: &[&Pass] = &[
@@ -59,23 +61,19 @@ const OPTIMIZING: &[&Pass] = &[
     &early_exit::PASS,
 ];
 
-/// The passes that bring operators and loop control down to what hardware does. None may add or
-/// remove a loop, or move an access: the dependences are found before them.
-const LOWERING: &[&Pass] = &[
-    &select_trees::PASS,
-    &reassociate::PASS,
-    &exit_tests::PASS,
-    &narrow::PASS,
-    &multiply::PASS,
-    &compare::PASS,
-    &narrow::PASS,
-];
+/// The passes that bring expressions and loop control down to what hardware does. From here on
+/// none may add or remove a loop, or move an access: the dependences are found before them.
+const LOWERING: &[&Pass] =
+    &[&select_trees::PASS, &reassociate::PASS, &exit_tests::PASS, &narrow::PASS];
+
+/// The passes that cut operators into pieces that each fit a clock period.
+const EXPANDING: &[&Pass] = &[&divide::PIPELINING, &multiply::PASS, &compare::PASS, &narrow::PASS];
 
 /// Every pass once, in the order in which they first run.
 pub fn all() -> impl Iterator<Item = &'static Pass> {
     let mut seen = FxHashSet::default();
-    let passes =
-        OPTIMIZING.iter().chain(&[&forward::PASS]).chain(LOWERING).chain(&[&split_adders::PASS]);
+    let passes = OPTIMIZING.iter().chain(&[&forward::PASS]).chain(LOWERING);
+    let passes = passes.chain(&[&share::PASS]).chain(EXPANDING).chain(&[&split_adders::PASS]);
     passes.copied().filter(move |pass| seen.insert(pass.name))
 }
 
@@ -84,12 +82,22 @@ pub fn optimize(nest: Nest, target: &Target) -> Nest {
     run(OPTIMIZING, Cow::Owned(nest), target)
 }
 
-/// Makes an optimized nest ready to be scheduled, in one of the ways that `forwardings` gives.
+/// Lowers an optimized nest, in one of the ways that `forwardings` gives.
 pub fn lower(nest: &Nest, forwarding: &Forwarding, target: &Target) -> (Nest, Vec<Dependence>) {
     let forwarded = forward::forward(nest, forwarding).map(|nest| forward::PASS.finish(nest));
     let nest = forwarded.map_or(Cow::Borrowed(nest), Cow::Owned);
     let dependences = dependences(&nest, &forwarding.covered);
     (run(LOWERING, nest, target), dependences)
+}
+
+/// Shares the operators of a lowered nest. Also gives about how many LUTs that saves.
+pub fn share_operators(nest: &Nest, sharing: &Sharing, target: &Target) -> Option<(Nest, u64)> {
+    share::share(nest, sharing, target).map(|(nest, saved)| (share::PASS.finish(nest), saved))
+}
+
+/// Makes a lowered nest ready to be scheduled.
+pub fn expand_operators(nest: &Nest, target: &Target) -> Nest {
+    run(EXPANDING, Cow::Borrowed(nest), target)
 }
 
 /// A lowered nest with no adder wider than `widest` bits. Its dependences are the same.

@@ -36,7 +36,7 @@ fn expand(nest: &Nest, target: &Target) -> Option<Nest> {
         });
         let blocks = target.dsp.map(|dsp| (dsp, block_operands(new, x, y, dsp)));
         let is_cheaper = |digits: &Vec<(u32, bool)>| {
-            let luts: u32 = digits.iter().skip(1).map(|&(position, _)| width - position).sum();
+            let luts = shift_and_add_luts(digits, width);
             blocks.as_ref().is_none_or(|(dsp, pairs)| luts <= dsp.luts * pairs.len() as u32)
         };
         let terms = match (nest.constant(b).map(signed_digits).filter(is_cheaper), blocks) {
@@ -53,6 +53,11 @@ fn expand(nest: &Nest, target: &Target) -> Option<Nest> {
         let product = total(new, terms);
         new.set(id, product);
     }))
+}
+
+/// Of a product of `width` bits with the constant that has these `signed_digits`.
+pub fn shift_and_add_luts(digits: &[(u32, bool)], width: u32) -> u32 {
+    digits.iter().skip(1).map(|&(position, _)| width - position).sum()
 }
 
 /// The fewest powers of two that add up to `value`: each one's position, and whether it is

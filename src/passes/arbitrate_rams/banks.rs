@@ -3,8 +3,8 @@
 use super::{Client, logic};
 use crate::base::memory::{MemoryInterface, MemoryKind};
 use crate::base::operator::{Operator, Predicate};
+use crate::graph::netlist::Netlist;
 use crate::graph::pipeline::{RamPort, RamWrite, SignalId};
-use crate::schedule::Netlist;
 
 /// The client that a port would serve, if the other port did not want the same word.
 struct Choice {

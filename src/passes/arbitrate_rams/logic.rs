@@ -3,8 +3,8 @@
 use crate::base::bits::Bits;
 use crate::base::bits_to_count;
 use crate::base::operator::{Operator, Predicate};
+use crate::graph::netlist::Netlist;
 use crate::graph::pipeline::{Driver, Pipeline, SignalId, Start};
-use crate::schedule::Netlist;
 
 pub fn width(net: &Netlist, id: SignalId) -> u32 {
     net.signals[id.index()].width

@@ -18,9 +18,9 @@ use crate::base::limits::ARBITRATED_ACCESSES;
 use crate::base::memory::MemoryInterface;
 use crate::base::types::MemoryType;
 use crate::base::{Name, bits_to_count};
+use crate::graph::netlist::Netlist;
 use crate::graph::pipeline::{Driver, Pipeline, PipelineOutput, Ram, RamHome, SignalId};
 use crate::graph::{Body, ChannelId, Design, Graph, MemoryPorts, Node, Op};
-use crate::schedule::Netlist;
 use crate::target::Target;
 use logic::Counter;
 

@@ -4,8 +4,8 @@ use super::logic;
 use crate::base::bits::Bits;
 use crate::base::bits_to_count;
 use crate::base::operator::{Operator, Predicate};
+use crate::graph::netlist::Netlist;
 use crate::graph::pipeline::{Driver, Pipeline, Ram, RamHome, RamPort, RamWrite, SignalId, Start};
-use crate::schedule::Netlist;
 
 /// Past this latency the words wait in a RAM, which is smaller than registers and slower.
 const LONGEST_IN_REGISTERS: u32 = 8;

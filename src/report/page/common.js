@@ -11,6 +11,7 @@ const PURPOSES = {
   "slack": "gives room, so that paths of unequal length keep their rate",
   "every-channel": "asked for by --buffers all",
   "shares-port": "lets accesses share a memory port",
+  "holds-replies": "holds replies that come sooner than the memory's latency",
 };
 
 const byId = (id) => document.getElementById(id);

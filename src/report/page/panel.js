@@ -101,6 +101,8 @@ function loopCard(level) {
   // Delays do not matter where the cycle waits for room.
   const steps = loop.recurrence.map((step) => (loop.lacks_room ? { ...step, delay_ns: 0 } : step));
   const head = row("", show, html("b", "", title), html("span", loop.interval > 1 ? "badge slow" : "badge", loopRate(loop)));
+  const { memory, operator } = loop.limit ?? {};
+  if (memory || operator) return html("div", "card", head, html("p", "", memory ? `Limited by the ports of ${memory}.` : `Limited by a shared ${operator}.`));
   return html("div", "card", head, loop.recurrence.length > 0 && [html("p", "", cause), pathList(steps)]);
 }
 

@@ -5,7 +5,7 @@ use shakedown::{Options, RunOptions, Source, compile, simulate};
 
 use super::generator::{Kernel, Subset};
 use crate::nest::nest_passes;
-use crate::support::{Finished, Scratch, seeds, shakedown};
+use crate::support::{Finished, Scratch, memory_flags, seeds, shakedown};
 
 /// Panics with the smallest form of the first few kernels for which `judge` has a complaint.
 pub fn for_random_kernels(quick: u64, subset: Subset, judge: impl Fn(&Kernel) -> Option<String>) {
@@ -29,14 +29,15 @@ pub fn complaint(finished: Finished) -> Option<String> {
     (finished.status != Some(0)).then(|| finished.to_string())
 }
 
-/// Each seed has its own stalls, period and target, so that the schedules differ.
+/// Each seed has its own stalls, period, target and memories, so that the schedules differ.
 fn run(command: &[&str], kernel: &Kernel) -> Option<String> {
     let (written, scratch) = (kernel.write(), Scratch::new());
     scratch.write("kernel.json", written.vectors().to_string());
     let stall = ["0", "10", "30", "60"][kernel.seed as usize % 4];
     let period = [&[][..], &[], &["--period", "3"], &["--period", "6"], &["--period", "50"]];
     let run = shakedown(command)
-        .args([&scratch.write("kernel.mlir", written.text), "--top", "top"])
+        .args([&scratch.write("kernel.mlir", &written.text), "--top", "top"])
+        .args(memory_flags(kernel.seed, &written.text))
         .args(["--target", ["ecp5", "ice40", "xc7"][kernel.seed as usize % 3]])
         .args(["--stall", stall, "--runs", "2", "--seed", &kernel.seed.to_string()])
         .args(period[kernel.seed as usize % 5]);

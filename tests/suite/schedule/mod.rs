@@ -7,9 +7,10 @@ mod rates;
 mod recurrences;
 mod tangles;
 
-use crate::support::{Scratch, shakedown};
+use crate::support::{Scratch, memory_flags, shakedown};
 
-/// Compares the circuit with the source, with stalls and without, at a period that `seed` picks.
+/// Compares the circuit with the source, with stalls and without, at a period and behind memories
+/// that `seed` picks.
 fn assert_matches_source(seed: u64, kernel: &str, vectors: Option<serde_json::Value>) {
     let scratch = Scratch::new();
     if let Some(vectors) = &vectors {
@@ -18,6 +19,7 @@ fn assert_matches_source(seed: u64, kernel: &str, vectors: Option<serde_json::Va
     let periods = [&[][..], &[], &["--period", "3"], &["--period", "7.5"], &["--period", "40"]];
     let finished = shakedown(["sim", "--runs", "3", &scratch.write("kernel.mlir", kernel)])
         .args(periods[seed as usize % periods.len()])
+        .args(memory_flags(seed, kernel))
         .finish();
     let vectors = vectors.unwrap_or_default();
     assert_eq!(finished.status, Some(0), "SHAKEDOWN_SEED={seed}\n{kernel}\n{vectors}\n{finished}");

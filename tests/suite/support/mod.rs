@@ -52,6 +52,31 @@ pub fn seeds(quick: u64) -> Range<u64> {
     first..first + setting("SHAKEDOWN_CASES").unwrap_or(quick)
 }
 
+/// Flags that give each memory argument of `kernel`'s top a kind, a latency and banks by `seed`.
+/// One seed in three keeps the defaults.
+pub fn memory_flags(seed: u64, kernel: &str) -> Vec<String> {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let signature = kernel.split("func.func @top(").nth(1).unwrap().split(')').next().unwrap();
+    let arguments = signature.split(',').enumerate().filter(|(_, text)| text.contains("memref<"));
+    let (mode, mut flags) = (rng.u8(..6), Vec::new());
+    for (position, text) in arguments.filter(|_| mode >= 2) {
+        // The last two modes mix channels with RAMs.
+        let kinds = ["single", "simple-dual", "dual", "dual", "channels", "channels"];
+        let kind = kinds[rng.usize(..if mode < 4 { 4 } else { 6 })];
+        let latency = [1, 1, 1, 2, 3, 5][rng.usize(..6)];
+        flags.extend([
+            format!("--memory=in{position}={kind}"),
+            format!("--latency=in{position}={latency}"),
+        ]);
+        let shape = text.split("memref<").nth(1).unwrap().split('x');
+        let size: u32 = shape.map_while(|dimension| dimension.parse::<u32>().ok()).product();
+        if kind != "channels" && rng.u8(..4) == 0 && size > 1 {
+            flags.push(format!("--banks=in{position}={}", rng.u32(2..=size.min(5))));
+        }
+    }
+    flags
+}
+
 /// A folder that is removed when the test ends.
 pub struct Scratch(tempfile::TempDir);
 

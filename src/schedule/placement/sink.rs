@@ -1,9 +1,8 @@
 //! Moves pure ops to later stages where carrying their operands takes fewer registers than carrying
 //! their results.
 
-use super::Schedule;
-use super::delay::delay;
-use crate::nest::{Id, Kind, LoopId, Role};
+use super::Placement;
+use crate::nest::{Id, Kind, Role};
 
 /// The stages in which a value is read, and the time that its first readers still need there.
 #[derive(Clone, Copy)]
@@ -24,15 +23,15 @@ impl Readers {
     }
 }
 
-impl Schedule<'_> {
+impl Placement<'_> {
     /// The stage in which `id` reads an operand. Nothing for a phi without a register.
-    pub(super) fn reads_in(&self, id: Id, role: Role) -> Option<u32> {
+    pub fn reads_in(&self, id: Id, role: Role) -> Option<u32> {
         let node = &self.nest[id];
         match node.kind {
             Kind::Phi { .. } if role == Role::Next => self.written.get(&id).copied(),
             Kind::Phi { .. } => Some(self.stage(id).saturating_sub(1)),
-            Kind::Load { .. } | Kind::Store { .. } => Some(self.request(id)),
-            Kind::Output { .. } => Some(self.end(LoopId::CALLS)),
+            Kind::Load { .. } | Kind::Store { .. } | Kind::Shared { .. } => Some(self.request(id)),
+            Kind::Output { .. } => Some(self.last_stage()),
             Kind::Repeat { .. } if role == Role::Stop => Some(self.stage(node.operand(role))),
             _ => Some(self.stage(id)),
         }
@@ -41,7 +40,7 @@ impl Schedule<'_> {
     fn note_reads(&self, id: Id, tail: f32, readers: &mut [Readers]) {
         for (role, operand) in self.nest[id].operands() {
             if let Some(stage) = self.reads_in(id, role) {
-                readers[operand.index()].add(stage, tail + delay(self.nest, self.target, id, role));
+                readers[operand.index()].add(stage, tail + self.resources().delay(id, role));
             }
         }
     }
@@ -61,10 +60,7 @@ impl Schedule<'_> {
         }
         for id in nest.ids().rev().filter(|&id| nest.applied(id).is_some()) {
             let (node, own, stage) = (&nest[id], readers[id.index()], self.stage(id));
-            let slowest = node
-                .operands()
-                .map(|(role, _)| delay(nest, self.target, id, role))
-                .fold(0.0, f32::max);
+            let slowest = self.resources().longest_delay(id);
             let latest =
                 own.first.min(own.last).saturating_sub(u32::from(slowest + own.tail > budget));
             // An operand's registers serve all its readers, so each pays a share.
@@ -87,14 +83,10 @@ impl Schedule<'_> {
         }
     }
 
-    /// The registers that carry values from stage to stage, and their bits.
-    pub fn carried(&self) -> (u64, u64) {
+    /// The last stage that reads each value, or 0.
+    pub fn last_reads(&self) -> Vec<u32> {
         let mut readers = vec![Readers::NONE; self.nest.nodes.len()];
         self.nest.ids().for_each(|id| self.note_reads(id, 0.0, &mut readers));
-        let variables = self.nest.ids().filter(|&id| self.nest.constant(id).is_none());
-        variables.fold((0, 0), |(registers, bits), id| {
-            let stages = u64::from(readers[id.index()].last.saturating_sub(self.stage(id)));
-            (registers + stages, bits + stages * u64::from(self.nest[id].width))
-        })
+        readers.into_iter().map(|readers| readers.last).collect()
     }
 }

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Schedule;
+use super::Placement;
 use crate::nest::{Id, Kind, LoopId, Nest};
 
 /// While `input` is missing, `stage` waits for the older iterations of `level` to pass `through`.
@@ -37,24 +37,19 @@ pub fn fenced(nest: &Nest) -> FxHashMap<Id, Vec<Id>> {
     earlier
 }
 
-impl Schedule<'_> {
+impl Placement<'_> {
     /// What keeps a later iteration's store from overtaking an await.
-    pub(super) fn barriers(&self) -> impl Iterator<Item = Barrier> {
+    pub fn barriers(&self) -> impl Iterator<Item = Barrier> {
         let nest = self.nest;
         pairs(nest).filter_map(move |(id, input, store)| {
             let level = nest.ancestors(nest[id].level).find(|&l| nest.contains(l, store))?;
             let (stage, through) = (self.request(store), self.stage(id));
-            (stage < through && level != LoopId::CALLS).then_some(Barrier {
+            (stage < through && !self.is_sequential(level)).then_some(Barrier {
                 stage,
                 level,
                 through,
                 input,
             })
         })
-    }
-
-    /// Whether a call waits for the one before it to leave. Its late inputs show only then.
-    pub(super) fn has_late_inputs(&self) -> bool {
-        self.nest.nodes.iter().any(|node| matches!(node.kind, Kind::LateInput(_)))
     }
 }

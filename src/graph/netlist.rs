@@ -47,6 +47,25 @@ impl Netlist {
         self.push(Driver::Register { next: id, enable: id, start }, width)
     }
 
+    /// `source` as it was a cycle ago. All who ask share one register.
+    pub fn delayed(&mut self, source: SignalId) -> SignalId {
+        if self.value(source).is_some() {
+            return source;
+        }
+        let Signal { width, name, .. } = self.signals[source.index()].clone();
+        let (enable, start) = (self.flag(true), Start::Unknown);
+        let register = self.signal(Driver::Register { next: source, enable, start }, width);
+        name.map_or(register, |name| self.named(register, name))
+    }
+
+    pub fn width(&self, id: SignalId) -> u32 {
+        self.signals[id.index()].width
+    }
+
+    pub fn number(&mut self, width: u32, value: u64) -> SignalId {
+        self.signal(Driver::Constant(Bits::new(width, value)), width)
+    }
+
     /// A one-bit register that reset clears.
     pub fn flag_register(&mut self, name: &str) -> SignalId {
         let register = self.register(1, Start::Reset(Bits::from_bool(false)));
@@ -123,6 +142,17 @@ impl Netlist {
         }
     }
 
+    /// The value whose condition holds, or zero. No two conditions hold at once.
+    pub fn one_hot(&mut self, choices: &[(SignalId, SignalId)]) -> SignalId {
+        if let [(condition, value)] = *choices {
+            let zero = self.number(self.width(value), 0);
+            return self.select(condition, value, zero);
+        }
+        let (low, high) = choices.split_at(choices.len() / 2);
+        let halves = [low, high].map(|half| self.one_hot(half));
+        self.apply(Operator::Or, &halves, self.width(halves[0]))
+    }
+
     /// Moves the signals that the ports of `pipeline` depend on into it.
     pub fn finish(self, mut pipeline: Pipeline) -> Pipeline {
         let mut signals = self.signals;
@@ -150,8 +180,8 @@ fn ports(pipeline: &mut Pipeline) -> impl Iterator<Item = &mut SignalId> {
     let outputs = pipeline.outputs.iter_mut();
     let driven =
         outputs.flat_map(|output| std::iter::once(&mut output.valid).chain(&mut output.data));
-    let of_rams = pipeline.rams.iter_mut().flat_map(|ram| &mut ram.ports);
-    driven.chain(&mut pipeline.ready).chain(of_rams.flat_map(RamPort::signals_mut))
+    let ram_ports = pipeline.rams.iter_mut().flat_map(|ram| &mut ram.ports);
+    driven.chain(&mut pipeline.ready).chain(ram_ports.flat_map(RamPort::signals_mut))
 }
 
 fn for_each_operand(signal: &mut Signal, visit: impl FnMut(&mut SignalId)) {

@@ -1,11 +1,12 @@
-//! A value that an inner loop hands out, only to get it back in its next run, stays in the inner
-//! loop's register. The outer phi then needs no register, and nothing waits for it.
+//! Register coalescing: a value that an inner loop hands out, only to get it back in its next run,
+//! stays in the inner loop's register.
+//! The outer phi then needs no register, and nothing waits for it.
 
-use super::Schedule;
+use super::Placement;
 use crate::nest::{Id, LoopId};
 
-impl Schedule<'_> {
-    pub(super) fn merge_chained_phis(&mut self) {
+impl Placement<'_> {
+    pub(super) fn coalesce_phis(&mut self) {
         let (nest, uses) = (self.nest, self.nest.use_counts());
         for phi in nest.loops.iter().flat_map(|of_loop| &of_loop.phis).copied() {
             if self.written.get(&phi) != Some(&self.stage(phi)) {
@@ -29,8 +30,13 @@ impl Schedule<'_> {
         }
     }
 
+    /// The phi whose first value the register of `phi` starts with: itself, or an outer one.
+    pub fn outermost(&self, phi: Id) -> Id {
+        self.outermost.get(&phi).copied().unwrap_or(phi)
+    }
+
     /// The phis of `level` that have a register, each with the stage that writes it.
-    pub(super) fn registers(&self, level: LoopId) -> impl Iterator<Item = (Id, u32)> {
+    pub fn registers(&self, level: LoopId) -> impl Iterator<Item = (Id, u32)> {
         self.nest[level].phis.iter().filter_map(|phi| Some((*phi, *self.written.get(phi)?)))
     }
 }

@@ -1,0 +1,134 @@
+//! Steers the requests of the stages to the RAM ports and the shared operators that serve them.
+
+use rustc_hash::FxHashMap;
+
+use super::stages::Stages;
+use crate::graph::pipeline::{Ram, RamHome, RamPort, RamWrite, SignalId};
+use crate::nest::{Id, Memory, Role, Storage};
+use crate::schedule::placement::Placement;
+use crate::schedule::resources::Resource;
+
+/// Drives every resource, and returns the RAMs in the order that the datapath knows them in.
+pub fn drive(stages: &mut Stages) -> Vec<Ram> {
+    let (schedule, placement) = (stages.schedule, stages.placement);
+    let mut rams: Vec<Ram> = Vec::new();
+    for (instance, users) in &schedule.binding.users {
+        stages.move_to(placement.request(users[0]));
+        match instance.resource {
+            Resource::Ram(memory) => {
+                if stages.data.rams[&memory] == rams.len() {
+                    rams.push(ram(&placement.nest.memories[memory]));
+                }
+                let (port, never) = (port(stages, users), stages.data.net.flag(false));
+                let ports = &mut rams[stages.data.rams[&memory]].ports;
+                ports.resize(
+                    instance.index as usize,
+                    RamPort { enable: never, address: never, write: None },
+                );
+                ports.push(port);
+            }
+            Resource::Unit(_) => {
+                let always = stages.data.net.flag(true);
+                for (position, register) in
+                    stages.data.units[instance].operands.clone().into_iter().enumerate()
+                {
+                    let operand = chosen(stages, users, Role::Operand(position));
+                    stages.data.net.drive(register, operand, always);
+                }
+            }
+        }
+    }
+    for (id, buffer) in std::mem::take(&mut stages.data.buffers) {
+        let [asks, takes] = [placement.request(id), placement.stage(id)].map(|at| stages[at].fire);
+        buffer.drive(&mut stages.data.net, asks, takes);
+    }
+    rams
+}
+
+fn ram(memory: &Memory) -> Ram {
+    let home = match memory.storage.clone() {
+        Storage::Argument { position, bank } => RamHome::Argument { param: position, bank },
+        Storage::Local { contents } => RamHome::Local { contents },
+    };
+    let (words, width) = (memory.size(), memory.ty.element.width().max(1));
+    Ram { name: memory.name.clone(), span: memory.span, words, width, home, ports: Vec::new() }
+}
+
+fn port(stages: &mut Stages, users: &[Id]) -> RamPort {
+    let nest = stages.placement.nest;
+    let stores: Vec<Id> = users.iter().copied().filter(|&id| nest[id].is_store()).collect();
+    let write = (!stores.is_empty()).then(|| RamWrite {
+        enable: any_asks(stages, &stores),
+        data: chosen(stages, &stores, Role::Data),
+    });
+    RamPort {
+        enable: any_asks(stages, users),
+        address: chosen(stages, users, Role::Address),
+        write,
+    }
+}
+
+/// An access happens as its iteration leaves the stage of its request.
+fn any_asks(stages: &mut Stages, accesses: &[Id]) -> SignalId {
+    let placement = stages.placement;
+    let asks = |&id: &Id| {
+        let stage = placement.request(id);
+        let terms = [stages[stage].fire, stages.data.at(placement.nest[id].predicate(), stage)];
+        stages.data.net.all(&terms)
+    };
+    let asking: Vec<SignalId> = accesses.iter().map(asks).collect();
+    stages.data.net.any(&asking)
+}
+
+/// The operand in `role` of whichever of `users` asks. They are in the order of their stages.
+///
+/// Only registers select. A free-running stage asks whenever it is valid, and then no other stage
+/// does. Of those that can stall, only the last that has an iteration to offer may ask.
+fn chosen(stages: &mut Stages, users: &[Id], role: Role) -> SignalId {
+    let (placement, stalls) = (stages.placement, stages.stalls);
+    // Each value with the stages that want it: those that ask alone, and those that give way.
+    let (mut alone, mut yielding) = (Vec::<(Vec<SignalId>, SignalId)>::new(), Vec::new());
+    let mut positions = FxHashMap::<SignalId, usize>::default();
+    for (place, &id) in users.iter().enumerate() {
+        let stage = placement.request(id);
+        let (offers, value) =
+            (stages[stage].offers, stages.data.at(placement.nest[id].operand(role), stage));
+        let neighbours = &users[place.saturating_sub(1)..users.len().min(place + 2)];
+        if stalls.runs_free(stage) || has_no_rival(placement, id, neighbours) {
+            let position = *positions.entry(value).or_insert(alone.len());
+            if position == alone.len() {
+                alone.push((Vec::new(), value));
+            }
+            alone[position].0.push(offers);
+        } else {
+            yielding.push((offers, value));
+        }
+    }
+    let net = &mut stages.data.net;
+    let mut alone: Vec<(SignalId, SignalId)> =
+        alone.iter().map(|(wanted, value)| (net.any(wanted), *value)).collect();
+    if yielding.is_empty() && alone.len() <= 2 {
+        yielding.extend(alone.pop());
+    }
+    let Some((&(_, first), later)) = yielding.split_first() else { return net.one_hot(&alone) };
+    let otherwise =
+        later.iter().fold(first, |earlier, &(offers, value)| net.select(offers, value, earlier));
+    match alone[..] {
+        [] => otherwise,
+        [(wanted, value)] => net.select(wanted, value, otherwise),
+        _ => {
+            let any = net.any(&Vec::from_iter(alone.iter().map(|&(wanted, _)| wanted)));
+            alone.push((net.not(any), otherwise));
+            net.one_hot(&alone)
+        }
+    }
+}
+
+/// Whether no other user can be under way while the stage of `id` holds an iteration.
+fn has_no_rival(placement: &Placement, id: Id, neighbours: &[Id]) -> bool {
+    let (nest, level) = (placement.nest, placement.nest[id].level);
+    let is_only_one = nest[level].children.is_empty()
+        && neighbours.iter().all(|&other| other == id || nest[other].level != level);
+    nest.ancestors(level)
+        .all(|outer| placement.is_sequential(outer) || outer == level && is_only_one)
+}

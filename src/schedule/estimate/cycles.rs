@@ -1,0 +1,157 @@
+//! The cycles that each loop of a placement takes.
+
+use rustc_hash::FxHashMap;
+
+use crate::nest::{Id, LoopId};
+use crate::schedule::placement::Placement;
+use crate::schedule::resources::Pool;
+
+/// The trips assumed of a loop that does not tell, and the calls of a kernel without loops.
+const ASSUMED_TRIPS: f64 = 64.0;
+/// Sums of such counts stay finite.
+const MOST: f64 = f32::MAX as f64;
+
+/// A recurrence: the stages that it spans, and the nodes where it begins and ends.
+#[derive(Clone, Copy)]
+pub struct Recurrence {
+    pub stages: (u32, u32),
+    pub start: Id,
+    pub end: Id,
+}
+
+/// Each list is by loop.
+pub struct Cycles {
+    trips: Vec<f64>,
+    /// From one iteration to the next.
+    interval: Vec<f64>,
+    /// In a call.
+    iterations: Vec<f64>,
+    /// What the earlier loops of the same parent add to its stages.
+    before: Vec<f64>,
+}
+
+impl Cycles {
+    /// For typical trip counts.
+    pub fn of(placement: &Placement) -> Self {
+        Self::assuming(placement, ASSUMED_TRIPS)
+    }
+
+    /// With `assumed` trips for the loops that do not tell.
+    pub fn assuming(placement: &Placement, assumed: f64) -> Self {
+        let nest = placement.nest;
+        let trips_of = |level: LoopId| match nest[level].hints.trips {
+            Some(trips) => trips as f64,
+            None if level == LoopId::CALLS && nest.loops.len() > 1 => 1.0,
+            None => assumed,
+        };
+        let zeros = vec![0.0; nest.loops.len()];
+        let mut cycles = Self {
+            trips: nest.loop_ids().map(trips_of).collect(),
+            interval: zeros.clone(),
+            iterations: zeros.clone(),
+            before: zeros,
+        };
+        for level in nest.loop_ids() {
+            let runs = nest[level].parent.map_or(1.0, |parent| cycles.iterations(parent));
+            cycles.iterations[level.index()] = (runs * cycles.trips[level.index()]).min(MOST);
+        }
+        let mut hazards = vec![Vec::new(); nest.loops.len()];
+        placement.open_hazards().for_each(|h| hazards[h.dependence.level.index()].push(h));
+        // The requests to each pool in one iteration.
+        let mut requests = vec![FxHashMap::<Pool, f64>::default(); nest.loops.len()];
+        let mut first_requests = FxHashMap::<(LoopId, Pool), u32>::default();
+        for (id, pool) in nest.ids().filter_map(|id| Some((id, placement.resources().pool(id)?))) {
+            first_requests.entry((nest[id].level, pool)).or_insert(placement.request(id));
+            *requests[nest[id].level.index()].entry(pool).or_default() += 1.0;
+        }
+
+        for level in nest.loop_ids().rev() {
+            let (mut unhindered, mut added) = (f64::from(placement.interval(level)), 0.0);
+            let mut starved = Vec::new();
+            for &child in &nest[level].children {
+                cycles.before[child.index()] = added;
+                added += cycles.run(child) - 1.0;
+                unhindered = unhindered.max(cycles.run(child));
+                for (pool, count) in std::mem::take(&mut requests[child.index()]) {
+                    // A request ahead of a loop that leaves it no slot waits for that loop's end.
+                    let is_saturated = count / f64::from(pool.count) >= cycles.interval(child);
+                    let waiting = first_requests.get(&(level, pool)).filter(|_| is_saturated);
+                    let head = placement.head(child);
+                    starved
+                        .extend(waiting.filter(|&&stage| stage < head).map(|&stage| (stage, head)));
+                    let count = (count * cycles.trips[child.index()]).min(MOST);
+                    *requests[level.index()].entry(pool).or_default() += count;
+                }
+            }
+            let span = |stages| cycles.span(placement, level, stages);
+            let by_pools =
+                requests[level.index()].iter().map(|(pool, n)| n / f64::from(pool.count));
+            let by_registers =
+                recurrences(placement, level).map(|r| r.stages).chain(starved).map(span);
+            let by_memory = hazards[level.index()].iter().map(|hazard| {
+                let stages = (placement.request(hazard.younger), placement.commit(hazard.older));
+                let within_run = placement.is_within_run(hazard);
+                let distance = if within_run { hazard.dependence.distance } else { 1 };
+                let share = if placement.compares(hazard) { hazard.dependence.chance } else { 1.0 };
+                unhindered + share * (span(stages) / distance as f64 - unhindered)
+            });
+            let interval = by_pools.chain(by_registers).chain(by_memory).fold(unhindered, f64::max);
+            cycles.interval[level.index()] = interval;
+        }
+        cycles
+    }
+
+    /// From one iteration of a loop to the next.
+    pub fn interval(&self, level: LoopId) -> f64 {
+        self.interval[level.index()]
+    }
+
+    /// Of a loop, in a whole call.
+    pub fn iterations(&self, level: LoopId) -> f64 {
+        self.iterations[level.index()]
+    }
+
+    fn run(&self, level: LoopId) -> f64 {
+        (self.trips[level.index()] * self.interval(level)).clamp(1.0, MOST)
+    }
+
+    /// The cycles in which an iteration of `level` passes from one stage through another.
+    fn span(&self, placement: &Placement, level: LoopId, (first, last): (u32, u32)) -> f64 {
+        let children = &placement.nest[level].children;
+        let begun = &children[..children.partition_point(|&child| placement.head(child) <= last)];
+        let inside = &begun[begun.partition_point(|&child| placement.end(child) < first)..];
+        let added = inside.first().zip(inside.last()).map_or(0.0, |(&from, &to)| {
+            self.before[to.index()] - self.before[from.index()] + self.run(to) - 1.0
+        });
+        f64::from(last - first + 1) + added
+    }
+
+    /// The cycles that one iteration of a loop takes from its head through its last stage.
+    pub fn latency(&self, placement: &Placement, level: LoopId) -> f64 {
+        self.span(placement, level, (placement.head(level), placement.end(level)))
+    }
+
+    /// Of a typical use: one call, or many for a kernel without loops.
+    pub fn total(&self, placement: &Placement) -> f64 {
+        match placement.nest.loops.len() {
+            // Calls overlap, so a pipeline's depth counts for less than its rate.
+            1 => self.run(LoopId::CALLS) + f64::from(placement.last_stage()) / 4.0,
+            _ => self.latency(placement, LoopId::CALLS),
+        }
+    }
+}
+
+/// Those that pass through a loop's registers: each phi, and the decision to go on.
+pub fn recurrences<'a>(
+    placement: &'a Placement,
+    level: LoopId,
+) -> impl Iterator<Item = Recurrence> + 'a {
+    let nest = placement.nest;
+    let phis = placement.registers(level).map(move |(phi, written)| Recurrence {
+        stages: (placement.stage(phi), written),
+        start: phi,
+        end: nest[phi].next(),
+    });
+    let stages = (placement.head(level), placement.decision(level));
+    phis.chain([Recurrence { stages, start: nest[level].enter, end: nest.condition(level) }])
+}

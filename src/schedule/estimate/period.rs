@@ -1,0 +1,104 @@
+//! The clock period that a placement can meet, and the path that sets it.
+
+use crate::graph::pipeline::PathOp;
+use crate::nest::{Id, Kind, Role};
+use crate::schedule::channels::by_stage;
+use crate::schedule::placement::Placement;
+use crate::schedule::resources::Resource;
+use crate::schedule::stalls::Stalls;
+
+/// The flip-flops that a stage is assumed to enable.
+const ASSUMED_ENABLES: u32 = 64;
+
+/// In ns.
+pub fn period(placement: &Placement, stalls: &Stalls) -> f32 {
+    let logic = latest_arrival(placement, stalls).map_or(0.0, |(time, _)| time);
+    placement.resources().target.register + logic.max(handshake(placement, stalls).delay)
+}
+
+/// The ops on the path that sets the period, in order.
+pub fn critical_path(placement: &Placement, stalls: &Stalls) -> Vec<PathOp> {
+    let handshake = handshake(placement, stalls);
+    match latest_arrival(placement, stalls).filter(|&(time, _)| time > handshake.delay) {
+        Some((_, end)) => path_to(placement, end, |id| placement.stage(id) == placement.stage(end)),
+        None => vec![handshake],
+    }
+}
+
+/// The longest way of ready, from the channels of a run of stages to its registers' enables.
+fn handshake(placement: &Placement, stalls: &Stalls) -> PathOp {
+    let (nest, target) = (placement.nest, placement.resources().target);
+    let (mut signals, mut widest) = (0, (0, 0));
+    for (stage, channels) in (0..).zip(by_stage(placement)) {
+        signals += channels.signals() + u32::from(!channels.is_empty());
+        widest = widest.max((signals, stage));
+        if stalls.runs_free(stage) || stalls.is_half_rate(placement, stage) {
+            signals = 0;
+        }
+    }
+    let loads = if placement.last_stage() == 0 { 1 } else { ASSUMED_ENABLES };
+    let delay = target.tree_delay(widest.0) + target.fanout_delay(loads);
+    PathOp {
+        op: "handshake",
+        name: None,
+        span: nest[nest[stalls.owner(widest.1)].enter].span,
+        delay,
+    }
+}
+
+/// The longest time that logic takes in any stage, and the last value on that way.
+fn latest_arrival(placement: &Placement, stalls: &Stalls) -> Option<(f32, Id)> {
+    let (nest, resources) = (placement.nest, placement.resources());
+    let mut ends: Vec<(f32, Id)> = nest.ids().map(|id| (placement.finish(id), id)).collect();
+    for id in nest.ids().filter(|&id| !nest[id].is_pure()) {
+        for (role, operand) in nest[id].operands() {
+            let stage = placement.reads_in(id, role);
+            ends.extend(stage.map(|stage| (placement.time_through(id, role, stage), operand)));
+        }
+        if let Some(Resource::Unit(unit)) = resources.pool(id).map(|pool| pool.resource) {
+            ends.push((resources.units[unit].longest_path, id));
+        }
+    }
+    for hazard in placement.open_hazards().filter(|hazard| placement.compares(hazard)) {
+        let (younger, address) = (hazard.younger, nest[hazard.younger].operand(Role::Address));
+        let is_computed_there =
+            placement.stage(address) == stalls.issue(placement.request(younger));
+        let ready = if is_computed_there { placement.finish(address) } else { 0.0 };
+        let bits = 2 * nest.memory(younger).address_width() * placement.gap(hazard);
+        ends.push((
+            ready + resources.target.tree_delay(bits) + resources.handshake_delay(),
+            address,
+        ));
+    }
+    ends.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))
+}
+
+/// The ops that lead to `end`, each time through the latest of the operands that `counts` takes.
+pub fn path_to(placement: &Placement, end: Id, counts: impl Fn(Id) -> bool) -> Vec<PathOp> {
+    let latest_operand = |&id: &Id| {
+        let operands = placement.nest[id].reads().filter(|&o| o < id && counts(o));
+        let time = |id: Id| (placement.stage(id), placement.finish(id));
+        operands.max_by(|&a, &b| time(a).partial_cmp(&time(b)).unwrap_or(a.cmp(&b)))
+    };
+    let backwards = std::iter::successors(Some(end), latest_operand);
+    let mut path: Vec<PathOp> = backwards.filter_map(|id| path_op(placement, id)).collect();
+    path.reverse();
+    path
+}
+
+/// Nothing for what takes no time.
+pub fn path_op(placement: &Placement, id: Id) -> Option<PathOp> {
+    let (node, resources) = (&placement.nest[id], placement.resources());
+    let (op, delay) = match node.kind {
+        Kind::Apply { operator, .. } => {
+            (operator.name(), Some(resources.longest_delay(id)).filter(|&delay| delay > 0.0)?)
+        }
+        Kind::Shared { unit, .. } => {
+            (placement.nest.units[unit].name, resources.units[unit].longest_path)
+        }
+        Kind::Load { .. } => ("load", placement.finish(id)),
+        Kind::Store { .. } => ("store", 0.0),
+        _ => return None,
+    };
+    Some(PathOp { op, name: node.name.clone(), span: node.span, delay })
+}

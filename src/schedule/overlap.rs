@@ -1,0 +1,58 @@
+//! Which loops give up overlapping their iterations, because that gains next to nothing.
+
+use super::estimate::Cycles;
+use super::placement::Placement;
+use crate::nest::{Kind, LoopId};
+
+/// The trips assumed of a loop that does not tell. Few, since short loops gain most from overlap.
+const FEW_TRIPS: f64 = 8.0;
+/// The share of their time that calls may lose. They seldom come back to back.
+const LOSS_BETWEEN_CALLS: f64 = 0.03;
+/// The share of its time that a loop may lose, and of a call's that all cold loops together may.
+const LOSS: f64 = 0.01;
+/// Checking each request against all others would take logic that grows with their square.
+const MOST_OVERLAPPING_REQUESTS: usize = 256;
+
+/// For each loop of a placement in which all overlap, whether it should be sequential.
+pub fn sequential_loops(placement: &Placement) -> Vec<bool> {
+    let (nest, cycles) = (placement.nest, Cycles::assuming(placement, FEW_TRIPS));
+    // Both count the inner loops too.
+    let (mut requests, mut uses_channels) =
+        (vec![0; nest.loops.len()], vec![false; nest.loops.len()]);
+    for id in nest.ids() {
+        requests[nest[id].level.index()] += usize::from(placement.resources().pool(id).is_some());
+        uses_channels[nest[id].level.index()] |= placement.resources().uses_channels(id);
+    }
+    for level in nest.loop_ids().rev() {
+        if let Some(parent) = nest[level].parent {
+            requests[parent.index()] += requests[level.index()];
+            uses_channels[parent.index()] |= uses_channels[level.index()];
+        }
+    }
+    let mut is_counted = vec![true; nest.loops.len()];
+    for level in nest.loop_ids() {
+        if let Some(parent) = nest[level].parent {
+            is_counted[level.index()] =
+                is_counted[parent.index()] && nest[level].hints.trips.is_some();
+        }
+    }
+    let of_call = cycles.total(placement) / nest.loops.len() as f64;
+    let has_late_inputs = nest.nodes.iter().any(|node| matches!(node.kind, Kind::LateInput(_)));
+
+    let is_sequential = |level: LoopId| {
+        let (interval, index) = (cycles.interval(level), level.index());
+        let allowed_loss = match level {
+            LoopId::CALLS => LOSS_BETWEEN_CALLS * interval,
+            // Stages that wait for channels keep their handshakes either way, so little is saved.
+            _ if uses_channels[index] => 0.0,
+            _ if is_counted[index] => LOSS * interval.max(of_call / cycles.iterations(level)),
+            _ => LOSS * interval,
+        };
+        let is_cheap = cycles.latency(placement, level) - interval <= allowed_loss;
+        // A late input shows only once the call before has left.
+        level == LoopId::CALLS && has_late_inputs
+            || !nest[level].children.is_empty()
+                && (is_cheap || requests[index] > MOST_OVERLAPPING_REQUESTS)
+    };
+    nest.loop_ids().map(is_sequential).collect()
+}
