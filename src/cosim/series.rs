@@ -27,6 +27,8 @@ const CHEAP_CYCLES: u64 = 150_000;
 /// After that they go on up to so many cycles, while one of the last few has reached something new.
 const MOST_CYCLES: u64 = 1_000_000;
 const RUNS_WITHOUT_NEWS: u32 = 12;
+/// Given RTL that is more times slower than the model gets fewer runs after all.
+const SLOWEST_RTL: u64 = 128;
 /// So many steps of the source take as long as a cycle in Verilator.
 const STEPS_PER_CYCLE: u64 = 128;
 
@@ -49,13 +51,18 @@ struct Series<'a> {
     fruitless_searches: usize,
     /// The time that the runs have taken, in cycles of an ordinary circuit.
     cost: u64,
+    /// Where given RTL runs alone, this model's cycles count as the cost. So the RTL gets as many
+    /// runs as a fresh build, however slow it is and whatever silence ends its runs.
+    pacing_model: Option<Model<'a>>,
 }
 
 impl<'a> Series<'a> {
     fn new(bench: &'a Bench<'a>, device: &'a mut dyn Device) -> Self {
         let (source, reference) = (&bench.circuit.source, bench.reference());
         let outcome = Outcome::new(bench.circuit, bench.vectors.is_none(), bench.tolerance.share());
+        let pacing_model = device.model().is_none().then(|| bench.model().ok()).flatten();
         Self {
+            pacing_model,
             bench,
             source,
             reference,
@@ -101,12 +108,14 @@ impl<'a> Series<'a> {
         self.outcome
     }
 
-    fn account_for(&mut self, trace: &Trace) {
-        // RTL alone must sit out a silence where the model would see that it is at rest. That is
-        // not counted, so that it gets as many runs as it would beside the model.
-        let lacks_its_model = self.device.model().is_none() && self.reference.is_some();
-        let cycles = if lacks_its_model { trace.last_traffic } else { trace.last_cycle };
-        let weight = self.device.model().map_or(1, Model::weight);
+    fn account_for(&mut self, case: &Case, conditions: Conditions, trace: &Trace) {
+        let (cycles, weight) = match &mut self.pacing_model {
+            Some(model) => {
+                let paced = self.bench.plan(case, conditions).run(model).last_cycle;
+                (paced.max(trace.last_traffic / SLOWEST_RTL), model.weight())
+            }
+            None => (trace.last_cycle, self.device.model().map_or(1, Model::weight)),
+        };
         self.cost = self.cost.saturating_add(cycles.saturating_mul(weight));
         self.coverage.add_ports(&trace.record);
     }
@@ -140,7 +149,7 @@ impl<'a> Series<'a> {
                 self.outcome.warn_of_races(self.source, &answer.races, case.is_given());
             }
         }
-        self.account_for(&trace);
+        self.account_for(&case, conditions, &trace);
         let result = self.judge(&case, conditions, &trace);
         self.record(&case, conditions, &trace, result);
         case
@@ -171,7 +180,7 @@ impl<'a> Series<'a> {
         }
         self.coverage.add_source(case.due());
         let trace = self.bench.plan(&case, conditions).run(self.device);
-        self.account_for(&trace);
+        self.account_for(&case, conditions, &trace);
         match self.judge(&case, conditions, &trace) {
             Err(failure) if self.is_excused(&failure, &case) => {
                 self.outcome.set_aside += 1;

@@ -243,6 +243,21 @@ fn given_rtl_gets_as_many_runs_as_a_fresh_build() {
 }
 
 #[test]
+fn slow_rtl_gets_as_many_runs_too() {
+    let slow = "module increment (input clock, reset, input [7:0] a, input a_valid, output a_ready,
+                                  output [7:0] b, output b_valid, input b_ready);
+        logic [8:0] waited;
+        always @(posedge clock)
+          waited <= reset || a_ready ? 0 : waited + 9'(a_valid && waited < 200);
+        assign b = a + 1;
+        assign b_valid = a_valid && waited == 200;
+        assign a_ready = b_valid && b_ready;
+      endmodule";
+    let json = check_rtl(&Scratch::new(), slow).arg("--json").succeeds().json();
+    assert_eq!(json["designs"][0]["runs"].as_array().unwrap().len(), 64);
+}
+
+#[test]
 fn a_fault_that_needs_a_long_stall_is_caught_and_repeated() {
     let scratch = Scratch::new();
     let wrong_after_waiting = "logic [7:0] waited;
