@@ -5,7 +5,7 @@ use slotmap::SecondaryMap;
 
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
-use crate::graph::pipeline::{Driver, Pipeline, SignalId};
+use crate::graph::pipeline::{Driver, Pipeline, RamPort, SignalId};
 use crate::graph::{ChannelId, Compute, Graph, Memory, Node, Op};
 use crate::target::{Mapping, Operand, Operation, PortCounts, Target};
 
@@ -101,6 +101,14 @@ pub fn of_memory(memory: &Memory, target: &Target) -> Mapping {
     )
 }
 
+/// Each signal that a RAM takes, with its set-up in ns beyond a register's.
+pub fn ram_setups(pipeline: &Pipeline, target: &Target) -> impl Iterator<Item = (SignalId, f32)> {
+    pipeline.rams.iter().flat_map(|ram| {
+        let setup = target.memory(ram.words, ram.width, PortCounts::SIMPLE_DUAL).setup;
+        ram.ports.iter().flat_map(RamPort::signals).map(move |id| (id, setup))
+    })
+}
+
 /// In ns.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SignalTime {
@@ -118,6 +126,8 @@ pub fn signal_times(pipeline: &Pipeline, target: &Target) -> Vec<SignalTime> {
             let delay = target.longest_delay(&of_signal(pipeline, *operator, operands));
             let latest = operands.iter().map(|id| times[id.index()].arrival).fold(0.0, f32::max);
             times[i] = SignalTime { delay, arrival: latest + delay };
+        } else if let Driver::RamData { ram, .. } = signal.driver {
+            times[i].arrival = target.read_delay(pipeline.rams[ram].words, signal.width);
         }
     }
     let allowed = pipeline.figures.period.max(target.shortest_period) - target.register;

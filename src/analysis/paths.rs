@@ -355,7 +355,10 @@ impl Paths<'_> {
                 loads[enable.index()] += signal.width;
             }
         }
-        pipeline.ram_signals().for_each(|id| loads[id.index()] += 1);
+        let setups = cost::ram_setups(pipeline, self.target);
+        for (id, setup) in setups.filter(|(id, _)| from_port[id.index()]) {
+            self.add(Inner(id.index()), Register, setup);
+        }
         for i in (0..times.len()).filter(|&i| from_port[i] && loads[i] > 0) {
             self.add(Inner(i), Register, self.target.fanout_delay(loads[i]));
         }

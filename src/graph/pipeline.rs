@@ -94,11 +94,6 @@ impl Pipeline {
             RamHome::Local { .. } => None,
         })
     }
-
-    /// Every signal that a RAM takes.
-    pub fn ram_signals(&self) -> impl Iterator<Item = SignalId> {
-        self.rams.iter().flat_map(|ram| &ram.ports).flat_map(RamPort::signals)
-    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -11,7 +11,7 @@ mod replies;
 use std::sync::Arc;
 
 use super::Context;
-use crate::analysis::cost::signal_times;
+use crate::analysis::cost::{ram_setups, signal_times};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::limits::ARBITRATED_ACCESSES;
@@ -114,8 +114,10 @@ impl Memory<'_> {
         unit.figures.latency = replies::latency(self.interface.latency);
         // Times are scaled down to fit the period, so they are asked for with one that fits all.
         unit.figures.period = f32::MAX;
-        let longest =
-            signal_times(&unit, target).iter().map(|time| time.arrival).fold(0.0, f32::max);
+        let times = signal_times(&unit, target);
+        let at_rams =
+            ram_setups(&unit, target).map(|(id, setup)| times[id.index()].arrival + setup);
+        let longest = times.iter().map(|time| time.arrival).chain(at_rams).fold(0.0, f32::max);
         unit.figures.period = longest + target.register;
         unit
     }
