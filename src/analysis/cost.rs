@@ -5,7 +5,7 @@ use slotmap::SecondaryMap;
 
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
-use crate::graph::pipeline::{Driver, Pipeline, RamPort, SignalId};
+use crate::graph::pipeline::{Driver, Pipeline, Ram, RamPort, SignalId};
 use crate::graph::{ChannelId, Compute, Graph, Memory, Node, Op};
 use crate::target::{Mapping, Operand, Operation, PortCounts, Target};
 
@@ -101,10 +101,15 @@ pub fn of_memory(memory: &Memory, target: &Target) -> Mapping {
     )
 }
 
+/// For its delays, which its ports hardly change.
+fn of_ram(ram: &Ram, target: &Target) -> Mapping {
+    target.memory(ram.words, ram.width, PortCounts::SIMPLE_DUAL)
+}
+
 /// Each signal that a RAM takes, with its set-up in ns beyond a register's.
 pub fn ram_setups(pipeline: &Pipeline, target: &Target) -> impl Iterator<Item = (SignalId, f32)> {
     pipeline.rams.iter().flat_map(|ram| {
-        let setup = target.memory(ram.words, ram.width, PortCounts::SIMPLE_DUAL).setup;
+        let setup = of_ram(ram, target).setup;
         ram.ports.iter().flat_map(RamPort::signals).map(move |id| (id, setup))
     })
 }
@@ -127,7 +132,7 @@ pub fn signal_times(pipeline: &Pipeline, target: &Target) -> Vec<SignalTime> {
             let latest = operands.iter().map(|id| times[id.index()].arrival).fold(0.0, f32::max);
             times[i] = SignalTime { delay, arrival: latest + delay };
         } else if let Driver::RamData { ram, .. } = signal.driver {
-            times[i].arrival = target.read_delay(pipeline.rams[ram].words, signal.width);
+            times[i].arrival = of_ram(&pipeline.rams[ram], target).read_delay;
         }
     }
     let allowed = pipeline.figures.period.max(target.shortest_period) - target.register;

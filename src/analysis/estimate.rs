@@ -2,6 +2,7 @@
 
 use slotmap::SecondaryMap;
 
+use super::contention::{self, Site};
 use super::flow::Unit;
 use super::order::Hierarchy;
 use super::throughput::{Passage, Rate, Throughput};
@@ -9,7 +10,7 @@ use super::timing::{CriticalPath, step};
 use super::{area, cost, timing};
 use crate::base::diagnostic::Span;
 use crate::graph::pipeline::{Bottleneck, Figures, PathOp};
-use crate::graph::{Compute, Design, Graph, NodeId, Op};
+use crate::graph::{Compute, Design, Function, Graph, NodeId, Op};
 use crate::target::{Area, Target};
 
 pub struct Estimate {
@@ -67,14 +68,20 @@ impl Estimate {
             }
             areas[position] = area;
             functions[position] =
-                Some(FunctionEstimate::of(graph, function.span, &throughput, area, target));
+                Some(FunctionEstimate::of(function, graph, &throughput, area, target));
         }
         Self { critical: timing::critical_path(design, target), area: areas[top], functions }
     }
 }
 
 impl FunctionEstimate {
-    fn of(graph: &Graph, span: Span, throughput: &Throughput, area: Area, target: &Target) -> Self {
+    fn of(
+        function: &Function,
+        graph: &Graph,
+        throughput: &Throughput,
+        area: Area,
+        target: &Target,
+    ) -> Self {
         let Throughput { flow, loops, regions, .. } = throughput;
         let describe = |span, parent, rate: &Rate| {
             let nodes = rate.cycle.iter().map(|&unit| flow.units[unit]);
@@ -111,19 +118,32 @@ impl FunctionEstimate {
             rates.iter().zip(&region_loop).filter(|(_, id)| **id == 0).map(|(rate, _)| rate);
         let idle = Rate { interval: 1.0, cycle: Vec::new(), lacks_room: false };
         let slowest = outermost.max_by(|a, b| a.interval.total_cmp(&b.interval)).unwrap_or(&idle);
-        found.insert(0, describe(span, None, slowest));
+        found.insert(0, describe(function.span, None, slowest));
         let position = |unit: Unit| {
             let on_cycle = loops.innermost[unit.index()].map_or(0, |id| shown_as[id as usize]);
             on_cycle.max(region_loop[regions.of_unit(unit)])
         };
         let loop_of = graph.nodes().map(|(id, _)| (id, position(flow.unit(id)))).collect();
-        let mut latency = throughput.latency();
+        let (mut latency, mut kernel_offsets) = (throughput.latency(), SecondaryMap::new());
         for (id, node) in graph.nodes() {
             if let Op::Pipeline(pipeline) = &node.op
                 && super::is_kernel(&node.op)
             {
+                kernel_offsets.insert(id, found.len() - 1);
                 add_kernel_loops(&mut found, id, &pipeline.figures);
                 latency = latency.max(pipeline.figures.latency as f32);
+            }
+        }
+        let number = |site| match site {
+            Site::Unit(unit) => position(unit),
+            Site::Kernel(_, 0) => 0,
+            Site::Kernel(id, own) => kernel_offsets[id] + own,
+        };
+        for (level, memory, cycles) in contention::cycles(function, graph, flow, number) {
+            if cycles > found[level].interval {
+                let own = &mut found[level];
+                (own.interval, own.recurrence, own.lacks_room) = (cycles, Vec::new(), false);
+                own.bottleneck = Some(Bottleneck::Ports(memory.clone()));
             }
         }
         Self { area, latency: latency.round() as u32, loops: found, loop_of }

@@ -1,6 +1,7 @@
 //! Facts about graphs that passes, simulation and reports read.
 
 pub mod area;
+mod contention;
 pub mod cost;
 pub mod estimate;
 pub mod flow;

@@ -96,3 +96,28 @@ fn waves_and_the_report_show_the_ram() {
     }
     run("report", flags).args(["--dot", "-"]).succeeds().prints("extmemory dual, latency 2\\nm");
 }
+
+#[test]
+fn the_report_names_ports_that_limit_the_rate() {
+    let limit = |text: &str, flags: &str| {
+        let report = shakedown(["report", "-", "--json"]).args(flags.split(' ')).stdin(text);
+        let last = report.succeeds().json()["loops"].as_array_mut().unwrap().pop().unwrap();
+        json!([last["interval"], last["limit"]["memory"]])
+    };
+    let graph = Accesses::new(8, 3, 1).text();
+    assert_eq!(limit(&graph, "--memory single"), json!([4.0, "m"]));
+    assert_eq!(limit(&graph, "--memory dual"), json!([2.0, "m"]));
+    assert_eq!(limit(&graph, "--memory dual --banks m=2"), json!([1.0, null]));
+    assert_eq!(limit(&graph, "--ram-ports 2"), json!([3.0, "m"]));
+    let kernel = "func.func @top(%m: memref<256xi8>, %out: memref<128xi8>) {
+      affine.for %i = 0 to 128 {
+        %a = affine.load %m[%i] : memref<256xi8>
+        %b = affine.load %m[255 - %i] : memref<256xi8>
+        %sum = arith.addi %a, %b : i8
+        affine.store %sum, %out[%i] : memref<128xi8>
+      }
+      return
+    }";
+    assert_eq!(limit(kernel, "--ram-ports 1"), json!([2.0, "in0"]));
+    assert_eq!(limit(kernel, "--ram-ports 2"), json!([1.0, null]));
+}
