@@ -20,6 +20,7 @@ mod tests;
 mod unit;
 mod verify;
 
+use std::collections::BTreeMap;
 use std::ops::Index;
 use std::sync::Arc;
 
@@ -197,6 +198,17 @@ impl Nest {
             *if node.is_store() { stores } else { loads } += 1;
         }
         counts
+    }
+
+    /// For each memory and each loop that reaches it, the accesses in that loop and in those inside it.
+    pub fn accesses_within_loops(&self) -> impl Iterator<Item = (LoopId, Vec<Id>)> {
+        self.accesses().into_iter().flat_map(|accesses| {
+            let mut by_loop = BTreeMap::<LoopId, Vec<Id>>::new();
+            for id in accesses {
+                self.ancestors(self[id].level).for_each(|l| by_loop.entry(l).or_default().push(id));
+            }
+            by_loop
+        })
     }
 
     /// The loads and stores of each memory, in program order.

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::{Builder, Id, Kind, LoopId, Nest};
+use super::{Access, Builder, Id, Kind, LoopId, Memory, Nest};
 
 /// Maps the values of an old nest to those of a new one, and derefs to the new one's builder.
 pub struct Rewriter<'a> {
@@ -11,6 +11,8 @@ pub struct Rewriter<'a> {
     values: Vec<Option<Id>>,
     /// For each old phi, the new phi that waits for its next value.
     phis: Vec<Option<Id>>,
+    /// The highest serial of any access, once a pass has asked for a new one.
+    serial: Option<u32>,
 }
 
 impl Deref for Rewriter<'_> {
@@ -30,13 +32,22 @@ impl DerefMut for Rewriter<'_> {
 impl<'a> Rewriter<'a> {
     /// Calls `visit` on each node in order. It copies the node, or sets its value, or neither if
     /// nothing will read it.
-    pub fn run(old: &'a Nest, mut visit: impl FnMut(&mut Self, Id)) -> Nest {
+    pub fn run(old: &'a Nest, visit: impl FnMut(&mut Self, Id)) -> Nest {
+        Self::run_with(old, old.memories.clone(), visit)
+    }
+
+    /// `run`, with other memories. An access that is copied keeps its position among them.
+    pub fn run_with(
+        old: &'a Nest,
+        memories: Vec<Memory>,
+        mut visit: impl FnMut(&mut Self, Id),
+    ) -> Nest {
         let calls = &old[LoopId::CALLS];
-        let mut new = Builder::new(old.memories.clone(), old[calls.enter].span);
+        let mut new = Builder::new(memories, old[calls.enter].span);
         old.units.iter().for_each(|unit| _ = new.add_unit(unit.clone()));
         new.reserve(old.nodes.len());
         let unset = vec![None; old.nodes.len()];
-        let mut rewriter = Self { old, new, values: unset.clone(), phis: unset };
+        let mut rewriter = Self { old, new, values: unset.clone(), phis: unset, serial: None };
         for id in old.ids().filter(|&id| id != calls.enter && id != calls.repeat) {
             rewriter.new.span = old[id].span;
             visit(&mut rewriter, id);
@@ -84,7 +95,23 @@ impl<'a> Rewriter<'a> {
 
     /// The load or store `id`, with a predicate and an address of the new nest.
     pub fn access_like(&mut self, id: Id, predicate: Id, address: Id) -> Id {
-        let access = self.old.access(id);
+        self.load_or_store(id, self.old.access(id), predicate, address)
+    }
+
+    /// The load or store `id` under another identity, with an address of the new nest.
+    pub fn access_as(&mut self, id: Id, access: Access, address: Id) -> Id {
+        self.load_or_store(id, access, self.get(self.old[id].predicate()), address)
+    }
+
+    /// An identity that no access has yet, and is otherwise `like` the given one.
+    pub fn new_access(&mut self, like: Access) -> Access {
+        let serials = self.old.nodes.iter().filter_map(|node| Some(node.access()?.serial));
+        let serial = self.serial.or_else(|| serials.max()).unwrap_or(0) + 1;
+        self.serial = Some(serial);
+        Access { serial, ..like }
+    }
+
+    fn load_or_store(&mut self, id: Id, access: Access, predicate: Id, address: Id) -> Id {
         let kind = match self.old[id].kind {
             Kind::Store { data, .. } => {
                 Kind::Store { access, predicate, address, data: self.get(data) }

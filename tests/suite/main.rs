@@ -12,6 +12,7 @@ mod layers;
 mod memories;
 mod nest;
 mod passes;
+mod ram_passes;
 mod random_graphs;
 mod report;
 mod rtl;

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use super::induction::{number, step};
 use super::interval::Interval;
 use super::ranges::Ranges;
+use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 use crate::base::operator::{bitwise, division, extremum, shift};
 use crate::base::types::Part;
@@ -15,21 +16,28 @@ use crate::nest::{Id, LoopId, Nest};
 
 /// How many nodes of one address are looked into.
 const FUEL: u32 = 64;
+/// An address that selects among more than this many is one opaque value.
+const MOST_ARMS: usize = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Term {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Term {
     /// How often the loop has repeated.
     Iteration(LoopId),
     /// A value read as unsigned.
     Opaque(Id),
 }
 
+/// The factor of each term, which is never zero. Iterations come first, from the outside in.
+pub type Terms = BTreeMap<Term, i128>;
+
 #[derive(Clone, Debug)]
 pub struct Address {
-    constant: i128,
-    factors: BTreeMap<Term, i128>,
-    modulus: i128,
+    pub constant: i128,
+    pub factors: Terms,
+    pub modulus: i128,
     part: Option<Part>,
+    /// Of an address that is a select, the addresses that it selects among.
+    arms: Vec<Address>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,13 +65,57 @@ impl Apart {
     }
 }
 
+impl Term {
+    fn values(self, ranges: &Ranges) -> Option<Interval> {
+        match self {
+            Self::Iteration(level) => Some(Interval::new(0, ranges.reach(level)?.repeats.into())),
+            Self::Opaque(id) => ranges.read(id, false),
+        }
+    }
+}
+
+/// What a tree of selects chooses among. Nothing for any other value, and for a large tree.
+fn arms(nest: &Nest, value: Id) -> Vec<Id> {
+    let (mut pending, mut found) = (vec![value], Vec::new());
+    while let Some(id) = pending.pop() {
+        match nest.applied(id) {
+            Some((Operator::Select, &[_, set, clear])) => pending.extend([set, clear]),
+            _ if id == value => {}
+            _ => found.push(id),
+        }
+        if pending.len() + found.len() > MOST_ARMS {
+            return Vec::new();
+        }
+    }
+    found
+}
+
+/// Whether `constant` sets only low bits that `value` has clear, as in `2 * i | 1`.
+fn fills_zeros(nest: &Nest, value: Id, constant: Id) -> bool {
+    let Some((Operator::Concat, &[.., low])) = nest.applied(value) else { return false };
+    let fits = |bits: &Bits| bits.significant_bits() <= nest[low].width;
+    nest.is_zero(low) && nest.constant(constant).is_some_and(fits)
+}
+
 impl Address {
     pub fn of(nest: &Nest, access: Id) -> Self {
-        let bits = nest.memory(access).address_width();
-        let part = nest.access(access).part;
-        let mut address = Self { constant: 0, factors: BTreeMap::new(), modulus: 1 << bits, part };
+        let (value, bits) = (nest[access].address(), nest.memory(access).address_width());
+        let arms = arms(nest, value).into_iter().map(|arm| Self::sum(nest, access, arm, bits));
+        Self { arms: arms.collect(), ..Self::sum(nest, access, value, bits) }
+    }
+
+    /// With one bit more, so that the difference of two addresses in range is their true distance:
+    /// `a[(i + 1) % size]` is then no neighbour of `a[i]`.
+    pub fn unwrapped(nest: &Nest, access: Id) -> Self {
+        Self::sum(nest, access, nest[access].address(), nest.memory(access).address_width() + 1)
+    }
+
+    fn sum(nest: &Nest, access: Id, value: Id, bits: u32) -> Self {
+        let (part, modulus) = (nest.access(access).part, 1 << bits);
+        let mut address =
+            Self { constant: 0, factors: Terms::new(), modulus, part, arms: Vec::new() };
         // Each entry is a value, its factor, and how many of its low bits reach the address.
-        let mut pending = vec![(nest[access].address(), 1, bits)];
+        let mut pending = vec![(value, 1, bits)];
         let mut fuel = FUEL;
         while let Some((id, factor, bits)) = pending.pop() {
             let factor = address.reduced(factor);
@@ -88,6 +140,9 @@ impl Address {
             let (a, b) = (operands[0], operands[operands.len() - 1]);
             match operator {
                 Operator::Add => pending.extend([(a, factor, bits), (b, factor, bits)]),
+                Operator::Or if fills_zeros(nest, a, b) => {
+                    pending.extend([(a, factor, bits), (b, factor, bits)])
+                }
                 Operator::Sub => pending.extend([(a, factor, bits), (b, -factor, bits)]),
                 Operator::Mul => match number(nest, b) {
                     Some(by) => pending.push((a, factor * address.reduced(by), bits)),
@@ -126,12 +181,32 @@ impl Address {
     }
 
     fn add(&mut self, term: Term, factor: i128) {
-        let sum = self.reduced(self.factor(term) + factor);
-        self.factors.insert(term, sum);
+        match self.reduced(self.factor(term) + factor) {
+            0 => self.factors.remove(&term),
+            sum => self.factors.insert(term, sum),
+        };
     }
 
     fn factor(&self, term: Term) -> i128 {
         self.factors.get(&term).copied().unwrap_or(0)
+    }
+
+    /// What each iteration of `level` adds.
+    pub fn stride(&self, level: LoopId) -> i128 {
+        self.factor(Term::Iteration(level))
+    }
+
+    /// How far this address lies above one with the same terms.
+    pub fn above(&self, other: &Self) -> i128 {
+        self.reduced(self.constant - other.constant)
+    }
+
+    /// Whether the sum, taken without a modulus, is the address itself whenever that is below `size`.
+    pub fn is_exact(&self, size: u64, ranges: &Ranges) -> bool {
+        let bounds = self.factors.iter().try_fold(Interval::point(self.constant), |sum, entry| {
+            Some(sum.plus(entry.0.values(ranges)?.times(Interval::point(*entry.1))?))
+        });
+        bounds.is_some_and(|b| b.low >= i128::from(size) - self.modulus && b.high < self.modulus)
     }
 
     /// Whether counters are all that changes the address within `level`.
@@ -143,6 +218,28 @@ impl Address {
 
     /// Whether this address, of the older access, equals that of the younger.
     pub fn overlap(&self, younger: &Self, apart: Apart, nest: &Nest, ranges: &Ranges) -> Overlap {
+        let whole = self.overlap_of_sums(younger, apart, nest, ranges);
+        let all_miss = || {
+            self.alternatives().iter().all(|old| {
+                let misses = |young| old.overlap_of_sums(young, apart, nest, ranges);
+                younger.alternatives().iter().all(|young| misses(young) == Overlap::Never)
+            })
+        };
+        let selects = !self.arms.is_empty() || !younger.arms.is_empty();
+        if whole == Overlap::Maybe && selects && all_miss() { Overlap::Never } else { whole }
+    }
+
+    fn alternatives(&self) -> &[Self] {
+        if self.arms.is_empty() { std::slice::from_ref(self) } else { &self.arms }
+    }
+
+    fn overlap_of_sums(
+        &self,
+        younger: &Self,
+        apart: Apart,
+        nest: &Nest,
+        ranges: &Ranges,
+    ) -> Overlap {
         if self.part.zip(younger.part).is_some_and(|(a, b)| a.end <= b.first || b.end <= a.first) {
             return Overlap::Never;
         }
@@ -159,10 +256,7 @@ impl Address {
                 let low = if is_older { trips - count } else { 0 };
                 Some(Interval::new(low.into(), (low + count - 1).into()))
             }
-            (Term::Iteration(counted), _) => {
-                Some(Interval::new(0, ranges.reach(counted)?.repeats.into()))
-            }
-            (Term::Opaque(id), _) => ranges.read(id, false),
+            _ => term.values(ranges),
         };
 
         let constant =

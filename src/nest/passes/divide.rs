@@ -196,7 +196,12 @@ fn by_power_of_two(new: &mut Builder, operator: Operator, dividend: Id, shift: u
     new.resize(remainder, width, true)
 }
 
-fn by_constant(new: &mut Builder, dividend: Id, divisor: &Bits, target: &Target) -> (Id, Id) {
+pub(super) fn by_constant(
+    new: &mut Builder,
+    dividend: Id,
+    divisor: &Bits,
+    target: &Target,
+) -> (Id, Id) {
     let (bits, divisor_bits) = (new[dividend].width, divisor.significant_bits());
     if divisor_bits > bits {
         return (new.flag(false), dividend);

@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 use super::pass::Pass;
 use crate::base::operator::Predicate;
 use crate::nest::analysis::address::{Address, Apart, Overlap};
-use crate::nest::analysis::dependence::{Forwarded, MOST_ACCESSES};
+use crate::nest::analysis::dependence::{Forwarded, MOST_PAIRED};
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::{Id, LoopId, Nest, Rewriter};
 
@@ -92,9 +92,10 @@ pub fn forward(nest: &Nest, Forwarding { candidates, .. }: &Forwarding) -> Optio
 /// Looks `window` iterations back. Unless it `compares`, only for loads that need no comparator.
 fn plan(nest: &Nest, ranges: &Ranges, window: u64, compares: bool) -> Forwarding {
     let mut forwarding = Forwarding::default();
-    for accesses in nest.accesses().iter().filter(|accesses| accesses.len() <= MOST_ACCESSES) {
-        for &load in accesses.iter().filter(|&&id| !nest[id].is_store()) {
-            let level = nest[load].level;
+    for (level, accesses) in
+        nest.accesses_within_loops().filter(|(_, all)| all.len() <= MOST_PAIRED)
+    {
+        for &load in accesses.iter().filter(|&&id| nest[id].is_load()) {
             let is_own_store = |id: &Id| nest[*id].is_store() && nest[*id].level == level;
             let stores: Vec<Id> = accesses.iter().rev().copied().filter(is_own_store).collect();
             // Between calls, others may write the memory.

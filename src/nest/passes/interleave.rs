@@ -19,7 +19,7 @@ use crate::base::float::FloatOp;
 use crate::base::memory::MemoryKind;
 use crate::base::operator::{Operator, Predicate};
 use crate::nest::analysis::address::{Address, Apart, Overlap};
-use crate::nest::analysis::dependence::MOST_ACCESSES;
+use crate::nest::analysis::dependence::MOST_PAIRED;
 use crate::nest::analysis::induction::{constant_trips, step};
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::analysis::recurrences::on_recurrences;
@@ -144,7 +144,7 @@ impl<'a> Pair<'a> {
         };
         let slow = Vec::from_iter(nest.body(inner).filter(|&id| is_slow(nest, id, target)));
         !slow.is_empty()
-            && self.accesses().count() <= MOST_ACCESSES
+            && self.accesses().count() <= MOST_PAIRED
             && !nest.body(self.outer).any(prevents)
             && (slow.iter().any(|id| recurrent[id.index()]) || nest.body(inner).any(updates_a_word))
     }

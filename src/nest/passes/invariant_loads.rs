@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 use super::pass::Pass;
 use super::simplify_loops;
 use crate::nest::analysis::address::{Address, Apart, Overlap};
-use crate::nest::analysis::dependence::MOST_ACCESSES;
+use crate::nest::analysis::dependence::MOST_PAIRED;
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::{Id, LoopId, Nest, Rewriter};
 
@@ -29,12 +29,17 @@ pub const PASS: Pass = Pass {
 fn hoist(nest: &Nest) -> Option<Nest> {
     let ranges = Ranges::of(nest);
     let mut hoisted = FxHashSet::default();
-    for accesses in nest.accesses() {
+    for (level, accesses) in nest.accesses_within_loops() {
         let stores: Vec<Id> = accesses.iter().copied().filter(|&id| nest[id].is_store()).collect();
-        let movable = |&load: &Id| {
-            stores.len() <= MOST_ACCESSES && is_invariant(nest, &ranges, load, &stores)
-        };
-        hoisted.extend(accesses.iter().copied().filter(|&id| !nest[id].is_store()).filter(movable));
+        let movable =
+            |&load: &Id| stores.len() <= MOST_PAIRED && is_invariant(nest, &ranges, load, &stores);
+        hoisted.extend(
+            accesses
+                .iter()
+                .copied()
+                .filter(|&id| nest[id].is_load() && nest[id].level == level)
+                .filter(movable),
+        );
     }
     (!hoisted.is_empty()).then(|| {
         Rewriter::run(nest, |new, id| {

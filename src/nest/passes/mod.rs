@@ -9,6 +9,7 @@ mod forward;
 mod interleave;
 mod invariant_loads;
 mod limit;
+mod memory;
 mod multiply;
 mod narrow;
 mod partial_sums;
@@ -34,6 +35,7 @@ use rustc_hash::FxHashSet;
 use super::analysis::dependence::{Dependence, dependences};
 use super::{Nest, verify};
 use crate::target::Target;
+use memory::{bank, replicate};
 
 pub use floats::steps as float_steps;
 pub use forward::{Forwarding, forwardings};
@@ -53,6 +55,11 @@ const OPTIMIZING: &[&Pass] = &[
     &interleave::PASS,
     &partial_sums::PASS,
     &scalar_replacement::PASS,
+    &memory::bypass::PASS,
+    &memory::overwrite::PASS,
+    &memory::exclusive::PASS,
+    &memory::window::PASS,
+    &memory::split::PASS,
     &xor_networks::PASS,
     &strength::PASS,
     &speculate::PASS,
@@ -60,6 +67,9 @@ const OPTIMIZING: &[&Pass] = &[
     &divide::PASS,
     &early_exit::PASS,
 ];
+
+/// The passes that `lower` runs itself, since they bear on the dependences.
+const AROUND_DEPENDENCES: &[&Pass] = &[&forward::PASS, &replicate::PASS, &bank::PASS];
 
 /// The passes that bring expressions and loop control down to what hardware does. From here on
 /// none may add or remove a loop, or move an access: the dependences are found before them.
@@ -72,7 +82,7 @@ const EXPANDING: &[&Pass] = &[&divide::PIPELINING, &multiply::PASS, &compare::PA
 /// Every pass once, in the order in which they first run.
 pub fn all() -> impl Iterator<Item = &'static Pass> {
     let mut seen = FxHashSet::default();
-    let passes = OPTIMIZING.iter().chain(&[&forward::PASS]).chain(LOWERING);
+    let passes = OPTIMIZING.iter().chain(AROUND_DEPENDENCES).chain(LOWERING);
     let passes = passes.chain(&[&share::PASS]).chain(EXPANDING).chain(&[&split_adders::PASS]);
     passes.copied().filter(move |pass| seen.insert(pass.name))
 }
@@ -85,8 +95,14 @@ pub fn optimize(nest: Nest, target: &Target) -> Nest {
 /// Lowers an optimized nest, in one of the ways that `forwardings` gives.
 pub fn lower(nest: &Nest, forwarding: &Forwarding, target: &Target) -> (Nest, Vec<Dependence>) {
     let forwarded = forward::forward(nest, forwarding).map(|nest| forward::PASS.finish(nest));
-    let nest = forwarded.map_or(Cow::Borrowed(nest), Cow::Owned);
-    let dependences = dependences(&nest, &forwarding.covered);
+    let mut nest = forwarded.map_or(Cow::Borrowed(nest), Cow::Owned);
+    let mut dependences = dependences(&nest, &forwarding.covered);
+    if let Some((replicated, carried)) = replicate::replicate(&nest, &dependences, target) {
+        (nest, dependences) = (Cow::Owned(replicate::PASS.finish(replicated)), carried);
+    }
+    if let Some((banked, carried)) = bank::bank(&nest, &dependences, target) {
+        (nest, dependences) = (Cow::Owned(bank::PASS.finish(banked)), carried);
+    }
     (run(LOWERING, nest, target), dependences)
 }
 

@@ -13,9 +13,12 @@ use rustc_hash::FxHashMap;
 use super::pass::Pass;
 use super::simplify_loops;
 use crate::nest::analysis::address::{Address, Apart, Overlap};
-use crate::nest::analysis::dependence::MOST_ACCESSES;
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::{Id, Nest, Rewriter};
+
+/// How many accesses back a load looks. Which ports a memory behind channels has depends on this.
+/// For a RAM, `bypass-stores` looks further.
+const MOST_SEARCHED: usize = 96;
 
 pub const PASS: Pass = Pass {
     name: "eliminate-loads",
@@ -31,7 +34,7 @@ fn reuse(nest: &Nest) -> Option<Nest> {
         for (position, &load) in
             accesses.iter().enumerate().filter(|(_, id)| !nest[**id].is_store())
         {
-            let earlier = accesses[..position].iter().rev().take(MOST_ACCESSES).copied();
+            let earlier = accesses[..position].iter().rev().take(MOST_SEARCHED).copied();
             let stays_valid = |&other: &Id| {
                 let in_reach = nest[other].level == nest[load].level;
                 is_read_only || in_reach && !may_replace(nest, &ranges, other, load)

@@ -19,7 +19,7 @@ use std::collections::BTreeMap;
 
 use super::pass::Pass;
 use crate::base::operator::Operator::*;
-use crate::nest::analysis::dependence::MOST_ACCESSES;
+use crate::nest::analysis::dependence::MOST_PAIRED;
 use crate::nest::{Id, Kind, LoopId, Nest, Rewriter};
 
 pub const PASS: Pass = Pass {
@@ -41,8 +41,11 @@ struct Element {
 
 fn carry(nest: &Nest) -> Option<Nest> {
     let mut carried = BTreeMap::<LoopId, Vec<Element>>::new();
-    for accesses in nest.accesses().iter().filter(|accesses| accesses.len() <= MOST_ACCESSES) {
-        for element in accesses.iter().filter_map(|&load| Element::at(nest, load, accesses)) {
+    for (level, accesses) in
+        nest.accesses_within_loops().filter(|(_, all)| all.len() <= MOST_PAIRED)
+    {
+        let own = accesses.iter().filter(|&&id| nest[id].level == level);
+        for element in own.filter_map(|&load| Element::at(nest, load, &accesses)) {
             carried.entry(nest[element.load].level).or_default().push(element);
         }
     }

@@ -58,7 +58,7 @@ impl Placement<'_> {
         let (own, dependence) = (self.nest[hazard.younger].level, &hazard.dependence);
         let on_channels = self.resources().uses_channels(hazard.younger);
         match dependence.level {
-            _ if self.nest[hazard.older].level != own => None,
+            _ if dependence.is_fence || self.nest[hazard.older].level != own => None,
             LoopId::CALLS if own != LoopId::CALLS => None,
             level if level != own => Some(Comparing::AcrossRuns),
             _ if on_channels && (dependence.chance < 1.0 || dependence.distance > 1) => {

@@ -1,0 +1,179 @@
+//! Dependence analysis: which memory accesses must wait for which.
+//!
+//! One port keeps its own order, and loops run one after another in the pipeline. That leaves
+//! pairs in one iteration, and pairs in which a later iteration could overtake an earlier one.
+
+mod sparse;
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+
+use super::address::{Apart, Overlap};
+use super::aliasing::Aliasing;
+use super::induction::constant_trips;
+use crate::nest::{Access, Id, LoopId, Nest};
+
+/// Up to this many accesses of a memory in one loop are compared in pairs, and more are `sparse`.
+pub const MOST_PAIRED: usize = 96;
+/// Iterations further apart than this are taken to conflict.
+const HORIZON: u64 = 32;
+/// How often two addresses are assumed to meet if both only count, and if data decides.
+const CROSSING_CHANCE: f64 = 0.05;
+const DATA_CHANCE: f64 = 0.3;
+
+/// `younger` may touch what `older` touched, `distance` or more pipeline slots before.
+#[derive(Clone, Copy, Debug)]
+pub struct Dependence {
+    pub older: Access,
+    pub younger: Access,
+    /// The loop whose iterations they are in.
+    pub level: LoopId,
+    /// 0 within one iteration.
+    pub distance: u64,
+    /// How often they are expected to conflict. Below 1, comparing their addresses pays.
+    pub chance: f64,
+    /// Whether it orders other accesses too, through a chain of dependences. It then holds whatever
+    /// the predicates and addresses of its own two are, and they may be of different memories.
+    pub is_fence: bool,
+}
+
+impl Dependence {
+    fn new(nest: &Nest, older: Id, younger: Id, level: LoopId, distance: u64) -> Self {
+        let (older, younger) = (nest.access(older), nest.access(younger));
+        Self { older, younger, level, distance, chance: 1.0, is_fence: false }
+    }
+}
+
+/// For a load, the distance up to which it takes stored values of its own loop from registers.
+pub type Forwarded = FxHashMap<Access, u64>;
+
+pub fn dependences(nest: &Nest, forwarded: &Forwarded) -> Vec<Dependence> {
+    let aliasing = Aliasing::of(nest);
+    let mut search = Search { aliasing: &aliasing, forwarded, found: Vec::new() };
+    for (level, inside) in nest.accesses_within_loops() {
+        match inside.len() <= MOST_PAIRED {
+            true => search.in_loop(level, &inside),
+            false => {
+                aliasing.regions(&inside).iter().for_each(|r| search.in_loop(level, &r.accesses))
+            }
+        }
+    }
+    search.found.sort_by_key(|&(older, younger, found)| {
+        (found.older.memory, older, younger, found.distance > 0, Reverse(found.level))
+    });
+    search.found.into_iter().map(|(.., dependence)| dependence).collect()
+}
+
+struct Search<'a> {
+    aliasing: &'a Aliasing<'a>,
+    forwarded: &'a Forwarded,
+    /// Each with its older and its younger access.
+    found: Vec<(Id, Id, Dependence)>,
+}
+
+impl Search<'_> {
+    /// Finds those within and between the iterations of `level`, which `inside` are all in.
+    fn in_loop(&mut self, level: LoopId, inside: &[Id]) {
+        let nest = self.aliasing.nest;
+        if !inside.iter().any(|&id| nest[id].is_store()) {
+            return;
+        }
+        let own: Vec<Id> = inside.iter().copied().filter(|&id| nest[id].level == level).collect();
+        match own.len() <= MOST_PAIRED {
+            true => self.pairs(level, &own, |pair| pair.within()),
+            false => self.sparse_within(level, &own),
+        }
+        match inside.len() <= MOST_PAIRED {
+            true => self.pairs(level, inside, |pair| pair.carried(level)),
+            false => self.sparse_carried(level, inside),
+        }
+    }
+
+    /// `conflict` gives the distance and the kind of a pair's dependence, if it has one.
+    fn pairs(
+        &mut self,
+        level: LoopId,
+        all: &[Id],
+        conflict: impl Fn(&Pair) -> Option<(u64, Overlap)>,
+    ) {
+        let (aliasing, nest) = (self.aliasing, self.aliasing.nest);
+        for &younger in all {
+            let covered = self.forwarded.get(&nest.access(younger)).copied();
+            let may_conflict = |&&older: &&Id| {
+                older != younger && (nest[older].is_store() || nest[younger].is_store())
+            };
+            for &older in all.iter().filter(may_conflict) {
+                let covered = covered.filter(|_| nest[older].level == nest[younger].level);
+                let pair = Pair { aliasing, nest, older, younger, covered };
+                if let Some((distance, overlap)) = conflict(&pair) {
+                    self.add(older, younger, level, distance).chance = pair.chance(level, overlap);
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, older: Id, younger: Id, level: LoopId, distance: u64) -> &mut Dependence {
+        let dependence = Dependence::new(self.aliasing.nest, older, younger, level, distance);
+        self.found.push((older, younger, dependence));
+        &mut self.found.last_mut().expect("one was just added").2
+    }
+}
+
+struct Pair<'a> {
+    aliasing: &'a Aliasing<'a>,
+    nest: &'a Nest,
+    older: Id,
+    younger: Id,
+    /// The distance up to which the younger takes what the older stores from registers.
+    covered: Option<u64>,
+}
+
+impl Pair<'_> {
+    fn overlap(&self, apart: Apart) -> Overlap {
+        self.aliasing.overlap_at(self.older, self.younger, apart)
+    }
+
+    fn chance(&self, level: LoopId, overlap: Overlap) -> f64 {
+        let counts = |id: Id| self.aliasing.address(id).only_counts(self.nest, level);
+        let crosses = counts(self.older) && counts(self.younger);
+        match overlap {
+            Overlap::Maybe if crosses && level == self.nest[self.younger].level => CROSSING_CHANCE,
+            Overlap::Maybe => DATA_CHANCE,
+            Overlap::Always | Overlap::Never => 1.0,
+        }
+    }
+
+    fn within(&self) -> Option<(u64, Overlap)> {
+        let (older, younger) = (self.older, self.younger);
+        (older < younger && self.covered.is_none() && self.aliasing.may_meet(older, younger))
+            .then(|| (0, self.aliasing.overlap(older, younger)))
+    }
+
+    fn carried(&self, level: LoopId) -> Option<(u64, Overlap)> {
+        let own = self.nest[self.younger].level;
+        let covered = self.covered.filter(|_| level == own);
+        let nearest = covered.map_or(1, |covered| covered.saturating_add(1));
+        let (iterations, overlap) =
+            (nearest..=self.aliasing.repeats(level)).find_map(|iterations| {
+                let overlap = self.overlap(Apart::new(level, iterations));
+                (overlap != Overlap::Never || iterations > HORIZON).then_some((iterations, overlap))
+            })?;
+        let is_across_runs = self.nest[self.older].level == own && level != own;
+        Some((iterations.max(if is_across_runs { self.slots_across(level) } else { 0 }), overlap))
+    }
+
+    /// How many iterations of their own loop lie between a conflict in two iterations of `level`.
+    fn slots_across(&self, level: LoopId) -> u64 {
+        let own = self.nest[self.younger].level;
+        let Some(trips) = constant_trips(self.nest, own) else { return 0 };
+        let is_clear = |count: u64| {
+            let across = Some((own, trips, count));
+            (1..=count).all(|iterations| {
+                self.overlap(Apart { level, iterations, across }) == Overlap::Never
+            })
+        };
+        let counts = std::iter::successors(Some(trips.min(HORIZON)), |count| Some(count / 2));
+        counts.take_while(|&count| count > 1).find(|&count| is_clear(count)).unwrap_or(0)
+    }
+}
