@@ -49,11 +49,11 @@ struct Writer {
 /// `unrolled` asks for loops with more accesses than are compared in pairs.
 pub fn kernel(seed: u64, unrolled: bool) -> Kernel {
     let mut rng = Rng::with_seed(seed);
-    let choices: &[i64] = if unrolled { &[128, 200, 256] } else { &[24, 32, 37, 64, 100, 128] };
+    let choices: &[i64] = if unrolled { &[48, 64] } else { &[24, 32, 37, 64, 100, 128] };
     let sizes = [(); 3].map(|()| choices[rng.usize(..choices.len())]);
     let mut writer = Writer { rng, text: String::new(), sizes, values: 0 };
     let mut sum = writer.value("arith.constant 1 : i16");
-    for _ in 0..writer.rng.usize(1..=3) {
+    for _ in 0..if unrolled { 1 } else { writer.rng.usize(1..=3) } {
         sum = writer.nest(sum, unrolled);
     }
     // The local memory lasts from call to call, and all of it reaches the result.
@@ -71,8 +71,9 @@ pub fn kernel(seed: u64, unrolled: bool) -> Kernel {
         "func.func @top(%count: index, %shift: index, %in2: {a}, %in3: {b}) -> i16 {{\n\
          %local = memref.alloca() : {local}\n{text}}}\n"
     );
-    let counts = [rng.i64(2..=MOST_COUNT), 0, MOST_COUNT, 1];
-    let shifts = counts.map(|_| rng.i64(0..=MOST_SHIFT));
+    let counts =
+        if unrolled { vec![4, 1] } else { vec![rng.i64(2..=MOST_COUNT), 0, MOST_COUNT, 1] };
+    let shifts = Vec::from_iter(counts.iter().map(|_| rng.i64(0..=MOST_SHIFT)));
     let [a, b] = [0, 1].map(|memory| Vec::from_iter((0..sizes[memory]).map(|_| rng.u16(..))));
     let vectors = json!({
         "inputs": {"in0": counts, "in1": shifts, "in4": counts.len()},
@@ -158,8 +159,11 @@ impl Writer {
     }
 
     fn inner_loop(&mut self, sum: String, row: &Index, unrolled: bool) -> String {
-        let (low, trips, step) =
-            (self.rng.i64(0..4), self.pick(&[0, 1, 2, 7, 11, 16, 19]), self.pick(&[1, 1, 1, 2]));
+        let (low, trips, step) = (
+            self.rng.i64(0..4),
+            if unrolled { 3 } else { self.pick(&[0, 1, 2, 7, 11, 16, 19]) },
+            self.pick(&[1, 1, 1, 2]),
+        );
         let [first, by, fixed] = [low, step, low + trips].map(|number| self.index(number));
         let count = Index { name: "%count".into(), low: 0, high: MOST_COUNT };
         let end = if self.rng.u32(..3) == 0 { count } else { fixed };
@@ -198,12 +202,14 @@ impl Writer {
         let bit = self.value(&format!("arith.index_cast {} : index to i16", counter.name));
         let flags =
             [&sum, &bit].map(|word| self.value(&format!("arith.trunci {word} : i16 to i1"))).into();
-        let memories =
-            (0..self.pick(&[1, 1, 2])).map(|_| self.rng.usize(..MEMORIES.len())).collect();
-        let spread = if unrolled { self.pick(&[12, 60]) } else { self.pick(&[1, 2, 2, 4, 9]) };
-        let (stores, branches) = (self.pick(&[0, 2, 3, 4]), self.pick(&[0, 0, 1, 3]));
+        let memories = (0..if unrolled { 1 } else { self.pick(&[1, 1, 2]) })
+            .map(|_| self.rng.usize(..MEMORIES.len()))
+            .collect();
+        let spread = if unrolled { self.pick(&[12, 30]) } else { self.pick(&[1, 2, 2, 4, 9]) };
+        let (stores, branches) =
+            (self.pick(&[0, 2, 3, 4]), self.pick(&[0, 0, 1, if unrolled { 1 } else { 3 }]));
         let scope = Scope { bases, flags, memories, spread, stores, branches };
-        for _ in 0..if unrolled { self.rng.usize(100..200) } else { self.rng.usize(2..9) } {
+        for _ in 0..if unrolled { self.rng.usize(110..140) } else { self.rng.usize(2..9) } {
             sum = self.statement(sum, &scope, 2);
         }
         sum

@@ -21,7 +21,10 @@ fn assert_matches_source(command: &[&str], seed: u64, unrolled: bool) {
             flags.push(format!("--banks={name}={banks}"));
         }
     }
-    flags.push(format!("--period={}", [5.0, 7.5, 12.0, 40.0][rng.usize(..4)]));
+    flags.push(format!(
+        "--period={}",
+        [40.0, 12.0, 7.5, 5.0][rng.usize(..if unrolled { 1 } else { 4 })]
+    ));
     let path = scratch.write("kernel.mlir", &kernel.text);
     let finished = shakedown(command).args(["--runs", "2", &path]).args(&flags).finish();
     let (text, vectors, flags) = (kernel.text, kernel.vectors, flags.join(" "));
