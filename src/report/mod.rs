@@ -19,6 +19,7 @@ use crate::base::diagnostic::Source;
 use crate::base::memory::MemoryKind;
 use crate::compile::Circuit;
 use crate::cosim::{Bench, Outcome};
+use crate::graph::pipeline::Bottleneck;
 use crate::interface::Interface;
 use crate::model::Model;
 use crate::passes::{Context, arbitrate_rams};
@@ -94,7 +95,14 @@ fn estimate(circuit: &Circuit) -> Estimate {
         let mut context = Context { top, target, ..Context::default() };
         arbitrate_rams::run(&mut design, &mut context).ok().map(|()| design)
     });
-    Estimate::of(wrapped.as_ref().unwrap_or(&circuit.design), top, &target)
+    let Some(wrapped) = wrapped else { return Estimate::of(&circuit.design, top, &target) };
+    let mut estimate = Estimate::of(&wrapped, top, &target);
+    // In the wrapper each load keeps to one port, so three loads on two take two cycles.
+    let loops = estimate.functions[top].iter_mut().flat_map(|own| &mut own.loops);
+    for found in loops.filter(|found| matches!(found.bottleneck, Some(Bottleneck::Ports(_)))) {
+        found.interval = found.interval.ceil();
+    }
+    estimate
 }
 
 /// For each function, the position of its first loop in the report's one list of loops.

@@ -109,6 +109,9 @@ fn the_report_names_ports_that_limit_the_rate() {
     assert_eq!(limit(&graph, "--memory dual"), json!([2.0, "m"]));
     assert_eq!(limit(&graph, "--memory dual --banks m=2"), json!([1.0, null]));
     assert_eq!(limit(&graph, "--ram-ports 2"), json!([3.0, "m"]));
+    let loads = Accesses::new(8, 3, 0).text();
+    assert_eq!(limit(&loads, "--memory dual"), json!([1.5, "m"]));
+    assert_eq!(limit(&loads, "--ram-ports 2"), json!([2.0, "m"]));
     let kernel = "func.func @top(%m: memref<256xi8>, %out: memref<128xi8>) {
       affine.for %i = 0 to 128 {
         %a = affine.load %m[%i] : memref<256xi8>
