@@ -106,7 +106,7 @@ fn no_such_memory(top: &Function, name: &str) -> Diagnostic {
     let names = Vec::from_iter(memories.map(|param| format!("`{}`", excerpt(&param.name))));
     let help = match names.len() {
         0 => "it has none".into(),
-        ..=LISTED => format!("its memories are {}", listed(names)),
+        1..=LISTED => format!("its memories are {}", listed(names)),
         all => format!("its memories are {}, and {} more", listed(&names[..LISTED]), all - LISTED),
     };
     let message =

@@ -154,7 +154,8 @@ impl Bank<'_> {
                 }
                 None => {}
             }
-            match port.replies.pop_front_if(|(due, _)| *due == cycle) {
+            let is_due = port.replies.front().is_some_and(|(due, _)| *due == cycle);
+            match if is_due { port.replies.pop_front() } else { None } {
                 Some((_, word)) => (read.valid, read.data) = (true, word),
                 // The noise then stands still, so that a circuit at rest keeps one state.
                 None if read.valid => (read.valid, read.data) = (false, read.data.not()),

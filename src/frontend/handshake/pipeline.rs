@@ -33,7 +33,7 @@ pub fn read(tree: &Tree, op: &Operation) -> Result<Pipeline> {
             ("ram", [], []) => pipeline.rams.push(ram(line)?),
             ("port", &[enable, address] | &[enable, address, _, _], []) => {
                 let write =
-                    operands[2..].as_array().map(|&[enable, data]| RamWrite { enable, data });
+                    operands[2..].first_chunk().map(|&[enable, data]| RamWrite { enable, data });
                 let ram =
                     pipeline.rams.last_mut().ok_or_else(|| line.error("must follow its RAM"))?;
                 ram.ports.push(RamPort { enable, address, write });
