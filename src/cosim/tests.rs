@@ -132,6 +132,26 @@ fn a_wrong_pass_on_graphs_is_named() {
 }
 
 #[test]
+fn a_wrong_pass_is_named_after_a_kernel_has_become_a_pipeline_with_a_ram() {
+    let text = r#"memref.global "private" @last : memref<256xi8> = dense<0>
+        func.func @exchange(%a: i8, %b: i8) -> i8 {
+          %last = memref.get_global @last : memref<256xi8>
+          %i = arith.index_castui %a : i8 to index
+          %old = memref.load %last[%i] : memref<256xi8>
+          memref.store %b, %last[%i] : memref<256xi8>
+          return %old : i8
+        }
+        handshake.func @top(%a: i8, %b: i8, %go: none) -> (i8, none) {
+          %old, %done = instance @exchange(%a, %b, %go) : (i8, i8, none) -> (i8, none)
+          %x = arith.addi %old, %b : i8
+          return %x, %done : i8, none
+        }"#;
+    let said = after_passes(text, &["lower-kernels", "canonicalize", "swap-in-graphs"], false);
+    assert!(said.contains("the pass `swap-in-graphs` is the first"), "{said}");
+    assert!(after_passes(text, &["canonicalize"], true).contains(r#""passed":true"#));
+}
+
+#[test]
 fn a_wrong_pass_that_another_undoes_shows_only_if_each_is_verified() {
     let passes = ["swap-in-nests", "swap-in-nests"];
     assert!(after_passes(SUM, &passes, false).contains(r#""passed":true"#));

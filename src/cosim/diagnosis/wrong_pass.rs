@@ -6,7 +6,6 @@ use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::types::Type;
 use crate::compile::Circuit;
-use crate::graph::{Design, Function, Graph, Op};
 use crate::interface::Interface;
 use crate::reference::{Answer, Budget, Certainty, Reference, Stop, Tokens};
 
@@ -31,10 +30,7 @@ pub fn find(
     let (mut left, mut wrong) = (MOST_STEPS - taken, None);
     let (interface, tolerance) = (circuit.interface(), Tolerance::of(&circuit.as_read(), false));
     circuit.replay_passes(&mut |pass, program| {
-        let reference = Reference::new(program, circuit.top).ok();
-        let Some(reference) = reference.filter(|_| !has_rams(&program.design)) else {
-            return false;
-        };
+        let Ok(reference) = Reference::new(program, circuit.top) else { return false };
         let enough = (taken + reference.size()).saturating_mul(MOST_GROWTH);
         let steps = enough.min(left);
         let got = reference.run(stimulus, Budget { steps, tokens });
@@ -47,12 +43,6 @@ pub fn find(
         wrong.is_none()
     });
     wrong
-}
-
-/// The reference runs a pipeline's logic, but not the RAMs in it.
-fn has_rams(design: &Design) -> bool {
-    let mut nodes = design.functions.iter().filter_map(Function::graph).flat_map(Graph::nodes);
-    nodes.any(|(_, node)| matches!(&node.op, Op::Pipeline(pipeline) if !pipeline.rams.is_empty()))
 }
 
 /// What the source leaves to a race is not compared.
