@@ -32,7 +32,7 @@ pub struct Args {
     /// Print the IR on standard error after each pass
     #[arg(long)]
     print_after_all: bool,
-    /// Print on standard error how often each rewrite rule fired
+    /// Print on standard error how often each rule of `canonicalize` fired
     #[arg(long)]
     stats: bool,
     #[command(flatten)]
@@ -41,7 +41,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode, Error> {
     let Some(input) = args.input.as_ref().filter(|_| !args.list_passes) else {
-        let rows = listed_passes().map(|(name, help)| format!("{name:20} {help}\n"));
+        let width = listed_passes().map(|(name, _)| name.len()).max().unwrap_or(0);
+        let rows = listed_passes().map(|(name, help)| format!("{name:width$}  {help}\n"));
         return output::print(rows.collect::<String>()).map(|()| ExitCode::SUCCESS);
     };
     let options = Options { passes: Some(args.passes.clone()), ..args.compile.options() };

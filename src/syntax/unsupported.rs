@@ -17,6 +17,9 @@ impl Operation {
         }
         let error = self.error("is not a supported operation");
         match self.dialect() {
+            "func" if name == "nest" => error.with_help(
+                "a printed loop nest cannot be read back; end `--passes` with `lower-kernels`, or give the source",
+            ),
             "complex" => error.with_help("compute on the real and the imaginary part"),
             "math" if !matches!(name, "absi" | "ctlz" | "cttz" | "ctpop" | "ipowi") => error.with_help(
                 "the elementary functions are `exp`, `exp2`, `log`, `log2`, `sin`, `cos`, `tanh` and `powf`",

@@ -19,6 +19,15 @@ fn printed_results() {
 }
 
 #[test]
+fn a_printed_nest_is_refused_with_what_to_do() {
+    let source = "func.func @same(%a: i8) -> i8 { return %a : i8 }";
+    let nest = shakedown(["opt", "-", "--passes", "if-convert"]).stdin(source).succeeds().stdout;
+    let refused = shakedown(["opt", "-"]).stdin(nest).finish();
+    assert_eq!(refused.status, Some(1), "{refused}");
+    assert!(refused.stderr.contains("end `--passes` with `lower-kernels`"), "{refused}");
+}
+
+#[test]
 fn each_pass_has_a_file_of_cases() {
     for name in nest_passes() {
         let file = format!("tests/data/nest/passes/{}.mlir", name.replace('-', "_"));
