@@ -49,6 +49,17 @@ fn what_mlir_opt_prints_is_read() {
     }
 }
 
+/// These files stand for what users have saved, so they are never printed anew.
+#[test]
+fn what_the_first_release_printed_still_runs() {
+    let files = files_in("tests/data/released", "mlir");
+    assert!(!files.is_empty());
+    for path in files {
+        let run = shakedown(["sim", "--runs", "4"]).arg(&path);
+        run.succeeds().prints("compared with the vector file");
+    }
+}
+
 #[test]
 fn printed_graphs_parse_back_to_themselves() {
     let accepted = cases("tests/data/input").into_iter().filter(|case| !case.contains("// error:"));
