@@ -22,7 +22,7 @@ pub struct Builder {
     level: LoopId,
     /// The nodes that proofs about predicates may still visit.
     effort: u32,
-    /// The place given to new nodes.
+    /// The source location of new nodes.
     pub span: Span,
 }
 
@@ -93,8 +93,8 @@ impl Builder {
         id
     }
 
-    /// Whether `premise` proves that `conclusion` has this `value`. Where predicates are tangled,
-    /// every proof would use all its fuel, so they share a supply.
+    /// Whether `premise` proves that `conclusion` has this `value`. All proofs share one budget
+    /// of visits, or deeply nested predicates would make each of them use up its own.
     pub(super) fn shows(&mut self, premise: Id, conclusion: Id, value: bool) -> bool {
         let given = logic::FUEL.min(self.effort);
         let (mut fuel, (atom, holds)) = (given, self.literal(conclusion));

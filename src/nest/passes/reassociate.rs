@@ -25,9 +25,21 @@ pub const PASS: Pass = Pass {
 
 /// The depth given to a recurrence: later than any chain of ops.
 const RECURRENCE: u32 = 1 << 24;
+/// The depth of a product or a load, where that of a sum is 1.
+const SLOW: u32 = 3;
 
 /// A value, and whether it is subtracted.
 pub type Term = (Id, bool);
+
+/// Depths only rank the terms of a chain, and are no delays.
+fn own_depth(operator: Operator) -> u32 {
+    match operator {
+        wiring!() => 0,
+        Mul => SLOW,
+        Add | Sub | division!() | bitwise!() | shift!() | extremum!() => 1,
+        Compare(_) | Select | Float(_) => 1,
+    }
+}
 
 fn reassociate(nest: &Nest) -> Option<Nest> {
     let uses = nest.use_counts();
@@ -65,9 +77,8 @@ fn reassociate(nest: &Nest) -> Option<Nest> {
                 match node.kind {
                     Kind::Phi { .. } if step(nest, id).is_none() => RECURRENCE,
                     Kind::Phi { .. } => 1,
-                    Kind::Apply { operator, .. } if operator.is_wiring() => deepest(),
-                    Kind::Apply { operator: Mul, .. } | Kind::Load { .. } => deepest() + 3,
-                    Kind::Apply { .. } => deepest() + 1,
+                    Kind::Apply { operator, .. } => deepest() + own_depth(operator),
+                    Kind::Load { .. } => deepest() + SLOW,
                     _ => 0,
                 }
             }

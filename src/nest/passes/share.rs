@@ -127,7 +127,7 @@ fn classes(
     }
     let ranges = Ranges::of(nest);
     let recurrent = (!sharing.on_recurrences).then(|| on_recurrences(nest));
-    let mut places = FxHashMap::default();
+    let mut positions = FxHashMap::default();
     for (id, (operator, (a, b))) in ops {
         let is_innermost = nest[nest[id].level].children.is_empty();
         let Some((shape, operands)) = Shape::of(nest, &ranges, id, operator, [a, b], target) else {
@@ -139,11 +139,12 @@ fn classes(
         let sizes = [shape.operands[0].0, shape.operands[1].0, shape.width];
         let class =
             classes.entry((shape.divides, sizes.map(|bits| bits.div_ceil(SIZE_STEP)))).or_default();
-        let place = *places.entry((shape.divides, nest[id].level, operands)).or_insert(class.len());
-        if place == class.len() {
+        let position =
+            *positions.entry((shape.divides, nest[id].level, operands)).or_insert(class.len());
+        if position == class.len() {
             class.push(Request { nodes: Vec::new(), operands, shape });
         }
-        class[place].nodes.push(id);
+        class[position].nodes.push(id);
     }
     classes
 }

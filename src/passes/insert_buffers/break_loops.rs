@@ -27,14 +27,14 @@ pub fn break_loops(graph: &mut Graph, callees: &[Vec<Path>], target: &Target) {
         return;
     }
     let wires = &Wires::of(graph, callees, target);
-    let tangles = cyclic_components(&wires.paths);
+    let components = cyclic_components(&wires.paths);
     let count = wires.paths.node_count();
-    let mut cuts = Cuts { wires, tangle: vec![None; count], is_cut: vec![false; count] };
-    for (id, members) in (0..).zip(&tangles) {
-        members.iter().for_each(|wire| cuts.tangle[wire.index()] = Some(id));
+    let mut cuts = Cuts { wires, component: vec![None; count], is_cut: vec![false; count] };
+    for (id, members) in (0..).zip(&components) {
+        members.iter().for_each(|wire| cuts.component[wire.index()] = Some(id));
     }
     let mut optional = cuts.cut_back_links(graph, &flow, &loops);
-    optional.extend(cuts.cut_the_rest(&tangles.concat()));
+    optional.extend(cuts.cut_the_rest(&components.concat()));
     cuts.prune(optional);
     let channels: Vec<ChannelId> = graph.channels().map(|(id, _)| id).collect();
     for channel in channels {
@@ -71,7 +71,7 @@ const BACKWARD: &[Signal] = &[Signal::Ready];
 struct Cuts<'a> {
     wires: &'a Wires,
     /// For each wire on a loop, the strongly connected component that it is in.
-    tangle: Vec<Option<u32>>,
+    component: Vec<Option<u32>>,
     is_cut: Vec<bool>,
 }
 
@@ -80,8 +80,8 @@ impl Cuts<'_> {
         signals.iter().map(move |&signal| self.wires.wire(channel, signal))
     }
 
-    fn is_tangled(&self, group: Group) -> bool {
-        self.members(group).any(|wire| self.tangle[wire.index()].is_some())
+    fn is_cyclic(&self, group: Group) -> bool {
+        self.members(group).any(|wire| self.component[wire.index()].is_some())
     }
 
     fn set(&mut self, (channel, signals): Group, is_cut: bool) {
@@ -100,16 +100,16 @@ impl Cuts<'_> {
             let is_roomy =
                 |node: NodeId| matches!(&graph[node].op, Op::Buffer(b) if b.capacity() > 1);
             let lacks_registers = found.is_regular
-                && channels.iter().any(|&channel| self.is_tangled((channel, FORWARD)));
+                && channels.iter().any(|&channel| self.is_cyclic((channel, FORWARD)));
             for (&link, channel) in found.back.iter().zip(channels) {
                 let has_room = is_roomy(graph.producer(channel).node)
                     || is_roomy(graph.consumer(channel).node);
                 let is_unstored = found.is_regular && unstored[flow.ends(link).0.index()];
                 let needs_room = (lacks_registers || is_unstored) && !has_room;
                 for group in [(channel, FORWARD), (channel, BACKWARD)] {
-                    let is_tangled = self.is_tangled(group);
-                    self.set(group, is_tangled || (needs_room && group.1 == FORWARD));
-                    if is_tangled && !needs_room {
+                    let is_cyclic = self.is_cyclic(group);
+                    self.set(group, is_cyclic || (needs_room && group.1 == FORWARD));
+                    if is_cyclic && !needs_room {
                         optional.push(group);
                     }
                 }
@@ -119,16 +119,16 @@ impl Cuts<'_> {
     }
 
     /// Breaks the loops that follow no cycle of tokens, such as those through a memory's arbiter.
-    fn cut_the_rest(&mut self, tangled: &[WireId]) -> Vec<Group> {
+    fn cut_the_rest(&mut self, cyclic: &[WireId]) -> Vec<Group> {
         let paths = &self.wires.paths;
         let mut added = Vec::new();
         loop {
             let is_live = |path: EdgeIndex| {
                 let edge = &paths.raw_edges()[path.index()];
                 let (from, to) = (edge.source().index(), edge.target().index());
-                self.tangle[from] == self.tangle[to] && !self.is_cut[from] && !self.is_cut[to]
+                self.component[from] == self.component[to] && !self.is_cut[from] && !self.is_cut[to]
             };
-            let closing = closing_edges(paths, tangled.iter().copied(), is_live);
+            let closing = closing_edges(paths, cyclic.iter().copied(), is_live);
             if closing.is_empty() {
                 return added;
             }
@@ -152,7 +152,8 @@ impl Cuts<'_> {
     fn loop_through(&self, start: WireId, visited: &mut usize) -> Option<Vec<WireId>> {
         self.wires.loop_through(start, |wire| {
             *visited += 1;
-            self.tangle[wire.index()] == self.tangle[start.index()] && !self.is_cut[wire.index()]
+            self.component[wire.index()] == self.component[start.index()]
+                && !self.is_cut[wire.index()]
         })
     }
 
@@ -164,9 +165,9 @@ impl Cuts<'_> {
                 return;
             }
             self.set(group, false);
-            let mut tangled = self.members(group).filter(|w| self.tangle[w.index()].is_some());
-            let is_needed = tangled.any(|wire| self.loop_through(wire, &mut visited).is_some());
-            drop(tangled);
+            let mut cyclic = self.members(group).filter(|w| self.component[w.index()].is_some());
+            let is_needed = cyclic.any(|wire| self.loop_through(wire, &mut visited).is_some());
+            drop(cyclic);
             self.set(group, is_needed);
         }
     }

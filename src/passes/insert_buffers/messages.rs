@@ -12,10 +12,10 @@ const MOST_SHOWN: usize = 40;
 
 /// `wires` hold a loop.
 pub fn combinational_loop(graph: &Graph, wires: &Wires) -> Diagnostic {
-    let tangled = cyclic_components(&wires.paths).concat();
+    let cyclic = cyclic_components(&wires.paths).concat();
     // A loop on valid or data reads in the order of the source; one on ready runs against it.
     let is_ready = |wire| matches!(wires.signal(wire), Some((_, Signal::Ready)));
-    let on_channels = tangled.into_iter().filter(|&wire| wires.signal(wire).is_some());
+    let on_channels = cyclic.into_iter().filter(|&wire| wires.signal(wire).is_some());
     let start = on_channels.min_by_key(|&wire| (is_ready(wire), wire));
     let found = start.and_then(|start| wires.loop_through(start, |_| true)).unwrap_or_default();
     let steps: Vec<_> = found.iter().filter_map(|&w| Some((w, wires.signal(w)?))).collect();

@@ -100,11 +100,11 @@ fn search(design: &mut Design, target: &Target) {
         (critical_path(design, target).period, free_period(design, target));
     let shortest = shortest_worthwhile(design, target);
     let step = (longest / shortest).powf(1.0 / PERIODS_TRIED as f32).max(PERIOD_STEP);
-    let ladder = (0..PERIODS_TRIED).map(|i| shortest * step.powi(i));
-    let ladder = ladder.map(|p| {
+    let periods = (0..PERIODS_TRIED).map(|i| shortest * step.powi(i));
+    let goals = periods.map(|p| {
         Goal::trial(p, if p < free { RegisterCost::OneCycle } else { RegisterCost::Free })
     });
-    let goals = ladder.chain((free > shortest).then_some(Goal::trial(free, RegisterCost::Free)));
+    let goals = goals.chain((free > shortest).then_some(Goal::trial(free, RegisterCost::Free)));
     let goals = goals.chain([Goal::cautious(free)]);
     let uncut = Goal::trial(f32::INFINITY, RegisterCost::Free);
     let trials =

@@ -1,11 +1,11 @@
 //! The scheduler: its rates, and random input that is dense in what it optimizes.
 
 mod arithmetic;
-mod ladders;
+mod crossing_jumps;
+mod early_exits;
 mod nests;
 mod rates;
 mod recurrences;
-mod tangles;
 
 use crate::support::{Scratch, memory_flags, shakedown};
 

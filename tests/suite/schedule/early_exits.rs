@@ -44,7 +44,7 @@ fn the_first_exit_that_is_taken_gives_the_result() {
 }
 
 #[test]
-fn a_long_chain_of_else_ifs_is_a_ladder() {
+fn the_circuit_grows_in_step_with_a_chain_of_else_ifs() {
     let [small, large] = [200, 800].map(|count| {
         let test = |i| {
             format!(
