@@ -11,19 +11,18 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::counted::{count, counted_values, may_reorder, start_counter};
+use super::distribute::distribute;
 use super::pass::Pass;
 use super::scratch::{Allocator, Scratch, is_slow};
 use super::simplify_loops;
-use crate::base::bits_to_count;
 use crate::base::float::FloatOp;
-use crate::base::memory::MemoryKind;
-use crate::base::operator::{Operator, Predicate};
+use crate::base::operator::Operator;
 use crate::nest::analysis::address::{Address, Apart, Overlap};
-use crate::nest::analysis::dependence::MOST_PAIRED;
 use crate::nest::analysis::induction::{constant_trips, step};
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::analysis::recurrences::on_recurrences;
-use crate::nest::{Builder, Id, LoopHints, LoopId, Nest, Rewriter, Role};
+use crate::nest::{Id, LoopHints, LoopId, Nest, Rewriter, Role};
 use crate::target::Target;
 
 pub const PASS: Pass = Pass {
@@ -37,12 +36,19 @@ const TILE: u64 = 16;
 /// Up to this size, a tile that divides the trips is better than one that leaves a short rest.
 const LARGEST_TILE: u64 = 32;
 
-fn interleave(nest: &Nest, target: &Target) -> Option<Nest> {
-    nest.ids().find(|&id| is_slow(nest, id, target))?;
+fn pairs<'a>(nest: &'a Nest, target: &Target) -> FxHashMap<LoopId, Pair<'a>> {
     let (ranges, recurrent) = (Ranges::of(nest), on_recurrences(nest));
     let pairs = nest.loop_ids().filter_map(|outer| Pair::at(nest, outer));
     let pairs = pairs.filter(|pair| pair.gains(&recurrent, target) && pair.is_independent(&ranges));
-    let pairs: FxHashMap<LoopId, Pair> = pairs.map(|pair| (pair.outer, pair)).collect();
+    pairs.map(|pair| (pair.outer, pair)).collect()
+}
+
+fn interleave(nest: &Nest, target: &Target) -> Option<Nest> {
+    nest.ids().find(|&id| is_slow(nest, id, target))?;
+    let gains = |split: &Nest| pairs(split, target).len() > pairs(nest, target).len();
+    let split = distribute(nest, target).filter(gains);
+    let nest = split.as_ref().unwrap_or(nest);
+    let pairs = pairs(nest, target);
     if pairs.is_empty() {
         return None;
     }
@@ -76,14 +82,9 @@ struct Pair<'a> {
 impl<'a> Pair<'a> {
     fn at(nest: &'a Nest, outer: LoopId) -> Option<Self> {
         let &[inner] = &nest[outer].children[..] else { return None };
-        let is_plain = outer != LoopId::CALLS
-            && nest[inner].children.is_empty()
-            && nest.stop(outer).or(nest.stop(inner)).is_none()
-            && nest[outer].phis.iter().all(|&phi| step(nest, phi).is_some());
-        if !is_plain {
-            return None;
-        }
-        let (mut varying, mut counted) = (FxHashSet::default(), FxHashSet::default());
+        let is_plain = nest[inner].children.is_empty() && nest.stop(inner).is_none();
+        is_plain.then(|| counted_values(nest, outer))??;
+        let mut varying = FxHashSet::default();
         for id in nest.body(outer) {
             let node = &nest[id];
             let varies = match step(nest, id).zip(node.first()) {
@@ -92,13 +93,6 @@ impl<'a> Pair<'a> {
                 }
                 _ => !node.is_pure() || node.reads().any(|operand| varying.contains(&operand)),
             };
-            let is_known =
-                |operand| counted.contains(&operand) || nest.is_invariant(operand, outer);
-            if node.level == outer
-                && (node.is_phi() || node.is_pure() && node.reads().all(is_known))
-            {
-                counted.insert(id);
-            }
             varying.extend(varies.then_some(id));
         }
         let trips = constant_trips(nest, outer);
@@ -109,14 +103,7 @@ impl<'a> Pair<'a> {
         let (tile, tiles) = (divisor.unwrap_or(TILE), trips.zip(divisor).map(|(n, tile)| n / tile));
         let runs_alike =
             ![nest.guard(inner), nest.condition(inner)].iter().any(|id| varying.contains(id));
-        (runs_alike && tile > 1 && counted.contains(&nest.condition(outer))).then_some(Self {
-            nest,
-            outer,
-            inner,
-            varying,
-            tile,
-            tiles,
-        })
+        (runs_alike && tile > 1).then_some(Self { nest, outer, inner, varying, tile, tiles })
     }
 
     /// Whether a slow operator lies on a recurrence of the inner loop, through a phi or through a
@@ -133,19 +120,11 @@ impl<'a> Pair<'a> {
                 && nest.is_invariant(nest[id].address(), inner)
                 && nest.body(inner).any(is_its_load)
         };
-        let prevents = |id: Id| match nest.applied(id) {
-            Some((operator, _)) => {
-                matches!(operator, Operator::Float(own) if own.op == FloatOp::Rem)
-            }
-            None if nest[id].access().is_some() => {
-                !nest.memory(id).is_ram() && nest.memory(id).interface.kind != MemoryKind::Channels
-            }
-            None => nest[id].is_await(),
-        };
+        let is_a_loop = |id: Id| matches!(nest.applied(id), Some((Operator::Float(own), _)) if own.op == FloatOp::Rem);
         let slow = Vec::from_iter(nest.body(inner).filter(|&id| is_slow(nest, id, target)));
         !slow.is_empty()
-            && self.accesses().count() <= MOST_PAIRED
-            && !nest.body(self.outer).any(prevents)
+            && may_reorder(nest, self.outer)
+            && !nest.body(self.outer).any(is_a_loop)
             && (slow.iter().any(|id| recurrent[id.index()]) || nest.body(inner).any(updates_a_word))
     }
 
@@ -259,25 +238,6 @@ impl<'a> Pair<'a> {
         new.repeat(repeats, None);
         new.repeat(more_tiles.unwrap_or(goes_on), None);
     }
-}
-
-/// A counter of the open loop from 0, and whether it has more of `trips` iterations to go.
-pub fn count(new: &mut Builder, trips: u64) -> (Id, Id) {
-    // One bit more than it needs, so that analyses see that it never wraps.
-    let width = bits_to_count(trips) + 2;
-    let (zero, end) = (new.number(width, 0), new.number(width, trips.into()));
-    let counter = new.phi_from(zero);
-    let next = new.offset(counter, 1);
-    new.set_next(counter, next);
-    (counter, if trips == 1 { new.flag(false) } else { new.compare(Predicate::Ult, next, end) })
-}
-
-/// Makes the old counter `phi` one of the open loop.
-fn start_counter(new: &mut Rewriter, phi: Id, first: Id) {
-    let (counter, stride) = (new.phi_from(first), new.get(step(new.old, phi).expect("it counts")));
-    let next = new.add(counter, stride);
-    new.set_next(counter, next);
-    new.set(phi, counter);
 }
 
 /// Copies a node, and lets it access memory only where `condition` holds.

@@ -1,11 +1,14 @@
 //! The passes over a nest, one to a file, and the order in which they run.
 
 mod compare;
+mod counted;
+mod distribute;
 mod divide;
 mod early_exit;
 mod exit_tests;
 mod floats;
 mod forward;
+mod guarded_updates;
 mod interleave;
 mod invariant_loads;
 mod limit;
@@ -54,6 +57,7 @@ const OPTIMIZING: &[&Pass] = &[
     &redundant_loads::PASS,
     &interleave::PASS,
     &partial_sums::PASS,
+    &guarded_updates::PASS,
     &scalar_replacement::PASS,
     &memory::bypass::PASS,
     &memory::overwrite::PASS,

@@ -8,7 +8,7 @@
 //!                                s = parts[16 + n] = parts[2 * n] + parts[2 * n + 1]
 //! ```
 
-use super::interleave::count;
+use super::counted::count;
 use super::pass::Pass;
 use super::scratch::{Allocator, Scratch};
 use crate::base::float::{FloatOp, FloatOperator, Format};

@@ -1,7 +1,7 @@
 //! Data hazards: accesses of a later iteration that could overtake those of an earlier one.
 
 use super::Placement;
-use crate::nest::analysis::dependence::Dependence;
+use crate::nest::analysis::dependence::{Dependence, is_guarded_word};
 use crate::nest::{Id, LoopId};
 
 /// A loop-carried dependence between two accesses.
@@ -74,11 +74,12 @@ impl Placement<'_> {
     }
 
     /// What a comparison needs of an access. An undefined address must not decide the timing, so
-    /// it counts only together with its predicate.
+    /// it counts only together with its predicate. Of one word, only the predicate tells.
     pub fn compared_operands(&self, access: Id) -> impl Iterator<Item = Id> + use<> {
         let (address, predicate) = (self.nest[access].address(), self.nest[access].predicate());
         let may_be_undefined = self.constraints.taints[address.index()].undefined;
-        std::iter::once(address).chain(may_be_undefined.then_some(predicate))
+        let counts = may_be_undefined || is_guarded_word(self.nest, access);
+        std::iter::once(address).chain(counts.then_some(predicate))
     }
 
     /// The first stage of its loop that has in registers what a comparison needs of an access.

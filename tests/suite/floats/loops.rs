@@ -52,10 +52,13 @@ const BODIES: [&str; 5] = [
     "%above = arith.cmpf ogt, %x, %zero : f16\n %added = arith.addf %s, %x : f16
      %next = arith.select %above, %added, %s : f16",
 ];
-const AFTER: [&str; 3] = [
+const AFTER: [&str; 5] = [
     "memref.store %sum, %out[%i] : VECTOR",
     "%gain = arith.subf %sum, %first : f16\n memref.store %gain, %out[%i] : VECTOR",
     "memref.store %sum, %out[%beside] : VECTOR",
+    // A second loop that reads the sum, and one whose stores the next row may start from.
+    "scf.for %l = %c0 to %c8 step %c1 { memref.store %sum, %m[%i, %l] : MATRIX }",
+    "scf.for %l = %c0 to %c8 step %c1 { memref.store %sum, %out[%l] : VECTOR }",
 ];
 
 #[test]
@@ -76,6 +79,12 @@ fn independent_sums_take_turns_in_the_adder() {
         let cycles = cycles(&nest(["%c32", "%c8"], [BEFORE[0], body, after]), &[]);
         assert!(cycles < 32 * 8 + 50, "{body}: {cycles}");
     }
+}
+
+#[test]
+fn a_nest_is_split_so_that_its_sums_can_take_turns() {
+    let cycles = cycles(&nest(["%c32", "%c8"], [BEFORE[0], BODIES[0], AFTER[3]]), &[]);
+    assert!(cycles < 2 * 32 * 8 + 80, "{cycles}");
 }
 
 /// Of `%x[0]` to `%x[trips - 1]`, from `%start` on.
@@ -100,4 +109,15 @@ fn only_a_sum_that_may_be_regrouped_is() {
     cycles(&sum("%n", any_order), &exactly);
     assert!(cycles(&sum("%all", any_order), &exactly) < 256 + 120);
     assert!(cycles(&sum("%all", "%next = arith.subf %s, %x : f32"), &[]) > 3 * 256);
+}
+
+#[test]
+fn only_the_iterations_that_add_wait_for_the_sum() {
+    let rarely = "%low = arith.trunci %byte : i8 to i6\n %key = arith.constant 21 : i6
+                  %rare = arith.cmpi eq, %low, %key : i6\n %added = arith.addf %s, %x : f32
+                  %next = arith.select %rare, %added, %s : f32";
+    cycles(&sum("%n", &rarely.replace("cmpi eq", "cmpi ult")), &[]);
+    for memory in ["channels", "dual"] {
+        assert!(cycles(&sum("%all", rarely), &["--memory", memory]) < 256 + 80);
+    }
 }

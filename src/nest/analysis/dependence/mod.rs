@@ -120,6 +120,15 @@ impl Search<'_> {
     }
 }
 
+/// Whether an access is to a local memory of one word, and only some iterations make it. Then its
+/// predicate, and not its address, tells which iterations meet.
+pub fn is_guarded_word(nest: &Nest, access: Id) -> bool {
+    let (memory, node) = (nest.memory(access), &nest[access]);
+    memory.is_local()
+        && memory.size() == 1
+        && !nest.implies(nest.guard(node.level), node.predicate())
+}
+
 struct Pair<'a> {
     aliasing: &'a Aliasing<'a>,
     nest: &'a Nest,
@@ -137,9 +146,11 @@ impl Pair<'_> {
     fn chance(&self, level: LoopId, overlap: Overlap) -> f64 {
         let counts = |id: Id| self.aliasing.address(id).only_counts(self.nest, level);
         let crosses = counts(self.older) && counts(self.younger);
+        let is_own = level == self.nest[self.younger].level;
         match overlap {
-            Overlap::Maybe if crosses && level == self.nest[self.younger].level => CROSSING_CHANCE,
+            Overlap::Maybe if crosses && is_own => CROSSING_CHANCE,
             Overlap::Maybe => DATA_CHANCE,
+            Overlap::Always if is_own && is_guarded_word(self.nest, self.younger) => DATA_CHANCE,
             Overlap::Always | Overlap::Never => 1.0,
         }
     }
