@@ -36,7 +36,7 @@ fn all_prepared(kernels: &Module, design: &Design) -> Result<Vec<Module>, Diagno
 }
 
 pub fn prepare_all(program: &mut Program, context: &mut Context) -> Result<(), Diagnostic> {
-    shared_globals::check(program, context.top)?;
+    shared_globals::check(program, context)?;
     let mut all = Module::default();
     for kernel in all_prepared(&program.kernels, &program.design)? {
         all.append(kernel);
@@ -71,7 +71,7 @@ pub fn raise_top(program: &mut Program, context: &mut Context) -> Result<(), Dia
 
 /// Gives each kernel a nest, unless it has one.
 pub fn if_convert_all(program: &mut Program, context: &mut Context) -> Result<(), Diagnostic> {
-    shared_globals::check(program, context.top)?;
+    shared_globals::check(program, context)?;
     let kernels = all_prepared(&program.kernels, &program.design)?;
     let functions = program.design.functions.iter().enumerate();
     for ((position, function), kernel) in functions.filter(|(_, f)| is_kernel(f)).zip(kernels) {
@@ -101,7 +101,7 @@ pub fn lower_all(
     context: &mut Context,
 ) -> Result<BTreeMap<usize, Nest>, Diagnostic> {
     let (mut nests, mut scheduled) = (std::mem::take(&mut program.nests), BTreeMap::new());
-    shared_globals::check(program, context.top)?;
+    shared_globals::check(program, context)?;
     let kernels = all_prepared(&std::mem::take(&mut program.kernels), &program.design)?;
     let functions = program.design.functions.iter_mut().enumerate();
     for ((position, function), kernel) in functions.filter(|(_, f)| is_kernel(f)).zip(kernels) {

@@ -6,6 +6,7 @@ mod memories;
 mod optimize;
 mod options;
 mod replay;
+mod scratch;
 mod shared_globals;
 mod steps;
 mod top;
@@ -23,6 +24,7 @@ use crate::frontend::{self, Program};
 use crate::graph::Design;
 use crate::interface::Interface;
 use crate::passes::{BufferStrategy, Context};
+use crate::raise::order_calls;
 use steps::{Compiler, Step};
 
 /// What makes a circuit good, for the default buffers and for the others, which keep the graph's
@@ -57,6 +59,7 @@ pub struct Circuit {
     pub(crate) design: Design,
     pub(crate) top: usize,
     pub(crate) is_raised: bool,
+    has_racing_calls: bool,
     /// From the passes. The emitter has its own.
     pub(crate) warnings: Vec<Diagnostic>,
 }
@@ -67,9 +70,17 @@ pub fn compile(source: Source, options: &Options) -> Result<Circuit, Error> {
     for step in steps {
         compiler.run(step).map_err(|error| Error::refused(&source, &[error]))?;
     }
-    let (design, Context { top, warnings, is_raised, .. }) =
+    let (design, Context { top, warnings, is_raised, has_racing_calls, .. }) =
         (compiler.program.design, compiler.context);
-    Ok(Circuit { source, options: options.clone(), design, top, is_raised, warnings })
+    Ok(Circuit {
+        source,
+        options: options.clone(),
+        design,
+        top,
+        is_raised,
+        has_racing_calls,
+        warnings,
+    })
 }
 
 /// The program before any pass, and the passes that make a circuit of it.
@@ -132,5 +143,11 @@ impl Circuit {
     /// than kept, because `build` never needs it.
     pub(crate) fn as_read(&self) -> Program {
         read(&self.source, &self.options, false).expect("the same source was read before").0
+    }
+
+    /// `as_read` with its calls in order, if that differs and the circuit keeps them so.
+    pub(crate) fn with_calls_in_order(&self, as_read: &Program) -> Option<Program> {
+        let mut program = (!self.has_racing_calls).then(|| as_read.clone())?;
+        order_calls(&mut program.design).has_changed.then_some(program)
     }
 }

@@ -1,17 +1,20 @@
 //! Refuses a `memref.global` through which two instances of kernels would pass data.
 //!
 //! Each instance is a module with memories of its own, and nothing orders its accesses against
-//! another's. A global that nobody writes, or that one instance uses, needs no sharing.
+//! another's. A global needs no sharing if nobody writes it, if one instance uses it, or if it is
+//! scratch space to all.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::scratch::{self, is_scratch};
 use crate::analysis::order::Hierarchy;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::frontend::Program;
 use crate::graph::{Body, Design};
 use crate::kernel::ir::{Action, MemoryRef, Module};
+use crate::passes::Context;
 
 /// The place of one load and of one store.
 #[derive(Clone, Copy, Default)]
@@ -26,37 +29,52 @@ impl Effects {
     }
 }
 
-pub fn check(program: &Program, top: usize) -> Result<(), Diagnostic> {
-    let Program { design, kernels, .. } = program;
+pub fn check(program: &Program, context: &mut Context) -> Result<(), Diagnostic> {
+    let (Program { design, kernels, .. }, top) = (program, context.top);
+    if std::mem::replace(&mut context.has_checked_globals, true) {
+        return Ok(());
+    }
     if kernels.globals.is_empty() || matches!(design.functions[top].body, Body::Kernel) {
         return Ok(());
     }
     let effects = effects_by_function(kernels)?;
     let positions: FxHashMap<_, _> = kernels.functions.iter().map(|k| &k.name).zip(0..).collect();
-    // For each global: how many instances use it, and what they do to it.
-    let mut users = BTreeMap::<usize, (usize, Effects)>::new();
+    // For each global: how many instances use it, a store, and each kernel with a load.
+    let mut users = BTreeMap::<usize, (usize, Option<Span>, Vec<(usize, Span)>)>::new();
     for (function, instances) in design.functions.iter().zip(instance_counts(design, top)) {
         if instances > 0 && matches!(function.body, Body::Kernel) {
-            for (global, used) in globals_of(kernels, &effects, positions[&function.name]) {
-                let (count, all) = users.entry(global).or_default();
+            let kernel = positions[&function.name];
+            for (global, used) in globals_of(kernels, &effects, kernel) {
+                let (count, store, loads) = users.entry(global).or_default();
                 *count = count.saturating_add(instances);
-                all.add(used);
+                *store = store.or(used.store);
+                loads.extend(used.load.map(|load| (kernel, load)));
             }
         }
     }
+    let mut steps = scratch::STEPS;
     for (global, users) in users {
-        if let (2.., Effects { load: Some(load), store: Some(store) }) = users {
-            let global = &kernels.memories[global];
+        let (2.., Some(store), loads) = users else { continue };
+        let is_exposed = |&(kernel, _): &_| !is_scratch(kernels, kernel, global, &mut steps);
+        let Some((_, load)) = loads.into_iter().find(is_exposed) else { continue };
+        let (name, span) = (excerpt(&kernels.memories[global].name), kernels.memories[global].span);
+        if kernels.possible_allocations.contains(&global) {
             let message = format!(
-                "`@{}` is written, and several instances of kernels use it, but instances cannot share a memory",
-                excerpt(&global.name)
+                "each instance gets its own copy of `@{name}`, which looks like an allocation that `opt` printed"
             );
-            let help = "to share it, call these kernels from one `func.func` with `func.call`, or \
-                        pass its values as results and arguments; for a copy in each instance, use \
-                        `memref.alloc`, or give the global the attribute `shakedown.per_instance`";
-            let error = Diagnostic::error(global.span, message).with_label(store, "written here");
-            return Err(error.with_label(load, "read here").with_help(help));
+            let help = "if that is right, give the global the attribute `shakedown.per_instance`; \
+                        to share it, call the kernels from one `func.func` with `func.call`";
+            context.warnings.push(Diagnostic::warning(span, message).with_help(help));
+            continue;
         }
+        let message = format!(
+            "`@{name}` is written, and several instances of kernels use it, but instances cannot share a memory"
+        );
+        let help = "to share it, call these kernels from one `func.func` with `func.call`, or \
+                    pass its values as results and arguments; for a copy in each instance, use \
+                    `memref.alloc`, or give the global the attribute `shakedown.per_instance`";
+        let error = Diagnostic::error(span, message).with_label(store, "written here");
+        return Err(error.with_label(load, "read here").with_help(help));
     }
     Ok(())
 }

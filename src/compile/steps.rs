@@ -25,7 +25,9 @@ const BEFORE_NESTS: &[ProgramPass] = &[
         help: "Start each call of a graph when the last has finished, if they could race on a memory",
         run: |program, context| {
             if !std::mem::replace(&mut context.has_ordered_calls, true) {
-                context.warnings.extend(order_calls(&mut program.design));
+                let warnings = order_calls(&mut program.design).warnings;
+                context.has_racing_calls = !warnings.is_empty();
+                context.warnings.extend(warnings);
             }
             Ok(())
         },

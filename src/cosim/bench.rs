@@ -34,6 +34,7 @@ pub struct Bench<'c> {
     pub interface: Interface,
     pub(super) options: RunOptions,
     program: Program,
+    with_calls_in_order: Option<Program>,
     pub(super) vectors: Option<Vectors>,
     pub(super) tolerance: Tolerance,
     /// Found when the first random inputs are drawn.
@@ -71,6 +72,7 @@ impl<'c> Bench<'c> {
             circuit,
             interface,
             options,
+            with_calls_in_order: circuit.with_calls_in_order(&program),
             program,
             vectors,
             tolerance,
@@ -101,7 +103,8 @@ impl<'c> Bench<'c> {
 
     /// Absent if the design has an outside module; then the vector file lists the outputs.
     pub(super) fn reference(&self) -> Option<Reference<'_>> {
-        Reference::new(&self.program, self.circuit.top).ok()
+        let reference = Reference::new(&self.program, self.circuit.top).ok()?;
+        Some(reference.settling_races_by(self.with_calls_in_order.as_ref()))
     }
 
     /// The inputs of a run, and what it took to draw them.

@@ -99,6 +99,10 @@ pub struct Context {
     pub is_raised: bool,
     /// Whether `order-calls` has run, which need not repeat its warnings.
     pub has_ordered_calls: bool,
+    /// Whether `order-calls` has left a function whose calls may race.
+    pub has_racing_calls: bool,
+    /// Whether the globals that several instances use have been checked, which may warn.
+    pub has_checked_globals: bool,
     /// The positions of the functions whose graphs were made from kernels.
     pub lowered_kernels: BTreeSet<usize>,
     /// How often each rule fired, by its name.

@@ -30,8 +30,14 @@ use crate::graph::{
     Purpose,
 };
 
+pub struct CallOrder {
+    /// Whether any function's calls were put in order.
+    pub has_changed: bool,
+    pub warnings: Vec<Diagnostic>,
+}
+
 /// Orders the calls of each function that needs it, and warns of those where it cannot.
-pub fn order_calls(design: &mut Design) -> Vec<Diagnostic> {
+pub fn order_calls(design: &mut Design) -> CallOrder {
     let (mut ordered, mut warnings) = (Vec::new(), Vec::new());
     for (position, function) in design.functions.iter().enumerate() {
         let Some(memory) = contended_memory(function) else { continue };
@@ -40,8 +46,8 @@ pub fn order_calls(design: &mut Design) -> Vec<Diagnostic> {
             Some(obstacle) => warnings.push(warning(function, memory, obstacle)),
         }
     }
-    ordered.into_iter().for_each(|position| admit_one_at_a_time(&mut design.functions[position]));
-    warnings
+    ordered.iter().for_each(|&position| admit_one_at_a_time(&mut design.functions[position]));
+    CallOrder { has_changed: !ordered.is_empty(), warnings }
 }
 
 /// Why waiting for the finish could lose tokens.

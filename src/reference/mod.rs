@@ -129,6 +129,8 @@ pub struct Reference<'p> {
     program: &'p Program,
     top: usize,
     form: Form<'p>,
+    /// The graph with its calls in order, which answers where the graph as written has a race.
+    ordered: Option<Network<'p>>,
 }
 
 enum Form<'p> {
@@ -143,12 +145,21 @@ impl<'p> Reference<'p> {
             Body::Kernel => Form::Kernel(kernels::translate(program, top)),
             Body::Graph(_) | Body::Outside => Form::Graph(Network::of(program, top)?),
         };
-        Ok(Self { program, top, form })
+        Ok(Self { program, top, form, ordered: None })
+    }
+
+    /// Holds circuits to the order of calls in `ordered`, which is the program after `order-calls`.
+    pub fn settling_races_by(self, ordered: Option<&'p Program>) -> Self {
+        Self { ordered: ordered.and_then(|program| Network::of(program, self.top).ok()), ..self }
     }
 
     pub fn run(&self, stimulus: &Tokens, budget: Budget) -> Answer {
         match &self.form {
-            Form::Graph(network) => Execution::new(network, stimulus, budget).run(),
+            Form::Graph(network) => {
+                let run = |network| Execution::new(network, stimulus, budget).run();
+                let answer = run(network);
+                self.ordered.as_ref().filter(|_| !answer.races.is_empty()).map_or(answer, run)
+            }
             Form::Kernel(code) => {
                 let outputs = self.program.design.functions[self.top].outputs.len();
                 kernels::run(code, outputs, stimulus, budget.steps)

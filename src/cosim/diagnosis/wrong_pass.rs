@@ -29,6 +29,7 @@ pub fn find(
     let mut taken = MOST_STEPS / 10 - due.steps_left;
     let (mut left, mut wrong) = (MOST_STEPS - taken, None);
     let (interface, tolerance) = (circuit.interface(), Tolerance::of(&circuit.as_read(), false));
+    let mut are_calls_ordered = false;
     circuit.replay_passes(&mut |pass, program| {
         let Ok(reference) = Reference::new(program, circuit.top) else { return false };
         let enough = (taken + reference.size()).saturating_mul(MOST_GROWTH);
@@ -39,7 +40,10 @@ pub fn find(
         }
         taken = steps - got.steps_left;
         left -= taken;
-        wrong = differs(&got, &due, &interface, tolerance).then_some(pass);
+        // `due` may have its calls in order, which the design need not have before this pass.
+        are_calls_ordered |= pass == "order-calls";
+        let is_open = !are_calls_ordered && !got.races.is_empty() && due.races.is_empty();
+        wrong = (!is_open && differs(&got, &due, &interface, tolerance)).then_some(pass);
         wrong.is_none()
     });
     wrong

@@ -49,7 +49,7 @@ impl Reader<'_, '_, '_> {
     pub fn get_global(&mut self, op: &Operation) -> Result<()> {
         op.expect_counts(0, 1)?;
         let name = op.required("name", Attribute::as_symbol)?;
-        let Some((Symbol::Global(local, ty), _)) = self.symbols.get(name) else {
+        let Some((Symbol::Global(local, ty, _), _)) = self.symbols.get(name) else {
             return Err(
                 op.error(format!("names `@{}`, which is no `memref.global`", excerpt(name)))
             );

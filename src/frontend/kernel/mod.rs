@@ -6,6 +6,7 @@ mod branches;
 mod calls;
 mod loops;
 mod memories;
+mod printed;
 mod ranges;
 mod reader;
 mod selections;
@@ -41,6 +42,15 @@ pub fn read(tree: &Tree, operations: &[&Operation], program: &mut Program) -> Er
     if !errors.is_empty() {
         return errors;
     }
+    let functions = signatures.iter().map(|signature| signature.op);
+    for name in printed::possible_allocations(tree, functions) {
+        if let Some((Symbol::Global(local, _, op), _)) = symbols.get(name)
+            && op.attributes.get("sym_visibility").and_then(Attribute::as_str).map(|s| &**s)
+                == Some("private")
+        {
+            program.kernels.possible_allocations.insert(local);
+        }
+    }
     let mut room = KERNEL_OPERATIONS;
     let (mut locals, mut inlined) = (Locals::new(&mut program.kernels.memories), BTreeSet::new());
     for signature in &signatures {
@@ -73,7 +83,7 @@ enum Symbol<'t> {
     Function(usize, &'t Operation, &'t FunctionType),
     Declaration,
     /// A position in `Module::memories`.
-    Global(usize, &'t syntax::Type),
+    Global(usize, &'t syntax::Type, &'t Operation),
 }
 
 #[derive(Default)]
@@ -93,7 +103,7 @@ impl<'t> Symbols<'t> {
                 module.globals.insert(module.memories.len());
             }
             module.memories.push(global(op, name.clone(), ty)?);
-            Symbol::Global(module.memories.len() - 1, ty)
+            Symbol::Global(module.memories.len() - 1, ty, op)
         } else if op.regions.iter().all(|region| region.blocks.is_empty()) {
             Symbol::Declaration
         } else {

@@ -51,6 +51,8 @@ pub struct Module {
     /// The positions in `memories` of those that the source has once for the whole design. Every
     /// other memory exists once in each instance of a kernel.
     pub globals: BTreeSet<usize>,
+    /// The positions of the globals that have the form in which an allocation is printed.
+    pub possible_allocations: BTreeSet<usize>,
 }
 
 /// A memory inside the design. It keeps its contents from call to call.

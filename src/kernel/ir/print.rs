@@ -3,6 +3,7 @@
 //! Memories are flat, local ones are globals, and a variable is a global of one element. Values
 //! are integers; `index` and floats appear only around the ops and the ports that have them.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,7 +23,7 @@ pub fn print(module: &Module, design: &Design) -> String {
     symbols.taken.extend(module.functions.iter().map(|function| function.name.to_string()));
     let mut text = String::new();
     let has_instances = design.functions.iter().any(|function| function.callees().next().is_some());
-    let mut declare = |memory: &LocalMemory, is_global: bool| {
+    let mut declare = |memory: &LocalMemory, position: Option<usize>| {
         let global = Memory { name: symbols.unique(&memory.name), ty: flat(&memory.ty) };
         let format = memory.ty.element.format();
         let element = |value: &Bits| format.map_or_else(|| literal(value), |f| f.literal(value));
@@ -31,19 +32,23 @@ pub fn print(module: &Module, design: &Design) -> String {
         let contents =
             if contents.is_empty() { zero } else { format!("[{}]", contents.join(", ")) };
         let (name, ty) = (FieldName(&global.name), &global.ty);
-        let scope = if has_instances && !is_global { " {shakedown.per_instance}" } else { "" };
+        let is_in = |set: &BTreeSet<usize>| position.is_some_and(|at| set.contains(&at));
+        // A private global without the attribute could be read back as an allocation.
+        let (visibility, scope) = match (has_instances, is_in(&module.globals)) {
+            (true, false) => ("\"private\" ", " {shakedown.per_instance}"),
+            (true, true) if !is_in(&module.possible_allocations) => ("", ""),
+            _ => ("\"private\" ", ""),
+        };
         let _ =
-            writeln!(text, "memref.global \"private\" @{name} : {ty} = dense<{contents}>{scope}");
+            writeln!(text, "memref.global {visibility}@{name} : {ty} = dense<{contents}>{scope}");
         global
     };
-    let locals: Vec<Memory> = (0..)
-        .zip(&module.memories)
-        .map(|(i, memory)| declare(memory, module.globals.contains(&i)))
-        .collect();
+    let locals: Vec<Memory> =
+        (0..).zip(&module.memories).map(|(i, memory)| declare(memory, Some(i))).collect();
     let variables: Vec<Vec<Memory>> = module
         .functions
         .iter()
-        .map(|f| variable_memories(f).map(|m| declare(&m, false)).collect())
+        .map(|f| variable_memories(f).map(|m| declare(&m, None)).collect())
         .collect();
     let results = result_types(module, design);
     for (index, function) in module.functions.iter().enumerate() {

@@ -2,7 +2,7 @@
 
 use super::generator::Subset;
 use super::random::{complaint, for_random_kernels};
-use crate::support::{Run, repository, run_data_tests, shakedown, tool};
+use crate::support::{Run, read, repository, run_data_tests, shakedown, tool};
 
 #[test]
 fn data() {
@@ -22,6 +22,32 @@ fn printed_allocations_stay_each_instances_own() {
         let printed = shakedown(["opt"]).arg(&file).args(passes).succeeds().stdout;
         let run = shakedown(["sim", "-", "--top", "top", "--vectors"]);
         run.arg(file.with_extension("json")).stdin(printed).succeeds();
+    }
+}
+
+#[test]
+fn allocations_that_were_printed_without_the_attribute_build_with_a_warning() {
+    let file = repository("tests/data/kernels/right_values/unshared_globals.mlir");
+    for passes in [&[][..], &["--passes", "prepare-kernels"]] {
+        let printed = shakedown(["opt"]).arg(&file).args(passes).succeeds().stdout;
+        let printed = printed.replace(" {shakedown.per_instance}", "");
+        let run = shakedown(["sim", "-", "--top", "top", "--vectors"]);
+        let run = run.arg(file.with_extension("json")).stdin(printed).succeeds();
+        assert_eq!(run.stderr.matches("gets its own copy of").count(), 2, "{run}");
+    }
+}
+
+#[test]
+fn a_shared_global_is_still_refused_once_printed() {
+    let text = read(&repository("tests/data/kernels/front_end/shared_globals.mlir"));
+    for (position, case) in text.split("// -----").enumerate() {
+        let printed = shakedown(["opt", "-"]).stdin(case).succeeds().stdout;
+        // Two functions name the first case's global, so it is no allocation even if private.
+        let private = printed.replace("memref.global @", "memref.global \"private\" @");
+        for text in [printed].into_iter().chain((position == 0).then_some(private)) {
+            let run = shakedown(["build", "-"]).stdin(text).finish();
+            assert!(run.stderr.contains("instances cannot share a memory"), "{run}");
+        }
     }
 }
 

@@ -50,8 +50,11 @@ fn calls_of_graphs_that_are_not_raised_keep_their_order_with_any_buffers() {
             let built = shakedown(["build", "--buffers", buffers]).arg(&path).succeeds();
             assert_eq!(built.stderr, "");
             let run = shakedown(["sim", "--buffers", buffers, "--stall", "30", "--runs", "20"]);
-            run.arg(&path).succeeds();
+            assert_eq!(run.arg(&path).succeeds().stderr, "");
         }
+        // Without vectors, the results of the calls in order are what is compared.
+        let run = shakedown(["sim", "-", "--verify-each"]).stdin(read(&path)).succeeds();
+        assert!(!run.stderr.contains("depends on timing"), "{run}");
     }
     for path in converted() {
         for buffers in ["minimal", "all"] {
