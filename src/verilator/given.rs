@@ -1,7 +1,8 @@
 //! The user's own SystemVerilog files, and the files that those include or read.
 
-use std::fmt::Write;
+use std::ffi::OsStr;
 use std::fs;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -45,7 +46,7 @@ impl GivenFiles {
             if position == 0 {
                 text.extend(LOCATE.bytes());
             }
-            text.extend(locate_memory_files(&expanded, folder));
+            text.extend(locate_memory_files(&expanded, folder, &folders));
             if position + 1 < folders.len() {
                 macros = self.run_verilator(workspace, command().arg("--dump-defines"))?;
             }
@@ -106,22 +107,18 @@ fn copy_in(workspace: &Workspace, path: &Path, position: usize) -> Result<PathBu
 }
 
 /// Turns `$readmemh(NAME, ...)` into `$readmemh(shakedown$locate("FOLDER", string'(NAME)), ...)`.
-/// The name is often a parameter, so only the running model can look for the file.
-fn locate_memory_files(text: &[u8], folder: &Path) -> Vec<u8> {
-    let mut opening = String::from("shakedown$locate(\"");
-    for byte in folder.as_os_str().as_encoded_bytes() {
-        let _ = write!(opening, "\\{byte:03o}");
-    }
-    opening.push_str("\", string'(");
-
+/// The name is often a parameter, so only the running model can look for the file. In a header from
+/// another folder, a second call inside the first looks beside the header.
+fn locate_memory_files(text: &[u8], folder: &Path, all_folders: &[PathBuf]) -> Vec<u8> {
     let mut rewritten = Vec::with_capacity(text.len());
     // While in the name of a file: the brackets that are open within it.
     let mut depth: Option<usize> = None;
-    let mut previous: &[u8] = b"";
+    let mut previous: [&[u8]; 3] = [b""; 3];
+    let mut header_folder: Option<PathBuf> = None;
     for token in tokens(text) {
         match (token, depth) {
             (b"," | b")", Some(0)) => {
-                rewritten.extend(b"))");
+                rewritten.extend(if header_folder.is_some() { ")))" } else { "))" }.bytes());
                 depth = None;
             }
             (b"(" | b"{" | b"[", Some(open)) => depth = Some(open + 1),
@@ -129,15 +126,35 @@ fn locate_memory_files(text: &[u8], folder: &Path) -> Vec<u8> {
             _ => {}
         }
         rewritten.extend(token);
-        if token == b"(" && matches!(previous, b"$readmemh" | b"$readmemb") {
-            rewritten.extend(opening.bytes());
+        if token == b"(" && matches!(previous[2], b"$readmemh" | b"$readmemb") {
+            for folder in [folder].into_iter().chain(header_folder.as_deref()) {
+                rewritten.extend(format!("shakedown$locate(\"{}\", ", escaped(folder)).bytes());
+            }
+            rewritten.extend(b"string'(");
             depth = Some(0);
         }
+        if let ([b"`", b"line", _], [b'"', file @ .., b'"'], None) = (previous, token, depth) {
+            header_folder = folder_of(file, all_folders).filter(|found| found != folder);
+        }
         if !token[0].is_ascii_whitespace() {
-            previous = token;
+            previous = [previous[1], previous[2], token];
         }
     }
     rewritten
+}
+
+/// The folder of an included file, from the name that a `` `line `` directive gives it.
+fn folder_of(file: &[u8], all_folders: &[PathBuf]) -> Option<PathBuf> {
+    let folder = Path::new(OsStr::from_bytes(file)).parent()?;
+    let linked = all_folders.iter().enumerate().find_map(|(position, target)| {
+        Some(target.join(folder.strip_prefix(format!("{}.d", copy_name(position))).ok()?))
+    });
+    linked.or_else(|| folder.is_absolute().then(|| folder.into()))
+}
+
+/// The inside of a string literal.
+fn escaped(path: &Path) -> String {
+    path.as_os_str().as_bytes().iter().map(|byte| format!("\\{byte:03o}")).collect()
 }
 
 /// Splits text without comments into strings, names and single bytes.
@@ -167,6 +184,6 @@ mod tests {
     fn only_the_name_of_a_memory_file_is_wrapped() {
         let text = r#"$display("\"$readmemh(a, b)"); $readmemb ({F(1, 2), ",)"}, m, 0);"#;
         let wrapped = r#"$display("\"$readmemh(a, b)"); $readmemb (shakedown$locate("\057\042", string'({F(1, 2), ",)"})), m, 0);"#;
-        assert_eq!(locate_memory_files(text.as_bytes(), Path::new("/\"")), wrapped.as_bytes());
+        assert_eq!(locate_memory_files(text.as_bytes(), Path::new("/\""), &[]), wrapped.as_bytes());
     }
 }

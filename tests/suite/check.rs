@@ -214,6 +214,19 @@ fn each_given_file_includes_from_its_own_folder_first() {
 }
 
 #[test]
+fn a_memory_file_is_found_beside_the_header_that_reads_it() {
+    let scratch = Scratch::new();
+    let header = r#"logic [7:0] rom[1]; initial $readmemh("rom.hex", rom); assign b = rom[0];"#;
+    scratch.write("one/tables/rom.svh", header);
+    scratch.write("one/tables/rom.hex", "01\n");
+    // The second has no file beside its header, so that beside the module is taken.
+    scratch.write("t\"w\\o %s/tables/rom.svh", header);
+    scratch.write("t\"w\\o %s/rom.hex", "02\n");
+    let run = check_two_folders(&scratch, ["`include \"tables/rom.svh\"\n"; 2]).succeeds();
+    assert_eq!(run.stderr, "");
+}
+
+#[test]
 fn a_memory_file_is_found_beside_its_module_or_reported() {
     let scratch = Scratch::new();
     let bodies = [
