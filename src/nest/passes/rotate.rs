@@ -105,6 +105,8 @@ fn last_iteration_is_idle(nest: &Nest, level: LoopId, counter: &Counter) -> bool
             {
                 return false;
             }
+            // Only operators can be copied behind the loop.
+            Kind::Shared { .. } => return false,
             _ if node.width != 1 => None,
             Kind::Apply { operator, .. } => match operator {
                 Operator::And => decided_by(false),

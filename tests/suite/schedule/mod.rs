@@ -6,6 +6,8 @@ mod early_exits;
 mod nests;
 mod rates;
 mod recurrences;
+mod resources;
+mod sharing;
 
 use crate::support::{Scratch, memory_flags, shakedown};
 

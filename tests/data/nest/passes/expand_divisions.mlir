@@ -12,12 +12,12 @@ func.func @constant(%a: i32) -> i32 {
 
 // -----
 
-// A pipeline takes one subtraction for each bit.
+// Where every iteration divides, a division of the magnitudes is left for `pipeline-divisions`.
 // CHECK-NOT: loop
-// CHECK-NOT: divui
-// CHECK-COUNT-4: subi
-func.func @pipeline(%a: i4, %b: i4) -> i4 {
-  %x = arith.divui %a, %b : i4
+// CHECK-NOT: divsi
+// CHECK-COUNT-1: divui
+func.func @magnitudes(%a: i4, %b: i4) -> i4 {
+  %x = arith.divsi %a, %b : i4
   return %x : i4
 }
 
