@@ -18,8 +18,6 @@ const PERIODS: [f32; 10] = [9.0, 6.0, 4.0, 3.0, 2.3, 1.85, 1.55, 1.35, 1.17, 1.0
 const MOST_NODES_FOR_SEARCH: usize = 5_000;
 /// A choice that costs more area must cut the run time to this share.
 const WORTHWHILE: f64 = 0.95;
-/// Sharing operators may raise the run time by this factor.
-const SLOWER_WHEN_SHARED: f64 = 1.03;
 /// The most loops that may each keep copies of one operator, so that they can run side by side.
 const MOST_LOOPS_AT_ONCE: u32 = 3;
 
@@ -109,7 +107,7 @@ fn build(choice: Choice, goal: Goal) -> Scheduled {
         };
         let trial = Trial::new(&lowered, choice.period, goal);
         let shared = trial.schedule(choice.comparing);
-        if goal.time(&shared).is_some_and(|time| time <= choice.time * SLOWER_WHEN_SHARED)
+        if goal.time(&shared).is_some_and(|time| time * WORTHWHILE <= choice.time)
             && estimate::unit_buffer_luts(&shared.placement, &shared.stalls) < saved
         {
             return Scheduled {

@@ -30,6 +30,8 @@ pub const PASS: Pass = Pass {
 
 /// Operands that differ by less than about this many bits may share an operator.
 const SIZE_STEP: u32 = 18;
+/// A smaller operator is not worth the registers and the control of a shared one.
+const FEWEST_LUTS: u64 = 32;
 
 /// How far to share.
 #[derive(Clone, Debug)]
@@ -200,7 +202,7 @@ impl Shape {
                 width <= multiply::WIDEST && !nest.constant(values[1]).is_some_and(is_by_shifts)
             }
         };
-        may_share.then_some((shape, values))
+        (may_share && shape.luts(target) >= FEWEST_LUTS).then_some((shape, values))
     }
 
     fn union(self, other: Self) -> Self {

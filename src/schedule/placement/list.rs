@@ -127,8 +127,13 @@ impl<'a> ListScheduler<'a> {
     fn through(&self, id: Id, role: Role) -> u32 {
         let operand = self.placement.nest[id].operand(role);
         let (stage, ready) = (self.placement.stage(operand), self.placement.finish(operand));
-        let done = self.placement.time_through(id, role, stage);
-        stage + u32::from(ready > 0.0 && done > ready && done > self.budget)
+        if ready == 0.0 {
+            return stage;
+        }
+        // An op that takes no time never waits, and one that is too slow for any stage gets its own.
+        let own = self.placement.resources().delay(id, role);
+        let fits = |&stage: &u32| self.placement.time_through(id, role, stage) <= self.budget.max(own);
+        if own == 0.0 { stage } else { (stage..stage + 2).find(fits).unwrap_or(stage + 2) }
     }
 
     fn after_operands(&self, id: Id) -> u32 {

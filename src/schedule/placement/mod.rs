@@ -95,8 +95,23 @@ impl<'a> Placement<'a> {
         if self.nest.constant(operand).is_some() {
             return 0.0;
         }
-        let ready = if self.stage(operand) == stage { self.finish(operand) } else { 0.0 };
+        let ready = match stage.checked_sub(self.stage(operand)) {
+            Some(0) => self.finish(operand),
+            // The first register must lie beside the RAM, and so lies far from what reads it.
+            Some(1) if self.is_block_ram_output(operand) => self.resources().target.lut,
+            _ => 0.0,
+        };
         ready + self.resources().delay(id, role)
+    }
+
+    fn is_block_ram_output(&self, mut id: Id) -> bool {
+        let is_late = self.finish(id) >= self.resources().target.ram;
+        while let Some((operator, &[whole])) = self.nest.applied(id)
+            && operator.is_wiring()
+        {
+            id = whole;
+        }
+        is_late && self.nest[id].is_load()
     }
 
     fn arrival(&self, id: Id, stage: u32) -> f32 {

@@ -1,4 +1,4 @@
-// CYCLES: 1262
+// CYCLES: 1264
 // 1,256 iterations; the bins are inside the design.
 func.func @top(%k: memref<1000xi8>, %o: memref<256xi32>) {
   %h = memref.alloc() : memref<256xi32>

@@ -60,7 +60,7 @@ fn stores_to_a_local_array_take_the_cycles_that_the_report_gives() {
     for stores in 1..=5 {
         let store = |k| {
             format!(
-                "%k{k} = affine.load %keys[%i + {k}] : memref<256xindex>\nmemref.store %i, %local[%k{k}] : memref<256xindex>\n"
+                "%k{k} = affine.load %keys[%i + {k} * 11] : memref<256xindex>\nmemref.store %i, %local[%k{k}] : memref<256xindex>\n"
             )
         };
         let kernel = format!(
