@@ -94,6 +94,9 @@ fn build(choice: Choice, goal: Goal) -> Scheduled {
     let unshared = trial.schedule(choice.comparing);
     let (nest, cycles) = (unshared.placement.nest, Cycles::of(&unshared.placement));
     let intervals: Vec<u32> = nest.loop_ids().map(|level| cycles.interval(level) as u32).collect();
+    // The stages may have come out shorter than they were allowed to be, and must stay so.
+    let reached = estimate::period(&unshared.placement, &unshared.stalls);
+    let period = goal.period.unwrap_or(choice.period.min(reached.max(goal.target.shortest_period)));
     for (loops_at_once, on_recurrences) in
         (1..=MOST_LOOPS_AT_ONCE).flat_map(|n| [(n, true), (n, false)])
     {
@@ -105,7 +108,7 @@ fn build(choice: Choice, goal: Goal) -> Scheduled {
             }
             continue;
         };
-        let trial = Trial::new(&lowered, choice.period, goal);
+        let trial = Trial::new(&lowered, period, goal);
         let shared = trial.schedule(choice.comparing);
         if goal.time(&shared).is_some_and(|time| time * WORTHWHILE <= choice.time)
             && estimate::unit_buffer_luts(&shared.placement, &shared.stalls) < saved

@@ -132,7 +132,8 @@ impl<'a> ListScheduler<'a> {
         }
         // An op that takes no time never waits, and one that is too slow for any stage gets its own.
         let own = self.placement.resources().delay(id, role);
-        let fits = |&stage: &u32| self.placement.time_through(id, role, stage) <= self.budget.max(own);
+        let fits =
+            |&stage: &u32| self.placement.time_through(id, role, stage) <= self.budget.max(own);
         if own == 0.0 { stage } else { (stage..stage + 2).find(fits).unwrap_or(stage + 2) }
     }
 
