@@ -135,7 +135,7 @@ pub struct Reference<'p> {
 
 enum Form<'p> {
     Kernel(Code<'p>),
-    Graph(Network<'p>),
+    Graph(Box<Network<'p>>),
 }
 
 impl<'p> Reference<'p> {
@@ -143,7 +143,7 @@ impl<'p> Reference<'p> {
     pub fn new(program: &'p Program, top: usize) -> Result<Self, Diagnostic> {
         let form = match program.design.functions[top].body {
             Body::Kernel => Form::Kernel(kernels::translate(program, top)),
-            Body::Graph(_) | Body::Outside => Form::Graph(Network::of(program, top)?),
+            Body::Graph(_) | Body::Outside => Form::Graph(Box::new(Network::of(program, top)?)),
         };
         Ok(Self { program, top, form, ordered: None })
     }

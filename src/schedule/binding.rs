@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::estimate::Cycles;
+use super::cycles::Cycles;
 use super::placement::Placement;
 use super::resources::{Pool, Resource};
 use crate::nest::{Id, LoopId};

@@ -6,11 +6,12 @@
 //!    stages can wait at all.
 //!
 //! `search` takes the first two steps for each choice that it has, and keeps the one that
-//! `estimate` finds best.
+//! `cycles` and `estimate` find best.
 
 mod binding;
 mod channels;
 mod control;
+mod cycles;
 mod estimate;
 mod overlap;
 mod placement;
@@ -20,7 +21,7 @@ mod stalls;
 mod trial;
 
 use self::binding::Binding;
-use self::estimate::Cycles;
+use self::cycles::Cycles;
 use self::placement::{Constraints, Placement};
 use self::stalls::Stalls;
 use crate::graph::pipeline::Pipeline;

@@ -1,6 +1,6 @@
 //! Which loops give up overlapping their iterations, because that gains next to nothing.
 
-use super::estimate::Cycles;
+use super::cycles::Cycles;
 use super::placement::Placement;
 use crate::nest::{Kind, LoopId};
 

@@ -1,7 +1,8 @@
 //! Tries each way to forward stores, each period and each way to compare addresses, and then shares
 //! as many operators as the best of those has time for.
 
-use super::estimate::{self, Cycles};
+use super::cycles::Cycles;
+use super::estimate;
 use super::placement::Comparing;
 use super::trial::{Goal, Lowered, Trial};
 use super::{Scheduled, control};

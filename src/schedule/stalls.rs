@@ -4,7 +4,7 @@
 //! buffer. Whatever it would wait for, the last stage before it that can stall waits for instead:
 //! its issue stage. The next that can stall, its exit, is promised room before the iteration starts.
 
-use super::estimate::Cycles;
+use super::cycles::Cycles;
 use super::placement::Placement;
 use crate::nest::{Id, Kind, LoopId};
 

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::Schedule;
-use super::estimate::{self, Cycles};
+use super::cycles::Cycles;
+use super::estimate;
 use super::placement::{Comparing, Constraints, Placement};
 use super::resources::{Resources, UnitTiming};
 use crate::base::limits::PIPELINE_REGISTERS;

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::cycles::{Recurrence, recurrences};
 use super::period::{critical_path, path_op, path_to, period};
 use crate::graph::pipeline::{Bottleneck, Figures, LoopFigures, PathOp};
 use crate::nest::{Id, LoopId};
+use crate::schedule::cycles::{Recurrence, recurrences};
 use crate::schedule::placement::{Hazard, Placement};
 use crate::schedule::resources::Resource;
 use crate::schedule::stalls::Stalls;
@@ -99,7 +99,7 @@ fn busiest_channel(placement: &Placement, level: LoopId) -> Option<(u32, Bottlen
 /// Free-running stages take one iteration at a time to an exit in the same loop.
 fn by_exits(placement: &Placement, stalls: &Stalls, level: LoopId) -> u32 {
     let (head, end) = (placement.head(level), placement.end(level));
-    let own = placement.nest[level].children.is_empty().then_some(head..end).unwrap_or_default();
+    let own = if placement.nest[level].children.is_empty() { head..end } else { 0..0 };
     let issues = own.filter(|&stage| stalls.runs_free(stage + 1) && stalls.exit(stage) <= end);
     issues.map(|issue| stalls.exit(issue) - issue + 1).max().unwrap_or(1)
 }

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::placement::Placement;
+use super::resources::Pool;
 use crate::nest::{Id, LoopId};
-use crate::schedule::placement::Placement;
-use crate::schedule::resources::Pool;
 
 /// The trips assumed of a loop that does not tell, and the calls of a kernel without loops.
 const ASSUMED_TRIPS: f64 = 64.0;
