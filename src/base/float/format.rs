@@ -45,26 +45,26 @@ impl Format {
         (1 << (self.exponent_bits() - 1)) - 1
     }
 
-    pub fn from_fields(self, negative: bool, exponent: u64, fraction: u64) -> Bits {
+    pub fn with_fields(self, negative: bool, exponent: u64, fraction: u64) -> Bits {
         let high = u64::from(negative) << self.exponent_bits() | exponent;
         Bits::new(self.width(), high << self.fraction_bits() | fraction)
     }
 
     pub fn one(self) -> Bits {
-        self.from_fields(false, self.bias() as u64, 0)
+        self.with_fields(false, self.bias() as u64, 0)
     }
 
     pub fn negative_zero(self) -> Bits {
-        self.from_fields(true, 0, 0)
+        self.with_fields(true, 0, 0)
     }
 
     pub fn infinity(self, negative: bool) -> Bits {
-        self.from_fields(negative, word_mask(self.exponent_bits()), 0)
+        self.with_fields(negative, word_mask(self.exponent_bits()), 0)
     }
 
     /// The one NaN that operations give: positive, quiet and without a payload.
     pub fn nan(self) -> Bits {
-        self.from_fields(false, word_mask(self.exponent_bits()), 1 << (self.fraction_bits() - 1))
+        self.with_fields(false, word_mask(self.exponent_bits()), 1 << (self.fraction_bits() - 1))
     }
 }
 

@@ -37,7 +37,7 @@ fn hard_float(random: &mut Rng, format: Format, exponents: &[i64]) -> Bits {
         _ => near + random.i64(-reach..=reach),
     };
     let fraction = hard_bits(random, format.fraction_bits());
-    format.from_fields(random.bool(), exponent.clamp(0, top) as u64, fraction)
+    format.with_fields(random.bool(), exponent.clamp(0, top) as u64, fraction)
 }
 
 /// Aimed at cancellation, and at products and quotients at the ends of the range.
@@ -176,8 +176,8 @@ fn error(format: Format, result: &Bits, host: f64) -> f64 {
 
 fn assert_near(function: Elementary, format: Format, operands: &[&Bits], host: f64) {
     let result = FloatOp::Elementary(function).of(format).eval(operands, format.width());
-    // The host's double is itself rounded.
-    let most = if format == Format::F64 { 1.0 } else { 0.75 };
+    // The host's own error counts in a double, and passes one unit for its `tanh`.
+    let most = if format == Format::F64 { 2.0 } else { 0.75 };
     let error = error(format, &result, host);
     let operands = Vec::from_iter(operands.iter().map(|operand| format.to_f64(operand)));
     let result = format.to_f64(&result);
@@ -185,8 +185,9 @@ fn assert_near(function: Elementary, format: Format, operands: &[&Bits], host: f
 }
 
 #[test]
-fn elementary_functions_are_within_an_ulp() {
-    let functions: [(Elementary, fn(f64) -> f64); 7] = [
+fn elementary_functions_are_near_the_hosts() {
+    type Host = fn(f64) -> f64;
+    let functions: [(Elementary, Host); 7] = [
         (Elementary::Exp, f64::exp),
         (Elementary::Exp2, f64::exp2),
         (Elementary::Log, f64::ln),
@@ -208,9 +209,10 @@ fn elementary_functions_are_within_an_ulp() {
 #[test]
 fn sine_and_cosine_keep_their_precision_next_to_their_zeros() {
     let multiples = (1..200).map(|quarter| f64::from(quarter) * std::f64::consts::FRAC_PI_2);
-    // Of all floats and of all doubles, these are nearest to a multiple of pi/2.
-    let nearest = [16_367_173.0 * 2f64.powi(72), 6_381_956_970_095_103.0 * 2f64.powi(797)];
-    for angle in multiples.chain(nearest) {
+    // Of all doubles this is nearest to a multiple of pi/2. The host's cosine may be wrong there.
+    let hardest = Format::F64.nearest(6_381_956_970_095_103.0 * 2f64.powi(797));
+    assert_near(Elementary::Cos, Format::F64, &[&hardest], -4.687_165_924_254_628e-19);
+    for angle in multiples.chain([16_367_173.0 * 2f64.powi(72)]) {
         for format in [Format::F32, Format::F64] {
             let a = format.nearest(angle);
             assert_near(Elementary::Sin, format, &[&a], format.to_f64(&a).sin());
@@ -220,7 +222,7 @@ fn sine_and_cosine_keep_their_precision_next_to_their_zeros() {
 }
 
 #[test]
-fn powers_are_within_an_ulp_and_have_the_special_cases_of_c() {
+fn powers_are_near_the_hosts_and_have_the_special_cases_of_c() {
     let corners = [0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 255.0, 1e30, 1e-30, f64::INFINITY, f64::NAN];
     for format in Format::ALL {
         let check = |x: &Bits, y: &Bits| {

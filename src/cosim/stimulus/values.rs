@@ -270,7 +270,7 @@ fn float_column(
             }
             (None, _) => (random.u64(bias - 4..bias + 4), fraction),
         };
-        format.from_fields(random.bool() && mix != Mix::Narrow, exponent, fraction)
+        format.with_fields(random.bool() && mix != Mix::Narrow, exponent, fraction)
     };
     (0..length).map(value).collect()
 }

@@ -18,12 +18,12 @@ fn sim(scratch: &Scratch, vectors: &str) -> Run {
 fn every_spelling_is_read_and_results_are_written_alike() {
     let vectors = r#"{"inputs": {
       "h": [0.1, 2, -0.0, 6e-8, "1.5", "0x3c00", "nan", "inf", "-Infinity", "0xfe01"],
-      "p": [[1e300, 3.14159]]}}"#;
+      "p": [[1e300, 1.23456]]}}"#;
     let outputs = sim(&Scratch::new(), vectors).arg("--json").succeeds().json()["outputs"].take();
     let halves = r#"[0.1,2.0,-0.0,6e-8,1.5,1.0,"nan","inf","-inf","0xfe01"]"#;
     assert_eq!(outputs["out0"].to_string(), halves);
     assert_eq!(outputs["out1"][0][0].as_f64(), Some(1e300));
-    assert_eq!(outputs["out1"][0][1], json!(3.14));
+    assert_eq!(outputs["out1"][0][1], json!(1.234));
 }
 
 #[test]
