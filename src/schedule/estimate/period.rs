@@ -9,6 +9,8 @@ use crate::schedule::stalls::Stalls;
 
 /// The flip-flops that a stage is assumed to enable.
 const ASSUMED_ENABLES: u32 = 64;
+/// Fewer comparators of addresses merge into one tree.
+const FEWEST_IN_A_ROW: u32 = 5;
 
 /// In ns.
 pub fn period(placement: &Placement, stalls: &Stalls) -> f32 {
@@ -65,10 +67,12 @@ fn latest_arrival(placement: &Placement, stalls: &Stalls) -> Option<(f32, Id)> {
             placement.stage(address) == stalls.issue(placement.request(younger));
         let ready = if is_computed_there { placement.finish(address) } else { 0.0 };
         let bits = 2 * nest.memory(younger).address_width() * placement.gap(hazard);
-        ends.push((
-            ready + resources.target.tree_delay(bits) + resources.handshake_delay(),
-            address,
-        ));
+        // Each comparator of a long row is a tree of its own, whose inputs lie close together.
+        let (target, one) = (resources.target, 2 * nest.memory(younger).address_width());
+        let in_a_row =
+            target.tree_delay(one) + target.tree_delay(placement.gap(hazard).max(FEWEST_IN_A_ROW));
+        let compared = target.tree_delay(bits).min(in_a_row);
+        ends.push((ready + compared + resources.handshake_delay(), address));
     }
     ends.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))
 }

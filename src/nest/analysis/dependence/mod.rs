@@ -21,6 +21,8 @@ const HORIZON: u64 = 32;
 /// How often two addresses are assumed to meet if both only count, and if data decides.
 const CROSSING_CHANCE: f64 = 0.05;
 const DATA_CHANCE: f64 = 0.3;
+/// About how many iterations are in a float unit at once.
+const NEIGHBOURS: f64 = 8.0;
 
 /// `younger` may touch what `older` touched, `distance` or more pipeline slots before.
 #[derive(Clone, Copy, Debug)]
@@ -146,9 +148,14 @@ impl Pair<'_> {
     fn chance(&self, level: LoopId, overlap: Overlap) -> f64 {
         let counts = |id: Id| self.aliasing.address(id).only_counts(self.nest, level);
         let crosses = counts(self.older) && counts(self.younger);
+        let memory = self.nest.memory(self.younger);
         let is_own = level == self.nest[self.younger].level;
         match overlap {
             Overlap::Maybe if crosses && is_own => CROSSING_CHANCE,
+            // Only waiting can hide a float unit, so there the cautious guess would buy a slow clock.
+            Overlap::Maybe if memory.ty.element.format().is_some() => {
+                (NEIGHBOURS / memory.size() as f64).clamp(CROSSING_CHANCE, DATA_CHANCE)
+            }
             Overlap::Maybe => DATA_CHANCE,
             Overlap::Always if is_own && is_guarded_word(self.nest, self.younger) => DATA_CHANCE,
             Overlap::Always | Overlap::Never => 1.0,
