@@ -93,7 +93,9 @@ impl Cycles {
                 let within_run = placement.is_within_run(hazard);
                 let distance = if within_run { hazard.dependence.distance } else { 1 };
                 let share = if placement.compares(hazard) { hazard.dependence.chance } else { 1.0 };
-                unhindered + share * (span(stages) / distance as f64 - unhindered)
+                let certain = f64::from(placement.certain_gap(hazard) + 1) / distance as f64;
+                let least = if within_run { unhindered.max(certain) } else { unhindered };
+                least + share * (span(stages) / distance as f64 - least).max(0.0)
             });
             let interval = by_pools.chain(by_registers).chain(by_memory).fold(unhindered, f64::max);
             cycles.interval[level.index()] = interval;

@@ -20,12 +20,15 @@ mod search;
 mod stalls;
 mod trial;
 
-use self::binding::Binding;
+use rustc_hash::FxHashSet;
+
+use self::binding::{Binding, Instance};
 use self::cycles::Cycles;
 use self::placement::{Constraints, Placement};
+use self::resources::Resource;
 use self::stalls::Stalls;
 use crate::graph::pipeline::Pipeline;
-use crate::nest::Nest;
+use crate::nest::{Id, Nest};
 
 pub use search::pipeline;
 
@@ -58,5 +61,29 @@ impl<'a> Schedule<'a> {
         let (binding, stalls) =
             (Binding::new(&placement, &cycles), Stalls::new(&placement, &cycles));
         Self { placement, units, binding, stalls }
+    }
+
+    /// Whether a reply stays in the resource for as long as its iteration stalls. A local RAM's port
+    /// holds its data until the next request. A shared operator can stall along with the stages of
+    /// its user, if only one of those can hold iterations at a time.
+    fn holds_replies(&self, instance: Instance) -> bool {
+        let (placement, users) = (&self.placement, &self.binding.users[&instance]);
+        let are_apart = |pair: &[Id]| {
+            let (first, later) = (pair[0], placement.request(pair[1]));
+            placement.stage(first) < later
+                && placement.is_sequential(placement.enclosing(placement.nest[first].level, later))
+        };
+        match instance.resource {
+            Resource::Ram(memory) => placement.nest.memories[memory].is_local() && users.len() == 1,
+            Resource::Unit(_) => users.windows(2).all(are_apart),
+        }
+    }
+
+    /// The loads and shared ops whose replies must wait in a buffer.
+    fn buffered(&self) -> FxHashSet<Id> {
+        let passing =
+            self.binding.users.iter().filter(|&(&instance, _)| !self.holds_replies(instance));
+        let users = passing.flat_map(|(_, users)| users).copied();
+        users.filter(|&id| self.stalls.may_miss_reply(&self.placement, id)).collect()
     }
 }

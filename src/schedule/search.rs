@@ -112,7 +112,7 @@ fn build(choice: Choice, goal: Goal) -> Scheduled {
         let trial = Trial::new(&lowered, period, goal);
         let shared = trial.schedule(choice.comparing);
         if goal.time(&shared).is_some_and(|time| time * WORTHWHILE <= choice.time)
-            && estimate::unit_buffer_luts(&shared.placement, &shared.stalls) < saved
+            && estimate::unit_buffer_luts(&shared.placement, shared.buffered()) < saved
         {
             return Scheduled {
                 pipeline: control::build(&shared),

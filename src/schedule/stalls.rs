@@ -161,7 +161,7 @@ fn must_stall(placement: &Placement) -> Vec<bool> {
     }
     placement.barriers().for_each(|barrier| mark(barrier.stage));
     for hazard in placement.open_hazards().filter(|hazard| placement.compares(hazard)) {
-        mark(placement.address_known(hazard.younger).min(placement.request(hazard.younger)));
+        mark(placement.comparing_stage(hazard));
     }
     stalls
 }

@@ -22,6 +22,7 @@ mod redundant_loads;
 mod rotate;
 mod scalar_replacement;
 mod scratch;
+mod select_operands;
 mod select_trees;
 mod share;
 mod simplify_loops;
@@ -77,8 +78,13 @@ const AROUND_DEPENDENCES: &[&Pass] = &[&forward::PASS, &replicate::PASS, &bank::
 
 /// The passes that bring expressions and loop control down to what hardware does. From here on
 /// none may add or remove a loop, or move an access: the dependences are found before them.
-const LOWERING: &[&Pass] =
-    &[&select_trees::PASS, &reassociate::PASS, &exit_tests::PASS, &narrow::PASS];
+const LOWERING: &[&Pass] = &[
+    &select_operands::PASS,
+    &select_trees::PASS,
+    &reassociate::PASS,
+    &exit_tests::PASS,
+    &narrow::PASS,
+];
 
 /// The passes that cut operators into pieces that each fit a clock period.
 const EXPANDING: &[&Pass] = &[&divide::PIPELINING, &multiply::PASS, &compare::PASS, &narrow::PASS];

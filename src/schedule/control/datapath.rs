@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::replies::{ReplyBuffer, needs_buffer};
+use super::replies::ReplyBuffer;
 use super::units::UnitCopy;
 use crate::base::operator::Operator;
 use crate::graph::netlist::Netlist;
@@ -65,6 +65,7 @@ impl<'a> Datapath<'a> {
             }
         }
         let replies: FxHashMap<Id, usize> = channels::replies(placement).collect();
+        let buffered = schedule.buffered();
         for id in nest.ids() {
             let (node, stage) = (&nest[id], placement.stage(id));
             (data.net.span, data.net.stage) = (node.span, stage);
@@ -89,7 +90,7 @@ impl<'a> Datapath<'a> {
                 Kind::Load { .. } | Kind::Shared { .. } => match schedule.binding.instance(id) {
                     Some(instance) => {
                         origin.is_reply = true;
-                        data.reply(id, instance)
+                        data.reply(id, instance, buffered.contains(&id))
                     }
                     None => data.net.signal(Driver::InputData(replies[&id]), node.width),
                 },
@@ -115,7 +116,7 @@ impl<'a> Datapath<'a> {
         self.net.apply(operator, &operands, nest[id].width)
     }
 
-    fn reply(&mut self, id: Id, instance: Instance) -> SignalId {
+    fn reply(&mut self, id: Id, instance: Instance, is_buffered: bool) -> SignalId {
         let (schedule, width) = (self.schedule, self.schedule.placement.nest[id].width);
         let output = match instance.resource {
             Resource::Ram(memory) => {
@@ -127,7 +128,7 @@ impl<'a> Datapath<'a> {
                 self.units.entry(instance).or_insert_with(build).result
             }
         };
-        if !needs_buffer(schedule, id, instance) {
+        if !is_buffered {
             return output;
         }
         let buffer =

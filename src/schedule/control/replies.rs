@@ -5,17 +5,6 @@ use crate::base::bits_to_count;
 use crate::base::operator::{Operator, Predicate};
 use crate::graph::netlist::Netlist;
 use crate::graph::pipeline::{SignalId, Start};
-use crate::nest::Id;
-use crate::schedule::Schedule;
-use crate::schedule::binding::Instance;
-
-/// A local RAM's port holds its data until the next request, so its only user needs no buffer.
-pub fn needs_buffer(schedule: &Schedule, id: Id, instance: Instance) -> bool {
-    let nest = schedule.placement.nest;
-    let is_local = nest[id].is_load() && nest.memory(id).is_local();
-    let holds = is_local && schedule.binding.users[&instance].len() == 1;
-    !holds && schedule.stalls.may_miss_reply(&schedule.placement, id)
-}
 
 /// A ring with a slot for each stage from the request to the reply. A reply that is due when its
 /// iteration is there to take it goes past the ring.

@@ -2,9 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::stages::Stages;
+use super::stages::{Stage, Stages};
+use super::units::UnitCopy;
 use crate::graph::pipeline::{Ram, RamHome, RamPort, RamWrite, SignalId};
 use crate::nest::{Id, Memory, Role, Storage};
+use crate::schedule::binding::Instance;
 use crate::schedule::placement::Placement;
 use crate::schedule::resources::Resource;
 
@@ -27,15 +29,7 @@ pub fn drive(stages: &mut Stages) -> Vec<Ram> {
                 );
                 ports.push(port);
             }
-            Resource::Unit(_) => {
-                let always = stages.data.net.flag(true);
-                for (position, register) in
-                    stages.data.units[instance].operands.clone().into_iter().enumerate()
-                {
-                    let operand = chosen(stages, users, Role::Operand(position));
-                    stages.data.net.drive(register, operand, always);
-                }
-            }
+            Resource::Unit(_) => drive_unit(stages, *instance, users),
         }
     }
     for (id, buffer) in std::mem::take(&mut stages.data.buffers) {
@@ -43,6 +37,28 @@ pub fn drive(stages: &mut Stages) -> Vec<Ram> {
         buffer.drive(&mut stages.data.net, asks, takes);
     }
     rams
+}
+
+fn drive_unit(stages: &mut Stages, instance: Instance, users: &[Id]) {
+    let placement = stages.placement;
+    let Some(UnitCopy { operands, mut registers, .. }) = stages.data.units.remove(&instance) else {
+        return;
+    };
+    for (position, register) in operands.into_iter().enumerate() {
+        registers[0].push((register, chosen(stages, users, Role::Operand(position))));
+    }
+    let stalling = if stages.schedule.holds_replies(instance) { users } else { &[] };
+    for (depth, registers) in (1..).zip(registers) {
+        let stays = |&id: &Id| {
+            let Stage { valid, accepts, .. } = stages[placement.request(id) + depth];
+            stages.data.net.unless(valid, accepts)
+        };
+        let staying: Vec<SignalId> = stalling.iter().map(stays).collect();
+        let net = &mut stages.data.net;
+        let any_stays = net.any(&staying);
+        let moves = net.not(any_stays);
+        registers.into_iter().for_each(|(register, source)| net.drive(register, source, moves));
+    }
 }
 
 fn ram(memory: &Memory) -> Ram {

@@ -1,4 +1,4 @@
-//! One copy of a shared operator: registers for its operands, and stages that always run.
+//! One copy of a shared operator: registers for its operands, and a pipeline behind them.
 
 use crate::graph::netlist::Netlist;
 use crate::graph::pipeline::{Driver, SignalId, Start};
@@ -6,32 +6,37 @@ use crate::nest::{Id, Kind};
 use crate::schedule::placement::Placement;
 
 pub struct UnitCopy {
-    /// Registers that the requests drive, by position.
+    /// The registers of its first stage, by position, which the requests drive.
     pub operands: Vec<SignalId>,
+    /// For each stage, the other registers in front of it, each with the signal that it takes.
+    pub registers: Vec<Vec<(SignalId, SignalId)>>,
     pub result: SignalId,
 }
 
 impl UnitCopy {
     /// `body` places a nest of inputs, operators and one output.
     pub fn new(net: &mut Netlist, body: &Placement) -> Self {
-        let nest = body.nest;
+        let (nest, mut registers) = (body.nest, vec![Vec::new(); body.last_stage() as usize + 1]);
         // Each value in its own stage and in the later ones so far.
         let mut values: Vec<Vec<SignalId>> = Vec::new();
-        let at = |net: &mut Netlist, values: &mut Vec<Vec<SignalId>>, id: Id, stage: u32| {
-            let (copies, later) = (&mut values[id.index()], (stage - body.stage(id)) as usize);
+        let mut at = |net: &mut Netlist, values: &mut Vec<Vec<SignalId>>, id: Id, stage: u32| {
+            let (copies, own) = (&mut values[id.index()], body.stage(id) as usize);
+            let later = if nest.constant(id).is_some() { 0 } else { stage as usize - own };
             while copies.len() <= later {
-                copies.push(net.delayed(copies[copies.len() - 1]));
+                let register = net.register(nest[id].width, Start::Unknown);
+                registers[own + copies.len()].push((register, copies[copies.len() - 1]));
+                copies.push(register);
             }
             copies[later]
         };
-        let mut copy = Self { operands: Vec::new(), result: net.flag(false) };
+        let (mut operands, mut result) = (Vec::new(), net.flag(false));
         for id in nest.ids() {
             let (node, stage) = (&nest[id], body.stage(id));
             let signal = match &node.kind {
                 Kind::Constant(value) => net.signal(Driver::Constant(value.clone()), node.width),
                 Kind::Input(_) => {
                     let register = net.register(node.width, Start::Unknown);
-                    copy.operands.push(register);
+                    operands.push(register);
                     net.named(register, "operand")
                 }
                 Kind::Apply { operator, operands, .. } => {
@@ -40,13 +45,13 @@ impl UnitCopy {
                     net.apply(*operator, &operands, node.width)
                 }
                 &Kind::Output { value: Some(value), .. } => {
-                    copy.result = at(net, &mut values, value, body.last_stage());
-                    copy.result
+                    result = at(net, &mut values, value, body.last_stage());
+                    result
                 }
-                _ => copy.result,
+                _ => result,
             };
             values.push(vec![signal]);
         }
-        copy
+        Self { operands, registers, result }
     }
 }

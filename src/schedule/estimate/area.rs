@@ -1,6 +1,6 @@
 //! The area that a schedule takes, as far as it differs from one choice to another.
 
-use crate::nest::Kind;
+use crate::nest::{Id, Kind};
 use crate::schedule::placement::Placement;
 use crate::schedule::stalls::Stalls;
 
@@ -23,11 +23,8 @@ pub fn carried_bits(placement: &Placement, stalls: &Stalls, most: u64) -> Option
 }
 
 /// The LUTs that choose among the slots in which the results of shared operators wait.
-pub fn unit_buffer_luts(placement: &Placement, stalls: &Stalls) -> u64 {
+pub fn unit_buffer_luts(placement: &Placement, buffered: impl IntoIterator<Item = Id>) -> u64 {
     let nest = placement.nest;
-    let shared = nest.ids().filter(|&id| matches!(nest[id].kind, Kind::Shared { .. }));
-    let buffered = shared.filter(|&id| stalls.may_miss_reply(placement, id));
-    buffered
-        .map(|id| u64::from(nest[id].width) * u64::from(placement.resources().latency(id)))
-        .sum()
+    let shared = buffered.into_iter().filter(|&id| matches!(nest[id].kind, Kind::Shared { .. }));
+    shared.map(|id| u64::from(nest[id].width) * u64::from(placement.resources().latency(id))).sum()
 }

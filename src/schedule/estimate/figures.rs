@@ -64,9 +64,9 @@ fn slowest_recurrence(
     level: LoopId,
     hazards: &[&Hazard],
 ) -> Option<(u32, Recurrence)> {
-    let certain = hazards.iter().filter(|h| !(placement.compares(h) && h.dependence.chance < 1.0));
-    let through_memory = certain.map(|hazard| {
-        let cycles = u64::from(placement.gap(hazard) + 1).div_ceil(hazard.dependence.distance);
+    let through_memory = hazards.iter().map(|hazard| {
+        let cycles =
+            u64::from(placement.certain_gap(hazard) + 1).div_ceil(hazard.dependence.distance);
         let stages = (placement.request(hazard.younger), placement.commit(hazard.older));
         (cycles as u32, Recurrence { stages, start: hazard.younger, end: hazard.older })
     });

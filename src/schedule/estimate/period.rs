@@ -21,10 +21,27 @@ pub fn period(placement: &Placement, stalls: &Stalls) -> f32 {
 /// The ops on the path that sets the period, in order.
 pub fn critical_path(placement: &Placement, stalls: &Stalls) -> Vec<PathOp> {
     let handshake = handshake(placement, stalls);
-    match latest_arrival(placement, stalls).filter(|&(time, _)| time > handshake.delay) {
-        Some((_, end)) => path_to(placement, end, |id| placement.stage(id) == placement.stage(end)),
-        None => vec![handshake],
+    let Some((_, end)) =
+        latest_arrival(placement, stalls).filter(|&(time, _)| time > handshake.delay)
+    else {
+        return vec![handshake];
+    };
+    let mut path = path_to(placement, end.value, |id| placement.stage(id) == end.stage);
+    if placement.stage(end.value) != end.stage {
+        path.clear();
     }
+    let request = end.request.and_then(|id| Some((id, path_op(placement, id)?)));
+    path.extend(
+        request.map(|(id, op)| PathOp { delay: placement.resources().longest_delay(id), ..op }),
+    );
+    path
+}
+
+/// Where a path ends: in a value that `stage` computes or reads, and perhaps in a request with it.
+struct PathEnd {
+    value: Id,
+    stage: u32,
+    request: Option<Id>,
 }
 
 /// The longest way of ready, from the channels of a run of stages to its registers' enables.
@@ -48,31 +65,33 @@ fn handshake(placement: &Placement, stalls: &Stalls) -> PathOp {
     }
 }
 
-/// The longest time that logic takes in any stage, and the last value on that way.
-fn latest_arrival(placement: &Placement, stalls: &Stalls) -> Option<(f32, Id)> {
+/// The longest time that logic takes in any stage.
+fn latest_arrival(placement: &Placement, stalls: &Stalls) -> Option<(f32, PathEnd)> {
     let (nest, resources) = (placement.nest, placement.resources());
-    let mut ends: Vec<(f32, Id)> = nest.ids().map(|id| (placement.finish(id), id)).collect();
+    let in_value = |value: Id| PathEnd { value, stage: placement.stage(value), request: None };
+    let mut ends: Vec<_> = nest.ids().map(|id| (placement.finish(id), in_value(id))).collect();
     for id in nest.ids().filter(|&id| !nest[id].is_pure()) {
-        for (role, operand) in nest[id].operands() {
-            let stage = placement.reads_in(id, role);
-            ends.extend(stage.map(|stage| (placement.time_through(id, role, stage), operand)));
+        for (role, value) in nest[id].operands() {
+            let Some(stage) = placement.reads_in(id, role) else { continue };
+            let end = PathEnd { value, stage, request: resources.pool(id).and(Some(id)) };
+            ends.push((placement.time_through(id, role, stage), end));
         }
         if let Some(Resource::Unit(unit)) = resources.pool(id).map(|pool| pool.resource) {
-            ends.push((resources.units[unit].longest_path, id));
+            ends.push((resources.units[unit].longest_path, in_value(id)));
         }
     }
     for hazard in placement.open_hazards().filter(|hazard| placement.compares(hazard)) {
-        let (younger, address) = (hazard.younger, nest[hazard.younger].operand(Role::Address));
-        let is_computed_there =
-            placement.stage(address) == stalls.issue(placement.request(younger));
-        let ready = if is_computed_there { placement.finish(address) } else { 0.0 };
+        let (younger, value) = (hazard.younger, nest[hazard.younger].operand(Role::Address));
+        let stage = stalls.issue(placement.request(younger));
+        let ready = if placement.stage(value) == stage { placement.finish(value) } else { 0.0 };
         let bits = 2 * nest.memory(younger).address_width() * placement.gap(hazard);
         // Each comparator of a long row is a tree of its own, whose inputs lie close together.
         let (target, one) = (resources.target, 2 * nest.memory(younger).address_width());
         let in_a_row =
             target.tree_delay(one) + target.tree_delay(placement.gap(hazard).max(FEWEST_IN_A_ROW));
         let compared = target.tree_delay(bits).min(in_a_row);
-        ends.push((ready + compared + resources.handshake_delay(), address));
+        let end = PathEnd { value, stage, request: Some(younger) };
+        ends.push((ready + compared + resources.handshake_delay(), end));
     }
     ends.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))
 }

@@ -83,11 +83,37 @@ impl Placement<'_> {
     }
 
     /// The first stage of its loop that has in registers what a comparison needs of an access.
-    pub fn address_known(&self, access: Id) -> u32 {
+    fn address_known(&self, access: Id) -> u32 {
         let registered = |id: Id| self.stage(id) + u32::from(self.finish(id) > 0.0);
         self.compared_operands(access)
             .map(registered)
             .fold(self.head(self.nest[access].level), u32::max)
+    }
+
+    /// Whether the older access's address is there by the time that the younger one asks.
+    pub fn knows_older_address(&self, hazard: &Hazard) -> bool {
+        self.address_known(hazard.older) <= self.request(hazard.younger)
+    }
+
+    /// The stage in which an iteration compares the addresses of a hazard, and waits.
+    pub fn comparing_stage(&self, hazard: &Hazard) -> u32 {
+        let request = self.request(hazard.younger);
+        if self.resources().uses_channels(hazard.younger) {
+            return request;
+        }
+        let older = self.knows_older_address(hazard).then(|| self.address_known(hazard.older));
+        self.address_known(hazard.younger).max(older.unwrap_or(0)).min(request)
+    }
+
+    /// The part of the gap that the younger access waits for whatever the addresses: all of it
+    /// unless they are compared, and else the stages that do not know the older one yet.
+    pub fn certain_gap(&self, hazard: &Hazard) -> u32 {
+        if !self.compares(hazard) || hazard.dependence.chance >= 1.0 {
+            return self.gap(hazard);
+        }
+        let known =
+            self.compared_operands(hazard.older).map(|id| self.stage(id)).max().unwrap_or(0);
+        known.saturating_sub(self.comparing_stage(hazard)).min(self.gap(hazard))
     }
 
     /// Of addresses, between a younger access and each stage that may hold an older one.

@@ -140,14 +140,19 @@ impl<'a> ModuloScheduler<'a> {
         let (placement, nest) = (self.placement(), self.placement().nest);
         let compared =
             self.compared[level.index()].iter().filter(|hazard| placement.is_open(hazard));
-        let compared: Vec<Id> = compared.map(|hazard| hazard.younger).collect();
-        let Some(waits_in) = compared.iter().map(|&id| placement.address_known(id)).max() else {
+        let compared: Vec<&Hazard> = compared.collect();
+        let Some(waits_in) = compared.iter().map(|hazard| placement.comparing_stage(hazard)).max()
+        else {
             return;
         };
+        let accesses = compared.iter().flat_map(|hazard| {
+            std::iter::once(hazard.younger)
+                .chain(placement.knows_older_address(hazard).then_some(hazard.older))
+        });
         let start = nest[level].enter.index();
         let mut is_needed = vec![false; nest[level].repeat.index() - start];
         let mut pending: Vec<Id> =
-            compared.iter().flat_map(|&id| placement.compared_operands(id)).collect();
+            accesses.flat_map(|id| placement.compared_operands(id)).collect();
         while let Some(id) = pending.pop() {
             let Some(position) = id.index().checked_sub(start) else { continue };
             if !nest[id].is_phi() && !std::mem::replace(&mut is_needed[position], true) {

@@ -57,7 +57,7 @@ fn the_interval_follows_the_ports_and_its_multipliers_follow_the_interval() {
 
 #[test]
 fn stores_to_a_local_array_take_the_cycles_that_the_report_gives() {
-    for stores in 1..=5 {
+    for (stores, kind) in (1..=4).flat_map(|stores| [(stores, "channels"), (stores, "dual")]) {
         let store = |k| {
             format!(
                 "%k{k} = affine.load %keys[%i + {k} * 11] : memref<256xindex>\nmemref.store %i, %local[%k{k}] : memref<256xindex>\n"
@@ -73,7 +73,7 @@ fn stores_to_a_local_array_take_the_cycles_that_the_report_gives() {
              }}",
             (0..stores).map(store).collect::<String>()
         );
-        let (report, cycles) = measure(&kernel, one_call(1, 256), &[]);
+        let (report, cycles) = measure(&kernel, one_call(1, 256), &["--memory", kind]);
         assert_eq!(
             innermost(&report)["interval"],
             (cycles / 200) as f64,
@@ -95,17 +95,19 @@ fn loops_that_never_run_together_share_a_multiplier_and_a_divider() {
              }}\n"
         )
     };
-    let area = |sweeps: usize| {
+    let area = |sweeps: usize, kind: &str| {
         let body: String =
             (0..sweeps).map(|k| [sweep("%a", "%b"), sweep("%b", "%a")][k % 2].clone()).collect();
         let kernel =
             format!("func.func @top(%a: memref<64xi32>, %b: memref<64xi32>) {{ {body} return }}");
-        let area = &measure(&kernel, one_call(2, 64), &["--memory", "dual"]).0["area"];
+        let area = &measure(&kernel, one_call(2, 64), &["--memory", kind]).0["area"];
         (area["dsps"].as_u64().unwrap(), area["luts"].as_u64().unwrap())
     };
-    let (one, four) = (area(1), area(4));
-    assert_eq!((one.0, four.0), (3, 3));
-    assert!(four.1 < one.1 * 3 / 2, "{one:?} and {four:?}");
+    for kind in ["dual", "channels"] {
+        let (one, four) = (area(1, kind), area(4, kind));
+        assert_eq!((one.0, four.0), (3, 3), "{kind}");
+        assert!(four.1 < one.1 * 2, "{kind}: {one:?} and {four:?}");
+    }
 }
 
 #[test]

@@ -175,10 +175,16 @@ impl Pair<'_> {
         let (iterations, overlap) =
             (nearest..=self.aliasing.repeats(level)).find_map(|iterations| {
                 let overlap = self.overlap(Apart::new(level, iterations));
-                (overlap != Overlap::Never || iterations > HORIZON).then_some((iterations, overlap))
+                (overlap != Overlap::Never || iterations > self.horizon())
+                    .then_some((iterations, overlap))
             })?;
         let is_across_runs = self.nest[self.older].level == own && level != own;
         Some((iterations.max(if is_across_runs { self.slots_across(level) } else { 0 }), overlap))
+    }
+
+    /// A slow memory keeps more iterations in flight: those that load, and those that store.
+    fn horizon(&self) -> u64 {
+        HORIZON + 2 * u64::from(self.nest.memory(self.younger).latency() - 1)
     }
 
     /// How many iterations of their own loop lie between a conflict in two iterations of `level`.
@@ -191,7 +197,8 @@ impl Pair<'_> {
                 self.overlap(Apart { level, iterations, across }) == Overlap::Never
             })
         };
-        let counts = std::iter::successors(Some(trips.min(HORIZON)), |count| Some(count / 2));
+        let counts =
+            std::iter::successors(Some(trips.min(self.horizon())), |count| Some(count / 2));
         counts.take_while(|&count| count > 1).find(|&count| is_clear(count)).unwrap_or(0)
     }
 }
