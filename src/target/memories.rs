@@ -151,7 +151,9 @@ impl Target {
                 cells.saturating_mul(table.luts).saturating_add(self.select_tree_luts(selects));
             Some(Mapping {
                 area: Area::logic(luts, width * ports.readers()),
-                setup: table.read + self.row_select_delay(rows),
+                // The rows of LUT RAM lie closer together than those of block RAM.
+                setup: table.read
+                    + (self.lut + self.scattered_lut) / 2.0 * bits_to_count(rows) as f32,
                 read_delay: 0.0,
                 weight: cells as f32 * table.weight + selects as f32 * SELECT_WEIGHT,
             })

@@ -63,6 +63,7 @@ const OPTIMIZING: &[&Pass] = &[
     &memory::bypass::PASS,
     &memory::overwrite::PASS,
     &memory::exclusive::PASS,
+    &memory::promote::PASS,
     &memory::window::PASS,
     &memory::split::PASS,
     &xor_networks::PASS,

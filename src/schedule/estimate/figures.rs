@@ -71,7 +71,11 @@ fn slowest_recurrence(
         (cycles as u32, Recurrence { stages, start: hazard.younger, end: hazard.older })
     });
     let through_registers = recurrences(placement, level).map(|r| (r.stages.1 - r.stages.0 + 1, r));
-    through_registers.chain(through_memory).filter(|&(cycles, _)| cycles > 1).max_by_key(|r| r.0)
+    // The decision to go on may be late only because it has the time, so a tie goes against it.
+    let rank = |&(cycles, Recurrence { start, .. }): &(u32, Recurrence)| {
+        (cycles, !placement.nest[start].is_enter())
+    };
+    through_registers.chain(through_memory).filter(|&(cycles, _)| cycles > 1).max_by_key(rank)
 }
 
 fn busiest_resource(placement: &Placement, level: LoopId) -> Option<(u32, Bottleneck)> {

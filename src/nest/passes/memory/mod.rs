@@ -8,6 +8,7 @@ mod either;
 pub mod exclusive;
 mod forms;
 pub mod overwrite;
+pub mod promote;
 pub mod replicate;
 pub mod split;
 pub mod window;
