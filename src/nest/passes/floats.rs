@@ -2,6 +2,11 @@
 //!
 //! A division or a square root is a pipeline where every iteration needs one, and a loop of one
 //! bit a cycle where there is time for that.
+//!
+//! ```text
+//! %x = mulf %a, %b : f32  =>  %p = muli (significand of %a), (significand of %b) : i48
+//!                             %x = concat (sign), (exponent), (%p, normalized and rounded)
+//! ```
 
 use std::cell::RefCell;
 

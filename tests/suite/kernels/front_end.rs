@@ -39,7 +39,7 @@ fn allocations_that_were_printed_without_the_attribute_build_with_a_warning() {
 
 #[test]
 fn a_shared_global_is_still_refused_once_printed() {
-    let text = read(&repository("tests/data/kernels/front_end/shared_globals.mlir"));
+    let text = read(repository("tests/data/kernels/front_end/shared_globals.mlir"));
     for (position, case) in text.split("// -----").enumerate() {
         let printed = shakedown(["opt", "-"]).stdin(case).succeeds().stdout;
         // Two functions name the first case's global, so it is no allocation even if private.
