@@ -10,6 +10,9 @@ use crate::schedule::placement::{Hazard, Placement};
 use crate::schedule::resources::Resource;
 use crate::schedule::stalls::Stalls;
 
+/// How many equally slow recurrences are traced in search of one with ops on it.
+const MOST_TRACED: usize = 16;
+
 pub fn figures(placement: &Placement, stalls: &Stalls) -> Figures {
     let nest = placement.nest;
     let mut hazards = vec![Vec::new(); nest.loops.len()];
@@ -19,7 +22,7 @@ pub fn figures(placement: &Placement, stalls: &Stalls) -> Figures {
         .for_each(|hazard| hazards[hazard.dependence.level.index()].push(hazard));
     let of_loop = |level: LoopId| {
         let recurrence = slowest_recurrence(placement, level, &hazards[level.index()]);
-        let by_recurrence = recurrence.map_or(1, |(cycles, _)| cycles);
+        let by_recurrence = recurrence.as_ref().map_or(1, |(cycles, _)| *cycles);
         let resource = [busiest_resource(placement, level), busiest_channel(placement, level)];
         let resource = resource.into_iter().flatten().max_by_key(|(cycles, _)| *cycles);
         let by_resource = resource.as_ref().map_or(1, |(cycles, _)| *cycles);
@@ -36,8 +39,7 @@ pub fn figures(placement: &Placement, stalls: &Stalls) -> Figures {
                 (Some(resource), Vec::new())
             }
             (_, found) => {
-                let ops = found.map(|(_, recurrence)| ops_of(placement, recurrence));
-                (Some(Bottleneck::Recurrence), ops.unwrap_or_default())
+                (Some(Bottleneck::Recurrence), found.map(|(_, ops)| ops).unwrap_or_default())
             }
         };
         LoopFigures {
@@ -58,12 +60,12 @@ pub fn figures(placement: &Placement, stalls: &Stalls) -> Figures {
     }
 }
 
-/// Of those that hold the loop back whatever the data, with the cycles that it takes.
+/// Of those that hold the loop back whatever the data: the cycles and the ops of the slowest.
 fn slowest_recurrence(
     placement: &Placement,
     level: LoopId,
     hazards: &[&Hazard],
-) -> Option<(u32, Recurrence)> {
+) -> Option<(u32, Vec<PathOp>)> {
     let through_memory = hazards.iter().map(|hazard| {
         let cycles =
             u64::from(placement.certain_gap(hazard) + 1).div_ceil(hazard.dependence.distance);
@@ -71,11 +73,12 @@ fn slowest_recurrence(
         (cycles as u32, Recurrence { stages, start: hazard.younger, end: hazard.older })
     });
     let through_registers = recurrences(placement, level).map(|r| (r.stages.1 - r.stages.0 + 1, r));
-    // The decision to go on may be late only because it has the time, so a tie goes against it.
-    let rank = |&(cycles, Recurrence { start, .. }): &(u32, Recurrence)| {
-        (cycles, !placement.nest[start].is_enter())
-    };
-    through_registers.chain(through_memory).filter(|&(cycles, _)| cycles > 1).max_by_key(rank)
+    let all: Vec<(u32, Recurrence)> = through_registers.chain(through_memory).collect();
+    let cycles = all.iter().map(|&(cycles, _)| cycles).max().filter(|&cycles| cycles > 1)?;
+    // A value may be late only because it has the time. Then no op leads from its start to its end.
+    let slowest = all.iter().rev().filter(|&&(own, _)| own == cycles).take(MOST_TRACED);
+    let mut traced = slowest.map(|&(_, recurrence)| ops_of(placement, recurrence));
+    Some((cycles, traced.find(|ops| !ops.is_empty()).unwrap_or_default()))
 }
 
 fn busiest_resource(placement: &Placement, level: LoopId) -> Option<(u32, Bottleneck)> {
