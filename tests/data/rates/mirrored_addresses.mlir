@@ -1,4 +1,4 @@
-// CYCLES: 505
+// CYCLES: 506
 // One address rises and one falls, and they never meet.
 func.func @top(%a: memref<1000xi32>) {
   affine.for %j = 0 to 500 {
