@@ -98,12 +98,15 @@ fn build(choice: Choice, goal: Goal) -> Scheduled {
     // The stages may have come out shorter than they were allowed to be, and must stay so.
     let reached = estimate::period(&unshared.placement, &unshared.stalls);
     let period = goal.period.unwrap_or(choice.period.min(reached.max(goal.target.shortest_period)));
-    for (loops_at_once, on_recurrences) in
-        (1..=MOST_LOOPS_AT_ONCE).flat_map(|n| [(n, true), (n, false)])
-    {
-        let sharing = Sharing { intervals: intervals.clone(), loops_at_once, on_recurrences };
+    let kinds: &[bool] = if choice.lowered.divides() { &[true, false] } else { &[true] };
+    let ways = kinds.iter().flat_map(|&dividers| {
+        (1..=MOST_LOOPS_AT_ONCE).flat_map(move |n| [(n, true, dividers), (n, false, dividers)])
+    });
+    for (loops_at_once, on_recurrences, dividers) in ways {
+        let sharing =
+            Sharing { intervals: intervals.clone(), loops_at_once, on_recurrences, dividers };
         let Some((lowered, saved)) = choice.lowered.shared(&sharing, goal.target) else {
-            // No later way would save more than the first.
+            // No later way would save more than this one.
             if (loops_at_once, on_recurrences) == (1, true) {
                 break;
             }

@@ -9,6 +9,7 @@ use super::estimate;
 use super::placement::{Comparing, Constraints, Placement};
 use super::resources::{Resources, UnitTiming};
 use crate::base::limits::PIPELINE_REGISTERS;
+use crate::base::operator::Operator::{DivU, RemU};
 use crate::nest::analysis::dependence::Dependence;
 use crate::nest::analysis::taint::{Taint, taints};
 use crate::nest::passes::{self, Sharing};
@@ -58,6 +59,11 @@ impl Lowered {
     pub fn shared(&self, sharing: &Sharing, target: &Target) -> Option<(Self, u64)> {
         let (nest, saved) = passes::share_operators(&self.whole, sharing, target)?;
         Some((Self::new((nest, self.dependences.clone()), target), saved))
+    }
+
+    pub fn divides(&self) -> bool {
+        let nest = &self.whole;
+        nest.ids().any(|id| [DivU, RemU].into_iter().any(|op| nest.pair(id, op).is_some()))
     }
 }
 

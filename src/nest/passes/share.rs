@@ -42,6 +42,8 @@ pub struct Sharing {
     pub loops_at_once: u32,
     /// Whether to share ops on a recurrence too, which each select makes a cycle longer.
     pub on_recurrences: bool,
+    /// Whether to share dividers too, whose many stages may slow the clock where products do not.
+    pub dividers: bool,
 }
 
 impl Sharing {
@@ -55,7 +57,7 @@ impl Sharing {
                 nest.memories[memory].ports().map_or(1, |ports| ports.cycles(loads, stores));
             intervals[level.index()] = intervals[level.index()].max(cycles as u32);
         }
-        Self { intervals, loops_at_once: 1, on_recurrences: false }
+        Self { intervals, loops_at_once: 1, on_recurrences: false, dividers: true }
     }
 }
 
@@ -135,7 +137,8 @@ fn classes(
         let Some((shape, operands)) = Shape::of(nest, &ranges, id, operator, [a, b], target) else {
             continue;
         };
-        if is_innermost && recurrent.as_ref().is_some_and(|recurrent| recurrent[id.index()]) {
+        let is_recurrent = recurrent.as_ref().is_some_and(|recurrent| recurrent[id.index()]);
+        if is_innermost && is_recurrent || shape.divides && !sharing.dividers {
             continue;
         }
         let sizes = [shape.operands[0].0, shape.operands[1].0, shape.width];

@@ -95,19 +95,21 @@ fn loops_that_never_run_together_share_a_multiplier_and_a_divider() {
              }}\n"
         )
     };
-    let area = |sweeps: usize, kind: &str| {
+    let area = |sweeps: usize, flags: &[&str]| {
         let body: String =
             (0..sweeps).map(|k| [sweep("%a", "%b"), sweep("%b", "%a")][k % 2].clone()).collect();
         let kernel =
             format!("func.func @top(%a: memref<64xi32>, %b: memref<64xi32>) {{ {body} return }}");
-        let area = &measure(&kernel, one_call(2, 64), &["--memory", kind]).0["area"];
+        let area = &measure(&kernel, one_call(2, 64), flags).0["area"];
         (area["dsps"].as_u64().unwrap(), area["luts"].as_u64().unwrap())
     };
-    for kind in ["dual", "channels"] {
-        let (one, four) = (area(1, kind), area(4, kind));
-        assert_eq!((one.0, four.0), (3, 3), "{kind}");
-        assert!(four.1 < one.1 * 2, "{kind}: {one:?} and {four:?}");
+    for flags in [["--memory", "dual"], ["--period", "10"]] {
+        let (one, four) = (area(1, &flags), area(4, &flags));
+        assert_eq!((one.0, four.0), (3, 3), "{flags:?}");
+        assert!(four.1 < one.1 * 2, "{flags:?}: {one:?} and {four:?}");
     }
+    // Behind channels, one divider would slow the fastest clock. The products share all the same.
+    assert_eq!(area(4, &[]).0, 3);
 }
 
 #[test]
