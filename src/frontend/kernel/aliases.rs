@@ -29,6 +29,8 @@ const END: usize = usize::MAX;
 pub struct Allocation {
     pub memory: MemoryRef,
     pub position: Position,
+    /// The callee that it stands in, if that is read in place of a call.
+    pub callee: Option<usize>,
 }
 
 /// How tags flow through one function.

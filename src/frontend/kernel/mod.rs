@@ -6,6 +6,7 @@ mod branches;
 mod calls;
 mod loops;
 mod memories;
+mod pools;
 mod printed;
 mod ranges;
 mod reader;

@@ -14,7 +14,7 @@ pub const TAG_WIDTH: u32 = 32;
 /// The memories inside the design, for all functions.
 pub struct Locals<'a> {
     pub memories: &'a mut Vec<LocalMemory>,
-    /// The first memory of each allocation, by the op's result.
+    /// The first memory of each allocation, by the op's result. Those of one pool have the same.
     pub allocated: FxHashMap<ValueId, usize>,
     /// By first memory, the further ones of an allocation.
     pub copies: FxHashMap<MemoryRef, Vec<MemoryRef>>,

@@ -13,6 +13,7 @@ use std::collections::BTreeSet;
 use super::Result;
 use super::aliases::{Aliases, Allocation};
 use super::loops::continue_if;
+use super::pools;
 use super::reader::{Bound, Reader};
 use super::tag_tables::{Locals, Reading, TAG_WIDTH};
 use crate::base::diagnostic::{Diagnostic, Span};
@@ -83,7 +84,8 @@ impl Reader<'_, '_, '_> {
             memories.len() - 1
         }));
         let reading = &mut self.tags.reading;
-        reading.allocations.push(Allocation { memory, position: self.builder.position() });
+        let (position, callee) = (self.builder.position(), self.inlining.last().copied());
+        reading.allocations.push(Allocation { memory, position, callee });
         if !copies.contains_key(&memory) {
             return Bound::Memory(memory);
         }
@@ -217,6 +219,9 @@ impl Reader<'_, '_, '_> {
                 "keeps memrefs that are chosen at run time live over more than {LIVE_MEMREF_BLOCKS} blocks in all"
             ))
         })?;
+        if pools::merge(self.locals, &mut self.tags.targets, &allocations, &live) {
+            return Ok(false);
+        }
         for (allocation, live) in allocations.iter().zip(&live) {
             is_settled &= !self.add_copies(allocation.memory, live.len())?;
         }

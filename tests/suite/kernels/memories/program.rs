@@ -46,6 +46,8 @@ struct Writer {
     callees: Vec<(String, usize)>,
     /// How many more statements it may have.
     room: usize,
+    /// The allocations and slots of a loop in which all mix, if the top has one.
+    crowd: usize,
 }
 
 impl Writer {
@@ -222,6 +224,32 @@ impl Writer {
         scope.add(&results);
     }
 
+    /// A loop with `count` allocations, each of whose results may reach any of `count` slots.
+    fn crowd(&mut self, scope: &mut Scope, count: usize) {
+        let (types, trips) = (self.types(count), self.index_below(scope, 6));
+        let (initial, i) = (self.carried(scope, count), self.name());
+        let [results, mut slots] = [(); 2].map(|()| self.names(count + 1));
+        let assigned = listed(slots.iter().zip(&initial).map(|(a, b)| format!("{a} = {b}")));
+        let all = listed(&results);
+        self.line(format!(
+            "{all} = scf.for {i} = %c0 to {trips} step %c1 iter_args({assigned}) -> ({types}) {{"
+        ));
+        let mut inner = scope.clone();
+        inner.add(&slots);
+        for slot in 1..=count {
+            inner.memrefs = slots[1..].to_vec();
+            let (new, condition) = (self.allocation(&inner), self.condition(&inner));
+            slots[slot] =
+                self.op(format!("arith.select {condition}, {new}, {} : {}", slots[slot], self.ty));
+            let loaded = self.load(&inner, &slots[slot]);
+            slots[0] = self.mix(&slots[0], &loaded);
+            inner.integers.push(slots[0].clone());
+        }
+        slots[1..].rotate_left(1);
+        self.line(format!("scf.yield {} : {types}\n}}", listed(&slots)));
+        scope.add(&results);
+    }
+
     fn statements(&mut self, scope: &mut Scope, depth: u32) {
         for _ in 0..self.rng.usize(1..5).min(self.room) {
             self.room = self.room.saturating_sub(1);
@@ -289,7 +317,9 @@ impl Writer {
             scope.memrefs.push(self.op(format!("memref.get_global {global} : {ty}")));
         }
         self.room = 2 * results;
-        if results > 1 && memrefs > 0 {
+        if results > 1 && self.crowd > 0 {
+            self.crowd(&mut scope, self.crowd);
+        } else if results > 1 && memrefs > 0 {
             self.repetition(&mut scope, 0);
         }
         self.room += 2;
@@ -351,6 +381,7 @@ impl Program {
             globals,
             callees,
             room: 0,
+            crowd: if seed % 200 == 39 { 16 } else { 6 * usize::from(seed % 10 == 9) },
         };
         writer.global("constant", &format!("@{prefix}table"));
         let [top, first, second] =
