@@ -200,8 +200,10 @@ mod tests {
     /// The interval, the ops that limit it, and whether room is lacking, for each loop.
     fn loops(body: &str) -> Vec<(f32, String, bool)> {
         let text = format!("handshake.func @top(%a: i32, ...) -> (i32) {{ {body} }}");
-        let design =
-            crate::frontend::read(&Source::new("test.mlir", text), false).unwrap().0.design;
+        let design = crate::frontend::read(&Source::new("test.mlir", text), Default::default())
+            .unwrap()
+            .0
+            .design;
         let function = Estimate::of(&design, 0, &Target::default()).functions.remove(0).unwrap();
         let describe = |found: &LoopEstimate| {
             let mut ops: Vec<_> = found.recurrence.iter().map(|(_, step)| step.op).collect();

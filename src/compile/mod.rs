@@ -98,8 +98,8 @@ fn start(source: &Source, options: &Options) -> Result<(Compiler, Vec<Step>), Er
 
 /// The program as written and its top function, with the ports that the options ask for.
 fn read(source: &Source, options: &Options, selects: bool) -> Result<(Program, usize), Error> {
-    let (mut program, _) =
-        frontend::read(source, selects).map_err(|errors| Error::refused(source, &errors))?;
+    let (mut program, _) = frontend::read(source, options.request(selects))
+        .map_err(|errors| Error::refused(source, &errors))?;
     let top = focus(&mut program, options).map_err(|error| Error::refused(source, &[error]))?;
     Ok((program, top))
 }

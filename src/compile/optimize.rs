@@ -42,8 +42,8 @@ pub fn run_passes(
     let steps = steps::find_all(options.passes.as_deref().unwrap_or_default())?;
     let refuse = |error| Error::refused(source, &[error]);
     let selects = steps.first().is_some_and(Step::is_on_tree);
-    let (mut program, mut tree) =
-        frontend::read(source, selects).map_err(|errors| Error::refused(source, &errors))?;
+    let (mut program, mut tree) = frontend::read(source, options.request(selects))
+        .map_err(|errors| Error::refused(source, &errors))?;
     let declared = bodiless(&program);
     // Passes work on every function, so a file needs no single top unless an option is about it.
     let top = match options.top.is_some()

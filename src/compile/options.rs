@@ -6,6 +6,7 @@ use crate::base::error::{Error, ErrorKind};
 use crate::base::limits::{INTEGER_WIDTH, MEMORY_BANKS, MEMORY_LATENCY};
 use crate::base::memory::MemoryKind;
 use crate::base::types::INDEX_WIDTH;
+use crate::frontend::Request;
 use crate::passes::BufferStrategy;
 use crate::target::Family;
 
@@ -65,6 +66,10 @@ impl Default for Options {
 }
 
 impl Options {
+    pub(super) fn request(&self, selects: bool) -> Request<'_> {
+        Request { selects, top: self.top.as_deref(), ..Request::default() }
+    }
+
     pub(crate) fn validate(&self) -> Result<(), Error> {
         let wrong = |message: String| Err(Error::new(ErrorKind::Usage, message));
         if let Some(period) = self.period.filter(|ns| !(ns.is_finite() && *ns > 0.0)) {

@@ -92,6 +92,7 @@ impl Run<'_> {
                     Action::Load { .. }
                     | Action::Store { .. }
                     | Action::Await { .. }
+                    | Action::Assert { .. }
                     | Action::Get { .. }
                     | Action::Set { .. } => continue,
                 };

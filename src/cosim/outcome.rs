@@ -30,7 +30,7 @@ pub struct Outcome {
     /// Whether a vector file said what was due.
     pub(super) is_given: bool,
     pub(super) runs: Vec<RunSummary>,
-    /// The random inputs on which the source did not finish or went out of range.
+    /// The random inputs on which the source did not finish, went out of range or failed an assertion.
     pub(super) set_aside: usize,
     /// Of the run that failed, or else of the first.
     pub(super) outputs: Listing,

@@ -8,12 +8,31 @@ mod program;
 mod shaders;
 mod types;
 
+use std::collections::BTreeMap;
+
 pub use program::Program;
 
 use crate::base::diagnostic::{Diagnostic, Source};
 use crate::base::limits;
 use crate::graph;
 use crate::syntax::{self, Operation, Tree};
+
+/// What the options say about how a file is read.
+#[derive(Clone, Copy)]
+#[allow(dead_code)]
+pub struct Request<'a> {
+    /// Whether to apply `selection-to-select`.
+    pub selects: bool,
+    pub top: Option<&'a str>,
+    /// The open first dimensions of the top's memories, by their names.
+    pub sizes: &'a BTreeMap<String, u64>,
+}
+
+impl Default for Request<'_> {
+    fn default() -> Self {
+        Self { selects: false, top: None, sizes: const { &BTreeMap::new() } }
+    }
+}
 
 /// Reads the top-level ops of one kind of imperative input.
 struct FrontEnd {
@@ -31,10 +50,9 @@ const FRONT_ENDS: &[FrontEnd] = &[
     FrontEnd { claims: kernel::claims, read: kernel::read },
 ];
 
-/// Parses and verifies one file, and applies `selection-to-select` if `selects` asks for it. A file
-/// of nothing but shader code also gives its tree, which alone can print it in its own dialect.
-/// The errors are in source order.
-pub fn read(source: &Source, selects: bool) -> Result<(Program, Option<Tree>), Errors> {
+/// Parses and verifies one file. A file of nothing but shader code also gives its tree, which alone
+/// can print it in its own dialect. The errors are in source order.
+pub fn read(source: &Source, request: Request) -> Result<(Program, Option<Tree>), Errors> {
     let read = |mut tree: Tree| {
         let mut program = read_tree(&tree)?;
         let mut top_level = Vec::new();
@@ -42,7 +60,7 @@ pub fn read(source: &Source, selects: bool) -> Result<(Program, Option<Tree>), E
         let has_spirv = top_level.iter().any(|op| shaders::spirv::claims(op));
         let only_shaders =
             top_level.iter().all(|op| shaders::spirv::claims(op) || shaders::dxsa::claims(op));
-        if selects && has_spirv && shaders::spirv::selection_to_select(&mut tree) > 0 {
+        if request.selects && has_spirv && shaders::spirv::selection_to_select(&mut tree) > 0 {
             program = read_tree(&tree)?;
         }
         Ok((program, only_shaders.then_some(tree)))

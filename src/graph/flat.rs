@@ -9,6 +9,7 @@ use crate::base::bits::Bits;
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::limits::SIMULATED_OPERATIONS;
+use crate::base::types::INDEX_WIDTH;
 use crate::base::types::Type;
 
 /// Nodes, channels and scopes are known by position. An instance's ports have become `Branch`
@@ -185,6 +186,11 @@ impl<'d> Flat<'d> {
 
 pub fn address_fault(access: impl Into<Option<Span>>, address: &Bits, size: u64) -> Diagnostic {
     let elements = count(size as usize, "element");
+    // An `index` or a pointer's offset with its top bit set has gone below zero.
+    let address = match address.width() {
+        INDEX_WIDTH => address.to_signed().to_string(),
+        _ => address.to_string(),
+    };
     Diagnostic::error(
         access,
         format!("address {address} is out of range: the memory has {elements}"),

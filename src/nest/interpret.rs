@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Id, Kind, LoopId, Nest, Storage};
+use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
 
@@ -20,6 +21,10 @@ pub enum Fault {
         span: Span,
         address: Bits,
         size: u64,
+    },
+    Assertion {
+        span: Span,
+        message: Name,
     },
     /// The steps ran out in this loop.
     Unfinished {

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::{Answer, CoverPoint, Exercise, Stop, Tokens};
 use crate::base::bits::Bits;
+use crate::base::diagnostic::Diagnostic;
 use crate::base::operator::Operator;
 use crate::frontend::Program;
 use crate::graph::flat::address_fault;
@@ -65,6 +66,10 @@ impl<'c> Kernel<'c> {
         };
         results.map(SmallVec::<[Bits; 4]>::into_iter).map_err(|fault| match fault {
             Fault::Unfinished { span } => Stop::Unfinished(span),
+            Fault::Assertion { span, message } => {
+                let message = message.replace(char::is_control, " ");
+                Stop::Assertion(Diagnostic::error(span, format!("assertion failed: {message}")))
+            }
             Fault::OutOfRange { span, address, size } => {
                 Stop::OutOfRange(address_fault(span, &address, size))
             }

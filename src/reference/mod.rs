@@ -107,6 +107,7 @@ impl MemoryFacts {
 #[derive(Clone, Debug)]
 pub enum Stop {
     OutOfRange(Diagnostic),
+    Assertion(Diagnostic),
     /// The steps ran out here.
     Unfinished(Span),
 }

@@ -26,6 +26,7 @@ pub enum Kind {
     Livelock,
     CycleLimit,
     OutOfRange,
+    Assertion,
     RtlMismatch,
     NothingCompared,
     WrongPass,
@@ -97,6 +98,11 @@ impl Comparison<'_> {
             && races.is_empty()
         {
             return Err(Failure::new(Kind::OutOfRange, fault.clone()));
+        }
+        if let Some(Answer { stop: Some(Stop::Assertion(fault)), races, .. }) = source
+            && races.is_empty()
+        {
+            return Err(Failure::new(Kind::Assertion, fault.clone()));
         }
         let compared = self.judge(model).map_err(|failure| self.with_blame(failure, source))?;
         if let Some(Stop::Unfinished(span)) = self.due.stop {

@@ -230,7 +230,7 @@ fn furthest(mut good: u64, end: u64, mut trial: impl FnMut(u64) -> Option<Verdic
     while good < next {
         match trial(next) {
             Some(Ok(_)) => good = next,
-            Some(Err(stop)) => (bad, is_exact) = (Some(next), matches!(stop, Stop::OutOfRange(_))),
+            Some(Err(stop)) => (bad, is_exact) = (Some(next), !matches!(stop, Stop::Unfinished(_))),
             None => break,
         }
         // Where time is the limit, its last bits say nothing.

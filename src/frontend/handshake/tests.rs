@@ -57,7 +57,7 @@ fn survives_printing(compute: Compute, operands: &[Type], result: &Type) {
     let design = design_of(compute, operands, result);
     assert_eq!(graph::verify(&design), []);
     let text = graph::print(&design, &[]);
-    let again = read(&Source::new("printed", &*text), false).expect(&text).0.design;
+    let again = read(&Source::new("printed", &*text), Default::default()).expect(&text).0.design;
     assert_eq!(graph::print(&again, &[]), text);
     assert_eq!(result_of(&again), result_of(&design), "{text}");
 }

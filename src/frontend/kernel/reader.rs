@@ -13,7 +13,7 @@ use crate::base::limits::KERNEL_OPERATIONS;
 use crate::base::types::Type as TokenType;
 use crate::frontend::arith;
 use crate::kernel::ir::{Builder, Function, MemoryRef, Value, channel_width};
-use crate::syntax::{FunctionType, Operand, Operation, Region, Tree, Type, ValueId};
+use crate::syntax::{Attribute, FunctionType, Operand, Operation, Region, Tree, Type, ValueId};
 
 /// What a value of the source stands for.
 #[derive(Clone, Copy)]
@@ -157,6 +157,7 @@ impl<'t> Reader<'_, '_, 't> {
             "memref.dim" => self.dimension(op),
             "memref.cast" | "memref.collapse_shape" | "memref.expand_shape" => self.reshape(op),
             "arith.select" if self.gives_memref(op) => self.select_memory(op),
+            "cf.assert" => self.assertion(op),
             "ub.poison" => self.poison(op),
             "func.return" | "scf.yield" | "scf.condition" | "scf.reduce" | "scf.reduce.return"
             | "affine.yield" => Err(op.error("must be the last op of its block")),
@@ -191,6 +192,13 @@ impl<'t> Reader<'_, '_, 't> {
             });
         }
         self.define(&op.results, &values[values.len() - op.results.len()..]);
+        Ok(())
+    }
+
+    fn assertion(&mut self, op: &Operation) -> Result<()> {
+        op.expect_counts(1, 0)?;
+        let condition = self.pass(op, &op.operands, &[Type::BOOL])?[0];
+        self.builder.assert(condition, op.required("msg", Attribute::as_str)?.clone());
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! A kernel and all that it calls as one flat list of steps, most of them on single words.
 
+use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
 use crate::base::operator::Operator;
@@ -173,6 +174,11 @@ pub enum MicroOp {
     General(u32),
     Load(Transfer),
     Store(Transfer),
+    /// `assertion` is a position in `Code::assertions`.
+    Assert {
+        condition: Slot,
+        assertion: u32,
+    },
     Jump {
         target: u32,
         cost: u32,
@@ -224,6 +230,7 @@ pub struct Code<'m> {
     pub branches: Vec<(Span, [Slot; 2])>,
     pub general: Vec<General>,
     pub accesses: Vec<Access>,
+    pub assertions: Vec<(Span, Name)>,
     pub locals: &'m [LocalMemory],
     pub at_power_up: Cells,
     pub entry: Entry,

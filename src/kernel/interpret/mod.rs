@@ -76,6 +76,10 @@ impl<'a> Interpreter<'a> {
                 Pause::General(index) => self.general(&code.general[index as usize]),
                 Pause::Load(index) => self.load(&code.accesses[index as usize], outside)?,
                 Pause::Store(index) => self.store(&code.accesses[index as usize], outside)?,
+                Pause::FailedAssertion(index) => {
+                    let (span, message) = code.assertions[index as usize].clone();
+                    return Err(Fault::Assertion { span, message });
+                }
                 Pause::Finished => return Ok(()),
                 Pause::OutOfSteps => {
                     let exit = code.exits.partition_point(|&(step, _)| step as usize + 1 < next);

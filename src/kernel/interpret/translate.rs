@@ -6,6 +6,7 @@ use super::code::{Access, Branch, Cell, Cells, Code, Entry, FIRST_LOCAL, MicroOp
 use super::frame::Frame;
 use super::operators::Steps;
 use super::pairs::{Test, final_test, optional};
+use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
 use crate::base::operator::Predicate;
@@ -24,6 +25,7 @@ impl<'m> Code<'m> {
             exits: Vec::new(),
             branches: Vec::new(),
             accesses: Vec::new(),
+            assertions: Vec::new(),
             entries: FxHashMap::default(),
             pending: Vec::new(),
             labels: Vec::new(),
@@ -32,7 +34,9 @@ impl<'m> Code<'m> {
         while let Some((function, frame)) = translator.pending.pop() {
             translator.function(function, &frame);
         }
-        let Translator { mut out, exits, branches, accesses, mut entries, labels, .. } = translator;
+        let Translator {
+            mut out, exits, branches, accesses, assertions, mut entries, labels, ..
+        } = translator;
         let resolve = |label: &mut u32| *label = labels[*label as usize];
         for step in &mut out.steps {
             match step {
@@ -53,7 +57,7 @@ impl<'m> Code<'m> {
             at_power_up.words[memory.slot as usize] = number;
         }
         let locals = &module.memories;
-        Self { steps, exits, branches, general, accesses, locals, at_power_up, entry }
+        Self { steps, exits, branches, general, accesses, assertions, locals, at_power_up, entry }
     }
 }
 
@@ -63,6 +67,7 @@ struct Translator<'m> {
     exits: Vec<(u32, Span)>,
     branches: Vec<(Span, [Slot; 2])>,
     accesses: Vec<Access>,
+    assertions: Vec<(Span, Name)>,
     /// By function.
     entries: FxHashMap<usize, Entry>,
     pending: Vec<(usize, Frame)>,
@@ -269,6 +274,12 @@ impl Translator<'_> {
             }
             Action::Store { access, value } => {
                 self.access(MicroOp::Store, scope, access, *value, span)
+            }
+            Action::Assert { condition, message } => {
+                let (condition, assertion) =
+                    (frame.cell(*condition).slot, self.assertions.len() as u32);
+                self.out.steps.push(MicroOp::Assert { condition, assertion });
+                self.assertions.push((span, message.clone()));
             }
             Action::Call { results, callee, values, memories } => {
                 self.declare(*callee);

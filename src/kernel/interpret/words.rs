@@ -14,6 +14,7 @@ pub enum Pause {
     General(u32),
     Load(u32),
     Store(u32),
+    FailedAssertion(u32),
     Finished,
     OutOfSteps,
 }
@@ -140,6 +141,11 @@ impl Run<'_> {
                     }
                     _ => break Pause::Store(store.access),
                 },
+                MicroOp::Assert { condition, assertion } => {
+                    if word!(condition) & 1 == 0 {
+                        break Pause::FailedAssertion(assertion);
+                    }
+                }
                 MicroOp::Jump { target, cost } => {
                     spend!(cost);
                     ahead = list[target as usize..].iter();

@@ -1,5 +1,7 @@
 //! Writes a function, one instruction after another.
 
+use rustc_hash::FxHashMap;
+
 use super::{
     Access, Action, Block, BlockId, Edge, Exit, Function, Instruction, MemoryRef, Value, Variable,
     VariableId,
@@ -19,6 +21,8 @@ pub struct Builder {
     sites: u32,
     /// By value: the block and the position of the instruction that this builder defined it with.
     definitions: Vec<Option<(BlockId, u32)>>,
+    /// The blocks that hold nothing but `unreachable`, with its message and place.
+    dead_ends: FxHashMap<BlockId, (Name, Span)>,
     /// The place of everything written from now on.
     pub span: Span,
 }
@@ -50,13 +54,46 @@ impl Builder {
     /// Goes on writing to a function. Sites handed out from here on are new.
     pub fn resume(function: Function) -> Self {
         let (span, sites) = (function.span, function.site_count());
-        Self { span, sites, current: None, definitions: Vec::new(), function }
+        Self {
+            span,
+            sites,
+            current: None,
+            definitions: Vec::new(),
+            dead_ends: FxHashMap::default(),
+            function,
+        }
     }
 
     /// Puts the blocks in reverse postorder, so their numbers change.
     pub fn finish(mut self) -> Function {
+        self.bypass_dead_ends();
         self.function.sort_blocks();
         self.function
+    }
+
+    /// Turns a branch to `unreachable` into an assertion, which costs a circuit nothing.
+    fn bypass_dead_ends(&mut self) {
+        for id in (0..self.function.blocks.len()).map(BlockId::new) {
+            let Block { exit: Exit::Branch { condition, taken, otherwise }, span, .. } =
+                &self.function.blocks[id.index()]
+            else {
+                continue;
+            };
+            let ends = [taken, otherwise].map(|edge| self.dead_ends.get(&edge.target).cloned());
+            let (condition, branch) = (*condition, *span);
+            let (holds, onward, (message, place)) = match ends {
+                [Some(end), None] => (false, otherwise.clone(), end),
+                [None, Some(end)] => (true, taken.clone(), end),
+                _ => continue,
+            };
+            self.switch_to(id);
+            self.span = place;
+            let wanted = self.integer(1, holds.into());
+            let holds = self.compare(Predicate::Eq, condition, wanted);
+            self.assert(holds, message);
+            self.span = branch;
+            self.exit(Exit::Jump(onward));
+        }
     }
 
     /// Leaves the blocks as they were added.
@@ -241,6 +278,23 @@ impl Builder {
             widths.iter().map(|&width| self.function.add_value(width, None)).collect();
         self.push(Action::Call { results: results.clone(), callee, values, memories });
         results
+    }
+
+    /// `condition` has one bit. A run in which it is false fails with "assertion failed: `message`".
+    pub fn assert(&mut self, condition: Value, message: Name) {
+        self.push(Action::Assert { condition, message });
+    }
+
+    /// Ends a block that no valid run reaches. One that does fails as an assertion does.
+    pub fn unreachable(&mut self, message: Name) {
+        if let (block, 0) = self.position() {
+            self.dead_ends.insert(block, (message.clone(), self.span));
+        }
+        let never = self.integer(1, 0);
+        self.assert(never, message);
+        let widths = self.function.results.clone();
+        let results = Vec::from_iter(widths.into_iter().map(|width| self.integer(width, 0)));
+        self.ret(&results);
     }
 
     fn exit(&mut self, exit: Exit) {

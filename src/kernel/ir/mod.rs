@@ -163,6 +163,11 @@ pub enum Action {
         values: Vec<Value>,
         memories: Vec<MemoryRef>,
     },
+    /// Stops the interpreter with `message` if the 1-bit `condition` is false. Circuits ignore it.
+    Assert {
+        condition: Value,
+        message: Name,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -12,7 +12,7 @@ use super::{Access, Action, Edge, Exit, Function, LocalMemory, MemoryRef, Module
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 use crate::base::operator::binary;
-use crate::base::types::{FieldName, INDEX_WIDTH, MemoryType, Type};
+use crate::base::types::{FieldName, INDEX_WIDTH, MemoryType, Quoted, Type};
 use crate::base::{Name, listed};
 use crate::graph::{Design, ParamKind};
 
@@ -315,6 +315,10 @@ impl Printer<'_> {
             }
             Action::Call { results, callee, values, memories } => {
                 self.call(results, *callee, values, memories);
+            }
+            Action::Assert { condition, message } => {
+                let condition = &self.values[condition.index()];
+                self.line(format!("cf.assert {condition}, {}", Quoted(message)));
             }
         }
     }

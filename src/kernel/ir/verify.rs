@@ -74,6 +74,7 @@ fn action_fits(module: &Module, function: &Function, action: &Action) -> Option<
         Action::Load { result: value, access } | Action::Store { access, value } => {
             layout(access.memory)?.1 == function.width(*value)
         }
+        Action::Assert { condition, .. } => function.width(*condition) == 1,
         Action::Call { results, callee, values, memories } => {
             let callee = module.functions.get(*callee)?;
             let wanted = callee.params.iter().filter_map(|param| match param {

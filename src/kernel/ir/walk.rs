@@ -19,7 +19,7 @@ impl Action {
             | Self::Await { result, .. }
             | Self::Get { result, .. }
             | Self::Load { result, .. } => std::slice::from_ref(result),
-            Self::Set { .. } | Self::Store { .. } => &[],
+            Self::Set { .. } | Self::Store { .. } | Self::Assert { .. } => &[],
             Self::Call { results, .. } => results,
         }
     }
@@ -31,7 +31,7 @@ impl Action {
             | Self::Await { result, .. }
             | Self::Get { result, .. }
             | Self::Load { result, .. } => std::slice::from_mut(result),
-            Self::Set { .. } | Self::Store { .. } => &mut [],
+            Self::Set { .. } | Self::Store { .. } | Self::Assert { .. } => &mut [],
             Self::Call { results, .. } => results,
         }
     }
@@ -40,7 +40,7 @@ impl Action {
         match self {
             Self::Constant { .. } | Self::Await { .. } | Self::Get { .. } => SmallVec::new(),
             Self::Apply { operands, .. } => operands.clone(),
-            Self::Set { value, .. } => smallvec![*value],
+            Self::Set { value, .. } | Self::Assert { condition: value, .. } => smallvec![*value],
             Self::Load { access, .. } => smallvec![access.address],
             Self::Store { access, value } => smallvec![access.address, *value],
             Self::Call { values, .. } => values.as_slice().into(),
@@ -52,7 +52,7 @@ impl Action {
         match self {
             Self::Constant { .. } | Self::Await { .. } | Self::Get { .. } => {}
             Self::Apply { operands, .. } => operands.iter_mut().for_each(update),
-            Self::Set { value, .. } => update(value),
+            Self::Set { value, .. } | Self::Assert { condition: value, .. } => update(value),
             Self::Load { access, .. } => update(&mut access.address),
             Self::Store { access, value } => {
                 [&mut access.address, value].into_iter().for_each(update)

@@ -268,6 +268,7 @@ impl Converter<'_> {
                 self.nest.push(kind, 0);
                 return;
             }
+            Action::Assert { .. } => return,
             Action::Call { .. } => unreachable!("a prepared kernel makes no calls"),
         };
         self.define(*result, id);

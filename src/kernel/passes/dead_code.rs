@@ -4,8 +4,11 @@ use super::fold::{incoming_values, retain_params};
 use crate::kernel::ir::{Action, Function, LocalMemory, MemoryRef, Value, VariableId};
 
 /// Takes a function without calls. A variable or a local memory that nobody reads loses its
-/// writes, and the variable goes.
+/// writes, and the variable goes. So do assertions, which no circuit heeds.
 pub fn remove_dead_code(function: &mut Function, memories: usize) {
+    for block in &mut function.blocks {
+        block.instructions.retain(|i| !matches!(i.action, Action::Assert { .. }));
+    }
     let nodes = Nodes::new(function, memories);
     let live = find_live(function, &nodes);
     retain_params(function, |param| live[param.index()]);

@@ -164,7 +164,10 @@ fn rebind(action: &mut Action, shared: Shared, bound: &[Option<MemoryRef>]) {
         }
     };
     match action {
-        Action::Constant { .. } | Action::Apply { .. } | Action::Await { .. } => {}
+        Action::Constant { .. }
+        | Action::Apply { .. }
+        | Action::Await { .. }
+        | Action::Assert { .. } => {}
         Action::Get { variable, .. } | Action::Set { variable, .. } => {
             *variable = VariableId::new(shared.variables + variable.index());
         }

@@ -7,6 +7,12 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Res
     match name {
         "br" => parser.successor(op)?,
         "cond_br" => conditional_branch(parser, op)?,
+        "assert" => {
+            let condition = parser.operand()?;
+            parser.add_operand(op, condition, &Type::BOOL)?;
+            parser.expect(",")?;
+            op.attributes.set("msg", Attribute::String(parser.string()?));
+        }
         "switch" => switch(parser, op)?,
         _ => return Err(op.unsupported()),
     }

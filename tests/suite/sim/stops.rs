@@ -178,6 +178,30 @@ fn an_address_out_of_range_is_found_even_if_the_outputs_match() {
 }
 
 #[test]
+fn a_false_assertion_fails_the_run_and_costs_the_circuit_nothing() {
+    let kernel = |assertion: &str| {
+        format!(
+            "func.func @top(%x: i8) -> i8 {{
+              %limit = arith.constant 100 : i8
+              %small = arith.cmpi ult, %x, %limit : i8
+              {assertion}
+              return %x : i8
+            }}"
+        )
+    };
+    let checked = kernel(r#"cf.assert %small, "x is too large""#);
+    assert_passes(&run(&checked, json!({"inputs": {"in0": [99], "in1": 1}})));
+    let result = run(&checked, json!({"inputs": {"in0": [100], "in1": 1}}));
+    assert_fails(&result, "assertion", "assertion failed: x is too large");
+    assert_eq!(result["failure"]["line"], 4);
+    let built = |text: &str| {
+        let source = shakedown::Source::new("in.mlir", text);
+        shakedown::compile(source, &Default::default()).unwrap().systemverilog()
+    };
+    assert_eq!(built(&checked), built(&kernel("")));
+}
+
+#[test]
 fn branch_sides_and_channels_that_no_run_takes_are_listed() {
     let result = run(HALVE, json!({"inputs": {"a": [3]}}));
     let gaps = json!([{"line": 4, "what": "the false side of the branch"}, {"line": 6, "what": "channel %half"}]);
