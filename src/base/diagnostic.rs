@@ -1,123 +1,28 @@
-//! Places in the user's source, and messages that point at them.
-
-use std::ops::Range;
-use std::sync::OnceLock;
-
-use unicode_width::UnicodeWidthStr;
+//! Messages that point at places in the user's source.
 
 use super::limits::FILE_BYTES;
+pub use super::source::{Source, Span};
 
-/// Bytes of a line that a message shows on each side of its place.
-const CONTEXT: usize = 120;
 /// Other places that one message shows.
 const LABELS_SHOWN: usize = 40;
 
-/// A byte range of the source text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Span {
-    pub start: u32,
-    pub end: u32,
-}
-
-/// One input file.
-#[derive(Clone, Debug)]
-pub struct Source {
-    name: String,
-    text: String,
-    line_starts: OnceLock<Vec<u32>>,
-}
-
 impl Source {
-    /// `name` stands for the file in messages.
-    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { name: name.into(), text: text.into(), line_starts: OnceLock::new() }
-    }
-
-    /// What messages call the file.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The whole contents.
-    pub fn text(&self) -> &str {
-        &self.text
-    }
-
     /// Refuses UTF-16, whose byte-order mark arrives here as U+FFFD, and a file past the limit.
     pub(crate) fn check_readable(&self, subject: &str) -> Result<(), Diagnostic> {
-        let start: Vec<bool> = self.text.chars().take(4).map(|c| c == '\0').collect();
+        let text = self.text();
+        let start: Vec<bool> = text.chars().take(4).map(|c| c == '\0').collect();
         let every_other_zero =
             start == [false, true, false, true] || start == [true, false, true, false];
-        if every_other_zero || self.text.starts_with("\u{fffd}\u{fffd}") && start.contains(&true) {
+        if every_other_zero || text.starts_with("\u{fffd}\u{fffd}") && start.contains(&true) {
             let message = format!("{subject} is UTF-16 text, and only UTF-8 can be read");
             let help = "save it as UTF-8, or convert it with `iconv -f UTF-16 -t UTF-8`";
             return Err(Diagnostic::error(None, message).with_help(help));
         }
-        if self.text.len() > FILE_BYTES {
+        if text.len() > FILE_BYTES {
             let message = format!("{subject} is larger than {} MiB", FILE_BYTES >> 20);
             return Err(Diagnostic::error(None, message));
         }
         Ok(())
-    }
-
-    /// The line on which `span` starts, counted from 1.
-    pub(crate) fn line(&self, span: Span) -> usize {
-        self.line_starts().partition_point(|&start| start <= span.start)
-    }
-
-    /// The text of that line, without its ending.
-    pub(crate) fn line_text(&self, span: Span) -> &str {
-        &self.text[self.line_range(span)]
-    }
-
-    /// `file:line:column`.
-    pub(crate) fn place(&self, span: Span) -> String {
-        format!("{}:{}:{}", self.name, self.line(span), self.column(span))
-    }
-
-    /// Where the text starts, after any byte-order mark.
-    pub(crate) fn start(&self) -> usize {
-        if self.text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 }
-    }
-
-    /// Found on first use, which a file that is too large never comes to.
-    fn line_starts(&self) -> &[u32] {
-        self.line_starts.get_or_init(|| {
-            let breaks = self.text.match_indices('\n').map(|(at, _)| at as u32 + 1);
-            std::iter::once(0).chain(breaks).collect()
-        })
-    }
-
-    fn line_range(&self, span: Span) -> Range<usize> {
-        let line = self.line(span);
-        let start = if line == 1 { self.start() } else { self.line_starts()[line - 1] as usize };
-        let end = self.line_starts().get(line).map_or(self.text.len(), |&next| next as usize - 1);
-        start..end - usize::from(self.text[start..end].ends_with('\r'))
-    }
-
-    fn column(&self, span: Span) -> usize {
-        let before = self.text.get(self.line_range(span).start..span.start as usize);
-        before.unwrap_or_default().chars().count() + 1
-    }
-
-    /// The span's line, cut to a readable length, and a second line that marks the span.
-    fn marked_line(&self, span: Span, mark: &str) -> [String; 2] {
-        let line = self.line_range(span);
-        let clamp = |at: usize| {
-            let at = at.clamp(line.start, line.end);
-            (at..line.end).find(|&at| self.text.is_char_boundary(at)).unwrap_or(line.end)
-        };
-        let start = clamp(span.start as usize);
-        let end = clamp((span.end as usize).clamp(start, start + CONTEXT));
-        let (first, last) = (clamp(start.saturating_sub(CONTEXT)), clamp(end + CONTEXT));
-        let shown = |range: Range<usize>| {
-            self.text[range].replace('\t', "    ").replace(char::is_control, "\u{fffd}")
-        };
-        let dots = |cut: bool| if cut { "..." } else { "" };
-        let before = dots(first > line.start).to_owned() + &shown(first..start);
-        let (inside, after) = (shown(start..end), shown(end..last) + dots(last < line.end));
-        let marks = " ".repeat(before.width()) + &mark.repeat(inside.width().max(1));
-        [before + &inside + &after, marks]
     }
 }
 
@@ -164,7 +69,7 @@ impl Diagnostic {
         let primary = self.span.iter().map(|&span| (span, "-->", "^", ""));
         let labels = self.labels.iter().map(|(span, label)| (*span, ":::", "-", label.as_str()));
         let places: Vec<_> = primary.chain(labels.take(LABELS_SHOWN)).collect();
-        let last_line = places.iter().map(|place| source.line(place.0)).max().unwrap_or(0);
+        let last_line = places.iter().map(|place| source.line(place.0).number).max().unwrap_or(0);
         let digits = last_line.to_string().len();
         let margin = " ".repeat(digits);
 
@@ -172,7 +77,7 @@ impl Diagnostic {
         for (span, arrow, mark, label) in places {
             let [text, marks] = source.marked_line(span, mark);
             lines.push(format!("{margin}{arrow} {}", source.place(span)));
-            lines.push(format!("{:digits$} | {text}", source.line(span)));
+            lines.push(format!("{:digits$} | {text}", source.line(span).number));
             lines.push(format!("{margin} | {marks} {label}").trim_end().into());
         }
         if let hidden @ 1.. = self.labels.len().saturating_sub(LABELS_SHOWN) {

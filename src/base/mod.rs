@@ -9,6 +9,8 @@ pub mod memory;
 pub mod operator;
 #[cfg(test)]
 pub mod operator_cases;
+pub mod source;
+pub mod translation;
 pub mod types;
 mod typing;
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::base::limits::{MEMORY_BANKS, MEMORY_LATENCY};
+use crate::base::limits::{EXTERNAL_MEMORY_ELEMENTS, MEMORY_BANKS, MEMORY_LATENCY};
 use crate::base::listed;
 use crate::base::memory::MemoryKind;
 use crate::compile::{MemoryOptions, Options};
@@ -10,7 +10,7 @@ use crate::compile::{MemoryOptions, Options};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Memory arguments")]
 pub struct MemoryArgs {
-    /// The ports of every memory, or of one: channels, single, simple-dual or dual [default: channels]
+    /// The ports of every memory, or of one: channels, single, simple-dual or dual [default: channels, and dual for C]
     #[arg(long, value_name = "[NAME=]KIND", value_parser = kind)]
     memory: Vec<Choice<MemoryKind>>,
     /// The cycles after which a RAM answers, and up to which channels keep their rate [default: 1]
@@ -19,6 +19,9 @@ pub struct MemoryArgs {
     /// Spread a RAM over N banks: element a lies in bank a % N
     #[arg(long, value_name = "NAME=N", value_parser = banks)]
     banks: Vec<Choice<u32>>,
+    /// The first dimension of a memory whose source leaves it open, as a pointer does
+    #[arg(long, value_name = "NAME=N", value_parser = size)]
+    size: Vec<(String, u64)>,
     /// Keep the channels, and add the module TOP__wrapper with this many RAM ports for each memory
     #[arg(long, value_name = "1|2", value_parser = clap::value_parser!(u8).range(1..=2))]
     ram_ports: Option<u8>,
@@ -74,10 +77,18 @@ fn banks(text: &str) -> Result<Choice<u32>, String> {
     }
 }
 
+fn size(text: &str) -> Result<(String, u64), String> {
+    let (name, number) = text.rsplit_once('=').ok_or("name the memory, as in NAME=64")?;
+    let size = number.parse().ok().filter(|size| (1..=EXTERNAL_MEMORY_ELEMENTS).contains(size));
+    let range = || format!("N is a number from 1 to {EXTERNAL_MEMORY_ELEMENTS}");
+    Ok((name.into(), size.ok_or_else(range)?))
+}
+
 impl MemoryArgs {
     /// Of two values for the same memories, the later wins.
     pub fn apply(&self, options: &mut Options) {
         options.ram_ports = self.ram_ports;
+        options.sizes.extend(self.size.iter().cloned());
         self.memory.iter().for_each(|each| each.target(options).kind = Some(each.value));
         self.latency.iter().for_each(|each| each.target(options).latency = Some(each.value));
         self.banks.iter().for_each(|each| each.target(options).banks = Some(each.value));
@@ -88,7 +99,8 @@ impl MemoryArgs {
         let kinds = self.memory.iter().map(|each| each.word("memory", each.value.name()));
         let latencies = self.latency.iter().map(|each| each.word("latency", each.value));
         let banks = self.banks.iter().map(|each| each.word("banks", each.value));
+        let sizes = self.size.iter().map(|(name, size)| format!("--size={name}={size}"));
         let wrapper = self.ram_ports.map(|ports| format!("--ram-ports={ports}"));
-        kinds.chain(latencies).chain(banks).chain(wrapper)
+        kinds.chain(latencies).chain(banks).chain(sizes).chain(wrapper)
     }
 }

@@ -4,15 +4,20 @@ use rustc_hash::FxHashSet;
 
 use super::Options;
 use crate::base::diagnostic::{Diagnostic, excerpt};
-use crate::base::memory::MemoryInterface;
+use crate::base::memory::{MemoryInterface, MemoryKind};
 use crate::base::{count, listed};
 use crate::graph::{Body, Function, Graph, Op, Param};
 use crate::interface::Interface;
 
 const LISTED: usize = 24;
 
-pub fn apply(top: &mut Function, options: &Options) -> Result<(), Diagnostic> {
-    if !options.chooses_memories() {
+/// `usual` is the kind of a memory for which the options choose none, if the language has one.
+pub fn apply(
+    top: &mut Function,
+    options: &Options,
+    usual: Option<MemoryKind>,
+) -> Result<(), Diagnostic> {
+    if !options.chooses_memories() && usual.is_none() {
         return Ok(());
     }
     let memories = Interface::of(top).memories;
@@ -34,7 +39,7 @@ pub fn apply(top: &mut Function, options: &Options) -> Result<(), Diagnostic> {
         let param = &mut top.params[memory.param];
         let built_for = driven.contains(&memory.param).then_some(param.memory);
         param.memory = MemoryInterface {
-            kind: chosen.kind.unwrap_or(param.memory.kind),
+            kind: chosen.kind.or(usual).unwrap_or(param.memory.kind),
             latency: chosen.latency.unwrap_or(param.memory.latency),
             banks: chosen.banks.unwrap_or(param.memory.banks),
         };

@@ -19,6 +19,7 @@ pub use steps::listed_passes;
 
 use crate::base::diagnostic::{Diagnostic, Source};
 use crate::base::error::Error;
+use crate::base::memory::MemoryKind;
 use crate::emit::{self, Rtl};
 use crate::frontend::{self, Program};
 use crate::graph::Design;
@@ -100,15 +101,17 @@ fn start(source: &Source, options: &Options) -> Result<(Compiler, Vec<Step>), Er
 fn read(source: &Source, options: &Options, selects: bool) -> Result<(Program, usize), Error> {
     let (mut program, _) = frontend::read(source, options.request(selects))
         .map_err(|errors| Error::refused(source, &errors))?;
-    let top = focus(&mut program, options).map_err(|error| Error::refused(source, &[error]))?;
+    let top =
+        focus(&mut program, source, options).map_err(|error| Error::refused(source, &[error]))?;
     Ok((program, top))
 }
 
-fn focus(program: &mut Program, options: &Options) -> Result<usize, Diagnostic> {
+fn focus(program: &mut Program, source: &Source, options: &Options) -> Result<usize, Diagnostic> {
     let top = top::choose(program, options.top.as_deref())?;
     top::drop_unreached(&mut program.design, top);
     index_width::apply(program, top, options.index_width)?;
-    memories::apply(&mut program.design.functions[top], options)?;
+    let usual = (source.is_llvm() && options.ram_ports.is_none()).then_some(MemoryKind::Dual);
+    memories::apply(&mut program.design.functions[top], options, usual)?;
     Ok(top)
 }
 

@@ -50,7 +50,7 @@ pub fn run_passes(
         || options.index_width != INDEX_WIDTH
         || options.chooses_memories()
     {
-        true => Some(focus(&mut program, options).map_err(refuse)?),
+        true => Some(focus(&mut program, source, options).map_err(refuse)?),
         false => top::choose(&program, None).ok().or(top::roots(&program).first().copied()),
     };
     // What the top does not reach has lost its body, and must not pass for an outside module.

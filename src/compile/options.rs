@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::base::error::{Error, ErrorKind};
-use crate::base::limits::{INTEGER_WIDTH, MEMORY_BANKS, MEMORY_LATENCY};
+use crate::base::limits::{EXTERNAL_MEMORY_ELEMENTS, INTEGER_WIDTH, MEMORY_BANKS, MEMORY_LATENCY};
 use crate::base::memory::MemoryKind;
 use crate::base::types::INDEX_WIDTH;
 use crate::frontend::Request;
@@ -29,6 +29,8 @@ pub struct Options {
     pub memory: MemoryOptions,
     /// For the memory arguments with these names. What they choose wins over `memory`.
     pub memories: BTreeMap<String, MemoryOptions>,
+    /// The first dimension of the memory arguments with these names, where the source leaves it open.
+    pub sizes: BTreeMap<String, u64>,
     /// Adds the module `TOP__wrapper`, in which every memory has so many RAM ports, 1 or 2, in place
     /// of its channels. Runs are then of that module.
     pub ram_ports: Option<u8>,
@@ -59,6 +61,7 @@ impl Default for Options {
             index_width: INDEX_WIDTH,
             memory: MemoryOptions::default(),
             memories: BTreeMap::new(),
+            sizes: BTreeMap::new(),
             ram_ports: None,
             passes: None,
         }
@@ -85,6 +88,9 @@ impl Options {
             if banks.is_some_and(|banks| !(1..=MEMORY_BANKS).contains(&banks)) {
                 return wrong(format!("a memory's banks must be from 1 to {MEMORY_BANKS}"));
             }
+        }
+        if self.sizes.values().any(|size| !(1..=EXTERNAL_MEMORY_ELEMENTS).contains(size)) {
+            return wrong(format!("a memory's size must be from 1 to {EXTERNAL_MEMORY_ELEMENTS}"));
         }
         if self.ram_ports.is_some_and(|ports| !matches!(ports, 1 | 2)) {
             return wrong("the wrapper has 1 or 2 RAM ports".into());

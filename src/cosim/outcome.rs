@@ -90,6 +90,9 @@ pub struct Problem {
     pub kind: Kind,
     message: String,
     line: Option<usize>,
+    /// Of the line, if that is an included one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<String>,
     #[serde(flatten)]
     conditions: Conditions,
     #[serde(flatten)]
@@ -120,7 +123,8 @@ impl Problem {
             Diagnostic { severity: Severity::Warning, message: excused, ..diagnostic.clone() };
         let texts = [&diagnostic, &warning].map(|diagnostic| diagnostic.render(source) + &details);
         let line = diagnostic.span.map(|span| source.line(span));
-        Self { kind, message: diagnostic.message, line, conditions, explanation, help, texts }
+        let (line, file) = line.map_or((None, None), |line| (Some(line.number), line.file));
+        Self { kind, message: diagnostic.message, line, file, conditions, explanation, help, texts }
     }
 }
 

@@ -75,7 +75,8 @@ pub fn write(
         }
     }
 
-    let about = format!("The function at {}:{}.", library.file, library.line(function.span));
+    let (file, line) = library.place(function.span);
+    let about = format!("The function at {file}:{line}.");
     let interface = &own.interface;
     let mut module = Module::new(library, interface.scope());
     for port in &interface.channels {

@@ -19,15 +19,18 @@ pub struct Library<'a> {
     pub units: Vec<Unit>,
     cells: BTreeSet<Cell>,
     source: &'a Source,
-    /// The source's name without its folder, safe inside a comment.
-    pub file: String,
+    /// The names of the source's files without their folders, safe inside a comment.
+    files: Vec<String>,
 }
 
 impl<'a> Library<'a> {
     pub fn new(prefix: String, source: &'a Source) -> Self {
-        let base_name = source.name().rsplit(['/', '\\']).next().unwrap_or_default();
         let harmless =
             |c: char| if c.is_ascii_alphanumeric() || ".-".contains(c) { c } else { '_' };
+        let base_name = |name: &str| {
+            let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
+            name.chars().take(names::LONGEST).map(harmless).collect()
+        };
         Self {
             prefix,
             scope: Scope::default(),
@@ -35,12 +38,18 @@ impl<'a> Library<'a> {
             units: Vec::new(),
             cells: BTreeSet::new(),
             source,
-            file: base_name.chars().take(names::LONGEST).map(harmless).collect(),
+            files: source.files().map(|(name, _)| base_name(name)).collect(),
         }
     }
 
-    pub fn line(&self, span: Span) -> usize {
-        self.source.line(span)
+    /// A span's file and line, for a comment.
+    pub fn place(&self, span: Span) -> (&str, usize) {
+        let (file, line) = self.source.file_and_line(span);
+        (&self.files[file], line)
+    }
+
+    pub fn is_one_file(&self) -> bool {
+        self.files.len() == 1
     }
 
     /// A new module's name. `kind` keeps it apart from the cells, whose names are fixed.
@@ -69,6 +78,6 @@ impl<'a> Library<'a> {
             text: cell.definition(&self.prefix).into(),
         });
         let units = cells.chain(self.units).collect();
-        Parts { file: self.file, prefix: self.prefix, types: self.types, units }
+        Parts { file: self.files[0].clone(), prefix: self.prefix, types: self.types, units }
     }
 }

@@ -157,8 +157,9 @@ impl<'a, 's> Module<'a, 's> {
     pub fn section_at(&mut self, op: &str, span: Span) {
         self.settle_unread();
         let text = self.statements.fresh_end();
-        put!(text, "\n  // ", op, ", ", &self.library.file, ":");
-        push_decimal(text, self.library.line(span) as u64);
+        let (file, line) = self.library.place(span);
+        put!(text, "\n  // ", op, ", ", file, ":");
+        push_decimal(text, line as u64);
         text.push('\n');
     }
 
@@ -174,7 +175,10 @@ impl<'a, 's> Module<'a, 's> {
 
     /// Ends the last line with the source line that it comes from, if there is room.
     pub fn note_line(&mut self, span: Span) {
-        let note = format!("  // line {}\n", self.library.line(span));
+        let note = match self.library.place(span) {
+            (_, line) if self.library.is_one_file() => format!("  // line {line}\n"),
+            (file, line) => format!("  // {file}:{line}\n"),
+        };
         let text = self.statements.end();
         if text.lines().next_back().is_some_and(|last| last.len() + note.len() <= COLUMNS) {
             text.pop();

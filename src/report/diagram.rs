@@ -10,6 +10,7 @@ use crate::analysis::is_kernel;
 use crate::base::diagnostic::{Span, excerpt};
 use crate::base::memory::MemoryInterface;
 use crate::base::operator::Operator;
+use crate::base::source::Line;
 use crate::base::{count, listed};
 use crate::compile::Circuit;
 use crate::graph::pipeline::{Pipeline, Ram, RamHome};
@@ -38,7 +39,8 @@ pub struct Node {
     pub detail: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    pub line: usize,
+    #[serde(flatten)]
+    pub line: Line,
     /// A position in the report's loops.
     #[serde(rename = "loop")]
     pub level: usize,
@@ -65,7 +67,8 @@ pub struct StageOrigin {
 pub struct InnerOp {
     pub op: &'static str,
     pub name: Option<String>,
-    pub line: usize,
+    #[serde(flatten)]
+    pub line: Line,
 }
 
 #[derive(Serialize)]

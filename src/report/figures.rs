@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::diagram::Diagram;
 use crate::analysis::estimate::{Estimate, LoopEstimate};
 use crate::base::diagnostic::{Span, excerpt};
+use crate::base::source::Line;
 use crate::compile::Circuit;
 use crate::graph::pipeline::Bottleneck;
 use crate::graph::{NodeId, pipeline};
@@ -45,7 +46,8 @@ pub struct Loop {
     pub function: usize,
     /// Absent for a function's stream of inputs.
     pub parent: Option<usize>,
-    pub line: usize,
+    #[serde(flatten)]
+    pub line: Line,
     pub trips: Option<u64>,
     pub interval: f32,
     pub lacks_room: bool,
@@ -81,7 +83,8 @@ impl Limit {
 pub struct SourceOp {
     pub op: &'static str,
     pub name: Option<String>,
-    pub line: usize,
+    #[serde(flatten)]
+    pub line: Line,
     pub delay_ns: f32,
     /// Positions in the diagram.
     pub nodes: Vec<usize>,

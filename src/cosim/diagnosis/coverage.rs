@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::base::diagnostic::{Source, Span, excerpt};
+use crate::base::source::Line;
 use crate::cosim::running::record::Record;
 use crate::cosim::running::toggles::{AddressToggles, Toggles};
 use crate::interface::{Interface, MemoryPort};
@@ -24,7 +25,8 @@ pub struct Coverage {
 
 #[derive(Debug, Serialize)]
 pub struct Gap {
-    pub line: usize,
+    #[serde(flatten)]
+    pub line: Line,
     pub what: String,
 }
 
@@ -70,7 +72,7 @@ impl Coverage {
         };
         let missed = self.source.iter().filter(|(_, is_exercised)| !**is_exercised);
         let mut gaps: Vec<Gap> = missed.map(|(point, _)| gap(point)).chain(addresses).collect();
-        gaps.sort_by_key(|gap| gap.line);
+        gaps.sort_by(|a, b| a.line.cmp(&b.line));
         gaps
     }
 }

@@ -218,7 +218,7 @@ impl StoppedRun<'_> {
     }
 
     fn spelling(&self, node: &FlatNode) -> &str {
-        &self.source().text()[node.span.start as usize..node.span.end as usize]
+        self.source().spelling(node.span)
     }
 
     /// A parameter's position among the inputs, and its port's name.

@@ -5,6 +5,7 @@ use super::waits::Wait;
 use crate::base::bits::Bits;
 use crate::base::count;
 use crate::base::limits::BUFFER_SLOTS;
+use crate::base::source::Line;
 use crate::cosim::running::run::{Ending, Plan, Trace};
 use crate::graph::{Buffer, BufferKind, Op, Purpose};
 use crate::model::Model;
@@ -140,7 +141,7 @@ fn initial_token(stopped: &StoppedRun, cycle: &[Wait]) -> Option<String> {
     })
 }
 
-fn located(stopped: &StoppedRun, channel: usize) -> (String, usize) {
+fn located(stopped: &StoppedRun, channel: usize) -> (String, Line) {
     (
         stopped.flat().describe(channel),
         stopped.circuit.source.line(stopped.flat().channels[channel].span),

@@ -33,7 +33,8 @@ pub fn write(
     pipeline: &Pipeline,
 ) -> Written {
     let name = library.module_name(function, "pipeline");
-    let about = format!("The pipeline for {}:{}.", library.file, library.line(node.span));
+    let (file, line) = library.place(node.span);
+    let about = format!("The pipeline for {file}:{line}.");
     let mut module = Module::new(library, Scope::default());
     let inputs = declare_ports(&mut module, graph, node.inputs(), true);
     let outputs = declare_ports(&mut module, graph, node.outputs(), false);

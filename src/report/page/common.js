@@ -43,5 +43,7 @@ const isMemory = (node) => node.op === "memory" || node.op === "extmemory";
 const nodeTitle = (node) => words(node.op, node.detail);
 const hasPortName = (item) => "loop" in item && (isPort(item) || item.op === "extmemory");
 const valueName = (item) => (item.name ? (hasPortName(item) ? "" : "%") + item.name : "");
-const loopTitle = (loop) => (isFunction(loop) ? "@" + functions[loop.function].name : `loop at line ${loop.line}`);
+const lineOf = ({ file, line }) => `line ${line}${file ? ` of ${file}` : ""}`;
+const placeOf = ({ file, line }) => `${file ?? report.file}:${line}`;
+const loopTitle = (loop) => (isFunction(loop) ? "@" + functions[loop.function].name : `loop at ${lineOf(loop)}`);
 const loopRate = (loop) => `${count(loop.interval, "cycle")} an ${isFunction(loop) ? "input" : "iteration"}`;

@@ -7,7 +7,7 @@ const MOST_STAGE_OPS = 8;
 const SMALLEST_READABLE_SCALE = 0.35;
 
 function captionOf(node) {
-  const rows = (node.ops ?? []).map((op) => `${clip(words(op.op, valueName(op)), 22)} · line ${op.line}`);
+  const rows = (node.ops ?? []).map((op) => `${clip(words(op.op, valueName(op)), 22)} · ${lineOf(op)}`);
   if (rows.length > MOST_STAGE_OPS) rows.splice(MOST_STAGE_OPS - 1, Infinity, `and ${rows.length - MOST_STAGE_OPS + 1} more`);
   if (node.buffer) rows.push(node.buffer.purpose.replace("-", " "));
   else if (node.name && node.op !== "fork") rows.push(clip(valueName(node), 22));

@@ -26,7 +26,8 @@ struct Page<'a> {
 struct Data<'a> {
     report: &'a Report<'a>,
     trace: Option<&'a Trace>,
-    lines: BTreeMap<usize, String>,
+    /// By file and number. The input file has the empty name.
+    lines: BTreeMap<&'a str, BTreeMap<usize, String>>,
 }
 
 pub fn render(report: &Report) -> String {
@@ -50,17 +51,24 @@ pub fn render(report: &Report) -> String {
     page.render().expect("writing to a string cannot fail")
 }
 
-fn source_lines(report: &Report) -> BTreeMap<usize, String> {
+fn source_lines<'a>(report: &'a Report) -> BTreeMap<&'a str, BTreeMap<usize, String>> {
     let Report { figures, diagram, source, .. } = report;
     let recurrences = figures.loops.iter().flat_map(|found| &found.recurrence);
-    let named: BTreeSet<usize> = (diagram.nodes.iter())
-        .flat_map(|node| node.ops.iter().map(|op| op.line).chain([node.line]))
-        .chain(figures.loops.iter().map(|found| found.line))
-        .chain(recurrences.chain(&figures.critical_path).map(|step| step.line))
+    let named: BTreeSet<(&str, usize)> = (diagram.nodes.iter())
+        .flat_map(|node| node.ops.iter().map(|op| &op.line).chain([&node.line]))
+        .chain(figures.loops.iter().map(|found| &found.line))
+        .chain(recurrences.chain(&figures.critical_path).map(|step| &step.line))
+        .map(|line| (line.file.as_deref().unwrap_or_default(), line.number))
         .collect();
-    let is_near = |line: usize| {
-        named.range(line.saturating_sub(CONTEXT_LINES)..=line + CONTEXT_LINES).next().is_some()
+    let near_named = |file: &str, text: &str| {
+        let is_near = |line: usize| {
+            let around = (file, line.saturating_sub(CONTEXT_LINES))..=(file, line + CONTEXT_LINES);
+            named.range(around).next().is_some()
+        };
+        let kept = (1..).zip(text.lines()).filter(|&(line, _)| is_near(line));
+        kept.map(|(line, text)| (line, text.chars().take(LONGEST_LINE).collect())).collect()
     };
-    let kept = (1..).zip(source.text().lines()).filter(|&(line, _)| is_near(line));
-    kept.map(|(line, text)| (line, text.chars().take(LONGEST_LINE).collect())).collect()
+    let files = source.files().enumerate();
+    let files = files.map(|(at, (name, text))| (if at == 0 { "" } else { &**name }, text));
+    files.map(|(file, text)| (file, near_named(file, text))).collect()
 }

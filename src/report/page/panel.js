@@ -16,18 +16,23 @@ function revealNodes(indices) {
   reveal(indices.map((index) => boxes[index]), SMALLEST_READABLE_SCALE);
 }
 
-function listing(named, context) {
-  const shown = new Set(named.flatMap((line) => Array.from({ length: 2 * context + 1 }, (_, i) => line - context + i)));
-  const own = new Set(named);
-  const row = (line) => html("div", own.has(line) ? "own" : "", html("span", "", String(line)), lines[line]);
-  return html("pre", "source", [...shown].filter((line) => line in lines).sort((a, b) => a - b).map(row));
+// `named` holds anything with a line. Each file gets a listing of its own.
+function listings(named) {
+  const context = new Set(named.map(placeOf)).size > 1 ? 0 : 2;
+  return [...new Set(named.map(({ file }) => file))].map((file) => {
+    const own = new Set(named.filter((each) => each.file === file).map(({ line }) => line));
+    const shown = new Set([...own].flatMap((line) => Array.from({ length: 2 * context + 1 }, (_, i) => line - context + i)));
+    const texts = lines[file ?? ""];
+    const row = (line) => html("div", own.has(line) ? "own" : "", html("span", "", String(line)), texts[line]);
+    return html("pre", "source", file && html("div", "", file), [...shown].filter((line) => line in texts).sort((a, b) => a - b).map(row));
+  });
 }
 
 function showDetails(title, facts, activity, named) {
   const close = html("button", "close", "×");
   close.onclick = hideDetails;
   const heading = html("h3", "", title, html("small", "", facts.filter(Boolean).join(" · ")), close);
-  const parts = [heading, activity && activityBar(activity), listing(named, new Set(named).size > 1 ? 0 : 2)];
+  const parts = [heading, activity && activityBar(activity), ...listings(named)];
   byId("details").replaceChildren(...parts.filter(Boolean));
   byId("details").hidden = false;
 }
@@ -40,10 +45,10 @@ function hideDetails() {
 function showNode(index) {
   const node = nodes[index];
   const { buffer, ops } = node;
-  const facts = [`${report.file}:${node.line}`, buffer && PURPOSES[buffer.purpose], buffer?.initial_tokens && count(buffer.initial_tokens, "initial token")];
+  const facts = [placeOf(node), buffer && PURPOSES[buffer.purpose], buffer?.initial_tokens && count(buffer.initial_tokens, "initial token")];
   const channel = channels.find(({ from }) => from === index) ?? channels.find(({ to }) => to === index);
   mark([index]);
-  showDetails(words(nodeTitle(node), valueName(node)), facts, node.activity ?? channel?.activity, (ops ?? [node]).map((op) => op.line));
+  showDetails(words(nodeTitle(node), valueName(node)), facts, node.activity ?? channel?.activity, ops ?? [node]);
 }
 
 function showChannel(index) {
@@ -52,7 +57,7 @@ function showChannel(index) {
   const now = activity && cycle && stateAt(changesOf(index), cycle);
   const facts = [type, `${nodeTitle(nodes[from])} → ${nodeTitle(nodes[to])}`, now && words(`cycle ${cycle}:`, now.token, now.state)];
   mark([from, to]);
-  showDetails(valueName(channels[index]) || "channel", facts, activity, [nodes[from].line, nodes[to].line]);
+  showDetails(valueName(channels[index]) || "channel", facts, activity, [nodes[from], nodes[to]]);
 }
 
 function row(className, onclick, ...children) {
@@ -79,11 +84,11 @@ function pathList(steps) {
     const title = words(step.op, valueName(step));
     const delay = step.delay_ns ? nanoseconds(step.delay_ns) : "";
     const show = () => {
-      showDetails(title, [`${report.file}:${step.line}`, delay], null, [step.line]);
+      showDetails(title, [placeOf(step), delay], null, [step]);
       revealNodes(step.nodes);
     };
     const className = slowest && step.delay_ns === slowest ? "step slowest" : "step";
-    return row(className, show, html("code", "", title), html("small", "", `line ${step.line}`), html("span", "delay", delay));
+    return row(className, show, html("code", "", title), html("small", "", lineOf(step)), html("span", "delay", delay));
   });
 }
 
@@ -92,7 +97,7 @@ const nodesOn = (steps) => steps.flatMap((step) => step.nodes);
 function loopCard(level) {
   const loop = loops[level];
   const show = () => {
-    showDetails(loopTitle(loop), [loopRate(loop), loop.trips && count(loop.trips, "trip")], null, [loop.line]);
+    showDetails(loopTitle(loop), [loopRate(loop), loop.trips && count(loop.trips, "trip")], null, [loop]);
     mark(nodesOn(loop.recurrence));
     if (layout.groups[level].members.length) reveal([layout.groups[level]]);
   };
@@ -151,7 +156,7 @@ function fillPanel() {
   const buffers = [...nodes.keys()].filter((index) => nodes[index].buffer);
   const bufferRow = (index) => {
     const node = nodes[index];
-    return nodeRow(index, html("code", "", words(node.detail, valueName(node))), html("small", "", `line ${node.line} · ${PURPOSES[node.buffer.purpose]}`));
+    return nodeRow(index, html("code", "", words(node.detail, valueName(node))), html("small", "", `${lineOf(node)} · ${PURPOSES[node.buffer.purpose]}`));
   };
   if (buffers.length) section(count(buffers.length, "buffer"), html("div", "card", list(buffers, bufferRow)));
 
