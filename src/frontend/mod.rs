@@ -1,6 +1,7 @@
 //! The syntax tree to graphs and kernels.
 
 mod arith;
+mod bit_ops;
 mod contents;
 mod handshake;
 mod kernel;

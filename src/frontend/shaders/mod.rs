@@ -1,6 +1,5 @@
 //! Compute shaders to kernels: the SPIR-V and dxsa front ends, and what they share.
 
-mod bit_ops;
 pub mod dxsa;
 mod float_ops;
 pub mod spirv;

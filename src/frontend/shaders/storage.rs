@@ -5,12 +5,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Result;
-use super::bit_ops::{test, with_number};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
 use crate::base::operator::{Operator, Predicate};
 use crate::base::types::{MemoryType, Part};
 use crate::base::{Name, limits};
+use crate::frontend::bit_ops::{test, with_number};
 use crate::frontend::types::check_local_memory;
 use crate::kernel::ir::{Access, Builder, Edge, LocalMemory, MemoryRef, Value};
 use crate::syntax::Operation;

@@ -7,7 +7,7 @@ use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
 use crate::base::limits::DXSA_CALL_DEPTH;
 use crate::base::operator::Predicate;
-use crate::frontend::shaders::bit_ops::test;
+use crate::frontend::bit_ops::test;
 use crate::frontend::shaders::storage::WORD;
 use crate::frontend::shaders::{Growth, Result};
 use crate::kernel::ir::{BlockId, Builder, Edge, Function, Value};

@@ -1,7 +1,7 @@
 //! The integer, bit, logical, comparison and conversion ops.
 
 use crate::base::operator::{Operator, Predicate};
-use crate::frontend::shaders::bit_ops::{self, Field, sign_bit, test, with_number};
+use crate::frontend::bit_ops::{self, Field, sign_bit, test, with_number};
 use crate::kernel::ir::{Builder, Value};
 
 /// A scalar operand beside vectors goes to every lane.

@@ -5,7 +5,7 @@ use super::layout::Layout;
 use super::offsets::{Index, Offset};
 use crate::base::operator::{Operator, Predicate};
 use crate::base::types::Part;
-use crate::frontend::shaders::bit_ops::{Field, test, with_number};
+use crate::frontend::bit_ops::{Field, test, with_number};
 use crate::frontend::shaders::storage::{Cell, Sites, WORD};
 use crate::kernel::ir::{Builder, MemoryRef, Value};
 

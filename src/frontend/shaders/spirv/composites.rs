@@ -3,8 +3,8 @@
 use super::scalars;
 use super::typing::components;
 use crate::base::operator::Predicate;
+use crate::frontend::bit_ops::test;
 use crate::frontend::shaders::Result;
-use crate::frontend::shaders::bit_ops::test;
 use crate::frontend::shaders::storage::WORD;
 use crate::kernel::ir::{Builder, Value};
 use crate::syntax::{Attribute, Operation, Type};

@@ -3,7 +3,7 @@
 use super::scalars::{self, float_lanes, lanes};
 use crate::base::float::{Class, Elementary, FloatOp, Format, Relation, Rounding};
 use crate::base::operator::Operator;
-use crate::frontend::shaders::bit_ops::sign_bit;
+use crate::frontend::bit_ops::sign_bit;
 use crate::frontend::shaders::float_ops::Floats;
 use crate::kernel::ir::{Builder, Value};
 use crate::syntax::Type;

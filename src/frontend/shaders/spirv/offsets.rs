@@ -1,7 +1,7 @@
 //! The arithmetic of an access chain's indices.
 
 use crate::base::operator::Operator;
-use crate::frontend::shaders::bit_ops::with_number;
+use crate::frontend::bit_ops::with_number;
 use crate::frontend::shaders::storage::WORD;
 use crate::kernel::ir::{Builder, Value};
 

@@ -13,7 +13,7 @@ use super::symbols::{global_type, symbol_name};
 use crate::base::diagnostic::excerpt;
 use crate::base::{Name, limits, types};
 use crate::frontend::Program;
-use crate::frontend::shaders::bit_ops::unpack;
+use crate::frontend::bit_ops::unpack;
 use crate::frontend::shaders::{Growth, Result};
 use crate::graph::ParamKind;
 use crate::kernel::ir::{Builder, Value};

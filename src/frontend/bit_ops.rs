@@ -1,4 +1,4 @@
-//! The integer operations of shaders that take several kernel operators.
+//! The integer operations of front ends that take several kernel operators.
 
 use crate::base::bits_to_count;
 use crate::base::operator::{Operator, Predicate};
