@@ -17,6 +17,10 @@ dot               graphviz       graphviz       graphviz   graphviz
 chromium          chromium       chromium       chromium   -
 glslangValidator  glslang-tools  glslang        glslang    glslang
 mlir-translate-22 mlir-22-tools  -              -          -
+clang-16          clang-16       -              -          -
+clang-19          clang-19       -              -          -
+clang-22          clang-22       -              -          -
+csmith            csmith         csmith         -          csmith
 nix-instantiate   nix-bin        nix            nix        -
 '
 

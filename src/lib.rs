@@ -2,6 +2,7 @@
 //!
 //! [`compile`] makes a [`Circuit`] of MLIR text, [`simulate`] runs it in the cycle model, and
 //! [`check`] runs its SystemVerilog in Verilator beside the model. [`optimize`] prints the IR.
+//! [`translate`] reads C and C++ for them.
 //!
 //! ```
 //! use shakedown::{Options, Source};
@@ -52,6 +53,10 @@ mod emit;
 
 mod compile;
 
+mod workspace;
+
+mod clang;
+
 mod verilator;
 
 mod cosim;
@@ -63,6 +68,7 @@ mod cli;
 pub use base::diagnostic::Source;
 pub use base::error::{Error, ErrorKind};
 pub use base::memory::MemoryKind;
+pub use clang::translate;
 pub use compile::{Circuit, MemoryOptions, Options, compile, optimize};
 pub use cosim::{CheckOptions, Outcome, RunOptions, check, simulate};
 pub use passes::BufferStrategy;

@@ -37,6 +37,11 @@ impl Error {
         Self { kind, text: format!("error: {message}") }
     }
 
+    /// Another program's message, as it is.
+    pub(crate) fn verbatim(kind: ErrorKind, text: &str) -> Self {
+        Self { kind, text: text.into() }
+    }
+
     /// `action` completes "cannot ...", as in `read` or `write`.
     pub(crate) fn file(action: &str, path: &Path, cause: io::Error) -> Self {
         Self::new(ErrorKind::File, format!("cannot {action} {}: {cause}", path.display()))

@@ -86,7 +86,6 @@ impl Source {
     /// line and a column in bytes, both from 1. Column 0 stands for the line's first word. There is
     /// none in a system header, or in the C that a `.ll` file was made of.
     pub(crate) fn span_at(&self, file: &str, line: u32, column: u32) -> Option<Span> {
-        self.translation.as_ref()?;
         let name = file.trim_start_matches("./");
         let file = self.files.iter().find(|file| file.name.trim_start_matches("./") == name)?;
         let line = file.line_range(Some(line as usize).filter(|&at| file.has_line(at))?);

@@ -1,5 +1,7 @@
 //! What clang made of a C or C++ file, as plain data.
 
+use std::path::PathBuf;
+
 /// The LLVM IR of one top function, and what the IR does not say about it.
 #[derive(Clone, Debug, Default)]
 pub struct Translation {
@@ -7,12 +9,33 @@ pub struct Translation {
     pub ir: String,
     /// The top function's symbol in the IR, without the `@`.
     pub top: String,
-    /// One for each parameter of the top, as the source declares them.
-    pub params: Vec<ParamFacts>,
+    /// On the top's result, and then on each parameter. Empty if nothing is known.
+    pub facts: Vec<TypeFacts>,
+    /// Empty if the debug information has them.
+    pub member_widths: Vec<MemberWidth>,
+    pub recipe: Recipe,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct ParamFacts {
-    /// The first dimension of an array, which C drops from the parameter's type.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TypeFacts {
+    /// The first dimension of an array, which C drops from a parameter's type.
     pub length: Option<u64>,
+    /// Of the `_BitInt` that the type is, holds or points to.
+    pub width: Option<u32>,
+}
+
+/// The width of a struct's member that is a `_BitInt`, or an array of them.
+#[derive(Clone, Debug)]
+pub struct MemberWidth {
+    /// As clang prints it, such as `struct space::Name`.
+    pub record: String,
+    pub member: String,
+    pub width: u32,
+}
+
+/// How to compile the same source again, for a native run.
+#[derive(Clone, Debug, Default)]
+pub struct Recipe {
+    pub file: PathBuf,
+    pub flags: Vec<String>,
 }

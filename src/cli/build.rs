@@ -14,7 +14,7 @@ use crate::report;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  shakedown build examples/gcd.mlir -o build/gcd.sv")]
 pub struct Args {
-    /// The MLIR file, or - for standard input
+    /// The MLIR, C, C++ or LLVM IR file, or - for standard input
     #[arg(value_name = "IN.mlir")]
     input: PathBuf,
     /// Write to this file instead of standard output

@@ -1,21 +1,22 @@
 //! Reads input files, and the flags that every compiling command shares.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use super::clang::ClangArgs;
 use super::memories::MemoryArgs;
 use super::output;
 use crate::base::diagnostic::Source;
 use crate::base::error::Error;
-use crate::base::limits::FILE_BYTES;
 use crate::base::types::INDEX_WIDTH;
+use crate::clang;
 use crate::compile::{self, Circuit, Options};
 use crate::passes::BufferStrategy;
 use crate::target::Family;
+use crate::workspace::{read_all, read_text};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Circuit")]
@@ -37,6 +38,8 @@ pub struct CompileArgs {
     index_width: u32,
     #[command(flatten)]
     memories: MemoryArgs,
+    #[command(flatten)]
+    clang: ClangArgs,
 }
 
 /// Keeps clap out of the library's public types.
@@ -74,15 +77,21 @@ impl CompileArgs {
             period,
             target,
             index_width,
+            clang_flags: self.clang.flags(),
             ..Options::default()
         };
         self.memories.apply(&mut options);
         options
     }
 
+    /// Reads a design, by way of clang if it is C or C++.
+    pub fn read(&self, path: &Path) -> Result<Source, Error> {
+        if clang::takes(path) { clang::translate(path, &self.options()) } else { read_source(path) }
+    }
+
     /// Reads and compiles a file, and prints the warnings.
     pub fn compile(&self, path: &Path) -> Result<Circuit, Error> {
-        let circuit = compile::compile(read_source(path)?, &self.options())?;
+        let circuit = compile::compile(self.read(path)?, &self.options())?;
         output::warn(&circuit.source, &circuit.warnings);
         Ok(circuit)
     }
@@ -98,7 +107,7 @@ impl CompileArgs {
             (self.index_width != INDEX_WIDTH)
                 .then(|| format!("--index-width={}", self.index_width)),
         ];
-        flags.into_iter().flatten().chain(self.memories.words()).collect()
+        flags.into_iter().flatten().chain(self.memories.words()).chain(self.clang.words()).collect()
     }
 }
 
@@ -108,18 +117,10 @@ pub fn is_standard_input(path: &Path) -> bool {
 
 /// Reads a file, or standard input for `-`.
 pub fn read_source(path: &Path) -> Result<Source, Error> {
-    let name = if is_standard_input(path) { Path::new("<stdin>") } else { path };
-    // One byte past the limit is enough to refuse the file, even an endless one.
-    let read = |from: &mut dyn Read| {
-        let mut bytes = Vec::new();
-        from.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
-    };
-    let bytes = match is_standard_input(path) {
-        true => read(&mut io::stdin().lock()),
-        false => File::open(path).and_then(|mut file| read(&mut file)),
-    };
-    let bytes = bytes.map_err(|cause| Error::file("read", name, cause))?;
-    let text = String::from_utf8(bytes)
-        .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into());
-    Ok(Source::new(name.display().to_string(), text))
+    if !is_standard_input(path) {
+        return Ok(Source::new(path.display().to_string(), read_text(path)?));
+    }
+    let name = "<stdin>";
+    let text = read_all(io::stdin().lock());
+    Ok(Source::new(name, text.map_err(|cause| Error::file("read", name.as_ref(), cause))?))
 }

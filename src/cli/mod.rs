@@ -2,6 +2,7 @@
 
 mod build;
 mod check;
+mod clang;
 mod fpga;
 mod input;
 mod memories;

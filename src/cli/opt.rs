@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::builder::PossibleValuesParser;
 
-use super::input::{CompileArgs, read_source};
+use super::input::CompileArgs;
 use super::output;
 use crate::base::error::Error;
 use crate::compile::{self, Options, listed_passes};
@@ -16,7 +16,7 @@ use crate::compile::{self, Options, listed_passes};
     after_help = "Example:\n  shakedown opt examples/gcd.mlir --passes canonicalize,materialize"
 )]
 pub struct Args {
-    /// The MLIR file, or - for standard input
+    /// The MLIR, C, C++ or LLVM IR file, or - for standard input
     #[arg(value_name = "IN.mlir", required_unless_present = "list_passes")]
     input: Option<PathBuf>,
     /// Write to this file instead of standard output
@@ -46,7 +46,7 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
         return output::print(rows.collect::<String>()).map(|()| ExitCode::SUCCESS);
     };
     let options = Options { passes: Some(args.passes.clone()), ..args.compile.options() };
-    let source = read_source(input)?;
+    let source = args.compile.read(input)?;
     let mut show = |pass: &str, text: &str| output::tell(format!("// ----- after {pass}\n{text}"));
     let after_each = args.print_after_all.then_some(&mut show as _);
     let optimized = compile::run_passes(&source, &options, after_each)?;

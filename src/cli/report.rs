@@ -20,7 +20,7 @@ use crate::report::Report;
     mut_arg("runs", |flag| flag.help("How many runs; the one that fails is shown, or else the first [default: 1]"))
 )]
 pub struct Args {
-    /// The MLIR file, or - for standard input
+    /// The MLIR, C, C++ or LLVM IR file, or - for standard input
     #[arg(value_name = "IN.mlir")]
     input: PathBuf,
     /// Write one self-contained page

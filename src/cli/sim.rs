@@ -15,7 +15,7 @@ use crate::cosim::{Bench, waves};
     after_help = "Example:\n  shakedown sim examples/gcd.mlir --stall 30 --vcd build/gcd.vcd"
 )]
 pub struct Args {
-    /// The MLIR file, or - for standard input
+    /// The MLIR, C, C++ or LLVM IR file, or - for standard input
     #[arg(value_name = "IN.mlir")]
     input: PathBuf,
     /// Write the waves of the run that fails, or else of the first

@@ -107,7 +107,9 @@ fn read(source: &Source, options: &Options, selects: bool) -> Result<(Program, u
 }
 
 fn focus(program: &mut Program, source: &Source, options: &Options) -> Result<usize, Diagnostic> {
-    let top = top::choose(program, options.top.as_deref())?;
+    // A translation holds only its top, which the options name as C++ does.
+    let name = options.top.as_deref().filter(|_| source.translation().is_none());
+    let top = top::choose(program, name)?;
     top::drop_unreached(&mut program.design, top);
     index_width::apply(program, top, options.index_width)?;
     let usual = (source.is_llvm() && options.ram_ports.is_none()).then_some(MemoryKind::Dual);

@@ -36,6 +36,8 @@ pub struct Options {
     pub ram_ports: Option<u8>,
     /// Passes to run in place of the optimizing ones. Those that every circuit needs still follow.
     pub passes: Option<Vec<String>>,
+    /// What [`translate`](crate::translate) gives clang after its own flags, such as `-DN=8`.
+    pub clang_flags: Vec<String>,
 }
 
 /// How the circuit reaches a memory argument.
@@ -64,6 +66,7 @@ impl Default for Options {
             sizes: BTreeMap::new(),
             ram_ports: None,
             passes: None,
+            clang_flags: Vec::new(),
         }
     }
 }

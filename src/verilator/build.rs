@@ -8,8 +8,8 @@ use super::cache::{self, Cache};
 use super::given::GivenFiles;
 use super::simulator::Library;
 use super::tools::{self, Tools};
-use super::workspace::Workspace;
 use crate::base::error::{Error, ErrorKind};
+use crate::workspace::Workspace;
 
 const PRELUDE: &str = include_str!("../../sim/prelude.h");
 const RUNTIME: &str = include_str!("../../sim/runtime.cpp");

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::tools;
-use super::workspace::Workspace;
 use crate::base::error::{Error, ErrorKind};
+use crate::workspace::Workspace;
 
 /// Declares `shakedown_locate` of `sim/runtime.cpp`. No design has a name with a `$`.
 const LOCATE: &str = "import \"DPI-C\" shakedown_locate = function string shakedown$locate(string folder, string name);\n";

@@ -6,7 +6,6 @@ mod cache;
 mod given;
 mod simulator;
 mod tools;
-mod workspace;
 
 pub use bench::{Bench, Slot};
 pub use build::{Built, Sources, Verilator};

@@ -2,8 +2,8 @@
 
 use std::process::{Command, Output};
 
-use super::workspace::Workspace;
 use crate::base::error::{Error, ErrorKind};
+use crate::workspace::Workspace;
 
 const OLDEST_VERILATOR: (u32, u32) = (5, 6);
 /// How much of a failing program's output a message quotes.

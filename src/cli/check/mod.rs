@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
-use super::input::{CompileArgs, read_source};
+use super::input::CompileArgs;
 use super::run::RunArgs;
 use super::{exit_status, output};
 use crate::base::count;
@@ -25,7 +25,7 @@ use suite::Shard;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  shakedown check examples/gcd.mlir --junit build/junit.xml")]
 pub struct Args {
-    /// MLIR files, folders of them, or - for standard input
+    /// MLIR, C, C++ or LLVM IR files, folders of them, or - for standard input
     #[arg(value_name = "IN.mlir", required = true)]
     inputs: Vec<PathBuf>,
     /// Check this file, at its ports, in place of a fresh build
@@ -151,7 +151,7 @@ impl Args {
         warnings: &mut Vec<String>,
     ) -> Result<Outcome, Error> {
         let runs = self.run.options(file)?;
-        let circuit = compile(read_source(file)?, &self.compile.options())?;
+        let circuit = compile(self.compile.read(file)?, &self.compile.options())?;
         *warnings = circuit.warnings();
         let check = Check {
             bench: Bench::new(&circuit, &runs)?,

@@ -10,6 +10,7 @@ use std::{fs, io, thread};
 use rustc_hash::FxHashSet;
 
 use crate::base::error::{Error, ErrorKind};
+use crate::clang;
 
 /// As much as the main thread has, which is what the nesting limits allow for.
 const STACK_BYTES: usize = 8 << 20;
@@ -40,7 +41,7 @@ impl Shard {
     }
 }
 
-/// Each named file, and each `.mlir` file below a named folder, once.
+/// Each named file, and each MLIR, C or C++ file below a named folder, once.
 pub fn find_files(arguments: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let mut files = Vec::new();
     for argument in arguments {
@@ -50,7 +51,8 @@ pub fn find_files(arguments: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
         }
         let found = search(argument).map_err(|cause| Error::file("read", argument, cause))?;
         if found.is_empty() {
-            let message = format!("there is no .mlir file in {}", argument.display());
+            let message =
+                format!("there is no .mlir file, and no C or C++ file, in {}", argument.display());
             return Err(Error::new(ErrorKind::Input, message));
         }
         files.extend(found);
@@ -71,7 +73,9 @@ fn search(root: &Path) -> io::Result<Vec<PathBuf>> {
             }
             if entry.file_type()?.is_dir() {
                 folders.push(entry.path());
-            } else if entry.path().extension().is_some_and(|extension| extension == "mlir") {
+            } else if entry.path().extension().is_some_and(|extension| extension == "mlir")
+                || clang::takes(&entry.path())
+            {
                 files.push(entry.path());
             }
         }

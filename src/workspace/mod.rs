@@ -1,6 +1,8 @@
-//! A temporary folder and the programs that run in it. Neither outlives this process.
+//! Input files, and a temporary folder with the programs that run in it. Neither the folder nor the
+//! programs outlive this process.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
@@ -8,6 +10,7 @@ use std::process::{Child, Command, Output, Stdio};
 use tempfile::TempDir;
 
 use crate::base::error::{Error, ErrorKind};
+use crate::base::limits::FILE_BYTES;
 
 /// Waits until our end of its input closes, which happens however this process ends, even by
 /// SIGKILL. Then it ends its own process group, which holds every program that we started.
@@ -49,8 +52,12 @@ impl Workspace {
 
     /// Runs a program inside the folder, so that its arguments hold no path of the user's.
     pub fn run(&self, command: &mut Command) -> io::Result<Output> {
+        self.run_here(command.current_dir(self.root()))
+    }
+
+    /// Runs a program where this process runs, so that the user's paths keep their meaning.
+    pub fn run_here(&self, command: &mut Command) -> io::Result<Output> {
         command
-            .current_dir(self.root())
             .env("TMPDIR", self.root())
             .process_group(self.guard.id() as i32)
             .stdin(Stdio::null())
@@ -63,4 +70,16 @@ impl Drop for Workspace {
         // Waiting closes the guard's input first.
         let _ = self.guard.wait();
     }
+}
+
+pub fn read_text(path: &Path) -> Result<String, Error> {
+    File::open(path).and_then(read_all).map_err(|cause| Error::file("read", path, cause))
+}
+
+/// Stops one byte past the limit, which is enough to refuse the file, even an endless one.
+pub fn read_all(from: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    from.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8(bytes)
+        .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into()))
 }

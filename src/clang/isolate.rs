@@ -1,0 +1,66 @@
+//! Makes the top the only way into a module, before any optimization.
+//!
+//! The top then keeps its signature, nothing is specialized for what a bench passes or stores, and
+//! all that the top does not reach is dropped.
+
+use rustc_hash::FxHashSet;
+
+use super::outline::Outline;
+use crate::base::listed;
+
+const CONSTRUCTORS: &str = "@llvm.global_ctors";
+
+pub fn isolate(outline: &Outline, top: usize) -> String {
+    let entry = |&(function, _): &(usize, usize)| {
+        let function = outline.definitions[function].symbol;
+        format!("{{ i32, ptr, ptr }} {{ i32 65535, ptr {function}, ptr null }}")
+    };
+    let entries = Vec::from_iter(initializers(outline, top).iter().map(entry));
+    outline.edited(|position, definition| match definition.symbol {
+        _ if position == top => Some(definition.with_linkage("dso_local ")),
+        CONSTRUCTORS if !entries.is_empty() => Some(format!(
+            "{CONSTRUCTORS} = appending global [{} x {{ i32, ptr, ptr }}] [{}]",
+            entries.len(),
+            listed(&entries)
+        )),
+        symbol if symbol.starts_with("@llvm.") => Some(String::new()),
+        _ if definition.around_linkage()[1].starts_with("private") => None,
+        _ => Some(definition.with_linkage("internal ")),
+    })
+}
+
+/// A global of the top's whose first value LLVM could not work out, if there is one.
+pub fn uninitialized(outline: &Outline, top: usize, optimized: &str) -> Option<usize> {
+    let optimized = Outline::of(optimized);
+    let left = optimized.named_by(optimized.find(CONSTRUCTORS)?);
+    let left = FxHashSet::from_iter(left.map(|function| optimized.definitions[function].symbol));
+    let mut all = initializers(outline, top).into_iter();
+    let found = all.find(|&(function, _)| left.contains(outline.definitions[function].symbol));
+    found.map(|(_, global)| global)
+}
+
+/// The functions that run before `main` and bear on the top, in order. With each is a global
+/// through which it does.
+fn initializers(outline: &Outline, top: usize) -> Vec<(usize, usize)> {
+    let Some(list) = outline.find(CONSTRUCTORS) else { return Vec::new() };
+    // One function calls the initializers of all the file's C++ globals.
+    let parts = |whole: usize| match outline.definitions[whole].symbol.contains("_GLOBAL__") {
+        true => Vec::from_iter(outline.named_by(whole)),
+        false => vec![whole],
+    };
+    let mut all = Vec::from_iter(outline.named_by(list).flat_map(parts));
+    all.retain(|&function| outline.definitions[function].is_function());
+    let (mut needed, mut found) = (outline.reached_from(top), Vec::new());
+    for function in all.into_iter().rev() {
+        let reached = outline.reached_from(function);
+        let shared = reached.intersection(&needed).copied();
+        if let Some(global) =
+            shared.filter(|&at| outline.definitions[at].variable_type().is_some()).min()
+        {
+            found.push((function, global));
+            needed.extend(reached);
+        }
+    }
+    found.reverse();
+    found
+}

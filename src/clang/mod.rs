@@ -1,0 +1,111 @@
+//! Runs clang: to turn C and C++ into LLVM IR, and to run the same source natively.
+
+mod facts;
+mod isolate;
+mod outline;
+mod preprocessed;
+mod tool;
+mod top;
+
+use std::path::{Path, PathBuf};
+
+use crate::base::diagnostic::{Diagnostic, Source, excerpt};
+use crate::base::error::Error;
+use crate::base::limits::FILE_BYTES;
+use crate::base::translation::{Recipe, Translation};
+use crate::compile::Options;
+use crate::workspace::read_text;
+use outline::Outline;
+use tool::{Clang, UNOPTIMIZED_IR};
+
+/// Whether the file is C or C++, by its extension.
+pub fn takes(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "c") || is_cpp(path)
+}
+
+fn is_cpp(path: &Path) -> bool {
+    path.extension().is_some_and(|own| ["cpp", "cc", "cxx"].iter().any(|known| own == *known))
+}
+
+/// Reads a `.c`, `.cpp` or `.cc` file for [`compile`](crate::compile), by way of clang 16 or later:
+/// the one that `CLANG` names, else the newest on `PATH`.
+///
+/// The source holds one top function. Of the options, `top` and `clang_flags` count here.
+pub fn translate(path: impl AsRef<Path>, options: &Options) -> Result<Source, Error> {
+    let path = path.as_ref();
+    let mut source = Source::new(path.display().to_string(), read_text(path)?);
+    source.check_readable("the file").map_err(|error| Error::refused(&source, &[error]))?;
+    let mut clang = Clang::new(&options.clang_flags)?;
+    let headers = preprocessed::headers(&clang.text(&["-E"], path)?);
+    include_headers(&mut source, &headers.own)?;
+    let refuse = |error| Error::refused(&source, &[error]);
+
+    let has_top = |text: &str| {
+        let functions = top::functions(&Outline::of(text), &source, &headers);
+        options.top.as_ref().map_or(functions.len(), |name| top::named(&functions, name).len()) > 0
+    };
+    let unoptimized = unoptimized(&mut clang, path, has_top)?;
+    let outline = Outline::of(&unoptimized);
+    let functions = top::functions(&outline, &source, &headers);
+    let top = top::choose(&outline, &functions, options.top.as_deref()).map_err(refuse)?;
+
+    clang.workspace.write("top.ll", isolate::isolate(&outline, top.definition))?;
+    let ir = clang.text(&["-S", "-emit-llvm", "-o", "-"], &clang.workspace.path("top.ll"))?;
+    if let Some(global) = isolate::uninitialized(&outline, top.definition, &ir) {
+        return Err(refuse(late_initializer(&outline, global, &source)));
+    }
+
+    // Before version 22, debug information gives a `_BitInt` the width of its storage.
+    let lacks_widths = ir.contains("_BitInt\", size");
+    let has_pointers = outline.definitions[top.definition].header().contains("ptr ");
+    let (mut facts, mut member_widths) = Default::default();
+    if has_pointers || lacks_widths {
+        facts = facts::of_signature(&clang, path, &top)?;
+    }
+    if lacks_widths {
+        member_widths = facts::member_widths(&clang, path)?;
+    }
+    let recipe = Recipe { file: path.to_owned(), flags: clang.flags };
+    Ok(source.with_translation(Translation { ir, top: top.symbol, facts, member_widths, recipe }))
+}
+
+/// Adds the user's own headers, as many as the limit on a file's size leaves room for.
+fn include_headers(source: &mut Source, headers: &[PathBuf]) -> Result<(), Error> {
+    let mut room = FILE_BYTES;
+    // A file that was preprocessed elsewhere may name headers that are not here.
+    for path in headers.iter().filter(|path| path.is_file()) {
+        let text = read_text(path)?;
+        let Some(left) = room.checked_sub(text.len()) else { break };
+        source.include(path.display().to_string(), text);
+        room = left;
+    }
+    Ok(())
+}
+
+/// clang leaves out the static and inline functions that nothing calls, and is
+/// asked for them only if the top must be among them.
+fn unoptimized(
+    clang: &mut Clang,
+    path: &Path,
+    has_top: impl Fn(&str) -> bool,
+) -> Result<String, Error> {
+    // A circuit never ends, and the registration of a destructor hides a global's first value.
+    let flags = [UNOPTIMIZED_IR, &["-fno-c++-static-destructors"]].concat();
+    let text = clang.text(&flags, path)?;
+    if has_top(&text) {
+        return Ok(text);
+    }
+    clang.flags.push("-femit-all-decls".into());
+    clang.text(&flags, path)
+}
+
+fn late_initializer(outline: &Outline, global: usize, source: &Source) -> Diagnostic {
+    let node = outline.described(global);
+    let name = node.and_then(|node| outline.text_field(node, "name"));
+    let name = name.unwrap_or_else(|| outline::unquoted(outline.definitions[global].symbol));
+    let place = node.and_then(|node| outline.place(node));
+    let message =
+        format!("`{}` gets its first value from code that runs before `main`", excerpt(name));
+    Diagnostic::error(place.and_then(|(file, line)| source.span_at(&file, line, 0)), message)
+        .with_help("give it a constant initializer, as `constexpr` does, or set it in the top")
+}

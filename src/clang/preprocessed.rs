@@ -1,0 +1,48 @@
+//! Reads the preprocessor's output.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
+
+use rustc_hash::FxHashSet;
+
+/// The files that were included.
+#[derive(Default)]
+pub struct Headers {
+    /// In order, and each once.
+    pub own: Vec<PathBuf>,
+    pub system: FxHashSet<PathBuf>,
+}
+
+pub fn headers(text: &str) -> Headers {
+    let (mut headers, mut seen) = (Headers::default(), FxHashSet::default());
+    let markers = text
+        .lines()
+        .filter_map(|line| line.strip_prefix("# ")?.split_once(" \"")?.1.rsplit_once('"'));
+    for (name, flags) in markers.filter(|(name, _)| !name.starts_with('<')) {
+        // Flag 1 enters a file, and flag 3 says that it is a system header.
+        match flags {
+            " 1" if seen.insert(name) => headers.own.push(unescaped(name)),
+            " 1 3" | " 1 3 4" => drop(headers.system.insert(unescaped(name))),
+            _ => {}
+        }
+    }
+    headers
+}
+
+/// A line marker spells its file as a C string.
+fn unescaped(mut rest: &str) -> PathBuf {
+    let mut bytes = Vec::new();
+    while let Some((plain, escaped)) = rest.split_once('\\') {
+        let octal = escaped.get(..3).and_then(|digits| u8::from_str_radix(digits, 8).ok());
+        let byte = octal.or(escaped.bytes().next().map(|byte| match byte {
+            b'n' => b'\n',
+            b't' => b'\t',
+            _ => byte,
+        }));
+        bytes.extend(plain.bytes().chain(byte));
+        rest = escaped.get(if octal.is_some() { 3 } else { 1 }..).unwrap_or_default();
+    }
+    bytes.extend(rest.bytes());
+    OsString::from_vec(bytes).into()
+}
