@@ -51,6 +51,8 @@ pub const TOKEN_WIDTH: u32 = 1 << 20;
 pub const FORK_RESULTS: usize = 1 << 20;
 /// Slots in one buffer.
 pub const BUFFER_SLOTS: u32 = 1 << 20;
+/// The tokens that a stream between tasks holds. Its buffer has a slot more.
+pub const STREAM_DEPTH: u32 = BUFFER_SLOTS - 1;
 /// Slots times width in one buffer, which is the widest wire that Yosys takes.
 pub const BUFFER_BITS: u64 = 1 << 24;
 /// Words in a shader's buffer whose size the source leaves open.

@@ -15,10 +15,13 @@ pub enum MemoryKind {
     SimpleDual,
     /// Two RAM ports, either of which loads and stores.
     Dual,
+    /// One channel, which carries each element once in every call, in order.
+    Stream,
 }
 
 impl MemoryKind {
-    pub(crate) const ALL: [Self; 4] = [Self::Channels, Self::Single, Self::SimpleDual, Self::Dual];
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Channels, Self::Single, Self::SimpleDual, Self::Dual, Self::Stream];
 
     /// As flags, printed IR and the manifest spell it.
     pub(crate) fn name(self) -> &'static str {
@@ -27,6 +30,7 @@ impl MemoryKind {
             Self::Single => "single",
             Self::SimpleDual => "simple-dual",
             Self::Dual => "dual",
+            Self::Stream => "stream",
         }
     }
 
@@ -37,7 +41,7 @@ impl MemoryKind {
     /// The RAM ports of one bank.
     pub(crate) fn ports(self) -> usize {
         match self {
-            Self::Channels => 0,
+            Self::Channels | Self::Stream => 0,
             Self::Single => 1,
             Self::SimpleDual | Self::Dual => 2,
         }

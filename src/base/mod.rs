@@ -10,6 +10,7 @@ pub mod operator;
 #[cfg(test)]
 pub mod operator_cases;
 pub mod source;
+pub mod stream;
 pub mod translation;
 pub mod types;
 mod typing;

@@ -82,6 +82,7 @@ fn check_wrapper(param: &Param, options: &Options) -> Result<(), Refusal> {
     let (name, MemoryInterface { kind, latency, banks }) = (excerpt(&param.name), param.memory);
     let conflict = match options.ram_ports {
         Some(_) if kind.is_ram() => format!("is a {} RAM already", kind.name()),
+        Some(_) if kind == MemoryKind::Stream => "is a stream".into(),
         Some(_) if latency > 1 => format!("has a latency of {latency}"),
         Some(_) if banks > 1 => format!("has {banks} banks"),
         _ => return Ok(()),
@@ -95,7 +96,8 @@ fn check_wrapper(param: &Param, options: &Options) -> Result<(), Refusal> {
 fn check_banks(param: &Param, size: u64) -> Result<(), Refusal> {
     let (name, MemoryInterface { kind, banks, .. }) = (excerpt(&param.name), param.memory);
     if banks > 1 && !kind.is_ram() {
-        let message = format!("`{name}` has channels, and only a RAM has banks");
+        let has = if kind == MemoryKind::Stream { "is a stream" } else { "has channels" };
+        let message = format!("`{name}` {has}, and only a RAM has banks");
         return Err((message, format!("add --memory {name}=single, simple-dual or dual")));
     }
     if u64::from(banks) > size.max(1) {

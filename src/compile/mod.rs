@@ -9,6 +9,7 @@ mod replay;
 mod scratch;
 mod shared_globals;
 mod steps;
+mod streams;
 mod top;
 #[cfg(test)]
 mod wrong_passes;
@@ -114,6 +115,7 @@ fn focus(program: &mut Program, source: &Source, options: &Options) -> Result<us
     index_width::apply(program, top, options.index_width)?;
     let usual = (source.is_llvm() && options.ram_ports.is_none()).then_some(MemoryKind::Dual);
     memories::apply(&mut program.design.functions[top], options, usual)?;
+    streams::apply(program, top)?;
     Ok(top)
 }
 

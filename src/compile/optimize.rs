@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::steps::{self, Compiler, Step};
-use super::{Options, focus, top};
+use super::{Options, focus, streams, top};
 use crate::base::diagnostic::{Diagnostic, Source};
 use crate::base::error::Error;
 use crate::base::types::INDEX_WIDTH;
@@ -49,6 +49,7 @@ pub fn run_passes(
     let top = match options.top.is_some()
         || options.index_width != INDEX_WIDTH
         || options.chooses_memories()
+        || streams::has_ports(&program.kernels)
     {
         true => Some(focus(&mut program, source, options).map_err(refuse)?),
         false => top::choose(&program, None).ok().or(top::roots(&program).first().copied()),

@@ -92,6 +92,8 @@ impl Run<'_> {
                     Action::Load { .. }
                     | Action::Store { .. }
                     | Action::Await { .. }
+                    | Action::Read { .. }
+                    | Action::Write { .. }
                     | Action::Assert { .. }
                     | Action::Get { .. }
                     | Action::Set { .. } => continue,

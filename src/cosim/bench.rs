@@ -121,7 +121,10 @@ impl<'c> Bench<'c> {
             });
             let (draw, findings) =
                 random::search(reference, interface, limits, conditions.seed, max_cycles);
-            return (Case::drawn(draw.stimulus, draw.answer, draw.steps, OUTPUT_TOKENS), findings);
+            // A kernel's outputs end, however long its streams are.
+            let lengths = draw.answer.tokens.channels.iter().map(|tokens| tokens.len() + 1);
+            let most = lengths.filter(|_| self.is_kernel()).fold(OUTPUT_TOKENS, usize::max);
+            return (Case::drawn(draw.stimulus, draw.answer, draw.steps, most), findings);
         };
         (Case::of_vectors(vectors, reference, 0), Findings::default())
     }

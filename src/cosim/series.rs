@@ -282,7 +282,9 @@ impl<'a> Series<'a> {
 
 fn no_usable_input(stop: &Stop) -> Failure {
     let (span, why) = match stop {
-        Stop::OutOfRange(fault) | Stop::Assertion(fault) => (fault.span, fault.message.as_str()),
+        Stop::OutOfRange(fault) | Stop::Assertion(fault) | Stop::Starved(fault) => {
+            (fault.span, fault.message.as_str())
+        }
         Stop::Unfinished(span) => (Some(*span), "it was still running here"),
     };
     let message = format!(

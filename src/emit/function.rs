@@ -86,7 +86,7 @@ pub fn write(
     interface.rams.iter().for_each(|pins| module.ram_port(pins));
     let entries = SecondaryMap::with_capacity(graph.channels().len());
     let (results, channels) =
-        (interface.outputs().collect(), ChannelNames { text: String::new(), entries });
+        (interface.all_outputs().collect(), ChannelNames { text: String::new(), entries });
     let mut writer = Writer {
         graph,
         interface,

@@ -38,7 +38,7 @@ impl Program {
             .filter_map(|(name, kind)| Some(Param::new(name.or_else(|| numbered.next())?, kind)))
             .collect();
         let outputs = results.into_iter().chain([Type::None]).enumerate();
-        let outputs = outputs.map(|(i, ty)| Output { name: output_name(i), ty }).collect();
+        let outputs = outputs.map(|(i, ty)| Output::new(output_name(i), ty)).collect();
         self.design.functions.push(Function { name, span, params, outputs, body: Body::Kernel });
     }
 }

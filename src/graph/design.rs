@@ -38,6 +38,20 @@ pub struct Param {
     pub kind: ParamKind,
     /// The default, unless the parameter is a memory of the top.
     pub memory: MemoryInterface,
+    pub carries: Carries,
+}
+
+/// What the tokens on a channel of the top kernel are. Streams follow the start and the finish of
+/// a call, and those of memories come last.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Carries {
+    /// One for each call. The channels of any other function count as such.
+    #[default]
+    Calls,
+    /// Any number in each call.
+    Stream,
+    /// The elements of the memory parameter at this position, each once in every call.
+    Elements(usize),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,6 +67,13 @@ pub struct Output {
     /// The port name that the source asks for.
     pub name: Name,
     pub ty: Type,
+    pub carries: Carries,
+}
+
+impl Output {
+    pub fn new(name: Name, ty: Type) -> Self {
+        Self { name, ty, carries: Carries::Calls }
+    }
 }
 
 /// The name of a parameter that the source gives none.
@@ -66,7 +87,7 @@ pub fn output_name(position: usize) -> Name {
 
 impl Param {
     pub fn new(name: Name, kind: ParamKind) -> Self {
-        Self { name, kind, memory: MemoryInterface::default() }
+        Self { name, kind, memory: MemoryInterface::default(), carries: Carries::Calls }
     }
 }
 

@@ -11,7 +11,9 @@ pub mod print;
 mod verify;
 
 pub use body::{ChannelId, Graph, Node, NodeId, Port};
-pub use design::{Body, Design, Function, Output, Param, ParamKind, input_name, output_name};
+pub use design::{
+    Body, Carries, Design, Function, Output, Param, ParamKind, input_name, output_name,
+};
 pub use memory_ports::MemoryPorts;
 pub use op::{Buffer, BufferKind, Compute, Memory, Op, Purpose};
 pub use print::print;

@@ -198,6 +198,8 @@ pub enum Purpose {
     EveryChannel,
     SharesPort,
     HoldsReplies,
+    /// A stream between tasks. It has one slot more than the stream's depth.
+    Stream,
 }
 
 impl Buffer {

@@ -10,7 +10,7 @@ use crate::base::Name;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::memory::{MemoryInterface, MemoryKind};
 use crate::base::types::{MemoryType, Type};
-use crate::graph::{Function, MemoryPorts, Op, ParamKind};
+use crate::graph::{Carries, Function, MemoryPorts, Op, ParamKind};
 use names::Scope;
 pub use ram::RamPins;
 
@@ -47,6 +47,7 @@ pub struct ChannelPort {
     pub source_name: Name,
     pub ty: Type,
     pub role: Role,
+    pub carries: Carries,
 }
 
 /// `memory` is a position in `Interface::memories`, and `port` counts its loads or its stores.
@@ -114,6 +115,11 @@ impl ChannelPort {
             | Role::Store { memory, .. }
             | Role::StoreDone { memory, .. } => Some(memory),
         }
+    }
+
+    /// Whether it carries the elements of a memory that is a stream.
+    pub fn is_of_memory(&self) -> bool {
+        matches!(self.carries, Carries::Elements(_))
     }
 
     /// The payload's signal, unless it has no bits.
@@ -212,13 +218,20 @@ impl Interface {
         signals(&self.channels, &self.rams)
     }
 
-    /// The channel parameters, in order.
+    /// The channel parameters in order, without those that carry the elements of a memory.
     pub fn inputs(&self) -> impl Iterator<Item = &ChannelPort> {
-        self.channels.iter().filter(|channel| matches!(channel.role, Role::Input(_)))
+        self.channels
+            .iter()
+            .filter(|channel| matches!(channel.role, Role::Input(_)) && !channel.is_of_memory())
     }
 
-    /// The function's outputs, in order.
+    /// The function's outputs in order, without those that carry the elements of a memory.
     pub fn outputs(&self) -> impl Iterator<Item = &ChannelPort> {
+        self.all_outputs().filter(|channel| !channel.is_of_memory())
+    }
+
+    /// One for each of the function's outputs, in order.
+    pub fn all_outputs(&self) -> impl Iterator<Item = &ChannelPort> {
         self.channels.iter().filter(|channel| matches!(channel.role, Role::Output(_)))
     }
 
@@ -253,7 +266,9 @@ fn groups(function: &Function) -> (Vec<Group>, Vec<MemoryPort>) {
     for (param, declared) in function.params.iter().enumerate() {
         let source_name = declared.name.clone();
         groups.push(match &declared.kind {
-            ParamKind::Channel(ty) => Group::of(source_name, [plain(ty, Role::Input(param))]),
+            ParamKind::Channel(ty) => {
+                Group::plain(source_name, ty, Role::Input(param), declared.carries)
+            }
             ParamKind::Memory(ty) => {
                 let interface = declared.memory;
                 let ports = if interface.kind.is_ram() { Default::default() } else { ports[param] };
@@ -275,17 +290,14 @@ fn groups(function: &Function) -> (Vec<Group>, Vec<MemoryPort>) {
         });
     }
     for (position, output) in function.outputs.iter().enumerate() {
-        groups.push(Group::of(output.name.clone(), [plain(&output.ty, Role::Output(position))]));
+        let (name, role) = (output.name.clone(), Role::Output(position));
+        groups.push(Group::plain(name, &output.ty, role, output.carries));
     }
     (groups, memories)
 }
 
 /// What follows the group's name, the payload and the role.
 type Member = (String, Type, Role);
-
-fn plain(ty: &Type, role: Role) -> Member {
-    (String::new(), ty.clone(), role)
-}
 
 fn memory_channels(memory: usize, ty: &MemoryType, ports: MemoryPorts) -> Vec<Member> {
     let address = Type::of_width(ty.address_width());
@@ -313,8 +325,16 @@ impl Group {
             name,
             ty,
             role,
+            carries: Carries::Calls,
         });
         Self { channels: channels.collect(), wanted, rams: Vec::new() }
+    }
+
+    /// One channel, with the group's own name.
+    fn plain(wanted: Name, ty: &Type, role: Role, carries: Carries) -> Self {
+        let mut group = Self::of(wanted, [(String::new(), ty.clone(), role)]);
+        group.channels[0].carries = carries;
+        group
     }
 
     /// Takes the signals that the group has under `name`, if all of them are free.

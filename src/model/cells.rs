@@ -64,7 +64,7 @@ impl Cells {
         cells.ports = interface.channels.iter().map(|port| cells.wires(port.ty.width())).collect();
         cells.drive_ports(interface);
         cells.rams = interface.rams.iter().map(|pins| cells.idle_ram_port(pins)).collect();
-        let first_output = interface.channels.len() - interface.outputs().count();
+        let first_output = interface.channels.len() - interface.all_outputs().count();
         let mut param_ports = vec![0; flat.design.functions[flat.scopes[0].function].params.len()];
         for (position, port) in interface.channels.iter().enumerate() {
             if let Role::Input(param) = port.role {

@@ -13,6 +13,7 @@ use super::{Id, Kind, LoopId, Nest, Storage};
 use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
+use crate::base::stream::{Queue, Stream};
 
 /// Why a call did not finish.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,10 +27,24 @@ pub enum Fault {
         span: Span,
         message: Name,
     },
+    /// A read has found no token in the stream of this name, which has given so many.
+    Empty {
+        span: Span,
+        stream: Name,
+        is_inside: bool,
+        taken: usize,
+    },
     /// The steps ran out in this loop.
     Unfinished {
         span: Span,
     },
+}
+
+impl Fault {
+    pub fn empty(span: Span, stream: &Stream, queue: &Queue) -> Self {
+        let (is_inside, taken) = (stream.is_inside(), queue.taken);
+        Self::Empty { span, stream: stream.name.clone(), is_inside, taken }
+    }
 }
 
 /// One instance of a nest. Its local memories and the phis of the loop of calls last from call to
@@ -43,6 +58,8 @@ pub struct Interpreter<'a> {
     arguments: Vec<(usize, u64)>,
     /// The elements of local memories that have been reached, by memory and address.
     locals: FxHashMap<(usize, u64), Bits>,
+    /// One for each stream. That of a memory's elements only counts them.
+    pub queues: Vec<Queue>,
     noise: Rng,
 }
 
@@ -60,6 +77,7 @@ impl<'a> Interpreter<'a> {
             may_end: vec![false; nest.loops.len()],
             arguments: arguments.into_iter().collect(),
             locals: FxHashMap::default(),
+            queues: nest.streams.iter().map(Queue::after_reset).collect(),
             noise: Rng::with_seed(0),
         };
 
@@ -86,6 +104,8 @@ impl<'a> Interpreter<'a> {
                 Kind::Constant(_) | Kind::LateInput(_) | Kind::Phi { .. } => {}
                 Kind::Apply { needed: Some(predicate), .. }
                 | Kind::Await { predicate, .. }
+                | Kind::Read { predicate, .. }
+                | Kind::Write { predicate, .. }
                 | Kind::Load { predicate, .. }
                 | Kind::Store { predicate, .. }
                     if !self.holds(predicate) =>
@@ -115,6 +135,17 @@ impl<'a> Interpreter<'a> {
                 }
                 Kind::Load { .. } => self.values[id.index()] = self.element(id, memories)?.clone(),
                 Kind::Store { data, .. } => *self.element(id, memories)? = self.get(data).clone(),
+                Kind::Read { stream, .. } => {
+                    let token = self.next_element(stream, memories).cloned();
+                    let queue = &mut self.queues[stream];
+                    let token = token.or_else(|| queue.read());
+                    let empty = || Fault::empty(node.span, &nest.streams[stream], queue);
+                    self.values[id.index()] = token.ok_or_else(empty)?;
+                }
+                Kind::Write { stream, data, .. } => match self.next_element(stream, memories) {
+                    Some(element) => element.clone_from(self.get(data)),
+                    None => self.queues[stream].tokens.push_back(self.values[data.index()].clone()),
+                },
                 Kind::Enter { .. } => self.enter(level),
                 Kind::Repeat { .. } if level == LoopId::CALLS => {
                     self.advance(level);
@@ -169,6 +200,19 @@ impl<'a> Interpreter<'a> {
         let next: Vec<Bits> =
             phis.iter().map(|&phi| self.get(self.nest[phi].next()).clone()).collect();
         phis.iter().zip(next).for_each(|(phi, value)| self.values[phi.index()] = value);
+    }
+
+    /// The element whose turn it is, if the stream carries those of a memory.
+    fn next_element<'m>(
+        &mut self,
+        stream: usize,
+        outside: &'m mut [Vec<Bits>],
+    ) -> Option<&'m mut Bits> {
+        let position = self.nest.streams[stream].elements_of?;
+        let elements = &mut outside[self.arguments.partition_point(|&(other, _)| other < position)];
+        let index = self.queues[stream].taken % elements.len();
+        self.queues[stream].taken += 1;
+        Some(&mut elements[index])
     }
 
     /// The element that a load or a store reaches.

@@ -62,7 +62,7 @@ impl Memory {
     /// Nothing for a memory behind channels, where each access has a port of its own.
     pub fn ports(&self) -> Option<Ports> {
         let (loads, stores, total) = match self.interface.kind {
-            MemoryKind::Channels => return None,
+            MemoryKind::Channels | MemoryKind::Stream => return None,
             MemoryKind::Single => (1, 1, 1),
             MemoryKind::SimpleDual => (1, 1, 2),
             MemoryKind::Dual if self.is_lut_ram() => (2, 1, 2),

@@ -15,6 +15,7 @@ pub mod passes;
 mod print;
 mod rewriter;
 mod simplify;
+pub mod tasks;
 #[cfg(test)]
 mod tests;
 mod unit;
@@ -28,10 +29,11 @@ use rustc_hash::FxHashMap;
 
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
+use crate::base::stream::Stream;
 
 pub use builder::Builder;
 pub use memory::{Access, Memory, Ports, Storage};
-pub use node::{Id, Kind, LoopId, Node, Role};
+pub use node::{Id, Kind, LoopId, Node, Role, StreamEnd};
 pub use print::print;
 pub use rewriter::Rewriter;
 pub use unit::Unit;
@@ -44,6 +46,7 @@ pub struct Nest {
     /// Outer before inner, and otherwise in program order.
     pub loops: Vec<Loop>,
     pub memories: Vec<Memory>,
+    pub streams: Vec<Stream>,
     pub units: Vec<Unit>,
     /// Each pass that has changed the nest, with its result. Kept only to look for a wrong pass.
     pub history: Option<Vec<(&'static str, Arc<Nest>)>>,
@@ -209,6 +212,15 @@ impl Nest {
             }
             by_loop
         })
+    }
+
+    /// The reads or the writes at each end of a stream that is in use, in program order.
+    pub fn transfers(&self) -> BTreeMap<StreamEnd, Vec<Id>> {
+        let mut transfers = BTreeMap::<_, Vec<Id>>::new();
+        for (id, end) in self.ids().filter_map(|id| Some((id, self[id].stream_end()?))) {
+            transfers.entry(end).or_default().push(id);
+        }
+        transfers
     }
 
     /// The loads and stores of each memory, in program order.

@@ -82,8 +82,20 @@ pub enum Kind {
         address: Id,
         data: Id,
     },
-    /// Begins a loop. Where the guard is false, so is the predicate of every store and await in the
-    /// loop and the guard of every inner loop, and the loop must end whatever its condition says.
+    /// Takes the next token of the stream at this position in `Nest::streams`. The value is
+    /// undefined where the predicate is false.
+    Read {
+        stream: usize,
+        predicate: Id,
+    },
+    Write {
+        stream: usize,
+        predicate: Id,
+        data: Id,
+    },
+    /// Begins a loop. Where the guard is false, so is the predicate of every store, await, read and
+    /// write in the loop and the guard of every inner loop, and the loop must end whatever its
+    /// condition says.
     /// It runs at least once, and no result may depend on how often.
     Enter {
         guard: Id,
@@ -94,6 +106,14 @@ pub enum Kind {
         condition: Id,
         stop: Option<Id>,
     },
+}
+
+/// The end of a stream that is read, or the one that is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct StreamEnd {
+    /// A position in `Nest::streams`.
+    pub stream: usize,
+    pub is_written: bool,
 }
 
 /// What an operand is to the node that reads it. Each is named after its field in `Kind`.
@@ -136,6 +156,10 @@ impl Kind {
                 let [predicate, address, data] = [predicate, address, data].map(map);
                 Self::Store { access, predicate, address, data }
             }
+            Self::Read { stream, predicate } => Self::Read { stream, predicate: map(predicate) },
+            Self::Write { stream, predicate, data } => {
+                Self::Write { stream, predicate: map(predicate), data: map(data) }
+            }
             Self::Enter { guard } => Self::Enter { guard: map(guard) },
             Self::Repeat { condition, stop } => {
                 Self::Repeat { condition: map(condition), stop: stop.map(map) }
@@ -154,7 +178,8 @@ impl Node {
                 (operands, &[])
             }
             Kind::Apply { operands, needed: Some(_), .. } => (operands, &[Needed]),
-            Kind::Await { .. } => (&[], &[Predicate]),
+            Kind::Await { .. } | Kind::Read { .. } => (&[], &[Predicate]),
+            Kind::Write { .. } => (&[], &[Predicate, Data]),
             Kind::Output { .. } => (&[], &[Value]),
             Kind::Phi { .. } => (&[], &[Next, First]),
             Kind::Load { .. } => (&[], &[Predicate, Address]),
@@ -183,10 +208,14 @@ impl Node {
             | (Role::Stop, &Repeat { stop: operand, .. }) => operand,
             (
                 Role::Predicate,
-                &(Await { predicate, .. } | Load { predicate, .. } | Store { predicate, .. }),
+                &(Await { predicate, .. }
+                | Load { predicate, .. }
+                | Store { predicate, .. }
+                | Read { predicate, .. }
+                | Write { predicate, .. }),
             ) => Some(predicate),
             (Role::Address, &(Load { address, .. } | Store { address, .. })) => Some(address),
-            (Role::Data, &Store { data: operand, .. })
+            (Role::Data, &(Store { data: operand, .. } | Write { data: operand, .. }))
             | (Role::Next, &Phi { next: operand, .. })
             | (Role::Guard, &Enter { guard: operand })
             | (Role::Condition, &Repeat { condition: operand, .. }) => Some(operand),
@@ -199,7 +228,7 @@ impl Node {
         self.try_operand(role).expect("a node is asked only for the operands that it has")
     }
 
-    /// Of a load, a store or an await.
+    /// Of a load, a store, an await, a read or a write.
     pub fn predicate(&self) -> Id {
         self.operand(Role::Predicate)
     }
@@ -209,7 +238,7 @@ impl Node {
         self.operand(Role::Address)
     }
 
-    /// Of a store.
+    /// Of a store or a write.
     pub fn data(&self) -> Id {
         self.operand(Role::Data)
     }
@@ -250,8 +279,19 @@ impl Node {
         matches!(self.kind, Kind::Store { .. })
     }
 
+    /// Nothing unless the node reads or writes a stream.
+    pub fn stream_end(&self) -> Option<StreamEnd> {
+        match self.kind {
+            Kind::Read { stream, .. } => Some(StreamEnd { stream, is_written: false }),
+            Kind::Write { stream, .. } => Some(StreamEnd { stream, is_written: true }),
+            _ => None,
+        }
+    }
+
+    /// Whether it waits for a channel: a late input or a stream. No pass may repeat, drop or
+    /// reorder such a node.
     pub fn is_await(&self) -> bool {
-        matches!(self.kind, Kind::Await { .. })
+        matches!(self.kind, Kind::Await { .. } | Kind::Read { .. } | Kind::Write { .. })
     }
 
     pub fn is_phi(&self) -> bool {

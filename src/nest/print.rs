@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Id, Kind, LoopId, Nest, Storage, Unit};
 use crate::base::operator::Operator;
+use crate::base::stream::StreamHome;
 use crate::base::types::FieldName;
 use crate::base::{Name, listed};
 
@@ -22,6 +23,18 @@ pub fn print(nest: &Nest, name: &str) -> String {
             Storage::Local { contents } => format!("local [{}]", listed(contents.iter())),
         };
         let _ = writeln!(text, "  memory {name} = {storage} : {}", memory.ty);
+    }
+    for (stream, name) in nest.streams.iter().zip(&printer.streams) {
+        let home = match stream.home {
+            StreamHome::Inside => "local".into(),
+            StreamHome::Port => "port".into(),
+            StreamHome::Input(position) => format!("argument {position}"),
+            StreamHome::Output(position) => format!("output {position}"),
+        };
+        let depth = stream.depth.map(|depth| format!(", depth {depth}")).unwrap_or_default();
+        let initial = Some(&stream.initial).filter(|tokens| !tokens.is_empty());
+        let initial = initial.map(|tokens| format!(" [{}]", listed(tokens))).unwrap_or_default();
+        let _ = writeln!(text, "  stream {name} = {home}{initial}{depth} : {}", stream.ty);
     }
     for (position, Unit { name, copies, .. }) in nest.units.iter().enumerate() {
         let _ = writeln!(text, "  unit {position} = {copies} x {name}");
@@ -67,6 +80,7 @@ struct Printer<'a> {
     nest: &'a Nest,
     values: Vec<String>,
     memories: Vec<String>,
+    streams: Vec<String>,
 }
 
 impl<'a> Printer<'a> {
@@ -78,8 +92,10 @@ impl<'a> Printer<'a> {
             (Some(number), _) => number.to_signed().to_string(),
             (None, _) => format!("%{}", names.unique(nest[id].name.as_ref())),
         };
-        let memories = nest.memories.iter().map(|m| format!("@{}", symbols.unique(Some(&m.name))));
-        Self { nest, values: nest.ids().map(value).collect(), memories: memories.collect() }
+        let mut symbol = |name| format!("@{}", symbols.unique(Some(name)));
+        let memories = nest.memories.iter().map(|memory| symbol(&memory.name)).collect();
+        let streams = nest.streams.iter().map(|stream| symbol(&stream.name)).collect();
+        Self { nest, values: nest.ids().map(value).collect(), memories, streams }
     }
 
     fn value(&self, id: Id) -> &str {
@@ -127,6 +143,13 @@ impl<'a> Printer<'a> {
             }
             Kind::Load { .. } => format!("load {}", self.element(id)),
             Kind::Store { data, .. } => format!("store {}, {}", self.value(data), self.element(id)),
+            Kind::Read { stream, predicate } => {
+                format!("read {}{}", self.streams[stream], self.condition(predicate))
+            }
+            Kind::Write { stream, predicate, data } => {
+                let (data, stream) = (self.value(data), &self.streams[stream]);
+                format!("write {data}, {stream}{}", self.condition(predicate))
+            }
             Kind::Enter { guard } => format!("loop{} {{", self.condition(guard)),
             Kind::Repeat { condition, stop } => {
                 format!("}} while {}{}", self.value(condition), self.optional(", stop", stop))

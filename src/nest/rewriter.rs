@@ -53,7 +53,7 @@ impl<'a> Rewriter<'a> {
             visit(&mut rewriter, id);
         }
         rewriter.close_phis(LoopId::CALLS);
-        Nest { history: old.history.clone(), ..rewriter.new.finish() }
+        Nest { history: old.history.clone(), streams: old.streams.clone(), ..rewriter.new.finish() }
     }
 
     /// `run`, if the pass has found `work` to do.
@@ -80,13 +80,20 @@ impl<'a> Rewriter<'a> {
         phi
     }
 
-    /// Copies a load, a store or an await under a predicate of the new nest.
+    /// Copies a node that has a predicate, under a predicate of the new nest.
     pub fn copy_predicated(&mut self, id: Id, predicate: Id) {
         let node = &self.old[id];
         self.new.span = node.span;
         let value = match node.kind {
             Kind::Await { input, .. } => {
                 self.unless_never(id, predicate, Kind::Await { input, predicate })
+            }
+            Kind::Read { stream, .. } => {
+                self.unless_never(id, predicate, Kind::Read { stream, predicate })
+            }
+            Kind::Write { stream, data, .. } => {
+                let kind = Kind::Write { stream, predicate, data: self.get(data) };
+                self.unless_never(id, predicate, kind)
             }
             _ => self.access_like(id, predicate, self.get(node.address())),
         };
@@ -171,6 +178,8 @@ impl<'a> Rewriter<'a> {
             Kind::Repeat { condition, .. } => return self.close(node.level, condition),
             Kind::Load { predicate, .. }
             | Kind::Store { predicate, .. }
+            | Kind::Read { predicate, .. }
+            | Kind::Write { predicate, .. }
             | Kind::Await { predicate, .. } => {
                 return self.copy_predicated(id, predicate);
             }

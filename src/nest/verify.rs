@@ -8,11 +8,11 @@
 //! 3. **Invariants are hoisted.** An operator in a loop reads something that the loop makes, so a
 //!    value is invariant exactly when it comes before the loop.
 //! 4. **Widths agree.** An operator has the widths that it asks for, a phi those of its operands,
-//!    an access those of its memory's elements, and a shared op those of its unit. Predicates,
-//!    guards and conditions have one bit.
+//!    an access those of its memory's elements, a read or a write those of its stream's tokens,
+//!    and a shared op those of its unit. Predicates, guards and conditions have one bit.
 //! 5. **Accesses are distinct.** Each names a memory of the nest, and has a serial of its own.
 //! 6. **Channels are complete.** Inputs and outputs stand in the loop of calls, each once, numbered
-//!    from 0. An await names a late input.
+//!    from 0. An await names a late input. No output stream is read, and no input written.
 //!
 //! What depends on values is left to the interpreter: that addresses are in range, and that no
 //! result depends on an undefined value, or on how often a loop runs once it may end.
@@ -21,6 +21,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Id, Kind, LoopId, Nest, Node, Role};
 use crate::base::operator::Operator;
+use crate::base::stream::StreamHome;
 use crate::base::types::Type;
 
 type Verdict = Result<(), String>;
@@ -90,9 +91,12 @@ fn order(nest: &Nest, id: Id) -> Verdict {
 
 fn widths(nest: &Nest, id: Id) -> Verdict {
     let node = &nest[id];
-    let element = || match nest.memories.get(nest.access(id).memory) {
-        Some(memory) => Ok(memory.ty.element.width()),
-        None => Err("its memory does not exist"),
+    let element = || {
+        let ty = match node.stream_end() {
+            Some(end) => nest.streams.get(end.stream).map(|stream| &stream.ty),
+            None => nest.memories.get(nest.access(id).memory).map(|memory| &memory.ty.element),
+        };
+        ty.map(Type::width).ok_or("its stream or its memory does not exist")
     };
     for (role, operand) in node.operands() {
         let width = nest[operand].width;
@@ -133,11 +137,12 @@ fn widths(nest: &Nest, id: Id) -> Verdict {
             let outputs = body.nodes.iter().filter(|node| matches!(node.kind, Kind::Output { .. }));
             outputs.flat_map(Node::reads).map(|result| body[result].width).sum()
         }
-        Kind::Load { .. } => element()?,
+        Kind::Load { .. } | Kind::Read { .. } => element()?,
         Kind::Input(_) | Kind::Await { .. } | Kind::Phi { .. } => node.width,
         Kind::LateInput(_)
         | Kind::Output { .. }
         | Kind::Store { .. }
+        | Kind::Write { .. }
         | Kind::Enter { .. }
         | Kind::Repeat { .. } => 0,
     };
@@ -156,6 +161,15 @@ fn channels(nest: &Nest) -> Verdict {
             Kind::Output { output, .. } => outputs.push(output),
             Kind::Await { input, .. } => {
                 require(late.contains(&input), "an await names no late input")?;
+                continue;
+            }
+            Kind::Read { stream, .. } | Kind::Write { stream, .. } => {
+                let home = nest.streams[stream].home;
+                let is_wrong = match node.kind {
+                    Kind::Read { .. } => matches!(home, StreamHome::Output(_)),
+                    _ => matches!(home, StreamHome::Input(_)),
+                };
+                require(!is_wrong, "an output is read, or an input is written")?;
                 continue;
             }
             _ => continue,

@@ -98,7 +98,7 @@ fn adapt_ports(function: &mut Function) -> Option<()> {
     params.push(Param::new("start".into(), ParamKind::Channel(Type::None)));
     let finish = graph.add_value(Op::Compute(Compute::Join), &results, Type::None, *span);
     graph.add_node(Op::Output(outputs.len()), &[finish], &[], *span);
-    outputs.push(Output { name: "finish".into(), ty: Type::None });
+    outputs.push(Output::new("finish".into(), Type::None));
     Some(())
 }
 

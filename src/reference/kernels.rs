@@ -5,10 +5,13 @@ use smallvec::SmallVec;
 
 use super::{Answer, CoverPoint, Exercise, Stop, Tokens};
 use crate::base::bits::Bits;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::count;
+use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::operator::Operator;
+use crate::base::stream::{Queue, StreamHome};
 use crate::frontend::Program;
 use crate::graph::flat::address_fault;
+use crate::graph::{Carries, Function};
 use crate::kernel::interpret::{self as blocks, Fault};
 use crate::nest::{self, Nest};
 
@@ -70,10 +73,20 @@ impl<'c> Kernel<'c> {
                 let message = message.replace(char::is_control, " ");
                 Stop::Assertion(Diagnostic::error(span, format!("assertion failed: {message}")))
             }
+            Fault::Empty { span, stream, is_inside, taken } => {
+                Stop::Starved(starved(span, &stream, is_inside, taken))
+            }
             Fault::OutOfRange { span, address, size } => {
                 Stop::OutOfRange(address_fault(span, &address, size))
             }
         })
+    }
+
+    fn queues(&mut self) -> &mut [Queue] {
+        match self {
+            Self::Blocks(interpreter) => &mut interpreter.queues,
+            Self::Nest(interpreter) => &mut interpreter.queues,
+        }
     }
 
     pub fn coverage(&self) -> impl Iterator<Item = (CoverPoint, bool)> {
@@ -85,26 +98,65 @@ impl<'c> Kernel<'c> {
     }
 }
 
-pub fn run(code: &Code, outputs: usize, stimulus: &Tokens, mut steps: u64) -> Answer {
-    let mut kernel = match code {
-        Code::Blocks(code) => Kernel::Blocks(blocks::Interpreter::spacious(code)),
-        Code::Nest(_) => Kernel::new(code),
+/// Also gives the position of each input that is a stream, and how many of its tokens were read.
+/// With `are_endless`, such an input repeats its tokens.
+pub fn run(
+    code: &Code,
+    top: &Function,
+    stimulus: &Tokens,
+    mut steps: u64,
+    are_endless: bool,
+) -> (Answer, Vec<(usize, usize)>) {
+    let (mut kernel, streams) = match code {
+        Code::Blocks(code) => (Kernel::Blocks(blocks::Interpreter::spacious(code)), code.streams),
+        Code::Nest(nest) => (Kernel::new(code), &nest.streams[..]),
     };
-    let channels = vec![Vec::new(); outputs];
+    let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+    let memories = top.params.iter().filter(|param| param.kind.memory().is_some()).count();
+    for (position, stream) in streams.iter().enumerate().filter(|s| s.1.elements_of.is_none()) {
+        match stream.home {
+            StreamHome::Input(param) => inputs.push((position, param - memories)),
+            StreamHome::Output(output) => outputs.push((position, output)),
+            StreamHome::Inside | StreamHome::Port => {}
+        }
+    }
+    for &(stream, input) in &inputs {
+        let queue = &mut kernel.queues()[stream];
+        (queue.tokens, queue.is_endless) = (stimulus.channels[input].clone().into(), are_endless);
+    }
+
+    let listed = top.outputs.iter().filter(|own| !matches!(own.carries, Carries::Elements(_)));
+    let channels = vec![Vec::new(); listed.count()];
     let mut tokens = Tokens { channels, memories: stimulus.memories.clone() };
-    let calls = stimulus.channels.iter().map(Vec::len).min().unwrap_or(0);
-    let outcome = (0..calls).try_for_each(|call| {
-        let arguments = stimulus.channels.iter().map(|input| &input[call]);
+    let arguments = &stimulus.channels[..stimulus.channels.len() - inputs.len()];
+    let outcome = (0..stimulus.calls(top)).try_for_each(|call| {
+        let arguments = arguments.iter().map(|input| &input[call]);
         let results = kernel.call(arguments, &mut tokens.memories, &mut steps)?;
         tokens.channels.iter_mut().zip(results).for_each(|(output, result)| output.push(result));
         Ok(())
     });
-    Answer {
+    for (stream, output) in outputs {
+        tokens.channels[output] = std::mem::take(&mut kernel.queues()[stream].tokens).into();
+    }
+    let answer = Answer {
         stop: outcome.err(),
         steps_left: steps,
         coverage: kernel.coverage().collect(),
         ..Answer::exactly(tokens)
-    }
+    };
+    let taken = inputs.into_iter().map(|(stream, input)| (input, kernel.queues()[stream].taken));
+    (answer, taken.collect())
+}
+
+fn starved(span: Span, stream: &str, is_inside: bool, taken: usize) -> Diagnostic {
+    let (name, tokens) = (excerpt(stream), count(taken, "token"));
+    let message = format!("deadlock: this read waits for `{name}`, which has only {tokens}");
+    Diagnostic::error(span, message).with_help(match is_inside {
+        true => {
+            "no depth cures that: each token must be written earlier in the source than it is read"
+        }
+        false => "give that input more tokens, or start fewer calls",
+    })
 }
 
 /// An argument that is an address, as it is or after casts, is bounded by the memory's size.
@@ -112,7 +164,8 @@ pub fn input_bounds(program: &Program, top: usize) -> Vec<Option<u64>> {
     let function = &program.kernels.functions[find(program, top)];
     let arguments = &function.blocks[0].params;
     let mut origins: FxHashMap<_, usize> = arguments.iter().copied().zip(0..).collect();
-    let mut bounds = vec![None; arguments.len() + 1];
+    let params = program.design.functions[top].params.iter();
+    let mut bounds = vec![None; params.filter(|param| param.kind.channel().is_some()).count()];
     for instruction in function.blocks.iter().flat_map(|block| &block.instructions) {
         match &instruction.action {
             Action::Apply {

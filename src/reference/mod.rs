@@ -7,6 +7,7 @@ mod answer;
 mod causes;
 mod certainty;
 mod demand;
+mod elements;
 mod execution;
 mod firing;
 mod kernels;
@@ -18,7 +19,7 @@ mod unit;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::frontend::Program;
-use crate::graph::Body;
+use crate::graph::{Body, Carries, Function};
 
 pub use certainty::Certainty;
 use execution::Execution;
@@ -33,6 +34,15 @@ pub struct Tokens {
     pub channels: Vec<Vec<Bits>>,
     /// The contents of each memory parameter, in order.
     pub memories: Vec<Vec<Bits>>,
+}
+
+impl Tokens {
+    /// The calls of the kernel `top` for which these inputs have all arguments.
+    pub fn calls(&self, top: &Function) -> usize {
+        let inputs = top.params.iter().filter(|param| param.kind.channel().is_some());
+        let arguments = inputs.zip(&self.channels).filter(|(own, _)| own.carries == Carries::Calls);
+        arguments.map(|(_, tokens)| tokens.len()).min().unwrap_or(0)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -108,6 +118,8 @@ impl MemoryFacts {
 pub enum Stop {
     OutOfRange(Diagnostic),
     Assertion(Diagnostic),
+    /// A kernel waits at a stream that has no more tokens.
+    Starved(Diagnostic),
     /// The steps ran out here.
     Unfinished(Span),
 }
@@ -157,15 +169,32 @@ impl<'p> Reference<'p> {
     pub fn run(&self, stimulus: &Tokens, budget: Budget) -> Answer {
         match &self.form {
             Form::Graph(network) => {
-                let run = |network| Execution::new(network, stimulus, budget).run();
+                let run = |network| {
+                    elements::as_channels(self.top(), stimulus, budget, |stimulus, budget| {
+                        Execution::new(network, stimulus, budget).run()
+                    })
+                };
                 let answer = run(network);
                 self.ordered.as_ref().filter(|_| !answer.races.is_empty()).map_or(answer, run)
             }
-            Form::Kernel(code) => {
-                let outputs = self.program.design.functions[self.top].outputs.len();
-                kernels::run(code, outputs, stimulus, budget.steps)
-            }
+            Form::Kernel(code) => kernels::run(code, self.top(), stimulus, budget.steps, false).0,
         }
+    }
+
+    /// `run`, but each input stream repeats its tokens for as long as the source reads it, and is
+    /// left with those that were read.
+    pub fn run_on_endless_streams(&self, stimulus: &mut Tokens, budget: Budget) -> Answer {
+        let Form::Kernel(code) = &self.form else { return self.run(stimulus, budget) };
+        let (answer, taken) = kernels::run(code, self.top(), stimulus, budget.steps, true);
+        for (input, taken) in taken {
+            let tokens = &mut stimulus.channels[input];
+            *tokens = tokens.iter().cycle().take(taken.max(1)).cloned().collect();
+        }
+        answer
+    }
+
+    fn top(&self) -> &Function {
+        &self.program.design.functions[self.top]
     }
 
     /// Whether a select or an address goes out of range in work that no output needs, which

@@ -143,7 +143,8 @@ impl Cycles {
     }
 }
 
-/// Those that pass through a loop's registers: each phi, and the decision to go on.
+/// Those that pass through a loop's registers: each phi, and the decision to go on. Transfers that
+/// take turns at a stream count as one too.
 pub fn recurrences<'a>(
     placement: &'a Placement,
     level: LoopId,
@@ -155,5 +156,14 @@ pub fn recurrences<'a>(
         end: nest[phi].next(),
     });
     let stages = (placement.head(level), placement.decision(level));
-    phis.chain([Recurrence { stages, start: nest[level].enter, end: nest.condition(level) }])
+    let turns = placement.turns(level).map(|turns| Recurrence {
+        stages: (placement.stage(turns.first), placement.stage(turns.last)),
+        start: turns.first,
+        end: turns.last,
+    });
+    phis.chain(turns).chain([Recurrence {
+        stages,
+        start: nest[level].enter,
+        end: nest.condition(level),
+    }])
 }

@@ -18,6 +18,7 @@ mod placement;
 mod resources;
 mod search;
 mod stalls;
+mod tasks;
 mod trial;
 
 use rustc_hash::FxHashSet;
@@ -31,9 +32,11 @@ use crate::graph::pipeline::Pipeline;
 use crate::nest::{Id, Nest};
 
 pub use search::pipeline;
+pub use tasks::tasks;
 
 /// The pipeline's inputs are the nest's, then a reply for each access to a memory behind channels.
 /// Its outputs are the nest's, then for each such access an address and, if it stores, the data.
+/// Both end with the streams that it reads or writes, in the order of `Nest::transfers`.
 pub struct Scheduled {
     pub pipeline: Pipeline,
     /// What the pipeline computes, after all passes. It has the accesses and their memories.

@@ -7,6 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::base::operator::Operator;
+use crate::nest::analysis::stream_order::StreamOrder;
 use crate::nest::{Id, Kind, LoopId, Memory, Nest, Ports, Role};
 use crate::target::{Mapping, Operation, PortCounts, Target};
 
@@ -42,6 +43,7 @@ pub struct Resources<'a> {
     pub nest: &'a Nest,
     pub target: &'a Target,
     pub units: Vec<UnitTiming>,
+    pub stream_order: StreamOrder,
     /// The loads and the stores of each memory in each loop's own stages.
     accesses: FxHashMap<(LoopId, usize), (usize, usize)>,
     /// By memory, how synthesis would build it.
@@ -58,13 +60,22 @@ impl<'a> Resources<'a> {
         waits_for_channels[LoopId::CALLS.index()] = nest.loops.len() == 1;
         let (users, accesses, mappings) =
             (FxHashMap::default(), nest.accesses_by_loop(), Vec::new());
-        let mut resources =
-            Self { nest, target, units, accesses, mappings, users, waits_for_channels };
+        let mut resources = Self {
+            nest,
+            target,
+            units,
+            stream_order: StreamOrder::of(nest),
+            accesses,
+            mappings,
+            users,
+            waits_for_channels,
+        };
         for id in nest.ids() {
             if let Some(pool) = resources.pool(id) {
                 *resources.users.entry(pool).or_default() += 1;
             }
-            resources.waits_for_channels[nest[id].level.index()] |= resources.uses_channels(id);
+            resources.waits_for_channels[nest[id].level.index()] |=
+                resources.uses_channels(id) || nest[id].stream_end().is_some();
         }
         // For each memory, how many of its ports write and how many read.
         let mut used = vec![[0, 0]; nest.memories.len()];
@@ -172,7 +183,11 @@ impl<'a> Resources<'a> {
             Kind::Phi { first: Some(first), .. } if self.nest.constant(first).is_none() => {
                 self.select_delay(node.width)
             }
-            Kind::Load { .. } | Kind::Store { .. } | Kind::Await { .. }
+            Kind::Load { .. }
+            | Kind::Store { .. }
+            | Kind::Await { .. }
+            | Kind::Read { .. }
+            | Kind::Write { .. }
                 if role == Role::Predicate =>
             {
                 self.handshake_delay()

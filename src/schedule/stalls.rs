@@ -6,7 +6,7 @@
 
 use super::cycles::Cycles;
 use super::placement::Placement;
-use crate::nest::{Id, Kind, LoopId};
+use crate::nest::{Id, LoopId};
 
 /// A run takes one iteration at a time to its exit. It may then be slower by this factor.
 const TOLERATED: f64 = 1.25;
@@ -155,7 +155,7 @@ fn must_stall(placement: &Placement) -> Vec<bool> {
     for id in nest.ids() {
         if placement.resources().uses_channels(id) {
             (placement.request(id)..=placement.stage(id)).for_each(&mut mark);
-        } else if matches!(nest[id].kind, Kind::Await { .. }) {
+        } else if nest[id].is_await() {
             mark(placement.stage(id));
         }
     }

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::repair;
 use super::stopped::StoppedRun;
 use super::verdict::{Failure, Inside, Kind};
 use super::waits::{Cause, Wait};
+use super::{depths, repair};
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Source};
 use crate::compile::{self, Circuit, Options};
@@ -42,6 +42,14 @@ pub fn explain(
         }
         return Explanation::default();
     };
+    let stopped = StoppedRun { circuit, plan, trace, model };
+    if !matches!(trace.ending, Ending::Limit { .. })
+        && let Some(diagnostic) = depths::explain(&stopped, &failure.diagnostic)
+    {
+        (failure.kind, failure.diagnostic) = (Kind::Deadlock, diagnostic);
+        headline(failure, trace);
+        return Explanation { left_over: shortened(stopped.left_over()), ..Explanation::default() };
+    }
     // A report on the graph as written has the user's own ops in it, and its repair fits the source.
     if !matches!(trace.ending, Ending::Limit { .. })
         && let Some(plain) = as_written(circuit, plan.interface)
@@ -56,7 +64,7 @@ pub fn explain(
                 .explain(output, trace, failure);
         }
     }
-    StoppedRun { circuit, plan, trace, model }.explain(output, trace, failure)
+    stopped.explain(output, trace, failure)
 }
 
 /// The same source with no optimization, if that gives the same ports.
@@ -189,7 +197,7 @@ impl StoppedRun<'_> {
             Op::Input(param) => format!("input `{}`", self.input(param).1),
             Op::Output(output) => format!(
                 "output `{}`",
-                self.plan.interface.outputs().nth(output).map_or("", |port| &port.name)
+                self.plan.interface.all_outputs().nth(output).map_or("", |port| &port.name)
             ),
             _ => format!("{} (line {})", self.op_name(node), self.source().line(node.span)),
         }
@@ -209,7 +217,7 @@ impl StoppedRun<'_> {
 
     fn is_written(&self, node: &FlatNode) -> bool {
         match node.op {
-            Op::Buffer(buffer) => buffer.purpose == Purpose::Written,
+            Op::Buffer(buffer) => matches!(buffer.purpose, Purpose::Written | Purpose::Stream),
             Op::Fork => {
                 self.spelling(node).trim_matches('"').trim_start_matches("handshake.") == "fork"
             }
@@ -223,7 +231,8 @@ impl StoppedRun<'_> {
 
     /// A parameter's position among the inputs, and its port's name.
     fn input(&self, param: usize) -> (usize, &str) {
-        let mut inputs = self.plan.interface.inputs().enumerate();
+        let channels = self.plan.interface.channels.iter();
+        let mut inputs = channels.filter(|port| matches!(port.role, Role::Input(_))).enumerate();
         let found = inputs.find(|(_, port)| port.role == Role::Input(param));
         found
             .map(|(position, port)| (position, &*port.name))
@@ -235,7 +244,7 @@ impl StoppedRun<'_> {
         match *root.op {
             Op::Input(param) => {
                 let (position, name) = self.input(param);
-                let given = count(self.plan.stimulus.channels[position].len(), "token");
+                let given = count(self.plan.stimulus.channels.get(position)?.len(), "token");
                 Some(format!(
                     "input `{name}` is starved: it ran out after {given}; give it more, or expect fewer"
                 ))

@@ -1,6 +1,7 @@
 //! What a finished run shows: whether it was right, why it stopped, and what it left untested.
 
 pub mod coverage;
+mod depths;
 pub mod explanation;
 mod repair;
 mod stopped;

@@ -75,7 +75,7 @@ impl Inside {
             (vec![0; trace.record.arrivals.len()], FxHashMap::default());
         for node in &model.flat().nodes {
             if let Op::Output(output) = *node.op {
-                outputs[output] = node.inputs[0];
+                outputs.get_mut(output).into_iter().for_each(|own| *own = node.inputs[0]);
             } else if let Some((param, ports)) = node.op.ext_memory() {
                 let addresses = (0..ports.stores).map(|i| node.inputs[ports.store_address(i)]);
                 stores.insert(param, addresses.collect());
@@ -104,7 +104,14 @@ impl Comparison<'_> {
         {
             return Err(Failure::new(Kind::Assertion, fault.clone()));
         }
-        let compared = self.judge(model).map_err(|failure| self.with_blame(failure, source))?;
+        let judged = self.judge(model);
+        // A vector file may leave the last call waiting for its input.
+        if let Some(Answer { stop: Some(Stop::Starved(fault)), .. }) = source
+            && (!self.is_given || judged.as_ref().is_err_and(|own| own.stopped_output.is_some()))
+        {
+            return Err(Failure::new(Kind::Deadlock, fault.clone()));
+        }
+        let compared = judged.map_err(|failure| self.with_blame(failure, source))?;
         if let Some(Stop::Unfinished(span)) = self.due.stop {
             let (kind, message) = match self.trace.ending {
                 Ending::Limit { .. } => (Kind::CycleLimit, "the source, too, was given up here"),

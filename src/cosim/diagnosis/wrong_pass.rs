@@ -57,7 +57,7 @@ fn differs(got: &Answer, due: &Answer, interface: &Interface, tolerance: Toleran
     };
     let (mut outputs, mut memories) =
         (interface.outputs().enumerate(), interface.memories.iter().enumerate());
-    matches!(got.stop, Some(Stop::OutOfRange(_))) && due.races.is_empty()
+    matches!(got.stop, Some(Stop::OutOfRange(_) | Stop::Starved(_))) && due.races.is_empty()
         || outputs.any(|(i, port)| {
             due.outputs[i].certainty == Certainty::Exact
                 && differ(&got.tokens.channels[i], &due.tokens.channels[i], &port.ty)

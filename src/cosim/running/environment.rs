@@ -3,6 +3,7 @@
 //! Everything that it drives is registered, and in cycle 0 nothing is valid or ready.
 
 use super::device::Fault;
+use super::elements::Elements;
 use super::rams::Rams;
 use super::record::{Record, Traffic};
 use super::toggles::AddressToggles;
@@ -22,6 +23,7 @@ pub struct Environment<'a> {
     pub held: Vec<bool>,
     inputs: Vec<Input<'a>>,
     outputs: Vec<Output>,
+    elements: Vec<Elements>,
     /// Loads first: in one cycle they see memory as it was.
     ports: Vec<Port>,
     rams: Rams<'a>,
@@ -88,7 +90,7 @@ impl<'a> Environment<'a> {
             inputs.zip(&stimulus.channels).map(|(pin, left)| Input { pin, left }).collect();
         let outputs = with_role(|role| matches!(role, Role::Output(_))).into_iter();
         let outputs: Vec<_> = outputs.zip(room).map(|(pin, &room)| Output { pin, room }).collect();
-        let mut ports = Vec::new();
+        let (elements, mut ports) = (Elements::all(interface, stimulus), Vec::new());
         for (memory, definition) in interface.memories.iter().enumerate() {
             let latency = definition.interface.latency as usize;
             let port = |stored, pins| Port {
@@ -128,7 +130,7 @@ impl<'a> Environment<'a> {
         let mut pins = interface.channels.iter().map(|port| Pin::idle(port.ty.width())).collect();
         let rams = Rams::new(interface, &mut pins, conditions.seed);
         let held = vec![false; if conditions.pauses { interface.channels.len() } else { 0 }];
-        Self { interface, stalls, pins, held, inputs, outputs, ports, rams, record }
+        Self { interface, stalls, pins, held, inputs, outputs, elements, ports, rams, record }
     }
 
     /// What has happened so far. `Record::taken` is right only after `into_record`.
@@ -186,6 +188,10 @@ impl<'a> Environment<'a> {
                 }
             }
             pin.ready = *room > 0 && !stalls(*position);
+        }
+        for elements in &mut self.elements {
+            let stalls = stalls(elements.pin);
+            has_tokens |= elements.edge(&mut pins[elements.pin], record, cycle, stalls);
         }
         let mut traffic = if has_tokens { Traffic::Tokens } else { Traffic::Nothing };
         let never_stalls = self.stalls.never;

@@ -1,6 +1,7 @@
 //! One run: a `device` is stepped against the `environment` that drives its ports.
 
 pub mod device;
+mod elements;
 pub mod environment;
 mod pauses;
 mod rams;

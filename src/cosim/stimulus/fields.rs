@@ -3,8 +3,12 @@
 use crate::base::bits::Bits;
 use crate::base::float::{FloatOp, Format};
 use crate::base::types::Type;
+use crate::graph::Carries;
 use crate::interface::Interface;
 use crate::reference::Tokens;
+
+/// The tokens drawn for a stream. They repeat if the source reads more, so the number is a prime.
+const STREAM_TOKENS: usize = 1021;
 
 /// One number in every token of an input, or in every element of a memory.
 #[derive(Clone, Copy)]
@@ -43,7 +47,7 @@ pub fn list(interface: &Interface) -> Vec<Field> {
     fields
 }
 
-/// Gives each input its number of tokens in `lengths`, and fills the memories. `column` takes a
+/// Gives each input but the streams its number of tokens in `lengths`, and fills the memories. `column` takes a
 /// field's position in `list` and a number, and gives so many values of that field.
 pub fn assemble(
     interface: &Interface,
@@ -53,10 +57,23 @@ pub fn assemble(
     let mut positions = 0..;
     let mut next = |length| column(positions.next().expect("the range has no end"), length);
     let inputs = interface.inputs().zip(lengths);
-    let channels = inputs.map(|(port, &length)| values(&port.ty, length, &mut next)).collect();
+    let lengths = inputs.map(|(port, &length)| {
+        (port, if port.carries == Carries::Stream { STREAM_TOKENS } else { length })
+    });
+    let channels = lengths.map(|(port, length)| values(&port.ty, length, &mut next)).collect();
     let types = interface.memories.iter().map(|memory| &memory.ty);
     let memories = types.map(|ty| values(&ty.element, ty.size() as usize, &mut next)).collect();
     Tokens { channels, memories }
+}
+
+/// The stimulus with only the first `tokens` of each input that is no stream.
+pub fn first_tokens(interface: &Interface, stimulus: &Tokens, tokens: usize) -> Tokens {
+    let mut stimulus = stimulus.clone();
+    let inputs = interface.inputs().zip(&mut stimulus.channels);
+    inputs
+        .filter(|(port, _)| port.carries != Carries::Stream)
+        .for_each(|own| own.1.truncate(tokens));
+    stimulus
 }
 
 fn values(ty: &Type, length: usize, next: &mut impl FnMut(usize) -> Vec<Bits>) -> Vec<Bits> {

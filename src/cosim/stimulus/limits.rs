@@ -205,18 +205,16 @@ impl Trials<'_> {
 
     /// Runs the first token of each input, and then all of them if that was quick.
     fn run(&mut self, stimulus: Tokens) -> Verdict {
-        let mut first = stimulus.clone();
-        first.channels.iter_mut().for_each(|tokens| tokens.truncate(1));
-        let answer = self.answer(&first);
+        let answer = self.answer(fields::first_tokens(self.interface, &stimulus, 1));
         let steps = self.budget.steps - answer.steps_left;
         let is_quick = 2 * steps * TRIAL_TOKENS as u64 <= self.budget.steps;
-        let stop = answer.stop.or_else(|| is_quick.then(|| self.answer(&stimulus).stop)?);
+        let stop = answer.stop.or_else(|| is_quick.then(|| self.answer(stimulus).stop)?);
         stop.map_or(Ok(steps), Err)
     }
 
-    fn answer(&mut self, stimulus: &Tokens) -> Answer {
-        let answer = self.reference.run(stimulus, self.budget);
-        let steps = self.reference.effort(stimulus, self.budget.steps - answer.steps_left);
+    fn answer(&mut self, mut stimulus: Tokens) -> Answer {
+        let answer = self.reference.run_on_endless_streams(&mut stimulus, self.budget);
+        let steps = self.reference.effort(&stimulus, self.budget.steps - answer.steps_left);
         self.steps_left = self.steps_left.saturating_sub(steps);
         answer
     }

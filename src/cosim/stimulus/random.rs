@@ -233,9 +233,8 @@ impl Search<'_> {
 
     /// Runs the source on the first tokens of each input.
     fn run(&mut self, stimulus: &Tokens, tokens: usize, budget: Budget) -> Draw {
-        let mut stimulus = stimulus.clone();
-        stimulus.channels.iter_mut().for_each(|channel| channel.truncate(tokens));
-        let answer = self.reference.run(&stimulus, budget);
+        let mut stimulus = fields::first_tokens(self.interface, stimulus, tokens);
+        let answer = self.reference.run_on_endless_streams(&mut stimulus, budget);
         let steps = budget.steps - answer.steps_left;
         self.findings.effort += self.reference.effort(&stimulus, steps);
         Draw { stimulus, answer, steps }

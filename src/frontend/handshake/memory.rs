@@ -1,5 +1,7 @@
 //! `memory` and `extmemory`, with their addresses made flat.
 
+use std::collections::BTreeMap;
+
 use super::Result;
 use super::body::{Binding, Channels, Reader};
 use crate::base::bits::Bits;
@@ -9,7 +11,9 @@ use crate::base::memory::{MemoryInterface, MemoryKind};
 use crate::base::operator::Operator;
 use crate::base::types::{INDEX_WIDTH, MemoryType, Type};
 use crate::frontend::types::{contents, local_memory_type};
-use crate::graph::{ChannelId, Compute, Function, Memory, MemoryPorts, Op, Param, ParamKind};
+use crate::graph::{
+    Carries, ChannelId, Compute, Function, Memory, MemoryPorts, Op, Output, Param, ParamKind,
+};
 use crate::syntax::{Attribute, Operand, Operation};
 
 /// Gives the memories among a function's parameters the interfaces that printed IR lists.
@@ -33,6 +37,27 @@ pub fn read_interfaces(function: &Operation, params: &mut [Param]) -> Result<()>
         params[position].memory = interface;
     }
     Ok(())
+}
+
+/// A memory that is a stream has the channel with its name and type among the last.
+pub fn find_streams(params: &mut [Param], outputs: &mut [Output]) {
+    let streams =
+        params.iter().enumerate().filter(|(_, own)| own.memory.kind == MemoryKind::Stream);
+    let streams = streams.filter_map(|(position, own)| {
+        Some((own.name.clone(), (own.kind.memory()?.element.clone(), position)))
+    });
+    let mut streams: BTreeMap<_, _> = streams.collect();
+    let inputs = params
+        .iter_mut()
+        .rev()
+        .map_while(|Param { name, kind, carries, .. }| Some((&*name, kind.channel()?, carries)));
+    let outputs = outputs.iter_mut().rev().map(|own| (&own.name, &own.ty, &mut own.carries));
+    for channels in [Vec::from_iter(inputs), Vec::from_iter(outputs)] {
+        for (name, ty, carries) in channels {
+            let Some((_, memory)) = streams.remove(name).filter(|own| own.0 == *ty) else { break };
+            *carries = Carries::Elements(memory);
+        }
+    }
 }
 
 impl Reader<'_> {

@@ -86,8 +86,9 @@ fn signature(tree: &Tree, op: &Operation, types: &mut TypeCache) -> Result<Funct
 
     let names = port_names(op, "resNames", ty.results.len(), output_name)?;
     let outputs = names.into_iter().zip(&ty.results);
-    let outputs = outputs.map(|(name, ty)| Ok(Output { name, ty: types.token(ty, op.span)? }));
-    let outputs = outputs.collect::<Result<_>>()?;
+    let outputs = outputs.map(|(name, ty)| Ok(Output::new(name, types.token(ty, op.span)?)));
+    let mut outputs = outputs.collect::<Result<Vec<_>>>()?;
+    memory::find_streams(&mut params, &mut outputs);
     Ok(Function { name, span: op.span, params, outputs, body: Body::Outside })
 }
 

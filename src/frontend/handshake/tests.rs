@@ -23,7 +23,7 @@ fn design_of(compute: Compute, operands: &[Type], result: &Type) -> Design {
     graph.add_node(Op::Output(0), &[output], &[], span);
     let param = |ty: &Type| Param::new("a\n".into(), ParamKind::Channel(ty.clone()));
     let params = operands.iter().map(param).collect();
-    let outputs = vec![Output { name: "\\".into(), ty: result.clone() }];
+    let outputs = vec![Output::new("\\".into(), result.clone())];
     let function = Function { name: "f g".into(), span, params, outputs, body: Body::Graph(graph) };
     Design { functions: vec![function] }
 }

@@ -11,6 +11,7 @@ mod printed;
 mod ranges;
 mod reader;
 mod selections;
+mod streams;
 mod tag_tables;
 mod tags;
 
@@ -32,7 +33,7 @@ use crate::syntax::{self, Attribute, FunctionType, Operation, Tree};
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 pub fn claims(op: &Operation) -> bool {
-    matches!(&*op.name, "func.func" | "memref.global")
+    matches!(&*op.name, "func.func" | "memref.global" | "shakedown.stream")
 }
 
 pub fn read(tree: &Tree, operations: &[&Operation], program: &mut Program) -> Errors {
@@ -83,6 +84,8 @@ enum Symbol<'t> {
     /// A position in `Module::functions`.
     Function(usize, &'t Operation, &'t FunctionType),
     Declaration,
+    /// A position in `Module::streams`.
+    Stream(usize, &'t syntax::Type),
     /// A position in `Module::memories`.
     Global(usize, &'t syntax::Type, &'t Operation),
 }
@@ -105,6 +108,10 @@ impl<'t> Symbols<'t> {
             }
             module.memories.push(global(op, name.clone(), ty)?);
             Symbol::Global(module.memories.len() - 1, ty, op)
+        } else if op.mnemonic() == "stream" {
+            let ty = op.required("type", Attribute::as_type)?;
+            module.streams.push(streams::declaration(op, name.clone(), ty)?);
+            Symbol::Stream(module.streams.len() - 1, ty)
         } else if op.regions.iter().all(|region| region.blocks.is_empty()) {
             Symbol::Declaration
         } else {

@@ -157,6 +157,7 @@ impl<'t> Reader<'_, '_, 't> {
             "memref.dim" => self.dimension(op),
             "memref.cast" | "memref.collapse_shape" | "memref.expand_shape" => self.reshape(op),
             "arith.select" if self.gives_memref(op) => self.select_memory(op),
+            "shakedown.read" | "shakedown.write" => self.transfer(op),
             "cf.assert" => self.assertion(op),
             "ub.poison" => self.poison(op),
             "func.return" | "scf.yield" | "scf.condition" | "scf.reduce" | "scf.reduce.return"

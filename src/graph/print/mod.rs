@@ -23,7 +23,7 @@ pub const BUFFER_KINDS: [(&str, BufferKind); 4] = [
     ("queue", BufferKind::Queue),
 ];
 
-pub const PURPOSES: [(&str, Purpose); 7] = [
+pub const PURPOSES: [(&str, Purpose); 8] = [
     ("written", Purpose::Written),
     ("breaks-loop", Purpose::BreaksLoop),
     ("meets-period", Purpose::MeetsPeriod),
@@ -31,6 +31,7 @@ pub const PURPOSES: [(&str, Purpose); 7] = [
     ("every-channel", Purpose::EveryChannel),
     ("shares-port", Purpose::SharesPort),
     ("holds-replies", Purpose::HoldsReplies),
+    ("stream", Purpose::Stream),
 ];
 
 pub fn name_in<T: PartialEq>(table: &[(&'static str, T)], value: T) -> &'static str {

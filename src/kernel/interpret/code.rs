@@ -4,6 +4,7 @@ use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
 use crate::base::operator::Operator;
+use crate::base::stream::Stream;
 use crate::kernel::ir::LocalMemory;
 
 /// A position among the words. The bits above a value's width are zero, unless no step heeds them.
@@ -174,6 +175,8 @@ pub enum MicroOp {
     General(u32),
     Load(Transfer),
     Store(Transfer),
+    /// A position in `Code::transfers`.
+    Stream(u32),
     /// `assertion` is a position in `Code::assertions`.
     Assert {
         condition: Slot,
@@ -212,6 +215,14 @@ pub struct Access {
     pub span: Span,
 }
 
+/// A read or a write of the stream at this position in `Code::streams`.
+pub struct StreamTransfer {
+    pub stream: usize,
+    pub is_write: bool,
+    pub value: Cell,
+    pub span: Span,
+}
+
 /// How a function is called.
 pub struct Entry {
     pub start: u32,
@@ -231,6 +242,8 @@ pub struct Code<'m> {
     pub general: Vec<General>,
     pub accesses: Vec<Access>,
     pub assertions: Vec<(Span, Name)>,
+    pub transfers: Vec<StreamTransfer>,
+    pub streams: &'m [Stream],
     pub locals: &'m [LocalMemory],
     pub at_power_up: Cells,
     pub entry: Entry,

@@ -17,9 +17,10 @@ use smallvec::SmallVec;
 
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
+use crate::base::stream::Queue;
 pub use crate::nest::interpret::Fault;
 pub use code::Code;
-use code::{Access, Cells, FIRST_LOCAL, General, Slot};
+use code::{Access, Cells, FIRST_LOCAL, General, Slot, StreamTransfer};
 use words::{FEW, Pause, Run};
 
 /// One instance of a kernel: its local memories and persistent variables last from call to call.
@@ -28,11 +29,14 @@ pub struct Interpreter<'a> {
     cells: Cells,
     /// The elements of local memories that have been stored, by memory and address.
     written: FxHashMap<(u64, u64), Bits>,
+    /// One for each stream of the module.
+    pub queues: Vec<Queue>,
 }
 
 impl<'a> Interpreter<'a> {
     pub fn new(code: &'a Code<'a>) -> Self {
-        Self { code, cells: code.at_power_up.clone(), written: FxHashMap::default() }
+        let queues = code.streams.iter().map(Queue::after_reset).collect();
+        Self { code, queues, cells: code.at_power_up.clone(), written: FxHashMap::default() }
     }
 
     /// Runs faster than `new`, and takes half a megabyte more.
@@ -76,6 +80,7 @@ impl<'a> Interpreter<'a> {
                 Pause::General(index) => self.general(&code.general[index as usize]),
                 Pause::Load(index) => self.load(&code.accesses[index as usize], outside)?,
                 Pause::Store(index) => self.store(&code.accesses[index as usize], outside)?,
+                Pause::Stream(index) => self.transfer(&code.transfers[index as usize])?,
                 Pause::FailedAssertion(index) => {
                     let (span, message) = code.assertions[index as usize].clone();
                     return Err(Fault::Assertion { span, message });
@@ -94,6 +99,19 @@ impl<'a> Interpreter<'a> {
         let operands: SmallVec<[Bits; 3]> =
             operands.iter().map(|&cell| self.cells.get(cell)).collect();
         self.cells.set(*result, &operator.eval(&operands, result.width));
+    }
+
+    fn transfer(&mut self, transfer: &StreamTransfer) -> Result<(), Fault> {
+        let &StreamTransfer { stream, is_write, value, span } = transfer;
+        let queue = &mut self.queues[stream];
+        if is_write {
+            queue.tokens.push_back(self.cells.get(value));
+        } else {
+            let token = queue.read();
+            let empty = || Fault::empty(span, &self.code.streams[stream], queue);
+            self.cells.set(value, &token.ok_or_else(empty)?);
+        }
+        Ok(())
     }
 
     fn load(&mut self, access: &Access, outside: &[Vec<Bits>]) -> Result<(), Fault> {

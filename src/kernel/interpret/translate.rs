@@ -2,7 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{Access, Branch, Cell, Cells, Code, Entry, FIRST_LOCAL, MicroOp, Slot, Transfer};
+use super::code::{
+    Access, Branch, Cell, Cells, Code, Entry, FIRST_LOCAL, MicroOp, Slot, StreamTransfer, Transfer,
+};
 use super::frame::Frame;
 use super::operators::Steps;
 use super::pairs::{Test, final_test, optional};
@@ -26,6 +28,7 @@ impl<'m> Code<'m> {
             branches: Vec::new(),
             accesses: Vec::new(),
             assertions: Vec::new(),
+            transfers: Vec::new(),
             entries: FxHashMap::default(),
             pending: Vec::new(),
             labels: Vec::new(),
@@ -35,7 +38,15 @@ impl<'m> Code<'m> {
             translator.function(function, &frame);
         }
         let Translator {
-            mut out, exits, branches, accesses, assertions, mut entries, labels, ..
+            mut out,
+            exits,
+            branches,
+            accesses,
+            assertions,
+            transfers,
+            mut entries,
+            labels,
+            ..
         } = translator;
         let resolve = |label: &mut u32| *label = labels[*label as usize];
         for step in &mut out.steps {
@@ -56,8 +67,20 @@ impl<'m> Code<'m> {
         for (memory, number) in entry.memories.iter().zip(0..) {
             at_power_up.words[memory.slot as usize] = number;
         }
-        let locals = &module.memories;
-        Self { steps, exits, branches, general, accesses, assertions, locals, at_power_up, entry }
+        let (locals, streams) = (&module.memories, &module.streams);
+        Self {
+            steps,
+            exits,
+            branches,
+            general,
+            accesses,
+            assertions,
+            transfers,
+            streams,
+            locals,
+            at_power_up,
+            entry,
+        }
     }
 }
 
@@ -68,6 +91,7 @@ struct Translator<'m> {
     branches: Vec<(Span, [Slot; 2])>,
     accesses: Vec<Access>,
     assertions: Vec<(Span, Name)>,
+    transfers: Vec<StreamTransfer>,
     /// By function.
     entries: FxHashMap<usize, Entry>,
     pending: Vec<(usize, Frame)>,
@@ -274,6 +298,12 @@ impl Translator<'_> {
             }
             Action::Store { access, value } => {
                 self.access(MicroOp::Store, scope, access, *value, span)
+            }
+            Action::Read { result: value, stream } | Action::Write { stream, value } => {
+                let is_write = matches!(instruction.action, Action::Write { .. });
+                self.out.steps.push(MicroOp::Stream(self.transfers.len() as u32));
+                let (stream, value) = (*stream, frame.cell(*value));
+                self.transfers.push(StreamTransfer { stream, is_write, value, span });
             }
             Action::Assert { condition, message } => {
                 let (condition, assertion) =

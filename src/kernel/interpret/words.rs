@@ -14,6 +14,7 @@ pub enum Pause {
     General(u32),
     Load(u32),
     Store(u32),
+    Stream(u32),
     FailedAssertion(u32),
     Finished,
     OutOfSteps,
@@ -141,6 +142,7 @@ impl Run<'_> {
                     }
                     _ => break Pause::Store(store.access),
                 },
+                MicroOp::Stream(index) => break Pause::Stream(index),
                 MicroOp::Assert { condition, assertion } => {
                     if word!(condition) & 1 == 0 {
                         break Pause::FailedAssertion(assertion);

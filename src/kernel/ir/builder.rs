@@ -266,6 +266,15 @@ impl Builder {
         self.push(Action::Store { access, value });
     }
 
+    /// `width` is that of the stream's tokens.
+    pub fn read(&mut self, stream: usize, width: u32) -> Value {
+        self.define(width, |result| Action::Read { result, stream })
+    }
+
+    pub fn write(&mut self, stream: usize, value: Value) {
+        self.push(Action::Write { stream, value });
+    }
+
     /// `widths` are those of the callee's results.
     pub fn call(
         &mut self,

@@ -25,6 +25,7 @@ pub use self::walk::channel_width;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
 use crate::base::operator::Operator;
+use crate::base::stream::Stream;
 use crate::base::types::{MemoryType, Part};
 use crate::base::{Name, handle};
 use crate::graph::{MemoryPorts, ParamKind};
@@ -48,6 +49,8 @@ pub struct Module {
     pub functions: Vec<Function>,
     /// One for each `alloc`, `alloca`, global and local array of the source.
     pub memories: Vec<LocalMemory>,
+    /// Any function may read and write any of them.
+    pub streams: Vec<Stream>,
     /// The positions in `memories` of those that the source has once for the whole design. Every
     /// other memory exists once in each instance of a kernel.
     pub globals: BTreeSet<usize>,
@@ -153,6 +156,15 @@ pub enum Action {
     },
     Store {
         access: Access,
+        value: Value,
+    },
+    /// Takes the next token of the stream at this position in `Module::streams`.
+    Read {
+        result: Value,
+        stream: usize,
+    },
+    Write {
+        stream: usize,
         value: Value,
     },
     /// `callee` is a position in `Module::functions`. `values` and `memories` fill its channel and

@@ -50,6 +50,13 @@ pub fn print(module: &Module, design: &Design) -> String {
         .iter()
         .map(|f| variable_memories(f).map(|m| declare(&m, None)).collect())
         .collect();
+    let streams: Vec<String> = module.streams.iter().map(|s| symbols.unique(&s.name)).collect();
+    for (stream, name) in module.streams.iter().zip(&streams) {
+        let visibility = if stream.is_inside() { "private " } else { "" };
+        let depth = stream.depth.map(|depth| format!(" {{depth = {depth}}}")).unwrap_or_default();
+        let (name, ty) = (FieldName(name), scalar(&stream.ty));
+        let _ = writeln!(text, "shakedown.stream {visibility}@{name} : {ty}{depth}");
+    }
     let results = result_types(module, design);
     for (index, function) in module.functions.iter().enumerate() {
         let (names, values) = (Names::default(), vec![String::new(); function.values.len()]);
@@ -60,6 +67,7 @@ pub fn print(module: &Module, design: &Design) -> String {
             function,
             locals,
             variables,
+            streams: &streams,
             names,
             values,
             params: vec![],
@@ -152,6 +160,7 @@ struct Printer<'a> {
     function: &'a Function,
     locals: &'a [Memory],
     variables: &'a [Memory],
+    streams: &'a [String],
     names: Names,
     /// How each value defined so far is written, as an integer.
     values: Vec<String>,
@@ -312,6 +321,16 @@ impl Printer<'_> {
                 let (place, ty) = self.element(access);
                 let value = self.operand(*value, &ty);
                 self.line(format!("memref.store {value}, {place}"));
+            }
+            Action::Read { result, stream } => {
+                let (name, ty) = (&self.streams[*stream], scalar(&self.module.streams[*stream].ty));
+                self.define(*result, format!("shakedown.read @{} : {ty}", FieldName(name)));
+                self.make_integer(*result, &ty);
+            }
+            Action::Write { stream, value } => {
+                let (name, ty) = (&self.streams[*stream], scalar(&self.module.streams[*stream].ty));
+                let value = self.operand(*value, &ty);
+                self.line(format!("shakedown.write {value}, @{} : {ty}", FieldName(name)));
             }
             Action::Call { results, callee, values, memories } => {
                 self.call(results, *callee, values, memories);

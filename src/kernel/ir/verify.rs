@@ -74,6 +74,9 @@ fn action_fits(module: &Module, function: &Function, action: &Action) -> Option<
         Action::Load { result: value, access } | Action::Store { access, value } => {
             layout(access.memory)?.1 == function.width(*value)
         }
+        Action::Read { result: value, stream } | Action::Write { stream, value } => {
+            module.streams.get(*stream)?.ty.width() == function.width(*value)
+        }
         Action::Assert { condition, .. } => function.width(*condition) == 1,
         Action::Call { results, callee, values, memories } => {
             let callee = module.functions.get(*callee)?;

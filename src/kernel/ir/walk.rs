@@ -18,8 +18,9 @@ impl Action {
             | Self::Apply { result, .. }
             | Self::Await { result, .. }
             | Self::Get { result, .. }
+            | Self::Read { result, .. }
             | Self::Load { result, .. } => std::slice::from_ref(result),
-            Self::Set { .. } | Self::Store { .. } | Self::Assert { .. } => &[],
+            Self::Set { .. } | Self::Store { .. } | Self::Write { .. } | Self::Assert { .. } => &[],
             Self::Call { results, .. } => results,
         }
     }
@@ -30,17 +31,24 @@ impl Action {
             | Self::Apply { result, .. }
             | Self::Await { result, .. }
             | Self::Get { result, .. }
+            | Self::Read { result, .. }
             | Self::Load { result, .. } => std::slice::from_mut(result),
-            Self::Set { .. } | Self::Store { .. } | Self::Assert { .. } => &mut [],
+            Self::Set { .. } | Self::Store { .. } | Self::Write { .. } | Self::Assert { .. } => {
+                &mut []
+            }
             Self::Call { results, .. } => results,
         }
     }
 
     pub fn operands(&self) -> SmallVec<[Value; 3]> {
         match self {
-            Self::Constant { .. } | Self::Await { .. } | Self::Get { .. } => SmallVec::new(),
+            Self::Constant { .. } | Self::Await { .. } | Self::Get { .. } | Self::Read { .. } => {
+                SmallVec::new()
+            }
             Self::Apply { operands, .. } => operands.clone(),
-            Self::Set { value, .. } | Self::Assert { condition: value, .. } => smallvec![*value],
+            Self::Set { value, .. }
+            | Self::Write { value, .. }
+            | Self::Assert { condition: value, .. } => smallvec![*value],
             Self::Load { access, .. } => smallvec![access.address],
             Self::Store { access, value } => smallvec![access.address, *value],
             Self::Call { values, .. } => values.as_slice().into(),
@@ -50,9 +58,11 @@ impl Action {
     pub fn map_operands(&mut self, mut map: impl FnMut(Value) -> Value) {
         let mut update = |value: &mut Value| *value = map(*value);
         match self {
-            Self::Constant { .. } | Self::Await { .. } | Self::Get { .. } => {}
+            Self::Constant { .. } | Self::Await { .. } | Self::Get { .. } | Self::Read { .. } => {}
             Self::Apply { operands, .. } => operands.iter_mut().for_each(update),
-            Self::Set { value, .. } | Self::Assert { condition: value, .. } => update(value),
+            Self::Set { value, .. }
+            | Self::Write { value, .. }
+            | Self::Assert { condition: value, .. } => update(value),
             Self::Load { access, .. } => update(&mut access.address),
             Self::Store { access, value } => {
                 [&mut access.address, value].into_iter().for_each(update)
@@ -154,7 +164,8 @@ impl Function {
 }
 
 impl Module {
-    /// Adds the functions of a module without calls, and their memories.
+    /// Adds the functions of a module without calls, and their memories. Modules that have
+    /// streams must have the same.
     pub fn append(&mut self, mut other: Module) {
         let instructions = other.functions.iter_mut().flat_map(Function::instructions_mut);
         for access in instructions.filter_map(|instruction| instruction.action.access_mut()) {
@@ -164,6 +175,9 @@ impl Module {
         }
         self.functions.extend(other.functions);
         self.memories.extend(other.memories);
+        if self.streams.is_empty() {
+            self.streams = other.streams;
+        }
     }
 
     /// The type of a memory as `function` names it, if there is such a memory.

@@ -13,7 +13,8 @@ use super::gates::{Branch, Gates, Target};
 
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits::{LOOP_BLOCKS, LOOP_DEPTH, PREDICATED_OPERATIONS};
-use crate::graph::{self, ParamKind};
+use crate::base::stream::{Stream, StreamHome};
+use crate::graph::{self, Carries, ParamKind};
 use crate::kernel::ir::{
     self, Action, BlockId, Deferred, Edge, Exit, Function, MemoryRef, Module, Value,
 };
@@ -55,7 +56,21 @@ pub fn if_convert(module: &Module, signature: &graph::Function) -> Result<Nest, 
     for (position, result) in results.into_iter().map(Some).chain([None]).enumerate() {
         nest.output(position, result);
     }
-    Ok(nest.finish())
+    Ok(Nest { streams: streams(module, signature), ..nest.finish() })
+}
+
+/// The module's, then one for each memory parameter that is a stream.
+fn streams(module: &Module, signature: &graph::Function) -> Vec<Stream> {
+    let inputs = (0..).map(StreamHome::Input).zip(signature.params.iter().map(|p| p.carries));
+    let outputs = (0..).map(StreamHome::Output).zip(signature.outputs.iter().map(|o| o.carries));
+    let of_memories = inputs.chain(outputs).filter_map(|(home, carries)| {
+        let Carries::Elements(position) = carries else { return None };
+        let param = &signature.params[position];
+        let ty = param.kind.memory()?.element.clone();
+        let stream = Stream::new(param.name.clone(), signature.span, ty, home);
+        Some(Stream { elements_of: Some(position), ..stream })
+    });
+    module.streams.iter().cloned().chain(of_memories).collect()
 }
 
 /// The memory parameters, then the local memories.
@@ -266,6 +281,15 @@ impl Converter<'_> {
                 let (address, data) = (self.get(access.address), self.get(*value));
                 let kind = Kind::Store { access: self.access(access), predicate, address, data };
                 self.nest.push(kind, 0);
+                return;
+            }
+            Action::Read { result, stream } => {
+                let width = self.function.width(*result);
+                (result, self.nest.push(Kind::Read { stream: *stream, predicate }, width))
+            }
+            Action::Write { stream, value } => {
+                let data = self.get(*value);
+                self.nest.push(Kind::Write { stream: *stream, predicate, data }, 0);
                 return;
             }
             Action::Assert { .. } => return,

@@ -6,16 +6,19 @@ use std::collections::BTreeMap;
 use crate::base::bits::Bits;
 use crate::base::bits_to_count;
 use crate::base::diagnostic::Span;
+use crate::base::memory::MemoryKind;
 use crate::base::operator::{Operator, Predicate};
 use crate::base::types::Type;
 use crate::graph::{Buffer, BufferKind, ChannelId, Compute, Graph, MemoryPorts, Op, Purpose};
 use crate::kernel::ir::{Action, Function, MemoryRef};
-use crate::nest::{Access, Memory, Storage};
+use crate::nest::{Memory, Storage};
 
 /// The pipeline's channels for one access, or the same for one port.
 #[derive(Clone, Copy)]
 pub struct Client {
-    pub access: Access,
+    /// The memory's position among the parameters, and the number of the port that it asks for.
+    pub param: usize,
+    pub port: u32,
     pub span: Span,
     pub address: ChannelId,
     /// Only a store has any.
@@ -28,10 +31,10 @@ pub struct Client {
 type Port = (bool, u32);
 
 pub fn connect(graph: &mut Graph, function: &Function, memories: &[Memory], clients: Vec<Client>) {
-    let mut by_memory = vec![BTreeMap::<Port, Vec<Client>>::new(); memories.len()];
+    let mut by_memory = vec![BTreeMap::<Port, Vec<Client>>::new(); function.params.len()];
     for client in clients {
-        let port = (client.data.is_some(), client.access.port);
-        by_memory[client.access.memory].entry(port).or_default().push(client);
+        let port = (client.data.is_some(), client.port);
+        by_memory[client.param].entry(port).or_default().push(client);
     }
     let mut stores_first = vec![None; function.params.len()];
     for action in function.instructions().map(|instruction| &instruction.action) {
@@ -39,10 +42,11 @@ pub fn connect(graph: &mut Graph, function: &Function, memories: &[Memory], clie
             stores_first[position].get_or_insert(matches!(action, Action::Store { .. }));
         }
     }
-    for (memory, mut by_port) in memories.iter().zip(by_memory) {
+    for memory in memories.iter().filter(|own| own.interface.kind != MemoryKind::Stream) {
         let (Storage::Argument { position, .. }, false) = (&memory.storage, memory.is_ram()) else {
             continue;
         };
+        let mut by_port = std::mem::take(&mut by_memory[*position]);
         let lost = stores_first[*position].filter(|_| by_port.is_empty());
         for port in idle_ports(function, *position, lost) {
             by_port.entry(port).or_default();

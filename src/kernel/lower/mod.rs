@@ -1,22 +1,22 @@
-//! Lowers a prepared kernel to a graph: one pipeline, and the memories around it.
+//! Lowers a prepared kernel to a graph: a pipeline for each task, and the memories and streams
+//! around them.
 
+mod assemble;
 mod flow;
 mod gates;
 mod if_convert;
 mod memories;
+mod streams;
 
-use std::sync::Arc;
-
-use super::ir::{Deferred, Module};
-use crate::base::bits::Bits;
+use super::ir::Module;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::types::Type;
-use crate::graph::{self, ChannelId, Compute, Graph, Op, ParamKind};
-use crate::nest::Nest;
-use crate::schedule::{self, Scheduled};
+use crate::base::stream::Stream;
+use crate::graph::{self, Graph};
+use crate::nest::{self, Nest};
+use crate::schedule;
 use crate::target::Target;
+use assemble::assemble;
 pub use if_convert::if_convert;
-use memories::Client;
 
 /// `module` is what `prepare` gives, and `signature` the function that the graph will be the body
 /// of. Without a period, the one with the shortest estimated run time is taken.
@@ -30,7 +30,8 @@ pub fn lower(
     Ok(lower_nest(nest, module, signature, period, target)?.0)
 }
 
-/// `lower`, for a kernel that is a nest already. Also gives the nest as it was scheduled.
+/// `lower`, for a kernel that is a nest already. Also gives the nest as it was scheduled, or as it
+/// was split into tasks.
 pub fn lower_nest(
     nest: Nest,
     module: &Module,
@@ -38,46 +39,14 @@ pub fn lower_nest(
     period: Option<f32>,
     target: &Target,
 ) -> Result<(Graph, Nest), Diagnostic> {
-    let span = signature.span;
-    let Scheduled { pipeline, nest } = schedule::pipeline(nest, period, target)?;
-
-    let mut graph = Graph::default();
-    let (mut inputs, mut outputs): (Vec<ChannelId>, Vec<ChannelId>) = Default::default();
-    for (position, param) in signature.params.iter().enumerate() {
-        if let ParamKind::Channel(ty) = &param.kind {
-            inputs.push(graph.add_channel(ty.clone(), Some(param.name.clone())));
-            graph.add_node(Op::Input(position), &[], &inputs[inputs.len() - 1..], span);
-        }
-    }
-    for (&input, _) in module.functions[0].deferred.iter().filter(|d| *d.1 == Deferred::Ignored) {
-        let ty = graph[inputs[input]].ty.clone();
-        let zero = Op::Compute(Compute::Constant(Bits::zero(ty.width())));
-        inputs[input] = graph.add_value(zero, &[], ty, span);
-    }
-    for (position, output) in signature.outputs.iter().enumerate() {
-        outputs.push(graph.add_channel(output.ty.clone(), Some(output.name.clone())));
-        graph.add_node(Op::Output(position), &outputs[position..], &[], span);
-    }
-    let mut clients = Vec::new();
-    for (node, access) in nest.nodes.iter().filter_map(|node| Some((node, node.access()?))) {
-        let memory = &nest.memories[access.memory];
-        if memory.is_ram() {
-            continue;
-        }
-        let (name, is_store) = (&memory.name, node.is_store());
-        let mut channel =
-            |ty: Type, role: &str| graph.add_channel(ty, Some(format!("{name}_{role}").into()));
-        let element = memory.ty.element.clone();
-        let address = channel(Type::Int(memory.address_width()), "address");
-        let (data, reply) = match is_store {
-            true => (Some(channel(element, "stored")), channel(Type::None, "done")),
-            false => (None, channel(element, "loaded")),
-        };
-        inputs.push(reply);
-        outputs.extend(std::iter::once(address).chain(data));
-        clients.push(Client { access, span: node.span, address, data, reply });
-    }
-    graph.add_node(Op::Pipeline(Arc::new(pipeline)), &inputs, &outputs, span);
-    memories::connect(&mut graph, &module.functions[0], &nest.memories, clients);
-    Ok((graph, nest))
+    let has_tasks = nest.streams.iter().any(Stream::is_inside);
+    let (whole, tasks) = if has_tasks {
+        let tasks = nest::tasks::split(&nest);
+        (Some(nest), tasks)
+    } else {
+        (None, vec![nest])
+    };
+    let mut tasks = schedule::tasks(tasks, period, target)?;
+    let graph = assemble(&mut tasks, &module.functions[0], signature);
+    Ok((graph, whole.unwrap_or_else(|| tasks.swap_remove(0).nest)))
 }

@@ -1,4 +1,4 @@
-//! Removes what no result, branch or outside memory depends on.
+//! Removes what no result, branch, stream or outside memory depends on.
 
 use super::fold::{incoming_values, retain_params};
 use crate::kernel::ir::{Action, Function, LocalMemory, MemoryRef, Value, VariableId};
@@ -53,7 +53,7 @@ fn compact<T>(items: &mut Vec<T>, keep: &[bool]) -> Vec<usize> {
 }
 
 /// Numbers the nodes of the dependence graph: values, variables, local memories, and one node for
-/// all memories outside.
+/// the streams and all memories outside.
 struct Nodes {
     variables: usize,
     memories: usize,
@@ -78,6 +78,7 @@ impl Nodes {
         match action {
             Action::Set { variable, .. } => self.variables + variable.index(),
             Action::Store { access, .. } => self.memory(access.memory),
+            Action::Write { .. } => self.outside,
             _ => action.results()[0].index(),
         }
     }
@@ -103,7 +104,7 @@ fn find_live(function: &Function, nodes: &Nodes) -> Vec<bool> {
     let mut pending: Vec<usize> = exits.map(|value| value.index()).collect();
     pending.push(nodes.outside);
     pending.extend(function.instructions().filter_map(|instruction| match instruction.action {
-        Action::Await { result, .. } => Some(result.index()),
+        Action::Await { result, .. } | Action::Read { result, .. } => Some(result.index()),
         _ => None,
     }));
     let mut live = vec![false; needs.len()];

@@ -167,6 +167,8 @@ fn rebind(action: &mut Action, shared: Shared, bound: &[Option<MemoryRef>]) {
         Action::Constant { .. }
         | Action::Apply { .. }
         | Action::Await { .. }
+        | Action::Read { .. }
+        | Action::Write { .. }
         | Action::Assert { .. } => {}
         Action::Get { variable, .. } | Action::Set { variable, .. } => {
             *variable = VariableId::new(shared.variables + variable.index());

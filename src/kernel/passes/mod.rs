@@ -43,7 +43,8 @@ fn prepare_within_limit(module: &Module, function: usize) -> Result<Module, Diag
         let message = format!("`@{}` never returns", excerpt(&function.name));
         return Err(Diagnostic::error(function.span, message));
     }
-    let prepared = Module { functions: vec![function], memories, ..Module::default() };
+    let streams = module.streams.clone();
+    let prepared = Module { functions: vec![function], memories, streams, ..Module::default() };
     debug_assert_eq!(verify(&prepared), []);
     Ok(prepared)
 }

@@ -10,4 +10,5 @@ pub mod operand;
 pub mod pressure;
 pub mod ranges;
 pub mod recurrences;
+pub mod stream_order;
 pub mod taint;

@@ -29,9 +29,12 @@ pub fn taints(nest: &Nest) -> Vec<Taint> {
             (Kind::Phi { .. }, None) => {
                 Taint { recurrent: node.level != LoopId::CALLS, undefined: true }
             }
-            (&(Kind::Load { predicate, .. } | Kind::Await { predicate, .. }), _) => {
-                node.reads().fold(Taint { undefined: !nest.is_ones(predicate), ..clean }, inherit)
-            }
+            (
+                &(Kind::Load { predicate, .. }
+                | Kind::Await { predicate, .. }
+                | Kind::Read { predicate, .. }),
+                _,
+            ) => node.reads().fold(Taint { undefined: !nest.is_ones(predicate), ..clean }, inherit),
             _ => node.reads().fold(clean, inherit),
         };
         taints.push(taint);

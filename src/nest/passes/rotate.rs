@@ -100,6 +100,8 @@ fn last_iteration_is_idle(nest: &Nest, level: LoopId, counter: &Counter) -> bool
             Kind::Load { predicate, .. }
             | Kind::Store { predicate, .. }
             | Kind::Await { predicate, .. }
+            | Kind::Read { predicate, .. }
+            | Kind::Write { predicate, .. }
             | Kind::Enter { guard: predicate }
                 if value_of(predicate) != Some(false) =>
             {
@@ -169,7 +171,9 @@ fn copy_last_test(new: &mut Rewriter, level: LoopId, counter: &Counter) {
         let value = match nest[id].kind {
             _ if id == counter.test.0 => new.flag(!counter.test.1),
             Kind::Phi { .. } if nest[id].level != level => new.first_of(id),
-            Kind::Load { .. } | Kind::Await { .. } => new.number(nest[id].width, 0),
+            Kind::Load { .. } | Kind::Await { .. } | Kind::Read { .. } => {
+                new.number(nest[id].width, 0)
+            }
             Kind::Apply { .. } => {
                 new.copy(id);
                 continue;

@@ -64,7 +64,8 @@ impl<'a> Datapath<'a> {
                 data.rams.entry(memory).or_insert(position);
             }
         }
-        let replies: FxHashMap<Id, usize> = channels::replies(placement).collect();
+        let replies: FxHashMap<Id, usize> =
+            channels::replies(placement).chain(channels::reads(placement)).collect();
         let buffered = schedule.buffered();
         for id in nest.ids() {
             let (node, stage) = (&nest[id], placement.stage(id));
@@ -94,7 +95,9 @@ impl<'a> Datapath<'a> {
                     }
                     None => data.net.signal(Driver::InputData(replies[&id]), node.width),
                 },
+                Kind::Read { .. } => data.net.signal(Driver::InputData(replies[&id]), node.width),
                 Kind::LateInput(_)
+                | Kind::Write { .. }
                 | Kind::Output { .. }
                 | Kind::Store { .. }
                 | Kind::Enter { .. }

@@ -28,22 +28,28 @@ impl Handshakes {
         let wanted = |data: &mut Datapath, transfer: &Transfer| {
             transfer.predicate.map_or(always, |predicate| data.at(predicate, stage))
         };
-        let mut terms = vec![free];
-        for take in channels.takes.iter().chain(&channels.peeks) {
+        let (mut supplies, takes) = (Vec::new(), || channels.takes.iter().chain(&channels.peeks));
+        for take in takes() {
             let (wanted, valid) =
                 (wanted(data, take), data.net.signal(Driver::InputValid(take.channel), 1));
             let skipped = data.net.not(wanted);
-            terms.push(data.net.any(&[skipped, valid]));
+            supplies.push(data.net.any(&[skipped, valid]));
         }
-        let supplied = data.net.all(&terms);
+        let supplied = data.net.all(&[&[free], &supplies[..]].concat());
         let released = channels.releases.iter().map(|&channel| Driver::InputValid(channel));
         let terms: Vec<_> = released.map(|valid| data.net.signal(valid, 1)).chain([room]).collect();
         let room = data.net.all(&terms);
 
         // Each offer leaves as soon as it can, so it must be remembered unless nothing else can stall.
-        let remembers = channels.offers.len() > 1 || !data.net.is(room, true);
-        let (mut terms, mut flags) = (vec![supplied], Vec::new());
+        let may_stall = channels.offers.len() > 1 || !data.net.is(room, true);
+        let (mut terms, mut flags, mut offered) = (vec![supplied], Vec::new(), Vec::new());
         for offer in &channels.offers {
+            let goes_ahead = !takes().all(|take| offer.follows(take));
+            let needed = takes().zip(&supplies).filter(|(take, _)| offer.follows(take));
+            let needed = [free].into_iter().chain(needed.map(|(_, &supply)| supply));
+            let supplied =
+                if goes_ahead { data.net.all(&Vec::from_iter(needed)) } else { supplied };
+            let remembers = may_stall || goes_ahead;
             let (wanted, ready) =
                 (wanted(data, offer), data.net.signal(Driver::OutputReady(offer.channel), 1));
             let sent =
@@ -54,12 +60,11 @@ impl Handshakes {
             terms.push(data.net.any(&[is_over, ready]));
             flags.extend(remembers.then_some((sent, leaves)));
             let value = offer.value.map(|value| data.at(value, stage));
-            self.outputs.insert(offer.channel, PipelineOutput { valid, data: value });
+            offered.push((valid, "offer"));
+            self.offer(data, offer.channel, PipelineOutput { valid, data: value });
         }
         let done = data.net.all(&terms);
         let fire = data.net.all(&[done, room]);
-        let offered =
-            channels.offers.iter().map(|offer| (self.outputs[&offer.channel].valid, "offer"));
         let roles = [(fire, "fire"), (done, "done"), (supplied, "supplied")];
         for (signal, role) in roles.into_iter().chain(offered) {
             data.net.named(signal, role);
@@ -71,10 +76,23 @@ impl Handshakes {
         }
         for take in &channels.takes {
             let wanted = wanted(data, take);
-            self.ready.insert(take.channel, data.net.all(&[fire, wanted]));
+            let takes = data.net.all(&[fire, wanted]);
+            let others = self.ready.get(&take.channel);
+            let ready = others.map_or(takes, |&others| data.net.any(&[others, takes]));
+            self.ready.insert(take.channel, ready);
         }
         self.ready.extend(channels.releases.iter().map(|&channel| (channel, fire)));
         (done, fire)
+    }
+
+    /// The writes of one stream take turns, so at most one of them is valid.
+    fn offer(&mut self, data: &mut Datapath, channel: usize, mut output: PipelineOutput) {
+        if let Some(others) = self.outputs.get(&channel) {
+            let values = output.data.zip(others.data);
+            output.data = values.map(|(own, other)| data.net.select(output.valid, own, other));
+            output.valid = data.net.any(&[output.valid, others.valid]);
+        }
+        self.outputs.insert(channel, output);
     }
 
     pub fn attach(self, pipeline: &mut Pipeline) {

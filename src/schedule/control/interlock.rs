@@ -1,5 +1,5 @@
 //! Data hazards: when a stage waits for older iterations. They may have yet to write a phi, to
-//! commit an access, or to get an input that they await.
+//! commit an access, to take their turn at a stream, or to get an input that they await.
 //!
 //! A wait of a free-running stage is moved to its issue stage, and there it looks only at the
 //! iterations that will still be in the way when this one gets that far.
@@ -48,6 +48,11 @@ impl Interlocks {
                 let nearest = stalls.nearest_ahead(placement, issue, 1);
                 let drain = Drain { stage, level, nearest, guards_offers: stage == issue };
                 all.add_drain(schedule, drain, written);
+            }
+            for turns in placement.turns(level) {
+                let stage = placement.stage(turns.first);
+                let drain = Drain { stage, level, nearest: stage + 1, guards_offers: true };
+                all.add_drain(schedule, drain, placement.stage(turns.last));
             }
         }
         for hazard in &placement.hazards {

@@ -121,6 +121,8 @@ pub fn path_op(placement: &Placement, id: Id) -> Option<PathOp> {
         }
         Kind::Load { .. } => ("load", placement.finish(id)),
         Kind::Store { .. } => ("store", 0.0),
+        Kind::Read { .. } => ("read", placement.finish(id)),
+        Kind::Write { .. } => ("write", 0.0),
         _ => return None,
     };
     Some(PathOp { op, name: node.name.clone(), span: node.span, delay })

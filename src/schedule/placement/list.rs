@@ -113,6 +113,14 @@ impl<'a> ListScheduler<'a> {
                 self.occupy(level, stage);
                 (stage, 0.0)
             }
+            Kind::Read { .. } | Kind::Write { .. } => {
+                let stage =
+                    self.own_stage(id).max(earliest).max(self.placement.behind_transfers(id));
+                // A call is done only once its last token has left.
+                let is_write = node.width == 0;
+                self.occupy(level, stage + u32::from(level == LoopId::CALLS && is_write));
+                (stage, if is_write { 0.0 } else { self.placement.resources().target.lut })
+            }
             Kind::Output { .. } => {
                 self.occupy(level, self.own_stage(id));
                 (0, 0.0)

@@ -16,6 +16,7 @@ mod list;
 mod modulo;
 mod reservation;
 mod sink;
+mod streams;
 
 use std::rc::Rc;
 

@@ -169,7 +169,9 @@ impl<'a> ModuloScheduler<'a> {
     fn recurrences(&self, level: LoopId) -> impl Iterator<Item = (Id, u32)> {
         let of_loop = &self.placement().nest[level];
         let phis = of_loop.phis.iter().map(|phi| (*phi, self.list.next_ready[phi]));
-        phis.chain([(of_loop.enter, self.placement().decision(level))])
+        let turns = self.placement().turns(level);
+        let turns = turns.map(|turns| (turns.first, self.placement().stage(turns.last)));
+        phis.chain(turns).chain([(of_loop.enter, self.placement().decision(level))])
     }
 
     /// Sets a bound to the least value from `low` to `high` with which `level` settles. The stages

@@ -1,0 +1,69 @@
+//! Streams: channels that a kernel reads or writes any number of times in a call.
+//! `docs/streams.md` has the rules.
+
+use std::collections::VecDeque;
+
+use super::Name;
+use super::bits::Bits;
+use super::diagnostic::Span;
+use super::types::Type;
+
+#[derive(Clone, Debug)]
+pub struct Stream {
+    pub name: Name,
+    pub span: Span,
+    /// Has at least one bit.
+    pub ty: Type,
+    pub home: StreamHome,
+    /// Of a stream inside: the tokens that it must hold. Absent if the compiler may choose.
+    pub depth: Option<u32>,
+    /// The tokens that it holds after reset, the first to leave first.
+    pub initial: Vec<Bits>,
+    /// The position of the memory parameter whose elements it carries, each once in every call.
+    pub elements_of: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StreamHome {
+    /// Between the tasks of one kernel. It keeps its tokens from call to call.
+    Inside,
+    /// A port, until the top is known: what that does with it gives the direction.
+    Port,
+    /// The top's parameter at this position.
+    Input(usize),
+    /// The top's output at this position.
+    Output(usize),
+}
+
+impl Stream {
+    pub fn new(name: Name, span: Span, ty: Type, home: StreamHome) -> Self {
+        Self { name, span, ty, home, depth: None, initial: Vec::new(), elements_of: None }
+    }
+
+    pub fn is_inside(&self) -> bool {
+        self.home == StreamHome::Inside
+    }
+}
+
+/// A stream as software runs it, with room without bound.
+#[derive(Clone, Default)]
+pub struct Queue {
+    pub tokens: VecDeque<Bits>,
+    /// Whether each token that is read joins the end again, so that the queue never runs out.
+    pub is_endless: bool,
+    /// How many tokens have been read.
+    pub taken: usize,
+}
+
+impl Queue {
+    pub fn after_reset(stream: &Stream) -> Self {
+        Self { tokens: stream.initial.iter().cloned().collect(), ..Self::default() }
+    }
+
+    pub fn read(&mut self) -> Option<Bits> {
+        let token = self.tokens.pop_front()?;
+        self.taken += 1;
+        self.tokens.extend(self.is_endless.then(|| token.clone()));
+        Some(token)
+    }
+}

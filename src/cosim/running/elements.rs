@@ -1,0 +1,57 @@
+//! Serves a memory that is a stream: feeds its elements once for each call, or takes them.
+
+use super::record::Record;
+use crate::graph::Carries;
+use crate::interface::Interface;
+use crate::model::Pin;
+use crate::reference::Tokens;
+
+pub struct Elements {
+    /// A position in `Interface::channels`.
+    pub pin: usize,
+    memory: usize,
+    is_input: bool,
+    /// How many elements have passed, and how many the calls need.
+    passed: usize,
+    due: usize,
+}
+
+impl Elements {
+    pub fn all(interface: &Interface, stimulus: &Tokens) -> Vec<Self> {
+        let inputs = interface.inputs().zip(&stimulus.channels);
+        let arguments = inputs.filter(|(port, _)| port.carries == Carries::Calls);
+        let calls = arguments.map(|(_, tokens)| tokens.len()).min().unwrap_or(0);
+        let ports = interface.channels.iter().enumerate().filter_map(|(pin, port)| {
+            let Carries::Elements(param) = port.carries else { return None };
+            let memory = interface.memories.partition_point(|memory| memory.param < param);
+            let due = calls * stimulus.memories[memory].len();
+            Some(Self { pin, memory, is_input: port.is_input(), passed: 0, due })
+        });
+        ports.collect()
+    }
+
+    /// Samples the pin at the edge that ends `cycle`, and drives it for the next. Says whether it
+    /// has been busy.
+    pub fn edge(&mut self, pin: &mut Pin, record: &mut Record, cycle: u64, stalls: bool) -> bool {
+        let (elements, has_moved) = (&mut record.tokens.memories[self.memory], pin.moves());
+        let element = self.passed % elements.len();
+        self.passed += usize::from(has_moved);
+        if !self.is_input {
+            if has_moved {
+                elements[element].assign(&pin.data);
+                record.stores[self.memory] += 1;
+                record.last_store = Some(cycle);
+            }
+            // One element too many spoils the first, which shows.
+            pin.ready = self.passed <= self.due && !stalls;
+            return pin.valid && (has_moved || self.passed <= self.due);
+        }
+        if pin.valid && !has_moved {
+            return false;
+        }
+        pin.valid = self.passed < self.due && !stalls;
+        let next = &elements[self.passed % elements.len()];
+        pin.data = if pin.valid { next.clone() } else { next.not() };
+        has_moved || self.passed < self.due
+    }
+}

@@ -1,0 +1,151 @@
+//! Which task does what.
+//!
+//! A loop with inner loops and both ends of a stream is **shared**: each task with work in it has a
+//! copy. Any other loop stays whole. What uses one memory, or one end of a stream, stays together.
+
+use petgraph::unionfind::UnionFind;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::nest::{Id, Kind, LoopId, Nest, StreamEnd};
+
+pub struct Partition {
+    pub tasks: usize,
+    /// By node. Nothing for what any task can compute for itself: the control, the phis and the
+    /// operators of shared loops, and the inputs.
+    owners: Vec<Option<usize>>,
+    /// For each loop, the outermost around it that is not shared. That may be the loop itself.
+    wholes: Vec<Option<LoopId>>,
+}
+
+/// What only one task can have.
+#[derive(PartialEq, Eq, Hash)]
+enum Claim {
+    Memory(usize),
+    Stream(StreamEnd),
+    Outputs,
+}
+
+impl Partition {
+    /// The task with the outputs is the last.
+    pub fn of(nest: &Nest) -> Self {
+        let wholes = whole_loops(nest);
+        let unit = |id: Id| match wholes[nest[id].level.index()] {
+            Some(whole) => Some(nest[whole].enter),
+            None => has_effect(nest, id).then_some(id),
+        };
+        let is_written = |accesses: Vec<Id>| accesses.iter().any(|&id| nest[id].is_store());
+        let written: Vec<bool> = nest.accesses().into_iter().map(is_written).collect();
+        let claim = |id: Id| match (nest[id].access(), nest[id].stream_end()) {
+            // Each task can have its own copy of a table.
+            (Some(access), _) => (written[access.memory] || !nest.memory(id).is_local())
+                .then_some(Claim::Memory(access.memory)),
+            (_, Some(end)) => Some(Claim::Stream(end)),
+            _ => matches!(nest[id].kind, Kind::Output { .. }).then_some(Claim::Outputs),
+        };
+        let (mut groups, mut claims) = (UnionFind::new(nest.nodes.len()), FxHashMap::default());
+        let (mut last, mut outputs) = (None, None);
+        for (id, unit) in nest.ids().filter_map(|id| Some((id, unit(id)?.index()))) {
+            let claim = claim(id);
+            *if claim == Some(Claim::Outputs) { &mut outputs } else { &mut last } = Some(unit);
+            if let Some(claim) = claim {
+                groups.union(unit, *claims.entry(claim).or_insert(unit));
+            }
+        }
+        // Nothing follows the outputs, so they hold nothing back there.
+        last.zip(outputs).inspect(|&(last, outputs)| _ = groups.union(last, outputs));
+        join_helpers(nest, &unit, &mut groups);
+
+        let of_outputs = outputs.map(|unit| groups.find(unit));
+        let roots = nest.ids().filter_map(unit).map(|unit| groups.find(unit.index()));
+        let mut numbers = FxHashMap::default();
+        for root in roots.filter(|&root| Some(root) != of_outputs).chain(of_outputs) {
+            let unused = numbers.len();
+            numbers.entry(root).or_insert(unused);
+        }
+        let owner = |id: Id| Some(numbers[&groups.find(unit(id)?.index())]);
+        // Without a loop, the stages of one pipeline overlap as well as tasks would.
+        let tasks = if nest.loops.len() > 1 { numbers.len().max(1) } else { 1 };
+        let owners = nest.ids().map(|id| owner(id).map(|task| task.min(tasks - 1))).collect();
+        Self { tasks, owners, wholes }
+    }
+
+    pub fn owner(&self, id: Id) -> Option<usize> {
+        self.owners[id.index()]
+    }
+
+    /// The shared loop in which a value is to be had, and the node behind which it is.
+    pub(super) fn source(&self, nest: &Nest, value: Id) -> (LoopId, Id) {
+        match self.wholes[nest[value].level.index()] {
+            Some(whole) => (nest[whole].parent.unwrap_or(LoopId::CALLS), nest[whole].repeat),
+            None => (nest[value].level, value),
+        }
+    }
+}
+
+fn has_effect(nest: &Nest, id: Id) -> bool {
+    let node = &nest[id];
+    node.access().is_some() || node.is_await() || matches!(node.kind, Kind::Output { .. })
+}
+
+fn whole_loops(nest: &Nest) -> Vec<Option<LoopId>> {
+    let (transfers, mut has_both_ends) = (nest.transfers(), FxHashSet::default());
+    for (end, reads) in transfers.iter().filter(|(end, _)| !end.is_written) {
+        let writes = transfers.get(&StreamEnd { is_written: true, ..*end }).into_iter().flatten();
+        let around = |&id: &Id| nest.ancestors(nest[id].level);
+        let around_reads: FxHashSet<LoopId> = reads.iter().flat_map(around).collect();
+        has_both_ends.extend(writes.flat_map(around).filter(|level| around_reads.contains(level)));
+    }
+    let mut wholes: Vec<Option<LoopId>> = vec![None];
+    for level in nest.loop_ids().skip(1) {
+        let is_shared = has_both_ends.contains(&level)
+            && !nest[level].children.is_empty()
+            && nest.stop(level).is_none();
+        let outer = nest[level].parent.and_then(|parent| wholes[parent.index()]);
+        wholes.push(outer.or((!is_shared).then_some(level)));
+    }
+    wholes
+}
+
+/// A group without streams that needs no other's values, and gives values to only one, joins that
+/// one. It delays only what would have waited for it anyway.
+fn join_helpers(nest: &Nest, unit: &impl Fn(Id) -> Option<Id>, groups: &mut UnionFind<usize>) {
+    #[derive(Clone, Copy, PartialEq)]
+    enum Users {
+        Nobody,
+        Only(usize),
+        Several,
+    }
+    let both = |a: Users, b: Users| match (a, b) {
+        (Users::Nobody, other) | (other, Users::Nobody) => other,
+        _ if a == b => a,
+        _ => Users::Several,
+    };
+    let group = |id: Id| Some(groups.find(unit(id)?.index()));
+    // The groups that read each node, and those whose values it reads, through nodes of no group.
+    let mut users = vec![Users::Nobody; nest.nodes.len()];
+    let mut sources = users.clone();
+    for id in nest.ids().rev() {
+        let own = group(id).map_or(users[id.index()], Users::Only);
+        for operand in nest[id].reads().filter(|&it| group(it).is_none() || group(it) != group(id))
+        {
+            let passed = if operand < id { own } else { Users::Several };
+            users[operand.index()] = both(users[operand.index()], passed);
+        }
+    }
+    let (mut readers, mut stays) = (FxHashMap::<usize, Users>::default(), FxHashSet::default());
+    for id in nest.ids() {
+        let read = nest[id].reads().map(|it| group(it).map_or(sources[it.index()], Users::Only));
+        sources[id.index()] = read.fold(Users::Nobody, both);
+        let Some(own) = group(id) else { continue };
+        let is_alone = [Users::Nobody, Users::Only(own)].contains(&sources[id.index()]);
+        stays.extend((!is_alone || nest[id].stream_end().is_some()).then_some(own));
+        let others = Some(users[id.index()]).filter(|&users| users != Users::Only(own));
+        let all = readers.entry(own).or_insert(Users::Nobody);
+        *all = both(*all, others.unwrap_or(Users::Nobody));
+    }
+    for (helper, users) in readers.into_iter().filter(|(helper, _)| !stays.contains(helper)) {
+        if let Users::Only(user) = users {
+            groups.union(helper, user);
+        }
+    }
+}
