@@ -4,6 +4,7 @@ pub mod bits;
 pub mod diagnostic;
 pub mod error;
 pub mod float;
+pub mod float_units;
 pub mod limits;
 pub mod memory;
 pub mod operator;

@@ -43,7 +43,7 @@ pub fn pipeline(
         memory.interface.kind = MemoryKind::SimpleDual;
     }
     let (nest, goal) = (passes::optimize(nest, target), Goal { period, target });
-    let is_large = nest.nodes.len() > MOST_NODES_FOR_SEARCH;
+    let is_large = passes::expanded_size(&nest) > MOST_NODES_FOR_SEARCH;
     let periods: Vec<f32> = match period {
         Some(period) => vec![period],
         None => {
@@ -114,7 +114,8 @@ fn build(choice: Choice, goal: Goal) -> Scheduled {
         };
         let trial = Trial::new(&lowered, period, goal);
         let shared = trial.schedule(choice.comparing);
-        if goal.time(&shared).is_some_and(|time| time * WORTHWHILE <= choice.time)
+        let longest = choice.time * choice.lowered.tolerated_slowdown(saved, goal.target);
+        if goal.time(&shared).is_some_and(|time| time * WORTHWHILE <= longest)
             && estimate::unit_buffer_luts(&shared.placement, shared.buffered()) < saved
         {
             return Scheduled {

@@ -9,7 +9,6 @@ use super::estimate;
 use super::placement::{Comparing, Constraints, Placement};
 use super::resources::{Resources, UnitTiming};
 use crate::base::limits::PIPELINE_REGISTERS;
-use crate::base::operator::Operator::{DivU, RemU};
 use crate::nest::analysis::dependence::Dependence;
 use crate::nest::analysis::taint::{Taint, taints};
 use crate::nest::passes::{self, Sharing};
@@ -63,7 +62,17 @@ impl Lowered {
 
     pub fn divides(&self) -> bool {
         let nest = &self.whole;
-        nest.ids().any(|id| [DivU, RemU].into_iter().any(|op| nest.pair(id, op).is_some()))
+        nest.ids().filter_map(|id| nest.applied(id)).any(|(op, _)| passes::is_divider(op))
+    }
+
+    /// How many times as long the kernel may take in return for `saved` LUTs. Floating-point units
+    /// are most of a circuit that has them, so half its area is worth a fifth more time.
+    pub fn tolerated_slowdown(&self, saved: u64, target: &Target) -> f64 {
+        if !passes::has_floats(&self.whole) {
+            return 1.0;
+        }
+        let luts = passes::operator_luts(&self.whole, target);
+        (luts as f64 / luts.saturating_sub(saved).max(1) as f64).powf(0.25)
     }
 }
 

@@ -146,10 +146,7 @@ fn a_circle_is_seen_through_a_folder_and_its_exports() {
 fn no_sibling_files_import_each_other_in_a_circle() {
     let files: Vec<_> = layers().iter().flat_map(|layer| product_code(layer)).collect();
     let code = files.iter().map(|(file, code)| (module_of(file), &**code)).collect();
-    let mut circles = import_circles(&code);
-    // A true recursion: `Operator` includes the float operators, and the value of an elementary
-    // function is that of its circuit of integer operators.
-    circles.retain(|circle| circle != "base/float -> base/operator, base/operator -> base/float");
+    let circles = import_circles(&code);
     assert!(circles.is_empty(), "{}", circles.join("\n\n"));
 }
 

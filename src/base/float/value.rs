@@ -3,11 +3,12 @@
 use std::borrow::Borrow;
 use std::cmp::Ordering;
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigInt;
 use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert, Round};
 
-use super::{Class, FloatOp, FloatOperator, Format, Relation, Rounding, units};
+use super::scaling::{Ieee, exact, scaled};
+use super::{Class, FloatOp, FloatOperator, Format, Relation, Rounding, elementary};
 use crate::base::bits::Bits;
 
 /// Evaluates `$body` with `$float` as the library's type for a format.
@@ -73,7 +74,7 @@ fn mode(rounding: Rounding) -> Round {
     }
 }
 
-fn eval<F: Float>(operator: FloatOperator, operands: [&Bits; 3], width: u32) -> Bits {
+fn eval<F: Ieee>(operator: FloatOperator, operands: [&Bits; 3], width: u32) -> Bits {
     let [a, b, c] = operands.map(float::<F>);
     let with_sign =
         |negative: bool| Bits::from_bool(negative).concat(&operands[0].resize(width - 1));
@@ -108,9 +109,7 @@ fn eval<F: Float>(operator: FloatOperator, operands: [&Bits; 3], width: u32) -> 
         FloatOp::FromInteger { signed } => bits(from_integer::<F>(operands[0], signed)),
         FloatOp::ToInteger { signed } => to_integer(a, signed, width),
         FloatOp::FromBits | FloatOp::ToBits => operands[0].clone(),
-        FloatOp::Elementary(_) => {
-            units::evaluate(operator, &operands, width, units::Form::Unrolled)
-        }
+        FloatOp::Elementary(function) => bits(elementary::eval(function, operator.format, a, b)),
     }
 }
 
@@ -120,24 +119,8 @@ fn convert(value: &Bits, from: Format, to: Format, rounding: Rounding) -> Bits {
     }))
 }
 
-/// A finite value's magnitude, as a whole number times a power of two.
-fn exact<F: Float>(value: F) -> (u128, i32) {
-    let exponent = if value.is_zero() { 0 } else { value.ilogb() + 1 - F::PRECISION as i32 };
-    (value.abs().scalbn(-exponent).to_u128(u128::BITS as usize).value, exponent)
-}
-
-/// The float nearest to `magnitude * 2^exponent`, which must not be subnormal. `inexact` says that
-/// the true value is a little more.
-fn scaled<F: Float>(magnitude: &BigUint, exponent: i32, inexact: bool) -> F {
-    // Two bits past the precision decide the rounding, if the last is set for all that is dropped.
-    let dropped = magnitude.bits().saturating_sub(F::PRECISION as u64 + 2);
-    let sticky = inexact || magnitude.trailing_zeros().is_some_and(|zeros| zeros < dropped);
-    let kept = u128::try_from(magnitude >> dropped).expect("only a few bits are left");
-    F::from_u128(kept | u128::from(sticky)).value.scalbn(exponent + dropped as i32)
-}
-
 /// The library has none, so it is an exact root of integers.
-fn square_root<F: Float>(value: F) -> F {
+fn square_root<F: Ieee>(value: F) -> F {
     if value.is_negative() && !value.is_zero() {
         return F::NAN;
     }
@@ -152,7 +135,7 @@ fn square_root<F: Float>(value: F) -> F {
     scaled(&root.into(), (exponent - shift) / 2, root * root != radicand)
 }
 
-fn from_integer<F: Float>(value: &Bits, signed: bool) -> F {
+fn from_integer<F: Ieee>(value: &Bits, signed: bool) -> F {
     match signed && value.is_negative() {
         true => -scaled::<F>(&value.magnitude().to_unsigned(), 0, false),
         false => scaled(&value.to_unsigned(), 0, false),

@@ -3,6 +3,7 @@
 pub mod address;
 pub mod aliasing;
 pub mod dependence;
+pub mod frequency;
 pub mod gather;
 pub mod induction;
 pub mod interval;

@@ -1,55 +1,115 @@
 //! Expands each floating-point operator into the integer operators of its unit.
 //!
-//! A division or a square root is a pipeline where every iteration needs one, and a loop of one
-//! bit a cycle where there is time for that.
+//! A division or a square root becomes a loop of one bit a cycle where there is time for that. Every
+//! other large unit is a pipeline, and stays in one piece until operators have been shared.
 //!
 //! ```text
 //! %x = mulf %a, %b : f32  =>  %p = muli (significand of %a), (significand of %b) : i48
 //!                             %x = concat (sign), (exponent), (%p, normalized and rounded)
 //! ```
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 use super::divide::has_time;
 use super::pass::Pass;
 use crate::base::bits::Bits;
-use crate::base::float::units::{self, Body, Circuit, Form, Wire, Word};
 use crate::base::float::{Elementary, FloatOp, FloatOperator};
+use crate::base::float_units::{self, Body, Circuit, Form, Wire, Word};
 use crate::base::operator::Operator;
-use crate::nest::analysis::recurrences::on_recurrences;
+use crate::nest::analysis::frequency::Frequencies;
+use crate::nest::analysis::recurrences::on_any_recurrences;
 use crate::nest::{Builder, Id, LoopHints, Nest, Rewriter};
 
 pub const PASS: Pass = Pass {
     name: "expand-floats",
-    help: "Turn each floating-point operator into the integer operators of its unit",
+    help: "Turn small floating-point operators into integer ones, and slow ones into loops",
     rewrite: |nest, _| expand(nest),
 };
 
-fn expand(nest: &Nest) -> Option<Nest> {
-    let float = |id: Id| match nest.applied(id)? {
+pub const PIPELINING: Pass = Pass {
+    name: "pipeline-floats",
+    help: "Turn each floating-point operator that is left into the integer operators of its unit",
+    rewrite: |nest, _| pipeline(nest),
+};
+
+/// A unit of fewer `steps` costs less than the selects that would share it.
+const FEWEST_SHARED_STEPS: u32 = 12;
+/// About how many nodes a step is.
+const NODES_PER_STEP: usize = 8;
+
+pub fn float(nest: &Nest, id: Id) -> Option<(FloatOperator, &[Id])> {
+    match nest.applied(id)? {
         (Operator::Float(operator), operands) => Some((operator, operands)),
         _ => None,
+    }
+}
+
+/// The nodes that a nest has once its floating-point operators are expanded, roughly.
+pub fn expanded_size(nest: &Nest) -> usize {
+    let floats = nest.ids().filter_map(|id| float(nest, id));
+    let steps = floats.map(|(operator, operands)| steps(operator, nest[operands[0]].width));
+    nest.nodes.len() + steps.map(|steps| steps as usize * NODES_PER_STEP).sum::<usize>()
+}
+
+fn expand(nest: &Nest) -> Option<Nest> {
+    nest.ids().find_map(|id| float(nest, id))?;
+    let (recurrent, frequencies) = (OnceCell::new(), Frequencies::of(nest));
+    let iterates = |id: Id, operator: FloatOperator| {
+        let cycles = operator.format.precision();
+        operator.op == FloatOp::Rem
+            || operator.op.may_iterate()
+                && (has_time(nest, id, recurrent.get_or_init(|| on_any_recurrences(nest)), cycles)
+                    || frequencies.is_cold(nest[id].level, cycles))
     };
-    nest.ids().find_map(float)?;
-    let recurrent = on_recurrences(nest);
     Some(Rewriter::run(nest, |new, id| {
-        let Some((operator, operands)) = float(id) else { return new.copy(id) };
+        let Some((operator, operands)) = float(nest, id) else { return new.copy(id) };
         let mut operands: Vec<Id> = operands.iter().map(|&operand| new.get(operand)).collect();
         let operator = by_reciprocal(new, operator, &mut operands).unwrap_or(operator);
-        let iterates = operator.op.may_iterate()
-            && has_time(nest, id, &recurrent, operator.format.precision());
-        let needed = nest[id].needed();
-        let conditional = needed.is_some_and(|needed| !nest.is_invariant(needed, nest[id].level));
-        let guard = needed.map(|needed| new.get(needed)).unwrap_or_else(|| new.flag(true));
-
-        let widths = Vec::from_iter(operands.iter().map(|&operand| new[operand].width));
-        let circuit = InNest { builder: RefCell::new(new), guard, conditional };
-        let words =
-            operands.iter().zip(widths).map(|(id, width)| Word::new(&circuit, id.index(), width));
-        let form = if iterates { Form::Iterative } else { Form::Unrolled };
-        let result = units::build(operator, &Vec::from_iter(words), nest[id].width, form).wire;
-        new.set(id, Id::new(result));
+        let value = if iterates(id, operator) {
+            build(new, id, operator, &operands, Form::Iterative)
+        } else if steps(operator, new[operands[0]].width) < FEWEST_SHARED_STEPS {
+            build(new, id, operator, &operands, Form::Unrolled)
+        } else {
+            new.apply(Operator::Float(operator), &operands, nest[id].width)
+        };
+        new.set(id, value);
     }))
+}
+
+fn pipeline(nest: &Nest) -> Option<Nest> {
+    let unit = |id: Id| float(nest, id).filter(|(operator, _)| operator.op != FloatOp::Rem);
+    Rewriter::run_if(nest.ids().any(|id| unit(id).is_some()), nest, |new, id| {
+        let Some((operator, operands)) = unit(id) else { return new.copy(id) };
+        let operands: Vec<Id> = operands.iter().map(|&operand| new.get(operand)).collect();
+        let value = build(new, id, operator, &operands, Form::Unrolled);
+        new.set(id, value);
+    })
+}
+
+/// The unit for the old node `id`, on operands of the new nest.
+fn build(new: &mut Rewriter, id: Id, operator: FloatOperator, operands: &[Id], form: Form) -> Id {
+    let (nest, needed) = (new.old, new.old[id].needed());
+    let conditional = needed.is_some_and(|needed| !nest.is_invariant(needed, nest[id].level));
+    let guard = needed.map(|needed| new.get(needed)).unwrap_or_else(|| new.flag(true));
+    let widths = Vec::from_iter(operands.iter().map(|&operand| new[operand].width));
+    let circuit = InNest { builder: RefCell::new(new), guard, conditional };
+    let words =
+        operands.iter().zip(widths).map(|(id, width)| Word::new(&circuit, id.index(), width));
+    Id::new(float_units::build(operator, &Vec::from_iter(words), nest[id].width, form).wire)
+}
+
+/// A subtraction as the addition of a negated operand, to the bit, so that both fit one unit. Gives
+/// the operator, and whether to negate.
+pub fn as_addition(operator: FloatOperator) -> (FloatOperator, bool) {
+    let subtracts = operator.op == FloatOp::Sub;
+    (if subtracts { FloatOp::Add } else { operator.op }.of(operator.format), subtracts)
+}
+
+pub fn negated(new: &mut Builder, value: Id) -> Id {
+    let width = new[value].width;
+    let (sign, magnitude) = (new.top_bit(value), new.extract(value, 0, width - 1));
+    let sign = new.not(sign);
+    new.concat(&[sign, magnitude])
 }
 
 /// `x / 2^n` is `x * 2^-n`, to the bit.

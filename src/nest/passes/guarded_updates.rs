@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 use super::pass::Pass;
 use super::scratch::{Allocator, Scratch, is_slow};
 use crate::base::operator::Operator;
-use crate::nest::analysis::induction::step;
+use crate::nest::analysis::induction::{constant_trips, step};
 use crate::nest::{Id, LoopId, Nest, Rewriter};
 use crate::target::Target;
 
@@ -48,7 +48,7 @@ fn guard(nest: &Nest, target: &Target) -> Option<Nest> {
             && nest[level].children.is_empty()
             && nest.stop(level).is_none()
             && nest[level].phis.len() <= MOST_PHIS
-            && nest[level].hints.trips.is_none_or(|trips| trips >= FEWEST_TRIPS);
+            && constant_trips(nest, level).is_none_or(|trips| trips >= FEWEST_TRIPS);
         let phis = nest[level].phis.iter().filter(|_| is_long);
         let updates = phis.filter_map(|&phi| Update::of(nest, phi, &last_uses));
         let slow = updates.filter(|own| own.dependent.iter().any(|&id| is_slow(nest, id, target)));

@@ -41,11 +41,11 @@ use super::{Nest, verify};
 use crate::target::Target;
 use memory::{bank, replicate};
 
-pub use floats::steps as float_steps;
+pub use floats::{expanded_size, steps as float_steps};
 pub use forward::{Forwarding, forwardings};
 pub use limit::check as check_steps;
 pub use pass::Pass;
-pub use share::Sharing;
+pub use share::{Sharing, is_divider, operator_luts};
 
 /// The passes that shape loops and accesses.
 const OPTIMIZING: &[&Pass] = &[
@@ -87,6 +87,10 @@ const LOWERING: &[&Pass] = &[
     &narrow::PASS,
 ];
 
+/// The passes that turn the floating-point operators that are not shared into lowered integer ones.
+const EXPANDING_FLOATS: &[&Pass] =
+    &[&floats::PIPELINING, &select_trees::PASS, &reassociate::PASS, &narrow::PASS];
+
 /// The passes that cut operators into pieces that each fit a clock period.
 const EXPANDING: &[&Pass] = &[&divide::PIPELINING, &multiply::PASS, &compare::PASS, &narrow::PASS];
 
@@ -94,7 +98,11 @@ const EXPANDING: &[&Pass] = &[&divide::PIPELINING, &multiply::PASS, &compare::PA
 pub fn all() -> impl Iterator<Item = &'static Pass> {
     let mut seen = FxHashSet::default();
     let passes = OPTIMIZING.iter().chain(AROUND_DEPENDENCES).chain(LOWERING);
-    let passes = passes.chain(&[&share::PASS]).chain(EXPANDING).chain(&[&split_adders::PASS]);
+    let passes = passes
+        .chain(&[&share::PASS])
+        .chain(EXPANDING_FLOATS)
+        .chain(EXPANDING)
+        .chain(&[&split_adders::PASS]);
     passes.copied().filter(move |pass| seen.insert(pass.name))
 }
 
@@ -124,7 +132,15 @@ pub fn share_operators(nest: &Nest, sharing: &Sharing, target: &Target) -> Optio
 
 /// Makes a lowered nest ready to be scheduled.
 pub fn expand_operators(nest: &Nest, target: &Target) -> Nest {
-    run(EXPANDING, Cow::Borrowed(nest), target)
+    let nest = match has_floats(nest) {
+        true => Cow::Owned(run(EXPANDING_FLOATS, Cow::Borrowed(nest), target)),
+        false => Cow::Borrowed(nest),
+    };
+    run(EXPANDING, nest, target)
+}
+
+pub fn has_floats(nest: &Nest) -> bool {
+    nest.ids().any(|id| floats::float(nest, id).is_some())
 }
 
 /// A lowered nest with no adder wider than `widest` bits. Its dependences are the same.

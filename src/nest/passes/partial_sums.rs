@@ -13,6 +13,7 @@ use super::pass::Pass;
 use super::scratch::{Allocator, Scratch};
 use crate::base::float::{FloatOp, FloatOperator, Format};
 use crate::base::operator::{Operator, Predicate};
+use crate::nest::analysis::induction::constant_trips;
 use crate::nest::{Id, LoopHints, LoopId, Nest, Rewriter};
 use crate::target::Target;
 
@@ -49,7 +50,7 @@ fn split(nest: &Nest, _: &Target) -> Option<Nest> {
         let is_long = level != LoopId::CALLS
             && nest[level].children.is_empty()
             && nest.stop(level).is_none()
-            && nest[level].hints.trips.is_none_or(|trips| trips >= FEWEST_TRIPS);
+            && constant_trips(nest, level).is_none_or(|trips| trips >= FEWEST_TRIPS);
         let sums = nest[level].phis.iter().filter(|_| is_long).filter_map(|&phi| {
             let format = sum_format(nest, phi, &uses)
                 .filter(|_| uses_within[nest[phi].next().index()] == 1)?;

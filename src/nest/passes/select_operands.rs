@@ -1,54 +1,74 @@
-//! Lets the two arms of a branch share a multiplier or a divider, by selecting its operands.
+//! Lets the two arms of a branch share a multiplier, a divider or a floating-point unit, by
+//! selecting its operands.
 //!
 //! ```text
 //! %x = select %c, (muli %a, %b), (muli %p, %q)  =>  %x = muli (select %c, %a, %p), (select %c, %b, %q)
 //! ```
 
+use super::floats;
 use super::pass::Pass;
-use crate::base::operator::Operator::{self, DivU, Mul, RemU, Select};
+use crate::base::float::FloatOp;
+use crate::base::operator::Operator::{self, DivU, Float, Mul, RemU, Select};
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::analysis::taint::taints;
 use crate::nest::{Id, Nest, Rewriter};
 
 pub const PASS: Pass = Pass {
     name: "select-operands",
-    help: "Turn a select between two products or two divisions into one of selected operands",
+    help: "Turn a select between two costly operators of one kind into one of selected operands",
     rewrite: |nest, _| select_operands(nest),
 };
 
 /// With a narrower operand, an operator costs little more than the selects would.
 const FEWEST_BITS: u32 = 8;
 
-/// The operator of both arms, the condition, and each arm's operands.
-type Arms = (Operator, Id, [(Id, Id); 2]);
+/// An arm's operator and operands, and whether the second is a float to be negated first.
+type Arm<'a> = (Operator, &'a [Id], bool);
+
+fn arm(nest: &Nest, id: Id) -> Option<Arm<'_>> {
+    match nest.applied(id)? {
+        // A remainder's loop would be skipped for neither arm.
+        (Float(operator), operands) if operator.op != FloatOp::Rem => {
+            let (operator, negates) = floats::as_addition(operator);
+            Some((Float(operator), operands, negates))
+        }
+        (operator, operands) => {
+            matches!(operator, Mul | DivU | RemU).then_some((operator, operands, false))
+        }
+    }
+}
 
 fn select_operands(nest: &Nest) -> Option<Nest> {
     let uses = nest.use_counts();
-    let arms = |id: Id| -> Option<Arms> {
+    let arms = |id: Id| -> Option<(Id, [Arm; 2])> {
         let (Select, &[condition, set, clear]) = nest.applied(id)? else { return None };
-        let operator = [Mul, DivU, RemU].into_iter().find(|&op| nest.pair(set, op).is_some())?;
         let is_own = |arm: Id| uses[arm.index()] == 1 && nest[arm].level == nest[id].level;
-        let operands = [nest.pair(set, operator)?, nest.pair(clear, operator)?];
-        (is_own(set) && is_own(clear)).then_some((operator, condition, operands))
+        let arms = [arm(nest, set)?, arm(nest, clear)?];
+        let [first, second] =
+            arms.map(|(operator, operands, _)| (operator, nest[operands[0]].width));
+        (first == second && is_own(set) && is_own(clear)).then_some((condition, arms))
     };
     nest.ids().find_map(arms)?;
     let (ranges, taints) = (Ranges::of(nest), taints(nest));
     let is_costly =
-        |value: Id| nest.constant(value).is_none() && ranges.fit(&[value]).0 >= FEWEST_BITS;
+        |&value: &Id| nest.constant(value).is_none() && ranges.fit(&[value]).0 >= FEWEST_BITS;
     // The operator would come behind the condition, and so lengthen a recurrence through that.
-    let pays = |(_, condition, operands): &Arms| {
+    let pays = |(condition, arms): &(Id, [Arm; 2])| {
         !taints[condition.index()].recurrent
-            && operands.iter().all(|&(a, b)| is_costly(a) && is_costly(b))
+            && arms.iter().all(|(op, operands, _)| op.is_float() || operands.iter().all(is_costly))
     };
     Rewriter::run_if(nest.ids().filter_map(arms).any(|arms| pays(&arms)), nest, |new, id| {
-        let Some((operator, condition, [set, clear])) = arms(id).filter(pays) else {
-            return new.copy(id);
-        };
-        let [a, b] = [(set.0, clear.0), (set.1, clear.1)].map(|(set, clear)| {
-            let [condition, set, clear] = [condition, set, clear].map(|old| new.get(old));
+        let Some((condition, arms)) = arms(id).filter(pays) else { return new.copy(id) };
+        let (condition, (operator, operands, _)) = (new.get(condition), arms[0]);
+        let selected = (0..operands.len()).map(|position| {
+            let [set, clear] = arms.map(|(_, operands, negates)| {
+                let value = new.get(operands[position]);
+                if negates && position == 1 { floats::negated(new, value) } else { value }
+            });
             new.select(condition, set, clear)
         });
-        let value = new.binary(operator, a, b);
+        let selected = Vec::from_iter(selected);
+        let value = new.apply(operator, &selected, nest[id].width);
         new.set(id, value);
     })
 }

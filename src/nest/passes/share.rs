@@ -1,4 +1,5 @@
-//! Resource sharing: products and divisions that have the time take turns on a few operators.
+//! Resource sharing: products, divisions and floating-point ops that have the time take turns on a
+//! few operators.
 //!
 //! ```text
 //! loop { %x = muli %a, %b }      unit 0 = 1 x multiplier
@@ -12,11 +13,13 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::pass::Pass;
-use super::{divide, multiply};
+use super::{divide, floats, multiply};
 use crate::base::bits::Bits;
-use crate::base::operator::Operator::{self, DivU, Mul, RemU};
+use crate::base::float::FloatOp;
+use crate::base::operator::Operator::{self, DivU, Float, Mul, RemU};
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::analysis::recurrences::on_recurrences;
 use crate::nest::{Builder, Id, Kind, LoopId, Nest, Rewriter, Unit};
@@ -24,7 +27,7 @@ use crate::target::{Operand, Operation, Target};
 
 pub const PASS: Pass = Pass {
     name: "share-operators",
-    help: "Let products and divisions take turns on a few multipliers and dividers",
+    help: "Let products, divisions and floating-point ops take turns on a few operators",
     rewrite: |nest, target| share(nest, &Sharing::by_ports(nest), target).map(|shared| shared.0),
 };
 
@@ -61,54 +64,64 @@ impl Sharing {
     }
 }
 
+type Operands = SmallVec<[Id; 3]>;
+
 /// What an operator must be able to do.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Shape {
-    divides: bool,
+    /// `DivU` stands for the remainder too, and a floating-point addition for a subtraction.
+    operator: Operator,
     /// The bits of each operand, and whether they extend by sign.
-    operands: [(u32, bool); 2],
+    operands: SmallVec<[(u32, bool); 3]>,
     width: u32,
 }
 
 /// One request. A quotient and a remainder of the same values are one.
 struct Request {
     nodes: Vec<Id>,
-    operands: [Id; 2],
+    operands: Operands,
+    /// Whether the last operand is a float whose sign must be flipped first.
+    negates: bool,
     shape: Shape,
 }
 
 /// The nest, and about how many LUTs it saves. Nothing if no class gains.
 pub fn share(nest: &Nest, sharing: &Sharing, target: &Target) -> Option<(Nest, u64)> {
-    let (mut units, mut saved) = (Vec::new(), 0);
-    let mut served = FxHashMap::<Id, (usize, Shape, [Id; 2])>::default();
-    for requests in classes(nest, sharing, target).into_values() {
-        let shape = requests.iter().map(|request| request.shape).reduce(Shape::union)?;
-        let copies = copies_needed(nest, &requests, sharing);
-        let apart: u64 = requests.iter().map(|request| request.shape.luts(target)).sum();
+    let (mut units, mut shapes, mut saved) = (Vec::new(), Vec::new(), 0);
+    let (classes, mut served) = (classes(nest, sharing, target), FxHashMap::default());
+    for requests in classes.values() {
+        let shape = requests.iter().map(|request| request.shape.clone()).reduce(Shape::union)?;
+        let copies = copies_needed(nest, requests, sharing);
+        let apart: u64 = requests.iter().map(|request| request.luts_apart(nest, target)).sum();
         let together =
-            u64::from(copies) * shape.luts(target) + select_luts(&requests, copies, shape);
+            u64::from(copies) * shape.luts(target) + select_luts(requests, copies, &shape);
         if together < apart {
             saved += apart - together;
-            for request in &requests {
-                served.extend(
-                    request.nodes.iter().map(|&id| (id, (units.len(), shape, request.operands))),
-                );
+            for request in requests {
+                served.extend(request.nodes.iter().map(|&id| (id, (units.len(), request))));
             }
             let span = nest[requests[0].nodes[0]].span;
             units.push(shape.unit(Builder::new(Vec::new(), span), copies));
+            shapes.push(shape);
         }
     }
     let (first, mut replies) = (nest.units.len(), FxHashMap::default());
     let shared = Rewriter::run_if(!units.is_empty(), nest, |new, id| {
         units.drain(..).for_each(|unit| _ = new.add_unit(unit));
-        let Some(&(unit, shape, operands)) = served.get(&id) else { return new.copy(id) };
-        let reply = *replies.entry((unit, nest[id].level, operands)).or_insert_with(|| {
-            let fitted = operands.iter().zip(shape.operands).map(|(&operand, (bits, signed))| {
-                let value = new.get(operand);
-                new.resize(value, bits, signed)
-            });
-            let kind = Kind::Shared { unit: first + unit, operands: fitted.collect() };
-            new.push(kind, shape.width << u32::from(shape.divides))
+        let Some(&(unit, request)) = served.get(&id) else { return new.copy(id) };
+        let shape = &shapes[unit];
+        let reply = *replies.entry(request.nodes[0]).or_insert_with(|| {
+            let fitted =
+                request.operands.iter().zip(&shape.operands).map(|(&operand, &(bits, signed))| {
+                    let value = new.get(operand);
+                    new.resize(value, bits, signed)
+                });
+            let mut operands: Operands = fitted.collect();
+            if request.negates {
+                operands[1] = floats::negated(new, operands[1]);
+            }
+            let width = shape.width << u32::from(shape.operator == DivU);
+            new.push(Kind::Shared { unit: first + unit, operands }, width)
         });
         let low = if nest.pair(id, DivU).is_some() { shape.width } else { 0 };
         let value = new.extract(reply, low, nest[id].width);
@@ -117,39 +130,58 @@ pub fn share(nest: &Nest, sharing: &Sharing, target: &Target) -> Option<(Nest, u
     shared.map(|nest| (nest, saved))
 }
 
+/// About how many LUTs the operators of a nest take while none is shared.
+pub fn operator_luts(nest: &Nest, target: &Target) -> u64 {
+    nest.ids().filter_map(|id| nest.operation(id)).map(|operation| luts(&operation, target)).sum()
+}
+
+/// With DSP blocks at their worth.
+fn luts(operation: &Operation, target: &Target) -> u64 {
+    let area = target.area(operation);
+    area.luts + area.dsps * target.dsp.map_or(0, |dsp| u64::from(dsp.luts))
+}
+
+/// Whether it is one of the operators that `Sharing::dividers` is about.
+pub fn is_divider(operator: Operator) -> bool {
+    matches!(operator, DivU | RemU) || matches!(operator, Float(float) if float.op.may_iterate())
+}
+
 /// The requests by their class.
 fn classes(
     nest: &Nest,
     sharing: &Sharing,
     target: &Target,
-) -> BTreeMap<(bool, [u32; 3]), Vec<Request>> {
+) -> BTreeMap<(Operator, Vec<u32>), Vec<Request>> {
     let mut classes = BTreeMap::<_, Vec<Request>>::new();
-    let pair = |id: Id| [Mul, DivU, RemU].into_iter().find_map(|op| Some((op, nest.pair(id, op)?)));
-    let ops: Vec<_> = nest.ids().filter_map(|id| Some((id, pair(id)?))).collect();
+    let is_costly = |&id: &Id| match nest.applied(id) {
+        Some((Float(operator), _)) => operator.op != FloatOp::Rem,
+        applied => matches!(applied, Some((Mul | DivU | RemU, _))),
+    };
+    let ops: Vec<Id> = nest.ids().filter(is_costly).collect();
     if ops.len() < 2 {
         return classes;
     }
     let ranges = Ranges::of(nest);
     let recurrent = (!sharing.on_recurrences).then(|| on_recurrences(nest));
     let mut positions = FxHashMap::default();
-    for (id, (operator, (a, b))) in ops {
+    for id in ops {
         let is_innermost = nest[nest[id].level].children.is_empty();
-        let Some((shape, operands)) = Shape::of(nest, &ranges, id, operator, [a, b], target) else {
-            continue;
-        };
+        let Some(request) = Request::of(nest, &ranges, id, target) else { continue };
+        let Shape { operator, ref operands, width } = request.shape;
         let is_recurrent = recurrent.as_ref().is_some_and(|recurrent| recurrent[id.index()]);
-        if is_innermost && is_recurrent || shape.divides && !sharing.dividers {
+        if is_innermost && is_recurrent || is_divider(operator) && !sharing.dividers {
             continue;
         }
-        let sizes = [shape.operands[0].0, shape.operands[1].0, shape.width];
-        let class =
-            classes.entry((shape.divides, sizes.map(|bits| bits.div_ceil(SIZE_STEP)))).or_default();
-        let position =
-            *positions.entry((shape.divides, nest[id].level, operands)).or_insert(class.len());
-        if position == class.len() {
-            class.push(Request { nodes: Vec::new(), operands, shape });
+        let step = if operator.is_float() { 1 } else { SIZE_STEP };
+        let sizes = operands.iter().map(|&(bits, _)| bits).chain([width]);
+        let key = (operator, sizes.map(|bits| bits.div_ceil(step)).collect::<Vec<_>>());
+        let same = (key.clone(), nest[id].level, request.operands.clone(), request.negates);
+        let class = classes.entry(key).or_default();
+        let position = *positions.entry(same).or_insert(class.len());
+        match class.get_mut(position) {
+            Some(earlier) => earlier.nodes.push(id),
+            None => class.push(request),
         }
-        class[position].nodes.push(id);
     }
     classes
 }
@@ -166,18 +198,44 @@ fn copies_needed(nest: &Nest, requests: &[Request], sharing: &Sharing) -> u32 {
 }
 
 /// A LUT for each bit of each different operand beyond the first of a copy.
-fn select_luts(requests: &[Request], copies: u32, shape: Shape) -> u64 {
+fn select_luts(requests: &[Request], copies: u32, shape: &Shape) -> u64 {
     let of_operand = |position: usize| {
         let sources: FxHashSet<Id> =
             requests.iter().map(|request| request.operands[position]).collect();
         (sources.len() as u64).saturating_sub(copies.into()) * u64::from(shape.operands[position].0)
     };
-    of_operand(0) + of_operand(1)
+    (0..shape.operands.len()).map(of_operand).sum()
+}
+
+impl Request {
+    fn of(nest: &Nest, ranges: &Ranges, id: Id, target: &Target) -> Option<Self> {
+        let (shape, operands, negates) = match nest.applied(id)? {
+            (Float(operator), values) => {
+                let (operator, negates) = floats::as_addition(operator);
+                let operands = values.iter().map(|&value| (nest[value].width, false)).collect();
+                let shape = Shape { operator: Float(operator), operands, width: nest[id].width };
+                (shape, values.into(), negates)
+            }
+            (operator, values) => {
+                let values = values.try_into().ok()?;
+                let (shape, values) = Shape::of(nest, ranges, id, operator, values, target)?;
+                (shape, values[..].into(), false)
+            }
+        };
+        Some(Self { nodes: vec![id], operands, negates, shape })
+    }
+
+    /// A constant operand folds away about a third of a floating-point unit.
+    fn luts_apart(&self, nest: &Nest, target: &Target) -> u64 {
+        let has_constant = self.operands.iter().any(|&operand| nest.constant(operand).is_some());
+        let luts = self.shape.luts(target);
+        if has_constant && self.shape.operator.is_float() { luts - luts / 3 } else { luts }
+    }
 }
 
 impl Shape {
-    /// With the operands in the order of the shape. Nothing for an op that becomes shifts and adds,
-    /// or that stays in one piece.
+    /// Of a product or a division of integers, with the operands in the order of the shape. Nothing
+    /// for an op that becomes shifts and adds, or that stays in one piece.
     fn of(
         nest: &Nest,
         ranges: &Ranges,
@@ -194,7 +252,8 @@ impl Shape {
         if !divides && !is_fixed && fit(values[0]).0 < fit(values[1]).0 {
             values.reverse();
         }
-        let shape = Self { divides, operands: values.map(fit), width };
+        let operator = if divides { DivU } else { Mul };
+        let shape = Self { operator, operands: values.into_iter().map(fit).collect(), width };
         let is_by_shifts = |constant: &Bits| {
             let luts = multiply::shift_and_add_luts(&multiply::signed_digits(constant), width);
             target.dsp.is_none() || u64::from(luts) <= shape.luts(target)
@@ -209,6 +268,9 @@ impl Shape {
     }
 
     fn union(self, other: Self) -> Self {
+        if self.operator.is_float() {
+            return self;
+        }
         let width = self.width.max(other.width);
         let operand = |position: usize| {
             let both = [self.operands[position], other.operands[position]];
@@ -216,29 +278,34 @@ impl Shape {
             let bits = both.map(|(bits, own)| bits + u32::from(signed && !own));
             (bits[0].max(bits[1]).min(width), signed)
         };
-        Self { operands: [operand(0), operand(1)], width, ..self }
+        Self { operands: (0..2).map(operand).collect(), width, ..self }
     }
 
-    /// With DSP blocks at their worth.
-    fn luts(self, target: &Target) -> u64 {
-        let operands = self.operands.map(|(bits, _)| Operand::extended(bits, self.width));
-        let area = target.area(&Operation::new(if self.divides { DivU } else { Mul }, operands));
-        area.luts + area.dsps * target.dsp.map_or(0, |dsp| u64::from(dsp.luts))
+    fn luts(&self, target: &Target) -> u64 {
+        let operand = |&(bits, _): &(u32, bool)| Operand::extended(bits, self.operand_width(bits));
+        luts(&Operation::new(self.operator, self.operands.iter().map(operand)), target)
     }
 
-    /// A divider gives the quotient above the remainder.
-    fn unit(self, mut body: Builder, copies: u32) -> Unit {
-        let [a, b] = [0, 1].map(|position| {
-            let (bits, signed) = self.operands[position];
+    /// At the operator, of an operand that arrives with so many bits.
+    fn operand_width(&self, bits: u32) -> u32 {
+        if self.operator.is_float() { bits } else { self.width }
+    }
+
+    /// A divider of integers gives the quotient above the remainder.
+    fn unit(&self, mut body: Builder, copies: u32) -> Unit {
+        let operands = self.operands.iter().enumerate().map(|(position, &(bits, signed))| {
             let input = body.input(position, bits);
-            body.resize(input, self.width, signed)
+            body.resize(input, self.operand_width(bits), signed)
         });
-        let (name, result) = match self.divides {
-            true => {
-                let parts = [DivU, RemU].map(|operator| body.binary(operator, a, b));
-                ("divider", body.concat(&parts))
+        let operands: Operands = operands.collect();
+        let result = body.apply(self.operator, &operands, self.width);
+        let (name, result) = match self.operator {
+            Float(operator) => (operator.name(), result),
+            DivU => {
+                let remainder = body.apply(RemU, &operands, self.width);
+                ("divider", body.concat(&[result, remainder]))
             }
-            false => ("multiplier", body.binary(Mul, a, b)),
+            _ => ("multiplier", result),
         };
         body.output(0, Some(result));
         Unit { name, body: body.finish(), copies }

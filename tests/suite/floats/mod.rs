@@ -1,4 +1,4 @@
-//! Floating point, end to end. `src/base/float/tests.rs` tests the units' arithmetic in depth.
+//! Floating point, end to end. `src/base/float_units/tests/` tests the units' arithmetic in depth.
 
 mod loops;
 mod ops;

@@ -69,3 +69,20 @@ func.func @small(%a: memref<64xi3>, %out: memref<32xi3>, %z: i3) {
   }
   return
 }
+
+// -----
+
+// A sum and a difference of floats take turns on one adder.
+// CHECK: unit 0 = 1 x addf
+// CHECK-COUNT-2: = unit 0 (
+// CHECK-NOT: subf
+func.func @floats(%a: memref<64xf32>, %out: memref<32xf32>) {
+  affine.for %i = 0 to 32 {
+    %x = affine.load %a[%i] : memref<64xf32>
+    %y = affine.load %a[%i + 32] : memref<64xf32>
+    %s = arith.addf %x, %y : f32
+    %d = arith.subf %s, %x : f32
+    affine.store %d, %out[%i] : memref<32xf32>
+  }
+  return
+}

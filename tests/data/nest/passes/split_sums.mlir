@@ -25,3 +25,16 @@ func.func @prefixes(%xs: memref<100xf32>, %first: f32) -> f32 {
   }
   return %sum : f32
 }
+
+// -----
+
+// The tree would take longer than a short loop.
+// CHECK-NOT: copies
+func.func @short(%xs: memref<8xf32>, %first: f32) -> f32 {
+  %sum = affine.for %i = 0 to 8 iter_args(%s = %first) -> f32 {
+    %x = affine.load %xs[%i] : memref<8xf32>
+    %next = arith.addf %s, %x fastmath<reassoc> : f32
+    affine.yield %next : f32
+  }
+  return %sum : f32
+}

@@ -4,12 +4,13 @@
 //! result that the format can hold is exact.
 
 use super::fields::{Float, exponent_width};
-use super::polynomial::Curve;
-use super::real::Real;
+use super::polynomial;
 use super::round::Outcome;
 use super::word::{Word, concat};
 use crate::base::bits::Bits;
 use crate::base::float::Format;
+use crate::base::float::curves::Curve;
+use crate::base::float::real::Real;
 
 /// The places that are computed.
 pub fn places(format: Format) -> u32 {
@@ -47,7 +48,7 @@ fn power_of_two<'a>(
         is_zero: outcome.is_zero | is_huge & negative,
         ..outcome
     };
-    let power = Curve::Exp2.evaluate(fixed.low(places), places);
+    let power = polynomial::evaluate(Curve::Exp2, fixed.low(places), places);
     round_product(outcome, power, fixed.above(places).plus(format.bias() + 1))
 }
 
@@ -84,7 +85,7 @@ fn logarithm(a: Float<'_>, is_natural: bool, places: u32) -> (Word<'_>, Word<'_>
     let whole = whole.sign_resized(a.format.exponent_bits() + 2);
 
     let curve = if is_natural { Curve::LogRatio } else { Curve::Log2Ratio };
-    let ratio = curve.evaluate(fraction, places);
+    let ratio = polynomial::evaluate(curve, fraction, places);
     let (product, point) = (t.signed_times(ratio), a.format.precision() + places + 1);
     let base = match is_natural {
         true => {
@@ -155,7 +156,7 @@ pub fn tanh(a: Float<'_>) -> Word<'_> {
     let (below_quarter, _) = a.significand().leading(places).shifted_right(!exponent.plus(2));
     let by_binade = concat(&[exponent.plus(3).low(3), a.fraction().leading(places)]);
     let argument = exponent.is_below(-2).select(below_quarter.resized(places + 3), by_binade);
-    let product = a.significand().times(Curve::TanhRatio.evaluate(argument, places));
+    let product = a.significand().times(polynomial::evaluate(Curve::TanhRatio, argument, places));
     let top = exponent.unless(!exponent.top()).plus(format.bias() + 2);
     let rounded = round_product(Outcome::finite(format, a.sign()), product, top);
     let limit = Float::new(format, a.word.constant(format.one())).with_sign(a.sign());

@@ -1,5 +1,4 @@
-//! Piecewise polynomials: the argument's top bits pick coefficients from a table, and Horner's rule
-//! does the rest in fixed point.
+//! The coefficients of the piecewise polynomials by which the elementary functions are defined.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -7,11 +6,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use num_bigint::BigInt;
 
 use super::real::Real;
-use super::word::{Word, concat};
 use crate::base::bits::Bits;
 
 /// Horner's rule loses less than these bits to truncation.
-const GUARD_BITS: u32 = 3;
+pub const GUARD_BITS: u32 = 3;
 
 /// A function on [0, 1) that is smooth within each eighth, with values from 0.4 to 2.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,36 +47,19 @@ impl Curve {
         }
     }
 
-    /// The value at the fraction `u`, within `2^-places`. It has two bits before the point, and
-    /// `places + 1` after it.
-    pub fn evaluate(self, u: Word<'_>, places: u32) -> Word<'_> {
-        let table = self.table(places);
-        let u = u.leading(u.width.max(table.index_bits + 2));
-        let (index, offset) = (u.high(table.index_bits), u.low(u.width - table.index_bits));
-        // Signed, from the middle of the segment.
-        let offset = concat(&[!offset.top(), offset.low(offset.width - 1)]);
-        let coefficients = table.columns.iter().rev().map(|column| index.look_up(column));
-        let sum = coefficients.reduce(|sum, coefficient| {
-            let offset = offset.high(offset.width.min(sum.width));
-            let product = sum.signed_times(offset).above(offset.width);
-            coefficient.named("coefficient") + product.sign_resized(coefficient.width)
-        });
-        let sum = sum.expect("a polynomial has a coefficient");
-        sum.above(GUARD_BITS).resized(places + 3).named("polynomial")
-    }
-
-    fn table(self, places: u32) -> Arc<Table> {
+    /// With `places + 1 + GUARD_BITS` bits after the point.
+    pub fn table(self, places: u32) -> Arc<Table> {
         static TABLES: Mutex<BTreeMap<(Curve, u32), Arc<Table>>> = Mutex::new(BTreeMap::new());
         let mut tables = TABLES.lock().unwrap_or_else(PoisonError::into_inner);
         tables.entry((self, places)).or_insert_with(|| Table::fit(self, places).into()).clone()
     }
 }
 
-struct Table {
-    index_bits: u32,
+pub struct Table {
+    pub index_bits: u32,
     /// For each power of the offset from 0 up, each segment's coefficient. It is as wide as the sum
     /// that Horner's rule has there.
-    columns: Vec<Vec<Bits>>,
+    pub columns: Vec<Vec<Bits>>,
 }
 
 impl Table {

@@ -1,5 +1,5 @@
-//! The datapath of each operator, in integer operators. It has no registers: a scheduler cuts it
-//! for the period.
+//! The datapath of each floating-point operator, in integer operators. It has no registers: a
+//! scheduler cuts it for the period.
 
 mod add;
 mod compare;
@@ -10,19 +10,14 @@ mod fields;
 mod multiply;
 mod periodic;
 mod polynomial;
-mod real;
 mod round;
+#[cfg(test)]
+mod tests;
 mod word;
-
-use std::cell::RefCell;
-
-use smallvec::SmallVec;
 
 pub use word::{Body, Circuit, Wire, Word};
 
-use super::{Elementary, FloatOp, FloatOperator};
-use crate::base::bits::Bits;
-use crate::base::operator::Operator;
+use crate::base::float::{Elementary, FloatOp, FloatOperator};
 use fields::Float;
 
 /// How the steps of a division or a square root are laid out.
@@ -78,51 +73,5 @@ pub fn build<'a>(
         FloatOp::Elementary(Elementary::Tanh) => exponential::tanh(a()),
         FloatOp::Elementary(Elementary::Sin) => periodic::sin(a()),
         FloatOp::Elementary(Elementary::Cos) => periodic::cos(a()),
-    }
-}
-
-/// What the unit gives for these operands.
-pub fn evaluate(operator: FloatOperator, operands: &[&Bits], width: u32, form: Form) -> Bits {
-    let values = Values(RefCell::new(Vec::with_capacity(1024)));
-    let word = |&value: &&Bits| Word::new(&values, values.constant(value.clone()), value.width());
-    let result = build(operator, &Vec::from_iter(operands.iter().map(word)), width, form);
-    result.value().expect("every value is known")
-}
-
-/// A circuit that computes each value at once.
-struct Values(RefCell<Vec<Bits>>);
-
-impl Circuit for Values {
-    fn constant(&self, value: Bits) -> Wire {
-        let mut values = self.0.borrow_mut();
-        values.push(value);
-        values.len() - 1
-    }
-
-    fn apply(&self, operator: Operator, operands: &[Wire], width: u32) -> Wire {
-        let result = {
-            let values = self.0.borrow();
-            let operands: SmallVec<[&Bits; 4]> =
-                operands.iter().map(|&wire| &values[wire]).collect();
-            operator.eval(&operands, width)
-        };
-        self.constant(result)
-    }
-
-    fn value(&self, wire: Wire) -> Option<Bits> {
-        Some(self.0.borrow()[wire].clone())
-    }
-
-    fn name(&self, _: Wire, _: &str) {}
-
-    fn repeat(&self, first: &[Wire], body: Body) -> Vec<Wire> {
-        let mut state = first.to_vec();
-        loop {
-            let (next, again) = body(&state);
-            if self.0.borrow()[again].is_zero() {
-                return next;
-            }
-            state = next;
-        }
     }
 }

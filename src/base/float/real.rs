@@ -1,4 +1,4 @@
-//! Real numbers to far more places than any format, for the units' constants and tables. It is all
+//! Real numbers to far more places than any format, for the elementary functions' constants. It is all
 //! integer arithmetic, so every host gets the same bits.
 
 use std::ops::{Add, Div, Mul, Sub};

@@ -2,10 +2,11 @@
 
 use super::exponential::{is_near_zero, places, round_product};
 use super::fields::{Float, exponent_width};
-use super::polynomial::Curve;
-use super::real::two_over_pi;
+use super::polynomial;
 use super::round::Outcome;
 use super::word::Word;
+use crate::base::float::curves::Curve;
+use crate::base::float::real::two_over_pi;
 
 /// No float is nearer to a multiple of pi/2 than `2^-(precision + CANCELLED_BITS)` of it.
 const CANCELLED_BITS: u32 = 10;
@@ -29,7 +30,7 @@ fn sine<'a>(a: Float<'a>, turns: Word<'a>, negates: Word<'a>) -> Word<'a> {
     let falls = turns.bit(turns.width - 2);
     let angle = turns.low(turns.width - 2).inverted_if(falls).named("reduced");
     let zeros = angle.leading_zeros().named("zeros");
-    let ratio = Curve::SineRatio.evaluate(angle.high(places + 1), places);
+    let ratio = polynomial::evaluate(Curve::SineRatio, angle.high(places + 1), places);
     let product = angle.shifted_left(zeros).high(places + 1).times(ratio);
     let width = exponent_width(format);
     let exponent = zeros.number(width, format.bias() + 1) - zeros.resized(width);
