@@ -7,10 +7,9 @@ mod tokens;
 use std::error::Error;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 use clap::Parser;
-use shakedown::{CheckOptions, Options, Outcome, RunOptions, Source, check, compile};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -43,10 +42,13 @@ struct Args {
     seed: u64,
     /// How many times the runs of the default check the long one does
     #[arg(long, default_value_t = 100)]
-    longer: u32,
+    longer: usize,
     /// Also list the mutants that neither check catches
     #[arg(long)]
     survivors: bool,
+    /// The build to measure
+    #[arg(long, default_value = env!("CARGO_BIN_EXE_shakedown"))]
+    binary: PathBuf,
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
@@ -58,6 +60,11 @@ struct Score {
     by_default: usize,
     /// Includes those that the default check catches, whose runs are the long one's first.
     by_long: usize,
+}
+
+struct Outcome {
+    passed: bool,
+    runs: usize,
 }
 
 fn main() -> Result<ExitCode> {
@@ -82,9 +89,16 @@ fn main() -> Result<ExitCode> {
 }
 
 fn measure(design: &Path, args: &Args) -> Result<Score> {
-    let source = Source::new(design.display().to_string(), fs::read_to_string(design)?);
-    let circuit = compile(source, &Options::default())?;
-    let rtl = circuit.systemverilog().to_string();
+    let shakedown = |command: &str| {
+        let mut shakedown = Command::new(&args.binary);
+        shakedown.arg(command).arg("-");
+        fs::File::open(design).map(|file| {
+            // On standard input, the design has no vector file beside it.
+            shakedown.stdin(file);
+            shakedown
+        })
+    };
+    let rtl = String::from_utf8(shakedown("build")?.output()?.stdout)?;
     let mutants = mutation::sample(&rtl, args.mutants, &mut fastrand::Rng::with_seed(args.seed));
 
     // The same folder each time, since its name is part of the key in Verilator's cache.
@@ -92,37 +106,35 @@ fn measure(design: &Path, args: &Args) -> Result<Score> {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("mutants").join(stem);
     fs::create_dir_all(&folder)?;
     fs::write(folder.join("mutants.sv"), mutation::behind_selector(&rtl, &mutants))?;
-    let run = |mutant: usize, runs: Option<u32>| -> Result<Outcome> {
+    let run = |mutant: usize, runs: Option<usize>| -> Result<Outcome> {
         fs::write(folder.join(mutation::SELECTOR_FILE), format!("{mutant:x}\n"))?;
-        let (mut run_options, mut options) = (RunOptions::default(), CheckOptions::default());
-        (run_options.runs, options.rtl) = (runs, Some(folder.join("mutants.sv")));
-        Ok(check(&circuit, &run_options, &options)?)
+        let mut check = shakedown("check")?;
+        check.arg("--json").arg("--rtl").arg(folder.join("mutants.sv"));
+        let output = check.args(runs.map(|runs| format!("--runs={runs}"))).output()?;
+        let json: serde_json::Value = serde_json::from_slice(&output.stdout)?;
+        let runs = json["designs"][0]["runs"].as_array();
+        let runs = runs.ok_or_else(|| String::from_utf8_lossy(&output.stderr))?.len();
+        Ok(Outcome { passed: output.status.success(), runs })
     };
 
-    let sound = run(0, None)?;
-    if !sound.passed() {
-        return Err(format!("it fails without a mutant: {}", sound.messages().join("\n")).into());
+    if !run(0, None)?.passed {
+        return Err("it fails without a mutant".into());
     }
     let mut score = Score { mutants: mutants.len(), ..Score::default() };
     for (mutant, number) in mutants.iter().zip(1..) {
         let default = run(number, None)?;
-        if !default.passed() {
+        if !default.passed {
             score.by_default += 1;
             score.by_long += 1;
             continue;
         }
-        let long = run(number, Some(runs_of(&default)? * args.longer))?;
-        if !long.passed() {
+        let long = run(number, Some(default.runs * args.longer))?;
+        if !long.passed {
             score.by_long += 1;
-            eprintln!("{}: {mutant} is caught only in run {}", design.display(), runs_of(&long)?);
+            eprintln!("{}: {mutant} is caught only in run {}", design.display(), long.runs);
         } else if args.survivors {
             eprintln!("{}: {mutant} survives", design.display());
         }
     }
     Ok(score)
-}
-
-fn runs_of(outcome: &Outcome) -> Result<u32> {
-    let json: serde_json::Value = serde_json::from_str(&outcome.to_json())?;
-    Ok(json["runs"].as_array().ok_or("the outcome lists no runs")?.len() as u32)
 }

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::RangeInclusive;
 
-use super::diagnosis::tolerance::Tolerance;
+use super::diagnosis::tolerance::{self, Tolerance};
 use super::options::{Conditions, FULL_ROUND, RunOptions};
 use super::running::device::Device;
 use super::running::run::{Plan, Trace};
@@ -37,6 +37,8 @@ pub struct Bench<'c> {
     with_calls_in_order: Option<Program>,
     pub(super) vectors: Option<Vectors>,
     pub(super) tolerance: Tolerance,
+    /// Whether a run may widen that by what regrouping a sum does on its inputs.
+    pub(super) measures_tolerance: bool,
     /// Found when the first random inputs are drawn.
     limits: OnceCell<Limits>,
 }
@@ -67,6 +69,7 @@ impl<'c> Bench<'c> {
         }
         let tolerance =
             options.tolerance.map_or_else(|| Tolerance::of(&program, is_given), Tolerance);
+        let measures_tolerance = options.tolerance.is_none() && tolerance::may_regroup(&program);
         let options = RunOptions { vectors: None, ..options.clone() };
         Ok(Self {
             circuit,
@@ -76,6 +79,7 @@ impl<'c> Bench<'c> {
             program,
             vectors,
             tolerance,
+            measures_tolerance,
             limits: OnceCell::new(),
         })
     }

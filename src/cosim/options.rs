@@ -31,7 +31,7 @@ pub struct RunOptions {
     /// Whether a run that passes also runs the design after every pass, and fails if one changes
     /// the result. A run that fails always looks for such a pass.
     pub verify_each: bool,
-    /// How far a float may be from what is due, as a share of that or of 1, whichever is more. By
+    /// How far a float may be from what is due, as a share of the smaller or of 1. By
     /// default bits are compared, but for a sum that may be regrouped, and for an elementary
     /// function against a vector file.
     pub tolerance: Option<f64>,

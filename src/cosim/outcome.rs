@@ -192,6 +192,11 @@ impl Outcome {
         self.runs.iter().find(is_shown).unwrap_or(&self.runs[0])
     }
 
+    /// The outcome states the widest tolerance of its runs.
+    pub(super) fn note_tolerance(&mut self, share: f64) {
+        self.tolerance = Some(self.tolerance.unwrap_or(0.0).max(share));
+    }
+
     pub(super) fn new(circuit: &Circuit, is_random: bool, tolerance: Option<f64>) -> Self {
         let (file, top) =
             (circuit.source.name().into(), circuit.design.functions[circuit.top].name.to_string());

@@ -32,6 +32,11 @@ const SLOWEST_RTL: u64 = 128;
 /// So many steps of the source take as long as a cycle in Verilator.
 const STEPS_PER_CYCLE: u64 = 128;
 
+const UNSTABLE: &str =
+    "on these inputs the order of a sum that may be regrouped decides more than the last digits";
+const LATE_READY: &str = "in this run each ready rose only after its valid, as a receiver may have it; \
+                          the RTL breaks the protocol if a valid waits for ready";
+
 impl Bench<'_> {
     /// Runs until one fails. `default_runs` counts when the options name no number.
     pub fn run(&self, device: &mut dyn Device, default_runs: RangeInclusive<u32>) -> Outcome {
@@ -201,18 +206,50 @@ impl<'a> Series<'a> {
             || failure.kind == Kind::OutOfRange && self.reference.as_ref().is_some_and(strays)
     }
 
-    fn judge(&self, case: &Case, conditions: Conditions, trace: &Trace) -> Result<usize, Failure> {
-        let comparison = Comparison {
-            function: self.bench.function(),
-            plan: &self.bench.plan(case, conditions),
-            trace,
-            due: case.due(),
-            is_given: case.is_given(),
-            is_kernel: self.bench.is_kernel(),
-            is_raised: self.bench.circuit.is_raised,
-            tolerance: self.bench.tolerance,
+    fn judge(
+        &mut self,
+        case: &Case,
+        conditions: Conditions,
+        trace: &Trace,
+    ) -> Result<usize, Failure> {
+        let (bench, plan) = (self.bench, self.bench.plan(case, conditions));
+        let judge = |tolerance| {
+            let comparison = Comparison {
+                function: bench.function(),
+                plan: &plan,
+                trace,
+                due: case.due(),
+                is_given: case.is_given(),
+                is_kernel: bench.is_kernel(),
+                is_raised: bench.circuit.is_raised,
+                tolerance,
+            };
+            comparison.judge_case(case.answer.as_ref(), self.device.model())
         };
-        comparison.judge_case(case.answer.as_ref(), self.device.model())
+        let mut result = judge(bench.tolerance);
+        let source = self.reference.as_ref().filter(|_| bench.measures_tolerance);
+        let mut wider = source.into_iter().flat_map(|source| {
+            bench.tolerance.widenings(source, &bench.interface, &case.stimulus, case.most_tokens)
+        });
+        while let Err(failure) = &mut result
+            && matches!(failure.kind, Kind::WrongToken | Kind::WrongMemory)
+            && let Some(tolerance) = wider.next()
+        {
+            let Some(tolerance) = tolerance else {
+                failure.is_excusable = true;
+                failure.diagnostic.help = Some(UNSTABLE.into());
+                break;
+            };
+            self.outcome.note_tolerance(tolerance.0);
+            result = judge(tolerance);
+        }
+        if let Err(failure) = &mut result
+            && failure.kind == Kind::MissingToken
+            && plan.waits_for_valid(self.device)
+        {
+            failure.diagnostic.help = Some(LATE_READY.into());
+        }
+        result
     }
 
     fn explain(

@@ -18,6 +18,7 @@ use super::unit::Unit;
 use super::{Budget, Stop, Tokens};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Diagnostic;
+use crate::base::float::Noise;
 
 #[derive(Clone)]
 pub struct Token {
@@ -57,6 +58,7 @@ pub struct Execution<'n, 'p> {
     pub network: &'n Network<'p>,
     pub stimulus: &'n Tokens,
     pub budget: Budget,
+    pub noise: Option<Noise>,
     pub room: Room,
     /// One for each link.
     pub queues: Vec<VecDeque<Token>>,
@@ -79,6 +81,7 @@ impl<'n, 'p> Execution<'n, 'p> {
             network,
             stimulus,
             budget,
+            noise: None,
             room: Room::AsWritten,
             queues: vec![VecDeque::new(); network.links.len()],
             states: vec![State::default(); network.processes.len()],

@@ -10,7 +10,10 @@ use super::network::{Action, Process};
 use super::unit::{Arguments, Unit};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::float::Noise;
+use crate::base::operator::Operator;
 use crate::base::types::Type;
+use crate::graph::Compute;
 use crate::graph::pipeline::Pipeline;
 
 type Values = SmallVec<[Bits; 4]>;
@@ -77,11 +80,13 @@ impl<'p> Execution<'_, 'p> {
             }
             Action::Output(output) => self.outputs[output].extend_from_slice(values),
             Action::Compute(compute) => {
-                self.send(
-                    outputs[0],
-                    &compute.eval(values, first_type(), network.ty(outputs[0])),
-                    causes,
-                );
+                let mut value = compute.eval(values, first_type(), network.ty(outputs[0]));
+                if let (Some(noise), Compute::Arith(Operator::Float(operator))) =
+                    (&mut self.noise, compute)
+                {
+                    value = noise.disturb(*operator, values, value);
+                }
+                self.send(outputs[0], &value, causes);
             }
             Action::Route(ref sources) => {
                 for (&output, &source) in outputs.iter().zip(sources) {
@@ -101,10 +106,10 @@ impl<'p> Execution<'_, 'p> {
                 self.access(id, memory, values, causes.clone())?
             }
             Action::Kernel(function) => {
-                let kernel = self
-                    .kernels
-                    .entry(id)
-                    .or_insert_with(|| Kernel::new(&network.kernels[&function]));
+                let kernel = self.kernels.entry(id).or_insert_with(|| {
+                    Kernel::new(&network.kernels[&function])
+                        .with_noise(self.noise.as_mut().map(Noise::fork))
+                });
                 let results: Values =
                     kernel.call(values.iter(), &mut [], &mut self.budget.steps)?.collect();
                 outputs

@@ -7,6 +7,7 @@ use super::{Answer, CoverPoint, Exercise, Stop, Tokens};
 use crate::base::bits::Bits;
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
+use crate::base::float::Noise;
 use crate::base::operator::Operator;
 use crate::base::stream::{Queue, StreamHome};
 use crate::frontend::Program;
@@ -50,6 +51,14 @@ impl<'c> Kernel<'c> {
             Code::Blocks(code) => Self::Blocks(blocks::Interpreter::new(code)),
             Code::Nest(nest) => Self::Nest(nest::interpret::Interpreter::new(nest)),
         }
+    }
+
+    /// A nest is never a source, so it takes none.
+    pub fn with_noise(mut self, noise: Option<Noise>) -> Self {
+        if let Self::Blocks(interpreter) = &mut self {
+            interpreter.noise = noise;
+        }
+        self
     }
 
     /// Takes and gives a token for every channel, with those that start and finish the call.
@@ -106,11 +115,13 @@ pub fn run(
     stimulus: &Tokens,
     mut steps: u64,
     are_endless: bool,
+    noise: Option<Noise>,
 ) -> (Answer, Vec<(usize, usize)>) {
-    let (mut kernel, streams) = match code {
+    let (kernel, streams) = match code {
         Code::Blocks(code) => (Kernel::Blocks(blocks::Interpreter::spacious(code)), code.streams),
         Code::Nest(nest) => (Kernel::new(code), &nest.streams[..]),
     };
+    let mut kernel = kernel.with_noise(noise);
     let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
     let memories = top.params.iter().filter(|param| param.kind.memory().is_some()).count();
     for (position, stream) in streams.iter().enumerate().filter(|s| s.1.elements_of.is_none()) {

@@ -18,6 +18,7 @@ mod unit;
 
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::float::Noise;
 use crate::frontend::Program;
 use crate::graph::{Body, Carries, Function};
 
@@ -167,17 +168,26 @@ impl<'p> Reference<'p> {
     }
 
     pub fn run(&self, stimulus: &Tokens, budget: Budget) -> Answer {
+        self.run_with(stimulus, budget, None)
+    }
+
+    /// `run`, with noise on the sums that may be regrouped.
+    pub fn run_with(&self, stimulus: &Tokens, budget: Budget, noise: Option<Noise>) -> Answer {
         match &self.form {
             Form::Graph(network) => {
                 let run = |network| {
                     elements::as_channels(self.top(), stimulus, budget, |stimulus, budget| {
-                        Execution::new(network, stimulus, budget).run()
+                        let mut execution = Execution::new(network, stimulus, budget);
+                        execution.noise.clone_from(&noise);
+                        execution.run()
                     })
                 };
                 let answer = run(network);
                 self.ordered.as_ref().filter(|_| !answer.races.is_empty()).map_or(answer, run)
             }
-            Form::Kernel(code) => kernels::run(code, self.top(), stimulus, budget.steps, false).0,
+            Form::Kernel(code) => {
+                kernels::run(code, self.top(), stimulus, budget.steps, false, noise).0
+            }
         }
     }
 
@@ -185,7 +195,7 @@ impl<'p> Reference<'p> {
     /// left with those that were read.
     pub fn run_on_endless_streams(&self, stimulus: &mut Tokens, budget: Budget) -> Answer {
         let Form::Kernel(code) = &self.form else { return self.run(stimulus, budget) };
-        let (answer, taken) = kernels::run(code, self.top(), stimulus, budget.steps, true);
+        let (answer, taken) = kernels::run(code, self.top(), stimulus, budget.steps, true, None);
         for (input, taken) in taken {
             let tokens = &mut stimulus.channels[input];
             *tokens = tokens.iter().cycle().take(taken.max(1)).cloned().collect();

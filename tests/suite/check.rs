@@ -120,6 +120,19 @@ fn given_rtl_is_judged_at_its_ports() {
 }
 
 #[test]
+fn a_valid_that_waits_for_ready_through_a_register_is_found() {
+    let text = "module increment (input clock, reset, input [7:0] a, input a_valid, output a_ready,
+                                  output [7:0] b, output b_valid, input b_ready);
+                  logic was_ready;
+                  always @(posedge clock) was_ready <= !reset && (was_ready || b_ready);
+                  assign b = a + 1, b_valid = a_valid && was_ready, a_ready = b_valid && b_ready;
+                endmodule";
+    let scratch = Scratch::new();
+    check_rtl(&scratch, text).exits_with(1).reports("if a valid waits for ready");
+    check_rtl(&scratch, text).args(["--stall", "30"]).succeeds();
+}
+
+#[test]
 fn a_change_in_an_included_file_is_seen() {
     let scratch = Scratch::new();
     let text =

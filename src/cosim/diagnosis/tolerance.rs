@@ -1,18 +1,29 @@
 //! How far a float may be from what is due. As a rule it may not differ in any bit.
+//!
+//! What regrouping does to a sum depends on its terms, and on what the source then does with it. So
+//! it is measured, by Monte Carlo arithmetic: the source runs again with `Noise` on those sums.
 
 use crate::base::bits::Bits;
-use crate::base::float::{FloatOp, FloatOperator};
+use crate::base::float::{FloatOp, FloatOperator, Noise};
 use crate::base::operator::Operator;
 use crate::base::types::Type;
 use crate::frontend::Program;
 use crate::graph::{Compute, Function, Op};
+use crate::interface::Interface;
 use crate::kernel::ir::Action;
+use crate::reference::{Answer, Budget, Reference, Tokens};
 
 /// Another library's function may be off by a few units in the last place, and what follows it in
 /// the source may double that a few times: up to 2 to the power of this, in all.
 const LIBRARY_BITS: i32 = 4;
+/// The tolerance is this many times the largest change that noise has made in so many runs. If
+/// regrouping errs by as much as the noise does, a right value fails once in 50,000 times.
+const MARGIN: f64 = 16.0;
+const NOISY_RUNS: u64 = 4;
+/// The steps that the source may take for each of those, which is several seconds.
+const MOST_STEPS: u64 = 100_000_000;
 
-/// A share of the value that is due, or of 1 if that is more. Zero compares bits.
+/// A share of the smaller of two values, or of 1 if that is more. Zero compares bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tolerance(pub f64);
 
@@ -22,8 +33,8 @@ impl Tolerance {
         let share = |operator: FloatOperator| {
             let precision = operator.format.precision() as i32;
             match operator.op {
-                // A sum that nearly cancels keeps few of its bits.
-                _ if operator.reassociates => 2f64.powi(-precision / 3),
+                // Noise that is smaller than this may be rounded away.
+                _ if operator.reassociates => 2f64.powi(3 - precision),
                 FloatOp::Elementary(_) | FloatOp::Rsqrt if is_given => {
                     2f64.powi(LIBRARY_BITS + 1 - precision)
                 }
@@ -33,26 +44,71 @@ impl Tolerance {
         Self(float_operators(program).map(share).fold(0.0, f64::max))
     }
 
+    /// Ever wider tolerances for a run on `stimulus`, which takes at most `tokens` from an output.
+    /// An item is nothing if noise changes more than digits: an integer, or whether a value is finite.
+    pub fn widenings<'a>(
+        self,
+        source: &'a Reference,
+        interface: &'a Interface,
+        stimulus: &'a Tokens,
+        tokens: usize,
+    ) -> impl Iterator<Item = Option<Self>> + 'a {
+        let exact = source.run(stimulus, Budget { steps: MOST_STEPS, tokens });
+        let (steps, mut share) = (4 * (MOST_STEPS - exact.steps_left), self.0);
+        let runs = if exact.stop.is_none() { NOISY_RUNS } else { 0 };
+        (0..runs).map(move |seed| {
+            let noisy = source.run_with(stimulus, Budget { steps, tokens }, Some(Noise::new(seed)));
+            share = share.max(MARGIN * largest_change(&noisy, &exact, interface));
+            share.is_finite().then_some(Self(share))
+        })
+    }
+
     /// Nothing where bits are compared.
     pub fn share(self) -> Option<f64> {
         Some(self.0).filter(|&share| share > 0.0)
     }
 
     pub fn accepts(self, got: &Bits, due: &Bits, ty: &Type) -> bool {
-        match ty {
-            _ if got == due => true,
-            _ if self.share().is_none() => false,
-            Type::None | Type::Int(_) | Type::Index => false,
-            Type::Float(format) => {
-                let [got, due] = [got, due].map(|value| format.to_f64(value));
-                due.is_finite() && (got - due).abs() <= self.0 * due.abs().max(1.0)
+        got == due || self.share().is_some_and(|share| difference(got, due, ty) <= share)
+    }
+}
+
+/// As a share of the smaller value or of 1. Infinite for anything but finite floats.
+fn difference(got: &Bits, due: &Bits, ty: &Type) -> f64 {
+    match ty {
+        _ if got == due => 0.0,
+        Type::None | Type::Int(_) | Type::Index => f64::INFINITY,
+        Type::Float(format) => match [got, due].map(|value| format.to_f64(value)) {
+            [got, due] if got.is_finite() && due.is_finite() => {
+                (got - due).abs() / due.abs().min(got.abs()).max(1.0)
             }
-            Type::Tuple(_) | Type::Struct(_) => ty.fields().iter().all(|field| {
+            _ => f64::INFINITY,
+        },
+        Type::Tuple(_) | Type::Struct(_) => {
+            let fields = ty.fields();
+            let differences = fields.iter().map(|field| {
                 let [got, due] = [got, due].map(|value| value.extract(field.low, field.ty.width()));
-                self.accepts(&got, &due, &field.ty)
-            }),
+                difference(&got, &due, &field.ty)
+            });
+            differences.fold(0.0, f64::max)
         }
     }
+}
+
+fn largest_change(noisy: &Answer, exact: &Answer, interface: &Interface) -> f64 {
+    let types = interface.outputs().map(|port| &port.ty);
+    let types = types.chain(interface.memories.iter().map(|memory| &memory.ty.element));
+    let [got, due] =
+        [noisy, exact].map(|run| run.tokens.channels.iter().chain(&run.tokens.memories));
+    let changes = got.zip(due).zip(types).map(|((got, due), ty)| match got.len() == due.len() {
+        true => got.iter().zip(due).map(|(got, due)| difference(got, due, ty)).fold(0.0, f64::max),
+        false => f64::INFINITY,
+    });
+    changes.fold(if noisy.stop.is_some() { f64::INFINITY } else { 0.0 }, f64::max)
+}
+
+pub fn may_regroup(program: &Program) -> bool {
+    float_operators(program).any(|operator| operator.reassociates)
 }
 
 fn float_operators(program: &Program) -> impl Iterator<Item = FloatOperator> {

@@ -1,6 +1,6 @@
 //! Finds the first pass after which a design no longer gives what its source does.
 
-use super::tolerance::Tolerance;
+use super::tolerance::{self, Tolerance};
 use super::verdict::{Failure, Kind};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span};
@@ -28,7 +28,11 @@ pub fn find(
     }
     let mut taken = MOST_STEPS / 10 - due.steps_left;
     let (mut left, mut wrong) = (MOST_STEPS - taken, None);
-    let (interface, tolerance) = (circuit.interface(), Tolerance::of(&circuit.as_read(), false));
+    let (interface, program) = (circuit.interface(), circuit.as_read());
+    let mut tolerance = Tolerance::of(&program, false);
+    if tolerance::may_regroup(&program) {
+        tolerance = tolerance.widenings(source, &interface, stimulus, tokens).last()??;
+    }
     let mut are_calls_ordered = false;
     circuit.replay_passes(&mut |pass, program| {
         let Ok(reference) = Reference::new(program, circuit.top) else { return false };

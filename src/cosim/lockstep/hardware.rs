@@ -183,6 +183,10 @@ impl Device for Hardware<'_> {
     fn model(&self) -> Option<&Model<'_>> {
         None
     }
+
+    fn hides_its_handshakes(&self) -> bool {
+        self.monitor.is_some()
+    }
 }
 
 pub fn mismatch(span: Span, message: String) -> Fault {

@@ -25,6 +25,11 @@ pub trait Device {
     /// The view inside that tells a finished run from a deadlock.
     fn model(&self) -> Option<&Model<'_>>;
 
+    /// Whether nothing but the ports can show that a valid waits for its ready, which it must not.
+    fn hides_its_handshakes(&self) -> bool {
+        false
+    }
+
     /// The RTL's signals on one of the model's channels, where both run.
     fn probe(&self, _channel: usize) -> Option<Pin> {
         None

@@ -2,6 +2,8 @@
 //!
 //! Everything that it drives is registered, and in cycle 0 nothing is valid or ready.
 
+use smallvec::SmallVec;
+
 use super::device::Fault;
 use super::elements::Elements;
 use super::rams::Rams;
@@ -165,6 +167,17 @@ impl<'a> Environment<'a> {
             return Ok(traffic);
         }
         Ok(traffic.max(self.rams.edge(&mut self.pins, &mut self.record, cycle)?))
+    }
+
+    /// `edge`, but a channel that leaves the design is ready only for a token that it has offered.
+    pub fn edge_waiting_for_valid(&mut self, cycle: u64) -> Result<Traffic, Fault> {
+        let channels = self.interface.channels.iter().zip(&self.pins).enumerate();
+        let idle =
+            channels.filter(|(_, (port, pin))| !port.is_input() && (!pin.valid || pin.ready));
+        let idle: SmallVec<[usize; 16]> = idle.map(|(position, _)| position).collect();
+        let traffic = self.edge(cycle)?;
+        idle.into_iter().for_each(|position| self.pins[position].ready = false);
+        Ok(traffic)
     }
 
     #[inline(never)]

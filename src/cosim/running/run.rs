@@ -70,6 +70,12 @@ impl Plan<'_> {
         arrivals.iter().zip(&self.wanted).all(|(arrivals, &wanted)| arrivals.len() >= wanted)
     }
 
+    /// Whether the outside raises each ready only after it has seen the valid, as a receiver may. A
+    /// valid that waits for that ready, even through a register, then never comes.
+    pub fn waits_for_valid(&self, device: &dyn Device) -> bool {
+        self.conditions.pauses && self.conditions.seed % 2 == 1 && device.hides_its_handshakes()
+    }
+
     pub fn run(&self, device: &mut dyn Device) -> Trace {
         self.observe(device, |_, _, _| {})
     }
@@ -86,6 +92,7 @@ impl Plan<'_> {
         let mut watch = Watch::new(self.max_cycles);
         let Conditions { seed, pauses, .. } = self.conditions;
         let mut pauses = pauses.then(|| Pauses::new(self.interface, seed, self.max_cycles));
+        let waits_for_valid = self.waits_for_valid(device);
         let mut cycle = 0;
         let mut step_to_end = || {
             device.reset(seed)?;
@@ -105,7 +112,10 @@ impl Plan<'_> {
                     pauses.step(cycle, &environment.pins, &mut environment.held)
                 });
                 let least = if is_paused { Traffic::Paused } else { Traffic::Nothing };
-                let traffic = environment.edge(cycle)?.max(least);
+                let traffic = match waits_for_valid {
+                    true => environment.edge_waiting_for_valid(cycle)?.max(least),
+                    false => environment.edge(cycle)?.max(least),
+                };
                 watch.note(cycle, traffic, device, || self.patience(environment.record(), device));
                 if cycle == watch.last_cycle {
                     return Ok(());

@@ -17,6 +17,8 @@ use smallvec::SmallVec;
 
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
+use crate::base::float::Noise;
+use crate::base::operator::Operator;
 use crate::base::stream::Queue;
 pub use crate::nest::interpret::Fault;
 pub use code::Code;
@@ -31,12 +33,19 @@ pub struct Interpreter<'a> {
     written: FxHashMap<(u64, u64), Bits>,
     /// One for each stream of the module.
     pub queues: Vec<Queue>,
+    pub noise: Option<Noise>,
 }
 
 impl<'a> Interpreter<'a> {
     pub fn new(code: &'a Code<'a>) -> Self {
         let queues = code.streams.iter().map(Queue::after_reset).collect();
-        Self { code, queues, cells: code.at_power_up.clone(), written: FxHashMap::default() }
+        Self {
+            code,
+            queues,
+            cells: code.at_power_up.clone(),
+            written: FxHashMap::default(),
+            noise: None,
+        }
     }
 
     /// Runs faster than `new`, and takes half a megabyte more.
@@ -98,7 +107,11 @@ impl<'a> Interpreter<'a> {
     fn general(&mut self, General { operator, operands, result }: &General) {
         let operands: SmallVec<[Bits; 3]> =
             operands.iter().map(|&cell| self.cells.get(cell)).collect();
-        self.cells.set(*result, &operator.eval(&operands, result.width));
+        let mut value = operator.eval(&operands, result.width);
+        if let (Some(noise), Operator::Float(operator)) = (&mut self.noise, operator) {
+            value = noise.disturb(*operator, &operands, value);
+        }
+        self.cells.set(*result, &value);
     }
 
     fn transfer(&mut self, transfer: &StreamTransfer) -> Result<(), Fault> {

@@ -1,6 +1,7 @@
 //! Loops with an adder on a recurrence: their results on random inputs, and their rates.
 
 use fastrand::Rng;
+use serde_json::json;
 
 use crate::support::{Scratch, seeds, shakedown};
 
@@ -120,4 +121,71 @@ fn only_the_iterations_that_add_wait_for_the_sum() {
     for memory in ["channels", "dual"] {
         assert!(cycles(&sum("%all", rarely), &["--memory", memory]) < 256 + 80);
     }
+}
+
+/// The sum of 100 terms in any order, times `factor`.
+fn scaled_sum(factor: &str) -> String {
+    format!(
+        "func.func @top(%xs: memref<100xf32>) -> f32 {{
+           %zero = arith.constant 0.0 : f32\n %factor = arith.constant {factor} : f32
+           %sum = affine.for %i = 0 to 100 iter_args(%s = %zero) -> f32 {{
+             %x = affine.load %xs[%i] : memref<100xf32>
+             %next = arith.addf %s, %x fastmath<reassoc> : f32\n affine.yield %next : f32
+           }}\n %scaled = arith.mulf %sum, %factor : f32\n return %scaled : f32\n}}"
+    )
+}
+
+#[test]
+fn the_tolerance_of_a_regrouped_sum_follows_its_terms() {
+    let (scratch, mut random) = (Scratch::new(), Rng::with_seed(0));
+    let run = |factor: f32, terms: &[f32], error: f32| {
+        let due = (terms.iter().sum::<f32>() + error) * factor;
+        let vectors = json!({
+            "inputs": {"in1": 1}, "outputs": {"out0": [due], "out1": 1},
+            "memories": {"in0": {"init": terms}},
+        });
+        scratch.write("sum.json", vectors.to_string());
+        let path = scratch.write("sum.mlir", scaled_sum(&format!("{factor:.1}")));
+        shakedown(["sim", &path, "--period", "20"])
+    };
+    let terms = Vec::from_iter((0..100).map(|_| random.f32() * 2.0 - 1.0));
+    run(1.0, &terms, 0.0).succeeds().prints("the tolerance for floats was");
+    run(1.0, &terms, 5e-4).exits_with(1);
+    // Large terms that cancel leave none of their small neighbours' digits, in one order or another.
+    let cancelling =
+        terms.iter().zip([3e6, -3e6].iter().cycle()).map(|(small, large)| small + large);
+    let cancelling = Vec::from_iter(cancelling);
+    run(1000.0, &cancelling, 0.0).succeeds();
+    run(1000.0, &cancelling, 0.0).args(["--tolerance", "1e-2"]).exits_with(1);
+    run(1000.0, &cancelling, 3e6).exits_with(1);
+}
+
+/// Some of the runs draw infinities, and terms whose sum overflows in one order alone.
+#[test]
+fn a_regrouped_sum_passes_on_random_inputs() {
+    let run = shakedown(["sim", "-", "--period", "20", "--runs", "40"]).stdin(scaled_sum("3.0"));
+    run.succeeds().prints("the tolerance for floats was");
+}
+
+#[test]
+fn loops_that_follow_each_other_share_their_units_at_the_full_rate() {
+    let step = |from: &str, to: &str, op: &str| {
+        format!(
+            "affine.for %i = 0 to 200 {{
+               %x = affine.load {from}[199 - %i] : VECTOR\n %p = arith.mulf %x, %k : f32
+               %y = arith.{op} %p, %x : f32\n affine.store %y, {to}[%i] : VECTOR\n}}\n"
+        )
+    };
+    let steps =
+        [step("%a", "%b", "addf"), step("%b", "%a", "subf"), step("%a", "%b", "addf")].concat();
+    let text = format!("func.func @top(%a: VECTOR, %b: VECTOR, %k: f32) {{\n{steps}return\n}}");
+    let text = text.replace("VECTOR", "memref<200xf32>");
+    assert!(cycles(&text, &["--memory", "dual"]) < 3 * 230);
+    let rtl = shakedown(["build", "-", "--period", "8", "--memory", "dual"])
+        .stdin(text)
+        .succeeds()
+        .stdout;
+    let registers =
+        rtl.lines().filter(|line| line.contains("logic") && line.contains(" operand_s"));
+    assert_eq!(registers.count(), 4, "two operands each of one adder and one multiplier");
 }
