@@ -2,6 +2,7 @@
 
 mod facts;
 mod isolate;
+pub mod native;
 mod outline;
 mod preprocessed;
 mod tool;
@@ -16,15 +17,11 @@ use crate::base::translation::{Recipe, Translation};
 use crate::compile::Options;
 use crate::workspace::read_text;
 use outline::Outline;
-use tool::{Clang, UNOPTIMIZED_IR};
+use tool::{Clang, UNOPTIMIZED_IR, is_cpp};
 
 /// Whether the file is C or C++, by its extension.
 pub fn takes(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "c") || is_cpp(path)
-}
-
-fn is_cpp(path: &Path) -> bool {
-    path.extension().is_some_and(|own| ["cpp", "cc", "cxx"].iter().any(|known| own == *known))
 }
 
 /// Reads a `.c`, `.cpp` or `.cc` file for [`compile`](crate::compile), by way of clang 16 or later:

@@ -100,6 +100,10 @@ impl Clang {
     }
 }
 
+pub fn is_cpp(path: &Path) -> bool {
+    path.extension().is_some_and(|own| ["cpp", "cc", "cxx"].iter().any(|known| own == *known))
+}
+
 /// A path that clang cannot take for a flag or for a file of flags.
 pub fn operand(path: &Path) -> PathBuf {
     match path.as_os_str().as_encoded_bytes().first() {

@@ -4,17 +4,23 @@ use std::path::{Path, PathBuf};
 
 use super::input::{self, CompileArgs};
 use crate::base::error::{Error, ErrorKind};
-use crate::cosim::{DEFAULT_MAX_CYCLES, Outcome, RunOptions};
+use crate::cosim::{DEFAULT_MAX_CYCLES, DEFAULT_NATIVE_SECONDS, Outcome, RunOptions};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Runs")]
 pub struct RunArgs {
-    /// Inputs and expected outputs [default: IN.json beside IN.mlir, else random inputs]
+    /// Inputs and expected outputs [default: IN.json beside IN.mlir, else the calls of a C main, else random inputs]
     #[arg(long, value_name = "V.json")]
     pub vectors: Option<PathBuf>,
-    /// Draw random inputs even if IN.json exists
+    /// Draw random inputs even if there is IN.json or a C main
     #[arg(long, conflicts_with = "vectors")]
     pub random: bool,
+    /// A C or C++ file that the design's main needs, or that it lies in; may be repeated
+    #[arg(long, value_name = "FILE.c", conflicts_with_all = ["vectors", "random"])]
+    pub bench: Vec<PathBuf>,
+    /// Give a native run of C or C++ up after this much processor time
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_NATIVE_SECONDS, value_parser = clap::value_parser!(u32).range(1..))]
+    native_seconds: u32,
     /// The seed of the first run; each further run takes the next number
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -41,8 +47,11 @@ pub struct RunArgs {
 impl RunArgs {
     pub fn vector_file(&self, input: &Path) -> Option<PathBuf> {
         let beside = input.with_extension("json");
-        let is_there =
-            !self.random && !input::is_standard_input(input) && beside != input && beside.is_file();
+        let is_there = !self.random
+            && self.bench.is_empty()
+            && !input::is_standard_input(input)
+            && beside != input
+            && beside.is_file();
         self.vectors.clone().or(is_there.then_some(beside))
     }
 
@@ -56,9 +65,26 @@ impl RunArgs {
                 "the design and the vectors cannot both be standard input",
             ));
         }
+        if !self.bench.is_empty() && !crate::clang::takes(input) {
+            return Err(Error::new(ErrorKind::Usage, "--bench is for a design in C or C++"));
+        }
         let vectors = file.as_deref().map(input::read_source).transpose()?;
         let Self { seed, stall, pauses, runs, max_cycles, verify_each, tolerance, .. } = *self;
-        Ok(RunOptions { vectors, seed, stall, pauses, runs, max_cycles, verify_each, tolerance })
+        let (random, bench, native_seconds) =
+            (self.random, self.bench.clone(), self.native_seconds);
+        Ok(RunOptions {
+            vectors,
+            random,
+            bench,
+            native_seconds,
+            seed,
+            stall,
+            pauses,
+            runs,
+            max_cycles,
+            verify_each,
+            tolerance,
+        })
     }
 
     /// The command that repeats the failed run alone. `more` are the command's own flags.
@@ -79,6 +105,8 @@ impl RunArgs {
             self.vectors.as_ref().map(|path| format!("--vectors={}", path.display())),
             self.tolerance.map(|share| format!("--tolerance={share}")),
             self.random.then(|| "--random".into()),
+            (self.native_seconds != DEFAULT_NATIVE_SECONDS)
+                .then(|| format!("--native-seconds={}", self.native_seconds)),
             self.verify_each.then(|| "--verify-each".into()),
             (self.max_cycles != DEFAULT_MAX_CYCLES)
                 .then(|| format!("--max-cycles={}", self.max_cycles)),
@@ -87,6 +115,7 @@ impl RunArgs {
             .into_iter()
             .chain(compile.words())
             .chain(more.iter().cloned())
+            .chain(self.bench.iter().map(|path| format!("--bench={}", path.display())))
             .chain(flags.into_iter().flatten());
         let words: Vec<String> = words.map(quoted).collect();
         Some(format!(

@@ -4,6 +4,8 @@ use std::cell::OnceCell;
 use std::ops::RangeInclusive;
 
 use super::diagnosis::tolerance::{self, Tolerance};
+use super::failure::Failure;
+use super::native::{Calls, Judge};
 use super::options::{Conditions, FULL_ROUND, RunOptions};
 use super::running::device::Device;
 use super::running::run::{Plan, Trace};
@@ -35,7 +37,12 @@ pub struct Bench<'c> {
     pub(super) options: RunOptions,
     program: Program,
     with_calls_in_order: Option<Program>,
+    /// From a file, or the calls that the native program makes.
     pub(super) vectors: Option<Vectors>,
+    pub(super) judge: Option<Judge<'c>>,
+    /// Why the native program's calls cannot judge the circuit.
+    failure: Option<Failure>,
+    pub(super) warnings: Vec<Diagnostic>,
     pub(super) tolerance: Tolerance,
     /// Whether a run may widen that by what regrouping a sum does on its inputs.
     pub(super) measures_tolerance: bool,
@@ -61,14 +68,23 @@ impl<'c> Bench<'c> {
         let read = |source| {
             vectors::read(source, &interface).map_err(|error| Error::refused(source, &[error]))
         };
-        let vectors = options.vectors.as_ref().map(read).transpose()?;
+        let mut vectors = options.vectors.as_ref().map(read).transpose()?;
+        let judge =
+            if vectors.is_none() { Judge::new(circuit, &interface, options)? } else { None };
         let program = circuit.as_read();
         let is_given = vectors.as_ref().is_some_and(|vectors| vectors.outputs.is_some());
         if !is_given {
             Reference::new(&program, circuit.top).map_err(refuse)?;
         }
-        let tolerance =
-            options.tolerance.map_or_else(|| Tolerance::of(&program, is_given), Tolerance);
+        let tolerance = options
+            .tolerance
+            .map_or_else(|| Tolerance::of(&program, is_given || judge.is_some()), Tolerance);
+        let (mut failure, mut warnings) = (None, Vec::new());
+        if let Some(judge) = judge.as_ref().filter(|judge| judge.has_calls()) {
+            let reference = Reference::new(&program, circuit.top).map_err(refuse)?;
+            let calls: Calls = judge.calls(&reference, tolerance, options.max_cycles)?;
+            (vectors, failure, warnings) = (Some(calls.vectors), calls.failure, calls.warnings);
+        }
         let measures_tolerance = options.tolerance.is_none() && tolerance::may_regroup(&program);
         let options = RunOptions { vectors: None, ..options.clone() };
         Ok(Self {
@@ -78,6 +94,9 @@ impl<'c> Bench<'c> {
             with_calls_in_order: circuit.with_calls_in_order(&program),
             program,
             vectors,
+            judge,
+            failure,
+            warnings,
             tolerance,
             measures_tolerance,
             limits: OnceCell::new(),
@@ -123,14 +142,20 @@ impl<'c> Bench<'c> {
             let limits = self.limits.get_or_init(|| {
                 Limits::find(reference, interface, random::budget(reference), max_cycles)
             });
+            let rule = self.judge.as_ref().map(|judge| {
+                move |stimulus: &_, source: &_| judge.rule(stimulus, source, self.tolerance)
+            });
+            let rule = rule.as_ref().map(|rule| rule as random::Rule);
             let (draw, findings) =
-                random::search(reference, interface, limits, conditions.seed, max_cycles);
+                random::search(reference, interface, limits, conditions.seed, max_cycles, rule);
             // A kernel's outputs end, however long its streams are.
             let lengths = draw.answer.tokens.channels.iter().map(|tokens| tokens.len() + 1);
             let most = lengths.filter(|_| self.is_kernel()).fold(OUTPUT_TOKENS, usize::max);
-            return (Case::drawn(draw.stimulus, draw.answer, draw.steps, most), findings);
+            return (Case::drawn(draw, most), findings);
         };
-        (Case::of_vectors(vectors, reference, 0), Findings::default())
+        let mut case = Case::of_vectors(vectors, reference, 0);
+        case.failure.clone_from(&self.failure);
+        (case, Findings::default())
     }
 
     pub(super) fn plan<'a>(&'a self, case: &'a Case, conditions: Conditions) -> Plan<'a> {

@@ -2,10 +2,13 @@
 //!
 //! A `bench` holds a circuit with its source. A `series` takes inputs from `stimulus`, has `running`
 //! step the model or a `lockstep` device, and has `diagnosis` judge each run for the `outcome`.
+//! For C and C++, `native` says what is due.
 
 mod bench;
 mod diagnosis;
+mod failure;
 mod lockstep;
+mod native;
 pub mod notation;
 mod options;
 mod outcome;
@@ -20,12 +23,13 @@ use crate::base::error::Error;
 use crate::compile::Circuit;
 pub use bench::Bench;
 pub use lockstep::{Check, CheckOptions, check};
-pub use options::{DEFAULT_MAX_CYCLES, RunOptions};
+pub use options::{DEFAULT_MAX_CYCLES, DEFAULT_NATIVE_SECONDS, RunOptions};
 pub use outcome::{JSON_VERSION, Outcome};
 pub use recording::{activity, waves};
 
 /// Runs a circuit in the built-in cycle model, and compares what comes out with the vector file's
-/// outputs, or else with what the source gives as written. It needs no outside program.
+/// outputs, or else with what the source gives as written. It needs no outside program, but
+/// for C and C++ without a vector file: they are compiled and run natively to see what is due.
 ///
 /// A run that fails is an [`Outcome`]; an error means that nothing could be run.
 ///

@@ -1,9 +1,12 @@
 //! What to run, and how often.
 
+use std::path::PathBuf;
+
 use crate::base::diagnostic::Source;
 use crate::base::error::{Error, ErrorKind};
 
 pub const DEFAULT_MAX_CYCLES: u64 = 10_000_000;
+pub const DEFAULT_NATIVE_SECONDS: u32 = 10;
 /// The stall percentages that runs take in turn when none is given.
 const STALLS: [u8; 4] = [0, 30, 70, 30];
 /// The runs that meet each of those.
@@ -13,8 +16,15 @@ pub const FULL_ROUND: u32 = STALLS.len() as u32;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RunOptions {
-    /// A vector file. Without one, each run draws random inputs.
+    /// A vector file. Without one, a C or C++ design gets the calls that its own `main` makes. With
+    /// neither, each run draws random inputs.
     pub vectors: Option<Source>,
+    /// Whether to draw random inputs even if there is such a `main`.
+    pub random: bool,
+    /// The other C and C++ files that `main` needs, or that it lies in.
+    pub bench: Vec<PathBuf>,
+    /// The processor time that a native run of C or C++ may take.
+    pub native_seconds: u32,
     /// The seed of the first run; each further run takes the next number.
     pub seed: u64,
     /// How often each port stalls, in percent below 100. By default the runs take 0, 30, 70 and 30
@@ -41,6 +51,9 @@ impl Default for RunOptions {
     fn default() -> Self {
         Self {
             vectors: None,
+            random: false,
+            bench: Vec::new(),
+            native_seconds: DEFAULT_NATIVE_SECONDS,
             seed: 0,
             stall: None,
             pauses: false,
@@ -65,6 +78,7 @@ impl RunOptions {
         let complaint = match self {
             Self { stall: Some(100..), .. } => "--stall must be below 100, or nothing ever moves",
             Self { runs: Some(0), .. } => "--runs must be at least 1",
+            Self { native_seconds: 0, .. } => "--native-seconds must be at least 1",
             Self { max_cycles: 0, .. } => "--max-cycles must be at least 1",
             Self { tolerance: Some(share), .. } if !(0.0..=1.0).contains(share) => {
                 "--tolerance must be from 0 to 1"

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::diagnosis::coverage::Gap;
 use super::diagnosis::explanation::{Explanation, shortened};
-use super::diagnosis::verdict::{Failure, Kind};
+use super::failure::{Failure, Kind};
 use super::notation::{Listing, Values, token};
 use super::options::Conditions;
 use super::running::run::Trace;
@@ -29,6 +29,8 @@ pub struct Outcome {
     tolerance: Option<f64>,
     /// Whether a vector file said what was due.
     pub(super) is_given: bool,
+    /// Whether the native program did, in place of a vector file.
+    pub(super) is_native: bool,
     pub(super) runs: Vec<RunSummary>,
     /// The random inputs on which the source did not finish, went out of range or failed an assertion.
     pub(super) set_aside: usize,
@@ -49,6 +51,7 @@ struct Json<'a> {
     passed: bool,
     cycles: u64,
     compared: usize,
+    judge: &'static str,
     set_aside: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     tolerance: Option<f64>,
@@ -167,6 +170,7 @@ impl Outcome {
             passed: self.passed(),
             cycles: self.cycles(),
             compared: self.compared(),
+            judge: self.judge(),
             set_aside: self.set_aside,
             tolerance: self.tolerance,
             runs: &self.runs,
@@ -207,6 +211,7 @@ impl Outcome {
             is_random,
             tolerance,
             is_given: false,
+            is_native: false,
             runs,
             set_aside: 0,
             outputs,
@@ -260,6 +265,15 @@ impl Outcome {
         });
     }
 
+    /// What said what was due.
+    fn judge(&self) -> &'static str {
+        match (self.is_native, self.is_given) {
+            (true, _) => "native program",
+            (false, true) => "vector file",
+            (false, false) => "source",
+        }
+    }
+
     fn compared(&self) -> usize {
         self.runs.iter().map(|run| run.compared).sum()
     }
@@ -267,13 +281,9 @@ impl Outcome {
     /// What came out, where no vector file says what should.
     pub(crate) fn results(&self) -> String {
         let mut text = String::new();
-        for (name, value) in self
-            .outputs
-            .0
-            .iter()
-            .chain(&self.memories.0)
-            .filter(|_| !self.is_given && !self.is_random)
-        {
+        let is_shown = !self.is_random && (self.is_native || !self.is_given);
+        let memories = self.memories.0.iter().filter(|_| !self.is_native);
+        for (name, value) in self.outputs.0.iter().chain(memories).filter(|_| is_shown) {
             let shown = match value {
                 Values::List(ty, tokens) => {
                     let shown: Vec<String> = tokens
@@ -316,7 +326,7 @@ impl fmt::Display for Outcome {
                 self.file,
                 count(self.cycles() as usize, "cycle"),
                 count(self.compared(), "value"),
-                if self.is_given { "vector file" } else { "source" },
+                self.judge(),
                 count(self.runs.len(), "run"),
                 if self.is_random { " on random inputs" } else { "" },
             )?,

@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 use super::bench::Bench;
 use super::diagnosis::coverage::Coverage;
 use super::diagnosis::explanation::{self, Explanation};
-use super::diagnosis::verdict::{Comparison, Failure, Kind};
+use super::diagnosis::verdict::Comparison;
 use super::diagnosis::wrong_pass;
+use super::failure::{Failure, Kind};
 use super::notation;
 use super::options::Conditions;
 use super::outcome::{Outcome, Problem, RunSummary, Status};
@@ -64,7 +65,10 @@ struct Series<'a> {
 impl<'a> Series<'a> {
     fn new(bench: &'a Bench<'a>, device: &'a mut dyn Device) -> Self {
         let (source, reference) = (&bench.circuit.source, bench.reference());
-        let outcome = Outcome::new(bench.circuit, bench.vectors.is_none(), bench.tolerance.share());
+        let mut outcome =
+            Outcome::new(bench.circuit, bench.vectors.is_none(), bench.tolerance.share());
+        outcome.is_native = bench.judge.is_some();
+        outcome.warnings.extend(bench.warnings.iter().map(|warning| warning.render(source)));
         let pacing_model = device.model().is_none().then(|| bench.model().ok()).flatten();
         Self {
             pacing_model,
@@ -212,6 +216,7 @@ impl<'a> Series<'a> {
         conditions: Conditions,
         trace: &Trace,
     ) -> Result<usize, Failure> {
+        case.failure.clone().map_or(Ok(()), Err)?;
         let (bench, plan) = (self.bench, self.bench.plan(case, conditions));
         let judge = |tolerance| {
             let comparison = Comparison {
@@ -220,6 +225,7 @@ impl<'a> Series<'a> {
                 trace,
                 due: case.due(),
                 is_given: case.is_given(),
+                is_native: bench.judge.is_some(),
                 is_kernel: bench.is_kernel(),
                 is_raised: bench.circuit.is_raised,
                 tolerance,
@@ -298,7 +304,7 @@ impl<'a> Series<'a> {
         };
         let find =
             |source| wrong_pass::find(self.bench.circuit, source, &case.stimulus, case.most_tokens);
-        match self.reference.as_ref().filter(|_| looks).and_then(find) {
+        match self.reference.as_ref().filter(|_| looks && case.failure.is_none()).and_then(find) {
             Some(pass) => Err(wrong_pass::blame(pass, result.err(), self.bench.function().span)),
             None => result,
         }

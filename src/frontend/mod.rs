@@ -5,12 +5,14 @@ mod bit_ops;
 mod contents;
 mod handshake;
 mod kernel;
+mod llvm;
 mod program;
 mod shaders;
 mod types;
 
 use std::collections::BTreeMap;
 
+pub use llvm::signature::{CType, Kind as CKind, Signature, of_top as signature};
 pub use program::Program;
 
 use crate::base::diagnostic::{Diagnostic, Source};

@@ -37,7 +37,11 @@ impl Execution<'_, '_> {
             stop,
             unbuffered_ring,
             steps_left: self.budget.steps,
-            tokens: Tokens { memories: self.final_contents(), channels: self.outputs },
+            tokens: Tokens {
+                memories: self.final_contents(),
+                channels: self.outputs,
+                ..Tokens::default()
+            },
             races: self.races.into_values().collect(),
         }
     }

@@ -138,9 +138,10 @@ pub fn run(
 
     let listed = top.outputs.iter().filter(|own| !matches!(own.carries, Carries::Elements(_)));
     let channels = vec![Vec::new(); listed.count()];
-    let mut tokens = Tokens { channels, memories: stimulus.memories.clone() };
+    let mut tokens = Tokens { channels, memories: stimulus.memories.clone(), ..Tokens::default() };
     let arguments = &stimulus.channels[..stimulus.channels.len() - inputs.len()];
     let outcome = (0..stimulus.calls(top)).try_for_each(|call| {
+        stimulus.refill(call).inspect(|contents| tokens.exchange(call, contents));
         let arguments = arguments.iter().map(|input| &input[call]);
         let results = kernel.call(arguments, &mut tokens.memories, &mut steps)?;
         tokens.channels.iter_mut().zip(results).for_each(|(output, result)| output.push(result));

@@ -35,9 +35,31 @@ pub struct Tokens {
     pub channels: Vec<Vec<Bits>>,
     /// The contents of each memory parameter, in order.
     pub memories: Vec<Vec<Bits>>,
+    /// In the order of their calls.
+    pub interludes: Vec<Interlude>,
+}
+
+/// Before this call of a kernel, the outside waits for the earlier ones to finish and replaces the
+/// contents of all memories. Inputs list what it puts in, and results what it takes out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Interlude {
+    pub call: usize,
+    pub memories: Vec<Vec<Bits>>,
 }
 
 impl Tokens {
+    /// What the memories are given just before this call, if anything.
+    pub fn refill(&self, call: usize) -> Option<&Vec<Vec<Bits>>> {
+        let found = self.interludes.binary_search_by_key(&call, |interlude| interlude.call);
+        found.ok().map(|at| &self.interludes[at].memories)
+    }
+
+    /// Gives the memories these contents before a call, and keeps what they held.
+    pub fn exchange(&mut self, call: usize, contents: &[Vec<Bits>]) {
+        let memories = std::mem::replace(&mut self.memories, contents.into());
+        self.interludes.push(Interlude { call, memories });
+    }
+
     /// The calls of the kernel `top` for which these inputs have all arguments.
     pub fn calls(&self, top: &Function) -> usize {
         let inputs = top.params.iter().filter(|param| param.kind.channel().is_some());

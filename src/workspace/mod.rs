@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
 
 use tempfile::TempDir;
 
@@ -15,6 +15,7 @@ use crate::base::limits::FILE_BYTES;
 /// Waits until our end of its input closes, which happens however this process ends, even by
 /// SIGKILL. Then it ends its own process group, which holds every program that we started.
 const GUARD: &str = r#"read -r _; trap '' TERM; kill -TERM 0; rm -rf -- "$1""#;
+const LAST_BYTES: usize = 4096;
 
 pub struct Workspace {
     folder: TempDir,
@@ -57,11 +58,24 @@ impl Workspace {
 
     /// Runs a program where this process runs, so that the user's paths keep their meaning.
     pub fn run_here(&self, command: &mut Command) -> io::Result<Output> {
+        self.adopt(command).output()
+    }
+
+    /// `run_here` for a program that may print without end. Only the end of its error output is kept.
+    pub fn run_for_last_words(&self, command: &mut Command) -> io::Result<(ExitStatus, String)> {
+        let mut child = self.adopt(command).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
+        let (mut errors, mut kept) = (child.stderr.take().expect("it is piped"), Vec::new());
+        while errors.by_ref().take(LAST_BYTES as u64).read_to_end(&mut kept)? > 0 {
+            kept.drain(..kept.len().saturating_sub(LAST_BYTES));
+        }
+        Ok((child.wait()?, String::from_utf8_lossy(&kept).into()))
+    }
+
+    fn adopt<'c>(&self, command: &'c mut Command) -> &'c mut Command {
         command
             .env("TMPDIR", self.root())
             .process_group(self.guard.id() as i32)
             .stdin(Stdio::null())
-            .output()
     }
 }
 

@@ -3,12 +3,13 @@
 use serde::Serialize;
 
 use super::stopped::StoppedRun;
-use super::verdict::{Failure, Inside, Kind};
+use super::verdict::Inside;
 use super::waits::{Cause, Wait};
 use super::{depths, repair};
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Source};
 use crate::compile::{self, Circuit, Options};
+use crate::cosim::failure::{Failure, Kind};
 use crate::cosim::running::run::{Ending, Plan, Trace};
 use crate::graph::flat::FlatNode;
 use crate::graph::{Compute, Op, Purpose};

@@ -7,45 +7,14 @@ use super::waits::{Cause, Waits};
 use crate::base::bits::Bits;
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Span};
+use crate::cosim::failure::{Failure, Kind};
 use crate::cosim::notation::spelled;
 use crate::cosim::running::device::Fault;
 use crate::cosim::running::run::{Ending, Plan, Trace};
 use crate::graph::{Function, Op};
-use crate::interface::ChannelPort;
+use crate::interface::{ChannelPort, MemoryPort};
 use crate::model::Model;
 use crate::reference::{Answer, Certainty, Stop};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    WrongToken,
-    SurplusToken,
-    MissingToken,
-    WrongMemory,
-    Deadlock,
-    Livelock,
-    CycleLimit,
-    OutOfRange,
-    Assertion,
-    RtlMismatch,
-    NothingCompared,
-    WrongPass,
-}
-
-pub struct Failure {
-    pub kind: Kind,
-    pub diagnostic: Diagnostic,
-    /// Whether the source as written may do the same on these inputs.
-    pub is_excusable: bool,
-    /// The output that has stopped, for a failure that the waits explain.
-    pub stopped_output: Option<usize>,
-}
-
-impl Failure {
-    pub fn new(kind: Kind, diagnostic: Diagnostic) -> Self {
-        Self { kind, diagnostic, is_excusable: false, stopped_output: None }
-    }
-}
 
 /// One finished run, and what it is held against.
 pub struct Comparison<'a> {
@@ -55,6 +24,8 @@ pub struct Comparison<'a> {
     pub due: &'a Answer,
     /// Whether `due` comes from a vector file rather than from the source.
     pub is_given: bool,
+    /// Whether it then comes from the native program instead.
+    pub is_native: bool,
     pub is_kernel: bool,
     pub is_raised: bool,
     pub tolerance: Tolerance,
@@ -155,6 +126,10 @@ impl Comparison<'_> {
             let help = match agrees
                 && (failure.kind != Kind::WrongMemory || got.memories == source.tokens.memories)
             {
+                true if self.is_native => {
+                    "clang's IR gives the same as the circuit: look for undefined behaviour, or a \
+                     library function whose last digits matter"
+                }
                 true => "the source as written gives the same as the circuit",
                 false => "the circuit differs from the source as written",
             };
@@ -185,6 +160,7 @@ impl Comparison<'_> {
         {
             return Err(failure);
         }
+        let between = self.compare_interludes()?;
         let memories = 0..self.plan.interface.memories.len();
         let elements: usize = memories
             .map(|memory| self.compare_memory(memory, inside.as_ref()))
@@ -197,7 +173,7 @@ impl Comparison<'_> {
                     format!("a store was done in cycle {cycle}, after the last call had finished");
                 Err(Failure::new(Kind::WrongMemory, Diagnostic::error(self.function.span, message)))
             }
-            _ => Ok(tokens + elements),
+            _ => Ok(tokens + between + elements),
         }
     }
 
@@ -212,7 +188,11 @@ impl Comparison<'_> {
     }
 
     fn authority(&self) -> &'static str {
-        if self.is_given { "the vector file expects" } else { "the source gives" }
+        match (self.is_given, self.is_native) {
+            (true, true) => "the native program gives",
+            (true, false) => "the vector file expects",
+            (false, _) => "the source gives",
+        }
     }
 
     /// The op that returns the output.
@@ -362,29 +342,52 @@ impl Comparison<'_> {
         }
         let (got, due) =
             (&self.trace.record.tokens.memories[memory], &self.due.tokens.memories[memory]);
-        let is_right =
-            |index: usize| self.tolerance.accepts(&got[index], &due[index], &port.ty.element);
-        let mut wrong = (0..got.len()).filter(|&index| !is_right(index));
-        let Some(index) = wrong.next() else {
-            return Ok(got
-                .iter()
-                .zip(&self.plan.stimulus.memories[memory])
-                .filter(|(after, before)| after != before)
-                .count());
-        };
-        let [got, due] = [got, due].map(|contents| spelled(&contents[index], &port.ty.element));
-        let others = Some(wrong.count()).filter(|&others| others > 0);
-        let others = others.map_or(String::new(), |others| format!(" (and {others} more differ)"));
+        let refills = &self.plan.stimulus.interludes;
+        let before = refills.last().map_or(&self.plan.stimulus.memories, |last| &last.memories);
         let (kind, when) = match self.trace.ending {
             Ending::Limit { .. } => (Kind::CycleLimit, "at the cycle limit"),
             _ => (Kind::WrongMemory, "in the end"),
         };
-        let message = format!(
-            "{when}, element {index} of memory `{}` is {got}, but {} {due}{others}",
-            port.name,
-            self.authority()
-        );
-        Err(Failure::new(kind, Diagnostic::error(self.function.span, message)))
+        self.compare_contents(port, [&before[memory], got, due]).map_err(|message| {
+            Failure::new(kind, Diagnostic::error(self.function.span, format!("{when}, {message}")))
+        })
+    }
+
+    /// Compares what the outside took out of the memories between calls.
+    fn compare_interludes(&self) -> Result<usize, Failure> {
+        let Plan { stimulus, interface, .. } = self.plan;
+        let refills = stimulus.interludes.iter().map(|refill| &refill.memories);
+        let taken = self.trace.record.tokens.interludes.iter().zip(&self.due.tokens.interludes);
+        let mut compared = 0;
+        for (before, (got, due)) in [&stimulus.memories].into_iter().chain(refills).zip(taken) {
+            for (memory, port) in interface.memories.iter().enumerate() {
+                let contents = [before, &got.memories, &due.memories].map(|all| &all[memory][..]);
+                compared += self.compare_contents(port, contents).map_err(|message| {
+                    let message = format!("after call {}, {message}", got.call - 1);
+                    Failure::new(Kind::WrongMemory, Diagnostic::error(self.function.span, message))
+                })?;
+            }
+        }
+        Ok(compared)
+    }
+
+    /// The number of elements that have changed, or a message on the first that is wrong.
+    fn compare_contents(
+        &self,
+        port: &MemoryPort,
+        [before, got, due]: [&[Bits]; 3],
+    ) -> Result<usize, String> {
+        let is_right =
+            |index: usize| self.tolerance.accepts(&got[index], &due[index], &port.ty.element);
+        let mut wrong = (0..got.len()).filter(|&index| !is_right(index));
+        let Some(index) = wrong.next() else {
+            return Ok(got.iter().zip(before).filter(|(after, before)| after != before).count());
+        };
+        let [got, due] = [got, due].map(|contents| spelled(&contents[index], &port.ty.element));
+        let others = Some(wrong.count()).filter(|&others| others > 0);
+        let others = others.map_or(String::new(), |others| format!(" (and {others} more differ)"));
+        let (name, authority) = (&port.name, self.authority());
+        Err(format!("element {index} of memory `{name}` is {got}, but {authority} {due}{others}"))
     }
 }
 

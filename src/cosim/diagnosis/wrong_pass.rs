@@ -1,11 +1,11 @@
 //! Finds the first pass after which a design no longer gives what its source does.
 
 use super::tolerance::{self, Tolerance};
-use super::verdict::{Failure, Kind};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::types::Type;
 use crate::compile::Circuit;
+use crate::cosim::failure::{Failure, Kind};
 use crate::interface::Interface;
 use crate::reference::{Answer, Budget, Certainty, Reference, Stop, Tokens};
 

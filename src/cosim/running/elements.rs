@@ -1,6 +1,7 @@
 //! Serves a memory that is a stream: feeds its elements once for each call, or takes them.
 
 use super::record::Record;
+use crate::base::bits::Bits;
 use crate::graph::Carries;
 use crate::interface::Interface;
 use crate::model::Pin;
@@ -21,6 +22,7 @@ impl Elements {
         let inputs = interface.inputs().zip(&stimulus.channels);
         let arguments = inputs.filter(|(port, _)| port.carries == Carries::Calls);
         let calls = arguments.map(|(_, tokens)| tokens.len()).min().unwrap_or(0);
+        let calls = stimulus.interludes.first().map_or(calls, |first| first.call);
         let ports = interface.channels.iter().enumerate().filter_map(|(pin, port)| {
             let Carries::Elements(param) = port.carries else { return None };
             let memory = interface.memories.partition_point(|memory| memory.param < param);
@@ -28,6 +30,11 @@ impl Elements {
             Some(Self { pin, memory, is_input: port.is_input(), passed: 0, due })
         });
         ports.collect()
+    }
+
+    /// Lets the elements of so many calls pass, in all.
+    pub fn release(&mut self, calls: usize, memories: &[Vec<Bits>]) {
+        self.due = calls * memories[self.memory].len();
     }
 
     /// Samples the pin at the edge that ends `cycle`, and drives it for the next. Says whether it

@@ -15,7 +15,7 @@ use crate::cosim::options::Conditions;
 use crate::graph::flat::address_fault;
 use crate::interface::{Access, Interface, Role};
 use crate::model::Pin;
-use crate::reference::Tokens;
+use crate::reference::{Interlude, Tokens};
 
 pub struct Environment<'a> {
     interface: &'a Interface,
@@ -30,6 +30,9 @@ pub struct Environment<'a> {
     ports: Vec<Port>,
     rams: Rams<'a>,
     record: Record,
+    stimulus: &'a Tokens,
+    /// The interludes still to come. The inputs hold back the calls from the first of them on.
+    interludes: &'a [Interlude],
 }
 
 #[derive(Clone)]
@@ -88,8 +91,11 @@ impl<'a> Environment<'a> {
             (0..interface.channels.len()).filter(|&pin| is(interface.channels[pin].role)).collect()
         };
         let inputs = with_role(|role| matches!(role, Role::Input(_))).into_iter();
+        let interludes = &stimulus.interludes[..];
+        let released = |all: &[Bits]| interludes.first().map_or(all.len(), |first| first.call);
+        let inputs = inputs.zip(&stimulus.channels);
         let inputs: Vec<_> =
-            inputs.zip(&stimulus.channels).map(|(pin, left)| Input { pin, left }).collect();
+            inputs.map(|(pin, all)| Input { pin, left: &all[..released(all)] }).collect();
         let outputs = with_role(|role| matches!(role, Role::Output(_))).into_iter();
         let outputs: Vec<_> = outputs.zip(room).map(|(pin, &room)| Output { pin, room }).collect();
         let (elements, mut ports) = (Elements::all(interface, stimulus), Vec::new());
@@ -117,9 +123,10 @@ impl<'a> Environment<'a> {
             tokens: Tokens {
                 channels: vec![Vec::new(); outputs.len()],
                 memories: stimulus.memories.clone(),
+                interludes: Vec::new(),
             },
             arrivals: vec![Vec::new(); outputs.len()],
-            taken: stimulus.channels.iter().map(Vec::len).collect(),
+            taken: inputs.iter().map(|input| input.left.len()).collect(),
             stores: vec![0; stimulus.memories.len()],
             last_store: None,
             addresses: vec![AddressToggles::default(); stimulus.memories.len()],
@@ -132,7 +139,20 @@ impl<'a> Environment<'a> {
         let mut pins = interface.channels.iter().map(|port| Pin::idle(port.ty.width())).collect();
         let rams = Rams::new(interface, &mut pins, conditions.seed);
         let held = vec![false; if conditions.pauses { interface.channels.len() } else { 0 }];
-        Self { interface, stalls, pins, held, inputs, outputs, elements, ports, rams, record }
+        Self {
+            interface,
+            stalls,
+            pins,
+            held,
+            inputs,
+            outputs,
+            elements,
+            ports,
+            rams,
+            record,
+            stimulus,
+            interludes,
+        }
     }
 
     /// What has happened so far. `Record::taken` is right only after `into_record`.
@@ -152,6 +172,9 @@ impl<'a> Environment<'a> {
     /// Samples the settled pins at the edge that ends `cycle`, and drives them for the next.
     #[inline]
     pub fn edge(&mut self, cycle: u64) -> Result<Traffic, Fault> {
+        if !self.interludes.is_empty() {
+            self.play_interlude();
+        }
         let traffic = match self.stalls.never {
             true => self.edge_with(cycle, |_| false),
             false => {
@@ -178,6 +201,24 @@ impl<'a> Environment<'a> {
         let traffic = self.edge(cycle)?;
         idle.into_iter().for_each(|position| self.pins[position].ready = false);
         Ok(traffic)
+    }
+
+    /// Once the calls before the next interlude have finished, refills the memories and lets the
+    /// calls up to the one after it start.
+    #[cold]
+    fn play_interlude(&mut self) {
+        let (Interlude { call, memories }, later) = (&self.interludes[0], &self.interludes[1..]);
+        if self.record.arrivals.iter().any(|arrivals| arrivals.len() < *call) {
+            return;
+        }
+        self.record.tokens.exchange(*call, memories);
+        let calls = later.first().map_or(self.stimulus.channels[0].len(), |next| next.call);
+        for (input, all) in self.inputs.iter_mut().zip(&self.stimulus.channels) {
+            input.left = &all[call - input.left.len()..calls];
+        }
+        self.record.taken.fill(calls);
+        self.elements.iter_mut().for_each(|elements| elements.release(calls, memories));
+        self.interludes = later;
     }
 
     #[inline(never)]

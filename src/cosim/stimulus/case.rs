@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
+use super::random::{Draw, Ruling};
 use super::vectors::Vectors;
+use crate::cosim::failure::Failure;
 use crate::reference::{
     Answer, Budget, Certainty, MemoryFacts, OutputFacts, Reference, Stop, Tokens,
 };
@@ -18,8 +20,10 @@ pub struct Case<'v> {
     pub stimulus: Cow<'v, Tokens>,
     /// What the source does; absent if it cannot be run.
     pub answer: Option<Answer>,
-    /// What the vector file expects, if it lists outputs.
+    /// What the vector file expects, if it lists outputs, or what the native program gives.
     given: Option<Answer>,
+    /// What went wrong with the native program, so that nothing is known to be due.
+    pub failure: Option<Failure>,
     /// The most tokens that the outside takes from one output.
     pub most_tokens: usize,
     /// The steps that the source took on random inputs; 0 for a vector file.
@@ -27,11 +31,18 @@ pub struct Case<'v> {
 }
 
 impl<'v> Case<'v> {
-    pub fn drawn(stimulus: Tokens, answer: Answer, steps: u64, most_tokens: usize) -> Self {
+    pub fn drawn(draw: Draw, most_tokens: usize) -> Self {
+        let Draw { stimulus, answer, steps, ruling } = draw;
+        let (given, failure) = match ruling {
+            Some(Ruling::Due(tokens)) => (Some(Answer::exactly(tokens)), None),
+            Some(Ruling::Failed(failure)) => (None, Some(failure)),
+            Some(Ruling::Open { .. }) | None => (None, None),
+        };
         Self {
             stimulus: Cow::Owned(stimulus),
             answer: Some(answer),
-            given: None,
+            given,
+            failure,
             most_tokens,
             steps,
         }
@@ -45,7 +56,7 @@ impl<'v> Case<'v> {
         } else {
             LATER_STEPS
         });
-        let Vectors { stimulus, outputs, finals } = vectors;
+        let Vectors { stimulus, outputs, finals, interludes } = vectors;
         let longest = outputs.iter().flatten().map(Vec::len).max();
         let most_tokens = longest.map_or(OUTPUT_TOKENS, |longest| longest + 1);
         let mut answer = reference
@@ -54,6 +65,7 @@ impl<'v> Case<'v> {
             Answer::exactly(Tokens {
                 channels: outputs.clone(),
                 memories: stimulus.memories.clone(),
+                interludes: interludes.clone(),
             })
         });
         if let Some(due) = given.as_mut().or(answer.as_mut()) {
@@ -64,7 +76,14 @@ impl<'v> Case<'v> {
                 }
             }
         }
-        Self { stimulus: Cow::Borrowed(stimulus), answer, given, most_tokens, steps: 0 }
+        Self {
+            stimulus: Cow::Borrowed(stimulus),
+            answer,
+            given,
+            failure: None,
+            most_tokens,
+            steps: 0,
+        }
     }
 
     pub fn is_given(&self) -> bool {

@@ -63,7 +63,7 @@ pub fn assemble(
     let channels = lengths.map(|(port, length)| values(&port.ty, length, &mut next)).collect();
     let types = interface.memories.iter().map(|memory| &memory.ty);
     let memories = types.map(|ty| values(&ty.element, ty.size() as usize, &mut next)).collect();
-    Tokens { channels, memories }
+    Tokens { channels, memories, ..Tokens::default() }
 }
 
 /// The stimulus with only the first `tokens` of each input that is no stream.

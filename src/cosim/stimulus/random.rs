@@ -7,6 +7,7 @@ use super::limits::{Limit, Limits};
 use super::values::{Interval, Mix, Values};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Diagnostic;
+use crate::cosim::failure::Failure;
 use crate::interface::Interface;
 use crate::reference::{Answer, Budget, Certainty, Reference, Stop, Tokens};
 
@@ -73,7 +74,23 @@ pub struct Draw {
     pub stimulus: Tokens,
     pub answer: Answer,
     pub steps: u64,
+    /// Of the native program, if there is one.
+    pub ruling: Option<Ruling>,
 }
+
+/// What the native program makes of a draw.
+pub enum Ruling {
+    Due(Tokens),
+    /// It differs from the source, but from this call on either may be right.
+    Open {
+        call: usize,
+        why: Diagnostic,
+    },
+    Failed(Failure),
+}
+
+/// Takes a stimulus, and what the source gives on it.
+pub type Rule<'a> = &'a dyn Fn(&Tokens, &Tokens) -> Ruling;
 
 /// What a search met on its way.
 #[derive(Default)]
@@ -93,6 +110,7 @@ pub fn search(
     limits: &Limits,
     seed: u64,
     max_cycles: u64,
+    rule: Option<Rule>,
 ) -> (Draw, Findings) {
     let random = Rng::with_seed(seed);
     let mut search = Search {
@@ -101,6 +119,7 @@ pub fn search(
         limits,
         seed,
         max_cycles,
+        rule,
         random,
         findings: Findings::default(),
     };
@@ -117,6 +136,7 @@ struct Search<'a> {
     limits: &'a Limits,
     seed: u64,
     max_cycles: u64,
+    rule: Option<Rule<'a>>,
     random: Rng,
     findings: Findings,
 }
@@ -155,6 +175,7 @@ impl Search<'_> {
         loop {
             let style = styles.next().expect("the last style returns");
             let draw = self.draw(style);
+            let draw = self.ruled(draw);
             if draw.answer.stop.is_none() && draw.is_fruitful() {
                 return self.without_race(draw, style);
             } else if draw.answer.stop.is_none() {
@@ -178,7 +199,26 @@ impl Search<'_> {
         }
         let draw = self.run(&draw.stimulus, 1, Budget { steps, ..budget(self.reference) });
         self.findings.set_aside -= usize::from(draw.answer.stop.is_none());
-        draw
+        self.ruled(draw)
+    }
+
+    /// Adds the ruling, and cuts off the calls that it leaves open.
+    fn ruled(&mut self, mut draw: Draw) -> Draw {
+        let Some(rule) = self.rule.filter(|_| draw.answer.stop.is_none()) else { return draw };
+        match rule(&draw.stimulus, &draw.answer.tokens) {
+            Ruling::Open { call: 0, why } => {
+                self.findings.set_aside += 1;
+                draw.answer.stop = Some(Stop::Assertion(why));
+                draw
+            }
+            Ruling::Open { call, .. } => {
+                self.findings.set_aside += 1;
+                let budget = Budget { steps: draw.steps + 1, ..budget(self.reference) };
+                let shorter = self.run(&draw.stimulus, call, budget);
+                self.ruled(shorter)
+            }
+            ruling => Draw { ruling: Some(ruling), ..draw },
+        }
     }
 
     /// Even seeds look for inputs without a race, whose results can be compared in full. Odd seeds
@@ -237,7 +277,7 @@ impl Search<'_> {
         let answer = self.reference.run_on_endless_streams(&mut stimulus, budget);
         let steps = budget.steps - answer.steps_left;
         self.findings.effort += self.reference.effort(&stimulus, steps);
-        Draw { stimulus, answer, steps }
+        Draw { stimulus, answer, steps, ruling: None }
     }
 
     fn stimulus(&mut self, style: Style) -> Tokens {

@@ -14,13 +14,15 @@ use crate::base::diagnostic::{Diagnostic, Source, Span, excerpt};
 use crate::base::limits::SIMULATED_WORDS;
 use crate::base::types::{Field, MemoryType, Type};
 use crate::interface::{ChannelPort, Interface};
-use crate::reference::Tokens;
+use crate::reference::{Interlude, Tokens};
 
 pub struct Vectors {
     pub stimulus: Tokens,
     pub outputs: Option<Vec<Vec<Bits>>>,
     /// For each memory, what it must hold in the end, where the file says.
     pub finals: Vec<Option<Vec<Bits>>>,
+    /// What the memories must hold at each interlude of the stimulus.
+    pub interludes: Vec<Interlude>,
 }
 
 /// A JSON value that has not been parsed yet, and so still knows its place.
@@ -51,7 +53,8 @@ pub fn read(source: &Source, interface: &Interface) -> Result<Vectors> {
     let outputs = reader.channels(found[2], "output", interface.outputs().collect())?;
     let (memories, finals) = reader.memories(found[3], interface)?;
     Ok(Vectors {
-        stimulus: Tokens { channels, memories },
+        stimulus: Tokens { channels, memories, ..Tokens::default() },
+        interludes: Vec::new(),
         outputs: found[2].map(|_| outputs),
         finals,
     })

@@ -6,7 +6,7 @@ use crate::base::float::Format;
 use crate::base::limits::{INTEGER_WIDTH, NESTING, TYPE_PARTS};
 use crate::base::translation::{MemberWidth, TypeFacts};
 use crate::graph::input_name;
-use crate::syntax::llvm::{Function, Metadata, Module, Node};
+use crate::syntax::llvm::{self, Function, Metadata, Module, Node, Symbol};
 
 /// The tags that only rename or qualify another type.
 const TRANSPARENT: [&str; 6] = [
@@ -62,6 +62,14 @@ pub struct Member {
     pub bit_offset: u64,
     /// A bit field is an integer of its width.
     pub ty: CType,
+}
+
+/// That of the top, if the source is C or C++.
+pub fn of_top(source: &Source) -> Option<Signature> {
+    let translation = source.translation()?;
+    let module = llvm::parse(&translation.ir).ok()?;
+    let Symbol::Function(top) = module.symbol(&translation.top)? else { return None };
+    read(&module, &module.functions[top], source).ok()?
 }
 
 /// Nothing if the function has no debug information on its type. A parameter without a name is

@@ -1,0 +1,185 @@
+// Linked into the natively compiled source. It records the calls that the program makes of the top,
+// or makes the calls of a script in the program's place. `src/clang/native/trace.rs` reads the trace.
+
+#include <fcntl.h>
+#include <fenv.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+// A call's frame holds the result and then each argument. A slot that is indirect holds a pointer
+// to its bytes.
+struct slot {
+  uint64_t offset, bytes, is_indirect;
+};
+struct global {
+  const char *address;
+  uint64_t bytes;
+};
+
+// The wrapper around the top defines these.
+extern const struct slot __shakedown_slots[];
+extern const struct global __shakedown_globals[];
+extern const uint64_t __shakedown_slot_count, __shakedown_global_count, __shakedown_frame_bytes;
+void __shakedown_call(char *frame);
+
+enum { ENTERED, VALUE, CHANGED_GLOBAL, UNDEFINED, MADE_NAN, RETURNED, FULL };
+enum { LOADS = 1, SHOWS = 2 };
+enum { PAGE = 4096, BROKEN = 125, MOST_CALLS = 10000, MOST_BYTES = 32 << 20 };
+// A program that sleeps or waits gets so many times its processor time.
+enum { PATIENCE = 12 };
+
+static int trace, depth, has_said_undefined;
+static uint64_t calls, traced_bytes;
+// Of each global, as the last call left it.
+static uint64_t *digests;
+
+// An array may be shorter than its parameter says, so what cannot be read counts as zero.
+static void put(const void *bytes, uint64_t count) {
+  static const char zeros[PAGE];
+  traced_bytes += count;
+  for (const char *next = bytes; count > 0;) {
+    uint64_t in_page = PAGE - (uintptr_t)next % PAGE;
+    if (in_page > count) in_page = count;
+    ssize_t done = write(trace, next, count);
+    if (done <= 0) done = write(trace, next, in_page);
+    if (done <= 0) done = write(trace, zeros, in_page);
+    if (done <= 0) _exit(BROKEN);
+    next += done;
+    count -= done;
+  }
+}
+
+static void record(uint64_t kind, uint64_t first, uint64_t second, const void *bytes, uint64_t count) {
+  uint64_t head[] = {kind, first, second, count};
+  put(head, sizeof head);
+  put(bytes, count);
+}
+
+static char *bytes_of(char *frame, uint64_t slot) {
+  char *place = frame + __shakedown_slots[slot].offset;
+  return __shakedown_slots[slot].is_indirect ? *(char **)place : place;
+}
+
+static void show(char *frame, uint64_t slot) {
+  char *bytes = bytes_of(frame, slot);
+  record(VALUE, slot, (uintptr_t)bytes, bytes, __shakedown_slots[slot].bytes);
+}
+
+// FNV-1a.
+static uint64_t digest(struct global global) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (uint64_t i = 0; i < global.bytes; i++) hash = (hash ^ (uint8_t)global.address[i]) * 0x100000001b3;
+  return hash;
+}
+
+static void remember_globals(void) {
+  for (uint64_t i = 0; i < __shakedown_global_count; i++) digests[i] = digest(__shakedown_globals[i]);
+}
+
+static void begin_call(void) {
+  record(ENTERED, 0, 0, 0, 0);
+  has_said_undefined = 0;
+  feclearexcept(FE_INVALID);
+}
+
+static void end_call(void) {
+  if (fetestexcept(FE_INVALID)) record(MADE_NAN, 0, 0, 0, 0);
+  record(RETURNED, 0, 0, 0, 0);
+}
+
+void __shakedown_enter(char *frame) {
+  // The trace is not open yet for a call from a global's initializer.
+  if (depth++ > 0 || !digests) return;
+  if (calls++ == MOST_CALLS || traced_bytes > MOST_BYTES) {
+    record(FULL, 0, 0, 0, 0);
+    _exit(0);
+  }
+  begin_call();
+  for (uint64_t slot = 1; slot < __shakedown_slot_count; slot++) show(frame, slot);
+  for (uint64_t i = 0; i < __shakedown_global_count; i++)
+    if (digests[i] != digest(__shakedown_globals[i])) record(CHANGED_GLOBAL, i, 0, 0, 0);
+}
+
+void __shakedown_leave(char *frame) {
+  if (--depth > 0 || !digests) return;
+  end_call();
+  for (uint64_t slot = 0; slot < __shakedown_slot_count; slot++) show(frame, slot);
+  remember_globals();
+}
+
+static int get(int file, void *bytes, uint64_t count) {
+  for (char *next = bytes; count > 0;) {
+    ssize_t done = read(file, next, count);
+    if (done <= 0) return 0;
+    next += done;
+    count -= done;
+  }
+  return 1;
+}
+
+static char *allocate(uint64_t bytes) {
+  void *block;
+  if (posix_memalign(&block, PAGE, bytes + PAGE)) _exit(BROKEN);
+  return memset(block, 0, bytes + PAGE);
+}
+
+// Each call of the script has a byte of flags for every slot, and then the bytes of those that load.
+static void follow(int script) {
+  char *frame = allocate(__shakedown_frame_bytes), *flags = allocate(__shakedown_slot_count);
+  const struct slot *slots = __shakedown_slots;
+  for (uint64_t slot = 0; slot < __shakedown_slot_count; slot++)
+    if (slots[slot].is_indirect) *(char **)(frame + slots[slot].offset) = allocate(slots[slot].bytes);
+  depth = 1;
+  while (get(script, flags, __shakedown_slot_count)) {
+    for (uint64_t slot = 0; slot < __shakedown_slot_count; slot++)
+      if (flags[slot] & LOADS) get(script, bytes_of(frame, slot), slots[slot].bytes);
+    begin_call();
+    __shakedown_call(frame);
+    end_call();
+    for (uint64_t slot = 0; slot < __shakedown_slot_count; slot++)
+      if (flags[slot] & SHOWS) show(frame, slot);
+  }
+  _exit(0);
+}
+
+// This file is linked last, so that the program's own initializers have run by now.
+__attribute__((constructor)) static void start(void) {
+  rlim_t seconds = strtoull(getenv("SHAKEDOWN_NATIVE_SECONDS"), 0, 10);
+  setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds + 1});
+  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  alarm(PATIENCE * seconds);
+  trace = open(getenv("SHAKEDOWN_NATIVE_TRACE"), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  const char *script = getenv("SHAKEDOWN_NATIVE_SCRIPT");
+  if (script) follow(open(script, O_RDONLY));
+  digests = (uint64_t *)allocate(__shakedown_global_count * sizeof *digests);
+  remember_globals();
+}
+
+__attribute__((weak)) int main(void) { return 0; }
+
+// What clang's checks for undefined behaviour call. The data of each starts with its place.
+struct place {
+  const char *file;
+  uint32_t line, column;
+};
+
+static void undefined(const struct place *place, uint64_t kind) {
+  if (depth == 0 || has_said_undefined++) return;
+  const char *file = place->file ? place->file : "";
+  record(UNDEFINED, kind, (uint64_t)place->line << 32 | place->column, file, strlen(file));
+}
+
+#define HANDLE(check, kind) \
+  void __ubsan_handle_##check(const struct place *place) { undefined(place, kind); }
+HANDLE(add_overflow, 0)
+HANDLE(sub_overflow, 0)
+HANDLE(mul_overflow, 0)
+HANDLE(negate_overflow, 0)
+HANDLE(divrem_overflow, 1)
+HANDLE(shift_out_of_bounds, 2)
+HANDLE(float_cast_overflow, 3)
+HANDLE(out_of_bounds, 4)
+HANDLE(invalid_builtin, 5)

@@ -1,0 +1,47 @@
+//! Holds the native program's results against those of the source as we read it.
+
+use crate::base::bits::Bits;
+use crate::base::types::Type;
+use crate::cosim::diagnosis::tolerance::Tolerance;
+use crate::interface::Interface;
+use crate::reference::Tokens;
+
+/// Gives each NaN of `native` the bits that it has in `source`, if it is a NaN there too: the host
+/// has its own sign and payload. Says whether the two then agree.
+pub fn reconcile(
+    native: &mut Tokens,
+    source: &Tokens,
+    interface: &Interface,
+    tolerance: Tolerance,
+) -> bool {
+    let outputs = interface.outputs().map(|port| &port.ty);
+    let types = outputs.chain(interface.memories.iter().map(|own| &own.ty.element).cycle());
+    let Tokens { channels, memories, interludes } = native;
+    let between = interludes.iter_mut().flat_map(|own| &mut own.memories);
+    let lists = channels.iter_mut().chain(between).chain(memories);
+    let between = source.interludes.iter().flat_map(|own| &own.memories);
+    let others = source.channels.iter().chain(between).chain(&source.memories);
+    let mut agree = true;
+    for ((list, others), ty) in lists.zip(others).zip(types) {
+        for (token, other) in list.iter_mut().zip(others).filter(|(own, other)| *own != *other) {
+            *token = with_nans_of(token, other, ty);
+            agree &= tolerance.accepts(other, token, ty);
+        }
+    }
+    agree
+}
+
+fn with_nans_of(token: &Bits, other: &Bits, ty: &Type) -> Bits {
+    let fields = ty.fields();
+    let fields = fields.iter().map(|field| {
+        let [own, other] = [token, other].map(|own| own.extract(field.low, field.ty.width()));
+        with_nans_of(&own, &other, &field.ty)
+    });
+    let plain = || if has_nan(token, ty) && has_nan(other, ty) { other } else { token }.clone();
+    fields.reduce(|high, low| high.concat(&low)).unwrap_or_else(plain)
+}
+
+pub fn has_nan(token: &Bits, ty: &Type) -> bool {
+    ty.format().is_some_and(|format| format.to_f64(token).is_nan())
+        || ty.fields().iter().any(|own| has_nan(&token.extract(own.low, own.ty.width()), &own.ty))
+}

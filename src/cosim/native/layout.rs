@@ -1,0 +1,100 @@
+//! Tokens to and from the bytes of C values. A token has a struct's first member and an array's
+//! first element in its most significant bits, and no padding.
+
+use num_bigint::BigUint;
+
+use crate::base::bits::Bits;
+use crate::base::types::Type;
+use crate::frontend::{CKind, CType};
+
+/// Where the parts of a token lie in a C value.
+pub struct Layout {
+    pub bytes: usize,
+    /// From the token's most significant bits down.
+    parts: Vec<Part>,
+}
+
+struct Part {
+    bit_offset: usize,
+    width: u32,
+    /// The bits that it takes in memory, and whether its sign fills them.
+    stored: u32,
+    is_signed: bool,
+}
+
+impl Layout {
+    /// Nothing if the C type does not fit the token's.
+    pub fn of(ty: &CType, token: &Type) -> Option<Self> {
+        let mut layout = Self { bytes: ty.bytes as usize, parts: Vec::new() };
+        layout.add(ty, 0, true);
+        let width: u64 = layout.parts.iter().map(|part| u64::from(part.width)).sum();
+        (width == u64::from(token.width())).then_some(layout)
+    }
+
+    /// For a word that has no C type, as behind a `void *`.
+    pub fn of_word(width: u32) -> Self {
+        let part = Part { bit_offset: 0, width, stored: width, is_signed: false };
+        Self { bytes: width.div_ceil(8) as usize, parts: vec![part] }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.parts.is_empty()
+    }
+
+    /// `is_whole` is false for what may be a bit field, whose storage others share.
+    fn add(&mut self, ty: &CType, bit_offset: usize, is_whole: bool) {
+        let (width, is_signed) = match &ty.kind {
+            CKind::Integer { width, is_signed } => (*width, *is_signed),
+            CKind::Float(_) | CKind::Pointer(_) | CKind::Stream(_) => (8 * ty.bytes as u32, false),
+            CKind::Array { element, length } => {
+                let offsets = (0..length.unwrap_or(0)).map(|at| (8 * at * element.bytes) as usize);
+                return offsets.for_each(|offset| self.add(element, bit_offset + offset, true));
+            }
+            CKind::Struct(members) => {
+                for member in members {
+                    self.add(&member.ty, bit_offset + member.bit_offset as usize, false);
+                }
+                return;
+            }
+        };
+        let stored = if is_whole { 8 * ty.bytes as u32 } else { width };
+        self.parts.push(Part { bit_offset, width, stored, is_signed });
+    }
+
+    pub fn token(&self, bytes: &[u8]) -> Bits {
+        let part = |&Part { bit_offset, width, .. }: &Part| {
+            let own = &bytes[bit_offset / 8..(bit_offset + width as usize).div_ceil(8)];
+            let word = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
+            match own.len() <= 8 {
+                true => Bits::new(width, own.iter().rev().fold(0, word) >> (bit_offset % 8)),
+                false => {
+                    Bits::from_unsigned(width, BigUint::from_bytes_le(own) >> (bit_offset % 8))
+                }
+            }
+        };
+        self.parts.iter().map(part).reduce(|high, low| high.concat(&low)).unwrap_or(Bits::NONE)
+    }
+
+    pub fn tokens(&self, bytes: &[u8]) -> Vec<Bits> {
+        bytes.chunks_exact(self.bytes.max(1)).map(|element| self.token(element)).collect()
+    }
+
+    /// The values, one after another.
+    pub fn encode(&self, tokens: &[Bits]) -> Vec<u8> {
+        let mut bytes = vec![0; self.bytes * tokens.len()];
+        for (token, bytes) in tokens.iter().zip(bytes.chunks_exact_mut(self.bytes.max(1))) {
+            let mut low = token.width();
+            for &Part { bit_offset, width, stored, is_signed } in &self.parts {
+                low -= width;
+                let (value, shift) = (token.extract(low, width), (bit_offset % 8) as u32);
+                let value = if is_signed { value.sign_resize(stored) } else { value };
+                let value = value.resize(stored + shift).shl(shift);
+                let own = &mut bytes[bit_offset / 8..][..(stored + shift).div_ceil(8) as usize];
+                for (at, byte) in own.iter_mut().enumerate() {
+                    *byte |= (value.word(at / 8) >> (at % 8 * 8)) as u8;
+                }
+            }
+        }
+        bytes
+    }
+}

@@ -1,0 +1,3 @@
+//! LLVM IR to a kernel.
+
+pub mod signature;
