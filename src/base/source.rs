@@ -42,14 +42,14 @@ impl fmt::Display for Line {
 #[derive(Clone, Debug)]
 pub struct Source {
     /// The input file comes first.
-    files: Vec<File>,
+    files: Vec<Part>,
     translation: Option<Arc<Translation>>,
 }
 
 impl Source {
     /// `name` stands for the file in messages.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { files: vec![File::new(name.into(), text.into(), 0)], translation: None }
+        Self { files: vec![Part::new(name.into(), text.into(), 0)], translation: None }
     }
 
     /// What messages call the file.
@@ -65,7 +65,7 @@ impl Source {
     /// Adds a file that places may lie in. All of them together must stay under 4 GiB.
     pub(crate) fn include(&mut self, name: String, text: String) {
         let last = self.files.last().expect("there is the input file");
-        self.files.push(File::new(name, text, last.offset + last.text.len() + 1));
+        self.files.push(Part::new(name, text, last.offset + last.text.len() + 1));
     }
 
     pub(crate) fn with_translation(self, translation: Translation) -> Self {
@@ -161,7 +161,7 @@ impl Source {
     }
 
     /// A span's file, and its line and bytes in that file.
-    fn locate(&self, span: Span) -> (&File, usize, Range<usize>) {
+    fn locate(&self, span: Span) -> (&Part, usize, Range<usize>) {
         let (at, line) = self.file_and_line(span);
         let file = &self.files[at];
         let inside = |at: u32| (at as usize).saturating_sub(file.offset);
@@ -170,7 +170,7 @@ impl Source {
 }
 
 #[derive(Clone, Debug)]
-struct File {
+struct Part {
     name: Name,
     text: String,
     /// Where its spans start.
@@ -178,7 +178,7 @@ struct File {
     line_starts: OnceLock<Vec<u32>>,
 }
 
-impl File {
+impl Part {
     fn new(name: String, text: String, offset: usize) -> Self {
         Self { name: name.into(), text, offset, line_starts: OnceLock::new() }
     }
