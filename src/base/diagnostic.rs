@@ -30,6 +30,7 @@ impl Source {
 pub enum Severity {
     Error,
     Warning,
+    Note,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,6 +66,7 @@ impl Diagnostic {
         let level = match self.severity {
             Severity::Error => "error",
             Severity::Warning => "warning",
+            Severity::Note => "note",
         };
         let primary = self.span.iter().map(|&span| (span, "-->", "^", ""));
         let labels = self.labels.iter().map(|(span, label)| (*span, ":::", "-", label.as_str()));

@@ -3,15 +3,13 @@
 //! The top then keeps its signature, nothing is specialized for what a bench passes or stores, and
 //! all that the top does not reach is dropped.
 
-use rustc_hash::FxHashSet;
-
 use super::outline::Outline;
 use crate::base::listed;
 
 const CONSTRUCTORS: &str = "@llvm.global_ctors";
 
 pub fn isolate(outline: &Outline, top: usize) -> String {
-    let entry = |&(function, _): &(usize, usize)| {
+    let entry = |&function: &usize| {
         let function = outline.definitions[function].symbol;
         format!("{{ i32, ptr, ptr }} {{ i32 65535, ptr {function}, ptr null }}")
     };
@@ -29,19 +27,8 @@ pub fn isolate(outline: &Outline, top: usize) -> String {
     })
 }
 
-/// A global of the top's whose first value LLVM could not work out, if there is one.
-pub fn uninitialized(outline: &Outline, top: usize, optimized: &str) -> Option<usize> {
-    let optimized = Outline::of(optimized);
-    let left = optimized.named_by(optimized.find(CONSTRUCTORS)?);
-    let left = FxHashSet::from_iter(left.map(|function| optimized.definitions[function].symbol));
-    let mut all = initializers(outline, top).into_iter();
-    let found = all.find(|&(function, _)| left.contains(outline.definitions[function].symbol));
-    found.map(|(_, global)| global)
-}
-
-/// The functions that run before `main` and bear on the top, in order. With each is a global
-/// through which it does.
-fn initializers(outline: &Outline, top: usize) -> Vec<(usize, usize)> {
+/// The functions that run before `main` and bear on the top, in order.
+fn initializers(outline: &Outline, top: usize) -> Vec<usize> {
     let Some(list) = outline.find(CONSTRUCTORS) else { return Vec::new() };
     // One function calls the initializers of all the file's C++ globals.
     let parts = |whole: usize| match outline.definitions[whole].symbol.contains("_GLOBAL__") {
@@ -53,11 +40,9 @@ fn initializers(outline: &Outline, top: usize) -> Vec<(usize, usize)> {
     let (mut needed, mut found) = (outline.reached_from(top), Vec::new());
     for function in all.into_iter().rev() {
         let reached = outline.reached_from(function);
-        let shared = reached.intersection(&needed).copied();
-        if let Some(global) =
-            shared.filter(|&at| outline.definitions[at].variable_type().is_some()).min()
-        {
-            found.push((function, global));
+        let is_variable = |&at: &usize| outline.definitions[at].variable_type().is_some();
+        if reached.intersection(&needed).any(is_variable) {
+            found.push(function);
             needed.extend(reached);
         }
     }

@@ -10,7 +10,7 @@ mod top;
 
 use std::path::{Path, PathBuf};
 
-use crate::base::diagnostic::{Diagnostic, Source, excerpt};
+use crate::base::diagnostic::Source;
 use crate::base::error::Error;
 use crate::base::limits::FILE_BYTES;
 use crate::base::translation::{Recipe, Translation};
@@ -48,9 +48,6 @@ pub fn translate(path: impl AsRef<Path>, options: &Options) -> Result<Source, Er
 
     clang.workspace.write("top.ll", isolate::isolate(&outline, top.definition))?;
     let ir = clang.text(&["-S", "-emit-llvm", "-o", "-"], &clang.workspace.path("top.ll"))?;
-    if let Some(global) = isolate::uninitialized(&outline, top.definition, &ir) {
-        return Err(refuse(late_initializer(&outline, global, &source)));
-    }
 
     // Before version 22, debug information gives a `_BitInt` the width of its storage.
     let lacks_widths = ir.contains("_BitInt\", size");
@@ -94,15 +91,4 @@ fn unoptimized(
     }
     clang.flags.push("-femit-all-decls".into());
     clang.text(&flags, path)
-}
-
-fn late_initializer(outline: &Outline, global: usize, source: &Source) -> Diagnostic {
-    let node = outline.described(global);
-    let name = node.and_then(|node| outline.text_field(node, "name"));
-    let name = name.unwrap_or_else(|| outline::unquoted(outline.definitions[global].symbol));
-    let place = node.and_then(|node| outline.place(node));
-    let message =
-        format!("`{}` gets its first value from code that runs before `main`", excerpt(name));
-    Diagnostic::error(place.and_then(|(file, line)| source.span_at(&file, line, 0)), message)
-        .with_help("give it a constant initializer, as `constexpr` does, or set it in the top")
 }

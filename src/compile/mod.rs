@@ -108,8 +108,8 @@ fn read(source: &Source, options: &Options, selects: bool) -> Result<(Program, u
 }
 
 fn focus(program: &mut Program, source: &Source, options: &Options) -> Result<usize, Diagnostic> {
-    // A translation holds only its top, which the options name as C++ does.
-    let name = options.top.as_deref().filter(|_| source.translation().is_none());
+    // Of LLVM IR only the top is read, and the options may name it otherwise than its module.
+    let name = options.top.as_deref().filter(|_| !source.is_llvm());
     let top = top::choose(program, name)?;
     top::drop_unreached(&mut program.design, top);
     index_width::apply(program, top, options.index_width)?;

@@ -125,7 +125,9 @@ impl Compiler {
     pub fn new(program: Program, top: usize, options: &Options) -> Self {
         let Options { buffers, period, .. } = *options;
         let target = options.target.figures();
-        Self { program, context: Context { top, buffers, period, target, ..Context::default() } }
+        let warnings = program.notes.clone();
+        let context = Context { top, buffers, period, target, warnings, ..Context::default() };
+        Self { program, context }
     }
 
     pub fn run(&mut self, step: Step) -> Result<(), Diagnostic> {

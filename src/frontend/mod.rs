@@ -56,6 +56,11 @@ const FRONT_ENDS: &[FrontEnd] = &[
 /// Parses and verifies one file. A file of nothing but shader code also gives its tree, which alone
 /// can print it in its own dialect. The errors are in source order.
 pub fn read(source: &Source, request: Request) -> Result<(Program, Option<Tree>), Errors> {
+    if source.is_llvm() {
+        return llvm::read(source, request)
+            .map(|program| (program, None))
+            .map_err(|error| vec![error]);
+    }
     let read = |mut tree: Tree| {
         let mut program = read_tree(&tree)?;
         let mut top_level = Vec::new();

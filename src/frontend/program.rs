@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::base::Name;
-use crate::base::diagnostic::Span;
+use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::types::Type;
 use crate::graph::{Body, Design, Function, Output, Param, ParamKind, input_name, output_name};
 use crate::kernel;
@@ -20,6 +20,8 @@ pub struct Program {
     pub nests: BTreeMap<usize, Nest>,
     /// The top function's graph while it is a raised kernel, which may be past a kernel's limits.
     pub raised_from: Option<Body>,
+    /// What the front end has to say about a program that it accepts.
+    pub notes: Vec<Diagnostic>,
 }
 
 impl Program {

@@ -5,7 +5,6 @@ mod affine;
 pub mod dxsa;
 mod forms;
 mod line;
-#[allow(dead_code, unused_imports)]
 pub mod llvm;
 mod parser;
 mod print;

@@ -1,3 +1,68 @@
 //! LLVM IR to a kernel.
+//!
+//! `routine` prepares each function that the top reaches, `pointers` finds what each pointer may
+//! point to, `ports` and `storage` give every object its memories, and `lower` writes the kernel.
 
+mod constructors;
+mod lower;
+mod places;
+mod pointers;
+mod ports;
+mod routine;
 pub mod signature;
+mod storage;
+mod top;
+
+use self::places::Places;
+use self::pointers::Analysis;
+use self::ports::Ports;
+use self::routine::Preparer;
+use self::storage::Storage;
+use super::{Program, Request};
+use crate::base::diagnostic::{Diagnostic, Severity, Source};
+use crate::kernel::ir::{Module, verify};
+use crate::syntax::llvm;
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// The program has one function, the top.
+pub fn read(source: &Source, request: Request) -> Result<Program> {
+    source.check_readable("the input")?;
+    let text = source.translation().map_or(source.text(), |translation| &translation.ir);
+    let module = llvm::parse(text).map_err(|error| places::in_source(source, error))?;
+    let places = Places::new(source, &module);
+    let top = top::choose(source, &module, &places, request.top)?;
+    let preparer = Preparer::new(&module, &places);
+
+    let mut analysis = Analysis::new(&preparer);
+    let routine = analysis.reach(top, Default::default())?;
+    let signature = signature::read(&module, &module.functions[top], source)?;
+    let mut ports = Ports::new(&mut analysis, routine, signature)?;
+    analysis.solve()?;
+    let constructors = &constructors::reach(&mut analysis, &module)?;
+    ports.size_memories(&analysis, request.sizes)?;
+    let storage = &Storage::new(&analysis, &ports.memories)?;
+    let kernels = lower::lower(&lower::Context {
+        analysis: &analysis,
+        ports: &ports,
+        storage,
+        constructors,
+    })?;
+    check(&kernels)?;
+
+    let mut program = Program::default();
+    program.design.functions.push(ports.declaration(kernels.functions[0].span));
+    program.notes.extend(preparer.print.get().map(|span| Diagnostic {
+        severity: Severity::Note,
+        ..Diagnostic::error(span, "a circuit prints nothing, so calls such as this one are dropped")
+    }));
+    Ok(Program { kernels, ..program })
+}
+
+fn check(kernels: &Module) -> Result<()> {
+    kernels.callees_first().map_err(|error| {
+        Diagnostic::error(error.span, "recursion is not supported, and this call closes a cycle")
+            .with_help("write a loop, with an array for its stack")
+    })?;
+    verify(kernels).into_iter().next().map_or(Ok(()), Err)
+}

@@ -310,7 +310,7 @@ impl<'t> BodyReader<'_, 't> {
     }
 
     fn call(&mut self, cursor: &mut Cursor<'t>) -> Result<(Type, Op)> {
-        let reassociates = flags(cursor)?;
+        flags(cursor)?;
         let ty = self.reader.ty(cursor)?;
         if cursor.peek() == Token::Mark('(') {
             cursor.skip_group()?;
@@ -321,7 +321,7 @@ impl<'t> BodyReader<'_, 't> {
         let callee = self.reader.value(Type::POINTER, cursor)?;
         cursor.mark('(')?;
         let arguments = cursor.list(')', |cursor| self.reader.argument(cursor))?;
-        Ok((ty, Op::Call { callee, arguments, reassociates }))
+        Ok((ty, Op::Call { callee, arguments }))
     }
 }
 

@@ -180,7 +180,6 @@ pub enum Op {
     Call {
         callee: Operand,
         arguments: Vec<Argument>,
-        reassociates: bool,
     },
     /// Holds the opcode, or `asm`.
     Unsupported(Name),

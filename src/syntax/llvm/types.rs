@@ -54,6 +54,7 @@ const OTHERS: [(&str, u64); 8] = [
 impl Type {
     pub const VOID: Self = Self { kind: Kind::Void, bytes: 0, alignment: 1 };
     pub const POINTER: Self = Self { kind: Kind::Pointer, bytes: 8, alignment: 8 };
+    pub const BYTE: Self = Self { kind: Kind::Integer(8), bytes: 1, alignment: 1 };
     pub const BOOL: Self = Self { kind: Kind::Integer(1), bytes: 1, alignment: 1 };
 
     /// The bits of a value. Those of an array or a struct are its bytes in memory, with the first
@@ -132,7 +133,8 @@ impl Type {
 pub struct Types<'t> {
     /// Where each named type is spelled out.
     pub definitions: FxHashMap<&'t str, usize>,
-    named: RefCell<FxHashMap<&'t str, Type>>,
+    /// Those that have been read, by that position.
+    named: RefCell<FxHashMap<usize, Type>>,
     /// By width.
     integer_alignments: BTreeMap<u32, u64>,
 }
@@ -223,12 +225,13 @@ impl<'t> Types<'t> {
     }
 
     fn named(&self, name: &'t str, cursor: &Cursor<'t>) -> Result<Type> {
-        if let Some(ty) = self.named.borrow().get(name) {
+        let unknown = || cursor.error(format!("the type `%{}` is not defined", excerpt(name)));
+        let position = *self.definitions.get(name).ok_or_else(unknown)?;
+        if let Some(ty) = self.named.borrow().get(&position) {
             return Ok(ty.clone());
         }
-        let unknown = || cursor.error(format!("the type `%{}` is not defined", excerpt(name)));
-        let ty = self.read(&mut cursor.detour(*self.definitions.get(name).ok_or_else(unknown)?))?;
-        self.named.borrow_mut().insert(name, ty.clone());
+        let ty = self.read(&mut cursor.detour(position))?;
+        self.named.borrow_mut().insert(position, ty.clone());
         Ok(ty)
     }
 

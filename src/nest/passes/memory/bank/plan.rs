@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::base::gcd;
 use crate::nest::Id;
 use crate::nest::analysis::address::{Address, Overlap, Term};
 use crate::nest::analysis::aliasing::Aliasing;
@@ -87,8 +88,4 @@ pub fn plan(
         Group { members, offsets, ..base }
     };
     groups.into_iter().map(together).collect()
-}
-
-fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }

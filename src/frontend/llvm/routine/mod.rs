@@ -1,0 +1,130 @@
+//! A function as the pointer analysis and the lowering take it: only the code that matters, with
+//! each library call resolved, each place in the user's source, and each refusal made.
+
+mod failures;
+mod library;
+mod prepare;
+mod refusals;
+
+pub use self::library::Intrinsic;
+pub use self::prepare::Preparer;
+use crate::base::Name;
+use crate::base::diagnostic::Span;
+use crate::syntax::llvm::{Exit, LocalId, Op, Operand, Type};
+
+pub struct Routine {
+    pub name: Name,
+    pub span: Span,
+    pub params: Vec<LocalId>,
+    /// The parameters that point to a value which the source passes by value.
+    pub copied: Vec<LocalId>,
+    /// The type of the result, if the first parameter points to where it goes.
+    pub returned: Option<Type>,
+    pub is_variadic: bool,
+    pub result: Type,
+    pub locals: Vec<Local>,
+    /// Those that cannot be reached are empty.
+    pub blocks: Vec<Block>,
+    /// The blocks that can be reached, in reverse postorder.
+    pub order: Vec<usize>,
+}
+
+pub struct Local {
+    pub name: Option<Name>,
+    pub ty: Type,
+    /// The block and the position there of the instruction that gives it. None for a parameter.
+    pub definition: Option<(usize, usize)>,
+}
+
+pub struct Block {
+    pub instructions: Vec<Instruction>,
+    pub exit: Exit,
+    /// What to tell the user if `exit` is `Unreachable`, and is reached.
+    pub failure: Name,
+    /// The place of `exit`.
+    pub span: Span,
+}
+
+pub struct Instruction {
+    pub result: Option<LocalId>,
+    /// Of the result.
+    pub ty: Type,
+    pub action: Action,
+    pub span: Span,
+}
+
+pub enum Action {
+    /// Any but a call, or one that is not supported.
+    Plain(Op),
+    Intrinsic(Intrinsic, Vec<Operand>),
+    Copy {
+        to: Operand,
+        from: Operand,
+        length: Operand,
+        may_overlap: bool,
+    },
+    Fill {
+        to: Operand,
+        byte: Operand,
+        length: Operand,
+    },
+    Call {
+        callee: Callee,
+        arguments: Vec<Operand>,
+    },
+}
+
+pub enum Callee {
+    /// Of a direct call, the function's symbol.
+    Pointer(Operand),
+    /// A position among the functions of `strings.ll`.
+    String(usize),
+}
+
+impl Action {
+    pub fn operands(&self) -> Vec<&Operand> {
+        match self {
+            Self::Plain(op) => op.operands(),
+            Self::Intrinsic(_, operands) => operands.iter().collect(),
+            Self::Copy { to, from, length, .. } => vec![to, from, length],
+            Self::Fill { to, byte, length } => vec![to, byte, length],
+            Self::Call { callee: Callee::Pointer(callee), arguments } => {
+                [callee].into_iter().chain(arguments).collect()
+            }
+            Self::Call { callee: Callee::String(_), arguments } => arguments.iter().collect(),
+        }
+    }
+}
+
+impl Routine {
+    /// The op that gives an operand, if an instruction does.
+    pub fn definition(&self, operand: &Operand) -> Option<&Op> {
+        let (block, position) = self.locals[operand.local()?.index()].definition?;
+        match &self.blocks[block].instructions[position].action {
+            Action::Plain(op) => Some(op),
+            _ => None,
+        }
+    }
+
+    /// Each with its block and its position there, definitions ahead of their uses.
+    pub fn instructions(&self) -> impl Iterator<Item = (usize, usize, &Instruction)> {
+        self.order.iter().flat_map(|&block| {
+            let instructions = self.blocks[block].instructions.iter().enumerate();
+            instructions.map(move |(position, instruction)| (block, position, instruction))
+        })
+    }
+
+    /// Whether a call with these arguments, which expects this result, fits it.
+    pub fn takes(&self, arguments: &[Operand], result: &Type) -> bool {
+        let types = self.params.iter().map(|param| &self.locals[param.index()].ty);
+        (arguments.len() == self.params.len()
+            || self.is_variadic && arguments.len() > self.params.len())
+            && types.zip(arguments).all(|(ty, given)| are_alike(ty, &given.ty))
+            && (result.width() == 0 || are_alike(result, &self.result))
+    }
+}
+
+/// Whether the lowering holds values of the two types in the same way.
+pub fn are_alike(a: &Type, b: &Type) -> bool {
+    a.width() == b.width() && a.is_pointer() == b.is_pointer()
+}
