@@ -4,7 +4,7 @@
 #     scripts/install-tools.sh verilator c++ yosys
 set -eu
 
-# A program, then its package for apt-get, dnf, pacman and brew. `-` means that we know of none.
+# A program, then its packages for apt-get, dnf, pacman and brew, joined by commas. `-` means that we know of none.
 PACKAGES='
 verilator         verilator      verilator      verilator  verilator
 c++               g++            gcc-c++        gcc        -
@@ -20,7 +20,7 @@ mlir-translate-22 mlir-22-tools  -              -          -
 clang-16          clang-16       -              -          -
 clang-19          clang-19       -              -          -
 clang-22          clang-22       -              -          -
-csmith            csmith         csmith         -          csmith
+csmith            csmith,libcsmith-dev csmith,csmith-devel - csmith
 nix-instantiate   nix-bin        nix            nix        -
 '
 
@@ -50,7 +50,7 @@ packages=
 for program in $missing; do
     package=$(echo "$PACKAGES" | awk -v name="$program" -v at="$column" '$1 == name { print $at }')
     [ "${package:--}" != - ] || give_up "We know no $manager package for $program."
-    packages="$packages $package"
+    packages="$packages $(echo "$package" | tr , ' ')"
 done
 
 as_root=

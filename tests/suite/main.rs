@@ -1,6 +1,7 @@
 //! Every integration test, one module a topic, in one binary so that it is linked once.
 
 mod buffers;
+mod c;
 mod check;
 mod command_line;
 mod docs;

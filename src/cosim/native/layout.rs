@@ -25,20 +25,17 @@ struct Part {
 impl Layout {
     /// Nothing if the C type does not fit the token's.
     pub fn of(ty: &CType, token: &Type) -> Option<Self> {
-        let mut layout = Self { bytes: ty.bytes as usize, parts: Vec::new() };
-        layout.add(ty, 0, true);
-        let width: u64 = layout.parts.iter().map(|part| u64::from(part.width)).sum();
-        (width == u64::from(token.width())).then_some(layout)
+        (width(ty) == u64::from(token.width())).then(|| {
+            let mut layout = Self { bytes: ty.bytes as usize, parts: Vec::new() };
+            layout.add(ty, 0, true);
+            layout
+        })
     }
 
     /// For a word that has no C type, as behind a `void *`.
     pub fn of_word(width: u32) -> Self {
         let part = Part { bit_offset: 0, width, stored: width, is_signed: false };
         Self { bytes: width.div_ceil(8) as usize, parts: vec![part] }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.parts.is_empty()
     }
 
     /// `is_whole` is false for what may be a bit field, whose storage others share.
@@ -96,5 +93,17 @@ impl Layout {
             }
         }
         bytes
+    }
+}
+
+/// The bits of its token.
+fn width(ty: &CType) -> u64 {
+    match &ty.kind {
+        CKind::Integer { width, .. } => u64::from(*width),
+        CKind::Float(_) | CKind::Pointer(_) | CKind::Stream(_) => 8 * ty.bytes,
+        CKind::Array { element, length } => width(element).saturating_mul(length.unwrap_or(0)),
+        CKind::Struct(members) => {
+            members.iter().map(|own| width(&own.ty)).fold(0, u64::saturating_add)
+        }
     }
 }

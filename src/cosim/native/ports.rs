@@ -3,6 +3,7 @@
 use super::layout::Layout;
 use crate::base::Name;
 use crate::base::bits::Bits;
+use crate::base::types::Type;
 use crate::clang::native::{Call, Slot, Step, Value};
 use crate::frontend::{CKind, CType, Signature};
 use crate::interface::{Interface, Role};
@@ -24,6 +25,8 @@ pub struct Param {
 
 #[derive(Clone, Copy)]
 pub enum Port {
+    /// A struct without members has none.
+    None,
     /// A position among the inputs.
     Input(usize),
     Memory {
@@ -35,33 +38,32 @@ pub enum Port {
 impl Ports {
     /// Nothing if a parameter is neither a value nor a memory.
     pub fn of(signature: &Signature, interface: &Interface) -> Option<Self> {
-        let param = |(position, (name, ty)): (usize, &(Name, CType))| {
-            if matches!(ty.kind, CKind::Stream(_)) {
-                return None;
-            }
-            let mut memories = interface.memories.iter().enumerate();
-            let (layout, port) = match memories.find(|(_, memory)| memory.param == position) {
-                Some((position, memory)) => {
-                    let (word, elements) = (&memory.ty.element, memory.ty.size());
-                    let layout = match innermost(ty) {
-                        Some(element) => Layout::of(element, word)?,
-                        None => Layout::of_word(word.width()),
-                    };
-                    (layout, Port::Memory { position, elements })
+        let mut position = 0;
+        let param = |(name, ty): &(Name, CType)| {
+            let (layout, port) = match ty.kind {
+                CKind::Stream(_) => return None,
+                CKind::Array { .. } | CKind::Pointer(_) => {
+                    let mut memories = interface.memories.iter().enumerate();
+                    let (at, memory) = memories.find(|(_, own)| own.param == position)?;
+                    let port = Port::Memory { position: at, elements: memory.ty.size() };
+                    (word_layout(ty, &memory.ty.element), port)
                 }
-                None => {
+                _ if Layout::of(ty, &Type::None).is_some() => (Layout::of_word(0), Port::None),
+                CKind::Integer { .. } | CKind::Float(_) | CKind::Struct(_) => {
                     let mut inputs = interface.inputs().enumerate();
                     let (at, input) = inputs.find(|(_, own)| own.role == Role::Input(position))?;
                     (Layout::of(ty, &input.ty)?, Port::Input(at))
                 }
             };
+            position += usize::from(!matches!(port, Port::None));
             Some(Param { name: name.clone(), layout, port })
         };
-        let result = match &signature.result {
-            Some(ty) => Some(Layout::of(ty, &interface.outputs().next()?.ty)?),
-            None => None,
-        };
-        let params = signature.params.iter().enumerate().map(param).collect::<Option<_>>()?;
+        let result =
+            match signature.result.as_ref().filter(|ty| Layout::of(ty, &Type::None).is_none()) {
+                Some(ty) => Some(Layout::of(ty, &interface.outputs().next()?.ty)?),
+                None => None,
+            };
+        let params = signature.params.iter().map(param).collect::<Option<_>>()?;
         let (inputs, memories) = (interface.inputs().count(), interface.memories.len());
         Some(Self { result, params, inputs, memories })
     }
@@ -69,7 +71,7 @@ impl Ports {
     pub fn slots(&self) -> Vec<Slot> {
         let value = |bytes: usize| Slot { bytes: bytes as u64, is_memory: false };
         let params = self.params.iter().map(|Param { layout, port, .. }| match port {
-            Port::Input(_) => value(if layout.is_empty() { 0 } else { layout.bytes }),
+            Port::None | Port::Input(_) => value(layout.bytes),
             Port::Memory { elements, .. } => {
                 Slot { bytes: elements * layout.bytes as u64, is_memory: true }
             }
@@ -84,7 +86,7 @@ impl Ports {
             let is_shown = call + 1 == calls || stimulus.refill(call + 1).is_some();
             let contents = stimulus.refill(call).or((call == 0).then_some(&stimulus.memories));
             let params = self.params.iter().map(|Param { layout, port, .. }| match *port {
-                Port::Input(_) if layout.is_empty() => Step::default(),
+                Port::None => Step::default(),
                 Port::Input(input) => {
                     let bytes = layout.encode(&stimulus.channels[input][call..=call]);
                     Step { bytes: Some(bytes), is_shown: false }
@@ -161,17 +163,23 @@ impl Ports {
             Param { layout, port: Port::Memory { position, .. }, .. } => {
                 Some((*position, layout, &value.bytes[..]))
             }
-            Param { port: Port::Input(_), .. } => None,
+            Param { port: Port::None | Port::Input(_), .. } => None,
         })
     }
 }
 
-/// The type of a memory's words, if the source names one.
-fn innermost(parameter: &CType) -> Option<&CType> {
-    let mut ty =
-        if let CKind::Pointer(target) = &parameter.kind { target.as_deref()? } else { parameter };
-    while let CKind::Array { element, .. } = &ty.kind {
-        ty = element;
+/// A memory's words are the innermost elements of its parameter, also through a class that only
+/// holds an array. Behind a `void *` they have no C type.
+fn word_layout(parameter: &CType, word: &Type) -> Layout {
+    fn inside(outer: &CType) -> Option<&CType> {
+        match &outer.kind {
+            CKind::Pointer(target) => target.as_deref(),
+            CKind::Array { element, .. } => Some(element),
+            CKind::Struct(members) if members.len() == 1 => Some(&members[0].ty),
+            _ => None,
+        }
     }
-    Some(ty)
+    let elements = std::iter::successors(inside(parameter), |outer| inside(outer));
+    let mut layouts = elements.filter_map(|element| Layout::of(element, word));
+    layouts.next().unwrap_or_else(|| Layout::of_word(word.width()))
 }
