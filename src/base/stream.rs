@@ -40,6 +40,11 @@ impl Stream {
         Self { name, span, ty, home, depth: None, initial: Vec::new(), elements_of: None }
     }
 
+    /// Whether its tokens say which of an array's buffers are free. No other stream starts with any.
+    pub fn hands_out_turns(&self) -> bool {
+        !self.initial.is_empty()
+    }
+
     pub fn is_inside(&self) -> bool {
         self.home == StreamHome::Inside
     }

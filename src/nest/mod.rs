@@ -15,7 +15,7 @@ pub mod passes;
 mod print;
 mod rewriter;
 mod simplify;
-pub mod tasks;
+mod tasks;
 #[cfg(test)]
 mod tests;
 mod unit;

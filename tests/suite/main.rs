@@ -22,4 +22,5 @@ mod shaders;
 mod sim;
 mod support;
 mod targets;
+mod tasks;
 mod tool_faults;

@@ -70,7 +70,7 @@ pub fn assemble(tasks: &mut [Scheduled], kernel: &Function, signature: &graph::F
         graph.add_node(Op::Pipeline(pipeline), &inputs, &outputs, span);
     }
     memories::connect(&mut graph, kernel, &tasks[0].nest.memories, clients);
-    streams.finish(&mut graph, &tasks[0].nest.streams, span);
+    streams.finish(&mut graph, &tasks[tasks.len() - 1].nest.streams, span);
     graph
 }
 

@@ -10,9 +10,9 @@ mod streams;
 
 use super::ir::Module;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::stream::Stream;
 use crate::graph::{self, Graph};
-use crate::nest::{self, Nest};
+use crate::nest::Nest;
+use crate::nest::passes::{self, Tasks};
 use crate::schedule;
 use crate::target::Target;
 use assemble::assemble;
@@ -39,14 +39,8 @@ pub fn lower_nest(
     period: Option<f32>,
     target: &Target,
 ) -> Result<(Graph, Nest), Diagnostic> {
-    let has_tasks = nest.streams.iter().any(Stream::is_inside);
-    let (whole, tasks) = if has_tasks {
-        let tasks = nest::tasks::split(&nest);
-        (Some(nest), tasks)
-    } else {
-        (None, vec![nest])
-    };
-    let mut tasks = schedule::tasks(tasks, period, target)?;
+    let Tasks { nests, whole } = passes::tasks(nest, target)?;
+    let mut tasks = schedule::tasks(nests, period, target)?;
     let graph = assemble(&mut tasks, &module.functions[0], signature);
     Ok((graph, whole.unwrap_or_else(|| tasks.swap_remove(0).nest)))
 }

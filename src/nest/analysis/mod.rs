@@ -13,3 +13,4 @@ pub mod ranges;
 pub mod recurrences;
 pub mod stream_order;
 pub mod taint;
+pub mod turns;

@@ -13,7 +13,7 @@ const MOST_COMPARED: usize = 32;
 /// A transfer is a read or a write.
 #[derive(Clone, Default)]
 pub struct StreamOrder {
-    /// For each transfer, earlier ones of its loop, and how many stages it must lie behind each.
+    /// For each transfer, earlier nodes of its loop, and how many stages it must lie behind each.
     pub follows: FxHashMap<Id, Vec<(Id, u32)>>,
     /// For each loop, the transfers at each end for which no inner loop has them all.
     pub shared_ends: FxHashMap<LoopId, Vec<Vec<Id>>>,
@@ -33,7 +33,14 @@ impl StreamOrder {
             let begun = earlier.len() / MOST_COMPARED * MOST_COMPARED;
             let before = earlier[begun.saturating_sub(MOST_COMPARED)..begun].iter();
             let follows = earlier[begun..].iter().filter_map(gap).chain(before.map(|&id| (id, 1)));
-            order.follows.insert(id, follows.collect());
+            // A buffer is given back only once the iteration's accesses are done.
+            let gives_back = nest[id]
+                .stream_end()
+                .is_some_and(|end| end.is_written && nest.streams[end.stream].hands_out_turns());
+            let ahead = nest.body(nest[id].level).take_while(|&other| gives_back && other < id);
+            let accesses =
+                ahead.filter(|&it| nest[it].level == nest[id].level && nest[it].access().is_some());
+            order.follows.insert(id, follows.chain(accesses.map(|access| (access, 1))).collect());
             earlier.push(id);
         }
         for transfers in nest.transfers().into_values() {

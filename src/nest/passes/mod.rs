@@ -15,6 +15,7 @@ mod limit;
 mod memory;
 mod multiply;
 mod narrow;
+mod overlap;
 mod partial_sums;
 mod pass;
 mod reassociate;
@@ -38,17 +39,19 @@ use rustc_hash::FxHashSet;
 
 use super::analysis::dependence::{Dependence, dependences};
 use super::{Nest, verify};
+use crate::base::diagnostic::Diagnostic;
 use crate::target::Target;
 use memory::{bank, replicate};
 
 pub use floats::{expanded_size, steps as float_steps};
 pub use forward::{Forwarding, forwardings};
 pub use limit::check as check_steps;
+pub use overlap::Tasks;
 pub use pass::Pass;
 pub use share::{Sharing, is_divider, operator_luts};
 
-/// The passes that shape loops and accesses.
-const OPTIMIZING: &[&Pass] = &[
+/// The passes that bring loops into the form that all others look for.
+const SHAPING: &[&Pass] = &[
     &simplify_loops::PASS,
     &redundant_loads::PASS,
     &invariant_loads::PASS,
@@ -56,6 +59,19 @@ const OPTIMIZING: &[&Pass] = &[
     &unroll::PASS,
     &invariant_loads::PASS,
     &redundant_loads::PASS,
+];
+
+/// The passes that `tasks` runs, which let loops run at once.
+const OVERLAPPING: &[&Pass] = &[
+    &overlap::ports::PASS,
+    &overlap::fuse::PASS,
+    &overlap::ports::BUFFERING,
+    &overlap::fifos::PASS,
+    &overlap::double::PASS,
+];
+
+/// The passes that reorder iterations and save accesses.
+const OPTIMIZING: &[&Pass] = &[
     &interleave::PASS,
     &partial_sums::PASS,
     &guarded_updates::PASS,
@@ -97,7 +113,12 @@ const EXPANDING: &[&Pass] = &[&divide::PIPELINING, &multiply::PASS, &compare::PA
 /// Every pass once, in the order in which they first run.
 pub fn all() -> impl Iterator<Item = &'static Pass> {
     let mut seen = FxHashSet::default();
-    let passes = OPTIMIZING.iter().chain(AROUND_DEPENDENCES).chain(LOWERING);
+    let passes = SHAPING
+        .iter()
+        .chain(OVERLAPPING)
+        .chain(OPTIMIZING)
+        .chain(AROUND_DEPENDENCES)
+        .chain(LOWERING);
     let passes = passes
         .chain(&[&share::PASS])
         .chain(EXPANDING_FLOATS)
@@ -106,9 +127,15 @@ pub fn all() -> impl Iterator<Item = &'static Pass> {
     passes.copied().filter(move |pass| seen.insert(pass.name))
 }
 
+/// The tasks of a kernel, each of which is then optimized and scheduled on its own.
+pub fn tasks(nest: Nest, target: &Target) -> Result<Tasks, Diagnostic> {
+    check_steps(&nest, target)?;
+    overlap::tasks(nest, |nest| run(SHAPING, Cow::Borrowed(nest), target), target)
+}
+
 pub fn optimize(nest: Nest, target: &Target) -> Nest {
     debug_assert_eq!(verify(&nest), Ok(()), "before any pass");
-    run(OPTIMIZING, Cow::Owned(nest), target)
+    run(&[SHAPING, OPTIMIZING].concat(), Cow::Owned(nest), target)
 }
 
 /// Lowers an optimized nest, in one of the ways that `forwardings` gives.

@@ -3,6 +3,8 @@
 //! Tasks can wait for each other only round a cycle of streams, taken without their directions. A
 //! stream on no such cycle cannot cause a deadlock however shallow it is.
 
+use std::collections::BTreeMap;
+
 use petgraph::algo::{bridges, tarjan_scc};
 use petgraph::graph::{DiGraph, NodeIndex, UnGraph};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -19,30 +21,44 @@ const SLACK: u32 = 15;
 /// A stream gets room for all its tokens unasked only up to this many.
 const MOST_UNASKED: u64 = 1 << 16;
 
+/// The streams that one task writes, and that it or another reads.
+pub struct Links {
+    /// By stream, the writer and the reader.
+    ends: BTreeMap<usize, (u32, u32)>,
+    pub on_cycles: FxHashSet<usize>,
+}
+
+impl Links {
+    pub fn of(tasks: &[Nest]) -> Self {
+        let mut owners = BTreeMap::<StreamEnd, u32>::new();
+        for (task, nest) in (0..).zip(tasks) {
+            owners.extend(nest.transfers().into_keys().map(|end| (end, task)));
+        }
+        let reads = owners.iter().filter(|(end, _)| !end.is_written);
+        let ends = BTreeMap::from_iter(reads.filter_map(|(&end, &reader)| {
+            Some((end.stream, (*owners.get(&StreamEnd { is_written: true, ..end })?, reader)))
+        }));
+        // Each stream is a node too, so that two between the same tasks make a cycle.
+        let halves = ends.iter().filter(|(_, (writer, reader))| writer != reader);
+        let halves = halves.flat_map(|(&stream, &(writer, reader))| {
+            [writer, reader].map(|task| (task, (tasks.len() + stream) as u32, stream))
+        });
+        let undirected = UnGraph::<(), usize>::from_edges(halves);
+        let mut on_cycles = FxHashSet::from_iter(ends.keys().copied());
+        bridges(&undirected).for_each(|edge| _ = on_cycles.remove(edge.weight()));
+        Self { ends, on_cycles }
+    }
+}
+
 /// `streams` are those of the `tasks`, and begin with those of `whole`.
 pub fn choose(whole: &Nest, tasks: &[Nest], streams: &mut [Stream]) {
-    let mut owners = FxHashMap::<StreamEnd, usize>::default();
-    for (task, nest) in tasks.iter().enumerate() {
-        owners.extend(nest.transfers().into_keys().map(|end| (end, task)));
-    }
-    let ends = |stream: usize| {
-        let owner = |is_written| owners.get(&StreamEnd { stream, is_written }).copied();
-        owner(true).zip(owner(false))
-    };
-    let links = Vec::from_iter((0..streams.len()).filter_map(|s| Some((s, ends(s)?))));
-
-    // Each stream is a node too, so that two between the same tasks make a cycle.
-    let halves = links.iter().flat_map(|&(stream, (writer, reader))| {
-        [writer, reader].map(|task| (task as u32, (tasks.len() + stream) as u32, stream))
-    });
-    let undirected = UnGraph::<(), usize>::from_edges(halves);
-    let on_no_cycle: FxHashSet<usize> = bridges(&undirected).map(|edge| *edge.weight()).collect();
-    let written = links.iter().filter(|link| link.0 < whole.streams.len());
-    let directed = DiGraph::<(), ()>::from_edges(written.map(|l| (l.1.0 as u32, l.1.1 as u32)));
+    let Links { ends, on_cycles } = Links::of(tasks);
+    let directed =
+        DiGraph::<(), ()>::from_edges(ends.range(..whole.streams.len()).map(|own| own.1));
     let rings = tarjan_scc(&directed).into_iter().enumerate();
     let rings: FxHashMap<NodeIndex, usize> =
         rings.flat_map(|(ring, tasks)| tasks.into_iter().map(move |task| (task, ring))).collect();
-    let ring = |task: usize| rings.get(&NodeIndex::new(task));
+    let ring = |task: u32| rings.get(&NodeIndex::from(task));
 
     let (ranges, transfers) = (Ranges::of(whole), whole.transfers());
     for (position, stream) in streams.iter_mut().enumerate().filter(|(_, s)| s.is_inside()) {
@@ -50,10 +66,10 @@ pub fn choose(whole: &Nest, tasks: &[Nest], streams: &mut [Stream]) {
             let at = |is_written| &transfers[&StreamEnd { stream: position, is_written }][..];
             most_written(whole, &ranges, at(true), at(false))
         };
-        stream.depth = stream.depth.or_else(|| match ends(position) {
+        stream.depth = stream.depth.or_else(|| match ends.get(&position) {
             // Its writer may have to finish before its reader can start.
-            Some((writer, reader)) if ring(writer) == ring(reader) => all(),
-            Some(_) if !on_no_cycle.contains(&position) => None,
+            Some(&(writer, reader)) if ring(writer) == ring(reader) => all(),
+            Some(_) if on_cycles.contains(&position) => None,
             _ => Some(LEAST),
         });
         stream.depth.get_or_insert(SLACK);

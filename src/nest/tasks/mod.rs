@@ -17,16 +17,14 @@ mod partition;
 mod slice;
 
 use super::{Nest, verify};
-pub use partition::Partition;
+use crate::base::stream::Stream;
+use depths::Links;
+use partition::Partition;
 
 /// All have the nest's inputs, and the same streams, each with its depth. The last has the nest's
 /// outputs; the one output of any other says that it has done its part of a call.
 pub fn split(nest: &Nest) -> Vec<Nest> {
-    let partition = Partition::of(nest);
-    let mut tasks = match partition.tasks {
-        1 => vec![nest.clone()],
-        _ => slice::tasks(nest, &partition),
-    };
+    let mut tasks = slices(nest);
     let mut streams = tasks[0].streams.clone();
     depths::choose(nest, &tasks, &mut streams);
     for task in &mut tasks {
@@ -34,4 +32,14 @@ pub fn split(nest: &Nest) -> Vec<Nest> {
         debug_assert_eq!(verify(task), Ok(()), "after splitting into tasks");
     }
     tasks
+}
+
+/// Whether the nest's tasks and the streams between them form no cycle, in any direction.
+pub fn cannot_deadlock(nest: &Nest) -> bool {
+    !nest.streams.iter().any(Stream::is_inside) || Links::of(&slices(nest)).on_cycles.is_empty()
+}
+
+fn slices(nest: &Nest) -> Vec<Nest> {
+    let partition = Partition::of(nest);
+    if partition.tasks == 1 { vec![nest.clone()] } else { slice::tasks(nest, &partition) }
 }

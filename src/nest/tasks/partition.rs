@@ -6,6 +6,7 @@
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::base::stream::Stream;
 use crate::nest::{Id, Kind, LoopId, Nest, StreamEnd};
 
 pub struct Partition {
@@ -64,7 +65,9 @@ impl Partition {
         }
         let owner = |id: Id| Some(numbers[&groups.find(unit(id)?.index())]);
         // Without a loop, the stages of one pipeline overlap as well as tasks would.
-        let tasks = if nest.loops.len() > 1 { numbers.len().max(1) } else { 1 };
+        // Buffers that take turns rely on the order within one pipeline.
+        let may_split = nest.loops.len() > 1 && !nest.streams.iter().any(Stream::hands_out_turns);
+        let tasks = if may_split { numbers.len().max(1) } else { 1 };
         let owners = nest.ids().map(|id| owner(id).map(|task| task.min(tasks - 1))).collect();
         Self { tasks, owners, wholes }
     }

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::address::{Apart, Overlap};
 use super::aliasing::Aliasing;
 use super::induction::constant_trips;
+use super::turns::turn_of;
 use crate::nest::{Access, Id, LoopId, Nest};
 
 /// Up to this many accesses of a memory in one loop are compared in pairs, and more are `sparse`.
@@ -169,6 +170,10 @@ impl Pair<'_> {
     }
 
     fn carried(&self, level: LoopId) -> Option<(u64, Overlap)> {
+        let turn = turn_of(self.nest, self.older).filter(|&turn| self.nest.contains(level, turn));
+        if turn.is_some() && turn == turn_of(self.nest, self.younger) {
+            return None;
+        }
         let own = self.nest[self.younger].level;
         let covered = self.covered.filter(|_| level == own);
         let nearest = covered.map_or(1, |covered| covered.saturating_add(1));

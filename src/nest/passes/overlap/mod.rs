@@ -1,0 +1,74 @@
+//! The passes that let loops which an array joins run at once, and the split into tasks behind them.
+//!
+//! | The consumer | Pass | The array becomes |
+//! |---|---|---|
+//! | Moves through it as the producer does | `fuse` | Wires, registers and line buffers, or stays a RAM |
+//! | Reads it in order, in loops of another shape | `fifos` | A stream between two tasks |
+//! | Reads it in another order | `double` | Two buffers that take turns |
+//!
+//! `ports` does the same between a loop and a memory argument that is a stream.
+
+mod band;
+mod contract;
+pub mod double;
+pub mod fifos;
+mod footprint;
+pub mod fuse;
+mod group;
+mod in_order;
+mod meeting;
+pub mod ports;
+mod rules;
+
+use std::borrow::Cow;
+
+use crate::base::diagnostic::Diagnostic;
+use crate::base::stream::Stream;
+use crate::nest::{Id, Nest, tasks};
+use crate::target::Target;
+
+/// In a larger nest, only streams make loops overlap.
+const MOST_NODES: usize = 50_000;
+
+pub struct Tasks {
+    /// As `tasks::split` gives them, but each has only the streams of those up to it.
+    pub nests: Vec<Nest>,
+    /// What they were split from, if they are several.
+    pub whole: Option<Nest>,
+}
+
+/// `shape` brings loops into the form that these passes look for. Unless one of them finds work, the
+/// one task is the nest as it came.
+pub fn tasks(
+    nest: Nest,
+    shape: impl Fn(&Nest) -> Nest,
+    target: &Target,
+) -> Result<Tasks, Diagnostic> {
+    let must_change = nest.streams.iter().any(|own| own.is_inside() || own.elements_of.is_some());
+    let joins_loops = |accesses: &Vec<Id>| {
+        let is_elsewhere = |&id: &Id| nest[id].level != nest[accesses[0]].level;
+        accesses.iter().any(is_elsewhere)
+            && accesses.iter().any(|&id| nest[id].is_store() && nest.memory(id).is_local())
+    };
+    if !must_change && (nest.nodes.len() > MOST_NODES || !nest.accesses().iter().any(joins_loops)) {
+        return Ok(Tasks { nests: vec![nest], whole: None });
+    }
+    let shaped = shape(&nest);
+    let passes = [&ports::PASS, &fuse::PASS, &ports::BUFFERING, &fifos::PASS];
+    let whole = passes.iter().fold(Cow::Borrowed(&shaped), |nest, pass| pass.run(nest, target));
+    ports::check(&whole)?;
+    let mut nests = match whole.streams.iter().any(Stream::is_inside) {
+        true => tasks::split(&whole),
+        false => vec![Nest::clone(&whole)],
+    };
+    let mut streams = nests[0].streams.clone();
+    for task in &mut nests {
+        let own = Nest { streams, ..std::mem::take(task) };
+        *task = double::PASS.run(Cow::Owned(own), target).into_owned();
+        streams = task.streams.clone();
+    }
+    if !must_change && matches!(whole, Cow::Borrowed(_)) && streams.len() == nest.streams.len() {
+        nests = vec![nest];
+    }
+    Ok(Tasks { whole: (nests.len() > 1).then(|| whole.into_owned()), nests })
+}
