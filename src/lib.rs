@@ -33,6 +33,8 @@ mod nest;
 
 mod schedule;
 
+mod explore;
+
 mod kernel;
 
 mod raise;
@@ -69,7 +71,7 @@ pub use base::diagnostic::Source;
 pub use base::error::{Error, ErrorKind};
 pub use base::memory::MemoryKind;
 pub use clang::translate;
-pub use compile::{Circuit, MemoryOptions, Options, compile, optimize};
+pub use compile::{Budget, Circuit, MemoryOptions, Options, compile, optimize};
 pub use cosim::{CheckOptions, Outcome, RunOptions, check, simulate};
 pub use passes::BufferStrategy;
 pub use target::Family;

@@ -2,9 +2,8 @@
 
 use super::cost;
 use crate::base::bits_to_count;
-use crate::graph::pipeline::{Driver, Pipeline, Ram, RamHome};
 use crate::graph::{Buffer, BufferKind, Compute, Graph, Node, Op};
-use crate::target::{Area, PortCounts, Target};
+use crate::target::{Area, Target};
 
 /// Leaves out the words of memory arguments. `callees` has the area of each function.
 pub fn of_node(graph: &Graph, node: &Node, callees: &[Area], target: &Target) -> Area {
@@ -35,7 +34,7 @@ pub fn of_node(graph: &Graph, node: &Node, callees: &[Area], target: &Target) ->
         }
         Op::ExtMemory { .. } => (Area::default(), inputs),
         Op::Instance { callee } => (callees[*callee], 0),
-        Op::Pipeline(pipeline) => (of_pipeline(pipeline, target), 0),
+        Op::Pipeline(pipeline) => (pipeline.area(target), 0),
     };
     area.luts += control;
     area
@@ -54,37 +53,5 @@ fn of_buffer(buffer: &Buffer, width: u64, target: &Target) -> Area {
             area += Area::logic(bypass + 2 * pointers, pointers);
             area
         }
-    }
-}
-
-fn of_pipeline(pipeline: &Pipeline, target: &Target) -> Area {
-    let (mut area, mut gates) = (Area::default(), 0u64);
-    for signal in &pipeline.signals {
-        match &signal.driver {
-            Driver::Register { .. } => area.flip_flops += u64::from(signal.width),
-            Driver::Apply(operator, operands) => {
-                let own = target.area(&cost::of_signal(pipeline, *operator, operands));
-                match own == Area::logic(1, 0) {
-                    true => gates += 1,
-                    false => area += own,
-                }
-            }
-            _ => {}
-        }
-    }
-    for ram in pipeline.rams.iter().filter(|ram| matches!(ram.home, RamHome::Local { .. })) {
-        area += target.memory(ram.words, ram.width, ports_of(ram)).area;
-    }
-    // A LUT takes about two one-bit gates.
-    area.luts += gates.div_ceil(2);
-    area
-}
-
-/// A port that writes is taken to read too, unless another port only reads.
-fn ports_of(ram: &Ram) -> PortCounts {
-    let writing = ram.ports.iter().filter(|port| port.write.is_some()).count() as u64;
-    match ram.ports.len() as u64 - writing {
-        0 => PortCounts { read_write: writing, ..PortCounts::default() },
-        read => PortCounts { read, write: writing, read_write: 0 },
     }
 }

@@ -76,21 +76,6 @@ pub fn of_operator<'a>(graph: &'a Graph, node: &Node, operator: Operator) -> Ope
     Operation::new(operator, node.inputs().iter().map(operand))
 }
 
-pub fn of_signal<'a>(
-    pipeline: &'a Pipeline,
-    operator: Operator,
-    operands: &[SignalId],
-) -> Operation<'a> {
-    let operand = |&id: &SignalId| match &pipeline[id].driver {
-        Driver::Constant(value) => Operand::constant(value),
-        Driver::Apply(Operator::ZeroExtend | Operator::SignExtend, inner) => {
-            Operand::extended(pipeline[inner[0]].width, pipeline[id].width)
-        }
-        _ => Operand::variable(pipeline[id].width),
-    };
-    Operation::new(operator, operands.iter().map(operand))
-}
-
 /// Its stores take turns on one port, and each load has its own.
 pub fn of_memory(memory: &Memory, target: &Target) -> Mapping {
     let (read, write) = (memory.ports.loads as u64, memory.ports.stores.min(1) as u64);
@@ -128,7 +113,7 @@ pub fn signal_times(pipeline: &Pipeline, target: &Target) -> Vec<SignalTime> {
     let mut times = vec![SignalTime::default(); pipeline.signals.len()];
     for (i, signal) in pipeline.signals.iter().enumerate() {
         if let Driver::Apply(operator, operands) = &signal.driver {
-            let delay = target.longest_delay(&of_signal(pipeline, *operator, operands));
+            let delay = target.longest_delay(&pipeline.operation(*operator, operands));
             let latest = operands.iter().map(|id| times[id.index()].arrival).fold(0.0, f32::max);
             times[i] = SignalTime { delay, arrival: latest + delay };
         } else if let Driver::RamData { ram, .. } = signal.driver {

@@ -2,6 +2,7 @@
 
 pub mod bits;
 pub mod diagnostic;
+pub mod directive;
 pub mod error;
 pub mod float;
 pub mod float_units;

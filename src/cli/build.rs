@@ -31,7 +31,7 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
     let rtl = circuit.rtl(&args.fpga.options());
     output::warn(&circuit.source, &rtl.warnings);
     args.fpga.write(&circuit, &rtl, &args.input, args.output.as_deref())?;
-    if std::io::stderr().is_terminal() {
+    if std::io::stderr().is_terminal() || circuit.options.budget.is_some() {
         output::tell(report::summary(&circuit).trim_end());
     }
     // The process ends here, and freeing a large design piece by piece takes a while.

@@ -47,8 +47,7 @@ impl FpgaArgs {
     ) -> Result<(), Error> {
         let manifest = self.manifest.as_deref().map(|path| (path, rtl.manifest.to_json()));
         let constraint = self.constraint.as_deref().map(|path| {
-            let estimate =
-                || critical_path(&circuit.design, &circuit.options.target.figures()).period;
+            let estimate = || critical_path(&circuit.design, &circuit.options.target()).period;
             let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default();
             (path, rtl.clock_constraint(circuit.options.period.unwrap_or_else(estimate), extension))
         });

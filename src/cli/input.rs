@@ -8,12 +8,12 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::clang::ClangArgs;
 use super::memories::MemoryArgs;
-use super::output;
+use super::{budget, output};
 use crate::base::diagnostic::Source;
 use crate::base::error::Error;
 use crate::base::types::INDEX_WIDTH;
 use crate::clang;
-use crate::compile::{self, Circuit, Options};
+use crate::compile::{self, Budget, Circuit, Options};
 use crate::passes::BufferStrategy;
 use crate::target::Family;
 use crate::workspace::{read_all, read_text};
@@ -33,6 +33,9 @@ pub struct CompileArgs {
     /// The FPGA family to estimate and schedule for
     #[arg(long, value_name = "FAMILY", value_parser = family(), default_value = Family::default().name())]
     target: Family,
+    /// Search for the shortest run time within this area; what is left out is the device's
+    #[arg(long, value_name = "luts=N,dsps=N,rams=N", value_parser = budget::parse)]
+    budget: Option<Budget>,
     /// The width of `index` on ports
     #[arg(long, value_name = "N", default_value_t = INDEX_WIDTH)]
     index_width: u32,
@@ -70,12 +73,13 @@ impl CompileArgs {
             Buffers::All => BufferStrategy::All,
             Buffers::None => BufferStrategy::None,
         };
-        let Self { period, target, index_width, .. } = *self;
+        let Self { period, target, budget, index_width, .. } = *self;
         let mut options = Options {
             top: self.top.clone(),
             buffers,
             period,
             target,
+            budget,
             index_width,
             clang_flags: self.clang.flags(),
             ..Options::default()
@@ -104,6 +108,7 @@ impl CompileArgs {
             buffers.map(|value| format!("--buffers={}", value.get_name())),
             self.period.map(|period| format!("--period={period}")),
             (self.target != Family::default()).then(|| format!("--target={}", self.target.name())),
+            self.budget.map(budget::word),
             (self.index_width != INDEX_WIDTH)
                 .then(|| format!("--index-width={}", self.index_width)),
         ];

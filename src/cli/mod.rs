@@ -1,5 +1,6 @@
 //! The command line: arguments, files, messages and exit statuses.
 
+mod budget;
 mod build;
 mod check;
 mod clang;

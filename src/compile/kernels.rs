@@ -6,9 +6,10 @@ use std::collections::btree_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::shared_globals;
 use super::top::drop_unreached;
-use crate::base::diagnostic::Diagnostic;
+use super::{budget, shared_globals};
+use crate::base::diagnostic::{Diagnostic, excerpt};
+use crate::base::directive::Verdict;
 use crate::frontend::Program;
 use crate::graph::{Body, Design, Function};
 use crate::kernel;
@@ -103,16 +104,24 @@ pub fn lower_all(
     let (mut nests, mut scheduled) = (std::mem::take(&mut program.nests), BTreeMap::new());
     shared_globals::check(program, context)?;
     let kernels = all_prepared(&std::mem::take(&mut program.kernels), &program.design)?;
+    let count = kernels.len();
     let functions = program.design.functions.iter_mut().enumerate();
     for ((position, function), kernel) in functions.filter(|(_, f)| is_kernel(f)).zip(kernels) {
         context.lowered_kernels.insert(position);
         let as_graph = program.raised_from.take_if(|_| position == context.top);
         let nest =
             nests.remove(&position).map_or_else(|| kernel::if_convert(&kernel, function), Ok);
-        let lower =
-            |nest| kernel::lower_nest(nest, &kernel, function, context.period, &context.target);
+        let lower = |mut nest| {
+            let target = budget::apply(&mut nest, context, count);
+            kernel::lower_nest(nest, &kernel, function, context.period, &target)
+        };
         function.body = match nest.and_then(lower) {
-            Ok((graph, nest)) => {
+            Ok(kernel::Lowered { graph, nest, banks, verdicts, choices }) => {
+                banks.into_iter().for_each(|(at, count)| function.params[at].memory.banks = count);
+                context.warnings.extend(verdicts.iter().filter_map(warning));
+                context.verdicts.extend(verdicts);
+                context.choices.made.extend(choices.made);
+                context.choices.limit = context.choices.limit.take().or(choices.limit);
                 scheduled.insert(position, nest);
                 Body::Graph(graph)
             }
@@ -120,4 +129,9 @@ pub fn lower_all(
         };
     }
     Ok(scheduled)
+}
+
+fn warning(Verdict { span, text, failure }: &Verdict) -> Option<Diagnostic> {
+    let message = format!("`{}` is not met: {}", excerpt(text), failure.as_ref()?);
+    Some(Diagnostic::warning(*span, message))
 }

@@ -1,5 +1,6 @@
 //! The order in which a source becomes a circuit.
 
+mod budget;
 mod index_width;
 mod kernels;
 mod memories;
@@ -15,13 +16,15 @@ mod top;
 mod wrong_passes;
 
 pub use optimize::{optimize, run_passes};
-pub use options::{MemoryOptions, Options};
+pub use options::{Budget, MemoryOptions, Options};
 pub use steps::listed_passes;
 
 use crate::base::diagnostic::{Diagnostic, Source};
+use crate::base::directive::Verdict;
 use crate::base::error::Error;
 use crate::base::memory::MemoryKind;
 use crate::emit::{self, Rtl};
+use crate::explore::Choices;
 use crate::frontend::{self, Program};
 use crate::graph::Design;
 use crate::interface::Interface;
@@ -64,6 +67,8 @@ pub struct Circuit {
     has_racing_calls: bool,
     /// From the passes. The emitter has its own.
     pub(crate) warnings: Vec<Diagnostic>,
+    pub(crate) verdicts: Vec<Verdict>,
+    pub(crate) choices: Choices,
 }
 
 /// Compiles MLIR text. It needs no outside program, and the same input gives the same circuit.
@@ -72,7 +77,9 @@ pub fn compile(source: Source, options: &Options) -> Result<Circuit, Error> {
     for step in steps {
         compiler.run(step).map_err(|error| Error::refused(&source, &[error]))?;
     }
-    let (design, Context { top, warnings, is_raised, has_racing_calls, .. }) =
+    budget::check(&compiler.program.design, &compiler.context)
+        .map_err(|error| Error::refused(&source, &[error]))?;
+    let (design, Context { top, warnings, verdicts, choices, is_raised, has_racing_calls, .. }) =
         (compiler.program.design, compiler.context);
     Ok(Circuit {
         source,
@@ -82,6 +89,8 @@ pub fn compile(source: Source, options: &Options) -> Result<Circuit, Error> {
         is_raised,
         has_racing_calls,
         warnings,
+        verdicts,
+        choices,
     })
 }
 

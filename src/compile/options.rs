@@ -8,7 +8,7 @@ use crate::base::memory::MemoryKind;
 use crate::base::types::INDEX_WIDTH;
 use crate::frontend::Request;
 use crate::passes::BufferStrategy;
-use crate::target::Family;
+use crate::target::{Family, Target};
 
 /// How to compile. Start from `Options::default()`, which is what the command line does without
 /// flags.
@@ -23,6 +23,9 @@ pub struct Options {
     pub period: Option<f32>,
     /// The FPGA family whose delays and areas the compiler goes by.
     pub target: Family,
+    /// Asks for the shortest run time within this area. Without it, area is spent only where the run
+    /// time falls faster than it grows.
+    pub budget: Option<Budget>,
     /// The width of `index` on ports.
     pub index_width: u32,
     /// For every memory argument of the top.
@@ -38,6 +41,19 @@ pub struct Options {
     pub passes: Option<Vec<String>>,
     /// What [`translate`](crate::translate) gives clang after its own flags, such as `-DN=8`.
     pub clang_flags: Vec<String>,
+}
+
+/// The most that a circuit may take. Of a resource that is left out, it may take all that a large
+/// device of the family has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Budget {
+    /// Look-up tables.
+    pub luts: Option<u64>,
+    /// DSP blocks.
+    pub dsps: Option<u64>,
+    /// Block RAMs. Each bank that a memory argument gains counts as one.
+    pub rams: Option<u64>,
 }
 
 /// How the circuit reaches a memory argument.
@@ -60,6 +76,7 @@ impl Default for Options {
             buffers,
             period: None,
             target: Family::default(),
+            budget: None,
             index_width: INDEX_WIDTH,
             memory: MemoryOptions::default(),
             memories: BTreeMap::new(),
@@ -99,6 +116,13 @@ impl Options {
             return wrong("the wrapper has 1 or 2 RAM ports".into());
         }
         Ok(())
+    }
+
+    /// Without DSP blocks if the budget has none, so that products are built of LUTs.
+    pub(crate) fn target(&self) -> Target {
+        let mut target = self.target.figures();
+        target.dsp.take_if(|_| self.budget.is_some_and(|budget| budget.dsps == Some(0)));
+        target
     }
 
     pub(crate) fn chooses_memories(&self) -> bool {

@@ -95,6 +95,7 @@ impl Run<'_> {
                     | Action::Read { .. }
                     | Action::Write { .. }
                     | Action::Assert { .. }
+                    | Action::Directive { .. }
                     | Action::Get { .. }
                     | Action::Set { .. } => continue,
                 };

@@ -1,6 +1,6 @@
 //! Every pass that can be named: the nest's, the graph's, and those that cross between IRs.
 
-use super::{Options, kernels};
+use super::{Options, budget, kernels};
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::error::{Error, ErrorKind};
 use crate::frontend::Program;
@@ -124,9 +124,10 @@ pub struct Compiler {
 impl Compiler {
     pub fn new(program: Program, top: usize, options: &Options) -> Self {
         let Options { buffers, period, .. } = *options;
-        let target = options.target.figures();
+        let (target, budget) = (options.target(), budget::of(options));
         let warnings = program.notes.clone();
-        let context = Context { top, buffers, period, target, warnings, ..Context::default() };
+        let context =
+            Context { top, buffers, period, target, budget, warnings, ..Context::default() };
         Self { program, context }
     }
 

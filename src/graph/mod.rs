@@ -7,6 +7,7 @@ mod memory_ports;
 pub mod netlist;
 mod op;
 pub mod pipeline;
+mod pipeline_cost;
 pub mod print;
 mod verify;
 

@@ -5,4 +5,4 @@ pub mod ir;
 mod lower;
 pub mod passes;
 
-pub use lower::{if_convert, lower, lower_nest};
+pub use lower::{Lowered, if_convert, lower, lower_nest};

@@ -67,6 +67,14 @@ impl Builder {
         self.nest.units.len() - 1
     }
 
+    pub fn hints_mut(&mut self, level: LoopId) -> &mut LoopHints {
+        &mut self.nest.loops[level.index()].hints
+    }
+
+    pub fn memory_mut(&mut self, position: usize) -> &mut Memory {
+        &mut self.nest.memories[position]
+    }
+
     pub fn level(&self) -> LoopId {
         self.level
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
+use crate::base::directive::{Partition, Stated};
 use crate::base::memory::{MemoryInterface, MemoryKind};
 use crate::base::types::{MemoryType, Part};
 
@@ -19,6 +20,10 @@ pub struct Memory {
     pub storage: Storage,
     /// `banks` is how many banks the memory is yet to become: 1 by the time it is scheduled.
     pub interface: MemoryInterface,
+    /// Those that directives ask for, and that are not made yet.
+    pub partitions: Vec<Stated<Partition>>,
+    /// Whether the passes may choose its banks. An argument's are ports, so only a budget allows that.
+    pub may_gain_banks: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -56,7 +61,15 @@ impl Memory {
     /// A RAM inside the design, with two ports and one cycle of latency.
     pub fn local(name: Name, span: Span, ty: MemoryType, contents: Arc<[Bits]>) -> Self {
         let interface = MemoryInterface { kind: MemoryKind::Dual, ..MemoryInterface::default() };
-        Self { name, span, ty, storage: Storage::Local { contents }, interface }
+        Self {
+            name,
+            span,
+            ty,
+            storage: Storage::Local { contents },
+            interface,
+            partitions: Vec::new(),
+            may_gain_banks: true,
+        }
     }
 
     /// Nothing for a memory behind channels, where each access has a port of its own.

@@ -20,6 +20,7 @@ mod tasks;
 mod tests;
 mod unit;
 mod verify;
+mod wishes;
 
 use std::collections::BTreeMap;
 use std::ops::Index;
@@ -38,6 +39,7 @@ pub use print::print;
 pub use rewriter::Rewriter;
 pub use unit::Unit;
 pub use verify::verify;
+pub use wishes::Wishes;
 
 /// `verify` lists what holds of a nest.
 #[derive(Clone, Debug, Default)]
@@ -70,6 +72,9 @@ pub struct LoopHints {
     pub trips: Option<u64>,
     /// Whether iterations of the loop around it may skip it.
     pub conditional: bool,
+    /// The loop that it comes from, in the nest that the search started from.
+    pub origin: Option<LoopId>,
+    pub wishes: Wishes,
 }
 
 impl Index<Id> for Nest {

@@ -45,6 +45,7 @@ impl<'a> Rewriter<'a> {
         let calls = &old[LoopId::CALLS];
         let mut new = Builder::new(memories, old[calls.enter].span);
         old.units.iter().for_each(|unit| _ = new.add_unit(unit.clone()));
+        *new.hints_mut(LoopId::CALLS) = calls.hints;
         new.reserve(old.nodes.len());
         let unset = vec![None; old.nodes.len()];
         let mut rewriter = Self { old, new, values: unset.clone(), phis: unset, serial: None };
@@ -97,6 +98,33 @@ impl<'a> Rewriter<'a> {
             }
             _ => self.access_like(id, predicate, self.get(node.address())),
         };
+        self.set(id, value);
+    }
+
+    /// Copies a node, and lets it have an effect only where `condition` holds.
+    pub fn copy_if(&mut self, id: Id, condition: Id) {
+        match self.old[id].kind {
+            Kind::Load { predicate, .. }
+            | Kind::Store { predicate, .. }
+            | Kind::Read { predicate, .. }
+            | Kind::Write { predicate, .. }
+            | Kind::Await { predicate, .. } => {
+                let predicate = self.get(predicate);
+                let predicate = self.new.and(condition, predicate);
+                self.copy_predicated(id, predicate);
+            }
+            _ => self.copy(id),
+        }
+    }
+
+    /// `copy_if` for a node that is copied several times. Each access gets an identity of its own.
+    pub fn duplicate_if(&mut self, id: Id, condition: Id) {
+        let node = &self.old[id];
+        let Some(access) = node.access() else { return self.copy_if(id, condition) };
+        self.new.span = node.span;
+        let (access, predicate) = (self.new_access(access), self.get(node.predicate()));
+        let predicate = self.new.and(condition, predicate);
+        let value = self.load_or_store(id, access, predicate, self.get(node.address()));
         self.set(id, value);
     }
 

@@ -12,8 +12,10 @@ mod narrow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::diagnostic::Diagnostic;
+use crate::base::directive::Verdict;
+use crate::explore::Choices;
 use crate::graph::{Design, Function, Graph};
-use crate::target::Target;
+use crate::target::{Area, Target};
 
 pub struct Pass {
     pub name: &'static str,
@@ -95,6 +97,12 @@ pub struct Context {
     pub period: Option<f32>,
     pub target: Target,
     pub warnings: Vec<Diagnostic>,
+    /// On the directives of the kernels that have been lowered.
+    pub verdicts: Vec<Verdict>,
+    /// What the search has decided for those kernels.
+    pub choices: Choices,
+    /// The area to stay within, and the arguments whose banks the user has chosen.
+    pub budget: Option<(Area, Vec<String>)>,
     /// Whether the top function was a graph and has been made a kernel.
     pub is_raised: bool,
     /// Whether `order-calls` has run, which need not repeat its warnings.

@@ -5,11 +5,12 @@ use serde::Serialize;
 use super::diagram::Diagram;
 use crate::analysis::estimate::{Estimate, LoopEstimate};
 use crate::base::diagnostic::{Span, excerpt};
+use crate::base::directive::Verdict;
 use crate::base::source::Line;
 use crate::compile::Circuit;
 use crate::graph::pipeline::Bottleneck;
 use crate::graph::{NodeId, pipeline};
-use crate::target;
+use crate::{explore, target};
 
 #[derive(Serialize)]
 pub struct Figures<'c> {
@@ -24,6 +25,28 @@ pub struct Figures<'c> {
     pub functions: Vec<Function<'c>>,
     /// Each function's stream of inputs, then its loops, outer before inner.
     pub loops: Vec<Loop>,
+    pub directives: Vec<Directive<'c>>,
+    /// What the search has chosen, and what keeps a design with a budget from being faster.
+    pub choices: Vec<Remark<'c>>,
+    pub stopped_by: Option<Remark<'c>>,
+}
+
+#[derive(Serialize)]
+pub struct Remark<'c> {
+    /// Of the loop that it is about, if any.
+    #[serde(flatten)]
+    pub line: Option<Line>,
+    pub text: &'c str,
+}
+
+#[derive(Serialize)]
+pub struct Directive<'c> {
+    #[serde(flatten)]
+    pub line: Line,
+    pub text: &'c str,
+    pub met: bool,
+    /// Why not.
+    pub cause: Option<&'c str>,
 }
 
 #[derive(Serialize)]
@@ -113,6 +136,16 @@ impl<'c> Figures<'c> {
             let name = &circuit.design.functions[position].name;
             functions.push(Function { name, area: own.area.into(), latency: own.latency });
         }
+        let remark = |remark: &'c explore::Remark| Remark {
+            line: remark.span.map(|span| circuit.source.line(span)),
+            text: &remark.text,
+        };
+        let directive = |verdict: &'c Verdict| Directive {
+            line: circuit.source.line(verdict.span),
+            text: &verdict.text,
+            met: verdict.failure.is_none(),
+            cause: verdict.failure.as_deref(),
+        };
         Self {
             file: circuit.source.name(),
             top: &circuit.design.functions[circuit.top].name,
@@ -123,6 +156,9 @@ impl<'c> Figures<'c> {
             critical_path: paths.steps(estimate.critical.function, &estimate.critical.steps),
             functions,
             loops,
+            directives: circuit.verdicts.iter().map(directive).collect(),
+            choices: circuit.choices.made.iter().map(remark).collect(),
+            stopped_by: circuit.choices.limit.as_ref().map(remark),
         }
     }
 

@@ -81,7 +81,7 @@ pub fn summary(circuit: &Circuit) -> String {
 /// The wrapper of `--ram-ports` is no part of the design. An arbiter for the same ports stands in
 /// for it, in the place of the same node.
 fn estimate(circuit: &Circuit) -> Estimate {
-    let (top, target) = (circuit.top, circuit.options.target.figures());
+    let (top, target) = (circuit.top, circuit.options.target());
     let wrapped = circuit.options.ram_ports.and_then(|ports| {
         let mut design = circuit.design.clone();
         let function = &mut design.functions[top];

@@ -2,11 +2,12 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::figures::{Area, Figures, Limit, Loop, SourceOp};
+use super::figures::{Area, Figures, Limit, Loop, Remark, SourceOp};
 use crate::base::count;
 use crate::base::diagnostic::{Source, excerpt};
 
 const MOST_LOOPS: usize = 6;
+const MOST_CHOICES: usize = 12;
 const MOST_STEPS: usize = 4;
 
 pub struct Summary<'a>(pub &'a Figures<'a>, pub &'a Source);
@@ -33,10 +34,11 @@ impl Display for Summary<'_> {
         let mut shown: Vec<&Loop> = loops.iter().filter(|found| self.is_telling(found)).collect();
         shown.sort_by(|a, b| b.interval.total_cmp(&a.interval));
         shown.iter().take(MOST_LOOPS).try_for_each(|found| self.rate(f, found))?;
-        match shown.len().saturating_sub(MOST_LOOPS) {
-            0 => Ok(()),
-            rest => writeln!(f, "  and {}, none slower", count(rest, "more loop")),
+        if let rest @ 1.. = shown.len().saturating_sub(MOST_LOOPS) {
+            writeln!(f, "  and {}, none slower", count(rest, "more loop"))?;
         }
+        self.choices(f)?;
+        self.directives(f)
     }
 }
 
@@ -46,6 +48,36 @@ impl Summary<'_> {
         let loops = &self.0.loops;
         let after = loops.partition_point(|other| other.function <= found.function);
         found.parent.is_some() || loops[after - 1].parent.is_none()
+    }
+
+    fn choices(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let words = |Remark { line, text }: &Remark| match line {
+            Some(line) => format!("loop at line {line}: {text}"),
+            None => text.to_string(),
+        };
+        let Figures { choices, stopped_by, .. } = self.0;
+        if !choices.is_empty() {
+            writeln!(f, "  chosen:")?;
+        }
+        choices
+            .iter()
+            .take(MOST_CHOICES)
+            .try_for_each(|made| writeln!(f, "    {}", words(made)))?;
+        if let rest @ 1.. = choices.len().saturating_sub(MOST_CHOICES) {
+            writeln!(f, "    and {rest} more")?;
+        }
+        stopped_by.iter().try_for_each(|limit| writeln!(f, "  what stops it: {}", words(limit)))
+    }
+
+    fn directives(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let all = &self.0.directives;
+        if !all.is_empty() {
+            let met = all.iter().filter(|directive| directive.met).count();
+            writeln!(f, "  {met} of {} met", count(all.len(), "directive"))?;
+        }
+        all.iter().filter(|directive| !directive.met).take(MOST_LOOPS).try_for_each(|unmet| {
+            writeln!(f, "    not `{}` at line {}", excerpt(unmet.text), unmet.line)
+        })
     }
 
     fn rate(&self, f: &mut Formatter<'_>, found: &Loop) -> fmt::Result {

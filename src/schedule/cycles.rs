@@ -42,7 +42,7 @@ impl Cycles {
         let trips_of = |level: LoopId| match nest[level].hints.trips {
             Some(trips) => trips as f64,
             None if level == LoopId::CALLS && nest.loops.len() > 1 => 1.0,
-            None => assumed,
+            None => nest[level].hints.wishes.expected_trips.map_or(assumed, |trips| trips as f64),
         };
         let zeros = vec![0.0; nest.loops.len()];
         let mut cycles = Self {

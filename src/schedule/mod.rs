@@ -41,6 +41,8 @@ pub struct Scheduled {
     pub pipeline: Pipeline,
     /// What the pipeline computes, after all passes. It has the accesses and their memories.
     pub nest: Nest,
+    /// Of a typical use: one call, or many for a nest without loops.
+    pub cycles: f64,
 }
 
 /// Everything that control is built from.
@@ -64,6 +66,12 @@ impl<'a> Schedule<'a> {
         let (binding, stalls) =
             (Binding::new(&placement, &cycles), Stalls::new(&placement, &cycles));
         Self { placement, units, binding, stalls }
+    }
+
+    fn finish(&self) -> Scheduled {
+        let (placement, pipeline) = (&self.placement, control::build(self));
+        let cycles = Cycles::of(placement).total(placement);
+        Scheduled { pipeline, nest: placement.nest.clone(), cycles }
     }
 
     /// Whether a reply stays in the resource for as long as its iteration stalls. A local RAM's port

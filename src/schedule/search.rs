@@ -1,11 +1,11 @@
 //! Tries each way to forward stores, each period and each way to compare addresses, and then shares
 //! as many operators as the best of those has time for.
 
+use super::Scheduled;
 use super::cycles::Cycles;
 use super::estimate;
 use super::placement::Comparing;
 use super::trial::{Goal, Lowered, Trial};
-use super::{Scheduled, control};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits::PIPELINE_REGISTERS;
 use crate::base::memory::MemoryKind;
@@ -118,11 +118,8 @@ fn build(choice: Choice, goal: Goal) -> Scheduled {
         if goal.time(&shared).is_some_and(|time| time * WORTHWHILE <= longest)
             && estimate::unit_buffer_luts(&shared.placement, shared.buffered()) < saved
         {
-            return Scheduled {
-                pipeline: control::build(&shared),
-                nest: shared.placement.nest.clone(),
-            };
+            return shared.finish();
         }
     }
-    Scheduled { pipeline: control::build(&unshared), nest: nest.clone() }
+    unshared.finish()
 }

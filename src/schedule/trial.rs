@@ -12,7 +12,7 @@ use crate::base::limits::PIPELINE_REGISTERS;
 use crate::nest::analysis::dependence::Dependence;
 use crate::nest::analysis::taint::{Taint, taints};
 use crate::nest::passes::{self, Sharing};
-use crate::nest::{Id, Kind, Nest, Node};
+use crate::nest::{Id, Kind, LoopId, Nest, Node};
 use crate::target::Target;
 
 /// Where no period was asked for, an adder that misses one by less than this stays whole.
@@ -37,7 +37,15 @@ impl Goal<'_> {
         // Missing the period that was asked for weighs more than any number of cycles.
         let miss = self.period.map_or(1.0, |period| f64::from(clock / period).powi(16));
         let crowding = 1.0 + bits as f64 / f64::from(self.target.flip_flops);
-        Some(Cycles::of(placement).total(placement) * f64::from(clock) * miss * crowding)
+        let (nest, cycles) = (placement.nest, Cycles::of(placement));
+        // An interval that a directive asks for is worth a slower clock.
+        let overrun = |level: LoopId| {
+            let wish =
+                nest[level].hints.wishes.interval.filter(|_| nest[level].children.is_empty());
+            wish.map_or(1.0, |wish| cycles.interval(level).floor() / f64::from(wish.value))
+        };
+        let overrun = nest.loop_ids().map(overrun).fold(1.0, f64::max).powi(4);
+        Some(cycles.total(placement) * f64::from(clock) * miss * crowding * overrun)
     }
 }
 

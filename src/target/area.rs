@@ -8,9 +8,27 @@ pub struct Area {
     pub block_rams: u64,
 }
 
+/// How readily a rewrite trades area for speed.
+#[derive(Clone, Copy, Debug)]
+pub enum Spending {
+    /// Not at all.
+    Least,
+    /// Where the run time falls faster than the area grows.
+    Balanced,
+    /// As if this much were taken already.
+    UpTo(Area),
+}
+
 impl Area {
     pub fn logic(luts: u64, flip_flops: u64) -> Self {
         Self { luts, flip_flops, ..Self::default() }
+    }
+
+    /// One of so many equal parts.
+    pub fn part(self, parts: usize) -> Self {
+        let all = [self.luts, self.flip_flops, self.dsps, self.block_rams];
+        let [luts, flip_flops, dsps, block_rams] = all.map(|all| all / parts as u64);
+        Self { luts, flip_flops, dsps, block_rams }
     }
 }
 

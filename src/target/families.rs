@@ -1,7 +1,7 @@
 //! The figures of each FPGA family. `scripts/calibrate` measures the circuits that they rest on.
 
 use super::memories::{BlockRam, LutRam, LutRamShape, Memories};
-use super::{Dsp, Target};
+use super::{Area, Dsp, Spending, Target};
 
 /// An FPGA family. It changes estimates and choices; the SystemVerilog stays portable.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,6 +73,8 @@ pub const ECP5: Target = Target {
         rom_bit_weight: 1.0 / 16.0,
     },
     flip_flops: 84_000,
+    device: Area { luts: 83_640, flip_flops: 0, dsps: 156, block_rams: 208 },
+    spending: Spending::Balanced,
 };
 
 pub const ICE40: Target = Target {
@@ -103,6 +105,8 @@ pub const ICE40: Target = Target {
         rom_bit_weight: 1.0 / 16.0,
     },
     flip_flops: 7_680,
+    device: Area { luts: 7_680, flip_flops: 0, dsps: 0, block_rams: 32 },
+    spending: Spending::Balanced,
 };
 
 /// The delays are guesses for a slow Artix-7. Only the areas are measured.
@@ -149,4 +153,6 @@ pub const XC7: Target = Target {
         rom_bit_weight: 1.0 / 64.0,
     },
     flip_flops: 126_800,
+    device: Area { luts: 63_400, flip_flops: 0, dsps: 240, block_rams: 270 },
+    spending: Spending::Balanced,
 };

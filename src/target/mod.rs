@@ -11,7 +11,7 @@ mod operators;
 #[cfg(test)]
 mod tests;
 
-pub use area::Area;
+pub use area::{Area, Spending};
 pub use families::Family;
 pub use memories::{Mapping, PortCounts};
 pub use operators::{Operand, Operation};
@@ -47,6 +47,9 @@ pub struct Target {
     memories: memories::Memories,
     /// The flip-flops of a large device. A pipeline that needs a real share of them pays for it.
     pub flip_flops: u32,
+    /// What a large device holds: the budget, of what the user leaves out.
+    pub device: Area,
+    pub spending: Spending,
 }
 
 /// A multiplier block.

@@ -93,6 +93,7 @@ impl<'t> Reader<'_, '_, 't> {
         let [region] = regions(op)?;
         let types = [vec![counter], self.types(&op.results)].concat();
         let counted = CountedLoop::open(&mut self.builder, &mut self.ranges, range, initial);
+        self.loop_directives(op);
         let carried = self.yielded(op, region, (&counted.params, &types))?;
         let results = counted.close(&mut self.builder, &carried);
         self.define(&op.results, &results);
@@ -106,6 +107,7 @@ impl<'t> Reader<'_, '_, 't> {
         let tested_types = [vec![Type::BOOL], self.types(&op.results)].concat();
         let initial = self.values(&op.operands)?;
         let (header, params) = enter(&mut self.builder, &initial);
+        self.loop_directives(op);
         let tested = self.inline_block(
             (op, before),
             (&params, &carried_types),
@@ -140,6 +142,7 @@ impl<'t> Reader<'_, '_, 't> {
             carried = counted.params[1..].into();
             nest.push(counted);
         }
+        self.loop_directives(op);
         let counters: Vec<Value> = nest.iter().map(|counted| counted.params[0]).collect();
         let arguments = (&counters[..], &vec![Type::Index; rank][..]);
         carried = self.inline_block((op, region), arguments, "scf.reduce", |reader, end| {

@@ -37,7 +37,7 @@ impl Reader<'_, '_, '_> {
         let bound =
             self.allocation(result, LocalMemory { name, span, ty, contents: Default::default() });
         self.bind(result, bound);
-        Ok(())
+        self.memory_directives(op, MemoryRef::Local(self.locals.allocated[&result]))
     }
 
     pub fn deallocate(&mut self, op: &Operation) -> Result<()> {

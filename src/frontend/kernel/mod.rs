@@ -4,6 +4,7 @@ mod affine;
 mod aliases;
 mod branches;
 mod calls;
+mod directives;
 mod loops;
 mod memories;
 mod pools;

@@ -305,6 +305,7 @@ impl Translator<'_> {
                 let (stream, value) = (*stream, frame.cell(*value));
                 self.transfers.push(StreamTransfer { stream, is_write, value, span });
             }
+            Action::Directive { .. } => {}
             Action::Assert { condition, message } => {
                 let (condition, assertion) =
                     (frame.cell(*condition).slot, self.assertions.len() as u32);

@@ -9,6 +9,7 @@ use super::{
 use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
+use crate::base::directive::Directive;
 use crate::base::operator::{Operator, Predicate};
 use crate::graph::ParamKind;
 
@@ -68,6 +69,7 @@ impl Builder {
     pub fn finish(mut self) -> Function {
         self.bypass_dead_ends();
         self.function.sort_blocks();
+        self.function.place_directives();
         self.function
     }
 
@@ -292,6 +294,11 @@ impl Builder {
     /// `condition` has one bit. A run in which it is false fails with "assertion failed: `message`".
     pub fn assert(&mut self, condition: Value, message: Name) {
         self.push(Action::Assert { condition, message });
+    }
+
+    /// About the loop whose body is being written, or else the function. A partition names `memory`.
+    pub fn directive(&mut self, directive: Directive, memory: Option<MemoryRef>) {
+        self.push(Action::Directive { directive, memory });
     }
 
     /// Ends a block that no valid run reaches. One that does fails as an assertion does.

@@ -5,6 +5,7 @@
 
 mod builder;
 mod calls;
+mod directives;
 mod dominators;
 mod flow;
 mod print;
@@ -24,6 +25,7 @@ pub use self::verify::verify;
 pub use self::walk::channel_width;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
+use crate::base::directive::Directive;
 use crate::base::operator::Operator;
 use crate::base::stream::Stream;
 use crate::base::types::{MemoryType, Part};
@@ -166,6 +168,12 @@ pub enum Action {
     Write {
         stream: usize,
         value: Value,
+    },
+    /// Does nothing. It is about the innermost loop around it, or else its function, or about
+    /// `memory`, which a partition has until that memory is gone.
+    Directive {
+        directive: Directive,
+        memory: Option<MemoryRef>,
     },
     /// `callee` is a position in `Module::functions`. `values` and `memories` fill its channel and
     /// memory parameters, each in order.

@@ -335,6 +335,7 @@ impl Printer<'_> {
             Action::Call { results, callee, values, memories } => {
                 self.call(results, *callee, values, memories);
             }
+            Action::Directive { .. } => {}
             Action::Assert { condition, message } => {
                 let condition = &self.values[condition.index()];
                 self.line(format!("cf.assert {condition}, {}", Quoted(message)));

@@ -77,6 +77,7 @@ fn action_fits(module: &Module, function: &Function, action: &Action) -> Option<
         Action::Read { result: value, stream } | Action::Write { stream, value } => {
             module.streams.get(*stream)?.ty.width() == function.width(*value)
         }
+        Action::Directive { memory, .. } => memory.is_none_or(|memory| layout(memory).is_some()),
         Action::Assert { condition, .. } => function.width(*condition) == 1,
         Action::Call { results, callee, values, memories } => {
             let callee = module.functions.get(*callee)?;

@@ -20,7 +20,11 @@ impl Action {
             | Self::Get { result, .. }
             | Self::Read { result, .. }
             | Self::Load { result, .. } => std::slice::from_ref(result),
-            Self::Set { .. } | Self::Store { .. } | Self::Write { .. } | Self::Assert { .. } => &[],
+            Self::Set { .. }
+            | Self::Store { .. }
+            | Self::Write { .. }
+            | Self::Assert { .. }
+            | Self::Directive { .. } => &[],
             Self::Call { results, .. } => results,
         }
     }
@@ -33,18 +37,22 @@ impl Action {
             | Self::Get { result, .. }
             | Self::Read { result, .. }
             | Self::Load { result, .. } => std::slice::from_mut(result),
-            Self::Set { .. } | Self::Store { .. } | Self::Write { .. } | Self::Assert { .. } => {
-                &mut []
-            }
+            Self::Set { .. }
+            | Self::Store { .. }
+            | Self::Write { .. }
+            | Self::Assert { .. }
+            | Self::Directive { .. } => &mut [],
             Self::Call { results, .. } => results,
         }
     }
 
     pub fn operands(&self) -> SmallVec<[Value; 3]> {
         match self {
-            Self::Constant { .. } | Self::Await { .. } | Self::Get { .. } | Self::Read { .. } => {
-                SmallVec::new()
-            }
+            Self::Constant { .. }
+            | Self::Await { .. }
+            | Self::Get { .. }
+            | Self::Read { .. }
+            | Self::Directive { .. } => SmallVec::new(),
             Self::Apply { operands, .. } => operands.clone(),
             Self::Set { value, .. }
             | Self::Write { value, .. }
@@ -58,7 +66,11 @@ impl Action {
     pub fn map_operands(&mut self, mut map: impl FnMut(Value) -> Value) {
         let mut update = |value: &mut Value| *value = map(*value);
         match self {
-            Self::Constant { .. } | Self::Await { .. } | Self::Get { .. } | Self::Read { .. } => {}
+            Self::Constant { .. }
+            | Self::Await { .. }
+            | Self::Get { .. }
+            | Self::Read { .. }
+            | Self::Directive { .. } => {}
             Self::Apply { operands, .. } => operands.iter_mut().for_each(update),
             Self::Set { value, .. }
             | Self::Write { value, .. }
@@ -75,6 +87,14 @@ impl Action {
         match self {
             Self::Load { access, .. } | Self::Store { access, .. } => Some(access),
             _ => None,
+        }
+    }
+
+    /// The memory that an access reaches, or that a directive is about.
+    pub fn memory_mut(&mut self) -> Option<&mut MemoryRef> {
+        match self {
+            Self::Directive { memory, .. } => memory.as_mut(),
+            _ => Some(&mut self.access_mut()?.memory),
         }
     }
 
@@ -168,8 +188,8 @@ impl Module {
     /// streams must have the same.
     pub fn append(&mut self, mut other: Module) {
         let instructions = other.functions.iter_mut().flat_map(Function::instructions_mut);
-        for access in instructions.filter_map(|instruction| instruction.action.access_mut()) {
-            if let MemoryRef::Local(memory) = &mut access.memory {
+        for memory in instructions.filter_map(|instruction| instruction.action.memory_mut()) {
+            if let MemoryRef::Local(memory) = memory {
                 *memory += self.memories.len();
             }
         }

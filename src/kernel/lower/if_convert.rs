@@ -8,6 +8,7 @@
 
 use smallvec::SmallVec;
 
+use super::directives;
 use super::flow::{Part, Region};
 use super::gates::{Branch, Gates, Target};
 
@@ -85,7 +86,15 @@ fn memories(
         let (span, storage) = (function.span, Storage::Argument { position, bank: 0 });
         Some((
             MemoryRef::Param(position),
-            Memory { name, span, ty: ty.clone(), storage, interface },
+            Memory {
+                name,
+                span,
+                ty: ty.clone(),
+                storage,
+                interface,
+                partitions: Vec::new(),
+                may_gain_banks: false,
+            },
         ))
     });
     let locals = module.memories.iter().cloned().enumerate().map(|(position, local)| {
@@ -293,6 +302,10 @@ impl Converter<'_> {
                 return;
             }
             Action::Assert { .. } => return,
+            Action::Directive { directive, memory } => {
+                let memory = memory.map(|own| self.memories.partition_point(|&other| other < own));
+                return directives::state(&mut self.nest, directive, memory);
+            }
             Action::Call { .. } => unreachable!("a prepared kernel makes no calls"),
         };
         self.define(*result, id);

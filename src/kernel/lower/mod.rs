@@ -2,18 +2,22 @@
 //! around them.
 
 mod assemble;
+mod directives;
 mod flow;
 mod gates;
 mod if_convert;
 mod memories;
 mod streams;
 
+use std::collections::BTreeMap;
+
 use super::ir::Module;
 use crate::base::diagnostic::Diagnostic;
+use crate::base::directive::Verdict;
+use crate::explore::{Choices, explore};
 use crate::graph::{self, Graph};
-use crate::nest::Nest;
 use crate::nest::passes::{self, Tasks};
-use crate::schedule;
+use crate::nest::{Nest, Storage};
 use crate::target::Target;
 use assemble::assemble;
 pub use if_convert::if_convert;
@@ -27,20 +31,38 @@ pub fn lower(
     target: &Target,
 ) -> Result<Graph, Diagnostic> {
     let nest = if_convert(module, signature)?;
-    Ok(lower_nest(nest, module, signature, period, target)?.0)
+    Ok(lower_nest(nest, module, signature, period, target)?.graph)
 }
 
-/// `lower`, for a kernel that is a nest already. Also gives the nest as it was scheduled, or as it
-/// was split into tasks.
+pub struct Lowered {
+    pub graph: Graph,
+    /// As it was scheduled, or as it was split into tasks.
+    pub nest: Nest,
+    /// Of each memory argument, by its position. A directive or the budget may have added some.
+    pub banks: BTreeMap<usize, u32>,
+    pub verdicts: Vec<Verdict>,
+    pub choices: Choices,
+}
+
+/// `lower`, for a kernel that is a nest already.
 pub fn lower_nest(
     nest: Nest,
     module: &Module,
     signature: &graph::Function,
     period: Option<f32>,
     target: &Target,
-) -> Result<(Graph, Nest), Diagnostic> {
+) -> Result<Lowered, Diagnostic> {
     let Tasks { nests, whole } = passes::tasks(nest, target)?;
-    let mut tasks = schedule::tasks(nests, period, target)?;
+    let (mut tasks, choices) = explore(nests, period, target)?;
+    let verdicts = directives::verdicts(&module.functions[0], &tasks);
+    let mut banks = BTreeMap::<usize, u32>::new();
+    for memory in tasks.iter().flat_map(|task| &task.nest.memories) {
+        if let Storage::Argument { position, bank } = memory.storage {
+            let count = banks.entry(position).or_default();
+            *count = (bank + 1).max(*count);
+        }
+    }
     let graph = assemble(&mut tasks, &module.functions[0], signature);
-    Ok((graph, whole.unwrap_or_else(|| tasks.swap_remove(0).nest)))
+    let nest = whole.unwrap_or_else(|| tasks.swap_remove(0).nest);
+    Ok(Lowered { graph, nest, banks, verdicts, choices })
 }

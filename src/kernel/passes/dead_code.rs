@@ -37,6 +37,13 @@ pub fn used_memories(function: &mut Function, memories: &[LocalMemory]) -> Vec<L
     used.sort_unstable();
     used.dedup();
     locals.into_iter().for_each(|local| *local = used.partition_point(|other| other < local));
+    for instruction in function.instructions_mut() {
+        if let Action::Directive { memory, .. } = &mut instruction.action
+            && let Some(MemoryRef::Local(local)) = *memory
+        {
+            *memory = used.binary_search(&local).ok().map(MemoryRef::Local);
+        }
+    }
     used.into_iter().map(|local| memories[local].clone()).collect()
 }
 
@@ -79,6 +86,7 @@ impl Nodes {
             Action::Set { variable, .. } => self.variables + variable.index(),
             Action::Store { access, .. } => self.memory(access.memory),
             Action::Write { .. } => self.outside,
+            Action::Directive { .. } => self.outside,
             _ => action.results()[0].index(),
         }
     }

@@ -177,6 +177,7 @@ fn rebind(action: &mut Action, shared: Shared, bound: &[Option<MemoryRef>]) {
             resolve(&mut access.memory);
             access.site += shared.sites;
         }
+        Action::Directive { memory, .. } => memory.iter_mut().for_each(resolve),
         Action::Call { memories, .. } => memories.iter_mut().for_each(resolve),
     }
 }

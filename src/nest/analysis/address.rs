@@ -5,6 +5,8 @@
 
 use std::collections::BTreeMap;
 
+use smallvec::SmallVec;
+
 use super::induction::{number, step};
 use super::interval::Interval;
 use super::ranges::Ranges;
@@ -203,10 +205,17 @@ impl Address {
 
     /// Whether the sum, taken without a modulus, is the address itself whenever that is below `size`.
     pub fn is_exact(&self, size: u64, ranges: &Ranges) -> bool {
-        let bounds = self.factors.iter().try_fold(Interval::point(self.constant), |sum, entry| {
-            Some(sum.plus(entry.0.values(ranges)?.times(Interval::point(*entry.1))?))
-        });
+        let bounds =
+            self.bounds_of(ranges, |_| true).map(|b| b.plus(Interval::point(self.constant)));
         bounds.is_some_and(|b| b.low >= i128::from(size) - self.modulus && b.high < self.modulus)
+    }
+
+    /// Of the sum of the terms whose factors `counts` takes, without a modulus.
+    pub fn bounds_of(&self, ranges: &Ranges, counts: impl Fn(i128) -> bool) -> Option<Interval> {
+        let mut terms = self.factors.iter().filter(|(_, factor)| counts(**factor));
+        terms.try_fold(Interval::point(0), |sum, (term, &factor)| {
+            Some(sum.plus(term.values(ranges)?.times(Interval::point(factor))?))
+        })
     }
 
     /// Whether counters are all that changes the address within `level`.
@@ -264,6 +273,7 @@ impl Address {
         let mut difference = Some(Interval::point(constant));
         // Every free term is a multiple of this power of two.
         let mut granule = self.modulus;
+        let mut parts = SmallVec::<[(i128, Interval); 6]>::new();
         let older_only = self.factors.keys().filter(|term| !younger.factors.contains_key(term));
         for &term in younger.factors.keys().chain(older_only) {
             let (old, young) = (self.factor(term), younger.factor(term));
@@ -273,12 +283,23 @@ impl Address {
                     granule = granule.min(1 << factor.trailing_zeros());
                     let part =
                         values(term, is_older).and_then(|v| v.times(Interval::point(factor)));
+                    parts.extend(part.map(|part| (factor.abs(), part)));
                     difference = difference.zip(part).map(|(sum, part)| sum.plus(part));
                 }
             }
         }
         let skips_zero = |d: Interval| d.high.div_euclid(self.modulus) * self.modulus < d.low;
-        if constant % granule != 0 || difference.is_some_and(skips_zero) {
+        // Whole rows cannot make up for a difference within a row, as `24 * i` cannot for 1 to 23.
+        let is_within_row = |&(row, _): &(i128, Interval)| {
+            let others = parts.iter().filter(|(factor, _)| factor % row != 0);
+            let rest = others.fold(Interval::point(constant), |sum, &(_, part)| sum.plus(part));
+            rest.high.div_euclid(row) * row < rest.low
+        };
+        let never_wraps = |d: Interval| -self.modulus < d.low && d.high < self.modulus;
+        if constant % granule != 0
+            || difference.is_some_and(skips_zero)
+            || difference.is_some_and(never_wraps) && parts.iter().any(is_within_row)
+        {
             Overlap::Never
         } else if granule == self.modulus {
             Overlap::Always

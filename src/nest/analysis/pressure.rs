@@ -86,10 +86,11 @@ impl Pressure {
 
 /// The iterations expected in one run of a loop.
 pub fn expected_trips(ranges: &Ranges, level: LoopId) -> f64 {
-    match ranges.reach(level) {
+    match (ranges.reach(level), ranges.nest[level].hints.wishes.expected_trips) {
         _ if level == LoopId::CALLS => 1.0,
-        Some(reach) if reach.exact => reach.repeats as f64 + 1.0,
-        Some(reach) => (reach.repeats / 2 + 1).min(ASSUMED_TRIPS) as f64,
-        None => ASSUMED_TRIPS as f64,
+        (Some(reach), _) if reach.exact => reach.repeats as f64 + 1.0,
+        (_, Some(trips)) => trips as f64,
+        (Some(reach), None) => (reach.repeats / 2 + 1).min(ASSUMED_TRIPS) as f64,
+        (None, None) => ASSUMED_TRIPS as f64,
     }
 }

@@ -1,5 +1,7 @@
 //! Range analysis: the interval that each value stays in, by abstract interpretation.
 
+use std::cell::OnceCell;
+
 use num_traits::ToPrimitive;
 use smallvec::SmallVec;
 
@@ -15,16 +17,20 @@ const WIDENING_SWEEPS: u32 = 3;
 const MOST_SWEEPS: u32 = 12;
 
 pub struct Ranges<'a> {
-    nest: &'a Nest,
+    pub nest: &'a Nest,
     /// Nothing where the value may be anything.
     intervals: Vec<Option<Interval>>,
     counters: Vec<Option<Counter>>,
+    /// Of each loop, once the intervals are final.
+    reaches: Vec<OnceCell<Option<Reach>>>,
 }
 
 impl<'a> Ranges<'a> {
     pub fn of(nest: &'a Nest) -> Self {
         let counters = nest.loop_ids().map(|level| Counter::of(nest, level)).collect();
-        let mut ranges = Self { nest, intervals: vec![None; nest.nodes.len()], counters };
+        let (intervals, reaches) =
+            (vec![None; nest.nodes.len()], vec![OnceCell::new(); nest.loops.len()]);
+        let mut ranges = Self { nest, intervals, counters, reaches };
         for sweep in 0..=MOST_SWEEPS {
             let mut changed = false;
             for id in nest.ids() {
@@ -71,6 +77,10 @@ impl<'a> Ranges<'a> {
     }
 
     pub fn reach(&self, level: LoopId) -> Option<Reach> {
+        *self.reaches[level.index()].get_or_init(|| self.reach_so_far(level))
+    }
+
+    fn reach_so_far(&self, level: LoopId) -> Option<Reach> {
         self.counters[level.index()]?.reach(self.nest, |id| self.get(id))
     }
 
@@ -81,7 +91,7 @@ impl<'a> Ranges<'a> {
     fn of_phi(&self, id: Id, sweep: u32) -> Option<Interval> {
         let node = &self.nest[id];
         let first = self.get(node.first().filter(|_| sweep < MOST_SWEEPS)?);
-        let reach = self.reach(node.level);
+        let reach = self.reach_so_far(node.level);
         if self.counters[node.level.index()].is_some_and(|counter| counter.phi == id)
             && let Some(reach) = reach
         {

@@ -61,7 +61,12 @@ fn expand(nest: &Nest, target: &Target, pipelines: bool) -> Option<Nest> {
 pub(super) fn has_time(nest: &Nest, id: Id, recurrent: &[bool], steps: u32) -> bool {
     let is_long =
         |&child: &_| constant_trips(nest, child).is_none_or(|trips| trips >= u64::from(steps) / 2);
-    recurrent[id.index()] || nest[nest[id].level].children.iter().any(is_long)
+    // A loop could be neither shared nor part of a pipeline.
+    let is_spoken_for = nest.ancestors(nest[id].level).any(|level| {
+        let wishes = &nest[level].hints.wishes;
+        wishes.dividers.is_some() || wishes.interval.is_some()
+    });
+    !is_spoken_for && (recurrent[id.index()] || nest[nest[id].level].children.iter().any(is_long))
 }
 
 struct Divider<'a> {
@@ -289,7 +294,7 @@ fn iterated(
     let bits = new[dividend].width;
     let count_width = bits_to_count(bits.into());
     let zeros = [new[divisor].width, count_width].map(|width| new.number(width, 0));
-    new.enter(guard, LoopHints { trips: None, conditional });
+    new.enter(guard, LoopHints { conditional, ..LoopHints::default() });
     let [remainder, count, digits] =
         [zeros[0], zeros[1], dividend].map(|first| new.phi_from(first));
     let parts = [remainder, new.top_bit(digits)];

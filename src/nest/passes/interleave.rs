@@ -14,6 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::counted::{count, counted_values, may_reorder, start_counter};
 use super::distribute::distribute;
 use super::pass::Pass;
+use super::reordering::varying;
 use super::scratch::{Allocator, Scratch, is_slow};
 use super::simplify_loops;
 use crate::base::float::FloatOp;
@@ -84,17 +85,7 @@ impl<'a> Pair<'a> {
         let &[inner] = &nest[outer].children[..] else { return None };
         let is_plain = nest[inner].children.is_empty() && nest.stop(inner).is_none();
         is_plain.then(|| counted_values(nest, outer))??;
-        let mut varying = FxHashSet::default();
-        for id in nest.body(outer) {
-            let node = &nest[id];
-            let varies = match step(nest, id).zip(node.first()) {
-                Some((step, first)) if node.level == inner => {
-                    varying.contains(&step) || varying.contains(&first)
-                }
-                _ => !node.is_pure() || node.reads().any(|operand| varying.contains(&operand)),
-            };
-            varying.extend(varies.then_some(id));
-        }
+        let varying = varying(nest, outer);
         let trips = constant_trips(nest, outer);
         let divisor = trips.and_then(|trips| match trips {
             ..=LARGEST_TILE => Some(trips),
@@ -203,7 +194,7 @@ impl<'a> Pair<'a> {
         let (starts, is_later) = (new.and(guard, is_first), new.not(is_first));
         let resumes = new.and(guard, is_later);
         for id in nest.body(self.outer).filter(|&id| id < inner.enter && !nest[id].is_phi()) {
-            copy_if(new, id, is_first);
+            new.copy_if(id, is_first);
             if let Some(scratch) = copies.get_mut(&id) {
                 let (loaded, kept) = (new.get(id), scratch.load(new, resumes, turn));
                 scratch.store(new, starts, turn, loaded);
@@ -217,9 +208,7 @@ impl<'a> Pair<'a> {
             let value = new.select(is_first, first, kept);
             new.set(phi, value);
         }
-        nest.body(self.inner)
-            .filter(|&id| !nest[id].is_phi())
-            .for_each(|id| copy_if(new, id, runs));
+        nest.body(self.inner).filter(|&id| !nest[id].is_phi()).for_each(|id| new.copy_if(id, runs));
         for &phi in &own_phis {
             let next = new.get(nest[phi].next());
             copies.get_mut(&phi).expect("it is kept").store(new, guard, turn, next);
@@ -229,7 +218,7 @@ impl<'a> Pair<'a> {
         let is_last = new.not(repeats);
         nest.body(self.outer)
             .filter(|&id| id > inner.repeat)
-            .for_each(|id| copy_if(new, id, is_last));
+            .for_each(|id| new.copy_if(id, is_last));
 
         let goes_on = new.get(nest.condition(self.outer));
         let more_turns =
@@ -238,14 +227,4 @@ impl<'a> Pair<'a> {
         new.repeat(repeats, None);
         new.repeat(more_tiles.unwrap_or(goes_on), None);
     }
-}
-
-/// Copies a node, and lets it access memory only where `condition` holds.
-fn copy_if(new: &mut Rewriter, id: Id, condition: Id) {
-    if new.old[id].access().is_none() {
-        return new.copy(id);
-    }
-    let own = new.get(new.old[id].predicate());
-    let predicate = new.and(own, condition);
-    new.copy_predicated(id, predicate);
 }

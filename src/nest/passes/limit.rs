@@ -29,6 +29,11 @@ pub fn check(nest: &Nest, target: &Target) -> Result<(), Diagnostic> {
     Err(Diagnostic::error(nest[id].span, message).with_help("in a loop, one op serves many values"))
 }
 
+/// About how many ops `id` becomes.
+pub fn weight(nest: &Nest, id: Id, target: &Target) -> u64 {
+    1 + u64::from(steps(nest, id, &|id| nest[id].width, target))
+}
+
 fn steps(nest: &Nest, id: Id, bits: &dyn Fn(Id) -> u32, target: &Target) -> u32 {
     let Some((operator, operands)) = nest.applied(id) else { return 0 };
     match operator {

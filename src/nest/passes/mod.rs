@@ -1,5 +1,6 @@
 //! The passes over a nest, one to a file, and the order in which they run.
 
+mod affine;
 mod compare;
 mod counted;
 mod distribute;
@@ -9,8 +10,10 @@ mod exit_tests;
 mod floats;
 mod forward;
 mod guarded_updates;
+mod interchange;
 mod interleave;
 mod invariant_loads;
+mod jam;
 mod limit;
 mod memory;
 mod multiply;
@@ -20,6 +23,7 @@ mod partial_sums;
 mod pass;
 mod reassociate;
 mod redundant_loads;
+mod reordering;
 mod rotate;
 mod scalar_replacement;
 mod scratch;
@@ -46,17 +50,23 @@ use memory::{bank, replicate};
 pub use floats::{expanded_size, steps as float_steps};
 pub use forward::{Forwarding, forwardings};
 pub use limit::check as check_steps;
+pub use memory::luts_of;
+pub use memory::partition::why_not_partitioned;
 pub use overlap::Tasks;
 pub use pass::Pass;
 pub use share::{Sharing, is_divider, operator_luts};
 
-/// The passes that bring loops into the form that all others look for.
+/// The passes that bring loops into the form that all others look for, and into the one that is wished.
 const SHAPING: &[&Pass] = &[
     &simplify_loops::PASS,
     &redundant_loads::PASS,
     &invariant_loads::PASS,
     &rotate::PASS,
+    &interchange::PASS,
     &unroll::PASS,
+    &jam::PASS,
+    &memory::partition::PASS,
+    &memory::registers::PASS,
     &invariant_loads::PASS,
     &redundant_loads::PASS,
 ];
@@ -101,6 +111,7 @@ const LOWERING: &[&Pass] = &[
     &reassociate::PASS,
     &exit_tests::PASS,
     &narrow::PASS,
+    &share::LIMITING,
 ];
 
 /// The passes that turn the floating-point operators that are not shared into lowered integer ones.
@@ -133,9 +144,13 @@ pub fn tasks(nest: Nest, target: &Target) -> Result<Tasks, Diagnostic> {
     overlap::tasks(nest, |nest| run(SHAPING, Cow::Borrowed(nest), target), target)
 }
 
-pub fn optimize(nest: Nest, target: &Target) -> Nest {
+pub fn reshape(nest: Nest, target: &Target) -> Nest {
     debug_assert_eq!(verify(&nest), Ok(()), "before any pass");
-    run(&[SHAPING, OPTIMIZING].concat(), Cow::Owned(nest), target)
+    run(SHAPING, Cow::Owned(nest), target)
+}
+
+pub fn optimize(nest: Nest, target: &Target) -> Nest {
+    run(OPTIMIZING, Cow::Owned(reshape(nest, target)), target)
 }
 
 /// Lowers an optimized nest, in one of the ways that `forwardings` gives.

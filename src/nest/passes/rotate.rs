@@ -51,7 +51,7 @@ fn rotate(nest: &Nest) -> Option<Nest> {
                 }
                 new.enter(
                     guard,
-                    LoopHints { conditional: is_conditional(nest, level), trips: None },
+                    LoopHints { conditional: is_conditional(nest, level), ..nest[level].hints },
                 );
             }
             (Kind::Repeat { .. }, Some(counter)) => {

@@ -18,6 +18,7 @@ use smallvec::SmallVec;
 use super::pass::Pass;
 use super::{divide, floats, multiply};
 use crate::base::bits::Bits;
+use crate::base::directive::Limited;
 use crate::base::float::FloatOp;
 use crate::base::operator::Operator::{self, DivU, Float, Mul, RemU};
 use crate::nest::analysis::ranges::Ranges;
@@ -29,6 +30,12 @@ pub const PASS: Pass = Pass {
     name: "share-operators",
     help: "Let products, divisions and floating-point ops take turns on a few operators",
     rewrite: |nest, target| share(nest, &Sharing::by_ports(nest), target).map(|shared| shared.0),
+};
+
+pub const LIMITING: Pass = Pass {
+    name: "limit-operators",
+    help: "Share multipliers and dividers as far as a directive or the budget demands",
+    rewrite: limit,
 };
 
 /// Operands that differ by less than about this many bits may share an operator.
@@ -87,26 +94,73 @@ struct Request {
 
 /// The nest, and about how many LUTs it saves. Nothing if no class gains.
 pub fn share(nest: &Nest, sharing: &Sharing, target: &Target) -> Option<(Nest, u64)> {
-    let (mut units, mut shapes, mut saved) = (Vec::new(), Vec::new(), 0);
-    let (classes, mut served) = (classes(nest, sharing, target), FxHashMap::default());
-    for requests in classes.values() {
-        let shape = requests.iter().map(|request| request.shape.clone()).reduce(Shape::union)?;
-        let copies = copies_needed(nest, requests, sharing);
+    let (mut shared, mut saved) = (Vec::new(), 0);
+    for requests in classes(nest, sharing, target).into_values() {
+        let (shape, copies) = (Shape::common(&requests), copies_needed(nest, &requests, sharing));
         let apart: u64 = requests.iter().map(|request| request.luts_apart(nest, target)).sum();
         let together =
-            u64::from(copies) * shape.luts(target) + select_luts(requests, copies, &shape);
+            u64::from(copies) * shape.luts(target) + select_luts(&requests, copies, &shape);
         if together < apart {
             saved += apart - together;
-            for request in requests {
-                served.extend(request.nodes.iter().map(|&id| (id, (units.len(), request))));
-            }
-            let span = nest[requests[0].nodes[0]].span;
-            units.push(shape.unit(Builder::new(Vec::new(), span), copies));
-            shapes.push(shape);
+            shared.push((requests, copies));
         }
     }
+    (!shared.is_empty()).then(|| (with_units(nest, &shared), saved))
+}
+
+/// Each request counts toward the nearest limit around it, whatever its size. Integers and each
+/// floating-point format have operators of their own, and so each has the whole limit.
+fn limit(nest: &Nest, target: &Target) -> Option<Nest> {
+    let scope = |id: Id| {
+        let kind = limited_as(nest.applied(id)?.0)?;
+        let limit = |level: LoopId| nest[level].hints.wishes.limit(kind);
+        nest.ancestors(nest[id].level).find_map(|level| Some((level, kind, limit(level)?.value)))
+    };
+    nest.loops.iter().find_map(|own| own.hints.wishes.multipliers.or(own.hints.wishes.dividers))?;
+    let all = Sharing { on_recurrences: true, ..Sharing::by_ports(nest) };
+    let mut scopes = BTreeMap::<_, Vec<Request>>::new();
+    for request in classes(nest, &all, target).into_values().flatten() {
+        if let Some((level, _, limit)) = scope(request.nodes[0]) {
+            scopes.entry((level, request.shape.operator, limit)).or_default().push(request);
+        }
+    }
+    let over = scopes.into_iter().filter(|((.., limit), all)| all.len() > *limit as usize);
+    let mut limited = with_units(nest, &Vec::from_iter(over.map(|((.., n), all)| (all, n))));
+    let is_too_wide = |&id: &Id| match nest.applied(id) {
+        Some((DivU | RemU, _)) => nest[id].width > divide::WIDEST_PIPELINED,
+        applied => matches!(applied, Some((Mul, _))) && nest[id].width > multiply::WIDEST,
+    };
+    let unmet = nest.ids().filter(is_too_wide).filter_map(scope);
+    let unmet = FxHashSet::from_iter(unmet.map(|(level, kind, _)| (level, kind)));
+    for (level, own) in nest.loop_ids().zip(&mut limited.loops) {
+        for kind in [Limited::Multipliers, Limited::Dividers] {
+            own.hints.wishes.limit_mut(kind).take_if(|_| !unmet.contains(&(level, kind)));
+        }
+    }
+    Some(limited)
+}
+
+fn limited_as(operator: Operator) -> Option<Limited> {
+    match operator {
+        Mul => Some(Limited::Multipliers),
+        Float(float) if float.op == FloatOp::Mul => Some(Limited::Multipliers),
+        _ => is_divider(operator).then_some(Limited::Dividers),
+    }
+}
+
+/// Gives each list of requests a unit with so many copies.
+fn with_units(nest: &Nest, shared: &[(Vec<Request>, u32)]) -> Nest {
+    let (mut units, mut shapes, mut served) = (Vec::new(), Vec::new(), FxHashMap::default());
+    for (requests, copies) in shared {
+        for request in requests {
+            served.extend(request.nodes.iter().map(|&id| (id, (units.len(), request))));
+        }
+        let (shape, span) = (Shape::common(requests), nest[requests[0].nodes[0]].span);
+        units.push(shape.unit(Builder::new(Vec::new(), span), *copies));
+        shapes.push(shape);
+    }
     let (first, mut replies) = (nest.units.len(), FxHashMap::default());
-    let shared = Rewriter::run_if(!units.is_empty(), nest, |new, id| {
+    Rewriter::run(nest, |new, id| {
         units.drain(..).for_each(|unit| _ = new.add_unit(unit));
         let Some(&(unit, request)) = served.get(&id) else { return new.copy(id) };
         let shape = &shapes[unit];
@@ -126,8 +180,7 @@ pub fn share(nest: &Nest, sharing: &Sharing, target: &Target) -> Option<(Nest, u
         let low = if nest.pair(id, DivU).is_some() { shape.width } else { 0 };
         let value = new.extract(reply, low, nest[id].width);
         new.set(id, value);
-    });
-    shared.map(|nest| (nest, saved))
+    })
 }
 
 /// About how many LUTs the operators of a nest take while none is shared.
@@ -265,6 +318,12 @@ impl Shape {
             }
         };
         (may_share && shape.luts(target) >= FEWEST_LUTS).then_some((shape, values))
+    }
+
+    /// The least that serves all of `requests`, of which there is at least one.
+    fn common(requests: &[Request]) -> Self {
+        let shapes = requests.iter().map(|request| request.shape.clone());
+        shapes.fold(requests[0].shape.clone(), Self::union)
     }
 
     fn union(self, other: Self) -> Self {

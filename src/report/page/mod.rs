@@ -57,6 +57,7 @@ fn source_lines<'a>(report: &'a Report) -> BTreeMap<&'a str, BTreeMap<usize, Str
     let named: BTreeSet<(&str, usize)> = (diagram.nodes.iter())
         .flat_map(|node| node.ops.iter().map(|op| &op.line).chain([&node.line]))
         .chain(figures.loops.iter().map(|found| &found.line))
+        .chain(figures.directives.iter().map(|directive| &directive.line))
         .chain(recurrences.chain(&figures.critical_path).map(|step| &step.line))
         .map(|line| (line.file.as_deref().unwrap_or_default(), line.number))
         .collect();

@@ -149,6 +149,17 @@ function fillPanel() {
   levels.sort((a, b) => loops[b].interval - loops[a].interval);
   section("Rates", list(levels, loopCard));
 
+  const remarkRow = (remark) => html("p", "", remark.line ? `Loop at ${lineOf(remark)}: ${remark.text}` : remark.text);
+  if (report.choices.length) section("Chosen", html("div", "card", list(report.choices, remarkRow)));
+  if (report.stopped_by) section("What stops it", html("div", "card", remarkRow(report.stopped_by)));
+
+  const directiveRow = (directive) => {
+    const verdict = directive.met ? "met" : "not met";
+    const show = () => showDetails(directive.text, [placeOf(directive), verdict], null, [directive]);
+    return row("tall", show, html("code", "", directive.text), html("small", directive.met ? "" : "failed", [lineOf(directive), verdict, directive.cause].filter(Boolean).join(" · ")));
+  };
+  if (report.directives.length) section("Directives", html("div", "card", list(report.directives, directiveRow)));
+
   const path = report.critical_path;
   const whole = row("", () => revealNodes(nodesOn(path)), html("b", "", "Register to register"), html("span", "badge plain", nanoseconds(report.period_ns)));
   section("Critical path", html("div", "card", whole, pathList(path)));

@@ -91,10 +91,13 @@ impl<'a> ModuloScheduler<'a> {
 
     fn minimize_interval(&mut self, level: LoopId) {
         let by_resources = self.placement().busiest_pool(level).map(|(_, cycles)| cycles);
+        let of_loop = &self.placement().nest[level];
+        let wanted = of_loop.hints.wishes.interval.filter(|_| of_loop.children.is_empty());
+        let by_resources = by_resources.max(wanted.map(|wish| wish.value).filter(|&ii| ii > 1));
         if by_resources.is_some() {
             self.compare_before_requests(level);
         }
-        let unforced = self.interval_as_placed(level);
+        let unforced = self.interval_as_placed(level).max(by_resources.unwrap_or(1));
         let interval = self.least(level, by_resources.unwrap_or(1), unforced, |own, interval| {
             own.longest_recurrence[level.index()] = Some(interval - 1);
             own.list.placement.interval[level.index()] = by_resources.and(Some(interval));

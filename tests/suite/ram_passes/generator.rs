@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 /// The arguments `%in2` and `%in3`, and a local memory.
 const MEMORIES: [&str; 3] = ["%in2", "%in3", "%local"];
 /// The most that the argument `%count` and the argument `%shift` are.
-const MOST_COUNT: i64 = 9;
-const MOST_SHIFT: i64 = 3;
+pub const MOST_COUNT: i64 = 9;
+pub const MOST_SHIFT: i64 = 3;
 
 pub struct Kernel {
     pub text: String,
@@ -21,26 +21,26 @@ pub struct Kernel {
 
 /// An `index`, and its least and greatest value.
 #[derive(Clone)]
-struct Index {
-    name: String,
-    low: i64,
-    high: i64,
+pub struct Index {
+    pub name: String,
+    pub low: i64,
+    pub high: i64,
 }
 
 /// What the statements of one loop draw from.
-struct Scope {
+pub struct Scope {
     /// Addresses are small offsets from these.
-    bases: Vec<Index>,
-    flags: Vec<String>,
-    memories: Vec<usize>,
-    spread: i64,
+    pub bases: Vec<Index>,
+    pub flags: Vec<String>,
+    pub memories: Vec<usize>,
+    pub spread: i64,
     /// Out of 8.
-    stores: u32,
-    branches: u32,
+    pub stores: u32,
+    pub branches: u32,
 }
 
-struct Writer {
-    rng: Rng,
+pub struct Writer {
+    pub rng: Rng,
     text: String,
     sizes: [i64; 3],
     values: usize,
@@ -51,54 +51,64 @@ pub fn kernel(seed: u64, unrolled: bool) -> Kernel {
     let mut rng = Rng::with_seed(seed);
     let choices: &[i64] = if unrolled { &[48, 64] } else { &[24, 32, 37, 64, 100, 128] };
     let sizes = [(); 3].map(|()| choices[rng.usize(..choices.len())]);
-    let mut writer = Writer { rng, text: String::new(), sizes, values: 0 };
+    let mut writer = Writer::new(rng, sizes);
     let mut sum = writer.value("arith.constant 1 : i16");
     for _ in 0..if unrolled { 1 } else { writer.rng.usize(1..=3) } {
         sum = writer.nest(sum, unrolled);
     }
-    // The local memory lasts from call to call, and all of it reaches the result.
-    let [zero, end, one] = [0, sizes[2], 1].map(|number| writer.index(number).name);
-    let header =
-        format!("scf.for %at = {zero} to {end} step {one} iter_args(%sum = {sum}) -> i16 {{");
-    let sum = writer.value(&header);
-    let word = writer.value(&format!("memref.load %local[%at] : {}", writer.ty(2)));
-    let next = writer.mix("%sum", &word);
-    writer.line(&format!("scf.yield {next} : i16\n}}\nreturn {sum} : i16"));
-
-    let [a, b, local] = [0, 1, 2].map(|memory| writer.ty(memory));
-    let Writer { mut rng, text, .. } = writer;
-    let text = format!(
-        "func.func @top(%count: index, %shift: index, %in2: {a}, %in3: {b}) -> i16 {{\n\
-         %local = memref.alloca() : {local}\n{text}}}\n"
-    );
     let counts =
-        if unrolled { vec![4, 1] } else { vec![rng.i64(2..=MOST_COUNT), 0, MOST_COUNT, 1] };
-    let shifts = Vec::from_iter(counts.iter().map(|_| rng.i64(0..=MOST_SHIFT)));
-    let [a, b] = [0, 1].map(|memory| Vec::from_iter((0..sizes[memory]).map(|_| rng.u16(..))));
-    let vectors = json!({
-        "inputs": {"in0": counts, "in1": shifts, "in4": counts.len()},
-        "memories": {"in2": {"init": a}, "in3": {"init": b}},
-    });
-    Kernel { text, vectors, sizes }
+        if unrolled { vec![4, 1] } else { vec![writer.rng.i64(2..=MOST_COUNT), 0, MOST_COUNT, 1] };
+    let local = format!("%local = memref.alloca() : {}", writer.ty(2));
+    writer.finish(sum, &local, counts)
 }
 
 impl Writer {
-    fn line(&mut self, line: &str) {
+    pub fn new(rng: Rng, sizes: [i64; 3]) -> Self {
+        Self { rng, text: String::new(), sizes, values: 0 }
+    }
+
+    /// `local` defines `%local`. The vectors have a call for each of `counts`.
+    pub fn finish(mut self, sum: String, local: &str, counts: Vec<i64>) -> Kernel {
+        // The local memory lasts from call to call, and all of it reaches the result.
+        let [zero, end, one] = [0, self.sizes[2], 1].map(|number| self.index(number).name);
+        let header =
+            format!("scf.for %at = {zero} to {end} step {one} iter_args(%sum = {sum}) -> i16 {{");
+        let sum = self.value(&header);
+        let word = self.value(&format!("memref.load %local[%at] : {}", self.ty(2)));
+        let next = self.mix("%sum", &word);
+        self.line(&format!("scf.yield {next} : i16\n}}\nreturn {sum} : i16"));
+
+        let [a, b] = [0, 1].map(|memory| self.ty(memory));
+        let Writer { mut rng, text, sizes, .. } = self;
+        let text = format!(
+            "func.func @top(%count: index, %shift: index, %in2: {a}, %in3: {b}) -> i16 {{\n\
+         {local}\n{text}}}\n"
+        );
+        let shifts = Vec::from_iter(counts.iter().map(|_| rng.i64(0..=MOST_SHIFT)));
+        let [a, b] = [0, 1].map(|memory| Vec::from_iter((0..sizes[memory]).map(|_| rng.u16(..))));
+        let vectors = json!({
+            "inputs": {"in0": counts, "in1": shifts, "in4": counts.len()},
+            "memories": {"in2": {"init": a}, "in3": {"init": b}},
+        });
+        Kernel { text, vectors, sizes }
+    }
+
+    pub fn line(&mut self, line: &str) {
         writeln!(self.text, "{line}").unwrap();
     }
 
-    fn name(&mut self) -> String {
+    pub fn name(&mut self) -> String {
         self.values += 1;
         format!("%v{}", self.values)
     }
 
-    fn value(&mut self, op: &str) -> String {
+    pub fn value(&mut self, op: &str) -> String {
         let name = self.name();
         self.line(&format!("{name} = {op}"));
         name
     }
 
-    fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+    pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
         choices[self.rng.usize(..choices.len())].clone()
     }
 
@@ -106,7 +116,7 @@ impl Writer {
         format!("memref<{}xi16>", self.sizes[memory])
     }
 
-    fn index(&mut self, number: i64) -> Index {
+    pub fn index(&mut self, number: i64) -> Index {
         Index {
             name: self.value(&format!("arith.constant {number} : index")),
             low: number,
@@ -114,12 +124,12 @@ impl Writer {
         }
     }
 
-    fn add(&mut self, a: &Index, b: &Index) -> Index {
+    pub fn add(&mut self, a: &Index, b: &Index) -> Index {
         let name = self.value(&format!("arith.addi {}, {} : index", a.name, b.name));
         Index { name, low: a.low + b.low, high: a.high + b.high }
     }
 
-    fn times(&mut self, a: &Index, factor: i64) -> Index {
+    pub fn times(&mut self, a: &Index, factor: i64) -> Index {
         let by = self.index(factor).name;
         let (name, ends) = (
             self.value(&format!("arith.muli {}, {by} : index", a.name)),
@@ -129,7 +139,7 @@ impl Writer {
     }
 
     /// A sum in which every word and its order count.
-    fn mix(&mut self, sum: &str, word: &str) -> String {
+    pub fn mix(&mut self, sum: &str, word: &str) -> String {
         let one = self.value("arith.constant 1 : i16");
         let half = self.value(&format!("arith.shrui {sum}, {one} : i16"));
         let stirred = self.value(&format!("arith.xori {sum}, {half} : i16"));
@@ -236,7 +246,7 @@ impl Writer {
         }
     }
 
-    fn statement(&mut self, sum: String, scope: &Scope, depth: u32) -> String {
+    pub fn statement(&mut self, sum: String, scope: &Scope, depth: u32) -> String {
         if depth > 0 && self.rng.u32(..8) < scope.branches {
             let flag = match self.rng.u32(..3) {
                 0 => self.value(&format!("arith.trunci {sum} : i16 to i1")),

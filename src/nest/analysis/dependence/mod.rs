@@ -198,7 +198,10 @@ impl Pair<'_> {
         let Some(trips) = constant_trips(self.nest, own) else { return 0 };
         let is_clear = |count: u64| {
             let across = Some((own, trips, count));
-            (1..=count).all(|iterations| {
+            // Unless runs can be skipped, a whole one lies between those that are no neighbours.
+            let furthest =
+                if self.nest.is_invariant(self.nest.guard(own), level) { 1 } else { count };
+            (1..=furthest).all(|iterations| {
                 self.overlap(Apart { level, iterations, across }) == Overlap::Never
             })
         };

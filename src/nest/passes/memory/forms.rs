@@ -3,15 +3,13 @@
 
 use std::collections::BTreeMap;
 
-use super::{FLIP_FLOP_LUTS, rough_luts};
+use super::{BLOCK_LUTS, luts_of, rough_luts, urgency};
 use crate::nest::analysis::aliasing::Aliasing;
 use crate::nest::analysis::pressure::{Pressure, Traffic, expected_trips};
 use crate::nest::analysis::taint::taints;
 use crate::nest::{Id, LoopId, Memory, Nest};
 use crate::target::{PortCounts, Target};
 
-/// What a block RAM is worth in LUTs.
-const BLOCK_LUTS: f64 = 100.0;
 /// The interval of a loop in which what is loaded decides the next address.
 const CHASING_INTERVAL: usize = 3;
 
@@ -39,8 +37,7 @@ impl<'a> Demand<'a> {
     pub fn add(&mut self, ram: &Memory, accesses: impl Iterator<Item = Id>) {
         let (nest, mut traffic) = (self.nest, BTreeMap::<LoopId, Traffic>::new());
         accesses.for_each(|id| traffic.entry(nest[id].level).or_default().add(nest[id].is_store()));
-        let (ports, mut readers, mut writers) =
-            (ram.ports().expect("a local memory is a RAM"), 0, 0);
+        let (ports, mut readers, mut writers) = (ram.ports().expect("only a RAM has forms"), 0, 0);
         for (&level, traffic) in &traffic {
             let cycles = self.cycles.entry(level).or_default();
             *cycles = traffic.cycles(ports).max(*cycles);
@@ -52,16 +49,14 @@ impl<'a> Demand<'a> {
             [readers - both, writers - both, both].map(|count| count as u64);
         let counts = PortCounts { read, write, read_write };
         let area = self.target.memory(ram.size(), ram.ty.element.width(), counts).area;
-        self.luts += area.luts as f64
-            + area.block_rams as f64 * BLOCK_LUTS
-            + area.flip_flops as f64 * FLIP_FLOP_LUTS;
+        self.luts += if ram.is_local() { luts_of(area) } else { luts_of(area).max(BLOCK_LUTS) };
     }
 }
 
-/// The accesses of each local memory that some loop has more of than it has ports.
+/// The accesses of each memory that may change its form, where some loop has more than it has ports.
 pub fn crowded(nest: &Nest) -> Vec<Vec<Id>> {
     let pressure = Pressure::of(nest);
-    let waits = |&id: &Id| nest.memory(id).is_local() && pressure.cycles(nest, id) > 1;
+    let waits = |&id: &Id| nest.memory(id).may_gain_banks && pressure.cycles(nest, id) > 1;
     nest.accesses().into_iter().filter(|accesses| accesses.iter().any(waits)).collect()
 }
 
@@ -72,7 +67,8 @@ pub fn choose(aliasing: &Aliasing, forms: &[Vec<Demand>]) -> Vec<usize> {
         let runs = nest[level].parent.map_or(1.0, |parent| iterations[parent.index()]);
         iterations.push((runs * expected_trips(&aliasing.ranges, level)).min(f32::MAX.into()));
     }
-    let luts = rough_luts(nest) + forms.iter().map(|forms| forms[0].luts).sum::<f64>();
+    let target = forms[0][0].target;
+    let luts = rough_luts(nest, target) + forms.iter().map(|forms| forms[0].luts).sum::<f64>();
     let (mut intervals, mut chosen) = (least_intervals(nest), Vec::new());
     // Memories that share a loop gain only together. So at first each hopes for the best of the
     // others, and then it gives up what their choices have made useless.
@@ -81,7 +77,8 @@ pub fn choose(aliasing: &Aliasing, forms: &[Vec<Demand>]) -> Vec<usize> {
             iterations.iter().zip(&intervals).map(|(count, &cycles)| count * cycles as f64).sum();
         let cost = |form: &Demand, present: &Demand| {
             let waits = |(level, cycles): (&LoopId, &usize)| {
-                iterations[level.index()] * cycles.saturating_sub(intervals[level.index()]) as f64
+                let added = cycles.saturating_sub(intervals[level.index()]) as f64;
+                iterations[level.index()] * added * urgency(nest, *level, *cycles)
             };
             (time + form.cycles.iter().map(waits).sum::<f64>()) * (luts + form.luts - present.luts)
         };
@@ -110,10 +107,12 @@ fn least_intervals(nest: &Nest) -> Vec<usize> {
     }
     let interval = |level: LoopId| {
         let is_chasing = nest[level].phis.iter().any(|&phi| chases[nest[phi].next().index()]);
-        let arguments = pressure.uses(level).filter(|ram| !nest.memories[ram.memory].is_local());
+        let arguments =
+            pressure.uses(level).filter(|ram| !nest.memories[ram.memory].may_gain_banks);
         let banked = arguments
             .map(|ram| ram.cycles.div_ceil(nest.memories[ram.memory].interface.banks as usize));
-        banked.fold(if is_chasing { CHASING_INTERVAL } else { 1 }, usize::max)
+        let wanted = nest[level].hints.wishes.interval.map_or(1, |wish| wish.value as usize);
+        banked.fold(if is_chasing { CHASING_INTERVAL } else { 1 }, usize::max).max(wanted)
     };
     nest.loop_ids().map(interval).collect()
 }

@@ -8,7 +8,9 @@ mod either;
 pub mod exclusive;
 mod forms;
 pub mod overwrite;
+pub mod partition;
 pub mod promote;
+pub mod registers;
 pub mod replicate;
 pub mod split;
 pub mod window;
@@ -16,7 +18,8 @@ pub mod window;
 use std::collections::BTreeSet;
 
 use crate::base::operator::Predicate;
-use crate::nest::{Access, Id, Nest, Rewriter};
+use crate::nest::{Access, Id, LoopId, Nest, Rewriter};
+use crate::target::{Area, Spending, Target};
 
 /// How many earlier accesses one looks at for another to combine with.
 const MOST_SEARCHED: usize = 32;
@@ -24,6 +27,10 @@ const MOST_SEARCHED: usize = 32;
 const CONTROL_LUTS: f64 = 200.0;
 /// What a flip-flop is worth in LUTs.
 const FLIP_FLOP_LUTS: f64 = 0.25;
+/// What a block RAM is worth in LUTs.
+const BLOCK_LUTS: f64 = 100.0;
+/// How much more a cycle weighs by which a loop misses the interval that a directive asks for.
+const MISSED_INTERVAL: f64 = 1000.0;
 /// Values are not narrowed yet, and few stay wider than this.
 const USUAL_WIDTH: u32 = 32;
 
@@ -44,10 +51,25 @@ fn keeping_channels(nest: &Nest, changed: Nest) -> Option<Nest> {
 }
 
 /// A rough size of the whole design, to weigh what a rewrite adds against.
-fn rough_luts(nest: &Nest) -> f64 {
+fn rough_luts(nest: &Nest, target: &Target) -> f64 {
     let is_logic = |&id: &Id| nest.applied(id).is_some_and(|(operator, _)| !operator.is_wiring());
     let bits = nest.ids().filter(is_logic).map(|id| f64::from(nest[id].width.min(USUAL_WIDTH)));
-    CONTROL_LUTS + bits.sum::<f64>()
+    match target.spending {
+        Spending::Least => 0.0,
+        Spending::Balanced => CONTROL_LUTS + bits.sum::<f64>(),
+        Spending::UpTo(budget) => (CONTROL_LUTS + bits.sum::<f64>()).max(budget.luts as f64),
+    }
+}
+
+/// What an area is worth in LUTs, without its DSP blocks.
+pub fn luts_of(area: Area) -> f64 {
+    area.luts as f64 + area.block_rams as f64 * BLOCK_LUTS + area.flip_flops as f64 * FLIP_FLOP_LUTS
+}
+
+/// The weight of the cycles of a loop that takes `cycles` for an iteration.
+fn urgency(nest: &Nest, level: LoopId, cycles: usize) -> f64 {
+    let wish = nest[level].hints.wishes.interval;
+    if wish.is_some_and(|wish| cycles > wish.value as usize) { MISSED_INTERVAL } else { 1.0 }
 }
 
 /// The address of an old access in the new nest, in the bits that its memory reads.

@@ -15,7 +15,7 @@ use super::forms::{Demand, choose, crowded};
 use crate::nest::analysis::aliasing::Aliasing;
 use crate::nest::analysis::dependence::Dependence;
 use crate::nest::passes::Pass;
-use crate::nest::{Access, Id, LoopId, Memory, Nest, Rewriter};
+use crate::nest::{Access, Id, LoopId, Memory, Nest, Rewriter, Storage};
 use crate::target::Target;
 
 pub const PASS: Pass = Pass {
@@ -53,7 +53,8 @@ pub fn replicate(
             banks.map(|count| (Form::Banks(count), banked(&aliasing, target, accesses, count)));
         let most_loads =
             accesses.iter().filter_map(|id| turns.get(id)).max().map_or(0, |last| last + 1);
-        let copies = counts.filter(|&count| count <= most_loads);
+        let is_local = nest.memory(accesses[0]).is_local();
+        let copies = counts.filter(|&count| is_local && count <= most_loads);
         let copies = copies
             .map(|count| (Form::Copies(count), copied(nest, target, accesses, &turns, count)));
         [(Form::Whole, Demand::of(nest, target, accesses))]
@@ -154,7 +155,10 @@ fn banked<'a>(
         group.reached().for_each(|bank| reaching[bank as usize].push(group.members[0]));
         demand.luts += steering_luts(nest, &group);
     }
-    let empty = Memory::local(whole.name.clone(), whole.span, whole.ty.clone(), [].into());
+    let mut empty = whole.clone();
+    if let Storage::Local { contents } = &mut empty.storage {
+        *contents = [].into();
+    }
     for (bank, accesses) in (0..).zip(reaching) {
         demand.add(&one_bank(&empty, bank, banks), accesses.into_iter());
     }

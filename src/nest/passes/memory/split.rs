@@ -25,7 +25,8 @@ pub const PASS: Pass = Pass {
 };
 
 fn split(nest: &Nest, target: &Target) -> Option<Nest> {
-    let crowded = Some(crowded(nest)).filter(|all| !all.is_empty())?;
+    let local = crowded(nest).into_iter().filter(|accesses| nest.memory(accesses[0]).is_local());
+    let crowded = Some(Vec::from_iter(local)).filter(|all| !all.is_empty())?;
     let aliasing = Aliasing::of(nest);
     let parts_of = |accesses: &Vec<Id>| -> Vec<(Memory, Vec<Id>)> {
         let regions = aliasing.regions(accesses).into_iter().enumerate();

@@ -44,3 +44,30 @@ func.func @stores(%a: memref<16xi32>, %x: i32) {
   }
   return
 }
+
+// -----
+
+// The factor does not divide the trips, so the last copy has a predicate.
+// CHECK: loop {
+// CHECK-COUNT-3: store
+// CHECK-COUNT-1: ] if
+func.func @by_three(%a: memref<8xi32>, %x: i32) {
+  affine.for %i = 0 to 8 {
+    affine.store %x, %a[%i] : memref<8xi32>
+  } {unroll = 3}
+  return
+}
+
+// -----
+
+// A loop that is to be pipelined loses its inner loops.
+// CHECK-COUNT-1: loop {
+// CHECK-COUNT-4: store
+func.func @pipelined(%a: memref<8x4xi32>, %x: i32) {
+  affine.for %i = 0 to 8 {
+    affine.for %j = 0 to 4 {
+      affine.store %x, %a[%i, %j] : memref<8x4xi32>
+    }
+  } {pipeline_ii = 2}
+  return
+}

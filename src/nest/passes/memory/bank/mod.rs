@@ -94,6 +94,8 @@ pub(super) fn one_bank(whole: &Memory, bank: u32, banks: u32) -> Memory {
         ty: MemoryType { shape: vec![words], ..whole.ty.clone() },
         interface: MemoryInterface { banks: 1, ..whole.interface },
         span: whole.span,
+        partitions: whole.partitions.clone(),
+        may_gain_banks: false,
         storage,
     }
 }

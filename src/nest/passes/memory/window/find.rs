@@ -32,9 +32,16 @@ pub struct Window {
     pub writer: Option<Id>,
     /// The lags at which an iteration can leave an element that is not written yet.
     pub deferred: Range<u64>,
+    /// Whether it is a row of a stack, which hands it each element at lag 0.
+    pub is_row: bool,
 }
 
 impl Window {
+    pub fn row(taps: Vec<Tap>, stride: i128) -> Self {
+        let (span, deferred) = (taps[taps.len() - 1].lag, 0..0);
+        Self { taps, span, stride, is_in_range: false, writer: None, deferred, is_row: true }
+    }
+
     pub fn head(&self) -> Id {
         self.taps[0].access
     }
@@ -58,12 +65,13 @@ pub fn is_certain(nest: &Nest, access: Id) -> bool {
     nest.implies(nest.guard(nest[access].level), nest[access].predicate())
 }
 
-/// Among the `accesses` of one memory in a loop. No two taps in a row are more than `gap` apart.
-pub fn windows(aliasing: &Aliasing, accesses: &[Id], gap: u64) -> Vec<Window> {
+/// Among the `free` of the `accesses` of one memory in a loop. No two taps in a row are more than
+/// `gap` apart.
+pub fn windows(aliasing: &Aliasing, accesses: &[Id], free: &[Id], gap: u64) -> Vec<Window> {
     let (nest, level) = (aliasing.nest, aliasing.nest[accesses[0]].level);
     let mut tracks = BTreeMap::<_, Vec<(i128, Id)>>::new();
     let mut origins = BTreeMap::new();
-    for &id in accesses {
+    for &id in free {
         let address = Address::unwrapped(nest, id);
         let stride = address.stride(level);
         if stride != 0 && address.only_counts(nest, level) {
@@ -129,5 +137,6 @@ fn window(
         taps,
         span,
         stride,
+        is_row: false,
     })
 }

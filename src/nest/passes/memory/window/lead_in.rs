@@ -5,7 +5,7 @@ use crate::base::operator::{Operator, Predicate};
 use crate::nest::analysis::aliasing::Aliasing;
 use crate::nest::analysis::induction::{Counter, number, step};
 use crate::nest::analysis::interval::Interval;
-use crate::nest::{Id, LoopId, Nest, Rewriter};
+use crate::nest::{Id, Kind, LoopId, Nest, Rewriter};
 
 /// The LUTs of the predicates.
 const PREDICATE_LUTS: u32 = 4;
@@ -46,7 +46,7 @@ impl LeadIn {
             [0, by].contains(&offset) && is_entered_only_if_true(nest, level, &counter);
         if !stays_signed
             || !(starts_short || is_tested_ahead)
-            || nest.body(level).any(|id| nest[id].is_await())
+            || nest.body(level).any(|id| matches!(nest[id].kind, Kind::Await { .. }))
         {
             return None;
         }
@@ -85,7 +85,8 @@ impl LeadIn {
     }
 
     /// Ends the loop. Until it has `begun`, only its counters change.
-    pub fn close(&self, new: &mut Rewriter, level: LoopId, begun: Id) {
+    /// `again` is its new condition, if the caller has one.
+    pub fn close(&self, new: &mut Rewriter, level: LoopId, begun: Id, again: Option<Id>) {
         for &phi in &new.old[level].phis {
             let (copy, next) = (new.get(phi), new.get(new.old[phi].next()));
             let next = if constant_step(new.old, phi).is_some() {
@@ -95,8 +96,8 @@ impl LeadIn {
             };
             new.set_next(copy, next);
         }
-        let again =
-            Counter { relation: self.relation, ..self.counter }.holds_at(new, self.counter.phi);
+        let counter = Counter { relation: self.relation, ..self.counter };
+        let again = again.unwrap_or_else(|| counter.holds_at(new, counter.phi));
         new.repeat(again, None);
     }
 }

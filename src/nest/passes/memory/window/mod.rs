@@ -11,40 +11,56 @@
 //! The registers are filled by loads ahead of the loop, as here, or by extra leading iterations that
 //! do nothing else. Stores go through the registers too, and if several reach an element in turn,
 //! only the last goes to the RAM.
+//!
+//! An element that an outer loop reaches again, as the row above in `m[y - 1][x]`, waits in a line
+//! buffer. Each of the loops then gets leading iterations, and the RAM is read once for each element.
 
 mod find;
 mod lead_in;
+mod lines;
+mod registers;
 mod slide;
+mod stack;
 
 use std::collections::BTreeMap;
 
-use super::{FLIP_FLOP_LUTS, keeping_channels, rough_luts};
+use super::{FLIP_FLOP_LUTS, keeping_channels, rough_luts, urgency};
 use crate::nest::analysis::aliasing::Aliasing;
+use crate::nest::analysis::induction::Counter;
 use crate::nest::analysis::pressure::{Pressure, Traffic, Use, expected_trips};
 use crate::nest::passes::Pass;
-use crate::nest::{LoopId, Nest};
+use crate::nest::{Id, LoopId, Nest};
+use crate::target::Target;
 use find::Window;
 use lead_in::LeadIn;
+use lines::Lines;
+use stack::Stack;
 
 pub const PASS: Pass = Pass {
     name: "slide-windows",
-    help: "Keep in registers what a loop's next iterations load from a RAM again",
-    rewrite: |nest, _| slide_windows(nest),
+    help: "Keep in registers and line buffers what later iterations load from a RAM again",
+    rewrite: slide_windows,
 };
 
 /// The most iterations between two accesses of a window that are tried.
 const GAPS: [u64; 3] = [1, 4, 16];
+/// The most loops that one window moves with.
+const MOST_DIMENSIONS: usize = 6;
 /// The cycles that accesses ahead of a loop, or behind it, take besides their slots.
 const ACCESS_CYCLES: f64 = 2.0;
 
-/// The windows of one loop.
+/// The windows of one innermost loop.
 struct Plan {
+    /// That loop and those that its stacks move with, from the outside in.
+    loops: Vec<LoopId>,
+    /// For each of them. Without any, the windows are filled ahead of the loop.
+    lead_ins: Vec<Option<LeadIn>>,
     windows: Vec<Window>,
-    /// Absent if they are filled ahead of the loop.
-    lead_in: Option<LeadIn>,
+    stacks: Vec<Stack>,
+    lines: Lines,
 }
 
-fn slide_windows(nest: &Nest) -> Option<Nest> {
+fn slide_windows(nest: &Nest, target: &Target) -> Option<Nest> {
     let pressure = Pressure::of(nest);
     let is_held_back = |&level: &LoopId| {
         let is_plain = level != LoopId::CALLS && nest.stop(level).is_none();
@@ -52,10 +68,10 @@ fn slide_windows(nest: &Nest) -> Option<Nest> {
     };
     let loops =
         Some(Vec::from_iter(nest.loop_ids().filter(is_held_back))).filter(|all| !all.is_empty())?;
-    let planner =
-        Planner { aliasing: &Aliasing::of(nest), pressure: &pressure, luts: rough_luts(nest) };
-    let plans: BTreeMap<LoopId, Plan> =
-        loops.into_iter().filter_map(|level| Some((level, planner.best(level)?))).collect();
+    let (aliasing, luts) = (&Aliasing::of(nest), rough_luts(nest, target));
+    let planner = Planner { aliasing, pressure: &pressure, target, luts };
+    let plans = loops.into_iter().filter_map(|level| planner.best(level));
+    let plans: BTreeMap<LoopId, Plan> = plans.map(|plan| (plan.loops[0], plan)).collect();
     (!plans.is_empty())
         .then(|| slide::rewrite(nest, &plans))
         .and_then(|new| keeping_channels(nest, new))
@@ -64,65 +80,131 @@ fn slide_windows(nest: &Nest) -> Option<Nest> {
 struct Planner<'a> {
     aliasing: &'a Aliasing<'a>,
     pressure: &'a Pressure,
+    target: &'a Target,
     /// Of the whole design, as it is.
     luts: f64,
+}
+
+/// What windows can do for one RAM of a loop.
+struct Relief<'a> {
+    ram: &'a Use,
+    cycles: usize,
+    windows: Vec<Window>,
+    stacks: Vec<Stack>,
 }
 
 impl Planner<'_> {
     /// The plan with the least product of run time and area, unless that is to do nothing.
     fn best(&self, level: LoopId) -> Option<Plan> {
+        let (nest, interval) = (self.aliasing.nest, self.pressure.interval(level));
         let trips = expected_trips(&self.aliasing.ranges, level);
-        let present = trips * self.pressure.interval(level) as f64 * self.luts;
-        let options = GAPS.into_iter().flat_map(|gap| [(gap, true), (gap, false)]);
-        let plans = options.filter_map(|(gap, leads_in)| self.plan(level, gap, leads_in));
+        let present = trips * interval as f64 * urgency(nest, level, interval) * self.luts;
+        let around = self.rectangular(level);
+        let flat = GAPS.into_iter().flat_map(|gap| [(1, gap, true), (1, gap, false)]);
+        let deep = (2..=around.len()).flat_map(|depth| GAPS.map(|gap| (depth, gap, true)));
+        let plans = flat.chain(deep).filter_map(|(depth, gap, leads_in)| {
+            self.plan(&around[around.len() - depth..], gap, leads_in)
+        });
         let best = plans.filter(|(cost, _)| *cost < present).min_by(|a, b| a.0.total_cmp(&b.0));
         best.map(|(_, plan)| plan)
     }
 
-    fn plan(&self, level: LoopId, gap: u64, leads_in: bool) -> Option<(f64, Plan)> {
-        let nest = self.aliasing.nest;
-        let with_windows = |ram: &Use| {
-            let windows = if ram.cycles > 1 {
-                find::windows(self.aliasing, &ram.accesses, gap)
-            } else {
-                Vec::new()
+    /// `level` and the loops around it, from the outside in, as far as each holds just the next and
+    /// all runs of the inner ones are alike.
+    fn rectangular(&self, level: LoopId) -> Vec<LoopId> {
+        let (nest, mut loops) = (self.aliasing.nest, vec![level]);
+        for outer in nest.ancestors(level).skip(1).take(MOST_DIMENSIONS - 1) {
+            let runs_alike = |&inner: &LoopId| {
+                Counter::of(nest, inner).is_some_and(
+                    |Counter { first, step, offset, bound, .. }| {
+                        let mut operands =
+                            [nest.guard(inner), first, step, bound].into_iter().chain(offset);
+                        operands.all(|id| nest.is_invariant(id, outer))
+                    },
+                )
             };
-            let mut traffic = Traffic::of(nest, &ram.accesses);
-            windows.iter().for_each(|window| window.relieve(nest, &mut traffic, leads_in));
-            (traffic.cycles(ram.ports), windows)
-        };
-        let rams: Vec<_> = self.pressure.uses(level).map(|ram| (ram, with_windows(ram))).collect();
-        let interval =
-            rams.iter().map(|(ram, (cycles, _))| ram.cycles.min(*cycles)).fold(1, usize::max);
-        // A local memory that stays busy can still be copied, and every window saves on that.
-        let of_arguments = rams.iter().filter(|(ram, _)| !nest.memories[ram.memory].is_local());
-        let goal =
-            of_arguments.map(|(ram, (cycles, _))| ram.cycles.min(*cycles)).fold(1, usize::max);
+            let is_plain = outer != LoopId::CALLS && nest[outer].children.len() == 1;
+            if !is_plain || !loops.iter().all(runs_alike) {
+                break;
+            }
+            loops.insert(0, outer);
+        }
+        loops
+    }
 
-        let (mut windows, mut around, mut luts) = (Vec::new(), 0, self.luts);
-        for (ram, (_, own)) in
-            rams.into_iter().filter(|(ram, (cycles, _))| ram.cycles > goal.max(*cycles))
-        {
-            let memory = &nest.memories[ram.memory];
+    fn relief<'r>(&self, ram: &'r Use, loops: &[LoopId], gap: u64, leads_in: bool) -> Relief<'r> {
+        let (nest, accesses) = (self.aliasing.nest, &ram.accesses);
+        let (mut windows, mut stacks) = (Vec::new(), Vec::new());
+        if ram.cycles > 1 {
+            if loops.len() > 1 {
+                let is_own =
+                    |&id: &Id| nest[id].access().is_some_and(|own| own.memory == ram.memory);
+                let all = Vec::from_iter(nest.body(loops[0]).filter(is_own));
+                stacks = stack::stacks(self.aliasing, loops, accesses, &all);
+            }
+            let mut taken = Vec::from_iter(stacks.iter().flat_map(Stack::accesses));
+            taken.sort();
+            let free = accesses.iter().copied().filter(|id| taken.binary_search(id).is_err());
+            windows = find::windows(self.aliasing, accesses, &Vec::from_iter(free), gap);
+        }
+        let mut traffic = Traffic::of(nest, accesses);
+        windows.iter().for_each(|window| window.relieve(nest, &mut traffic, leads_in));
+        stacks.iter().for_each(|stack| stack.relieve(nest, &mut traffic));
+        Relief { ram, cycles: traffic.cycles(ram.ports).min(ram.cycles), windows, stacks }
+    }
+
+    /// With its cost: the area times the cycles for each run of the innermost loop that the source has.
+    fn plan(&self, loops: &[LoopId], gap: u64, leads_in: bool) -> Option<(f64, Plan)> {
+        let (nest, inner) = (self.aliasing.nest, loops.len() - 1);
+        let rams = self.pressure.uses(loops[inner]);
+        let rams = Vec::from_iter(rams.map(|ram| self.relief(ram, loops, gap, leads_in)));
+        let interval = rams.iter().map(|relief| relief.cycles).fold(1, usize::max);
+        // A local memory that stays busy can still be copied, and every window saves on that.
+        let of_arguments = rams.iter().filter(|own| !nest.memories[own.ram.memory].is_local());
+        let goal = of_arguments.map(|relief| relief.cycles).fold(1, usize::max);
+
+        let (mut windows, mut stacks, mut around, mut luts) =
+            (Vec::new(), Vec::new(), 0, self.luts);
+        for own in rams.into_iter().filter(|own| own.ram.cycles > goal.max(own.cycles)) {
+            let (memory, ports) = (&nest.memories[own.ram.memory], own.ram.ports);
             let (width, address) =
                 (f64::from(memory.ty.element.width()), f64::from(memory.address_width()));
-            let registers: u64 = own.iter().map(|window| window.span).sum();
+            let rows = own.stacks.iter().flat_map(|stack| &stack.rows).map(|row| &row.window);
+            let registers: u64 = own.windows.iter().chain(rows).map(|window| window.span).sum();
             let ahead = if leads_in { 0 } else { registers };
             let behind: u64 =
-                own.iter().map(|window| window.deferred.end - window.deferred.start).sum();
-            around = around
-                .max(ram.ports.cycles(ahead as usize, 0) + ram.ports.cycles(0, behind as usize));
+                own.windows.iter().map(|window| window.deferred.end - window.deferred.start).sum();
+            around = around.max(ports.cycles(ahead as usize, 0) + ports.cycles(0, behind as usize));
             luts += registers as f64 * width * FLIP_FLOP_LUTS
                 + (ahead + behind) as f64 * (width + address);
-            windows.extend(own);
+            windows.extend(own.windows);
+            stacks.extend(own.stacks);
         }
-        let span = windows.iter().map(|window| window.span).max()?;
-        let lead_in = if leads_in { Some(LeadIn::of(self.aliasing, level, span)?) } else { None };
-        luts += lead_in.as_ref().map_or(0.0, |lead_in| f64::from(lead_in.luts));
-        let trips =
-            expected_trips(&self.aliasing.ranges, level) + if leads_in { span as f64 } else { 0.0 };
-        let cycles =
-            trips * interval as f64 + if around > 0 { around as f64 + ACCESS_CYCLES } else { 0.0 };
-        Some((cycles * luts, Plan { windows, lead_in }))
+        let lead = |at: usize| {
+            let spans = windows.iter().map(|window| window.span).filter(|_| at == inner);
+            spans.chain(stacks.iter().map(|stack| stack.lags[at])).max().unwrap_or(0)
+        };
+        let leads = Vec::from_iter((0..loops.len()).map(lead));
+        if leads[0] == 0 {
+            return None;
+        }
+        let lines = match stacks.is_empty() {
+            true => Lines::default(),
+            false => Lines::of(self.aliasing, (loops, &leads), &stacks, self.target)?,
+        };
+        let (mut lead_ins, mut runs, mut trips) = (Vec::new(), 1.0, 1.0);
+        for (&level, lead) in loops.iter().zip(leads) {
+            let lead_in =
+                if leads_in { Some(LeadIn::of(self.aliasing, level, lead)?) } else { None };
+            luts += lead_in.as_ref().map_or(0.0, |lead_in| f64::from(lead_in.luts));
+            let own = expected_trips(&self.aliasing.ranges, level);
+            trips = own + if leads_in { lead as f64 } else { 0.0 };
+            runs *= if level == loops[inner] { 1.0 } else { trips / own };
+            lead_ins.push(lead_in);
+        }
+        let cycles = trips * interval as f64 * urgency(nest, loops[inner], interval)
+            + if around > 0 { around as f64 + ACCESS_CYCLES } else { 0.0 };
+        let cost = runs * cycles * (luts + lines.luts);
+        Some((cost, Plan { loops: loops.into(), lead_ins, windows, stacks, lines }))
     }
 }

@@ -1,0 +1,257 @@
+//! The search for the shortest run time within a budget, by steepest descent: each step changes how
+//! the busiest loop, or one around it, is unrolled. The banks follow from the accesses, and products
+//! are shared as far as the DSP blocks demand.
+
+use rustc_hash::FxHashMap;
+
+use super::design::{Design, Explorer, Plan, chosen, own_wishes};
+use super::{Remark, unrolling};
+use crate::base::diagnostic::excerpt;
+use crate::graph::pipeline::Bottleneck;
+use crate::nest::analysis::induction::constant_trips;
+use crate::nest::{LoopId, Wishes, passes};
+use crate::target::{Area, Spending};
+
+/// A step must cut the run time to this share.
+const WORTHWHILE: f64 = 0.97;
+/// A loop with less of the run time than this is left as it is.
+const LEAST_SHARE: f64 = 0.04;
+/// The nodes that all trials may schedule.
+const MOST_EFFORT: usize = 120_000;
+/// The most trips that are unrolled in one step.
+const MOST_AT_ONCE: u64 = 32;
+/// How many loops around the busiest are tried for unroll-and-jam.
+const MOST_JAMMED: usize = 2;
+
+/// The first resource of which `area` takes more than `budget`, in words.
+pub fn overrun(area: Area, budget: Area) -> Option<String> {
+    let resources = [
+        ("LUTs", area.luts, budget.luts),
+        ("DSP blocks", area.dsps, budget.dsps),
+        ("block RAMs", area.block_rams, budget.block_rams),
+    ];
+    let (name, taken, given) = resources.into_iter().find(|(_, taken, given)| taken > given)?;
+    Some(format!("{taken} {name}, where the budget has {given}"))
+}
+
+/// Also says what keeps the design from being faster.
+pub fn search(explorer: &mut Explorer, plain: Design, budget: Area) -> (Design, Option<Remark>) {
+    let shaped = passes::reshape(explorer.source.clone(), explorer.target);
+    let trips =
+        |level: LoopId| Some((shaped[level].hints.origin?, constant_trips(&shaped, level)?));
+    let trips = shaped.loop_ids().filter_map(trips).collect();
+    let mut search = Search { explorer, budget, trips, obstacle: None };
+    let mut design = search.start(plain);
+    if !search.fits(&design) {
+        return (design, None);
+    }
+    let mut has_moved = false;
+    while let Some(better) = search.step(&design) {
+        (design, has_moved) = (better, true);
+    }
+    let full = has_moved.then(|| search.explorer.build(design.plan.clone()).ok()).flatten();
+    let design = full.filter(|full| search.fits(full) && full.time < design.time).unwrap_or(design);
+    let limit = search.limit(&design);
+    (design, limit)
+}
+
+struct Search<'a, 't> {
+    explorer: &'a mut Explorer<'t>,
+    budget: Area,
+    /// Of the source's loops, where they are constants.
+    trips: FxHashMap<LoopId, u64>,
+    /// Of the last step, the first trial that was faster and did not fit.
+    obstacle: Option<Remark>,
+}
+
+impl Search<'_, '_> {
+    /// Each bank that an argument gains is one more RAM, though it lies outside the module.
+    fn taken(&self, design: &Design) -> Area {
+        let gained: u64 =
+            self.explorer.gained_banks(design).map(|(_, banks)| u64::from(banks - 1)).sum();
+        Area { block_rams: design.area.block_rams + gained, ..design.area }
+    }
+
+    fn fits(&self, design: &Design) -> bool {
+        overrun(self.taken(design), self.budget).is_none()
+    }
+
+    /// The largest share of any resource of the budget that it takes.
+    fn share(&self, design: &Design) -> f64 {
+        let (Area { luts, dsps, block_rams, .. }, budget) = (self.taken(design), self.budget);
+        let pairs = [(luts, budget.luts), (dsps, budget.dsps), (block_rams, budget.block_rams)];
+        pairs
+            .map(|(taken, given)| taken as f64 / (given as f64 + 0.5))
+            .into_iter()
+            .fold(0.0, f64::max)
+    }
+
+    /// The design that no budget would give if that fits, else the first that does of ever smaller
+    /// ones, else the smallest.
+    fn start(&mut self, plain: Design) -> Design {
+        if self.fits(&plain) {
+            let plan = plain.plan.clone();
+            let unrolled = unrolling::where_it_pays(self.explorer, plain);
+            return match self.fits(&unrolled) {
+                true => unrolled,
+                false => self.explorer.build(plan).unwrap_or(unrolled),
+            };
+        }
+        let limits = [None, Some(self.multipliers()), Some(1)];
+        let spendings = [plain.plan.spending, Spending::Balanced, Spending::Least];
+        let mut smallest = plain;
+        for (spending, limit) in
+            spendings.into_iter().flat_map(|own| limits.map(|limit| (own, limit))).skip(1)
+        {
+            let plan = self.explorer.with(&Plan::new(spending), LoopId::CALLS, |own| {
+                own.multipliers = limit.map_or(own.multipliers, chosen);
+                own.dividers = limit.filter(|&limit| limit == 1).map_or(own.dividers, chosen);
+            });
+            let Ok(design) = self.explorer.build(plan) else { continue };
+            if self.fits(&design) {
+                return design;
+            }
+            if self.share(&design) < self.share(&smallest) {
+                smallest = design;
+            }
+        }
+        smallest
+    }
+
+    /// As many as the budget has DSP blocks for.
+    fn multipliers(&self) -> u32 {
+        let each = self.explorer.dsps_of_a_product(LoopId::CALLS);
+        (self.budget.dsps / each).clamp(1, u32::MAX.into()) as u32
+    }
+
+    /// The innermost loops that take much of the time, the busiest first.
+    fn busiest(design: &Design) -> Vec<LoopId> {
+        let (nest, cycles) = (&design.scheduled.nest, design.busy_cycles());
+        let mut loops =
+            Vec::from_iter(nest.loop_ids().filter(|&own| nest[own].children.is_empty()));
+        let all: f64 = loops.iter().map(|own| cycles[own.index()]).sum();
+        loops.retain(|own| cycles[own.index()] >= LEAST_SHARE * all);
+        loops.sort_by(|a, b| cycles[b.index()].total_cmp(&cycles[a.index()]));
+        loops
+    }
+
+    fn step(&mut self, present: &Design) -> Option<Design> {
+        self.obstacle = None;
+        Self::busiest(present).into_iter().find_map(|level| {
+            let moves = self.moves(present, level).into_iter();
+            let trials =
+                Vec::from_iter(moves.filter_map(|(at, plan)| self.attempt(present, at, plan)));
+            // Of two that are about as fast, the one that leaves more of the budget to later steps.
+            let cost = |design: &Design| design.time * (2.0 + self.share(design));
+            trials.into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b)))
+        })
+    }
+
+    /// Nothing unless `plan`, which changes the source's loop `changed`, is faster and fits.
+    fn attempt(&mut self, present: &Design, changed: LoopId, plan: Plan) -> Option<Design> {
+        let is_faster = |trial: &Design| trial.time < WORTHWHILE * present.time;
+        if self.explorer.effort > MOST_EFFORT || !self.is_legal(&plan) {
+            return None;
+        }
+        let trial = self.explorer.attempt(plan, present).filter(is_faster)?;
+        let Some(overrun) = overrun(self.taken(&trial), self.budget) else { return Some(trial) };
+        let change = own_wishes(&trial.plan.wishes[&changed]).join(" and ");
+        let text = format!("{change}, it would take {overrun}");
+        self.obstacle.get_or_insert(Remark { span: self.explorer.span(changed), text });
+        (trial.area.dsps > self.budget.dsps).then_some(())?;
+        let limit = chosen(self.multipliers());
+        let shared = self.explorer.with(&trial.plan, LoopId::CALLS, |own| {
+            own.multipliers = own.multipliers.or(limit);
+        });
+        self.explorer.attempt(shared, present).filter(|trial| is_faster(trial) && self.fits(trial))
+    }
+
+    /// Whether the passes meet all that the search has wished.
+    fn is_legal(&self, plan: &Plan) -> bool {
+        let shaped = passes::reshape(self.explorer.nest(plan), self.explorer.target);
+        shaped.loops.iter().all(|own| {
+            own_wishes(&Wishes { multipliers: None, dividers: None, ..own.hints.wishes }).is_empty()
+        })
+    }
+
+    /// The plans that might speed up a scheduled loop, each with the loop of the source that it changes.
+    fn moves(&self, design: &Design, level: LoopId) -> Vec<(LoopId, Plan)> {
+        let (explorer, nest, plan) = (&*self.explorer, &design.scheduled.nest, &design.plan);
+        let is_free = |own: &LoopId| {
+            let wishes = explorer.source[*own].hints.wishes;
+            !wishes.fix_shape() && wishes.interval.is_none()
+        };
+        // The copies would take turns on the channels of the one access.
+        let uses_channels =
+            nest.body(level).any(|id| nest[id].access().is_some() && !nest.memory(id).is_ram());
+        let Some(inner) = nest[level].hints.origin.filter(|_| !uses_channels) else {
+            return Vec::new();
+        };
+        let mut moves = Vec::new();
+        let unrollings = |plan: &Plan, own: LoopId| {
+            let wishes = explorer.wishes(plan, own);
+            let present = wishes.unroll.and_then(|wish| wish.value).unwrap_or(1);
+            let factors = self.factors(own, present, false).into_iter().filter(|_| is_free(&own));
+            let whole =
+                |factor: u32| Some(factor).filter(|&n| self.trips.get(&own) != Some(&n.into()));
+            // Unrolling comes first, and would leave too few trips to jam.
+            let unrolled = |factor| {
+                explorer
+                    .with(plan, own, |own| (own.unroll, own.jam) = (chosen(whole(factor)), None))
+            };
+            Vec::from_iter(factors.map(|factor| (own, unrolled(factor))))
+        };
+        moves.extend(unrollings(plan, inner));
+        let around = nest.ancestors(level).skip(1).filter_map(|own| nest[own].hints.origin);
+        for (depth, outer) in around.take(MOST_JAMMED).enumerate().filter(|(_, own)| is_free(own)) {
+            let wishes = explorer.wishes(plan, outer);
+            let factors = self.factors(outer, wishes.jam.map_or(1, |wish| wish.value), true);
+            let jammed =
+                |factor| (outer, explorer.with(plan, outer, |own| own.jam = chosen(factor)));
+            moves.extend(factors.into_iter().map(jammed));
+            if depth == 0 && !wishes.fix_shape() && !explorer.wishes(plan, inner).fix_shape() {
+                let swapped = explorer.with(plan, outer, |own| own.interchange = chosen(()));
+                moves.extend(unrollings(&swapped, outer).into_iter().take(2));
+                moves.push((outer, swapped));
+            }
+        }
+        moves
+    }
+
+    /// The next to try for a loop of the source: twice and four times the `present` one, and its trips.
+    fn factors(&self, level: LoopId, present: u32, must_divide: bool) -> Vec<u32> {
+        let (present, trips) = (u64::from(present), self.trips.get(&level).copied());
+        let from = |least: u64| match trips {
+            Some(trips) if must_divide => (least..=trips.min(4 * least)).find(|n| trips % n == 0),
+            Some(trips) => Some(least.min(trips)),
+            None => (!must_divide).then_some(least),
+        };
+        let whole = trips.filter(|&trips| trips <= MOST_AT_ONCE.max(8 * present));
+        let factors = [from(2 * present), from(4 * present), whole].into_iter().flatten();
+        let mut factors =
+            Vec::from_iter(factors.filter(|&n| n > present).filter_map(|n| n.try_into().ok()));
+        factors.dedup();
+        factors
+    }
+
+    fn limit(&mut self, design: &Design) -> Option<Remark> {
+        if self.explorer.effort > MOST_EFFORT {
+            return Some(Remark { span: None, text: "the search has used up its effort".into() });
+        }
+        self.obstacle.take().or_else(|| {
+            let figures =
+                &design.scheduled.pipeline.figures.loops[Self::busiest(design).first()?.index()];
+            let text = match &figures.bottleneck {
+                Some(Bottleneck::Ports(memory)) => {
+                    format!("it waits for the ports of `{}`", excerpt(memory))
+                }
+                Some(Bottleneck::Operator(name)) => format!("it waits for a shared {name}"),
+                Some(Bottleneck::Recurrence) => "each iteration waits for the last".into(),
+                None => {
+                    "further unrolling gains nothing, for its dependences, ports and latency".into()
+                }
+            };
+            Some(Remark { span: figures.parent.map(|_| figures.span), text })
+        })
+    }
+}

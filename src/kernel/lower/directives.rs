@@ -1,0 +1,127 @@
+//! Hands a kernel's directives to its nest as wishes, and finds out in the end which were met.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::base::diagnostic::{Span, excerpt};
+use crate::base::directive::{Directive, Limited, Stated, Verdict};
+use crate::graph::pipeline::{Bottleneck, LoopFigures};
+use crate::kernel::ir::{Action, Function};
+use crate::nest::{Builder, LoopId, Nest, passes};
+use crate::schedule::Scheduled;
+
+/// `memory` is the position in the nest of the one that it names. Of two directives of one kind for
+/// one loop, the later wins.
+pub fn state(nest: &mut Builder, directive: &Directive, memory: Option<usize>) {
+    let (level, span) = (nest.level(), Some(nest.span));
+    let wishes = &mut nest.hints_mut(level).wishes;
+    match *directive {
+        Directive::Unroll { factor } => wishes.unroll = Some(Stated { value: factor, span }),
+        Directive::Jam { factor } => wishes.jam = Some(Stated { value: factor, span }),
+        Directive::Interchange => wishes.interchange = Some(Stated { value: (), span }),
+        Directive::PipelineCalls { .. } if level != LoopId::CALLS => {}
+        Directive::Pipeline { interval } | Directive::PipelineCalls { interval } => {
+            wishes.interval = Some(Stated { value: interval.max(1), span });
+        }
+        Directive::Tripcount { trips } => wishes.expected_trips = Some(trips.max(1)),
+        Directive::Allocation { operator, limit } => {
+            *wishes.limit_mut(operator) = Some(Stated { value: limit.max(1), span });
+        }
+        Directive::Partition(value) => {
+            let Some(memory) = memory else { return };
+            let partitions = &mut nest.memory_mut(memory).partitions;
+            if !partitions.iter().any(|earlier| earlier.value == value) {
+                partitions.push(Stated { value, span });
+            }
+        }
+        Directive::Settled { .. } => {}
+    }
+}
+
+/// For each directive of a prepared kernel, once its tasks are scheduled.
+pub fn verdicts(function: &Function, tasks: &[Scheduled]) -> Vec<Verdict> {
+    let failures = tasks.iter().flat_map(|task| failures(&task.nest, &task.pipeline.figures.loops));
+    let (failures, mut seen) = (FxHashMap::from_iter(failures), FxHashSet::default());
+    let mut verdicts = Vec::new();
+    for instruction in function.instructions() {
+        let (Action::Directive { directive, .. }, span) = (&instruction.action, instruction.span)
+        else {
+            continue;
+        };
+        let failure = match *directive {
+            Directive::Settled { ref failure, .. } => failure.as_deref().map(String::from),
+            Directive::PipelineCalls { interval } => {
+                let mut own =
+                    tasks.iter().filter_map(|task| task.nest[LoopId::CALLS].hints.wishes.interval);
+                let is_inlined = !own.any(|wish| wish.span == Some(span));
+                let cause = "its function is inlined into a loop; pipeline that loop instead";
+                let missed = failures.get(&(span, Directive::Pipeline { interval })).cloned();
+                missed.or(is_inlined.then(|| cause.into()))
+            }
+            _ => failures.get(&(span, directive.clone())).cloned(),
+        };
+        if seen.insert((span, directive)) {
+            verdicts.push(Verdict { span, text: directive.to_string(), failure });
+        }
+    }
+    verdicts.sort_by_key(|verdict| verdict.span);
+    verdicts
+}
+
+/// The cause of each wish that is left in the nest, or that its schedule misses.
+fn failures(nest: &Nest, loops: &[LoopFigures]) -> FxHashMap<(Span, Directive), String> {
+    let mut found = FxHashMap::default();
+    let mut fail = |span: Option<Span>, directive: Directive, cause: String| {
+        found.extend(span.map(|span| ((span, directive), cause)));
+    };
+    for (level, figures) in nest.loop_ids().zip(loops) {
+        let wishes = nest[level].hints.wishes;
+        if let Some(Stated { value: factor, span }) = wishes.unroll.filter(|u| u.value != Some(1)) {
+            let cause = match factor.is_none() && figures.trips.is_none() {
+                true => "the loop's trip count has no small bound; give a factor",
+                false => "the unrolled loop would be too large",
+            };
+            fail(span, Directive::Unroll { factor }, cause.into());
+        }
+        if let Some(Stated { value: factor, span }) = wishes.jam {
+            let cause = "it needs a constant trip count that the factor divides, inner loops that \
+                         run alike, and iterations that do not depend on each other";
+            fail(span, Directive::Jam { factor }, cause.into());
+        }
+        if let Some(Stated { span, .. }) = wishes.interchange {
+            let cause = "it needs two counted loops, one right inside the other, whose iterations \
+                         do not depend on their order";
+            fail(span, Directive::Interchange, cause.into());
+        }
+        if let Some(Stated { value: interval, span }) = wishes.interval {
+            let is_flat = nest[level].children.is_empty();
+            if let Some(cause) = missed_interval(figures, interval, is_flat) {
+                fail(span, Directive::Pipeline { interval }, cause);
+            }
+        }
+        for operator in [Limited::Multipliers, Limited::Dividers] {
+            if let Some(Stated { value: limit, span }) = wishes.limit(operator) {
+                let cause = "an operator is too wide to be shared";
+                fail(span, Directive::Allocation { operator, limit }, cause.into());
+            }
+        }
+    }
+    for memory in &nest.memories {
+        for partition in &memory.partitions {
+            let cause = passes::why_not_partitioned(memory, partition.value);
+            fail(partition.span, Directive::Partition(partition.value), cause);
+        }
+    }
+    found
+}
+
+fn missed_interval(figures: &LoopFigures, wanted: u32, is_flat: bool) -> Option<String> {
+    if !is_flat {
+        return Some("a loop inside it cannot be unrolled".into());
+    }
+    let cause = match figures.bottleneck.as_ref().filter(|_| figures.interval > wanted)? {
+        Bottleneck::Ports(memory) => format!("the ports of `{}`", excerpt(memory)),
+        Bottleneck::Operator(name) => format!("a shared {name}"),
+        Bottleneck::Recurrence => "a value that each iteration needs from the last".into(),
+    };
+    Some(format!("an iteration takes {} cycles, limited by {cause}", figures.interval))
+}

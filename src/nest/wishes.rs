@@ -1,0 +1,42 @@
+//! What directives, or the search for a faster circuit, want of a loop. A pass clears each wish
+//! that it has met, so what is left in the end was not.
+
+use crate::base::directive::{Limited, Stated};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Wishes {
+    /// The factor. Without one, no loop is left.
+    pub unroll: Option<Stated<Option<u32>>>,
+    /// The factor of unroll-and-jam.
+    pub jam: Option<Stated<u32>>,
+    /// To swap it with its one inner loop.
+    pub interchange: Option<Stated<()>>,
+    /// The initiation interval. This one stays, and is held against the schedule.
+    pub interval: Option<Stated<u32>>,
+    /// The most that it may have, with its inner loops.
+    pub multipliers: Option<Stated<u32>>,
+    pub dividers: Option<Stated<u32>>,
+    /// What to assume where the trip count is no constant.
+    pub expected_trips: Option<u64>,
+}
+
+impl Wishes {
+    pub fn limit(&self, operator: Limited) -> Option<Stated<u32>> {
+        match operator {
+            Limited::Multipliers => self.multipliers,
+            Limited::Dividers => self.dividers,
+        }
+    }
+
+    pub fn limit_mut(&mut self, operator: Limited) -> &mut Option<Stated<u32>> {
+        match operator {
+            Limited::Multipliers => &mut self.multipliers,
+            Limited::Dividers => &mut self.dividers,
+        }
+    }
+
+    /// Whether the loop's shape is spoken for.
+    pub fn fix_shape(&self) -> bool {
+        self.unroll.is_some() || self.jam.is_some() || self.interchange.is_some()
+    }
+}
