@@ -10,4 +10,14 @@
 {%- endfor %}
   end
 {% endfor -%}
+{% when Words::Unknown -%}
+{% when Words::Table { ty, address_bits, listed, others } -%}
+{{ "  " }}function automatic {{ ty }} {{ name }}(input logic [{{ address_bits - 1 }}:0] table__address);
+    case (table__address)
+{%- for (address, value) in listed %}
+      {{ address_bits }}'d{{ address }}: {{ name }} = {{ value }};
+{%- endfor %}
+      default: {{ name }} = {{ others }};
+    endcase
+  endfunction
 {% endmatch %}

@@ -3,7 +3,7 @@
     if ({{ write.enable }} && !reset) {{ name }}[{{ write.address }}] <= {{ write.data }};
 {%- endif %}
 {%- for read in reads %}
-    if ({{ read.enable }}) {{ read.data }} <= {{ name }}[{{ read.address }}];
+    if ({{ read.enable }}) {{ read.data }} <= {{ contents.at(read.address) }};
 {%- endfor %}
   end
 

@@ -5,7 +5,7 @@
       if ({{ enable }} && !reset) {{ name }}[{{ port.address }}] <= {{ data }};
 {%- endif %}
 {%- if let Some(data) = port.read %}
-      {{ data }} <= {{ name }}[{{ port.address }}];
+      {{ data }} <= {{ contents.at(port.address) }};
 {%- endif %}
     end
   end

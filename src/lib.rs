@@ -47,6 +47,8 @@ mod passes;
 
 mod interface;
 
+mod bus;
+
 mod reference;
 
 mod model;

@@ -9,10 +9,10 @@ module {{ prefix }}protocol #(
   input logic             channel_valid,
   input logic             channel_ready
 );
-  logic started_q, stalled_q;
+  bit started_q;  // Has two states, and so starts at zero.
+  logic stalled_q;
   logic [WIDTH-1:0] offered_q;
 
-  initial started_q = 1'b0;
   always @(posedge clock) begin
     if (reset) started_q <= 1'b1;
     stalled_q <= !reset && channel_valid && !channel_ready;

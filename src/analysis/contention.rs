@@ -45,7 +45,7 @@ pub fn cycles<'f>(
         let param = &function.params[param];
         let MemoryInterface { kind, banks, .. } = param.memory;
         let turns = match kind {
-            MemoryKind::SimpleDual => loads.max(stores) as f32,
+            MemoryKind::SimpleDual | MemoryKind::Axi => loads.max(stores) as f32,
             _ => (loads + stores) as f32 / kind.ports().max(1) as f32,
         };
         (level, &param.name, turns / banks as f32)

@@ -125,3 +125,13 @@ pub fn signal_times(pipeline: &Pipeline, target: &Target) -> Vec<SignalTime> {
     let scaled = |t: SignalTime| SignalTime { delay: t.delay * scale, arrival: t.arrival * scale };
     times.into_iter().map(scaled).collect()
 }
+
+/// The clock period that a unit's own logic allows, in ns, for one that no scheduler has timed.
+pub fn longest_path(unit: &mut Pipeline, target: &Target) -> f32 {
+    // Times are scaled down to fit the period, so they are asked for with one that fits all.
+    let period = std::mem::replace(&mut unit.figures.period, f32::MAX);
+    let times = signal_times(unit, target);
+    unit.figures.period = period;
+    let at_rams = ram_setups(unit, target).map(|(id, setup)| times[id.index()].arrival + setup);
+    times.iter().map(|time| time.arrival).chain(at_rams).fold(0.0, f32::max) + target.register
+}

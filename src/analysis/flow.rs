@@ -84,6 +84,7 @@ impl Flow {
         }
         let (node, output) = (&graph[port.node], port.index as usize);
         let offset = match node.op.memory_ports() {
+            _ if node.op.before_bus().is_some_and(|(_, own)| output >= own) => unit_count(node) - 1,
             Some(ports) => output % (ports.loads + ports.stores),
             None => usize::from(matches!(node.op, Op::Load) && output == 0),
         };
@@ -92,9 +93,12 @@ impl Flow {
 }
 
 /// A memory has a unit for each load, then for each store. A load has one for its addresses,
-/// then one for its data.
+/// then one for its data. The end of a bus has two more: for what enters, and for what leaves.
 fn unit_count(node: &Node) -> usize {
     match node.op.memory_ports() {
+        ports if node.op.before_bus().is_some() => {
+            ports.map_or(0, |own| own.loads + own.stores) + 2
+        }
         Some(ports) => (ports.loads + ports.stores).max(1),
         None => 1 + usize::from(matches!(node.op, Op::Load)),
     }
@@ -102,6 +106,7 @@ fn unit_count(node: &Node) -> usize {
 
 fn unit_of_input(node: &Node, input: usize) -> usize {
     match node.op.memory_ports() {
+        _ if node.op.before_bus().is_some_and(|(own, _)| input >= own) => unit_count(node) - 2,
         Some(ports) if input < 2 * ports.stores => ports.loads + input / 2,
         Some(ports) => input - 2 * ports.stores,
         None => usize::from(matches!(node.op, Op::Load) && input == node.inputs().len() - 2),

@@ -25,6 +25,7 @@ pub fn is_kernel(op: &Op) -> bool {
     let Op::Pipeline(unit) = op else { return false };
     let says_done = unit.outputs.iter().any(|output| output.data.is_none());
     unit.stands_for.is_none()
+        && !unit.faces_bus
         && (unit.figures.loops.len() > 1 || (unit.outputs.len() > 1 && says_done))
 }
 

@@ -274,6 +274,10 @@ fn transit(op: &Op, input: usize, callees: &[Passage]) -> Transit {
         },
         Op::Memory(_) => stages(1.0),
         Op::ExtMemory { latency, .. } => stages(*latency as f32),
+        Op::Pipeline(_) if op.before_bus().is_some_and(|(own, _)| input >= own) => {
+            Transit::default()
+        }
+        Op::Pipeline(pipeline) if pipeline.faces_bus => stages(pipeline.figures.latency as f32),
         // A store to a RAM is done once it is issued.
         Op::Pipeline(_) if op.ext_memory().is_some_and(|(_, ports)| input < 2 * ports.stores) => {
             stages(1.0)

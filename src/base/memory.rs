@@ -1,6 +1,8 @@
 //! How the top module reaches a memory argument. `docs/ports.md` has the rules.
 
+use super::axi::Beats;
 use super::bits_to_count;
+use super::types::MemoryType;
 
 /// The kind of ports that a memory argument has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -17,11 +19,13 @@ pub enum MemoryKind {
     Dual,
     /// One channel, which carries each element once in every call, in order.
     Stream,
+    /// An AXI4 manager, with the address at which the memory starts.
+    Axi,
 }
 
 impl MemoryKind {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::Channels, Self::Single, Self::SimpleDual, Self::Dual, Self::Stream];
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Channels, Self::Single, Self::SimpleDual, Self::Dual, Self::Stream, Self::Axi];
 
     /// As flags, printed IR and the manifest spell it.
     pub(crate) fn name(self) -> &'static str {
@@ -31,6 +35,7 @@ impl MemoryKind {
             Self::SimpleDual => "simple-dual",
             Self::Dual => "dual",
             Self::Stream => "stream",
+            Self::Axi => "axi",
         }
     }
 
@@ -41,7 +46,7 @@ impl MemoryKind {
     /// The RAM ports of one bank.
     pub(crate) fn ports(self) -> usize {
         match self {
-            Self::Channels | Self::Stream => 0,
+            Self::Channels | Self::Stream | Self::Axi => 0,
             Self::Single => 1,
             Self::SimpleDual | Self::Dual => 2,
         }
@@ -63,7 +68,7 @@ impl MemoryKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MemoryInterface {
     pub kind: MemoryKind,
-    /// At least 1. A RAM answers after exactly so many cycles; channels keep their rate up to it.
+    /// At least 1. A RAM answers after exactly so many cycles; others keep their rate up to it.
     pub latency: u32,
     /// Element `a` lies in bank `a % banks`, at `a / banks`. Only a RAM has more than one, and no
     /// bank of several is empty.
@@ -77,6 +82,12 @@ impl Default for MemoryInterface {
 }
 
 impl MemoryInterface {
+    /// The cycles from a request to its reply as the circuit sees them, at full rate.
+    pub fn round_trip(self, ty: &MemoryType, is_store: bool) -> u32 {
+        let on_bus = (self.kind == MemoryKind::Axi).then(|| Beats::of(ty).delay(is_store));
+        self.latency + on_bus.unwrap_or(0)
+    }
+
     /// The words in one bank of a memory of `size` elements.
     pub fn bank_words(self, size: u64, bank: u32) -> u64 {
         size.saturating_sub(bank.into()).div_ceil(self.banks.into())

@@ -1,5 +1,6 @@
 //! What every layer shares: values, types, operators, source places and limits.
 
+pub mod axi;
 pub mod bits;
 pub mod diagnostic;
 pub mod directive;

@@ -96,6 +96,10 @@ impl Type {
         }
     }
 
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        self.fields().iter().find(|field| *field.name == *name)
+    }
+
     pub fn is_integer(&self) -> bool {
         matches!(self, Self::Int(_) | Self::Index)
     }

@@ -6,7 +6,7 @@ use std::slice::from_ref;
 
 use super::output;
 use crate::analysis::timing::critical_path;
-use crate::base::error::Error;
+use crate::base::error::{Error, ErrorKind};
 use crate::compile::Circuit;
 use crate::emit::{self, Rtl};
 
@@ -22,6 +22,9 @@ pub struct FpgaArgs {
     /// Write a clock constraint for --period, or for the estimated period: SDC, .lpf or .pcf
     #[arg(long, value_name = "OUT.sdc")]
     constraint: Option<PathBuf>,
+    /// Write a C header with the map of the registers of --axi-lite
+    #[arg(long, value_name = "OUT.h")]
+    header: Option<PathBuf>,
     /// Add the module TOP__wrapper, with AXI4-Stream interfaces for channels
     #[arg(long)]
     axi_stream: bool,
@@ -51,6 +54,11 @@ impl FpgaArgs {
             let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default();
             (path, rtl.clock_constraint(circuit.options.period.unwrap_or_else(estimate), extension))
         });
+        let header = self.header.as_deref().map(|path| {
+            let message = "--header lists the control registers, and the design has none\n  = help: add --axi-lite";
+            rtl.header().map(|text| (path, text)).ok_or_else(|| Error::new(ErrorKind::Usage, message))
+        });
+        let header = header.transpose()?;
         let single = single.or(self.split.is_none().then_some(Path::new("-")));
 
         let mut files: Vec<(PathBuf, &[String])> = Vec::new();
@@ -61,7 +69,11 @@ impl FpgaArgs {
         }
         files.extend(single.map(|path| (path.into(), rtl.text.pieces())));
         files.extend(
-            manifest.iter().chain(&constraint).map(|(path, text)| (path.into(), from_ref(text))),
+            manifest
+                .iter()
+                .chain(&constraint)
+                .chain(&header)
+                .map(|(path, text)| (path.into(), from_ref(text))),
         );
         output::refuse_collisions(input, &files)?;
 

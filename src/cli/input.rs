@@ -8,6 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::clang::ClangArgs;
 use super::memories::MemoryArgs;
+use super::system::SystemArgs;
 use super::{budget, output};
 use crate::base::diagnostic::Source;
 use crate::base::error::Error;
@@ -41,6 +42,8 @@ pub struct CompileArgs {
     index_width: u32,
     #[command(flatten)]
     memories: MemoryArgs,
+    #[command(flatten)]
+    system: SystemArgs,
     #[command(flatten)]
     clang: ClangArgs,
 }
@@ -85,6 +88,7 @@ impl CompileArgs {
             ..Options::default()
         };
         self.memories.apply(&mut options);
+        self.system.apply(&mut options);
         options
     }
 
@@ -112,7 +116,13 @@ impl CompileArgs {
             (self.index_width != INDEX_WIDTH)
                 .then(|| format!("--index-width={}", self.index_width)),
         ];
-        flags.into_iter().flatten().chain(self.memories.words()).chain(self.clang.words()).collect()
+        flags
+            .into_iter()
+            .flatten()
+            .chain(self.memories.words())
+            .chain(self.system.words())
+            .chain(self.clang.words())
+            .collect()
     }
 }
 

@@ -10,10 +10,10 @@ use crate::compile::{MemoryOptions, Options};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Memory arguments")]
 pub struct MemoryArgs {
-    /// The ports of every memory, or of one: channels, single, simple-dual or dual [default: channels, and dual for C]
+    /// The ports of every memory, or of one: channels, single, simple-dual, dual, stream or axi [default: channels, and dual for C]
     #[arg(long, value_name = "[NAME=]KIND", value_parser = kind)]
     memory: Vec<Choice<MemoryKind>>,
-    /// The cycles after which a RAM answers, and up to which channels keep their rate [default: 1]
+    /// The cycles after which a RAM answers, and up to which channels and AXI keep their rate [default: 1]
     #[arg(long, value_name = "[NAME=]N", value_parser = latency)]
     latency: Vec<Choice<u32>>,
     /// Spread a RAM over N banks: element a lies in bank a % N

@@ -12,6 +12,7 @@ mod output;
 mod report;
 mod run;
 mod sim;
+mod system;
 
 use std::process::ExitCode;
 

@@ -55,8 +55,10 @@ pub fn apply(
 fn repeat_latencies(top: &mut Function) {
     let Body::Graph(graph) = &mut top.body else { return };
     for id in Vec::from_iter(graph.nodes().map(|(id, _)| id)) {
-        if let Op::ExtMemory { param, latency, .. } = graph.op_mut(id) {
-            *latency = top.params[*param].memory.latency;
+        if let Op::ExtMemory { param, latency, .. } = graph.op_mut(id)
+            && let Some(ty) = top.params[*param].kind.memory()
+        {
+            *latency = top.params[*param].memory.round_trip(ty, true);
         }
     }
 }
@@ -83,6 +85,7 @@ fn check_wrapper(param: &Param, options: &Options) -> Result<(), Refusal> {
     let conflict = match options.ram_ports {
         Some(_) if kind.is_ram() => format!("is a {} RAM already", kind.name()),
         Some(_) if kind == MemoryKind::Stream => "is a stream".into(),
+        Some(_) if kind == MemoryKind::Axi => "is on an AXI bus".into(),
         Some(_) if latency > 1 => format!("has a latency of {latency}"),
         Some(_) if banks > 1 => format!("has {banks} banks"),
         _ => return Ok(()),
@@ -96,7 +99,11 @@ fn check_wrapper(param: &Param, options: &Options) -> Result<(), Refusal> {
 fn check_banks(param: &Param, size: u64) -> Result<(), Refusal> {
     let (name, MemoryInterface { kind, banks, .. }) = (excerpt(&param.name), param.memory);
     if banks > 1 && !kind.is_ram() {
-        let has = if kind == MemoryKind::Stream { "is a stream" } else { "has channels" };
+        let has = match kind {
+            MemoryKind::Stream => "is a stream",
+            MemoryKind::Axi => "is on an AXI bus",
+            _ => "has channels",
+        };
         let message = format!("`{name}` {has}, and only a RAM has banks");
         return Err((message, format!("add --memory {name}=single, simple-dual or dual")));
     }

@@ -16,19 +16,20 @@ mod top;
 mod wrong_passes;
 
 pub use optimize::{optimize, run_passes};
-pub use options::{Budget, MemoryOptions, Options};
+pub use options::{AXI_ADDRESS_WIDTH, Budget, MemoryOptions, Options};
 pub use steps::listed_passes;
 
 use crate::base::diagnostic::{Diagnostic, Source};
 use crate::base::directive::Verdict;
 use crate::base::error::Error;
 use crate::base::memory::MemoryKind;
+use crate::bus::{self, Buses};
 use crate::emit::{self, Rtl};
 use crate::explore::Choices;
 use crate::frontend::{self, Program};
 use crate::graph::Design;
 use crate::interface::Interface;
-use crate::passes::{BufferStrategy, Context};
+use crate::passes::{BufferStrategy, Context, reset_state};
 use crate::raise::order_calls;
 use steps::{Compiler, Step};
 
@@ -79,8 +80,9 @@ pub fn compile(source: Source, options: &Options) -> Result<Circuit, Error> {
     }
     budget::check(&compiler.program.design, &compiler.context)
         .map_err(|error| Error::refused(&source, &[error]))?;
-    let (design, Context { top, warnings, verdicts, choices, is_raised, has_racing_calls, .. }) =
+    let (mut design, Context { top, warnings, verdicts, choices, is_raised, has_racing_calls, .. }) =
         (compiler.program.design, compiler.context);
+    fit_to_system(&mut design, top, options).map_err(|error| Error::refused(&source, &[error]))?;
     Ok(Circuit {
         source,
         options: options.clone(),
@@ -92,6 +94,22 @@ pub fn compile(source: Source, options: &Options) -> Result<Circuit, Error> {
         verdicts,
         choices,
     })
+}
+
+/// Adds the logic that only cycles explain: it has no meaning as tokens, so it follows every pass.
+fn fit_to_system(design: &mut Design, top: usize, options: &Options) -> Result<(), Diagnostic> {
+    let target = options.target.figures();
+    if options.reset_state {
+        reset_state::run(design, &target);
+    }
+    let buses = Buses {
+        has_control: options.axi_lite,
+        has_sidebands: options.axi_sidebands,
+        address_width: options.axi_address_width,
+    };
+    bus::attach(&mut design.functions[top], buses, &target)?;
+    debug_assert_eq!(crate::graph::verify(design), []);
+    Ok(())
 }
 
 /// The program before any pass, and the passes that make a circuit of it.
@@ -141,7 +159,8 @@ impl Circuit {
     }
 
     pub(crate) fn rtl(&self, options: &emit::Options) -> Rtl {
-        let options = emit::Options { ram_ports: self.options.ram_ports, ..options.clone() };
+        let Options { ram_ports, reset_state, .. } = self.options;
+        let options = emit::Options { ram_ports, reset_state, ..options.clone() };
         emit::emit(&self.design, self.top, &self.source, &options)
     }
 

@@ -10,6 +10,8 @@ use crate::frontend::Request;
 use crate::passes::BufferStrategy;
 use crate::target::{Family, Target};
 
+pub const AXI_ADDRESS_WIDTH: u32 = 32;
+
 /// How to compile. Start from `Options::default()`, which is what the command line does without
 /// flags.
 #[derive(Clone, Debug)]
@@ -37,6 +39,14 @@ pub struct Options {
     /// Adds the module `TOP__wrapper`, in which every memory has so many RAM ports, 1 or 2, in place
     /// of its channels. Runs are then of that module.
     pub ram_ports: Option<u8>,
+    /// Puts the start and the end of a call, its arguments and its results in AXI4-Lite registers.
+    pub axi_lite: bool,
+    /// Makes the top's channels AXI4-Stream interfaces, with `TLAST`, `TKEEP` and `TUSER`.
+    pub axi_sidebands: bool,
+    /// The width of the byte addresses of memories on AXI.
+    pub axi_address_width: u32,
+    /// Makes reset restore every variable that lasts between calls, so that none needs `initial`.
+    pub reset_state: bool,
     /// Passes to run in place of the optimizing ones. Those that every circuit needs still follow.
     pub passes: Option<Vec<String>>,
     /// What [`translate`](crate::translate) gives clang after its own flags, such as `-DN=8`.
@@ -62,7 +72,7 @@ pub struct Budget {
 pub struct MemoryOptions {
     /// Its ports. Without it, channels.
     pub kind: Option<MemoryKind>,
-    /// The cycles after which a RAM answers, and up to which channels keep their rate. Without it, 1.
+    /// The cycles after which a RAM answers, and up to which others keep their rate. Without it, 1.
     pub latency: Option<u32>,
     /// The RAMs that it is spread over: element `a` lies in bank `a % banks`. Without it, 1.
     pub banks: Option<u32>,
@@ -82,6 +92,10 @@ impl Default for Options {
             memories: BTreeMap::new(),
             sizes: BTreeMap::new(),
             ram_ports: None,
+            axi_lite: false,
+            axi_sidebands: false,
+            axi_address_width: AXI_ADDRESS_WIDTH,
+            reset_state: false,
             passes: None,
             clang_flags: Vec::new(),
         }
@@ -114,6 +128,9 @@ impl Options {
         }
         if self.ram_ports.is_some_and(|ports| !matches!(ports, 1 | 2)) {
             return wrong("the wrapper has 1 or 2 RAM ports".into());
+        }
+        if !(12..=64).contains(&self.axi_address_width) {
+            return wrong("an AXI address must have from 12 to 64 bits".into());
         }
         Ok(())
     }

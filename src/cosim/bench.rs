@@ -16,6 +16,7 @@ use super::stimulus::vectors::{self, Vectors};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::error::Error;
 use crate::base::limits::SIMULATED_WORDS;
+use crate::base::memory::MemoryKind;
 use crate::compile::Circuit;
 use crate::frontend::Program;
 use crate::graph::{Body, Function};
@@ -161,11 +162,11 @@ impl<'c> Bench<'c> {
     pub(super) fn plan<'a>(&'a self, case: &'a Case, conditions: Conditions) -> Plan<'a> {
         let (wanted, room) = case.wanted_and_room();
         let stores_may_follow = !self.is_kernel()
-            && self
-                .interface
-                .memories
-                .iter()
-                .any(|memory| !memory.stores.is_empty() || !memory.rams.is_empty());
+            && self.interface.memories.iter().any(|memory| {
+                !memory.stores.is_empty()
+                    || !memory.rams.is_empty()
+                    || memory.interface.kind == MemoryKind::Axi
+            });
         let is_unfinished = matches!(case.due().stop, Some(Stop::Unfinished(_)));
         let patience = if is_unfinished { BLIND_PATIENCE } else { PATIENCE };
         // Waiting for a surplus store is slow, so only the runs without stalls do.

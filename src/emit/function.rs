@@ -9,8 +9,8 @@ use super::instance::Pin;
 use super::library::Library;
 use super::module::Module;
 use super::ops::{self, Link};
-use super::{Names, Options, constants, pipeline};
-use crate::graph::{ChannelId, Function, Graph, Node, NodeId, Op};
+use super::{Names, Options, bus_ports, constants, pipeline};
+use crate::graph::{ChannelId, Function, Graph, Node, NodeId, Op, Wiring};
 use crate::interface::{ChannelPort, Interface, Role};
 
 /// How a function looks from outside.
@@ -79,11 +79,9 @@ pub fn write(
     let about = format!("The function at {file}:{line}.");
     let interface = &own.interface;
     let mut module = Module::new(library, interface.scope());
-    for port in &interface.channels {
-        let data = module.library.types.payload(&port.ty);
-        module.channel_port(port.is_input(), data, &port.name);
-    }
+    interface.channels.iter().for_each(|port| bus_ports::declare(&mut module, port));
     interface.rams.iter().for_each(|pins| module.ram_port(pins));
+    interface.channels.iter().for_each(|port| bus_ports::connect(&mut module, port));
     let entries = SecondaryMap::with_capacity(graph.channels().len());
     let (results, channels) =
         (interface.all_outputs().collect(), ChannelNames { text: String::new(), entries });
@@ -185,7 +183,11 @@ impl Writer<'_> {
     fn assertions(&self, module: &mut Module, nodes: &[(NodeId, &Node)]) {
         let steady = nodes.iter().filter(|(_, node)| !matches!(node.op, Op::LazyFork));
         let inside = steady.filter(|(_, node)| !matches!(node.op, Op::Input(_)));
-        let incoming = self.interface.channels.iter().filter(|port| port.is_input());
+        let incoming = self
+            .interface
+            .channels
+            .iter()
+            .filter(|port| port.is_input() && port.wiring != Wiring::Register);
         let links =
             incoming.map(Link::from).chain(inside.flat_map(|(_, n)| self.links(n.outputs())));
         module.section("Protocol assertions");

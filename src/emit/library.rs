@@ -17,6 +17,8 @@ pub struct Library<'a> {
     pub scope: Scope,
     pub types: Types,
     pub units: Vec<Unit>,
+    /// Whether memories get their contents from `initial`.
+    pub has_initial: bool,
     cells: BTreeSet<Cell>,
     source: &'a Source,
     /// The names of the source's files without their folders, safe inside a comment.
@@ -36,6 +38,7 @@ impl<'a> Library<'a> {
             scope: Scope::default(),
             types: Types::default(),
             units: Vec::new(),
+            has_initial: true,
             cells: BTreeSet::new(),
             source,
             files: source.files().map(|(name, _)| base_name(name)).collect(),

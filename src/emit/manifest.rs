@@ -3,10 +3,13 @@
 use serde::Serialize;
 
 use super::function::Signature;
+use super::header::Control;
 use super::types::Types;
 use super::wrapper::Wrapper;
+use crate::base::axi::{AxiChannel, Beats};
 use crate::base::memory::MemoryInterface;
 use crate::base::types::Type;
+use crate::graph::{BusPort, Wiring};
 use crate::interface::{Access, CLOCK, ChannelPort, Interface, MemoryPort, RESET, RamPins};
 
 /// Rises only when a field is removed or changes its meaning.
@@ -23,6 +26,8 @@ pub struct Manifest {
     renamed: Vec<Renamed>,
     outside_modules: Vec<String>,
     pub wrapper: Option<Wrapper>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub control: Option<Control>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -37,6 +42,28 @@ struct Port {
     valid: String,
     ready: String,
     fields: Vec<Field>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stream: Option<Stream>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Stream {
+    prefix: String,
+    /// Of `TDATA`.
+    width: u32,
+    sidebands: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Manager {
+    prefix: String,
+    address_width: u32,
+    data_width: u32,
+    element_bytes: u32,
+    longest_burst: u32,
+    /// A port, or a control register.
+    base: String,
+    error: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -62,6 +89,8 @@ struct Memory {
     latency: u32,
     banks: u32,
     ram_ports: Vec<RamPort>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    axi: Option<Manager>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -106,11 +135,12 @@ impl Manifest {
             module: top.module.clone(),
             clock: CLOCK,
             reset: RESET,
-            ports: interface.channels.iter().map(|channel| port(channel, types)).collect(),
+            ports: interface.channels.iter().filter_map(|channel| port(channel, types)).collect(),
             memories: interface.memories.iter().map(|each| memory(each, interface)).collect(),
             renamed: renamed.collect(),
             outside_modules,
             wrapper,
+            control: Control::of(interface),
         }
     }
 
@@ -119,18 +149,42 @@ impl Manifest {
     }
 }
 
-fn port(channel: &ChannelPort, types: &Types) -> Port {
-    Port {
+/// Nothing for a channel that the manifest lists with its bus.
+fn port(channel: &ChannelPort, types: &Types) -> Option<Port> {
+    let ([valid, ready], signals) =
+        (channel.handshake().filter(|_| channel.wiring != Wiring::Axi)?, channel.payload_signals());
+    let stream = (channel.wiring == Wiring::Stream).then(|| Stream {
+        prefix: channel.prefix(),
+        width: signals[0].width,
+        sidebands: signals[1..].iter().map(|signal| signal.name.clone()).collect(),
+    });
+    Some(Port {
         name: channel.name.clone(),
         direction: if channel.is_input() { "in" } else { "out" },
         ty: channel.ty.to_string(),
         width: channel.ty.width(),
         typedef: types.name(&channel.ty).map(String::from),
-        data: channel.data().map(String::from),
-        valid: channel.valid(),
-        ready: channel.ready(),
+        data: signals.first().map(|signal| signal.name.clone()),
+        valid,
+        ready,
         fields: fields(&channel.ty, 0, types),
-    }
+        stream,
+    })
+}
+
+fn manager(memory: &MemoryPort, interface: &Interface) -> Option<Manager> {
+    let port = |port| interface.bus_port(port).map(|at| &interface.channels[at]);
+    let (base, beats) = (port(BusPort::Base(memory.param))?, Beats::of(&memory.ty));
+    let reads = &port(BusPort::Manager(memory.param, AxiChannel::ReadData))?.name;
+    Some(Manager {
+        prefix: reads.strip_suffix("_r").unwrap_or(reads).into(),
+        address_width: base.ty.width(),
+        data_width: beats.data_width,
+        element_bytes: 1 << beats.size,
+        longest_burst: beats.longest_burst,
+        base: base.name.clone(),
+        error: port(BusPort::Error(memory.param)).map(|error| error.name.clone()),
+    })
 }
 
 fn fields(ty: &Type, offset: u32, types: &Types) -> Vec<Field> {
@@ -173,5 +227,6 @@ fn memory(memory: &MemoryPort, interface: &Interface) -> Memory {
         latency,
         banks,
         ram_ports: interface.rams[memory.rams.clone()].iter().map(ram_port).collect(),
+        axi: manager(memory, interface),
     }
 }

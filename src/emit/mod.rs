@@ -2,12 +2,14 @@
 //!
 //! The design must be materialized: every channel has exactly one use.
 
+mod bus_ports;
 mod cell;
 mod constants;
 mod contents;
 mod expression;
 mod files;
 mod function;
+mod header;
 mod instance;
 mod library;
 mod manifest;
@@ -40,6 +42,8 @@ pub struct Options {
     pub axi_stream: bool,
     /// Add a wrapper in which each memory has this many RAM ports, 1 or 2.
     pub ram_ports: Option<u8>,
+    /// Write no `initial`: reset restores what is written, and the other memories are logic.
+    pub reset_state: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -77,6 +81,11 @@ impl Rtl {
         files::clock_constraint(clock, period, extension)
     }
 
+    /// The C header with the map of the control registers, if the design has them.
+    pub fn header(&self) -> Option<String> {
+        self.manifest.control.as_ref().map(|control| control.header(&self.manifest.module))
+    }
+
     pub fn channel(&self, function: usize, channel: ChannelId) -> Wires {
         let (name, has_data) = self.names[function].channels.get(channel);
         let (valid, ready) = (format!("{name}_valid"), format!("{name}_ready"));
@@ -94,6 +103,7 @@ pub fn emit(design: &Design, top: usize, source: &Source, options: &Options) -> 
     let outside = || order.iter().copied().filter(|&at| design.functions[at].graph().is_none());
     let spelling = |position: usize| names::legal(&design.functions[position].name);
     let mut library = Library::new(prefix(&spelling(top), outside().map(spelling)), source);
+    library.has_initial = !options.reset_state;
     let (signatures, warnings) = declare(&mut library, design, &order);
     let signature = |position: usize| signatures[position].as_ref().expect("the top reaches it");
 

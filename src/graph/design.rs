@@ -2,6 +2,7 @@
 
 use super::{Graph, Op};
 use crate::base::Name;
+use crate::base::axi::AxiChannel;
 use crate::base::diagnostic::Span;
 use crate::base::memory::MemoryInterface;
 use crate::base::types::{MemoryType, Type};
@@ -39,6 +40,7 @@ pub struct Param {
     /// The default, unless the parameter is a memory of the top.
     pub memory: MemoryInterface,
     pub carries: Carries,
+    pub wiring: Wiring,
 }
 
 /// What the tokens on a channel of the top kernel are. Streams follow the start and the finish of
@@ -52,6 +54,36 @@ pub enum Carries {
     Stream,
     /// The elements of the memory parameter at this position, each once in every call.
     Elements(usize),
+    /// Not tokens of the source. These channels follow all others.
+    Bus(BusPort),
+}
+
+/// A port that a bus adds to the top. A number is the position of a memory parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BusPort {
+    Manager(usize, AxiChannel),
+    /// The byte address of the memory's first element.
+    Base(usize),
+    /// Whether an access to the memory has been answered with an error.
+    Error(usize),
+    Control(AxiChannel),
+    Interrupt,
+}
+
+/// Which signals a channel of the top has on the module. Only `bus` gives any but the first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Wiring {
+    /// `x`, `x_valid` and `x_ready`.
+    #[default]
+    Plain,
+    /// An AXI4-Stream interface.
+    Stream,
+    /// One for each field, as in `xaddr`, and `xvalid` and `xready`.
+    Axi,
+    /// Only `x`, which counts in every cycle. Inside, the channel is never valid.
+    Level,
+    /// None, and no `Input` or `Output` node: the host reaches it through control registers.
+    Register,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,11 +100,12 @@ pub struct Output {
     pub name: Name,
     pub ty: Type,
     pub carries: Carries,
+    pub wiring: Wiring,
 }
 
 impl Output {
     pub fn new(name: Name, ty: Type) -> Self {
-        Self { name, ty, carries: Carries::Calls }
+        Self { name, ty, carries: Carries::Calls, wiring: Wiring::Plain }
     }
 }
 
@@ -87,7 +120,8 @@ pub fn output_name(position: usize) -> Name {
 
 impl Param {
     pub fn new(name: Name, kind: ParamKind) -> Self {
-        Self { name, kind, memory: MemoryInterface::default(), carries: Carries::Calls }
+        let memory = MemoryInterface::default();
+        Self { name, kind, memory, carries: Carries::Calls, wiring: Wiring::Plain }
     }
 }
 

@@ -3,6 +3,7 @@
 mod body;
 mod design;
 pub mod flat;
+pub mod logic;
 mod memory_ports;
 pub mod netlist;
 mod op;
@@ -13,7 +14,8 @@ mod verify;
 
 pub use body::{ChannelId, Graph, Node, NodeId, Port};
 pub use design::{
-    Body, Carries, Design, Function, Output, Param, ParamKind, input_name, output_name,
+    Body, BusPort, Carries, Design, Function, Output, Param, ParamKind, Wiring, input_name,
+    output_name,
 };
 pub use memory_ports::MemoryPorts;
 pub use op::{Buffer, BufferKind, Compute, Memory, Op, Purpose};

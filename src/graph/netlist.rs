@@ -153,6 +153,30 @@ impl Netlist {
         self.apply(Operator::Or, &halves, self.width(halves[0]))
     }
 
+    /// Takes the signals of a finished pipeline back, for changes and another `finish`. `rewrite` is
+    /// given each, and says what its users read in its place.
+    pub fn reopen(
+        &mut self,
+        pipeline: &mut Pipeline,
+        mut rewrite: impl FnMut(&mut Self, SignalId) -> SignalId,
+    ) {
+        let (mut moved, mut registers) = (Vec::<SignalId>::new(), Vec::new());
+        for mut signal in std::mem::take(&mut pipeline.signals) {
+            let id = SignalId::new(self.signals.len());
+            match signal.driver {
+                Driver::Register { .. } => registers.push(id),
+                _ => for_each_operand(&mut signal, |operand| *operand = moved[operand.index()]),
+            }
+            (self.span, self.stage) = (signal.span, signal.stage);
+            self.signals.push(signal);
+            moved.push(rewrite(self, id));
+        }
+        for id in registers {
+            for_each_operand(&mut self.signals[id.index()], |own| *own = moved[own.index()]);
+        }
+        ports(pipeline).for_each(|id| *id = moved[id.index()]);
+    }
+
     /// Moves the signals that the ports of `pipeline` depend on into it.
     pub fn finish(self, mut pipeline: Pipeline) -> Pipeline {
         let mut signals = self.signals;

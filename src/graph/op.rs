@@ -54,7 +54,7 @@ pub enum Op {
     /// Laid out as `MemoryPorts` says.
     Memory(Box<Memory>),
     /// Laid out as `MemoryPorts` says; the memory is the function's parameter at `param`.
-    /// `latency` repeats the parameter's, for the analyses that see only a graph.
+    /// `latency` repeats the parameter's longest round trip, for the analyses that see only a graph.
     ExtMemory { param: usize, ports: MemoryPorts, latency: u32 },
     /// The callee's parameters -> its outputs. `callee` is a position in `Design::functions`.
     Instance { callee: usize },
@@ -78,6 +78,13 @@ impl Op {
             Self::Memory(memory) => Some(memory.ports),
             _ => self.ext_memory().map(|(_, ports)| ports),
         }
+    }
+
+    /// If the node is the end of a bus, how many of its inputs and outputs belong to a memory.
+    pub fn before_bus(&self) -> Option<(usize, usize)> {
+        let MemoryPorts { loads, stores } = self.memory_ports().unwrap_or_default();
+        matches!(self, Self::Pipeline(pipeline) if pipeline.faces_bus)
+            .then_some((2 * stores + loads, 2 * loads + stores))
     }
 
     /// Whether the node uses a memory argument.
@@ -118,6 +125,7 @@ impl Op {
             Self::ExtMemory { .. } => "extmemory",
             Self::Instance { .. } => "instance",
             Self::Pipeline(pipeline) if pipeline.stands_for.is_some() => "extmemory",
+            Self::Pipeline(pipeline) if pipeline.faces_bus => "axi_lite",
             Self::Pipeline(_) => "pipeline",
         }
     }

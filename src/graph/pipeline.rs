@@ -29,6 +29,9 @@ pub struct Pipeline {
     pub rams: Vec<Ram>,
     /// Set if the unit stands for an `ExtMemory` node, with its parameter and its ports.
     pub stands_for: Option<(usize, MemoryPorts)>,
+    /// Whether it is the end of an AXI bus. Then its channels, past any of `stands_for`, are as good
+    /// as ports: no token that enters causes one that leaves.
+    pub faces_bus: bool,
     pub figures: Figures,
 }
 

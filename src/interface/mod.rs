@@ -3,6 +3,8 @@
 mod keywords;
 pub mod names;
 mod ram;
+pub mod registers;
+mod wiring;
 
 use std::ops::Range;
 
@@ -10,9 +12,10 @@ use crate::base::Name;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::memory::{MemoryInterface, MemoryKind};
 use crate::base::types::{MemoryType, Type};
-use crate::graph::{Carries, Function, MemoryPorts, Op, ParamKind};
+use crate::graph::{BusPort, Carries, Function, MemoryPorts, Op, ParamKind, Wiring};
 use names::Scope;
 pub use ram::RamPins;
+pub use wiring::PayloadSignal;
 
 pub const CLOCK: &str = "clock";
 pub const RESET: &str = "reset";
@@ -39,7 +42,8 @@ pub struct Rename {
     pub to: String,
 }
 
-/// The signals `name` (unless the type has no bits), `name_valid` and `name_ready`.
+/// The signals `name` (unless the type has no bits), `name_valid` and `name_ready`. They are the
+/// ports if its wiring is plain, and else wires behind the ports.
 #[derive(Clone, Debug)]
 pub struct ChannelPort {
     pub name: String,
@@ -48,6 +52,7 @@ pub struct ChannelPort {
     pub ty: Type,
     pub role: Role,
     pub carries: Carries,
+    pub wiring: Wiring,
 }
 
 /// `memory` is a position in `Interface::memories`, and `port` counts its loads or its stores.
@@ -117,9 +122,10 @@ impl ChannelPort {
         }
     }
 
-    /// Whether it carries the elements of a memory that is a stream.
-    pub fn is_of_memory(&self) -> bool {
-        matches!(self.carries, Carries::Elements(_))
+    /// Whether it carries the elements of a memory that is a stream, or belongs to a bus. Vector
+    /// files list no tokens for such a channel.
+    pub fn is_added(&self) -> bool {
+        matches!(self.carries, Carries::Elements(_) | Carries::Bus(_))
     }
 
     /// The payload's signal, unless it has no bits.
@@ -136,7 +142,9 @@ impl ChannelPort {
     }
 
     pub fn signals(&self) -> impl Iterator<Item = String> {
-        self.data().map(String::from).into_iter().chain([self.valid(), self.ready()])
+        let outer = (self.wiring != Wiring::Plain).then(|| self.port_signals());
+        let outer = outer.into_iter().flatten().map(|signal| signal.name);
+        self.data().map(String::from).into_iter().chain([self.valid(), self.ready()]).chain(outer)
     }
 }
 
@@ -207,6 +215,11 @@ impl Interface {
         &self.memories[self.memories.partition_point(|memory| memory.param < param)]
     }
 
+    /// The position in `channels` of a port that a bus has added.
+    pub fn bus_port(&self, port: BusPort) -> Option<usize> {
+        self.channels.iter().position(|channel| channel.carries == Carries::Bus(port))
+    }
+
     /// The position in `rams` of a bank's first port.
     pub fn first_port(&self, param: usize, bank: u32) -> usize {
         let memory = self.memory_of(param);
@@ -218,16 +231,16 @@ impl Interface {
         signals(&self.channels, &self.rams)
     }
 
-    /// The channel parameters in order, without those that carry the elements of a memory.
+    /// The channel parameters in order, without the added ones.
     pub fn inputs(&self) -> impl Iterator<Item = &ChannelPort> {
         self.channels
             .iter()
-            .filter(|channel| matches!(channel.role, Role::Input(_)) && !channel.is_of_memory())
+            .filter(|channel| matches!(channel.role, Role::Input(_)) && !channel.is_added())
     }
 
-    /// The function's outputs in order, without those that carry the elements of a memory.
+    /// The function's outputs in order, without the added ones.
     pub fn outputs(&self) -> impl Iterator<Item = &ChannelPort> {
-        self.all_outputs().filter(|channel| !channel.is_of_memory())
+        self.all_outputs().filter(|channel| !channel.is_added())
     }
 
     /// One for each of the function's outputs, in order.
@@ -267,11 +280,12 @@ fn groups(function: &Function) -> (Vec<Group>, Vec<MemoryPort>) {
         let source_name = declared.name.clone();
         groups.push(match &declared.kind {
             ParamKind::Channel(ty) => {
-                Group::plain(source_name, ty, Role::Input(param), declared.carries)
+                Group::plain(source_name, ty, Role::Input(param), declared.carries, declared.wiring)
             }
             ParamKind::Memory(ty) => {
                 let interface = declared.memory;
-                let ports = if interface.kind.is_ram() { Default::default() } else { ports[param] };
+                let has_channels = interface.kind == MemoryKind::Channels;
+                let ports = if has_channels { ports[param] } else { Default::default() };
                 let channels = memory_channels(memories.len(), ty, ports);
                 let rams = RamPins::all(memories.len(), ty, interface);
                 let (name, ty, loads, stores) = (String::new(), ty.clone(), vec![], vec![]);
@@ -291,7 +305,7 @@ fn groups(function: &Function) -> (Vec<Group>, Vec<MemoryPort>) {
     }
     for (position, output) in function.outputs.iter().enumerate() {
         let (name, role) = (output.name.clone(), Role::Output(position));
-        groups.push(Group::plain(name, &output.ty, role, output.carries));
+        groups.push(Group::plain(name, &output.ty, role, output.carries, output.wiring));
     }
     (groups, memories)
 }
@@ -326,21 +340,25 @@ impl Group {
             ty,
             role,
             carries: Carries::Calls,
+            wiring: Wiring::Plain,
         });
         Self { channels: channels.collect(), wanted, rams: Vec::new() }
     }
 
     /// One channel, with the group's own name.
-    fn plain(wanted: Name, ty: &Type, role: Role, carries: Carries) -> Self {
+    fn plain(wanted: Name, ty: &Type, role: Role, carries: Carries, wiring: Wiring) -> Self {
         let mut group = Self::of(wanted, [(String::new(), ty.clone(), role)]);
-        group.channels[0].carries = carries;
+        (group.channels[0].carries, group.channels[0].wiring) = (carries, wiring);
         group
     }
 
     /// Takes the signals that the group has under `name`, if all of them are free.
     fn claim(&self, name: &str, scope: &mut Scope) -> bool {
-        let suffixes = signals(&self.channels, &self.rams);
-        let signals: Vec<String> = suffixes.map(|suffix| format!("{name}{suffix}")).collect();
+        let named =
+            |own: &ChannelPort| ChannelPort { name: format!("{name}{}", own.name), ..own.clone() };
+        let channels = Vec::from_iter(self.channels.iter().map(named));
+        let of_rams = signals(&[], &self.rams).map(|suffix| format!("{name}{suffix}"));
+        let signals: Vec<String> = signals(&channels, &[]).chain(of_rams).collect();
         let free = signals.iter().all(|signal| scope.is_free(signal));
         if free {
             signals.into_iter().for_each(|signal| scope.reserve(&signal));
@@ -349,13 +367,19 @@ impl Group {
     }
 }
 
-/// Names that are fine as they stand go first, so that a renamed port never displaces one.
+/// Names that are fine as they stand go first, so that a renamed port never displaces one. The
+/// ports of buses go before all, since tools find their signals by name.
 fn choose_names(groups: &[Group], module: &str) -> Vec<String> {
     let mut scope = module_scope(module);
     let spelled: Vec<String> = groups.iter().map(|group| names::spell(&group.wanted)).collect();
-    let kept: Vec<bool> = (groups.iter().zip(&spelled))
-        .map(|(group, name)| **name == *group.wanted && group.claim(name, &mut scope))
-        .collect();
+    let is_bus = |&at: &usize| {
+        groups[at].channels.iter().any(|channel| matches!(channel.carries, Carries::Bus(_)))
+    };
+    let (buses, others): (Vec<_>, Vec<_>) = (0..groups.len()).partition(is_bus);
+    let mut kept = vec![false; groups.len()];
+    for at in buses.into_iter().chain(others) {
+        kept[at] = *spelled[at] == *groups[at].wanted && groups[at].claim(&spelled[at], &mut scope);
+    }
     (groups.iter().zip(spelled).zip(kept))
         .map(|((group, name), kept)| match kept {
             true => name,

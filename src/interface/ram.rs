@@ -1,5 +1,6 @@
 //! The RAM ports of a memory argument.
 
+use super::wiring::PortSignal;
 use crate::base::memory::MemoryInterface;
 use crate::base::types::MemoryType;
 
@@ -15,12 +16,6 @@ pub struct RamPins {
     /// At least 1, even for one word.
     pub address_width: u32,
     pub width: u32,
-}
-
-pub struct RamSignal {
-    pub name: String,
-    pub width: u32,
-    pub is_input: bool,
 }
 
 impl RamPins {
@@ -42,9 +37,9 @@ impl RamPins {
     }
 
     /// In the order of `SUFFIXES`.
-    pub fn signals(&self) -> [RamSignal; 5] {
+    pub fn signals(&self) -> [PortSignal; 5] {
         let widths = [1, 1, self.address_width, self.width, self.width];
-        std::array::from_fn(|at| RamSignal {
+        std::array::from_fn(|at| PortSignal {
             name: format!("{}{}", self.prefix, Self::SUFFIXES[at]),
             width: widths[at],
             is_input: at == 4,

@@ -7,6 +7,7 @@ use super::netlist::Net;
 use super::words::{Field, Fields, Slot, Store};
 use super::{Pin, RAM_PINS};
 use crate::base::bits::word_mask;
+use crate::graph::Wiring;
 use crate::interface::Interface;
 
 /// Ports of one kind stand together, so that no loop has to choose. Each has its pin's position.
@@ -35,6 +36,9 @@ impl Ports {
         let handshakes = handshakes.iter().map(|&net| layout.of(net)[0].slot).collect();
         let mut ports = Self { channels: wires.len(), handshakes, ..Self::default() };
         for (pin, (port, wires)) in interface.channels.iter().zip(wires).enumerate() {
+            if port.wiring == Wiring::Register {
+                continue;
+            }
             match port.is_input() {
                 true => ports.readies.push((pin, layout.of(wires.ready)[0])),
                 false => ports.valids.push((pin, layout.of(wires.valid)[0])),

@@ -75,7 +75,7 @@ impl Memory {
     /// Nothing for a memory behind channels, where each access has a port of its own.
     pub fn ports(&self) -> Option<Ports> {
         let (loads, stores, total) = match self.interface.kind {
-            MemoryKind::Channels | MemoryKind::Stream => return None,
+            MemoryKind::Channels | MemoryKind::Stream | MemoryKind::Axi => return None,
             MemoryKind::Single => (1, 1, 1),
             MemoryKind::SimpleDual => (1, 1, 2),
             MemoryKind::Dual if self.is_lut_ram() => (2, 1, 2),
@@ -94,8 +94,8 @@ impl Memory {
     }
 
     /// The cycles from a request to its reply: exactly for a RAM, and at full rate for channels.
-    pub fn latency(&self) -> u32 {
-        self.interface.latency
+    pub fn latency(&self, is_store: bool) -> u32 {
+        self.interface.round_trip(&self.ty, is_store)
     }
 
     /// The number of elements.

@@ -8,6 +8,7 @@ mod insert_buffers;
 mod lower_tuples;
 mod materialize;
 mod narrow;
+pub mod reset_state;
 
 use std::collections::{BTreeMap, BTreeSet};
 

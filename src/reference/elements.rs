@@ -15,7 +15,7 @@ pub fn as_channels(
         Carries::Elements(param) => {
             Some(top.params[..param].iter().filter(|own| own.kind.memory().is_some()).count())
         }
-        Carries::Calls | Carries::Stream => None,
+        Carries::Calls | Carries::Stream | Carries::Bus(_) => None,
     };
     let inputs = Vec::from_iter(top.params.iter().filter_map(|param| memory(param.carries)));
     let outputs = Vec::from_iter(top.outputs.iter().filter_map(|output| memory(output.carries)));

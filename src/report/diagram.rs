@@ -146,6 +146,7 @@ impl<'c> Diagram<'c> {
             let around = first_loop + estimate.loop_of[id];
             if let Op::Pipeline(pipeline) = &node.op
                 && pipeline.stands_for.is_none()
+                && !pipeline.faces_bus
             {
                 let level = |own| if own == 0 { around } else { first_loop + before_kernel + own };
                 ends.insert(id, self.add_stages(function, id, node, pipeline, level));

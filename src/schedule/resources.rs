@@ -133,7 +133,8 @@ impl<'a> Resources<'a> {
         match self.nest[id].kind {
             Kind::Shared { unit, .. } => self.units[unit].latency,
             Kind::Store { .. } if !self.uses_channels(id) => 0,
-            Kind::Load { .. } | Kind::Store { .. } => self.nest.memory(id).latency(),
+            Kind::Load { .. } => self.nest.memory(id).latency(false),
+            Kind::Store { .. } => self.nest.memory(id).latency(true),
             _ => 0,
         }
     }

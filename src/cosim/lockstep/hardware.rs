@@ -1,10 +1,12 @@
 //! Verilator's model of a module, seen at its ports.
 
 use super::protocol::{Monitor, has_unguarded_lazy_fork};
+use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::compile::Circuit;
 use crate::cosim::running::device::{Device, Fault};
-use crate::interface::{ChannelPort, Interface, RamPins};
+use crate::graph::Wiring;
+use crate::interface::{ChannelPort, Interface, PayloadSignal, RamPins};
 use crate::model::{Model, Pin};
 use crate::verilator::{Bench, Library, Simulator, Slot};
 
@@ -26,7 +28,60 @@ impl Wires {
 pub struct Port {
     pub name: String,
     enters: bool,
-    wires: Wires,
+    pub wiring: Wiring,
+    /// The valid and the ready.
+    handshake: Option<[Slot; 2]>,
+    payload: Vec<(Slot, PayloadSignal)>,
+}
+
+impl Port {
+    /// An input's data is noise while it is not valid, and so is its padding.
+    fn drive(&self, simulator: &mut Simulator, pin: &Pin, noise: &mut fastrand::Rng) {
+        if let Some([valid, ready]) = self.handshake {
+            let (slot, flag) = if self.enters { (valid, pin.valid) } else { (ready, pin.ready) };
+            simulator.set_flag(slot, flag);
+        }
+        for (slot, signal) in self.payload.iter().filter(|_| self.enters) {
+            match self.wiring {
+                Wiring::Plain | Wiring::Stream | Wiring::Axi if !pin.valid => {
+                    simulator.scramble(*slot, noise)
+                }
+                Wiring::Plain | Wiring::Level => simulator.set(*slot, &pin.data),
+                _ => {
+                    let parts = signal.parts.iter().rev();
+                    let parts = parts.map(|bits| pin.data.extract(bits.start, bits.len() as u32));
+                    let padded =
+                        parts.fold(Bits::new(8, noise.u64(..256)), |high, low| high.concat(&low));
+                    simulator.set(*slot, &padded.resize(signal.width));
+                }
+            }
+        }
+    }
+
+    fn sample(&self, simulator: &Simulator, pin: &mut Pin) {
+        match self.handshake {
+            Some([_, ready]) if self.enters => pin.ready = simulator.flag(ready),
+            Some([valid, _]) => pin.valid = simulator.flag(valid),
+            None => {}
+        }
+        match (self.wiring, &self.payload[..]) {
+            (_, []) => {}
+            _ if self.enters => {}
+            (Wiring::Plain | Wiring::Level, [(slot, _)]) => pin.data = simulator.get(*slot),
+            (_, signals) => {
+                let width = pin.data.width();
+                pin.data = Bits::zero(width);
+                for (slot, signal) in signals {
+                    let mut rest = simulator.get(*slot);
+                    for bits in &signal.parts {
+                        let part = rest.resize(bits.len() as u32).resize(width);
+                        (pin.data, rest) =
+                            (pin.data.or(&part.shl(bits.start)), rest.shr(bits.len() as u32));
+                    }
+                }
+            }
+        }
+    }
 }
 
 /// One of the `RAM_PINS` pins of a RAM port: its signals' names and places. Read data has no flag.
@@ -48,12 +103,13 @@ pub fn connect(bench: &mut Bench, interface: &Interface) -> Ports {
             true => bench.input(name, width),
             false => bench.output(name, width),
         };
-        let wires = Wires {
-            data: pin(&channel.name, channel.ty.width(), enters),
-            valid: pin(&channel.valid(), 1, enters),
-            ready: pin(&channel.ready(), 1, !enters),
-        };
-        Port { name: channel.name.clone(), enters, wires }
+        let payload = channel.payload_signals().into_iter();
+        let payload =
+            payload.map(|signal| (pin(&signal.name, signal.width, enters), signal)).collect();
+        let handshake = channel.handshake();
+        let handshake =
+            handshake.map(|[valid, ready]| [pin(&valid, 1, enters), pin(&ready, 1, !enters)]);
+        Port { name: channel.name.clone(), enters, wiring: channel.wiring, handshake, payload }
     };
     let channels = interface.channels.iter().map(connect_one).collect();
     let connect_ram = |pins: &RamPins| {
@@ -112,21 +168,25 @@ impl<'a> Hardware<'a> {
         let span = self.span;
         let broken =
             |port: &Port, how| mismatch(span, format!("the RTL's port `{}` {how}", port.name));
-        let outputs =
-            || self.ports.iter().zip(&self.pins).enumerate().filter(|(_, (port, _))| !port.enters);
-        for (position, (port, pin)) in outputs() {
+        let outputs = || {
+            let ports = self.ports.iter().zip(&self.pins).enumerate();
+            let leaving = ports.filter(|(_, (port, _))| !port.enters);
+            leaving
+                .filter_map(|(position, (port, pin))| Some((position, port, pin, port.handshake?)))
+        };
+        for (position, port, pin, _) in outputs() {
             monitor.observe(position, pin).map_err(|how| broken(port, how))?;
         }
-        if !outputs().any(|(_, (_, pin))| pin.moves()) {
+        if !outputs().any(|(_, _, pin, _)| pin.moves()) {
             return Ok(());
         }
-        outputs().for_each(|(_, (port, _))| simulator.set_flag(port.wires.ready, false));
+        outputs().for_each(|(.., [_, ready])| simulator.set_flag(ready, false));
         simulator.settle().map_err(stopped)?;
-        for (_, (port, pin)) in outputs() {
-            if pin.valid && !simulator.flag(port.wires.valid) {
+        for (_, port, pin, [valid, ready]) in outputs() {
+            if pin.valid && !simulator.flag(valid) {
                 return Err(broken(port, "breaks the protocol: valid waits for ready".into()));
             }
-            simulator.set_flag(port.wires.ready, pin.ready);
+            simulator.set_flag(ready, pin.ready);
         }
         simulator.settle().map_err(stopped)
     }
@@ -142,16 +202,8 @@ impl Device for Hardware<'_> {
 
     fn settle(&mut self, pins: &mut [Pin]) -> Result<(), Fault> {
         let simulator = self.simulator.as_mut().expect("a run starts with a reset");
-        for (Port { enters, wires, .. }, pin) in self.ports.iter().zip(&*pins) {
-            if !enters {
-                simulator.set_flag(wires.ready, pin.ready);
-                continue;
-            }
-            simulator.set_flag(wires.valid, pin.valid);
-            match pin.valid {
-                true => simulator.set(wires.data, &pin.data),
-                false => simulator.scramble(wires.data, &mut self.noise),
-            }
+        for (port, pin) in self.ports.iter().zip(&*pins) {
+            port.drive(simulator, pin, &mut self.noise);
         }
         for (ram, pin) in self.rams.iter().zip(&pins[self.ports.len()..]) {
             if ram.flag.is_none() {
@@ -164,13 +216,7 @@ impl Device for Hardware<'_> {
                 (pin.valid, pin.data) = (simulator.flag(flag), simulator.get(ram.data.1));
             }
         }
-        for (Port { enters, wires, .. }, pin) in self.ports.iter().zip(&mut *pins) {
-            if *enters {
-                pin.ready = simulator.flag(wires.ready);
-            } else {
-                (pin.valid, pin.data) = (simulator.flag(wires.valid), simulator.get(wires.data));
-            }
-        }
+        self.ports.iter().zip(&mut *pins).for_each(|(port, pin)| port.sample(simulator, pin));
         pins.clone_into(&mut self.pins);
         Ok(())
     }

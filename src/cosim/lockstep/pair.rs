@@ -6,6 +6,7 @@ use crate::base::count;
 use crate::base::diagnostic::Diagnostic;
 use crate::cosim::running::device::{Device, Fault};
 use crate::emit::Rtl;
+use crate::graph::Wiring;
 use crate::graph::flat::{Flat, FlatChannel};
 use crate::model::{Model, Pin};
 use crate::verilator::Bench;
@@ -139,7 +140,9 @@ impl<'a> Pair<'a> {
     fn compare_ports(&self, pins: &[Pin]) -> Result<(), Fault> {
         let pins = pins.iter().zip(self.hardware.pins());
         self.hardware.ports.iter().zip(pins).try_for_each(|(port, (ours, theirs))| {
-            let Some(signal) = difference(ours, theirs) else { return Ok(()) };
+            let of_level =
+                (port.wiring == Wiring::Level && ours.data != theirs.data).then_some(Signal::Data);
+            let Some(signal) = difference(ours, theirs).or(of_level) else { return Ok(()) };
             let message = describe(signal, &format!("the port `{}`", port.name), ours, theirs);
             Err(mismatch(self.hardware.span, message))
         })

@@ -10,9 +10,10 @@ use crate::base::types::Type;
 use crate::cosim::bench::Bench;
 use crate::cosim::outcome::Outcome;
 use crate::cosim::running::device::Device;
+use crate::graph::Wiring;
 use crate::graph::flat::Flat;
-use crate::interface::RamPins;
 use crate::interface::names::{Scope, spell};
+use crate::interface::{ChannelPort, RamPins};
 use crate::model::{Pin, RAM_PINS};
 
 /// Only the end of a longer run is written.
@@ -22,6 +23,8 @@ const PERIOD_NS: u64 = 10;
 #[derive(Clone, Copy)]
 enum Origin {
     Port(usize),
+    /// A port whose data counts in every cycle.
+    Level(usize),
     Model(usize),
     Rtl(usize),
 }
@@ -68,7 +71,10 @@ impl Waves {
         self.writer.add_module(&bench.interface.module)?;
         let clock = self.writer.add_wire(1, "clock")?;
         for (position, port) in bench.interface.channels.iter().enumerate() {
-            self.declare_channel(&port.name, &port.ty, Origin::Port(position))?;
+            match port.wiring {
+                Wiring::Level => self.declare_level(port, position)?,
+                _ => self.declare_channel(&port.name, &port.ty, Origin::Port(position))?,
+            }
         }
         let first_pins = (bench.interface.channels.len()..).step_by(RAM_PINS);
         for (first, pins) in first_pins.zip(&bench.interface.rams) {
@@ -83,6 +89,20 @@ impl Waves {
         self.writer.upscope()?;
         self.writer.enddefinitions()?;
         Ok(clock)
+    }
+
+    fn declare_level(&mut self, port: &ChannelPort, pin: usize) -> io::Result<()> {
+        let slices = vec![(self.writer.add_wire(port.ty.width(), &port.name)?, 0, port.ty.width())];
+        let origin = Origin::Level(pin);
+        self.waves.push(Wave {
+            origin,
+            valid: None,
+            ready: None,
+            reals: Vec::new(),
+            slices,
+            last: None,
+        });
+        Ok(())
     }
 
     fn declare_ram(&mut self, pins: &RamPins, first: usize) -> io::Result<()> {
@@ -179,6 +199,7 @@ impl Waves {
         for wave in &mut self.waves {
             let pin = match wave.origin {
                 Origin::Port(port) => Some(pins[port].clone()),
+                Origin::Level(port) => Some(Pin { valid: true, ..pins[port].clone() }),
                 Origin::Model(channel) => device.model().map(|model| model.pin(channel)),
                 Origin::Rtl(channel) => device.probe(channel),
             };

@@ -4,6 +4,7 @@
 
 use smallvec::SmallVec;
 
+use super::buses::Buses;
 use super::device::Fault;
 use super::elements::Elements;
 use super::rams::Rams;
@@ -12,6 +13,7 @@ use super::toggles::AddressToggles;
 use crate::base::bits::{Bits, word_mask};
 use crate::base::diagnostic::Diagnostic;
 use crate::cosim::options::Conditions;
+use crate::graph::Wiring;
 use crate::graph::flat::address_fault;
 use crate::interface::{Access, Interface, Role};
 use crate::model::Pin;
@@ -29,6 +31,7 @@ pub struct Environment<'a> {
     /// Loads first: in one cycle they see memory as it was.
     ports: Vec<Port>,
     rams: Rams<'a>,
+    buses: Option<Buses<'a>>,
     record: Record,
     stimulus: &'a Tokens,
     /// The interludes still to come. The inputs hold back the calls from the first of them on.
@@ -138,6 +141,7 @@ impl<'a> Environment<'a> {
         };
         let mut pins = interface.channels.iter().map(|port| Pin::idle(port.ty.width())).collect();
         let rams = Rams::new(interface, &mut pins, conditions.seed);
+        let buses = Buses::new(interface, &mut pins, conditions);
         let held = vec![false; if conditions.pauses { interface.channels.len() } else { 0 }];
         Self {
             interface,
@@ -149,6 +153,7 @@ impl<'a> Environment<'a> {
             elements,
             ports,
             rams,
+            buses,
             record,
             stimulus,
             interludes,
@@ -175,6 +180,13 @@ impl<'a> Environment<'a> {
         if !self.interludes.is_empty() {
             self.play_interlude();
         }
+        for elements in &self.elements {
+            elements.check_last(&self.pins[elements.pin], self.interface)?;
+        }
+        let on_buses = match &mut self.buses {
+            Some(buses) => buses.edge(&mut self.pins, &self.held, &mut self.record, cycle)?,
+            None => Traffic::Nothing,
+        };
         let traffic = match self.stalls.never {
             true => self.edge_with(cycle, |_| false),
             false => {
@@ -185,7 +197,7 @@ impl<'a> Environment<'a> {
                 traffic
             }
         };
-        let traffic = traffic.map_err(|stray| Fault::Range(self.fault(&stray)))?;
+        let traffic = traffic.map_err(|stray| Fault::Range(self.fault(&stray)))?.max(on_buses);
         if self.rams.is_empty() {
             return Ok(traffic);
         }
@@ -195,8 +207,9 @@ impl<'a> Environment<'a> {
     /// `edge`, but a channel that leaves the design is ready only for a token that it has offered.
     pub fn edge_waiting_for_valid(&mut self, cycle: u64) -> Result<Traffic, Fault> {
         let channels = self.interface.channels.iter().zip(&self.pins).enumerate();
-        let idle =
-            channels.filter(|(_, (port, pin))| !port.is_input() && (!pin.valid || pin.ready));
+        let leaving =
+            channels.filter(|(_, (port, _))| !port.is_input() && port.wiring != Wiring::Register);
+        let idle = leaving.filter(|(_, (_, pin))| !pin.valid || pin.ready);
         let idle: SmallVec<[usize; 16]> = idle.map(|(position, _)| position).collect();
         let traffic = self.edge(cycle)?;
         idle.into_iter().for_each(|position| self.pins[position].ready = false);

@@ -1,5 +1,6 @@
 //! One run: a `device` is stepped against the `environment` that drives its ports.
 
+mod buses;
 pub mod device;
 mod elements;
 pub mod environment;

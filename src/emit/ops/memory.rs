@@ -4,11 +4,10 @@ use askama::Template;
 
 use super::{Link, control, copy, fork, ignore, join, wire};
 use crate::emit::cell::Cell;
-use crate::emit::contents::Contents;
+use crate::emit::contents::{Array, Contents};
 use crate::emit::expression::{concat, pick, zeros};
 use crate::emit::instance::Pin;
 use crate::emit::module::Module;
-use crate::emit::types::Declared;
 use crate::graph::{Memory, MemoryPorts};
 use crate::interface::{Interface, MemoryPort};
 
@@ -80,7 +79,6 @@ fn storage(
 ) {
     let (ports, size, width) = (memory.ports, memory.ty.size(), memory.ty.element.width());
     let name = module.name("memory");
-    module.declare(format_args!("{} {name}[{}]", Declared::Bits(width), size.max(1)));
 
     let mut index = |input: usize| {
         address(module, inputs[input], memory.ty.address_width()).unwrap_or_else(|| zeros(1))
@@ -101,8 +99,12 @@ fn storage(
         data: pick(&data, &none_before),
     });
 
-    let contents = Contents::new(module, &name, size, width, &memory.contents);
-    module.process(Storage { name: &name, contents, write, reads }, ports.stores > 0);
+    let (words, is_written) = (&memory.contents[..], ports.stores > 0);
+    let contents = Contents::new(
+        module,
+        Array { name: &name, attributes: "", size, width, words, is_written },
+    );
+    module.process(Storage { name: &name, contents, write, reads }, is_written);
 }
 
 /// The low `width` bits of an address, if there are any.

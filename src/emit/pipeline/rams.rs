@@ -5,10 +5,9 @@ use askama::Template;
 use super::netlist::Netlist;
 use super::ram_ports::{PortNames, is_built};
 use crate::base::bits::Bits;
-use crate::emit::contents::Contents;
+use crate::emit::contents::{Array, Contents};
 use crate::emit::expression::zeros;
 use crate::emit::module::Module;
-use crate::emit::types::Declared;
 use crate::graph::pipeline::{Ram, RamHome};
 use crate::interface::RESET;
 
@@ -42,18 +41,18 @@ pub fn write(module: &mut Module, netlist: &Netlist, ram: &Ram, names: &[PortNam
 
 fn local(module: &mut Module, netlist: &Netlist, ram: &Ram, words: &[Bits], names: &[PortNames]) {
     let name = module.name(&format!("{}_words", ram.name));
-    // Without the attribute, Yosys adds logic for a read that meets a write.
-    let (ty, size) = (Declared::Bits(ram.width), ram.words.max(1));
-    module.declare(format_args!("(* no_rw_check *) {ty} {name}[{size}]"));
     let ports = ram.ports.iter().zip(names).map(|(port, names)| StoragePort {
         enable: netlist.text(port.enable),
         address: netlist.resized(port.address, names.address_width),
         write: port.write.map(|write| (netlist.enclosed(write.enable), netlist.text(write.data))),
         read: names.data.as_deref(),
     });
-    let contents = Contents::new(module, &name, size, ram.width, words);
-    let writes = ram.ports.iter().any(|port| port.write.is_some());
-    module.process(Storage { name: &name, contents, ports: ports.collect() }, writes);
+    let is_written = ram.ports.iter().any(|port| port.write.is_some());
+    // Without the attribute, Yosys adds logic for a read that meets a write.
+    let (attributes, size, width) = ("(* no_rw_check *) ", ram.words.max(1), ram.width);
+    let contents =
+        Contents::new(module, Array { name: &name, attributes, size, width, words, is_written });
+    module.process(Storage { name: &name, contents, ports: ports.collect() }, is_written);
 }
 
 fn argument(module: &mut Module, netlist: &Netlist, ram: &Ram, names: &[PortNames]) {

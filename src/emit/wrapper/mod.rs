@@ -5,11 +5,12 @@ mod ram;
 
 use serde::Serialize;
 
-use super::Options;
 use super::function::Signature;
 use super::instance::Pin;
 use super::library::Library;
 use super::module::Module;
+use super::{Options, bus_ports};
+use crate::graph::Wiring;
 use crate::interface::names::Scope;
 use crate::interface::{CLOCK, ChannelPort, RESET};
 
@@ -39,18 +40,18 @@ pub fn write(library: &mut Library, top: &Signature, options: &Options) -> Wrapp
     let mut module = Module::clocked_by(library, Scope::default(), clock, reset);
     let interface = &top.interface;
     let has_ram = |port: &ChannelPort| options.ram_ports.is_some() && port.memory().is_some();
-    let passed = || interface.channels.iter().filter(|port| !has_ram(port));
+    let (plain, on_buses): (Vec<_>, Vec<_>) =
+        interface.channels.iter().partition(|port| port.wiring == Wiring::Plain);
+    let passed = || plain.iter().copied().filter(|port| !has_ram(port));
 
     // Ports first, so that the wires inside take other names.
     interface.rams.iter().for_each(|pins| module.ram_port(pins));
+    on_buses.iter().for_each(|port| bus_ports::declare(&mut module, port));
     let mut streams = Vec::new();
     if options.axi_stream {
         streams = passed().map(|port| axi::Stream::declare(&mut module, port)).collect();
     } else {
-        for port in passed() {
-            let data = module.library.types.payload(&port.ty);
-            module.channel_port(port.is_input(), data, &port.name);
-        }
+        passed().for_each(|port| bus_ports::declare(&mut module, port));
     }
     let mut rams = Vec::new();
     if let Some(ports) = options.ram_ports {
@@ -61,15 +62,21 @@ pub fn write(library: &mut Library, top: &Signature, options: &Options) -> Wrapp
         axi::reset(&mut module);
     }
 
-    let mut channel = |port: &ChannelPort| match options.axi_stream || has_ram(port) {
+    let mut channel = |port: &ChannelPort| match port.wiring == Wiring::Plain
+        && (options.axi_stream || has_ram(port))
+    {
         true => module.flat_channel(&port.name, port.ty.width()),
         false => port.name.clone(),
     };
     let channels: Vec<String> = interface.channels.iter().map(&mut channel).collect();
-    let inside = || interface.channels.iter().zip(&channels);
+    let inside = || {
+        interface.channels.iter().zip(&channels).filter(|(port, _)| port.wiring == Wiring::Plain)
+    };
+    let of_buses = Vec::from_iter(on_buses.iter().flat_map(|port| port.port_signals()));
     module.section("The design");
     let pins = inside().map(|(port, wire)| Pin::Channel(&port.name, wire, port.data().is_some()));
     let pins = pins.chain(interface.rams.iter().map(|pins| Pin::Ram(&pins.prefix, &pins.prefix)));
+    let pins = pins.chain(of_buses.iter().map(|signal| Pin::Signal(&signal.name, &signal.name)));
     let instance = module.instance_name(&top.module, "core");
     module.instantiate(&top.module, &instance, &[], true, &pins.collect::<Vec<_>>());
 

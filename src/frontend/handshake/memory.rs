@@ -84,7 +84,7 @@ impl Reader<'_> {
             unreachable!("only memory parameters are bound as memories")
         };
         let (ports, inputs) = self.memory_inputs(op, &op.operands[1..], ty)?;
-        let latency = function.params[param].memory.latency;
+        let latency = function.params[param].memory.round_trip(ty, true);
         self.graph.add_node(
             Op::ExtMemory { param, ports, latency },
             &inputs,

@@ -14,7 +14,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
-use super::{Design, Function, Graph, Op, ParamKind};
+use super::{Design, Function, Graph, Op, ParamKind, Wiring};
 use crate::base::diagnostic::{Diagnostic, excerpt};
 
 /// Every broken invariant, each at its place in the source.
@@ -84,9 +84,11 @@ fn misused_ports(function: &Function, graph: &Graph) -> Vec<Diagnostic> {
     }
     let params = function.params.iter().zip(params);
     let channels = params.filter(|(param, _)| matches!(param.kind, ParamKind::Channel(_)));
-    let ports = channels.map(|(param, user)| (&param.name, user));
-    let ports = ports.chain(function.outputs.iter().map(|output| &output.name).zip(outputs));
-    errors.extend(ports.filter(|(_, user)| user.is_none()).map(|(name, _)| {
+    let ports = channels.map(|(param, user)| ((&param.name, param.wiring), user));
+    let ports =
+        ports.chain(function.outputs.iter().map(|own| (&own.name, own.wiring)).zip(outputs));
+    let loose = ports.filter(|((_, wiring), user)| user.is_none() && *wiring != Wiring::Register);
+    errors.extend(loose.map(|((name, _), _)| {
         Diagnostic::error(function.span, format!("the port `{}` is not connected", excerpt(name)))
     }));
     errors

@@ -138,7 +138,8 @@ pub fn check(design: &Design, function: &Function, graph: &Graph, node: &Node) -
         ),
         Op::Pipeline(pipeline) => {
             inputs.exactly(pipeline.ready.len()).and(outputs.exactly(pipeline.outputs.len()))?;
-            pipeline.stands_for.map_or(Ok(()), |(param, ports)| check_outside(param, ports))
+            let memory = pipeline.stands_for.filter(|_| !pipeline.faces_bus);
+            memory.map_or(Ok(()), |(param, ports)| check_outside(param, ports))
         }
     }
 }

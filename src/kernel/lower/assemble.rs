@@ -23,7 +23,9 @@ pub fn assemble(tasks: &mut [Scheduled], kernel: &Function, signature: &graph::F
         graph.add_node(Op::Input(position), &[], &[input], span);
         match param.carries {
             Carries::Calls => arguments.push(input),
-            Carries::Stream | Carries::Elements(_) => _ = streams.inputs.insert(position, input),
+            Carries::Stream | Carries::Elements(_) | Carries::Bus(_) => {
+                _ = streams.inputs.insert(position, input)
+            }
         }
     }
     for (&input, _) in kernel.deferred.iter().filter(|d| *d.1 == Deferred::Ignored) {
@@ -37,7 +39,9 @@ pub fn assemble(tasks: &mut [Scheduled], kernel: &Function, signature: &graph::F
         graph.add_node(Op::Output(position), &[channel], &[], span);
         match output.carries {
             Carries::Calls => results.push(channel),
-            Carries::Stream | Carries::Elements(_) => _ = streams.outputs.insert(position, channel),
+            Carries::Stream | Carries::Elements(_) | Carries::Bus(_) => {
+                _ = streams.outputs.insert(position, channel)
+            }
         }
     }
 

@@ -80,19 +80,26 @@ fn connect_memory(
     let span = first_access.map_or(memory.span, |client| client.span);
     let mut ports = MemoryPorts::default();
     let [mut stores, mut loads, mut replies]: [Vec<ChannelId>; 3] = Default::default();
-    for ((is_store, _), clients) in by_port {
+    // An AXI manager takes the accesses in turn itself, and has room for their replies.
+    let is_on_bus = memory.interface.kind == MemoryKind::Axi;
+    let most = if is_on_bus { 1 } else { usize::MAX };
+    let groups = by_port.iter().flat_map(|(&(is_store, _), clients)| {
+        let idle = clients.is_empty().then_some(&[][..]);
+        clients.chunks(most).chain(idle).map(move |clients| (is_store, clients))
+    });
+    for (is_store, clients) in groups {
+        let latency = memory.latency(is_store);
         let reply_type = if is_store { Type::None } else { ty.element.clone() };
-        let (address, data, reply) = match clients[..] {
+        let (address, data, reply) = match *clients {
             [] => {
                 let mut never = |ty: Type| graph.add_value(Op::Never, &[], ty, span);
                 let (address, data) =
                     (never(Type::Int(address_width)), is_store.then(|| never(ty.element.clone())));
                 (address, data, graph.add_channel(reply_type, None))
             }
-            [client] => {
-                (client.address, client.data, early_replies(graph, client, memory.latency()))
-            }
-            _ => share(graph, &clients, memory.latency()),
+            [client] if is_on_bus => (client.address, client.data, client.reply),
+            [client] => (client.address, client.data, early_replies(graph, client, latency)),
+            _ => share(graph, clients, latency),
         };
         *if is_store { &mut ports.stores } else { &mut ports.loads } += 1;
         if is_store { &mut stores } else { &mut loads }.extend(data.into_iter().chain([address]));
@@ -100,7 +107,7 @@ fn connect_memory(
     }
     replies.extend((0..ports.loads).map(|_| graph.add_channel(Type::None, None)));
     graph.add_node(
-        Op::ExtMemory { param, ports, latency: memory.latency() },
+        Op::ExtMemory { param, ports, latency: memory.latency(true) },
         &[stores, loads].concat(),
         &replies,
         span,

@@ -1,8 +1,9 @@
 //! Who gets the ports of one bank in each cycle.
 
-use super::{Client, logic};
+use super::Client;
 use crate::base::memory::{MemoryInterface, MemoryKind};
 use crate::base::operator::{Operator, Predicate};
+use crate::graph::logic::{self, RoundRobin};
 use crate::graph::netlist::Netlist;
 use crate::graph::pipeline::{RamPort, RamWrite, SignalId};
 
@@ -10,10 +11,7 @@ use crate::graph::pipeline::{RamPort, RamWrite, SignalId};
 struct Choice {
     /// Each client that may use the port, with whether it is the one.
     chosen: Vec<(usize, SignalId)>,
-    /// For each of those but the first, the register that gives it a turn before the clients ahead
-    /// of it, and that register's next value.
-    turns: Vec<(SignalId, SignalId)>,
-    is_wanted: SignalId,
+    arbiter: RoundRobin,
     writes: SignalId,
     address: SignalId,
     data: Option<SignalId>,
@@ -43,8 +41,8 @@ pub fn arbitrate(
     };
     let connect = |(port, (choice, blocked)): (usize, (&Choice, SignalId))| {
         let (enable, writes) =
-            (net.unless(choice.is_wanted, blocked), net.unless(choice.writes, blocked));
-        choice.turns.iter().for_each(|&(turn, next)| net.drive(turn, next, enable));
+            (net.unless(choice.arbiter.is_wanted, blocked), net.unless(choice.writes, blocked));
+        choice.arbiter.drive(net, enable);
         for &(client, is_chosen) in &choice.chosen {
             clients[client].grants[port].push(net.unless(is_chosen, blocked));
         }
@@ -78,23 +76,9 @@ impl Choice {
         clients: &[Client],
     ) -> Self {
         let never = net.flag(false);
-        let turn = |position| if position == 0 { never } else { net.flag_register("turn") };
-        let has_turn = Vec::from_iter((0..users.len()).map(turn));
-        let due = users.iter().zip(&has_turn).map(|(&user, &turn)| net.all(&[bids[user], turn]));
-        let due = Vec::from_iter(due);
-        let (any_due, is_wanted) =
-            (net.any(&due), net.any(&Vec::from_iter(users.iter().map(|&user| bids[user]))));
-
-        let (mut chosen, mut turns, mut is_taken) = (Vec::new(), Vec::new(), never);
-        for (position, &user) in users.iter().enumerate() {
-            let out_of_turn = net.unless(bids[user], any_due);
-            let competes = net.any(&[due[position], out_of_turn]);
-            let wins = net.unless(competes, is_taken);
-            turns.extend((position > 0).then_some((has_turn[position], is_taken)));
-            is_taken = net.any(&[is_taken, competes]);
-            bids[user] = net.unless(bids[user], wins);
-            chosen.push((user, wins));
-        }
+        let arbiter = RoundRobin::new(net, &Vec::from_iter(users.iter().map(|&user| bids[user])));
+        let chosen = Vec::from_iter(users.iter().copied().zip(arbiter.wins.iter().copied()));
+        chosen.iter().for_each(|&(user, wins)| bids[user] = net.unless(bids[user], wins));
         let addresses =
             Vec::from_iter(chosen.iter().map(|&(user, wins)| (wins, clients[user].address)));
         let stored = Vec::from_iter(
@@ -103,14 +87,14 @@ impl Choice {
         let writes = net.any(&Vec::from_iter(stored.iter().map(|&(wins, _)| wins)));
         let (address, data) =
             (logic::pick(net, &addresses).unwrap_or(never), logic::pick(net, &stored));
-        Self { chosen, turns, is_wanted, writes, address, data }
+        Self { chosen, arbiter, writes, address, data }
     }
 }
 
 /// Which port waits because both want one word and either writes it. They take turns at that.
 fn keep_apart(net: &mut Netlist, first: &Choice, second: &Choice) -> [SignalId; 2] {
     let writes = net.any(&[first.writes, second.writes]);
-    let may_clash = net.all(&[first.is_wanted, second.is_wanted, writes]);
+    let may_clash = net.all(&[first.arbiter.is_wanted, second.arbiter.is_wanted, writes]);
     if net.is(may_clash, false) {
         return [may_clash; 2];
     }

@@ -5,24 +5,23 @@
 //! other access. No ready of a request depends on the ready of a reply.
 
 mod banks;
-mod logic;
 mod replies;
 
 use std::sync::Arc;
 
 use super::Context;
-use crate::analysis::cost::{ram_setups, signal_times};
+use crate::analysis::cost::longest_path;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::limits::ARBITRATED_ACCESSES;
 use crate::base::memory::MemoryInterface;
 use crate::base::types::MemoryType;
 use crate::base::{Name, bits_to_count};
+use crate::graph::logic::{self, Counter};
 use crate::graph::netlist::Netlist;
 use crate::graph::pipeline::{Driver, Pipeline, PipelineOutput, Ram, RamHome, SignalId};
 use crate::graph::{Body, ChannelId, Design, Graph, MemoryPorts, Node, Op};
 use crate::target::Target;
-use logic::Counter;
 
 pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic> {
     for function in &mut design.functions {
@@ -112,13 +111,7 @@ impl Memory<'_> {
         }
         let mut unit = net.finish(unit);
         unit.figures.latency = replies::latency(self.interface.latency);
-        // Times are scaled down to fit the period, so they are asked for with one that fits all.
-        unit.figures.period = f32::MAX;
-        let times = signal_times(&unit, target);
-        let at_rams =
-            ram_setups(&unit, target).map(|(id, setup)| times[id.index()].arrival + setup);
-        let longest = times.iter().map(|time| time.arrival).chain(at_rams).fold(0.0, f32::max);
-        unit.figures.period = longest + target.register;
+        unit.figures.period = longest_path(&mut unit, target);
         unit
     }
 

@@ -1,11 +1,9 @@
 //! Where a load's words wait while its user stalls.
 
-use super::logic;
-use crate::base::bits::Bits;
-use crate::base::bits_to_count;
-use crate::base::operator::{Operator, Predicate};
+use crate::base::operator::Operator;
+use crate::graph::logic::{self, RamQueue};
 use crate::graph::netlist::Netlist;
-use crate::graph::pipeline::{Driver, Pipeline, Ram, RamHome, RamPort, RamWrite, SignalId, Start};
+use crate::graph::pipeline::{Pipeline, SignalId, Start};
 
 /// Past this latency the words wait in a RAM, which is smaller than registers and slower.
 const LONGEST_IN_REGISTERS: u32 = 8;
@@ -29,7 +27,11 @@ pub fn buffer(
     let slots = latency(of_memory) + 1;
     match of_memory <= LONGEST_IN_REGISTERS {
         true => in_registers(net, slots as usize, arrival, ready),
-        false => in_ram(net, unit, slots, arrival, ready),
+        false => {
+            let queue = RamQueue::new(net, unit, "replies", slots, net.width(arrival.1));
+            queue.drive(net, unit, arrival, ready);
+            (queue.valid, queue.data)
+        }
     }
 }
 
@@ -51,39 +53,4 @@ fn in_registers(net: &mut Netlist, slots: usize, (arrives, word): Offer, ready: 
         net.drive(is_held[slot], next, changes);
     }
     (valid, oldest)
-}
-
-/// The RAM has more words than `slots`, so its two pointers are equal only when it is empty.
-fn in_ram(
-    net: &mut Netlist,
-    unit: &mut Pipeline,
-    slots: u32,
-    (arrives, word): Offer,
-    ready: SignalId,
-) -> Offer {
-    let (bits, width) = (bits_to_count(u64::from(slots) + 1), logic::width(net, word));
-    let [head, tail] = [(); 2].map(|()| net.register(bits, Start::Reset(Bits::zero(bits))));
-    let holds = net.apply(Operator::Compare(Predicate::Ne), &[head, tail], 1);
-    let valid = net.flag_register("held");
-    let waits = net.unless(valid, ready);
-    let (reads, is_free) = (net.unless(holds, waits), net.not(waits));
-    net.drive(valid, holds, is_free);
-    for (pointer, name, steps) in [(head, "head", reads), (tail, "tail", arrives)] {
-        let next = logic::add(net, pointer, 1);
-        net.drive(pointer, next, steps);
-        net.named(pointer, name);
-    }
-    let write = Some(RamWrite { enable: arrives, data: word });
-    unit.rams.push(Ram {
-        name: "replies".into(),
-        span: net.span,
-        words: 1 << bits,
-        width,
-        home: RamHome::Local { contents: [].into() },
-        ports: vec![
-            RamPort { enable: arrives, address: tail, write },
-            RamPort { enable: reads, address: head, write: None },
-        ],
-    });
-    (valid, net.signal(Driver::RamData { ram: unit.rams.len() - 1, port: 1 }, width))
 }

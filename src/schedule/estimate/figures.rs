@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::period::{critical_path, path_op, path_to, period};
+use crate::base::memory::MemoryKind;
 use crate::graph::pipeline::{Bottleneck, Figures, LoopFigures, PathOp};
 use crate::nest::{Id, LoopId};
 use crate::schedule::cycles::{Recurrence, recurrences};
@@ -90,14 +91,15 @@ fn busiest_resource(placement: &Placement, level: LoopId) -> Option<(u32, Bottle
     Some((cycles, bottleneck))
 }
 
-/// Copies of one access of the source take turns on its channels.
+/// Copies of one access of the source take turns on its channels, and all accesses on a bus.
 fn busiest_channel(placement: &Placement, level: LoopId) -> Option<(u32, Bottleneck)> {
     let nest = placement.nest;
     let mut users = FxHashMap::<(usize, u32, bool), u32>::default();
     let body = nest[level].children.is_empty().then(|| nest.body(level))?;
     for id in body.filter(|&id| placement.resources().uses_channels(id)) {
         let access = nest.access(id);
-        *users.entry((access.memory, access.port, nest[id].is_store())).or_default() += 1;
+        let port = if nest.memory(id).interface.kind == MemoryKind::Axi { 0 } else { access.port };
+        *users.entry((access.memory, port, nest[id].is_store())).or_default() += 1;
     }
     let (cycles, memory) = users.into_iter().map(|((memory, ..), count)| (count, memory)).max()?;
     Some((cycles, Bottleneck::Ports(nest.memories[memory].name.clone())))

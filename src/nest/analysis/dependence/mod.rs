@@ -189,7 +189,7 @@ impl Pair<'_> {
 
     /// A slow memory keeps more iterations in flight: those that load, and those that store.
     fn horizon(&self) -> u64 {
-        HORIZON + 2 * u64::from(self.nest.memory(self.younger).latency() - 1)
+        HORIZON + 2 * u64::from(self.nest.memory(self.younger).latency(true) - 1)
     }
 
     /// How many iterations of their own loop lie between a conflict in two iterations of `level`.

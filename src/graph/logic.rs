@@ -1,10 +1,10 @@
-//! The counters, delays and multiplexers that an arbiter is made of.
+//! The counters, delays, queues and multiplexers that arbiters and buses are made of.
 
+use super::netlist::Netlist;
+use super::pipeline::{Driver, Pipeline, Ram, RamHome, RamPort, RamWrite, SignalId, Start};
 use crate::base::bits::Bits;
 use crate::base::bits_to_count;
 use crate::base::operator::{Operator, Predicate};
-use crate::graph::netlist::Netlist;
-use crate::graph::pipeline::{Driver, Pipeline, SignalId, Start};
 
 pub fn width(net: &Netlist, id: SignalId) -> u32 {
     net.signals[id.index()].width
@@ -113,7 +113,10 @@ impl Counter {
     }
 
     pub fn has_room(&self, net: &mut Netlist) -> SignalId {
-        let is_full = equals(net, self.value, self.most.into());
+        let is_full = match self.most.is_power_of_two() {
+            true => extract(net, self.value, self.most.ilog2(), 1),
+            false => equals(net, self.value, self.most.into()),
+        };
         net.not(is_full)
     }
 
@@ -158,4 +161,109 @@ impl Fork {
             net.drive(has_left, stays_left, valid);
         }
     }
+}
+
+/// A round-robin arbiter: the first bidder after the one served last wins, or else the first of all.
+pub struct RoundRobin {
+    /// For each bidder, whether it is the one.
+    pub wins: Vec<SignalId>,
+    pub is_wanted: SignalId,
+    /// For each bidder but the first, the register that gives it a turn before those ahead of it,
+    /// and that register's next value.
+    turns: Vec<(SignalId, SignalId)>,
+}
+
+impl RoundRobin {
+    pub fn new(net: &mut Netlist, bids: &[SignalId]) -> Self {
+        let never = net.flag(false);
+        let turn = |position| if position == 0 { never } else { net.flag_register("turn") };
+        let has_turn = Vec::from_iter((0..bids.len()).map(turn));
+        let due = bids.iter().zip(&has_turn).map(|(&bid, &turn)| net.all(&[bid, turn]));
+        let due = Vec::from_iter(due);
+        let (any_due, is_wanted) = (net.any(&due), net.any(bids));
+        let (mut wins, mut turns, mut is_taken) = (Vec::new(), Vec::new(), never);
+        for (position, &bid) in bids.iter().enumerate() {
+            let out_of_turn = net.unless(bid, any_due);
+            let competes = net.any(&[due[position], out_of_turn]);
+            wins.push(net.unless(competes, is_taken));
+            turns.extend((position > 0).then_some((has_turn[position], is_taken)));
+            is_taken = net.any(&[is_taken, competes]);
+        }
+        Self { wins, is_wanted, turns }
+    }
+
+    pub fn drive(&self, net: &mut Netlist, is_served: SignalId) {
+        self.turns.iter().for_each(|&(turn, next)| net.drive(turn, next, is_served));
+    }
+}
+
+/// A queue in a RAM of the unit. A word is offered two cycles after it arrives.
+pub struct RamQueue {
+    pub valid: SignalId,
+    pub data: SignalId,
+    head: SignalId,
+    tail: SignalId,
+    ram: usize,
+}
+
+impl RamQueue {
+    /// The RAM has more words than `slots`, so its two pointers are equal only when it is empty.
+    pub fn new(net: &mut Netlist, unit: &mut Pipeline, name: &str, slots: u32, width: u32) -> Self {
+        let (bits, ram) = (bits_to_count(u64::from(slots) + 1), unit.rams.len());
+        let [head, tail] = ["head", "tail"].map(|end| {
+            let pointer = net.register(bits, Start::Reset(Bits::zero(bits)));
+            net.named(pointer, format!("{name}_{end}"))
+        });
+        let (name, valid) = (name.into(), net.flag_register(&format!("{name}_held")));
+        let home = RamHome::Local { contents: [].into() };
+        unit.rams.push(Ram { name, span: net.span, words: 1 << bits, width, home, ports: vec![] });
+        Self { valid, data: net.signal(Driver::RamData { ram, port: 1 }, width), head, tail, ram }
+    }
+
+    /// A register, so it is set while there is room for two words more.
+    pub fn has_room(&self, net: &mut Netlist) -> SignalId {
+        let bits = width(net, self.head);
+        let held = net.apply(Operator::Sub, &[self.tail, self.head], bits);
+        let pairs = extract(net, held, 1, bits - 1);
+        let (is_full, always) = (equals(net, pairs, -1), net.flag(true));
+        let was_full = net.flag_register("queue_full");
+        net.drive(was_full, is_full, always);
+        net.not(was_full)
+    }
+
+    pub fn drive(
+        &self,
+        net: &mut Netlist,
+        unit: &mut Pipeline,
+        (arrives, data): (SignalId, SignalId),
+        ready: SignalId,
+    ) {
+        let Self { valid, head, tail, ram, .. } = *self;
+        let holds = net.apply(Operator::Compare(Predicate::Ne), &[head, tail], 1);
+        let waits = net.unless(valid, ready);
+        let (reads, is_free) = (net.unless(holds, waits), net.not(waits));
+        net.drive(valid, holds, is_free);
+        for (pointer, steps) in [(head, reads), (tail, arrives)] {
+            let next = add(net, pointer, 1);
+            net.drive(pointer, next, steps);
+        }
+        let write = Some(RamWrite { enable: arrives, data });
+        unit.rams[ram].ports = vec![
+            RamPort { enable: arrives, address: tail, write },
+            RamPort { enable: reads, address: head, write: None },
+        ];
+    }
+}
+
+/// A register without a reset that takes `value` in the cycles of `when`.
+pub fn held(net: &mut Netlist, name: &str, value: SignalId, when: SignalId) -> SignalId {
+    let register = net.register(width(net, value), Start::Unknown);
+    net.drive(register, value, when);
+    net.named(register, name)
+}
+
+/// Drives a one-bit register that rises after `set` and falls after `clear`. `set` wins.
+pub fn drive_flag(net: &mut Netlist, flag: SignalId, set: SignalId, clear: SignalId) {
+    let changes = net.any(&[set, clear]);
+    net.drive(flag, set, changes);
 }
