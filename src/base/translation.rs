@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use super::float::Format;
+
 /// The LLVM IR of one top function, and what the IR does not say about it.
 #[derive(Clone, Debug, Default)]
 pub struct Translation {
@@ -13,6 +15,8 @@ pub struct Translation {
     pub facts: Vec<TypeFacts>,
     /// Empty if the debug information has them.
     pub member_widths: Vec<MemberWidth>,
+    /// The least precise format of a `math.h` function that is built of other operators.
+    pub approximated: Option<Format>,
     pub recipe: Recipe,
 }
 

@@ -2,6 +2,7 @@
 
 mod facts;
 mod isolate;
+mod library;
 pub mod native;
 mod outline;
 mod preprocessed;
@@ -17,7 +18,7 @@ use crate::base::translation::{Recipe, Translation};
 use crate::compile::Options;
 use crate::workspace::read_text;
 use outline::Outline;
-use tool::{Clang, UNOPTIMIZED_IR, is_cpp};
+use tool::{Clang, OPTIMIZED_IR, UNOPTIMIZED_IR, is_cpp};
 
 /// Whether the file is C or C++, by its extension.
 pub fn takes(path: &Path) -> bool {
@@ -46,8 +47,18 @@ pub fn translate(path: impl AsRef<Path>, options: &Options) -> Result<Source, Er
     let functions = top::functions(&outline, &source, &headers);
     let top = top::choose(&outline, &functions, options.top.as_deref()).map_err(refuse)?;
 
-    clang.workspace.write("top.ll", isolate::isolate(&outline, top.definition))?;
-    let ir = clang.text(&["-S", "-emit-llvm", "-o", "-"], &clang.workspace.path("top.ll"))?;
+    let needs = library::Needs::of(&outline, top.definition);
+    let isolated = match &needs.compile(&clang)?[..] {
+        [] => isolate::isolate(&outline, top.definition),
+        linking => {
+            let linked = library::redirect(&Outline::of(&front_end(&clang, path, linking)?));
+            let (linked, symbol) =
+                (Outline::of(&linked), outline.definitions[top.definition].symbol);
+            isolate::isolate(&linked, linked.find(symbol).expect("linking keeps the top"))
+        }
+    };
+    clang.workspace.write("top.ll", isolated)?;
+    let ir = clang.text(OPTIMIZED_IR, &clang.workspace.path("top.ll"))?;
 
     // Before version 22, debug information gives a `_BitInt` the width of its storage.
     let lacks_widths = ir.contains("_BitInt\", size");
@@ -60,7 +71,8 @@ pub fn translate(path: impl AsRef<Path>, options: &Options) -> Result<Source, Er
         member_widths = facts::member_widths(&clang, path)?;
     }
     let recipe = Recipe { file: path.to_owned(), flags: clang.flags };
-    Ok(source.with_translation(Translation { ir, top: top.symbol, facts, member_widths, recipe }))
+    let (top, approximated) = (top.symbol, needs.approximated());
+    Ok(source.with_translation(Translation { ir, top, facts, member_widths, approximated, recipe }))
 }
 
 /// Adds the user's own headers, as many as the limit on a file's size leaves room for.
@@ -83,12 +95,17 @@ fn unoptimized(
     path: &Path,
     has_top: impl Fn(&str) -> bool,
 ) -> Result<String, Error> {
-    // A circuit never ends, and the registration of a destructor hides a global's first value.
-    let flags = [UNOPTIMIZED_IR, &["-fno-c++-static-destructors"]].concat();
-    let text = clang.text(&flags, path)?;
+    let text = front_end(clang, path, &[])?;
     if has_top(&text) {
         return Ok(text);
     }
     clang.flags.push("-femit-all-decls".into());
+    front_end(clang, path, &[])
+}
+
+fn front_end(clang: &Clang, path: &Path, more: &[String]) -> Result<String, Error> {
+    // A circuit never ends, and the registration of a destructor hides a global's first value.
+    let mut flags = [UNOPTIMIZED_IR, library::FLAGS, &["-fno-c++-static-destructors"]].concat();
+    flags.extend(more.iter().map(String::as_str));
     clang.text(&flags, path)
 }

@@ -76,7 +76,7 @@ impl<'t> Outline<'t> {
 
     /// The definitions that this one names, in order and as often as it does.
     pub fn named_by(&self, definition: usize) -> impl Iterator<Item = usize> {
-        symbols(self.definitions[definition].text).skip(1).filter_map(|symbol| self.find(symbol))
+        self.definitions[definition].named().filter_map(|symbol| self.find(symbol))
     }
 
     /// `root`, and all that it names directly or not.
@@ -133,6 +133,22 @@ impl<'t> Definition<'t> {
     /// A function's first line, or all of a global.
     pub fn header(&self) -> &'t str {
         self.text.split('\n').next().unwrap_or_default()
+    }
+
+    /// The symbols in it after its own, whether they are defined or only declared.
+    pub fn named(&self) -> impl Iterator<Item = &'t str> + use<'t> {
+        symbols(self.text).skip(1)
+    }
+
+    /// Its text, with each of those for which `rename` gives another replaced by that.
+    pub fn renaming(&self, rename: impl Fn(&str) -> Option<String>) -> String {
+        let (mut renamed, mut copied) = (String::new(), 0);
+        for (old, new) in self.named().filter_map(|old| Some((old, rename(old)?))) {
+            let start = old.as_ptr().addr() - self.text.as_ptr().addr();
+            renamed.extend([&self.text[copied..start], &new]);
+            copied = start + old.len();
+        }
+        renamed + &self.text[copied..]
     }
 
     /// The text before the linkage, the linkage, and the text after it.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::base::Name;
 use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::float::Format;
 use crate::base::types::Type;
 use crate::graph::{Body, Design, Function, Output, Param, ParamKind, input_name, output_name};
 use crate::kernel;
@@ -22,6 +23,8 @@ pub struct Program {
     pub raised_from: Option<Body>,
     /// What the front end has to say about a program that it accepts.
     pub notes: Vec<Diagnostic>,
+    /// The least precise format of a library function that is built of other operators.
+    pub approximated: Option<Format>,
 }
 
 impl Program {

@@ -4,7 +4,7 @@
 //! it is measured, by Monte Carlo arithmetic: the source runs again with `Noise` on those sums.
 
 use crate::base::bits::Bits;
-use crate::base::float::{FloatOp, FloatOperator, Noise};
+use crate::base::float::{FloatOp, FloatOperator, Format, Noise};
 use crate::base::operator::Operator;
 use crate::base::types::Type;
 use crate::frontend::Program;
@@ -30,18 +30,19 @@ pub struct Tolerance(pub f64);
 impl Tolerance {
     /// `is_given` says that a vector file has the results, and so another library computed them.
     pub fn of(program: &Program, is_given: bool) -> Self {
-        let share = |operator: FloatOperator| {
-            let precision = operator.format.precision() as i32;
-            match operator.op {
-                // Noise that is smaller than this may be rounded away.
-                _ if operator.reassociates => 2f64.powi(3 - precision),
-                FloatOp::Elementary(_) | FloatOp::Rsqrt if is_given => {
-                    2f64.powi(LIBRARY_BITS + 1 - precision)
-                }
-                _ => 0.0,
-            }
+        let of_library = |format: Format| match is_given {
+            true => 2f64.powi(LIBRARY_BITS + 1 - format.precision() as i32),
+            false => 0.0,
         };
-        Self(float_operators(program).map(share).fold(0.0, f64::max))
+        let share = |FloatOperator { op, format, reassociates }| match op {
+            // Noise that is smaller than this may be rounded away.
+            _ if reassociates => 2f64.powi(3 - format.precision() as i32),
+            FloatOp::Elementary(_) | FloatOp::Rsqrt => of_library(format),
+            _ => 0.0,
+        };
+        let shares =
+            float_operators(program).map(share).chain(program.approximated.map(of_library));
+        Self(shares.fold(0.0, f64::max))
     }
 
     /// Ever wider tolerances for a run on `stimulus`, which takes at most `tokens` from an output.

@@ -56,7 +56,8 @@ pub fn read(source: &Source, request: Request) -> Result<Program> {
         severity: Severity::Note,
         ..Diagnostic::error(span, "a circuit prints nothing, so calls such as this one are dropped")
     }));
-    Ok(Program { kernels, ..program })
+    let approximated = source.translation().and_then(|translation| translation.approximated);
+    Ok(Program { kernels, approximated, ..program })
 }
 
 fn check(kernels: &Module) -> Result<()> {

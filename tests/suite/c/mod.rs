@@ -2,6 +2,8 @@
 
 mod driver;
 mod native;
+mod programs;
+mod refusals;
 mod signatures;
 
 use crate::support::{Run, Scratch, shakedown};

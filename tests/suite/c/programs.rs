@@ -1,0 +1,97 @@
+//! Ordinary C and C++, against the native program.
+
+use super::{CLANGS, Design};
+use crate::support::{Scratch, repository, seeds, shakedown, tool};
+
+/// Each clang writes other IR for the same source.
+fn agrees_natively(name: &str) {
+    let file = format!("tests/data/c/programs/{name}");
+    for (clang, memory) in CLANGS.into_iter().zip(["channels", "single", "dual"]) {
+        let run = shakedown(["sim", &file, "--top", "top", "--runs", "2", "--json"]);
+        let result = run.args(["--memory", memory]).env("CLANG", clang).succeeds().json();
+        assert_eq!(result["judge"], "native program");
+    }
+}
+
+macro_rules! programs {
+    ($($name:ident $extension:literal),*) => {$(
+        #[test]
+        fn $name() {
+            agrees_natively(concat!(stringify!($name), $extension));
+        }
+    )*};
+}
+
+programs!(
+    aggregates ".c", bytes ".c", classes ".cpp", control ".c", exact_floats ".c",
+    function_pointers ".c", intrinsics ".c", math_library ".c", pointers ".c", strings ".c"
+);
+
+#[test]
+fn the_rtl_of_a_program_with_pointers_agrees_too() {
+    shakedown(["check", "tests/data/c/programs/pointers.c", "--top", "top"]).succeeds();
+}
+
+#[test]
+fn printing_is_dropped_with_one_note() {
+    let c = Design::c(
+        "#include <stdio.h>\nint top(int a) {\n  printf(\"%d\", a); puts(\"\"); return a; }",
+    );
+    let cpp = Design::cpp(
+        "#include <iostream>\nint top(int a) {\n  std::cerr << a << '\\n'; return a; }",
+    );
+    for design in [c, cpp] {
+        let run = design.run("build -o top.sv").succeeds().reports(":3:");
+        assert_eq!(run.stderr.matches("a circuit prints nothing").count(), 1, "{run}");
+    }
+}
+
+#[test]
+fn a_function_of_the_users_wins_over_the_librarys() {
+    let design = Design::c(
+        "int isdigit(int c) { return c + 1; } int isupper(int);
+         int top(unsigned char c) { return isdigit(c) + !isupper(c); }",
+    );
+    design.run("sim --top top --clang-flag=-fno-builtin").succeeds();
+}
+
+/// With the host's `exp`, `log` and `pow` in place of the units.
+#[test]
+fn the_functions_that_are_built_of_others_are_close_to_the_hosts() {
+    let (scratch, library) = (Scratch::new(), repository("src/clang/library"));
+    let exact = ["ilogb", "logb", "nextafter", "fdim", "remainder", "frexp", "modf"];
+    for bits in ["-DBITS=32", "-DBITS=64"] {
+        let program = scratch.path("accuracy");
+        let flags = ["tests/data/c/math_accuracy.c", bits, "-ffp-contract=off", "-O1", "-w", "-lm"];
+        tool(CLANGS[2], flags).arg("-I").arg(&library).arg("-o").arg(&program).succeeds();
+        let run = tool(&program, [""; 0]).succeeds();
+        assert_eq!(run.stdout.lines().count(), 24, "{run}");
+        for (name, worst) in run.stdout.lines().filter_map(|line| line.split_once(' ')) {
+            let bound = if exact.contains(&name) { 0.0 } else { 8.0 };
+            assert!(worst.parse::<f64>().unwrap() <= bound, "{name} with {bits}\n{run}");
+        }
+    }
+}
+
+/// The result is the checksum of every global, which Csmith's programs otherwise print.
+#[test]
+fn csmith_programs() {
+    for seed in seeds(6) {
+        let scratch = Scratch::new();
+        let flags = ["--no-argc", "--max-funcs", "4", "--seed", &seed.to_string()];
+        let program = tool("csmith", flags).inside(scratch.root()).succeeds().stdout;
+        let returning = program.replace(
+            "platform_main_end(crc32_context ^ 0xFFFFFFFFUL, print_hash_value);\n    return 0;",
+            "return crc32_context;",
+        );
+        assert_ne!(program, returning);
+        let run = shakedown(["sim", &scratch.write("random.c", &returning), "--top", "main"]);
+        let run = run.args(["-I", "/usr/include/csmith", "--runs", "1", "--json"]);
+        let run = run.env("CLANG", CLANGS[seed as usize % 3]).finish();
+        // Some of them never end.
+        assert!(
+            run.status == Some(0) || run.json()["failure"]["kind"] == "native_timeout",
+            "{run}"
+        );
+    }
+}
