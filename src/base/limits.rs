@@ -7,6 +7,8 @@ pub const KERNEL_OPERATIONS: usize = 1 << 18;
 /// Operations that the shaders of one file are spelled out in, with every constant and every read
 /// or write of a variable.
 pub const SHADER_OPERATIONS: usize = 1 << 20;
+/// Operations that LLVM IR is spelled out in, with its accesses and vectors taken apart.
+pub const LLVM_OPERATIONS: usize = 1 << 20;
 /// Bytes in one input file.
 pub const FILE_BYTES: usize = 128 << 20;
 /// Operations and blocks in one file.

@@ -17,15 +17,19 @@ pub fn apply(
     options: &Options,
     usual: Option<MemoryKind>,
 ) -> Result<(), Diagnostic> {
-    if !options.chooses_memories() && usual.is_none() {
+    if !options.chooses_memories() && options.sizes.is_empty() && usual.is_none() {
         return Ok(());
     }
     let memories = Interface::of(top).memories;
-    let mut chosen = vec![options.memory; memories.len()];
-    for (name, own) in &options.memories {
+    let find = |name: &String| {
         let by_source = memories.iter().position(|memory| *memory.source_name == **name);
         let found = by_source.or_else(|| memories.iter().position(|memory| memory.name == *name));
-        let all = &mut chosen[found.ok_or_else(|| no_such_memory(top, name))?];
+        found.ok_or_else(|| no_such_memory(top, name))
+    };
+    options.sizes.keys().try_for_each(|name| find(name).map(drop))?;
+    let mut chosen = vec![options.memory; memories.len()];
+    for (name, own) in &options.memories {
+        let all = &mut chosen[find(name)?];
         all.kind = own.kind.or(all.kind);
         all.latency = own.latency.or(all.latency);
         all.banks = own.banks.or(all.banks);

@@ -48,7 +48,7 @@ fn each_refusal_has_its_line_and_its_cure() {
     let in_c = IN_C.iter().map(|case| (Design::c(case.0), case));
     let all = in_c.chain(IN_CPP.iter().map(|case| (Design::cpp(case.0), case)));
     for ((design, (_, message, help)), clang) in all.zip(CLANGS.iter().cycle()) {
-        let run = design.run("build --top top -o top.sv").env("CLANG", clang).exits_with(2);
+        let run = design.run("build --top top -o top.sv").env("CLANG", clang).exits_with(1);
         run.reports(":2:").reports(message).reports(help);
         assert!(!design.folder.root().join("top.sv").exists());
     }
@@ -65,7 +65,7 @@ fn recursion_that_clang_removes_is_no_obstacle() {
 fn a_size_for_no_memory_is_refused() {
     let design = Design::c("int top(int *data, int k) { return data[k & 3]; }");
     design.run("sim --size data=4").succeeds();
-    design.run("sim --size data=4 --size date=4").exits_with(2).reports("`date`");
+    design.run("sim --size data=4 --size date=4").exits_with(1).reports("`date`");
 }
 
 /// Lines and words of real IR are dropped, repeated and swapped.

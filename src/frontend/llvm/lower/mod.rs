@@ -18,7 +18,7 @@ use super::ports::Ports;
 use super::routine::{Action, Instruction, Routine};
 use super::storage::{Columns, Storage, addresses};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::limits::SHADER_OPERATIONS;
+use crate::base::limits::LLVM_OPERATIONS;
 use crate::base::types::Type as TokenType;
 use crate::graph::ParamKind;
 use crate::kernel::ir::{Builder, Function, MemoryRef, Module, Value};
@@ -61,7 +61,7 @@ struct Lowering<'a> {
 /// The functions have the routines' numbers, and the first is the top.
 pub fn lower(context: &Context<'_>) -> Result<Module> {
     let (mut columns, mut functions) = (Columns::default(), Vec::<Function>::new());
-    let mut allowance = SHADER_OPERATIONS;
+    let mut allowance = LLVM_OPERATIONS;
     for (number, facts) in context.analysis.routines.iter().enumerate() {
         let builder = if number == 0 { entry::declare(context) } else { declare(context, number) };
         let params = builder.function().params.iter().enumerate();
@@ -227,7 +227,7 @@ impl Lowering<'_> {
         }
         if self.builder.function().values.len() > self.allowance {
             return Err(self.error(format!(
-                "the program grows past {SHADER_OPERATIONS} operations here, with its accesses and \
+                "the program grows past {LLVM_OPERATIONS} operations here, with its accesses and \
                  vectors taken apart"
             )));
         }
