@@ -104,7 +104,7 @@ impl Default for Options {
 
 impl Options {
     pub(super) fn request(&self, selects: bool) -> Request<'_> {
-        Request { selects, top: self.top.as_deref(), ..Request::default() }
+        Request { selects, top: self.top.as_deref(), sizes: &self.sizes }
     }
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
