@@ -59,6 +59,10 @@ pub const STREAM_DEPTH: u32 = BUFFER_SLOTS - 1;
 pub const BUFFER_BITS: u64 = 1 << 24;
 /// Words in a shader's buffer whose size the source leaves open.
 pub const OPEN_BUFFER_WORDS: u64 = 1 << 16;
+/// Lanes of one vector in a kernel, and products in one contraction.
+pub const VECTOR_LANES: u64 = 1 << 12;
+/// Bytes of the blobs that `dense_resource` names in one file, counted for each use.
+pub const RESOURCE_BYTES: usize = 1 << 25;
 /// Scalars in one SPIR-V value.
 pub const SPIRV_VALUE_SCALARS: u64 = 1 << 16;
 /// Levels of `if`, `loop` and `switch` in one dxsa routine, as in Direct3D.

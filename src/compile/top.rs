@@ -4,10 +4,9 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::order::Hierarchy;
 use crate::base::diagnostic::{Diagnostic, excerpt};
-use crate::frontend::Program;
+use crate::frontend::{Program, USUAL_TOPS};
 use crate::graph::{Body, Design, Function};
 
-const USUAL_NAMES: [&str; 2] = ["top", "main"];
 const LISTED: usize = 12;
 
 /// The function with this name, else the only one that nothing calls, else `top` or `main`.
@@ -15,7 +14,7 @@ pub fn choose(program: &Program, name: Option<&str>) -> Result<usize, Diagnostic
     let functions = &program.design.functions;
     let defined = || (0..functions.len()).filter(|&i| !matches!(functions[i].body, Body::Outside));
     let named = |name: &str| defined().find(|&i| &*functions[i].name == name);
-    if let Some(name) = name {
+    if let Some(name) = name.or(program.top.as_deref()) {
         let name = name.strip_prefix('@').filter(|_| named(name).is_none()).unwrap_or(name);
         return named(name).ok_or_else(|| {
             let message = format!("no function with a body is named `{}`", excerpt(name));
@@ -25,7 +24,7 @@ pub fn choose(program: &Program, name: Option<&str>) -> Result<usize, Diagnostic
     match roots(program)[..] {
         [] => Err(Diagnostic::error(None, "the input has no function with a body")),
         [only] => Ok(only),
-        ref several => USUAL_NAMES.into_iter().find_map(named).ok_or_else(|| {
+        ref several => USUAL_TOPS.into_iter().find_map(named).ok_or_else(|| {
             let message = "several functions could be the top one";
             Diagnostic::error(functions[several[0]].span, message)
                 .with_help(offer(functions, several))

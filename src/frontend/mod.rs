@@ -7,6 +7,7 @@ mod handshake;
 mod kernel;
 mod llvm;
 mod program;
+mod reach;
 mod shaders;
 mod types;
 
@@ -14,6 +15,7 @@ use std::collections::BTreeMap;
 
 pub use llvm::signature::{CType, Kind as CKind, Signature, of_top as signature};
 pub use program::Program;
+pub use reach::USUAL_TOPS;
 
 use crate::base::diagnostic::{Diagnostic, Source};
 use crate::base::limits;
@@ -22,7 +24,6 @@ use crate::syntax::{self, Operation, Tree};
 
 /// What the options say about how a file is read.
 #[derive(Clone, Copy)]
-#[allow(dead_code)]
 pub struct Request<'a> {
     /// Whether to apply `selection-to-select`.
     pub selects: bool,
@@ -41,15 +42,21 @@ impl Default for Request<'_> {
 struct FrontEnd {
     claims: fn(&Operation) -> bool,
     /// Takes every op that it claimed, in source order, and adds their kernels to the program.
-    read: fn(&Tree, &[&Operation], &mut Program) -> Errors,
+    read: fn(&Tree, &[&Operation], &mut Program, Request) -> Errors,
 }
 
 type Errors = Vec<Diagnostic>;
 
 /// An op goes to the first row that claims it, and is read as Handshake if none does.
 const FRONT_ENDS: &[FrontEnd] = &[
-    FrontEnd { claims: shaders::spirv::claims, read: shaders::spirv::read },
-    FrontEnd { claims: shaders::dxsa::claims, read: shaders::dxsa::read },
+    FrontEnd {
+        claims: shaders::spirv::claims,
+        read: |tree, ops, program, _| shaders::spirv::read(tree, ops, program),
+    },
+    FrontEnd {
+        claims: shaders::dxsa::claims,
+        read: |tree, ops, program, _| shaders::dxsa::read(tree, ops, program),
+    },
     FrontEnd { claims: kernel::claims, read: kernel::read },
 ];
 
@@ -62,14 +69,14 @@ pub fn read(source: &Source, request: Request) -> Result<(Program, Option<Tree>)
             .map_err(|error| vec![error]);
     }
     let read = |mut tree: Tree| {
-        let mut program = read_tree(&tree)?;
+        let mut program = read_tree(&tree, request)?;
         let mut top_level = Vec::new();
         collect_top_level(&tree.operations, &mut top_level);
         let has_spirv = top_level.iter().any(|op| shaders::spirv::claims(op));
         let only_shaders =
             top_level.iter().all(|op| shaders::spirv::claims(op) || shaders::dxsa::claims(op));
         if request.selects && has_spirv && shaders::spirv::selection_to_select(&mut tree) > 0 {
-            program = read_tree(&tree)?;
+            program = read_tree(&tree, request)?;
         }
         Ok((program, only_shaders.then_some(tree)))
     };
@@ -83,21 +90,44 @@ pub fn read(source: &Source, request: Request) -> Result<(Program, Option<Tree>)
     })
 }
 
-fn read_tree(tree: &Tree) -> Result<Program, Errors> {
-    let mut program = Program::default();
-    let mut errors = Vec::new();
-    let mut unclaimed = Vec::new();
-    collect_top_level(&tree.operations, &mut unclaimed);
+/// The whole file if it can be read, since `opt` prints all of it, and else what the top reaches.
+fn read_tree(tree: &Tree, request: Request) -> Result<Program, Errors> {
+    let mut all = Vec::new();
+    collect_top_level(&tree.operations, &mut all);
+    let top = reach::top(&all, request.top);
+    let request = Request { top: top.map(|name| &**name), ..request };
+    let read = read_definitions(tree, all.clone(), request).or_else(|errors| {
+        match top.map(|top| reach::reached(&all, top)) {
+            Some(reached) if reached.len() < all.len() => read_definitions(tree, reached, request),
+            _ => Err(errors),
+        }
+    });
+    read.map(|program| Program { top: top.cloned(), ..program })
+}
+
+/// Here `request.top` is the top's symbol, if it is a kernel or a graph.
+fn read_definitions(
+    tree: &Tree,
+    mut unclaimed: Vec<&Operation>,
+    request: Request,
+) -> Result<Program, Errors> {
+    let is_wanted = |span: &_| unclaimed.binary_search_by_key(span, |op| op.span).is_ok();
+    if let Some((_, errors)) = tree.unread.iter().find(|(span, _)| is_wanted(span)) {
+        return Err(errors.clone());
+    }
+    let (mut program, mut errors) = (Program::default(), Vec::new());
+    let globals =
+        Vec::from_iter(unclaimed.iter().copied().filter(|op| &*op.name == "memref.global"));
     contents::check_total(&unclaimed).map_err(|error| vec![error])?;
     for front_end in FRONT_ENDS {
         let claimed: Vec<_> = unclaimed.extract_if(.., |op| (front_end.claims)(op)).collect();
         if !claimed.is_empty() {
-            errors.extend((front_end.read)(tree, &claimed, &mut program));
+            errors.extend((front_end.read)(tree, &claimed, &mut program, request));
         }
     }
     // An instance of a kernel that was refused would only add a misleading error.
     if errors.is_empty() {
-        errors = handshake::read(tree, &unclaimed, &mut program.design);
+        errors = handshake::read(tree, (&unclaimed, &globals), &mut program.design, request);
         errors.extend(graph::verify(&program.design));
     }
     if errors.is_empty() { Ok(program) } else { Err(errors) }

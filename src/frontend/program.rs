@@ -15,6 +15,8 @@ pub struct Program {
     /// Every function that can be built. A kernel stands here as its signature.
     pub design: Design,
     pub kernels: kernel::ir::Module,
+    /// The top function, if the front end had to know it. Others may then have been left out.
+    pub top: Option<Name>,
     /// The kernels that have been read in place of a call, which leaves no trace of the call.
     pub inlined: Vec<Name>,
     /// The nests that stand for kernels after `if-convert`, by position in `Design::functions`.

@@ -1,5 +1,6 @@
 //! Written types and constants to those that a design can hold.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -73,6 +74,9 @@ impl TypeCache {
                 Type::structure(fields.collect::<Result<Vec<_>>>()?)
             }
             syntax::Type::Float(name) => Type::Float(float_format(name, span)?),
+            syntax::Type::Tensor(_) => {
+                return Err(refuse("is not supported").with_help(syntax::bufferize_help()));
+            }
             _ => return Err(refuse("is not supported here")),
         };
         if converted.width() > limits::TOKEN_WIDTH {
@@ -88,14 +92,26 @@ pub fn memory_type(ty: &syntax::Type, span: Span) -> Result<MemoryType> {
     let syntax::Type::MemRef(shaped) = ty else { return Err(refuse("is not a memref")) };
     let shape: Option<Vec<u64>> = shaped.shape.iter().copied().collect();
     let shape = shape.ok_or_else(|| refuse("has a dynamic shape, which is not supported"))?;
-    let is_memory_space = |attribute: &Attribute| match attribute {
-        Attribute::Opaque(text) => text.starts_with('#'),
-        other => matches!(other, Attribute::Integer(..) | Attribute::String(_)),
-    };
     if !shaped.attributes.iter().all(is_memory_space) {
         return Err(refuse("has a layout, but only plain row-by-row memrefs are supported"));
     }
-    let memory = MemoryType { shape, element: token_type(&shaped.element, span)?, open: false };
+    checked_memory(
+        MemoryType { shape, element: token_type(&shaped.element, span)?, open: false },
+        ty,
+        span,
+    )
+}
+
+pub fn is_memory_space(attribute: &Attribute) -> bool {
+    match attribute {
+        Attribute::Opaque(text) => text.starts_with('#'),
+        other => matches!(other, Attribute::Integer(..) | Attribute::String(_)),
+    }
+}
+
+/// `memory`, which holds a memref of type `ty`, if it has bits and is within the limit.
+pub fn checked_memory(memory: MemoryType, ty: &syntax::Type, span: Span) -> Result<MemoryType> {
+    let refuse = |why: &str| Diagnostic::error(span, format!("the type `{}` {why}", excerpt(ty)));
     if memory.size() == 0 || memory.element.width() == 0 {
         return Err(refuse("holds no bits"));
     }
@@ -106,6 +122,38 @@ pub fn memory_type(ty: &syntax::Type, span: Span) -> Result<MemoryType> {
         )));
     }
     Ok(memory)
+}
+
+/// The type of the top's argument `name`, with an open first dimension as `--size` gives it.
+pub fn sized(
+    ty: &syntax::Type,
+    (name, span): (&str, Span),
+    sizes: &BTreeMap<String, u64>,
+) -> Result<syntax::Type> {
+    let syntax::Type::MemRef(shaped) = ty else { return Ok(ty.clone()) };
+    let refuse = |why: &str| {
+        Diagnostic::error(span, format!("the type `{}` of `{}` {why}", excerpt(ty), excerpt(name)))
+    };
+    let mut shaped = syntax::Shaped::clone(shaped);
+    if shaped.shape.iter().skip(1).any(Option::is_none) {
+        return Err(refuse("has a dynamic shape beyond its first dimension").with_help(
+            "--size gives only the first: call this function from one that has fixed shapes, through `memref.cast`",
+        ));
+    }
+    match (shaped.shape.first_mut(), sizes.get(name)) {
+        (Some(first @ None), Some(&size)) => *first = Some(size),
+        (Some(None), None) => {
+            let help = format!("give its first dimension with --size {}=N", excerpt(name));
+            return Err(refuse("has a dynamic shape").with_help(help));
+        }
+        (Some(Some(first)), Some(size)) if first != size => {
+            return Err(refuse(&format!(
+                "has a fixed shape, which --size cannot change to {size}"
+            )));
+        }
+        _ => {}
+    }
+    Ok(syntax::Type::MemRef(shaped.into()))
 }
 
 /// `memory_type` for a memory inside the design, which has tighter limits.

@@ -15,12 +15,14 @@ mod unsupported;
 
 use crate::base::diagnostic::{Diagnostic, Source};
 pub use affine::{AffineMap, AffineOperator, AffineTerm};
-pub use forms::is_float_operation;
+pub use forms::{ATOMIC_KINDS, DYNAMIC, is_float_operation};
 pub use print::print;
 pub use tree::{Block, Operand, Operation, Region, Tree, Value, ValueId};
-pub use types::{Attribute, Attributes, Dense, FunctionType, Shaped, Signedness, Type};
+pub use types::{Attribute, Attributes, Dense, FunctionType, Shaped, Signedness, Strided, Type};
+pub use unsupported::bufferize_help;
 
-/// Reading goes on after an error in a value's name or type, and stops at any other.
+/// Reading goes on after an error in a value's name or type, and stops at any other, unless
+/// that lies in a definition which can be skipped: see `Tree::unread`.
 pub fn parse(source: &Source) -> Result<Tree, Vec<Diagnostic>> {
     parser::parse(source, forms::DIALECTS)
 }

@@ -19,6 +19,8 @@ handle! {
 pub struct Tree {
     pub operations: Vec<Operation>,
     pub values: Vec<Value>,
+    /// The place and the errors of each definition that was skipped. Its op has no real body.
+    pub unread: Vec<(Span, Vec<Diagnostic>)>,
 }
 
 /// A result or a block argument.
@@ -93,6 +95,21 @@ impl Operation {
     /// The name without the dialect.
     pub fn mnemonic(&self) -> &str {
         self.name.split_once('.').map_or(&self.name, |(_, mnemonic)| mnemonic)
+    }
+
+    /// The ops inside this one at any depth, in no particular order.
+    pub fn descendants(&self) -> Vec<&Operation> {
+        let (mut found, mut pending) = (Vec::new(), vec![self]);
+        while let Some(op) = pending.pop() {
+            let blocks = op.regions.iter().flat_map(|region| &region.blocks);
+            pending.extend(blocks.flat_map(|block| &block.operations));
+            found.push(op);
+        }
+        found.split_off(1)
+    }
+
+    pub fn has_body(&self) -> bool {
+        self.regions.iter().any(|region| !region.blocks.is_empty())
     }
 
     /// An error at this op that begins with its name: `message` is such as "needs two operands".

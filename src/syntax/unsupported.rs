@@ -8,6 +8,17 @@ const DYNAMATIC_OPERATIONS: &str = "end d_return mem_controller lsq mc_load mc_s
     lsq_store d_load d_store oehb tehb bundle unbundle addi subi muli divsi divui cmpi andi ori \
     xori shli shrsi shrui extsi extui trunci select addf subf mulf divf cmpf";
 
+const TOSA_PASSES: &str = "func.func(tosa-to-linalg-named,tosa-to-linalg,\
+    tosa-to-arith{include-apply-rescale},tosa-to-tensor,tosa-to-scf),canonicalize,\
+    convert-elementwise-to-linalg,one-shot-bufferize{bufferize-function-boundaries},\
+    convert-linalg-to-loops";
+
+/// What to do about `linalg` and tensors.
+pub fn bufferize_help() -> &'static str {
+    "lower it to loops on memrefs with `mlir-opt --convert-elementwise-to-linalg \
+     --one-shot-bufferize=bufferize-function-boundaries --convert-linalg-to-loops`"
+}
+
 impl Operation {
     /// The error for an op that no form or front end knows.
     pub fn unsupported(&self) -> Diagnostic {
@@ -21,8 +32,33 @@ impl Operation {
                 "a printed loop nest cannot be read back; end `--passes` with `lower-kernels`, or give the source",
             ),
             "complex" => error.with_help("compute on the real and the imaginary part"),
-            "math" if !matches!(name, "absi" | "ctlz" | "cttz" | "ctpop" | "ipowi") => error.with_help(
-                "the elementary functions are `exp`, `exp2`, `log`, `log2`, `sin`, `cos`, `tanh` and `powf`",
+            "math" => error.with_help(
+                "the elementary functions are `exp`, `exp2`, `log`, `log2`, `sin`, `cos`, `tanh` and `powf`; \
+                 `mlir-opt --math-expand-ops` writes many others with those",
+            ),
+            "bufferization" if name == "dealloc" => {
+                error.with_help("lower it with `mlir-opt --bufferization-lower-deallocations`")
+            }
+            "linalg" | "tensor" | "bufferization" => error.with_help(bufferize_help()),
+            "tosa" => error.with_help(format!(
+                "lower it to loops on memrefs with `mlir-opt --pass-pipeline='builtin.module({TOSA_PASSES})'`"
+            )),
+            "torch" | "stablehlo" | "onnx" => error.with_help(format!(
+                "have the tool that wrote it give `linalg` on tensors, and then {}",
+                bufferize_help()
+            )),
+            "llvm" => error.with_help(
+                "write LLVM IR to a file whose name ends in .ll with \
+                 `mlir-opt --convert-scf-to-cf --convert-to-llvm | mlir-translate --mlir-to-llvmir`",
+            ),
+            "memref" if name == "realloc" => {
+                error.with_help("expand it with `mlir-opt --expand-realloc`")
+            }
+            "vector" if name == "mask" => {
+                error.with_help("lower it with `mlir-opt --lower-vector-mask`")
+            }
+            "memref" | "affine" if name.starts_with("dma_") => error.with_help(
+                "copy with loops, as `--affine-data-copy-generate=generate-dma=false` does",
             ),
             _ => error,
         }
@@ -49,8 +85,8 @@ pub(super) fn check_is_mlir_text(text: &str) -> Result<(), Diagnostic> {
     }
     if text.starts_with("\x03\x02\x23\x07") {
         return refuse(
-            "the file is a SPIR-V binary, and only MLIR text can be read",
-            "convert it with `mlir-translate --deserialize-spirv`",
+            "this is a SPIR-V binary, which has been given as text",
+            "give its bytes to `Source::from_spirv`",
         );
     }
     Ok(())

@@ -12,7 +12,7 @@ use crate::syntax::{Attribute, Operation};
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 pub fn claims(op: &Operation) -> bool {
-    crate::syntax::is_float_operation(op)
+    crate::syntax::is_float_operation(op) || &*op.name == "vector.fma"
 }
 
 /// The one step of an op that `claims` accepts.
@@ -25,6 +25,7 @@ pub fn steps(typed: &Typed<'_>) -> Result<Steps> {
     };
     let float_op = match FloatOp::named(&op.name) {
         Some(named) => named,
+        None if op.mnemonic() == "fma" => FloatOp::Fma,
         None if op.mnemonic() == "cmpf" => {
             let known = |number: &Attribute| Relation::ALL.get(number.as_usize()?);
             FloatOp::Compare(op.required("predicate", known)?.1)
@@ -47,7 +48,7 @@ pub fn steps(typed: &Typed<'_>) -> Result<Steps> {
 }
 
 /// The other flags only allow results that we have no use for.
-fn allows_regrouping(op: &Operation) -> bool {
+pub fn allows_regrouping(op: &Operation) -> bool {
     let Some(Attribute::Opaque(text)) = op.attributes.get("fastmath") else { return false };
     text.split(['<', ',', '>']).any(|flag| matches!(flag.trim(), "reassoc" | "fast"))
 }

@@ -1,17 +1,19 @@
-//! Pure ops to operators, for graphs and kernels alike: `arith`, `math`, and
-//! `hw.constant`, `comb.extract` and `comb.concat`.
+//! Pure ops to operators, for graphs and kernels alike: `arith`, `math`, `index`, `comb`, and the
+//! constants of `hw` and `llvm`.
 
 mod float;
+mod integer;
 
 use smallvec::{SmallVec, smallvec};
 
+pub use self::float::allows_regrouping;
 use super::types::{token_type, typed_constant};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::limits;
 use crate::base::operator::{BINARY_OPERATORS, Operator, Predicate};
 use crate::base::types::Type;
-use crate::syntax::{Attribute, Operation, Tree};
+use crate::syntax::{self, Attribute, Operation, Tree, ValueId};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -30,14 +32,17 @@ pub enum Action {
 pub type Steps = SmallVec<[MicroOp; 1]>;
 
 pub fn claims(op: &Operation) -> bool {
-    op.name.starts_with("arith.")
-        || float::claims(op)
-        || matches!(&*op.name, "hw.constant" | "comb.extract" | "comb.concat")
+    matches!(op.dialect(), "arith" | "math" | "index" | "comb")
+        || matches!(&*op.name, "hw.constant" | "llvm.mlir.constant" | "vector.fma")
 }
 
-/// The steps of an op that `claims` accepts, with all its types checked.
+/// The steps of an op that `claims` accepts, with all its types checked. For vectors, they are
+/// those of one lane.
 pub fn read(tree: &Tree, op: &Operation) -> Result<Steps> {
-    let convert = |value| token_type(&tree[value].ty, op.span);
+    let convert = |value: ValueId| match &tree[value].ty {
+        syntax::Type::Vector(vector) => token_type(&vector.element, op.span),
+        ty => token_type(ty, op.span),
+    };
     let operands =
         op.operands.iter().map(|operand| convert(operand.value)).collect::<Result<_>>()?;
     let results = op.results.iter().copied().map(convert).collect::<Result<_>>()?;
@@ -56,13 +61,14 @@ impl Typed<'_> {
         let op = self.op;
         match op.mnemonic() {
             _ if float::claims(op) => float::steps(self),
-            "constant" => read_constant(self),
+            "constant" | "bool.constant" | "mlir.constant" => read_constant(self),
             "cmpi" => {
                 let known = |number: &Attribute| Predicate::ALL.get(number.as_usize()?);
                 apply(self, Operator::Compare(*op.required("predicate", known)?))
             }
             "select" => apply(self, Operator::Select),
-            "extui" | "extsi" | "trunci" | "index_cast" | "index_castui" | "bitcast" => cast(self),
+            "extui" | "extsi" | "trunci" | "index_cast" | "index_castui" | "bitcast" | "casts"
+            | "castu" => cast(self),
             "addui_extended" => add_with_carry(self),
             "mului_extended" => full_product(self, Operator::ZeroExtend),
             "mulsi_extended" => full_product(self, Operator::SignExtend),
@@ -71,6 +77,7 @@ impl Typed<'_> {
                 apply(self, Operator::Extract { low })
             }
             "concat" => apply(self, Operator::Concat),
+            _ if op.dialect() != "arith" => integer::steps(self),
             name => match BINARY_OPERATORS.iter().find(|(known, _)| *known == name) {
                 Some(&(_, operator)) => apply(self, operator),
                 None => Err(op.unsupported()),
@@ -122,6 +129,8 @@ pub fn constant_value(op: &Operation, ty: &Type) -> Result<Bits> {
     }
     if let Some(stated) = value.ty()
         && token_type(stated, op.span)? != *ty
+        // `llvm` has no `index`, and keeps such a number's type in the attribute alone.
+        && (op.dialect() != "llvm" || *stated != syntax::Type::Index)
     {
         return Err(op.error(format!("has a value of type `{}` for `{ty}`", excerpt(stated))));
     }
@@ -130,7 +139,12 @@ pub fn constant_value(op: &Operation, ty: &Type) -> Result<Bits> {
 
 fn cast(typed: &Typed<'_>) -> Result<Steps> {
     typed.op.expect_counts(1, 1)?;
-    let (name, from, to) = (typed.op.mnemonic(), &typed.operands[0], &typed.results[0]);
+    let (from, to) = (&typed.operands[0], &typed.results[0]);
+    let name = match typed.op.mnemonic() {
+        "casts" => "index_cast",
+        "castu" => "index_castui",
+        name => name,
+    };
     if name == "bitcast"
         && from.format().or(to.format()).is_some()
         && let Some(steps) = float::bitcast(from, to)

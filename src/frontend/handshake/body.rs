@@ -4,12 +4,13 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Result;
+use super::globals::{self, Globals};
 use crate::base::Name;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::frontend::Errors;
 use crate::frontend::types::TypeCache;
 use crate::graph::{ChannelId, Function, Graph, Op, ParamKind};
-use crate::syntax::{Block, Operand, Operation, Tree, ValueId};
+use crate::syntax::{Attribute, Block, Operand, Operation, Tree, ValueId};
 
 pub type Channels = SmallVec<[ChannelId; 4]>;
 
@@ -18,6 +19,8 @@ pub enum Binding {
     Channel(ChannelId),
     /// The function's parameter at this position.
     Memory(usize),
+    /// What a `memref.get_global` gives, which nothing reads.
+    Global,
 }
 
 pub struct Reader<'t> {
@@ -26,19 +29,38 @@ pub struct Reader<'t> {
     pub callees: FxHashMap<Name, usize>,
     /// The graph of the function being read.
     pub graph: Graph,
+    /// What its memories that are globals start with, by their places.
+    pub contents: FxHashMap<Span, &'t Attribute>,
+    /// The nodes of arithmetic in all functions so far.
+    pub steps: usize,
+    globals: Globals<'t>,
     bindings: Vec<Option<Binding>>,
 }
 
 impl<'t> Reader<'t> {
-    pub fn new(tree: &'t Tree, types: TypeCache, callees: FxHashMap<Name, usize>) -> Self {
+    pub fn new(
+        tree: &'t Tree,
+        types: TypeCache,
+        callees: FxHashMap<Name, usize>,
+        globals: Globals<'t>,
+    ) -> Self {
         let bindings = vec![None; tree.values.len()];
-        Self { tree, types, callees, graph: Graph::default(), bindings }
+        Self {
+            tree,
+            types,
+            callees,
+            graph: Graph::default(),
+            contents: FxHashMap::default(),
+            steps: 0,
+            globals,
+            bindings,
+        }
     }
 
     /// An op that is refused leaves a `never` for each result, so that the rest can be verified.
     pub fn read(
         &mut self,
-        block: &Block,
+        block: &'t Block,
         function: &Function,
         errors: &mut Errors,
     ) -> Option<Graph> {
@@ -52,8 +74,10 @@ impl<'t> Reader<'t> {
             errors.push(missing_return(block, function));
         }
         let (last, operations) = ending.filter(|_| errors.len() == errors_before)?;
+        let contents = globals::contents(self.tree, block, &self.globals);
+        self.contents = contents.map_err(|error| errors.push(error)).ok()?.into_iter().collect();
 
-        for op in operations {
+        for op in operations.iter().filter(|op| &*op.name != "memref.get_global") {
             if let Err(error) = self.add_operation(op, function) {
                 errors.push(error);
                 for output in self.outputs(op) {
@@ -82,6 +106,13 @@ impl<'t> Reader<'t> {
 
     fn add_channels(&mut self, op: &Operation) -> Result<()> {
         for &value in &op.results {
+            if &*op.name == "memref.get_global" {
+                self.bindings[value.index()] = Some(Binding::Global);
+                continue;
+            }
+            if op.dialect() == "memref" {
+                return Err(outside_kernel(op));
+            }
             let result = &self.tree[value];
             let ty = self.types.token(&result.ty, op.span)?;
             let channel = self.graph.add_channel(ty, result.name.clone());
@@ -105,7 +136,7 @@ impl<'t> Reader<'t> {
     pub fn inputs(&self, operands: &[Operand]) -> Result<Channels> {
         let channel = |operand: &Operand| match self.binding(operand.value) {
             Some(Binding::Channel(channel)) => Ok(channel),
-            Some(Binding::Memory(_)) => Err(Diagnostic::error(
+            Some(Binding::Memory(_) | Binding::Global) => Err(Diagnostic::error(
                 operand.span,
                 "a memref can only be the memory of an `extmemory` in the function that takes it",
             )),
@@ -121,6 +152,11 @@ impl<'t> Reader<'t> {
         };
         op.results.iter().map(channel).collect()
     }
+}
+
+pub fn outside_kernel(op: &Operation) -> Diagnostic {
+    op.error("cannot be used in a Handshake function")
+        .with_help("put it in a `func.func`, and use that by `instance`")
 }
 
 pub fn out_of_scope(span: Span) -> Diagnostic {

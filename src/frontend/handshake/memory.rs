@@ -63,7 +63,8 @@ pub fn find_streams(params: &mut [Param], outputs: &mut [Output]) {
 impl Reader<'_> {
     pub(super) fn add_memory(&mut self, op: &Operation) -> Result<()> {
         let ty = local_memory_type(op.required("memRefType", Attribute::as_type)?, op.span)?;
-        let given = op.attributes.get("shakedown.contents");
+        let given =
+            op.attributes.get("shakedown.contents").or(self.contents.get(&op.span).copied());
         let contents = given.map(|given| contents(given, &ty, op.span)).transpose()?;
         let (ports, inputs) = self.memory_inputs(op, &op.operands, &ty)?;
         let memory = Memory { ty, ports, contents: contents.unwrap_or_default() };

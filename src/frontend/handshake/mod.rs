@@ -3,6 +3,7 @@
 
 mod body;
 mod buffer;
+mod globals;
 mod memory;
 mod ops;
 mod pipeline;
@@ -12,8 +13,8 @@ mod tests;
 
 use rustc_hash::FxHashMap;
 
-use super::Errors;
-use super::types::TypeCache;
+use super::types::{TypeCache, sized};
+use super::{Errors, Request};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::{Name, count};
 use crate::graph::{Body, Design, Function, Output, Param, input_name, output_name};
@@ -23,11 +24,16 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// Adds the functions to a design that already has the kernels' signatures, since an instance may
 /// name either. Where there are errors, the design is still one that the verifier can look at.
-pub fn read(tree: &Tree, functions: &[&Operation], design: &mut Design) -> Errors {
+pub fn read(
+    tree: &Tree,
+    (functions, globals): (&[&Operation], &[&Operation]),
+    design: &mut Design,
+    request: Request,
+) -> Errors {
     let mut errors = Vec::new();
     let mut types = TypeCache::default();
     for op in functions {
-        match signature(tree, op, &mut types) {
+        match signature(tree, op, &mut types, request) {
             Ok(function) => design.functions.push(function),
             Err(error) => errors.push(error),
         }
@@ -39,7 +45,9 @@ pub fn read(tree: &Tree, functions: &[&Operation], design: &mut Design) -> Error
 
     let positions = design.functions.iter().enumerate().map(|(i, f)| (f.name.clone(), i));
     let callees: FxHashMap<Name, usize> = positions.collect();
-    let mut reader = body::Reader::new(tree, types, callees);
+    let globals =
+        globals.iter().filter_map(|&op| Some((&**op.attributes.get("sym_name")?.as_str()?, op)));
+    let mut reader = body::Reader::new(tree, types, callees, globals.collect());
     for op in functions {
         let position = design.functions.partition_point(|function| function.span < op.span);
         if let Some(block) = entry_block(op)
@@ -56,7 +64,12 @@ fn entry_block(op: &Operation) -> Option<&Block> {
     op.regions.first()?.blocks.first()
 }
 
-fn signature(tree: &Tree, op: &Operation, types: &mut TypeCache) -> Result<Function> {
+fn signature(
+    tree: &Tree,
+    op: &Operation,
+    types: &mut TypeCache,
+    request: Request,
+) -> Result<Function> {
     if &*op.name != "handshake.func" {
         return Err(match op.dialect() {
             "handshake" | "arith" => op.error("must be inside a function"),
@@ -73,13 +86,18 @@ fn signature(tree: &Tree, op: &Operation, types: &mut TypeCache) -> Result<Funct
         return Err(op.error("has arguments that differ from its `function_type`"));
     }
 
+    let is_top = request.top == Some(&name);
     let argument = |i: usize| arguments.map(|values| &tree[values[i]]);
     let own_name = |i| argument(i).and_then(|value| value.name.clone());
     let names =
         port_names(op, "argNames", ty.inputs.len(), |i| own_name(i).unwrap_or(input_name(i)))?;
     let params = names.into_iter().zip(&ty.inputs).enumerate().map(|(i, (name, ty))| {
         let span = argument(i).map_or(op.span, |value| value.span);
-        Ok(Param::new(name, types.param_kind(ty, span)?))
+        let kind = match is_top && ty.as_shaped().is_some() {
+            true => types.param_kind(&sized(ty, (&name, span), request.sizes)?, span)?,
+            false => types.param_kind(ty, span)?,
+        };
+        Ok(Param::new(name, kind))
     });
     let mut params = params.collect::<Result<Vec<_>>>()?;
     memory::read_interfaces(op, &mut params)?;

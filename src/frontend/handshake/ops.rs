@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::body::{Binding, Channels, Reader};
+use super::body::{Binding, Channels, Reader, outside_kernel};
 use super::{Result, buffer, pipeline};
 use crate::base::diagnostic::excerpt;
+use crate::base::limits::FILE_VALUES;
 use crate::base::types::Type;
 use crate::frontend::arith::{self, Action};
 use crate::graph::{ChannelId, Compute, Function, Op};
@@ -34,7 +35,8 @@ impl Reader<'_> {
     }
 
     fn sinks_memory(&self, op: &Operation) -> bool {
-        let is_memory = |value| matches!(self.binding(value), Some(Binding::Memory(_)));
+        let is_memory =
+            |value| matches!(self.binding(value), Some(Binding::Memory(_) | Binding::Global));
         op.results.is_empty() && matches!(op.operands[..], [only] if is_memory(only.value))
     }
 
@@ -73,8 +75,7 @@ impl Reader<'_> {
             "handshake.return" => return Err(op.error("must be the function's last op")),
             "shakedown.pipeline" => Op::Pipeline(Arc::new(pipeline::read(self.tree, op)?)),
             _ if matches!(op.dialect(), "func" | "cf" | "scf" | "affine" | "memref") => {
-                let error = op.error("cannot be used in a Handshake function");
-                return Err(error.with_help("put it in a `func.func`, and use that by `instance`"));
+                return Err(outside_kernel(op));
             }
             _ => return Err(op.unsupported()),
         })
@@ -91,7 +92,12 @@ impl Reader<'_> {
         let types =
             |channels: &Channels| channels.iter().map(|&c| self.graph[c].ty.clone()).collect();
         let typed = arith::Typed { op, operands: types(&values), results: types(&outputs) };
+        // One op can make many, as a wide `comb.parity` does.
+        if self.steps > FILE_VALUES {
+            return Err(op.error(format!("takes the file past {FILE_VALUES} values")));
+        }
         let steps = typed.steps()?;
+        self.steps += steps.len();
         let first_result = steps.len() - outputs.len();
         for (position, step) in steps.into_iter().enumerate() {
             let output = match position.checked_sub(first_result) {

@@ -1,12 +1,14 @@
 //! Affine maps and sets as arithmetic, and the ops that apply them.
 
 use super::Result;
+use super::bindings::number;
 use super::ranges::Bounds;
 use super::reader::{Reader, split_operands};
 use crate::base::operator::{Operator, Predicate};
-use crate::base::types::INDEX_WIDTH;
 use crate::kernel::ir::Value;
-use crate::syntax::{AffineMap, AffineOperator, AffineTerm, Attribute, Operand, Operation, Type};
+use crate::syntax::{
+    AffineMap, AffineOperator, AffineTerm, Attribute, DYNAMIC, Operand, Operation, Type,
+};
 
 pub fn map_named<'t>(op: &'t Operation, name: &str) -> Result<&'t AffineMap> {
     op.required(name, |attribute| match attribute {
@@ -52,8 +54,52 @@ impl<'t> Reader<'_, '_, 't> {
         }
         let pick = if op.mnemonic() == "min" { Operator::MinS } else { Operator::MaxS };
         let value = self.extreme(op, map, &op.operands, pick)?;
-        self.define(&op.results, &[value]);
-        Ok(())
+        self.define(&op.results, &[value])
+    }
+
+    /// The basis may leave out its outermost extent, which no result depends on.
+    fn basis(
+        &mut self,
+        op: &Operation,
+        digits: usize,
+        mut values: &[Operand],
+    ) -> Result<Vec<Value>> {
+        let mut basis = self.mixed(op, "static_basis", &mut values)?;
+        if digits == 0 || !values.is_empty() || !(digits - 1..=digits).contains(&basis.len()) {
+            return Err(op.error("needs an extent in its basis for each index"));
+        }
+        Ok(basis.split_off(basis.len() + 1 - digits))
+    }
+
+    pub fn linearize(&mut self, op: &Operation) -> Result<()> {
+        op.expect_counts(op.operands.len(), 1)?;
+        let open = op.required("static_basis", Attribute::as_numbers)?.into_iter();
+        let count =
+            op.operands.len().saturating_sub(open.filter(|&extent| extent == DYNAMIC).count());
+        let (digits, basis) = op.operands.split_at(count);
+        let (digits, basis) = (self.indices(op, digits)?, self.basis(op, count, basis)?);
+        let linear = digits[1..].iter().zip(basis).fold(digits[0], |row, (&digit, extent)| {
+            let start = self.times(row, extent);
+            self.plus(start, digit)
+        });
+        self.define_indices(op, &op.results, &[linear])
+    }
+
+    pub fn delinearize(&mut self, op: &Operation) -> Result<()> {
+        let ([linear], basis) = split_operands(op, [1])?;
+        let (mut rest, mut digits) = (self.indices(op, linear)?[0], Vec::new());
+        for extent in self.basis(op, op.results.len(), basis)?.into_iter().rev() {
+            let divisor = (extent, number(&self.builder, extent));
+            let [digit, above] = [AffineOperator::Modulo, AffineOperator::FloorDivide]
+                .map(|operator| self.affine_operator(operator, rest, divisor));
+            let (digit, above) =
+                digit.zip(above).ok_or_else(|| op.error("needs a positive basis"))?;
+            digits.push(digit);
+            rest = above;
+        }
+        digits.push(rest);
+        digits.reverse();
+        self.define_indices(op, &op.results, &digits)
     }
 
     fn extreme(
@@ -75,7 +121,16 @@ impl<'t> Reader<'_, '_, 't> {
         operands: &[Operand],
     ) -> Result<Vec<Value>> {
         let inputs = self.pass(op, operands, &vec![Type::Index; map.inputs()])?;
-        map.results.iter().map(|terms| self.expression(op, terms, &inputs)).collect()
+        self.evaluate_map(op, map, &inputs)
+    }
+
+    pub fn evaluate_map(
+        &mut self,
+        op: &Operation,
+        map: &AffineMap,
+        inputs: &[Value],
+    ) -> Result<Vec<Value>> {
+        map.results.iter().map(|terms| self.expression(op, terms, inputs)).collect()
     }
 
     fn expression(
@@ -140,9 +195,5 @@ impl<'t> Reader<'_, '_, 't> {
         let negative = self.builder.compare(Predicate::Slt, remainder, zero);
         let raised = self.builder.binary(Operator::Add, remainder, divisor);
         self.builder.select(negative, raised, remainder)
-    }
-
-    pub fn index(&mut self, value: i64) -> Value {
-        self.builder.integer(INDEX_WIDTH, value)
     }
 }

@@ -16,6 +16,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::base::diagnostic::Span;
 use crate::base::limits::{LIVE_MEMREF_BLOCKS, MEMORY_CHOICES};
 use crate::base::operator::Operator;
 use crate::kernel::ir::{Action, BlockId, Flow, Function, MemoryRef, Value};
@@ -30,7 +31,7 @@ pub struct Allocation {
     pub memory: MemoryRef,
     pub position: Position,
     /// The callee that it stands in, if that is read in place of a call.
-    pub callee: Option<usize>,
+    pub callee: Option<Span>,
 }
 
 /// How tags flow through one function.

@@ -36,7 +36,7 @@ impl<'t> Reader<'_, '_, 't> {
             if let Some(parent) = dominators.parent(id) {
                 self.forget_since(marks[parent.index()]);
                 self.builder.switch_to(target);
-                self.define(&block.arguments, &self.builder.block_params(target));
+                self.define(&block.arguments, &self.builder.block_params(target))?;
             }
             let Some((end, body)) = block.operations.split_last() else {
                 return Err(unterminated(op, block, terminator));
@@ -45,6 +45,7 @@ impl<'t> Reader<'_, '_, 't> {
             self.builder.span = end.span;
             match &*end.name {
                 "cf.br" | "cf.cond_br" | "cf.switch" => self.branch(end, region, &targets)?,
+                "ub.unreachable" => self.builder.unreachable("`ub.unreachable` was reached".into()),
                 name if name == terminator && end.successors.is_empty() => leave(self, end)?,
                 "func.return" | "scf.yield" => return Err(unterminated(op, block, terminator)),
                 _ => return self.operation(end).and(Err(unterminated(op, block, terminator))),

@@ -96,8 +96,7 @@ impl<'t> Reader<'_, '_, 't> {
         self.loop_directives(op);
         let carried = self.yielded(op, region, (&counted.params, &types))?;
         let results = counted.close(&mut self.builder, &carried);
-        self.define(&op.results, &results);
-        Ok(())
+        self.define(&op.results, &results)
     }
 
     pub fn scf_while(&mut self, op: &'t Operation) -> Result<()> {
@@ -123,57 +122,6 @@ impl<'t> Reader<'_, '_, 't> {
         )?;
         self.builder.jump(header, &carried);
         self.builder.switch_to(exit);
-        self.define(&op.results, &tested[1..]);
-        Ok(())
-    }
-
-    /// Any order of iterations is right, so this is a nest of plain loops.
-    pub fn scf_parallel(&mut self, op: &'t Operation) -> Result<()> {
-        let [region] = regions(op)?;
-        let rank = region.blocks.first().map_or(0, |block| block.arguments.len());
-        let ([bounds], initial) = split_operands(op, [3 * rank])?;
-        let bounds = self.indices(op, bounds)?;
-        let mut carried = self.pass(op, initial, &self.types(&op.results))?;
-        let mut nest = Vec::new();
-        for level in 0..rank {
-            let [start, end, step] = [0, 1, 2].map(|group| bounds[group * rank + level]);
-            let range = Bounds { start, end, step, test: Predicate::Slt };
-            let counted = CountedLoop::open(&mut self.builder, &mut self.ranges, range, &carried);
-            carried = counted.params[1..].into();
-            nest.push(counted);
-        }
-        self.loop_directives(op);
-        let counters: Vec<Value> = nest.iter().map(|counted| counted.params[0]).collect();
-        let arguments = (&counters[..], &vec![Type::Index; rank][..]);
-        carried = self.inline_block((op, region), arguments, "scf.reduce", |reader, end| {
-            reader.reduce(end, &carried, &reader.types(&op.results))
-        })?;
-        for counted in nest.into_iter().rev() {
-            carried = counted.close(&mut self.builder, &carried);
-        }
-        self.define(&op.results, &carried);
-        Ok(())
-    }
-
-    fn reduce(
-        &mut self,
-        op: &'t Operation,
-        totals: &[Value],
-        types: &[Type],
-    ) -> Result<Vec<Value>> {
-        let parts = self.pass(op, &op.operands, types)?;
-        if op.regions.len() != parts.len() {
-            return Err(op.error("needs one region for each value"));
-        }
-        let combine = |(at, region)| {
-            let (values, types) = ([totals[at], parts[at]], vec![Type::clone(&types[at]); 2]);
-            self.inline_block(
-                (op, region),
-                (&values, &types),
-                "scf.reduce.return",
-                |reader, end| Ok(reader.pass(end, &end.operands, &types[..1])?[0]),
-            )
-        };
-        op.regions.iter().enumerate().map(combine).collect()
+        self.define(&op.results, &tested[1..])
     }
 }

@@ -1,174 +1,242 @@
-//! The `memref` ops.
+//! Loads, stores and copies, through any view.
 
+use super::Result;
 use super::affine::map_named;
+use super::bindings::{Binding, Bound, View};
+use super::layout::Layout;
 use super::loops::CountedLoop;
 use super::ranges::Bounds;
-use super::reader::{Bound, Reader, split_operands};
-use super::tags::layout;
-use super::{Result, Symbol};
+use super::reader::{Reader, split_operands};
+use super::views::bytes;
 use crate::base::count;
 use crate::base::diagnostic::excerpt;
 use crate::base::operator::{Operator, Predicate};
-use crate::base::types::{INDEX_WIDTH, MemoryType};
-use crate::frontend::types::{local_memory_type, memory_type};
-use crate::kernel::ir::{Access, LocalMemory, MemoryRef, Value};
-use crate::syntax::{Attribute, Operand, Operation, Type};
+use crate::frontend::bit_ops::with_number;
+use crate::frontend::types::memory_type;
+use crate::kernel::ir::{Access, Builder, MemoryRef, Value};
+use crate::syntax::{ATOMIC_KINDS, Operand, Operation, Type};
+
+/// A memref as its accesses need it.
+pub struct Memref {
+    /// The value that the analysis of tags knows it by.
+    pub operand: Operand,
+    pub bound: Bound,
+    pub layout: Layout,
+    /// Absent for the whole of a plain memory.
+    pub view: Option<View>,
+}
+
+/// One scalar of a memref: `position` scalars into the buffer that starts at the word `shift`.
+#[derive(Clone, Copy)]
+pub struct Place {
+    shift: Option<Value>,
+    position: Value,
+}
+
+impl Place {
+    /// The accesses of its `width` bits in a memory of `word` bits: one, or else one for each byte.
+    fn accesses(
+        self,
+        builder: &mut Builder,
+        (memory, word): (MemoryRef, u32),
+        width: u32,
+        site: u32,
+    ) -> Vec<Access> {
+        let parts = if word == width { 1 } else { bytes(width).into() };
+        let mut first = self.position;
+        if parts > 1 {
+            first = with_number(builder, Operator::Mul, first, parts);
+        }
+        first = self.shift.map_or(first, |shift| builder.binary(Operator::Add, first, shift));
+        let access = |part| {
+            let address =
+                if part == 0 { first } else { with_number(builder, Operator::Add, first, part) };
+            Access { memory, address, site, part: None }
+        };
+        (0..parts).map(access).collect()
+    }
+}
 
 impl Reader<'_, '_, '_> {
-    fn memory_type(&self, operand: Operand) -> Result<MemoryType> {
-        memory_type(&self.tree[operand.value].ty, operand.span)
+    pub fn memref(&mut self, operand: Operand) -> Result<Memref> {
+        let layout = Layout::of(&self.tree[operand.value].ty, operand.span)?;
+        let view = match self.binding(operand)? {
+            Binding::View(_, view) => Some(View::clone(&view)),
+            _ => None,
+        };
+        Ok(Memref { operand, bound: self.lookup(operand)?, layout, view })
     }
 
-    pub fn select_memory(&mut self, op: &Operation) -> Result<()> {
+    pub fn extents(&mut self, memref: &Memref) -> Vec<Value> {
+        match &memref.view {
+            Some(view) => view.sizes.clone(),
+            None => View::new(&mut self.builder, &memref.layout, &[]).sizes,
+        }
+    }
+
+    pub fn select_whole(&mut self, op: &Operation) -> Result<()> {
         op.expect_counts(3, 1)?;
         let ty = self.tree[op.results[0]].ty.clone();
         let values = self.pass(op, &op.operands, &[Type::BOOL, ty.clone(), ty])?;
-        let tag = self.builder.select(values[0], values[1], values[2]);
-        self.define(&op.results, &[tag]);
-        Ok(())
+        let (if_set, otherwise) = values[1..].split_at(values.len() / 2);
+        let chosen =
+            if_set.iter().zip(otherwise).map(|(&a, &b)| self.builder.select(values[0], a, b));
+        let chosen: Vec<Value> = chosen.collect();
+        self.define(&op.results, &chosen)
     }
 
-    pub fn allocate(&mut self, op: &Operation) -> Result<()> {
-        op.expect_counts(op.operands.len(), 1)?;
-        let (result, span) = (op.results[0], op.span);
-        let ty = local_memory_type(&self.tree[result].ty, span)?;
-        op.expect_counts(0, 1)?;
-        let name = self.tree[result].name.clone().unwrap_or_else(|| "memory".into());
-        let bound =
-            self.allocation(result, LocalMemory { name, span, ty, contents: Default::default() });
-        self.bind(result, bound);
-        self.memory_directives(op, MemoryRef::Local(self.locals.allocated[&result]))
-    }
-
-    pub fn deallocate(&mut self, op: &Operation) -> Result<()> {
-        op.expect_counts(1, 0)?;
-        self.memory_type(op.operands[0])?;
-        self.lookup(op.operands[0]).map(drop)
-    }
-
-    pub fn get_global(&mut self, op: &Operation) -> Result<()> {
-        op.expect_counts(0, 1)?;
-        let name = op.required("name", Attribute::as_symbol)?;
-        let Some((Symbol::Global(local, ty, _), _)) = self.symbols.get(name) else {
-            return Err(
-                op.error(format!("names `@{}`, which is no `memref.global`", excerpt(name)))
-            );
-        };
-        self.check_type(op.results[0], ty, op.span)?;
-        self.bind(op.results[0], Bound::Memory(MemoryRef::Local(local)));
-        Ok(())
-    }
-
-    /// Memories are flat, so a new shape changes nothing.
-    pub fn reshape(&mut self, op: &Operation) -> Result<()> {
-        op.expect_counts(1, 1)?;
-        let (from, to) = (self.memory_type(op.operands[0])?, &self.tree[op.results[0]].ty);
-        let to = memory_type(to, op.span)?;
-        if layout(&from) != layout(&to) || (op.mnemonic() == "cast" && from != to) {
-            return Err(op.error(format!(
-                "cannot turn `{}` into `{}`",
-                excerpt(from),
-                excerpt(to)
-            )));
-        }
-        self.bind(op.results[0], self.lookup(op.operands[0])?);
-        Ok(())
-    }
-
-    pub fn dimension(&mut self, op: &Operation) -> Result<()> {
-        op.expect_counts(2, 1)?;
-        self.check_type(op.results[0], &Type::Index, op.span)?;
-        let shape = self.memory_type(op.operands[0])?.shape;
-        let asked = self.indices(op, &op.operands[1..])?[0];
-        let mut answer = self.index(0);
-        for (position, extent) in (0..).zip(shape) {
-            let (position, extent) = (self.index(position), self.index(extent as i64));
-            let hit = self.builder.compare(Predicate::Eq, asked, position);
-            answer = self.builder.select(hit, extent, answer);
-        }
-        self.define(&op.results, &[answer]);
-        Ok(())
-    }
-
-    /// The loads and stores of `memref` and `affine`.
-    pub fn access(&mut self, op: &Operation) -> Result<()> {
-        let stores = op.mnemonic() == "store";
-        op.expect_counts(op.operands.len(), (!stores).into())?;
-        let ([stored, memory], indices) = split_operands(op, [stores.into(), 1])?;
-        let ty = self.memory_type(memory[0])?;
-        let element = stored.first().map_or_else(|| op.results[0], |operand| operand.value);
-        if let Some(shaped) = self.tree[memory[0].value].ty.as_shaped() {
-            self.check_type(element, &shaped.element, op.span)?;
-        }
+    /// The memref of an access, and its indices, which are the rest of the operands.
+    pub fn accessed(
+        &mut self,
+        op: &Operation,
+        memory: Operand,
+        indices: &[Operand],
+    ) -> Result<(Memref, Vec<Value>)> {
+        let memref = self.memref(memory)?;
         let indices = match op.dialect() {
             "affine" => self.apply_map(op, map_named(op, "map")?, indices)?,
             _ => self.indices(op, indices)?,
         };
-        if indices.len() != ty.shape.len() {
-            let (dimensions, found) = (count(ty.shape.len(), "dimension"), indices.len());
+        if indices.len() != memref.layout.sizes.len() {
+            let (dimensions, found) =
+                (count(memref.layout.sizes.len(), "dimension"), indices.len());
             return Err(
                 op.error(format!("needs an index for each of {dimensions}, but has {found}"))
             );
         }
-        let address = self.flatten(&indices, &ty.shape);
-        if let [value] = self.values(stored)?[..] {
-            return self.store(op, memory[0], address, value);
+        Ok((memref, indices))
+    }
+
+    /// The loads and stores of `memref` and `affine`, and `memref.atomic_rmw`, which needs no more
+    /// than those since iterations run in order.
+    pub fn access(&mut self, op: &Operation) -> Result<()> {
+        let (loads, stores) = (op.mnemonic() != "store", op.mnemonic() != "load");
+        op.expect_counts(op.operands.len(), loads.into())?;
+        let ([stored, memory], indices) = split_operands(op, [stores.into(), 1])?;
+        let elements = stored.iter().map(|operand| operand.value).chain(op.results.iter().copied());
+        for (element, shaped) in
+            elements.zip(self.tree[memory[0].value].ty.as_shaped().into_iter().cycle())
+        {
+            self.check_type(element, &shaped.element, op.span)?;
         }
-        let loaded = self.load(op, memory[0], address, ty.element.width())?;
-        self.define(&op.results, &[loaded]);
-        Ok(())
-    }
-
-    fn flatten(&mut self, indices: &[Value], shape: &[u64]) -> Value {
-        let Some((&first, rest)) = indices.split_first() else { return self.index(0) };
-        rest.iter().zip(&shape[1..]).fold(first, |row, (&index, &extent)| {
-            let extent = self.index(extent as i64);
-            let start = self.builder.binary(Operator::Mul, row, extent);
-            self.builder.binary(Operator::Add, start, index)
-        })
-    }
-
-    pub fn copy(&mut self, op: &Operation) -> Result<()> {
-        op.expect_counts(2, 0)?;
-        let (from, to) = (self.memory_type(op.operands[0])?, self.memory_type(op.operands[1])?);
-        if from != to {
-            return Err(op.error(format!("cannot copy `{}` to `{}`", excerpt(from), excerpt(to))));
+        let (memref, indices) = self.accessed(op, memory[0], indices)?;
+        let (places, mut values) = (self.places(op, &memref, &indices)?, self.values(stored)?);
+        if loads {
+            let loaded = places.iter().map(|&place| self.load(op, &memref, place));
+            let loaded = loaded.collect::<Result<Vec<_>>>()?;
+            for (value, &old) in values.iter_mut().zip(&loaded) {
+                let kind = op.required("kind", |kind| ATOMIC_KINDS.get(kind.as_usize()?))?;
+                *value = self.combine(op, (kind, &memref.layout.element.ty), old, *value)?;
+            }
+            self.define(&op.results, &loaded)?;
         }
-        let [start, end, step] =
-            [0, from.size() as i64, 1].map(|value| self.builder.integer(INDEX_WIDTH, value));
-        let bounds = Bounds { start, end, step, test: Predicate::Slt };
-        let counted = CountedLoop::open(&mut self.builder, &mut self.ranges, bounds, &[]);
-        let address = counted.params[0];
-        let value = self.load(op, op.operands[0], address, from.element.width())?;
-        self.store(op, op.operands[1], address, value)?;
-        counted.close(&mut self.builder, &[]);
-        Ok(())
+        places
+            .into_iter()
+            .zip(values)
+            .try_for_each(|(place, value)| self.store(op, &memref, place, value))
     }
 
-    fn load(
+    /// The place of each lane of the element at `indices`.
+    pub fn places(
         &mut self,
         op: &Operation,
-        memref: Operand,
-        address: Value,
-        width: u32,
-    ) -> Result<Value> {
-        let site = self.site(op, false);
-        let loaded = self.with_memories(op, (&[memref], &[width]), |builder, memories| {
-            vec![builder.load(Access { memory: memories[0], address, site, part: None }, width)]
+        memref: &Memref,
+        indices: &[Value],
+    ) -> Result<Vec<Place>> {
+        let Some(view) = &memref.view else {
+            let shape =
+                Vec::from_iter(memref.layout.sizes.iter().flatten().map(|&size| size as u64));
+            return Ok(vec![Place { shift: None, position: self.flatten(indices, &shape) }]);
+        };
+        let position = match &memref.layout.map {
+            Some((map, shape)) => {
+                let mapped = self.evaluate_map(op, map, indices)?;
+                self.flatten(&mapped, shape)
+            }
+            None => self.position(view, indices),
+        };
+        let lanes = memref.layout.element.count() as i64;
+        let first = self.scaled(position, lanes);
+        let shift = Some(view.shift)
+            .filter(|&shift| super::bindings::number(&self.builder, shift) != Some(0));
+        Ok((0..lanes).map(|lane| Place { shift, position: self.advanced(first, lane) }).collect())
+    }
+
+    pub fn copy_operands(&mut self, op: &Operation) -> Result<()> {
+        op.expect_counts(2, 0)?;
+        let (from, to) = (self.memref(op.operands[0])?, self.memref(op.operands[1])?);
+        let differ = |(a, b): (&Option<i64>, &Option<i64>)| a.zip(*b).is_some_and(|(a, b)| a != b);
+        if from.layout.element != to.layout.element
+            || from.layout.sizes.len() != to.layout.sizes.len()
+            || from.layout.sizes.iter().zip(&to.layout.sizes).any(differ)
+        {
+            let [from, to] = [0, 1].map(|at| excerpt(&self.tree[op.operands[at].value].ty));
+            return Err(op.error(format!("cannot copy `{from}` to `{to}`")));
+        }
+        self.copy(op, &from, &to)
+    }
+
+    /// Between two whole memories one loop is enough.
+    pub fn copy(&mut self, op: &Operation, from: &Memref, to: &Memref) -> Result<()> {
+        let is_flat = from.view.is_none() && to.view.is_none();
+        let start = self.index(0);
+        let ends = match is_flat {
+            true => vec![
+                self.index(memory_type(&self.tree[from.operand.value].ty, op.span)?.size() as i64),
+            ],
+            false => self.extents(from),
+        };
+        let step = self.index(1);
+        let open = |&end: &Value| {
+            let bounds = Bounds { start, end, step, test: Predicate::Slt };
+            CountedLoop::open(&mut self.builder, &mut self.ranges, bounds, &[])
+        };
+        let nest: Vec<CountedLoop> = ends.iter().map(open).collect();
+        let indices = Vec::from_iter(nest.iter().map(|counted| counted.params[0]));
+        let mut places = |memref| match is_flat {
+            true => Ok(vec![Place { shift: None, position: indices[0] }]),
+            false => self.places(op, memref, &indices),
+        };
+        for (source, target) in places(from)?.into_iter().zip(places(to)?) {
+            let value = self.load(op, from, source)?;
+            self.store(op, to, target, value)?;
+        }
+        nest.into_iter().rev().for_each(|counted| drop(counted.close(&mut self.builder, &[])));
+        Ok(())
+    }
+
+    pub fn load(&mut self, op: &Operation, memref: &Memref, place: Place) -> Result<Value> {
+        let (site, width) = (self.site(op, false), memref.layout.element.ty.width());
+        let memrefs = [(memref.operand, memref.bound)];
+        let loaded = self.with_memories(op, (&memrefs, &[width]), |builder, memories, words| {
+            let word = words[0].unwrap_or(width);
+            let accesses = place.accesses(builder, (memories[0], word), width, site);
+            let mut parts =
+                Vec::from_iter(accesses.into_iter().map(|access| builder.load(access, word)));
+            parts.reverse();
+            let whole = builder.concat(&parts);
+            vec![builder.resize(whole, width)]
         })?;
         Ok(loaded[0])
     }
 
-    fn store(
+    pub fn store(
         &mut self,
         op: &Operation,
-        memref: Operand,
-        address: Value,
+        memref: &Memref,
+        place: Place,
         value: Value,
     ) -> Result<()> {
-        let site = self.site(op, true);
-        let stored = self.with_memories(op, (&[memref], &[]), |builder, memories| {
-            builder.store(Access { memory: memories[0], address, site, part: None }, value);
+        let (site, width) = (self.site(op, true), self.builder.width(value));
+        let memrefs = [(memref.operand, memref.bound)];
+        let stored = self.with_memories(op, (&memrefs, &[]), |builder, memories, words| {
+            let word = words[0].unwrap_or(width);
+            let accesses = place.accesses(builder, (memories[0], word), width, site);
+            let whole = builder.resize(value, word * accesses.len() as u32);
+            for (access, part) in accesses.into_iter().zip(0..) {
+                let part = builder.extract(whole, part * word, word);
+                builder.store(access, part);
+            }
             Vec::new()
         });
         stored.map(drop)

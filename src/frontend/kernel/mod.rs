@@ -1,32 +1,44 @@
-//! `func`, `cf`, `scf`, `affine` and `memref` to the kernel IR.
+//! `func`, `cf`, `scf`, `affine`, `memref` and `vector` to the kernel IR.
 
+mod addresses;
 mod affine;
 mod aliases;
+mod allocations;
+mod bindings;
 mod branches;
 mod calls;
 mod directives;
+mod entry;
+mod layout;
 mod loops;
 mod memories;
+mod parallel;
 mod pools;
 mod printed;
 mod ranges;
 mod reader;
+mod reductions;
 mod selections;
+mod signature;
 mod streams;
+mod survey;
 mod tag_tables;
 mod tags;
+mod vectors;
+mod views;
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use self::signature::{Signature, is_callable};
+use self::survey::Survey;
 use self::tag_tables::Locals;
 use super::types::{contents, local_memory_type, param_kind};
-use super::{Errors, Program};
+use super::{Errors, Program, Request};
 use crate::base::Name;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::limits::KERNEL_OPERATIONS;
-use crate::base::types::Type;
 use crate::graph::ParamKind;
 use crate::kernel::ir::{self, LocalMemory};
 use crate::syntax::{self, Attribute, FunctionType, Operation, Tree};
@@ -37,10 +49,20 @@ pub fn claims(op: &Operation) -> bool {
     matches!(&*op.name, "func.func" | "memref.global" | "shakedown.stream")
 }
 
-pub fn read(tree: &Tree, operations: &[&Operation], program: &mut Program) -> Errors {
-    let mut symbols = Symbols::default();
+pub fn read(
+    tree: &Tree,
+    operations: &[&Operation],
+    program: &mut Program,
+    request: Request,
+) -> Errors {
+    let mut symbols =
+        Symbols { survey: Survey::of(tree, operations.iter().copied()), ..Symbols::default() };
+    // Without a top, any function that nothing calls may be meant.
+    let called = super::reach::called(operations.iter().copied().filter(|_| request.top.is_none()));
+    let is_root = |name: &str| request.top.map_or(!called.contains(name), |top| top == name);
     let mut signatures = Vec::new();
-    let declare = |op| symbols.declare(op, &mut program.kernels, &mut signatures).err();
+    let declare =
+        |op| symbols.declare(op, &mut program.kernels, &mut signatures, (&is_root, request)).err();
     let mut errors: Errors = operations.iter().copied().filter_map(declare).collect();
     if !errors.is_empty() {
         return errors;
@@ -57,33 +79,27 @@ pub fn read(tree: &Tree, operations: &[&Operation], program: &mut Program) -> Er
     let mut room = KERNEL_OPERATIONS;
     let (mut locals, mut inlined) = (Locals::new(&mut program.kernels.memories), BTreeSet::new());
     for signature in &signatures {
-        match reader::read((tree, &symbols), signature, &mut locals, &mut inlined, &mut room) {
+        match entry::read((tree, &symbols), signature, &mut locals, &mut inlined, &mut room) {
             Ok(function) => program.kernels.functions.push(function),
             Err(error) if room == 0 => return vec![error],
             Err(error) => errors.push(error),
         }
     }
-    let inlined = inlined.into_iter().filter_map(|callee| program.kernels.functions.get(callee));
-    program.inlined.extend(inlined.map(|callee| callee.name.clone()));
-    for Signature { op, name, params, results, .. } in signatures {
-        program.declare_kernel(name, op.span, params.into_iter().map(|kind| (None, kind)), results);
+    if !errors.is_empty() {
+        return errors;
     }
-    if errors.is_empty() { ir::verify(&program.kernels) } else { errors }
-}
-
-/// A function that has a body.
-struct Signature<'t> {
-    op: &'t Operation,
-    name: Name,
-    ty: &'t FunctionType,
-    params: Vec<ParamKind>,
-    results: Vec<Type>,
+    program.inlined.extend(inlined.into_iter().map(Name::from));
+    let first = program.kernels.functions.len() - signatures.len();
+    for (signature, position) in signatures.into_iter().zip(first..) {
+        signature.declare(&program.kernels.functions[position].params.clone(), program);
+    }
+    ir::verify(&program.kernels)
 }
 
 #[derive(Clone, Copy)]
 enum Symbol<'t> {
-    /// A position in `Module::functions`.
-    Function(usize, &'t Operation, &'t FunctionType),
+    /// A position in `Module::functions`, unless it is only read in place of its calls.
+    Function(Option<usize>, &'t Operation, &'t FunctionType),
     Declaration,
     /// A position in `Module::streams`.
     Stream(usize, &'t syntax::Type),
@@ -92,7 +108,10 @@ enum Symbol<'t> {
 }
 
 #[derive(Default)]
-struct Symbols<'t>(FxHashMap<&'t str, (Symbol<'t>, Span)>);
+struct Symbols<'t> {
+    by_name: FxHashMap<&'t str, (Symbol<'t>, Span)>,
+    survey: Survey,
+}
 
 impl<'t> Symbols<'t> {
     fn declare(
@@ -100,6 +119,7 @@ impl<'t> Symbols<'t> {
         op: &'t Operation,
         module: &mut ir::Module,
         signatures: &mut Vec<Signature<'t>>,
+        (is_root, request): (&dyn Fn(&str) -> bool, Request),
     ) -> Result<()> {
         let name = op.required("sym_name", Attribute::as_str)?;
         let symbol = if op.mnemonic() == "global" {
@@ -113,22 +133,24 @@ impl<'t> Symbols<'t> {
             let ty = op.required("type", Attribute::as_type)?;
             module.streams.push(streams::declaration(op, name.clone(), ty)?);
             Symbol::Stream(module.streams.len() - 1, ty)
-        } else if op.regions.iter().all(|region| region.blocks.is_empty()) {
+        } else if !op.has_body() {
             Symbol::Declaration
         } else {
-            let signature = signature(op, name.clone())?;
-            let symbol =
-                Symbol::Function(module.functions.len() + signatures.len(), op, signature.ty);
-            signatures.push(signature);
-            symbol
+            let ty = op.required("function_type", Attribute::as_function_type)?;
+            let is_kernel = is_callable(ty) || is_root(name);
+            let position = is_kernel.then_some(module.functions.len() + signatures.len());
+            if is_kernel {
+                signatures.push(Signature::new(op, name.clone(), ty, request)?);
+            }
+            Symbol::Function(position, op, ty)
         };
-        let Some((_, first)) = self.0.insert(name, (symbol, op.span)) else { return Ok(()) };
+        let Some((_, first)) = self.by_name.insert(name, (symbol, op.span)) else { return Ok(()) };
         let message = format!("`@{}` is defined twice", excerpt(name));
         Err(Diagnostic::error(op.span, message).with_label(first, "first defined here"))
     }
 
     fn get(&self, name: &str) -> Option<(Symbol<'t>, Span)> {
-        self.0.get(name).copied()
+        self.by_name.get(name).copied()
     }
 }
 
@@ -143,19 +165,6 @@ fn global(op: &Operation, name: Name, ty: &syntax::Type) -> Result<LocalMemory> 
         }
     };
     Ok(LocalMemory { name, span: op.span, ty, contents })
-}
-
-fn signature(op: &Operation, name: Name) -> Result<Signature<'_>> {
-    let ty = op.required("function_type", Attribute::as_function_type)?;
-    let result = |ty| match value_kind(ty, op.span)? {
-        ParamKind::Channel(ty) => Ok(ty),
-        ParamKind::Memory(_) => Err(op
-            .error("cannot return a memref")
-            .with_help("pass the memref as an argument, and store into it")),
-    };
-    let params = ty.inputs.iter().map(|ty| value_kind(ty, op.span)).collect::<Result<_>>()?;
-    let results = ty.results.iter().map(result).collect::<Result<_>>()?;
-    Ok(Signature { op, name, ty, params, results })
 }
 
 fn value_kind(ty: &syntax::Type, span: Span) -> Result<ParamKind> {

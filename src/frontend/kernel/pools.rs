@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::aliases::Allocation;
 use super::tag_tables::Locals;
+use crate::base::diagnostic::Span;
 use crate::kernel::ir::{MemoryRef, Value};
 use crate::syntax::ValueId;
 
@@ -24,7 +25,7 @@ pub fn merge(
     allocations: &[Allocation],
     live: &[Vec<Value>],
 ) -> bool {
-    let mut needs = FxHashMap::<MemoryRef, (usize, Option<usize>)>::default();
+    let mut needs = FxHashMap::<MemoryRef, (usize, Option<Span>)>::default();
     for (allocation, live) in allocations.iter().zip(live).filter(|(_, live)| !live.is_empty()) {
         let (count, _) = needs.entry(allocation.memory).or_insert((0, allocation.callee));
         *count = (live.len() + 1).max(*count);

@@ -15,7 +15,7 @@ pub fn possible_allocations<'t>(
     // For each global: its only user so far, if that is in the printer's form.
     let mut users = FxHashMap::<&str, Option<usize>>::default();
     for (position, function) in functions.enumerate() {
-        let body = operations_in(function);
+        let body = function.descendants();
         let user = is_printed(tree, &body).then_some(position);
         for op in body.into_iter().filter(|op| &*op.name == "memref.get_global") {
             if let Some(name) = op.attributes.get("name").and_then(Attribute::as_symbol) {
@@ -24,16 +24,6 @@ pub fn possible_allocations<'t>(
         }
     }
     users.into_iter().filter_map(|(name, user)| user.and(Some(name))).collect()
-}
-
-fn operations_in(op: &Operation) -> Vec<&Operation> {
-    let (mut found, mut pending) = (Vec::new(), vec![op]);
-    while let Some(op) = pending.pop() {
-        let blocks = op.regions.iter().flat_map(|region| &region.blocks);
-        pending.extend(blocks.flat_map(|block| &block.operations));
-        found.push(op);
-    }
-    found.split_off(1)
 }
 
 /// The printer writes plain blocks, and gives each access a `get_global` and an index of its own,

@@ -2,25 +2,27 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::bindings::{Binding, Bound, View, carriers};
+use super::layout::Layout;
 use super::ranges::Ranges;
-use super::tag_tables::{Locals, TAG_WIDTH, Tags};
-use super::{Result, Signature, Symbols, value_kind};
+use super::tag_tables::{AllocationKey, Locals, Tags};
+use super::{Result, Symbols};
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::limits::KERNEL_OPERATIONS;
-use crate::base::types::Type as TokenType;
 use crate::frontend::arith;
-use crate::kernel::ir::{Builder, Function, MemoryRef, Value, channel_width};
+use crate::kernel::ir::{Builder, MemoryRef, Value};
 use crate::syntax::{Attribute, FunctionType, Operand, Operation, Region, Tree, Type, ValueId};
 
-/// What a value of the source stands for.
-#[derive(Clone, Copy)]
-pub enum Bound {
-    /// An integer, or the tag of a memref that is chosen at run time.
-    Value(Value),
-    Memory(MemoryRef),
+/// The memrefs that the kernel returns, each of which is a memory parameter.
+#[derive(Default)]
+pub struct Outputs {
+    /// The allocations that are that memory from the start.
+    pub in_place: FxHashMap<ValueId, MemoryRef>,
+    /// For each one of dynamic shape: its parameter, where it is returned, and its sizes.
+    pub sizes: Vec<(usize, Operand, Vec<Value>)>,
 }
 
 pub struct Reader<'a, 'm, 't> {
@@ -32,95 +34,68 @@ pub struct Reader<'a, 'm, 't> {
     pub ranges: Ranges,
     /// By the place of an op, and whether it stores.
     pub sites: FxHashMap<(Span, bool), u32>,
-    /// The functions being read in place of their calls, outermost first.
-    pub inlining: Vec<usize>,
-    /// All that have been.
-    pub inlined: &'a mut BTreeSet<usize>,
+    /// The places of the functions being read in place of their calls, outermost first.
+    pub inlining: Vec<Span>,
+    /// The names of all that have been.
+    pub inlined: &'a mut BTreeSet<&'t str>,
+    /// The calls around the present op, as a number from `Locals::call_paths`.
+    pub call_path: usize,
+    /// The allocations of dynamic shape, with their sizes.
+    pub open_allocations: Vec<(&'t Operation, AllocationKey, Vec<Value>)>,
+    /// The allocations of bytes whose memories hold the elements of their views instead.
+    pub retyped: FxHashSet<ValueId>,
+    pub outputs: Outputs,
     /// How many ops with regions, and calls that are read in place, lie around the present op.
     pub depth: usize,
     /// The values that the functions before this one have left to be made.
     room: usize,
-    bound: FxHashMap<ValueId, Bound>,
+    bound: FxHashMap<ValueId, Binding>,
     /// The keys of `bound`, oldest first.
     scope: Vec<ValueId>,
 }
 
-/// Takes the values that it makes from `room`, even if it fails.
-pub fn read<'t>(
-    (tree, symbols): (&'t Tree, &Symbols<'t>),
-    signature: &Signature<'t>,
-    locals: &mut Locals<'_>,
-    inlined: &mut BTreeSet<usize>,
-    room: &mut usize,
-) -> Result<Function> {
-    let Signature { op, name, params, results, .. } = signature;
-    let mut tags = Tags::default();
-    loop {
-        let results = results.iter().map(TokenType::width).collect();
-        let mut reader = Reader {
+impl<'a, 'm, 't> Reader<'a, 'm, 't> {
+    pub fn new(
+        (tree, symbols): (&'t Tree, &'a Symbols<'t>),
+        (locals, tags): (&'a mut Locals<'m>, &'a mut Tags),
+        builder: Builder,
+        inlined: &'a mut BTreeSet<&'t str>,
+        room: usize,
+    ) -> Self {
+        Self {
             tree,
             symbols,
-            locals: &mut *locals,
-            tags: &mut tags,
-            builder: Builder::new(name.clone(), op.span, params.clone(), results),
+            locals,
+            tags,
+            builder,
             ranges: Ranges::default(),
             sites: FxHashMap::default(),
             inlining: Vec::new(),
-            inlined: &mut *inlined,
+            inlined,
+            call_path: 0,
+            open_allocations: Vec::new(),
+            retyped: FxHashSet::default(),
+            outputs: Outputs::default(),
             depth: 0,
-            room: *room,
+            room,
             bound: FxHashMap::default(),
             scope: Vec::new(),
-        };
-        let is_settled = reader.function(signature).and_then(|()| reader.settle_tags(op));
-        if !matches!(is_settled, Ok(false)) {
-            *room = room.saturating_sub(reader.builder.function().values.len());
-            is_settled?;
-            let mut function = reader.builder.finish();
-            number_sites_in_source_order(&mut function);
-            return Ok(function);
         }
     }
-}
 
-fn number_sites_in_source_order(function: &mut Function) {
-    let accesses =
-        function.instructions_mut().filter_map(|i| Some((i.span, i.action.access_mut()?)));
-    let mut accesses: Vec<_> = accesses.collect();
-    accesses.sort_by_key(|(span, access)| (*span, access.site));
-    for (copies, site) in accesses.chunk_by_mut(|(_, a), (_, b)| a.site == b.site).zip(0..) {
-        copies.iter_mut().for_each(|(_, access)| access.site = site);
-    }
-}
-
-impl<'t> Reader<'_, '_, 't> {
-    fn function(&mut self, signature: &Signature<'t>) -> Result<()> {
-        let Signature { op, ty, .. } = *signature;
-        let mut values = self.builder.arguments().into_iter();
-        let arguments = signature.params.iter().enumerate().map(|(position, param)| {
-            let value = channel_width(param).and_then(|_| values.next());
-            value.map_or(Bound::Memory(MemoryRef::Param(position)), Bound::Value)
-        });
-        self.function_body((op, ty), arguments.collect(), &|builder, results| builder.ret(results))
-    }
-
-    /// Reads a function's blocks, with no other value in scope. `leave` ends each that returns.
+    /// Reads a function's blocks, with no other value in scope. `leave` reads each `return`.
     pub fn function_body(
         &mut self,
         (op, ty): (&'t Operation, &FunctionType),
-        arguments: Vec<Bound>,
-        leave: &dyn Fn(&mut Builder, &[Value]),
+        arguments: Vec<Binding>,
+        leave: &dyn Fn(&mut Self, &'t Operation) -> Result<()>,
     ) -> Result<()> {
         let [region] = regions(op)?;
         let outer = (std::mem::take(&mut self.bound), std::mem::take(&mut self.scope));
         let parameters = &region.blocks[0].arguments;
         self.check_arguments(op, parameters, &ty.inputs)?;
-        parameters.iter().zip(arguments).for_each(|(&id, bound)| self.bind(id, bound));
-        self.blocks(op, region, "func.return", &|reader, end| {
-            let values = reader.pass(end, &end.operands, &ty.results)?;
-            leave(&mut reader.builder, &values);
-            Ok(())
-        })?;
+        parameters.iter().zip(arguments).for_each(|(&id, binding)| self.bind(id, binding));
+        self.blocks(op, region, "func.return", leave)?;
         (self.bound, self.scope) = outer;
         Ok(())
     }
@@ -145,24 +120,54 @@ impl<'t> Reader<'_, '_, 't> {
             "scf.parallel" => self.scf_parallel(op),
             "scf.if" => self.scf_if(op),
             "scf.index_switch" => self.index_switch(op),
-            "scf.execute_region" => self.execute_region(op),
+            "scf.forall" => self.scf_forall(op),
+            "scf.execute_region" | "memref.alloca_scope" => self.execute_region(op),
             "affine.for" => self.affine_for(op),
             "affine.if" => self.affine_if(op),
             "affine.apply" | "affine.min" | "affine.max" => self.affine_value(op),
-            "memref.load" | "memref.store" | "affine.load" | "affine.store" => self.access(op),
+            "affine.parallel" => self.affine_parallel(op),
+            "affine.linearize_index" => self.linearize(op),
+            "affine.delinearize_index" => self.delinearize(op),
+            "memref.load" | "memref.store" | "affine.load" | "affine.store"
+            | "memref.atomic_rmw" => self.access(op),
+            "bufferization.clone" => self.clone_memref(op),
             "memref.alloc" | "memref.alloca" => self.allocate(op),
             "memref.get_global" => self.get_global(op),
             "memref.dealloc" => self.deallocate(op),
-            "memref.copy" => self.copy(op),
-            "memref.dim" => self.dimension(op),
-            "memref.cast" | "memref.collapse_shape" | "memref.expand_shape" => self.reshape(op),
-            "arith.select" if self.gives_memref(op) => self.select_memory(op),
+            "memref.copy" => self.copy_operands(op),
+            "memref.dim" | "memref.rank" | "memref.extract_aligned_pointer_as_index" => {
+                self.query(op)
+            }
+            "memref.extract_strided_metadata" => self.extract_metadata(op),
+            "memref.cast"
+            | "memref.memory_space_cast"
+            | "memref.assume_alignment"
+            | "memref.collapse_shape"
+            | "memref.expand_shape"
+            | "memref.reshape"
+            | "memref.subview"
+            | "memref.reinterpret_cast"
+            | "memref.view"
+            | "memref.transpose"
+            | "vector.type_cast" => self.change_view(op),
+            "arith.select" if self.selects_whole(op) => self.select_whole(op),
             "shakedown.read" | "shakedown.write" => self.transfer(op),
             "cf.assert" => self.assertion(op),
-            "ub.poison" => self.poison(op),
-            "func.return" | "scf.yield" | "scf.condition" | "scf.reduce" | "scf.reduce.return"
-            | "affine.yield" => Err(op.error("must be the last op of its block")),
+            "ub.poison" | "llvm.mlir.undef" | "llvm.mlir.poison" | "llvm.mlir.zero" => {
+                self.poison(op)
+            }
+            "func.return"
+            | "scf.yield"
+            | "scf.condition"
+            | "scf.reduce"
+            | "scf.reduce.return"
+            | "affine.yield"
+            | "scf.forall.in_parallel"
+            | "memref.alloca_scope.return"
+            | "ub.unreachable" => Err(op.error("must be the last op of its block")),
             _ if arith::claims(op) => self.arith(op),
+            "affine.vector_load" | "affine.vector_store" => self.vector(op),
+            _ if op.dialect() == "vector" => self.vector(op),
             _ if op.dialect() == "handshake" => Err(op.error("cannot stand inside a kernel")),
             _ => Err(op.unsupported()),
         }
@@ -176,24 +181,41 @@ impl<'t> Reader<'_, '_, 't> {
         }
     }
 
-    fn gives_memref(&self, op: &Operation) -> bool {
-        op.results.iter().any(|&result| matches!(self.tree[result].ty, Type::MemRef(_)))
+    /// Whether one condition chooses between two memrefs or two vectors.
+    fn selects_whole(&self, op: &Operation) -> bool {
+        op.results.iter().any(|&result| self.tree[result].ty.as_shaped().is_some())
+            && op.operands.first().is_some_and(|first| self.tree[first.value].ty == Type::BOOL)
     }
 
     fn arith(&mut self, op: &Operation) -> Result<()> {
+        let values =
+            op.operands.iter().map(|operand| operand.value).chain(op.results.iter().copied());
+        if values.into_iter().any(|value| matches!(self.tree[value].ty, Type::Vector(_))) {
+            return self.lanewise(op);
+        }
         let steps = arith::read(self.tree, op)?;
-        let mut values = self.values(&op.operands)?;
+        let operands = self.values(&op.operands)?;
+        let results = self.run_steps(&steps, operands, op.results.len());
+        self.define(&op.results, &results)
+    }
+
+    /// Gives the last `results` of the steps.
+    pub fn run_steps(
+        &mut self,
+        steps: &arith::Steps,
+        mut values: Vec<Value>,
+        results: usize,
+    ) -> Vec<Value> {
         for step in steps {
-            values.push(match step.action {
-                arith::Action::Constant(value) => self.builder.constant(value),
+            values.push(match &step.action {
+                arith::Action::Constant(value) => self.builder.constant(value.clone()),
                 arith::Action::Apply(operator, positions) => {
                     let operands: Vec<Value> = positions.iter().map(|&at| values[at]).collect();
-                    self.builder.apply(operator, &operands, step.ty.width())
+                    self.builder.apply(*operator, &operands, step.ty.width())
                 }
             });
         }
-        self.define(&op.results, &values[values.len() - op.results.len()..]);
-        Ok(())
+        values.split_off(values.len() - results)
     }
 
     fn assertion(&mut self, op: &Operation) -> Result<()> {
@@ -206,9 +228,9 @@ impl<'t> Reader<'_, '_, 't> {
     /// Any value will do, so it is zero.
     fn poison(&mut self, op: &Operation) -> Result<()> {
         op.expect_counts(0, 1)?;
-        let zero = self.builder.integer(self.widths(&op.results)?[0], 0);
-        self.define(&op.results, &[zero]);
-        Ok(())
+        let widths = self.widths(&op.results)?.into_iter();
+        let zeros = Vec::from_iter(widths.map(|width| self.builder.integer(width, 0)));
+        self.define(&op.results, &zeros)
     }
 
     /// Reads a region of one block that takes `arguments` of these `types`, and hands the op that
@@ -225,7 +247,7 @@ impl<'t> Reader<'_, '_, 't> {
         };
         let mark = self.mark();
         self.check_arguments(op, &block.arguments, types)?;
-        self.define(&block.arguments, arguments);
+        self.define(&block.arguments, arguments)?;
         let Some((end, body)) =
             block.operations.split_last().filter(|(end, _)| &*end.name == terminator)
         else {
@@ -270,32 +292,77 @@ impl<'t> Reader<'_, '_, 't> {
         }
     }
 
-    pub fn bind(&mut self, id: ValueId, bound: Bound) {
-        if let (Bound::Value(value), Some(name)) = (bound, &self.tree[id].name) {
-            self.builder.name(value, name.clone());
+    pub fn bind(&mut self, id: ValueId, binding: Binding) {
+        if let (Binding::Plain(Bound::Value(value)), Some(name)) = (&binding, &self.tree[id].name) {
+            self.builder.name(*value, name.clone());
         }
-        self.bound.insert(id, bound);
+        self.bound.insert(id, binding);
         self.scope.push(id);
     }
 
-    pub fn define(&mut self, ids: &[ValueId], values: &[Value]) {
-        ids.iter().zip(values).for_each(|(&id, &value)| self.bind(id, Bound::Value(value)));
+    /// Gives each of `ids` its share of `values`, which have their `widths`.
+    pub fn define(&mut self, ids: &[ValueId], mut values: &[Value]) -> Result<()> {
+        for &id in ids {
+            let (ty, span) = (&self.tree[id].ty, self.tree[id].span);
+            let count = if ty.as_shaped().is_some() { self.widths(&[id])?.len() } else { 1 };
+            let own = values.split_off(..count).expect("the values have the ids' widths");
+            let binding = match ty {
+                Type::Vector(_) => Binding::Lanes(own.into()),
+                Type::MemRef(_) if self.symbols.survey.has_views => {
+                    let view = View::new(&mut self.builder, &Layout::of(ty, span)?, &own[1..]);
+                    Binding::View(Bound::Value(own[0]), view.into())
+                }
+                _ => Binding::Plain(Bound::Value(own[0])),
+            };
+            self.bind(id, binding);
+        }
+        Ok(())
     }
 
-    pub fn lookup(&self, operand: Operand) -> Result<Bound> {
-        self.bound.get(&operand.value).copied().ok_or_else(|| {
+    /// `define`, for results of `op` that must be of type `index`.
+    pub fn define_indices(
+        &mut self,
+        op: &Operation,
+        ids: &[ValueId],
+        values: &[Value],
+    ) -> Result<()> {
+        ids.iter().try_for_each(|&id| self.check_type(id, &Type::Index, op.span))?;
+        self.define(ids, values)
+    }
+
+    pub fn binding(&self, operand: Operand) -> Result<Binding> {
+        self.bound.get(&operand.value).cloned().ok_or_else(|| {
             Diagnostic::error(operand.span, "this value is not defined on every path to this use")
                 .with_label(self.tree[operand.value].span, "defined here")
         })
     }
 
-    /// A memref gives its tag.
+    pub fn lookup(&self, operand: Operand) -> Result<Bound> {
+        match self.binding(operand)? {
+            Binding::Plain(bound) | Binding::View(bound, _) => Ok(bound),
+            Binding::Lanes(_) => Err(Diagnostic::error(operand.span, "a vector cannot stand here")),
+        }
+    }
+
+    /// The integers that carry each operand, one after another.
     pub fn values(&mut self, operands: &[Operand]) -> Result<Vec<Value>> {
-        let value = |&operand: &Operand| match self.lookup(operand)? {
-            Bound::Value(value) => Ok(value),
-            Bound::Memory(memory) => Ok(self.tag(memory)),
-        };
-        operands.iter().map(value).collect()
+        let mut values = Vec::new();
+        for &operand in operands {
+            match self.binding(operand)? {
+                Binding::Lanes(lanes) => values.extend_from_slice(&lanes),
+                Binding::Plain(bound) | Binding::View(bound, _) => values.push(match bound {
+                    Bound::Value(value) => value,
+                    Bound::Memory(memory) => self.tag(memory),
+                }),
+            }
+            if self.symbols.survey.has_views
+                && matches!(self.tree[operand.value].ty, Type::MemRef(_))
+            {
+                let (layout, view) = self.view(operand)?;
+                values.extend(view.open_fields(&layout));
+            }
+        }
+        Ok(values)
     }
 
     /// `values`, for operands of `op` that must have these types.
@@ -341,8 +408,10 @@ impl<'t> Reader<'_, '_, 't> {
     }
 
     pub fn widths(&self, ids: &[ValueId]) -> Result<Vec<u32>> {
-        let kinds = ids.iter().map(|&id| value_kind(&self.tree[id].ty, self.tree[id].span));
-        kinds.map(|kind| Ok(channel_width(&kind?).unwrap_or(TAG_WIDTH))).collect()
+        let has_views = self.symbols.survey.has_views;
+        let widths =
+            ids.iter().map(|&id| carriers(&self.tree[id].ty, self.tree[id].span, has_views));
+        Ok(widths.collect::<Result<Vec<_>>>()?.concat())
     }
 }
 

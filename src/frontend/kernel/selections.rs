@@ -40,18 +40,20 @@ impl<'t> Reader<'_, '_, 't> {
         self.arms(op, &arms, join)
     }
 
+    /// `scf.execute_region` and `memref.alloca_scope`.
     pub fn execute_region(&mut self, op: &'t Operation) -> Result<()> {
+        let terminator =
+            if op.dialect() == "scf" { "scf.yield" } else { "memref.alloca_scope.return" };
         let [region] = regions(op)?;
         let entry = region.blocks.first().ok_or_else(|| op.error("needs a block"))?;
         self.check_arguments(op, &entry.arguments, &[])?;
         let (join, types) = (self.join_block(op)?, self.types(&op.results));
-        self.blocks(op, region, "scf.yield", &|reader, end| {
+        self.blocks(op, region, terminator, &|reader, end| {
             let values = reader.pass(end, &end.operands, &types)?;
             reader.builder.jump(join, &values);
             Ok(())
         })?;
-        self.finish_at(op, join);
-        Ok(())
+        self.finish_at(op, join)
     }
 
     fn join_block(&mut self, op: &Operation) -> Result<BlockId> {
@@ -65,12 +67,11 @@ impl<'t> Reader<'_, '_, 't> {
             let values = self.yielded(op, region, (&[], &[]))?;
             self.builder.jump(join, &values);
         }
-        self.finish_at(op, join);
-        Ok(())
+        self.finish_at(op, join)
     }
 
-    pub fn finish_at(&mut self, op: &Operation, join: BlockId) {
+    pub fn finish_at(&mut self, op: &Operation, join: BlockId) -> Result<()> {
         self.builder.switch_to(join);
-        self.define(&op.results, &self.builder.block_params(join));
+        self.define(&op.results, &self.builder.block_params(join))
     }
 }

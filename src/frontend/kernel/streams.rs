@@ -43,7 +43,7 @@ impl Reader<'_, '_, '_> {
             op.expect_counts(0, 1)?;
             self.check_type(op.results[0], ty, op.span)?;
             let value = self.builder.read(stream, self.widths(&op.results)?[0]);
-            self.define(&op.results, &[value]);
+            self.define(&op.results, &[value])?;
         }
         Ok(())
     }

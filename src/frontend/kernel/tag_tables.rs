@@ -5,24 +5,35 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::aliases::{Allocation, Position};
+use crate::base::diagnostic::Span;
 use crate::base::types::Type;
 use crate::kernel::ir::{BlockId, LocalMemory, MemoryRef, Value};
 use crate::syntax::ValueId;
 
 pub const TAG_WIDTH: u32 = 32;
 
+/// The calls around an allocation, as a number from `Locals::call_paths` or 0, and its result.
+pub type AllocationKey = (usize, ValueId);
+
 /// The memories inside the design, for all functions.
 pub struct Locals<'a> {
     pub memories: &'a mut Vec<LocalMemory>,
-    /// The first memory of each allocation, by the op's result. Those of one pool have the same.
-    pub allocated: FxHashMap<ValueId, usize>,
+    /// The first memory of each allocation. Those of one pool have the same.
+    pub allocated: FxHashMap<AllocationKey, usize>,
+    /// A number, from 1, for a call of a function that returns memrefs, within the calls of a number.
+    pub call_paths: FxHashMap<(usize, Span), usize>,
     /// By first memory, the further ones of an allocation.
     pub copies: FxHashMap<MemoryRef, Vec<MemoryRef>>,
 }
 
 impl<'a> Locals<'a> {
     pub fn new(memories: &'a mut Vec<LocalMemory>) -> Self {
-        Self { memories, allocated: FxHashMap::default(), copies: FxHashMap::default() }
+        Self {
+            memories,
+            allocated: FxHashMap::default(),
+            call_paths: FxHashMap::default(),
+            copies: FxHashMap::default(),
+        }
     }
 
     /// `first`, and the other memories of its allocation.
@@ -35,8 +46,9 @@ impl<'a> Locals<'a> {
 #[derive(Default)]
 pub struct Tags {
     pub numbers: FxHashMap<MemoryRef, usize>,
-    /// The memories that have a tag, by size and element. A tag is a position in its list.
-    pub tagged: FxHashMap<(u64, Type), Vec<MemoryRef>>,
+    /// The memories that have a tag, by size and element, or all together where views let any two
+    /// meet. A tag is a position in its list.
+    pub tagged: FxHashMap<Option<(u64, Type)>, Vec<MemoryRef>>,
     /// What each accessed memref may be. An allocation is listed by its first memory.
     pub targets: FxHashMap<ValueId, BTreeSet<MemoryRef>>,
     pub reading: Reading,

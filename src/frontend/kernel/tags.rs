@@ -12,20 +12,20 @@ use std::collections::BTreeSet;
 
 use super::Result;
 use super::aliases::{Aliases, Allocation};
+use super::bindings::Bound;
 use super::loops::continue_if;
 use super::pools;
-use super::reader::{Bound, Reader};
-use super::tag_tables::{Locals, Reading, TAG_WIDTH};
+use super::reader::Reader;
+use super::tag_tables::{AllocationKey, Locals, Reading, TAG_WIDTH};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::limits::{LIVE_MEMREF_BLOCKS, MEMORY_CHOICES};
 use crate::base::operator::{Operator, Predicate};
 use crate::base::types::{MemoryType, Type};
 use crate::frontend::types::memory_type;
-use crate::graph::ParamKind;
 use crate::kernel::ir::{Builder, LocalMemory, MemoryRef, Value};
-use crate::syntax::{Operand, Operation, ValueId};
+use crate::syntax::{Operand, Operation};
 
-pub fn layout(ty: &MemoryType) -> (u64, Type) {
+fn layout(ty: &MemoryType) -> (u64, Type) {
     (ty.size(), ty.element.clone())
 }
 
@@ -33,6 +33,7 @@ pub fn layout(ty: &MemoryType) -> (u64, Type) {
 #[derive(Clone, Default)]
 struct Choice {
     memories: Vec<MemoryRef>,
+    words: Vec<Option<u32>>,
     tags: Vec<(Value, usize)>,
 }
 
@@ -54,16 +55,18 @@ fn too_many_memories(span: Span, what: &str) -> Diagnostic {
 }
 
 impl Reader<'_, '_, '_> {
+    /// Nothing for the placeholder of a reading that is going to be repeated.
+    fn type_of(&self, memory: MemoryRef) -> Option<&MemoryType> {
+        match memory {
+            MemoryRef::Local(local) => self.locals.memories.get(local).map(|memory| &memory.ty),
+            MemoryRef::Param(param) => self.builder.function().params[param].memory(),
+        }
+    }
+
     fn tag_number(&mut self, memory: MemoryRef) -> usize {
-        let ty = match memory {
-            MemoryRef::Local(local) => &self.locals.memories[local].ty,
-            MemoryRef::Param(param) => match &self.builder.function().params[param] {
-                ParamKind::Memory(ty) => ty,
-                ParamKind::Channel(_) => unreachable!("only a memref is bound to a memory"),
-            },
-        };
+        let class = self.type_of(memory).filter(|_| !self.symbols.survey.has_views).map(layout);
         *self.tags.numbers.entry(memory).or_insert_with(|| {
-            let alike = self.tags.tagged.entry(layout(ty)).or_default();
+            let alike = self.tags.tagged.entry(class).or_default();
             alike.push(memory);
             alike.len() - 1
         })
@@ -76,10 +79,10 @@ impl Reader<'_, '_, '_> {
         tag
     }
 
-    /// What a run of the allocation that defines `result` gives.
-    pub fn allocation(&mut self, result: ValueId, memory: LocalMemory) -> Bound {
-        let Locals { memories, allocated, copies } = &mut *self.locals;
-        let memory = MemoryRef::Local(*allocated.entry(result).or_insert_with(|| {
+    /// What a run of an allocation gives.
+    pub fn allocation(&mut self, key: AllocationKey, memory: LocalMemory) -> Bound {
+        let Locals { memories, allocated, copies, .. } = &mut *self.locals;
+        let memory = MemoryRef::Local(*allocated.entry(key).or_insert_with(|| {
             memories.push(memory);
             memories.len() - 1
         }));
@@ -100,21 +103,26 @@ impl Reader<'_, '_, '_> {
     }
 
     /// Gives the results of `write`, of these `widths`, for the memory behind each of `operands`.
+    /// It also gets the width of each memory's words, where that is known.
     pub fn with_memories(
         &mut self,
         op: &Operation,
-        (operands, widths): (&[Operand], &[u32]),
-        write: impl Fn(&mut Builder, &[MemoryRef]) -> Vec<Value>,
+        (operands, widths): (&[(Operand, Bound)], &[u32]),
+        write: impl Fn(&mut Builder, &[MemoryRef], &[Option<u32>]) -> Vec<Value>,
     ) -> Result<Vec<Value>> {
-        self.note_accesses(operands)?;
+        self.note_accesses(operands);
         let mut choices = self.choices(op, operands)?;
+        for choice in &mut choices {
+            let word = |&memory: &MemoryRef| Some(self.type_of(memory)?.element.width());
+            choice.words = choice.memories.iter().map(word).collect();
+        }
         let last = choices.pop().ok_or_else(|| op.error("uses a memref that is never set"))?;
         if choices.is_empty() {
-            return Ok(write(&mut self.builder, &last.memories));
+            return Ok(write(&mut self.builder, &last.memories, &last.words));
         }
         let join = self.builder.add_block(widths);
         let arm = |builder: &mut Builder, choice: &Choice| {
-            let results = write(builder, &choice.memories);
+            let results = write(builder, &choice.memories, &choice.words);
             builder.jump(join, &results);
         };
         for choice in choices {
@@ -129,13 +137,12 @@ impl Reader<'_, '_, '_> {
     }
 
     /// Has the analysis find what these memrefs may be, and keep them live up to here.
-    fn note_accesses(&mut self, operands: &[Operand]) -> Result<()> {
-        for &operand in operands {
-            if let Bound::Value(tag) = self.lookup(operand)? {
+    fn note_accesses(&mut self, operands: &[(Operand, Bound)]) {
+        for &(operand, bound) in operands {
+            if let Bound::Value(tag) = bound {
                 self.tags.reading.accesses.push((operand.value, tag, self.builder.position()));
             }
         }
-        Ok(())
     }
 
     /// Whether a call is better read in place than written once for each combination of memories.
@@ -152,8 +159,12 @@ impl Reader<'_, '_, '_> {
     /// whatever flows where, so that a design's ports do not depend on how sharp the analysis is.
     fn candidates(&self, operand: Operand) -> Option<BTreeSet<MemoryRef>> {
         let found = self.tags.targets.get(&operand.value)?;
-        let ty = memory_type(&self.tree[operand.value].ty, operand.span).ok()?;
-        let arguments = self.tags.tagged.get(&layout(&ty)).into_iter().flatten().copied();
+        let ty = memory_type(&self.tree[operand.value].ty, operand.span).ok();
+        let arguments = ty
+            .and_then(|ty| self.tags.tagged.get(&Some(layout(&ty))))
+            .into_iter()
+            .flatten()
+            .copied();
         let arguments = arguments.filter(|memory| matches!(memory, MemoryRef::Param(_)));
         Some(
             found
@@ -164,17 +175,17 @@ impl Reader<'_, '_, '_> {
         )
     }
 
-    fn choices(&mut self, op: &Operation, operands: &[Operand]) -> Result<Vec<Choice>> {
+    fn choices(&mut self, op: &Operation, operands: &[(Operand, Bound)]) -> Result<Vec<Choice>> {
         let mut choices = vec![Choice::default()];
-        for &operand in operands {
-            let (tag, memories) = match (self.lookup(operand)?, self.candidates(operand)) {
+        for &(operand, bound) in operands {
+            let (tag, memories) = match (bound, self.candidates(operand)) {
                 (Bound::Value(tag), Some(memories)) => (tag, memories),
                 (bound, _) => {
                     // Any memory will do for a tag in a reading that is going to be repeated.
                     let memory = if let Bound::Memory(memory) = bound {
                         memory
                     } else {
-                        MemoryRef::Local(0)
+                        MemoryRef::Local(usize::MAX)
                     };
                     choices.iter_mut().for_each(|choice| choice.memories.push(memory));
                     continue;
@@ -191,6 +202,7 @@ impl Reader<'_, '_, '_> {
             let extend = |choice: Choice| {
                 numbered.iter().map(move |&(number, memory)| Choice {
                     memories: [&choice.memories[..], &[memory]].concat(),
+                    words: Vec::new(),
                     tags: [&choice.tags[..], &[(tag, number)]].concat(),
                 })
             };

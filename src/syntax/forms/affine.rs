@@ -2,8 +2,9 @@
 
 use super::affine_map::Inputs;
 use super::cf::set_segments;
-use super::memref::element_access;
-use super::scf::{body, carried_values, if_regions};
+use super::memref::{ATOMIC_KINDS, element_access};
+use super::mixed::{self, ROUND};
+use super::scf::{arrow_results, body, carried_values, if_regions};
 use crate::syntax::parser::{Parser, Result};
 use crate::syntax::{AffineTerm, Attribute, Operation, Type};
 
@@ -14,17 +15,23 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Res
             applied_map(parser, op, "condition")?;
             if_regions(parser, op, "affine.yield")
         }
-        "load" | "store" => element_access(parser, op, |parser, op| {
-            let mut inputs = Inputs::Values(Vec::new());
-            let results = parser.list("[", "]", |parser| inputs.expression(parser))?;
-            let (map, values) = inputs.into_map(results);
-            op.attributes.set("map", map);
-            Ok(values)
-        }),
+        "load" | "store" | "vector_load" | "vector_store" => {
+            element_access(parser, op, |parser, op| {
+                let mut inputs = Inputs::Values(Vec::new());
+                let results = parser.list("[", "]", |parser| inputs.expression(parser))?;
+                let (map, values) = inputs.into_map(results);
+                op.attributes.set("map", map);
+                Ok(values)
+            })
+        }
         "apply" | "min" | "max" => {
             applied_map(parser, op, "map")?;
             parser.add_result(op, Type::Index);
             parser.attributes(op)
+        }
+        "parallel" => parallel(parser, op),
+        "linearize_index" | "delinearize_index" => {
+            basis_change(parser, op, name == "linearize_index")
         }
         "yield" => parser.typed_operands(op),
         _ => Err(op.unsupported()),
@@ -79,4 +86,60 @@ fn bound(
     let (map, values) = Inputs::Values(values).into_map(vec![vec![term]]);
     op.attributes.set(attribute, map);
     parser.add_operands_of(op, &values, &Type::Index)
+}
+
+fn parallel(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
+    let counters = parser.list("(", ")", |parser| parser.argument_name(Type::Index))?;
+    parser.expect("=")?;
+    grouped_bounds(parser, op, ["lowerBoundsMap", "lowerBoundsGroups"], "max")?;
+    parser.expect_keyword("to")?;
+    grouped_bounds(parser, op, ["upperBoundsMap", "upperBoundsGroups"], "min")?;
+    let steps = match parser.eat_keyword("step") {
+        true => parser.list("(", ")", Parser::number::<i64>)?,
+        false => vec![1; counters.len()],
+    };
+    op.attributes.set("steps", Attribute::array(steps.into_iter().map(Attribute::integer)));
+    let kinds = match parser.eat_keyword("reduce") {
+        true => parser.list("(", ")", |parser| parser.one_of(&ATOMIC_KINDS))?,
+        false => Vec::new(),
+    };
+    op.attributes.set("reductions", Attribute::array(kinds.into_iter().map(Attribute::integer)));
+    arrow_results(parser, op)?;
+    body(parser, op, counters, "affine.yield")?;
+    parser.attributes(op)
+}
+
+/// `(0, max(%a, %b))`: one map of all the expressions, and how many of them each bound has.
+fn grouped_bounds(
+    parser: &mut Parser<'_>,
+    op: &mut Operation,
+    [map_name, groups_name]: [&'static str; 2],
+    prefix: &str,
+) -> Result<()> {
+    let mut inputs = Inputs::Values(Vec::new());
+    let groups = parser.list("(", ")", |parser| match parser.eat_keyword(prefix) {
+        true => parser.list("(", ")", |parser| inputs.expression(parser)),
+        false => Ok(vec![inputs.expression(parser)?]),
+    })?;
+    let sizes = groups.iter().map(|group| Attribute::integer(group.len()));
+    op.attributes.set(groups_name, Attribute::array(sizes));
+    let (map, values) = inputs.into_map(groups.concat());
+    op.attributes.set(map_name, map);
+    parser.add_operands_of(op, &values, &Type::Index)
+}
+
+/// `[%i, %j] by (4, %n) : index`, or `%k into (4, %n) : index, index`.
+fn basis_change(parser: &mut Parser<'_>, op: &mut Operation, linearizes: bool) -> Result<()> {
+    parser.eat_keyword("disjoint");
+    let mut operands = match linearizes {
+        true => parser.list("[", "]", Parser::operand)?,
+        false => vec![parser.operand()?],
+    };
+    parser.expect_keyword(if linearizes { "by" } else { "into" })?;
+    operands.extend(mixed::list(parser, op, ROUND, "static_basis")?);
+    parser.attributes(op)?;
+    parser.expect(":")?;
+    let results = parser.types()?;
+    parser.add_results(op, results);
+    parser.add_operands_of(op, &operands, &Type::Index)
 }

@@ -40,7 +40,7 @@ fn header<'a>(parser: &mut Parser<'a>) -> Result<(AffineMap, Inputs<'a>)> {
     Ok((map, Inputs::Named(positions)))
 }
 
-fn map(parser: &mut Parser<'_>) -> Result<AffineMap> {
+pub fn map(parser: &mut Parser<'_>) -> Result<AffineMap> {
     let (map, mut inputs) = header(parser)?;
     parser.expect("->")?;
     let results = parser.list("(", ")", |parser| inputs.expression(parser))?;

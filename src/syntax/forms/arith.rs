@@ -12,8 +12,8 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Res
             let predicate = parser.one_of(&Predicate::ALL.map(Predicate::name))?;
             op.attributes.set("predicate", Attribute::integer(predicate));
             parser.expect(",")?;
-            binary(parser, op)?;
-            parser.add_result(op, Type::BOOL);
+            let ty = binary(parser, op)?;
+            parser.add_result(op, ty.with_bool_lanes());
             Ok(())
         }
         "select" => select(parser, op),
@@ -93,7 +93,14 @@ fn select(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     Ok(())
 }
 
-fn cast(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
+/// `%a, ... : type`, where the result has that type too.
+pub fn uniform(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
+    let (operands, ty) = parser.operands_and_type(op)?;
+    parser.add_result(op, ty.clone());
+    parser.add_operands_of(op, &operands, &ty)
+}
+
+pub fn cast(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     let operand = parser.operand()?;
     let from = flags_and_type(parser, op)?;
     parser.expect_keyword("to")?;

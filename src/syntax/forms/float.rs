@@ -2,7 +2,7 @@
 
 use crate::base::float::{FloatOp, Relation, Rounding};
 use crate::syntax::parser::{Parser, Result};
-use crate::syntax::{Attribute, Operation, Type};
+use crate::syntax::{Attribute, Operation};
 
 const FAST_MATH_FLAGS: [&str; 9] =
     ["none", "reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "fast"];
@@ -26,21 +26,27 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
         let mode = parser.one_of(&Rounding::ALL.map(Rounding::name))?;
         op.attributes.set("roundingmode", Attribute::integer(mode));
     }
+    fast_math(parser, op)?;
+    parser.eat_keyword("nneg");
+    parser.attributes(op)?;
+    let ty = parser.colon_type()?;
+    let result = match named {
+        _ if compares => ty.with_bool_lanes(),
+        Some(FloatOp::Is(_)) => ty.with_bool_lanes(),
+        Some(op) if !op.is_cast() => ty.clone(),
+        _ => parser.expect_keyword("to").and_then(|_| parser.ty())?,
+    };
+    parser.add_result(op, result);
+    parser.add_operands_of(op, &operands, &ty)
+}
+
+/// An optional `fastmath<...>`.
+pub fn fast_math(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     if parser.eat_keyword("fastmath") {
         let flag = |parser: &mut Parser| Ok(FAST_MATH_FLAGS[parser.one_of(&FAST_MATH_FLAGS)?]);
         let flags = parser.list("<", ">", flag)?.join(",");
         op.attributes
             .set("fastmath", Attribute::Opaque(format!("#arith.fastmath<{flags}>").into()));
     }
-    parser.eat_keyword("nneg");
-    parser.attributes(op)?;
-    let ty = parser.colon_type()?;
-    let result = match named {
-        _ if compares => Type::BOOL,
-        Some(FloatOp::Is(_)) => Type::BOOL,
-        Some(op) if !op.is_cast() => ty.clone(),
-        _ => parser.expect_keyword("to").and_then(|_| parser.ty())?,
-    };
-    parser.add_result(op, result);
-    parser.add_operands_of(op, &operands, &ty)
+    Ok(())
 }

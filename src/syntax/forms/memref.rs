@@ -1,7 +1,14 @@
 //! The custom forms of `memref`.
 
+use super::mixed::{self, SQUARE};
 use crate::syntax::parser::{Parser, Result};
 use crate::syntax::{Attribute, Operand, Operation, Shaped, Type};
+
+/// The reductions of `memref.atomic_rmw` and `affine.parallel`, by their numbers.
+pub const ATOMIC_KINDS: [&str; 16] = [
+    "addf", "addi", "andi", "assign", "maximumf", "maxnumf", "maxs", "maxu", "minimumf", "minnumf",
+    "mins", "minu", "mulf", "muli", "ori", "xori",
+];
 
 pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Result<()> {
     match name {
@@ -33,13 +40,46 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Res
             parser.add_result(op, Type::Index);
             parser.add_operands(op, &operands, &[ty, Type::Index])
         }
-        "cast" | "collapse_shape" | "expand_shape" => reshape(parser, op),
+        "cast" | "memory_space_cast" | "collapse_shape" | "expand_shape" | "subview"
+        | "reinterpret_cast" | "view" | "transpose" => view(parser, op, name),
+        "reshape" => {
+            let operands = [parser.operand()?, parser.between("(", ")", Parser::operand)?];
+            parser.functional_type(op, &operands)
+        }
+        "extract_strided_metadata" | "extract_aligned_pointer_as_index" | "rank" => {
+            let (operands, ty) = parser.operands_and_type(op)?;
+            let results = if parser.eat("->") { parser.types()? } else { vec![Type::Index] };
+            parser.add_results(op, results);
+            parser.add_operands_of(op, &operands, &ty)?;
+            parser.attributes(op)
+        }
+        "assume_alignment" => {
+            let memory = parser.operand()?;
+            parser.expect(",")?;
+            op.attributes.set("alignment", Attribute::integer(parser.integer()?));
+            typed_result(parser, op)?;
+            let ty = parser.type_of(op.results[0]).clone();
+            parser.add_operand(op, memory, &ty)
+        }
+        "alloca_scope" => {
+            super::scf::arrow_results(parser, op)?;
+            super::scf::body(parser, op, Vec::new(), "memref.alloca_scope.return")?;
+            parser.attributes(op)
+        }
+        "alloca_scope.return" => parser.typed_operands(op),
+        "atomic_rmw" => {
+            op.attributes.set("kind", Attribute::integer(parser.one_of(&ATOMIC_KINDS)?));
+            let operands = parser.separated(Parser::operand)?;
+            let indices = parser.list("[", "]", Parser::operand)?;
+            parser.functional_type(op, &operands)?;
+            parser.add_operands_of(op, &indices, &Type::Index)
+        }
         "global" => global(parser, op),
         _ => Err(op.unsupported()),
     }
 }
 
-fn typed_result(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
+pub fn typed_result(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     parser.attributes(op)?;
     let ty = parser.colon_type()?;
     parser.add_result(op, ty);
@@ -47,7 +87,7 @@ fn typed_result(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
 }
 
 /// `: first to second`.
-fn two_types(parser: &mut Parser<'_>, op: &mut Operation, between: &str) -> Result<[Type; 2]> {
+pub fn two_types(parser: &mut Parser<'_>, op: &mut Operation, between: &str) -> Result<[Type; 2]> {
     parser.attributes(op)?;
     let first = parser.colon_type()?;
     parser.expect_keyword(between)?;
@@ -60,7 +100,7 @@ pub fn element_access(
     op: &mut Operation,
     indices: fn(&mut Parser<'_>, &mut Operation) -> Result<Vec<Operand>>,
 ) -> Result<()> {
-    let stored = (op.mnemonic() == "store").then(|| parser.operand()).transpose()?;
+    let stored = op.mnemonic().ends_with("store").then(|| parser.operand()).transpose()?;
     if stored.is_some() {
         parser.expect(",")?;
     }
@@ -69,26 +109,51 @@ pub fn element_access(
     parser.attributes(op)?;
     let ty = parser.colon_type()?;
     let Type::MemRef(shaped) = &ty else { return Err(op.error("needs the type of its memref")) };
+    // The accesses of several elements give their vector's type too.
+    let value_type = if parser.eat(",") { parser.ty()? } else { shaped.element.clone() };
     match stored {
-        Some(value) => parser.add_operand(op, value, &shaped.element)?,
-        None => parser.add_result(op, shaped.element.clone()),
+        Some(value) => parser.add_operand(op, value, &value_type)?,
+        None => parser.add_result(op, value_type),
     }
     parser.add_operand(op, memory, &ty)?;
     parser.add_operands_of(op, &indices, &Type::Index)
 }
 
-fn reshape(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
-    let memory = parser.operand()?;
-    let regroups = op.mnemonic() != "cast";
-    if regroups {
-        op.attributes.set("reassociation", parser.attribute()?);
-    }
-    if parser.eat_keyword("output_shape") {
-        op.attributes.set("static_output_shape", parser.attribute()?);
+/// The ops that give another view of one memref.
+fn view(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Result<()> {
+    let (memory, mut indices) = (parser.operand()?, Vec::new());
+    let regroups = name.ends_with("_shape");
+    match name {
+        _ if regroups => {
+            op.attributes.set("reassociation", parser.attribute()?);
+            if parser.eat_keyword("output_shape") {
+                indices = mixed::list(parser, op, SQUARE, "static_output_shape")?;
+            }
+        }
+        "subview" | "reinterpret_cast" => {
+            let lists = ["static_offsets", "static_sizes", "static_strides"];
+            let labels = [("to", "offset"), (",", "sizes"), (",", "strides")];
+            for (list, (separator, label)) in lists.into_iter().zip(labels) {
+                if name != "subview" {
+                    [separator, label, ":"].into_iter().try_for_each(|word| parser.expect(word))?;
+                }
+                indices.extend(mixed::list(parser, op, SQUARE, list)?);
+            }
+        }
+        "view" => {
+            indices = parser.list("[", "]", Parser::operand)?;
+            indices.extend(parser.list("[", "]", Parser::operand)?);
+        }
+        "transpose" => {
+            let map = super::affine_map::map(parser)?;
+            op.attributes.set("permutation", Attribute::Affine(map.into()));
+        }
+        _ => {}
     }
     let [from, to] = two_types(parser, op, if regroups { "into" } else { "to" })?;
     parser.add_result(op, to);
-    parser.add_operand(op, memory, &from)
+    parser.add_operand(op, memory, &from)?;
+    parser.add_operands_of(op, &indices, &Type::Index)
 }
 
 fn global(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {

@@ -4,6 +4,7 @@
 mod affine;
 mod affine_map;
 mod arith;
+mod bufferization;
 mod builtin;
 mod cf;
 mod comb;
@@ -11,13 +12,19 @@ mod float;
 mod func;
 mod handshake;
 mod hw;
+mod index;
+mod llvm;
 mod math;
 mod memref;
+mod mixed;
 mod scf;
 mod shakedown;
 mod ub;
+mod vector;
 
 pub use float::claims as is_float_operation;
+pub use memref::ATOMIC_KINDS;
+pub use mixed::DYNAMIC;
 
 use super::parser::Dialect;
 use super::{dxsa, spirv};
@@ -29,6 +36,10 @@ pub const DIALECTS: &[Dialect] = &[
     Dialect::new("memref", memref::operation),
     Dialect::new("scf", scf::operation),
     Dialect::new("ub", ub::operation),
+    Dialect::new("vector", vector::operation),
+    Dialect::new("bufferization", bufferization::operation),
+    Dialect::new("llvm", llvm::operation),
+    Dialect::new("index", index::operation),
     Dialect::new("arith", arith::operation),
     Dialect::new("math", math::operation),
     Dialect::new("builtin", builtin::operation),

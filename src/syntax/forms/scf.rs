@@ -1,6 +1,7 @@
 //! The custom forms of `scf`, and the pieces that `affine` shares.
 
 use super::cf::set_segments;
+use super::mixed::{self, ROUND};
 use crate::syntax::parser::{Argument, Parser, Result};
 use crate::syntax::{Attribute, Block, FunctionType, Operand, Operation, Region, Type};
 
@@ -9,6 +10,8 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Res
         "for" => for_loop(parser, op),
         "while" => while_loop(parser, op),
         "parallel" => parallel(parser, op),
+        "forall" => forall(parser, op),
+        "forall.in_parallel" => parser.region(op, Vec::new()).and_then(|()| parser.attributes(op)),
         "if" => {
             let condition = parser.operand()?;
             parser.add_operand(op, condition, &Type::BOOL)?;
@@ -38,7 +41,7 @@ fn terminator(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
 }
 
 /// An optional `-> types`, which become the op's results.
-fn arrow_results(parser: &mut Parser<'_>, op: &mut Operation) -> Result<Vec<Type>> {
+pub fn arrow_results(parser: &mut Parser<'_>, op: &mut Operation) -> Result<Vec<Type>> {
     let types = if parser.eat("->") { parser.result_types()? } else { Vec::new() };
     parser.add_results(op, types.iter().cloned());
     Ok(types)
@@ -57,7 +60,9 @@ pub fn body<'a>(
         blocks.push(Block { span: op.span, ..Block::default() });
     }
     if let [Block { operations, .. }] = &mut blocks[..]
-        && operations.last().is_none_or(|last| !matches!(last.mnemonic(), "yield" | "reduce"))
+        && operations.last().is_none_or(|last| {
+            &*last.name != terminator && !matches!(last.mnemonic(), "yield" | "reduce")
+        })
     {
         operations.push(Operation::new(terminator.into(), op.span));
     }
@@ -159,6 +164,32 @@ fn parallel(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     parser.add_operands(op, &initial, &types)?;
     set_segments(op, sizes.into_iter().chain([initial.len()]));
     body(parser, op, counters, "scf.reduce")?;
+    parser.attributes(op)
+}
+
+fn forall(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
+    let counters = parser.list("(", ")", |parser| parser.argument_name(Type::Index))?;
+    let lists = match parser.at("=") {
+        true => {
+            &[("=", "staticLowerBound"), ("to", "staticUpperBound"), ("step", "staticStep")][..]
+        }
+        false => {
+            for (list, number) in [("staticLowerBound", 0), ("staticStep", 1)] {
+                let numbers = counters.iter().map(|_| Attribute::integer(number));
+                op.attributes.set(list, Attribute::array(numbers));
+            }
+            &[("in", "staticUpperBound")]
+        }
+    };
+    for &(separator, list) in lists {
+        parser.expect(separator)?;
+        let values = mixed::list(parser, op, ROUND, list)?;
+        parser.add_operands_of(op, &values, &Type::Index)?;
+    }
+    if parser.peek_keyword() == Some("shared_outs") {
+        return Err(op.error("works on tensors").with_help(crate::syntax::bufferize_help()));
+    }
+    body(parser, op, counters, "scf.forall.in_parallel")?;
     parser.attributes(op)
 }
 

@@ -1,14 +1,18 @@
-//! The custom form of `ub.poison`, which MLIR's own passes leave in kernels.
+//! The custom forms of `ub`, which MLIR's own passes leave in kernels.
 
 use crate::syntax::Operation;
 use crate::syntax::parser::{Parser, Result};
 
 pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Result<()> {
-    if name != "poison" {
-        return Err(op.unsupported());
+    match name {
+        "poison" => {
+            parser.attributes(op)?;
+            if parser.at("<") {
+                parser.skip_brackets()?;
+            }
+            super::memref::typed_result(parser, op)
+        }
+        "unreachable" => parser.attributes(op),
+        _ => Err(op.unsupported()),
     }
-    parser.attributes(op)?;
-    let ty = parser.colon_type()?;
-    parser.add_result(op, ty);
-    Ok(())
 }

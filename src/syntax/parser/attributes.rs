@@ -9,7 +9,7 @@ use super::{Parser, Result};
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::float::Format;
 use crate::base::limits;
-use crate::syntax::{Attribute, Attributes, Dense, Operation, Type};
+use crate::syntax::{Attribute, Attributes, Dense, Operation, Strided, Type};
 
 /// What stands inside `dense<...>`, before its type is known.
 pub enum DenseLiteral {
@@ -125,7 +125,8 @@ impl Parser<'_> {
             "unit" => self.keyword().map(|_| Attribute::Unit),
             "loc" => self.location().map(|()| Attribute::Opaque("loc(unknown)".into())),
             "array" => self.typed_array(),
-            "dense" => {
+            "strided" => self.strided(),
+            "dense" | "dense_resource" => {
                 let literal = self.dense_literal()?;
                 let ty = self.colon_type()?;
                 self.typed_dense(literal, ty, start)
@@ -139,7 +140,7 @@ impl Parser<'_> {
                 }
                 self.opaque(start).map(Attribute::Opaque)
             }
-            "strided" | "sparse" | "dense_resource" | "distinct" => {
+            "sparse" | "distinct" => {
                 self.keyword()?;
                 if self.at("[") {
                     self.skip_brackets()?;
@@ -177,8 +178,25 @@ impl Parser<'_> {
         })
     }
 
-    /// `dense<...>` without the type after it.
+    fn strided(&mut self) -> Result<Attribute> {
+        let entry = |parser: &mut Self| (!parser.eat("?")).then(|| parser.number()).transpose();
+        self.keyword()?;
+        self.between("<", ">", |parser| {
+            let (strides, mut offset) = (parser.list("[", "]", entry)?, Some(0));
+            if parser.eat(",") {
+                parser.expect_keyword("offset")?;
+                parser.expect(":")?;
+                offset = entry(parser)?;
+            }
+            Ok(Attribute::Strided(Strided { strides, offset }.into()))
+        })
+    }
+
+    /// `dense<...>` or `dense_resource<...>`, without the type after it.
     pub fn dense_literal(&mut self) -> Result<DenseLiteral> {
+        if self.eat_keyword("dense_resource") {
+            return self.between("<", ">", Self::resource).map(DenseLiteral::Bytes);
+        }
         self.expect_keyword("dense")?;
         self.between("<", ">", |parser| match parser.peek() {
             Some(b'"') => parser.hex_string().map(DenseLiteral::Bytes),
@@ -222,7 +240,7 @@ impl Parser<'_> {
         Ok(row_shape.into_iter().flatten().chain([rows.len()]).collect())
     }
 
-    fn hex_string(&mut self) -> Result<Vec<u8>> {
+    pub(super) fn hex_string(&mut self) -> Result<Vec<u8>> {
         let start = self.span();
         let text = self.string()?;
         let bytes = text.strip_prefix("0x").and_then(|digits| {

@@ -11,7 +11,9 @@ mod function;
 mod literals;
 mod operations;
 mod regions;
+mod resources;
 mod size;
+mod skipping;
 mod types;
 mod values;
 
@@ -33,6 +35,9 @@ pub struct Parser<'a> {
     /// Where the last token ended.
     previous_end: usize,
     errors: Vec<Diagnostic>,
+    unread: Vec<(Span, Vec<Diagnostic>)>,
+    resources: resources::Resources,
+    resource_bytes: usize,
     operations_read: usize,
     /// Those outside of Handshake functions.
     kernel_operations: usize,
@@ -71,8 +76,10 @@ pub fn parse(
     let mut parser = Parser::new(source, dialects);
     match parser.file() {
         Ok(operations) if parser.errors.is_empty() => {
-            Ok(Tree { operations, values: parser.values })
+            Ok(Tree { operations, values: parser.values, unread: parser.unread })
         }
+        // What was skipped may have been cut wrongly, and so have caused the later errors.
+        Err(_) if !parser.unread.is_empty() => Err(parser.unread.swap_remove(0).1),
         stopped => Err(parser.errors.into_iter().chain(stopped.err()).collect()),
     }
 }
@@ -91,6 +98,9 @@ impl<'a> Parser<'a> {
             text: source.text(),
             position: source.start(),
             errors: Vec::new(),
+            unread: Vec::new(),
+            resources: None,
+            resource_bytes: 0,
             operations_read: 0,
             kernel_operations: 0,
             list_entries: 0,
@@ -120,7 +130,7 @@ impl<'a> Parser<'a> {
             } else if self.at("{-#") {
                 self.skip_brackets()?;
             } else {
-                operations.push(self.operation()?);
+                operations.push(self.definition()?);
             }
         }
         self.check_all_defined()?;

@@ -73,7 +73,8 @@ impl<'a> Parser<'a> {
             self.kernel_operations = self.kernel_operations.saturating_sub(is_graph.into());
         }
 
-        let mut blocks = self.nested(|parser| parser.blocks(arguments))?;
+        let is_module = &*op.name == "builtin.module";
+        let mut blocks = self.nested(|parser| parser.blocks(arguments, is_module))?;
         self.resolve_successors(&mut blocks)?;
         op.regions.push(Region { blocks });
 
@@ -88,7 +89,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn blocks(&mut self, arguments: Vec<Argument<'a>>) -> Result<Vec<Block>> {
+    fn blocks(&mut self, arguments: Vec<Argument<'a>>, is_module: bool) -> Result<Vec<Block>> {
         let opening = self.span();
         self.expect("{")?;
         let mut blocks = Vec::new();
@@ -104,6 +105,7 @@ impl<'a> Parser<'a> {
             match (self.peek(), blocks.last_mut()) {
                 (None, _) => return Err(Diagnostic::error(opening, "this `{` is never closed")),
                 (Some(b'^'), _) | (_, None) => blocks.push(self.block_header(blocks.len())?),
+                (_, Some(block)) if is_module => block.operations.push(self.definition()?),
                 (_, Some(block)) => block.operations.push(self.operation()?),
             }
         }

@@ -29,6 +29,7 @@ pub enum Attribute {
     Dense(Arc<Dense>),
     /// `affine_map<...>` or `affine_set<...>`.
     Affine(Arc<AffineMap>),
+    Strided(Arc<Strided>),
     /// What follows the name of a dxsa instruction.
     Dxsa(Arc<Vec<dxsa::Item>>),
     /// The whole text of an attribute that no dialect here knows.
@@ -41,6 +42,24 @@ pub struct Dense {
     /// Every element, row by row, or one that stands for all.
     pub elements: Vec<Attribute>,
     pub ty: Type,
+}
+
+/// The layout `strided<[8, 1], offset: 3>`. `None` stands for `?`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Strided {
+    pub strides: Vec<Option<i64>>,
+    pub offset: Option<i64>,
+}
+
+impl fmt::Display for Strided {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let spell = |number: &Option<i64>| number.map_or("?".into(), |number| number.to_string());
+        write!(f, "strided<[{}]", comma_separated(self.strides.iter().map(spell)))?;
+        match self.offset {
+            Some(0) => f.write_str(">"),
+            offset => write!(f, ", offset: {}>", spell(&offset)),
+        }
+    }
 }
 
 /// Named attributes, in source order.
@@ -108,6 +127,15 @@ impl Attribute {
         if let Self::Array(elements) = self { Some(elements) } else { None }
     }
 
+    /// The numbers of an array, or of `dense<...>` with one dimension.
+    pub fn as_numbers(&self) -> Option<Vec<i64>> {
+        let Self::Dense(dense) = self else {
+            return self.as_array()?.iter().map(Self::as_i64).collect();
+        };
+        let &[Some(count @ ..=0xffff)] = &dense.ty.as_shaped()?.shape[..] else { return None };
+        dense.elements.iter().cycle().take(count as usize).map(Self::as_i64).collect()
+    }
+
     /// The type that the attribute states for itself.
     pub fn ty(&self) -> Option<&Type> {
         match self {
@@ -144,6 +172,7 @@ impl fmt::Display for Attribute {
             },
             Self::Dxsa(items) => f.write_str(&dxsa::spell(items)),
             Self::Affine(map) => map.fmt(f),
+            Self::Strided(layout) => layout.fmt(f),
         }?;
         self.ty().map_or(Ok(()), |ty| write!(f, " : {ty}"))
     }

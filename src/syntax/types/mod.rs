@@ -9,7 +9,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use self::attribute::comma_separated;
-pub use self::attribute::{Attribute, Attributes, Dense};
+pub use self::attribute::{Attribute, Attributes, Dense, Strided};
 use self::spirv::SpirvType;
 use crate::base::Name;
 use crate::base::types::FieldName;

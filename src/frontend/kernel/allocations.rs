@@ -1,0 +1,139 @@
+//! The ops that make a memref: allocations and globals.
+
+use super::bindings::{Binding, View};
+use super::layout::{Lanes, Layout, is_plain};
+use super::memories::Memref;
+use super::reader::Reader;
+use super::views::bytes;
+use super::{Result, Symbol};
+use crate::base::diagnostic::excerpt;
+use crate::base::types::MemoryType;
+use crate::frontend::types::check_local_memory;
+use crate::kernel::ir::{LocalMemory, MemoryRef, Value};
+use crate::syntax::{Attribute, Operation};
+
+impl<'t> Reader<'_, '_, 't> {
+    pub fn allocate(&mut self, op: &'t Operation) -> Result<()> {
+        op.expect_counts(op.operands.len(), 1)?;
+        let layout = self.layout(op.results[0])?;
+        let sizes = match op.operands.is_empty() && is_plain(&self.tree[op.results[0]].ty) {
+            true => Vec::new(),
+            false => self.sizes(op, &layout, &op.operands)?,
+        };
+        self.allocate_with(op, layout.filled(), sizes)
+    }
+
+    /// `bufferization.clone`.
+    pub fn clone_memref(&mut self, op: &'t Operation) -> Result<()> {
+        op.expect_counts(1, 1)?;
+        self.check_type(op.results[0], &self.tree[op.operands[0].value].ty, op.span)?;
+        let source = self.memref(op.operands[0])?;
+        let sizes = self.extents(&source);
+        self.allocate_with(op, self.layout(op.results[0])?.filled(), sizes)?;
+        let copy = self.memref(crate::syntax::Operand { value: op.results[0], span: op.span })?;
+        self.copy(op, &source, &copy)
+    }
+
+    fn allocate_with(
+        &mut self,
+        op: &'t Operation,
+        layout: Layout,
+        sizes: Vec<Value>,
+    ) -> Result<()> {
+        let (result, span) = (op.results[0], op.span);
+        let (written, is_static) =
+            (&self.tree[result].ty, layout.sizes.iter().all(Option::is_some));
+        if let Some(&memory) = self.outputs.in_place.get(&result) {
+            let binding = self.whole(memory, written, &layout);
+            self.bind(result, binding);
+            return Ok(());
+        }
+        let mut ty = match is_static {
+            true => layout.memory(written, span)?,
+            // `size_allocations` sets the size, once the whole function shows a bound.
+            false => MemoryType { shape: vec![1], element: layout.element.ty.clone(), open: false },
+        };
+        if let Some(element) =
+            self.symbols.survey.viewed_as.get(&result).filter(|_| is_plain(written))
+        {
+            let element = Lanes::of(element, span)?.ty;
+            let words = ty.size().div_ceil(bytes(element.width()).into());
+            ty = MemoryType { shape: vec![words], element, open: false };
+            self.retyped.insert(result);
+        }
+        check_local_memory(&ty, span)?;
+        let name = self.tree[result].name.clone().unwrap_or_else(|| "memory".into());
+        let memory = LocalMemory { name, span, ty, contents: Default::default() };
+        let key = (self.call_path, result);
+        let bound = self.allocation(key, memory);
+        if !is_static {
+            self.open_allocations.push((op, key, sizes.clone()));
+        }
+        let binding = match is_plain(written) {
+            true => Binding::Plain(bound),
+            false => Binding::View(bound, self.dense_view(&layout, sizes).into()),
+        };
+        self.bind(result, binding);
+        self.memory_directives(op, MemoryRef::Local(self.locals.allocated[&key]))
+    }
+
+    /// Gives each allocation of dynamic shape room for the largest shape that it may have.
+    pub fn size_allocations(&mut self) -> Result<()> {
+        if self.open_allocations.is_empty() {
+            return Ok(());
+        }
+        let intervals = self.ranges.of_function(self.builder.function());
+        for (op, key, sizes) in std::mem::take(&mut self.open_allocations) {
+            let (mut layout, written) = (self.layout(op.results[0])?, &self.tree[op.results[0]].ty);
+            let largest =
+                |size: &Value| Some(intervals[size.index()].map_or(1, |i| i.high.max(1) as i64));
+            layout.sizes = sizes.iter().map(largest).collect();
+            let memory = layout.filled().memory(written, op.span);
+            let size = memory.and_then(|ty| check_local_memory(&ty, op.span).map(|()| ty.size()));
+            let size = size.map_err(|_| {
+                op.error("has a dynamic shape with no known bound that fits a memory").with_help(
+                    "compute its sizes from constants and from other memrefs' sizes, or bound them with `arith.minui`",
+                )
+            })?;
+            let first = MemoryRef::Local(self.locals.allocated[&key]);
+            for memory in Vec::from_iter(self.locals.with_copies(first)) {
+                let MemoryRef::Local(local) = memory else { continue };
+                let ty = &mut self.locals.memories[local].ty;
+                ty.shape = vec![ty.size().max(size)];
+            }
+        }
+        Ok(())
+    }
+
+    pub fn deallocate(&mut self, op: &Operation) -> Result<()> {
+        op.expect_counts(1, 0)?;
+        self.memref(op.operands[0]).map(drop)
+    }
+
+    pub fn get_global(&mut self, op: &Operation) -> Result<()> {
+        op.expect_counts(0, 1)?;
+        let name = op.required("name", Attribute::as_symbol)?;
+        let Some((Symbol::Global(local, ty, _), _)) = self.symbols.get(name) else {
+            return Err(
+                op.error(format!("names `@{}`, which is no `memref.global`", excerpt(name)))
+            );
+        };
+        self.check_type(op.results[0], ty, op.span)?;
+        let binding = self.whole(MemoryRef::Local(local), ty, &self.layout(op.results[0])?);
+        self.bind(op.results[0], binding);
+        Ok(())
+    }
+
+    /// Copies a memref that the function returns to the memory parameter `target`.
+    pub fn return_memref(&mut self, op: &Operation, from: Memref, target: MemoryRef) -> Result<()> {
+        let rank = from.layout.sizes.len();
+        let mut layout = self.layout(from.operand.value)?;
+        (layout.offset, layout.strides, layout.map) = (Some(0), vec![None; rank], None);
+        let view: Option<View> = match from.view.as_ref() {
+            Some(view) => Some(self.dense_view(&layout, view.sizes.clone())),
+            None => None,
+        };
+        let bound = super::bindings::Bound::Memory(target);
+        self.copy(op, &from, &Memref { operand: from.operand, bound, layout, view })
+    }
+}

@@ -1,0 +1,110 @@
+//! A function's ports: what its arguments and results are when it is a kernel of its own.
+
+use super::layout::{Lanes, Layout, is_plain};
+use super::{Result, value_kind};
+use crate::base::Name;
+use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::limits::TOKEN_WIDTH;
+use crate::base::types::{MemoryType, Type};
+use crate::frontend::types::sized;
+use crate::frontend::{Program, Request};
+use crate::graph::{ParamKind, input_name, output_name};
+use crate::syntax::{self, FunctionType, Operation};
+
+pub struct Signature<'t> {
+    pub op: &'t Operation,
+    pub name: Name,
+    pub ty: &'t FunctionType,
+    /// The arguments' types, with their sizes.
+    pub inputs: Vec<syntax::Type>,
+    /// One for each argument, and then a memory for each memref that is returned.
+    pub params: Vec<ParamKind>,
+    /// Those that are no memrefs.
+    pub results: Vec<Type>,
+}
+
+pub fn is_memref(ty: &syntax::Type) -> bool {
+    matches!(ty, syntax::Type::MemRef(_))
+}
+
+/// Whether a call of such a function can be a call of its kernel. Any other is read in place, where
+/// the shapes and layouts of its memrefs are known.
+pub fn is_callable(ty: &FunctionType) -> bool {
+    let is_scalar = |ty: &syntax::Type| !is_memref(ty) && !matches!(ty, syntax::Type::Vector(_));
+    ty.inputs.iter().all(|ty| is_scalar(ty) || is_plain(ty)) && ty.results.iter().all(is_scalar)
+}
+
+/// On a port, a vector is a tuple of its lanes.
+fn kind(ty: &syntax::Type, span: Span) -> Result<ParamKind> {
+    match ty {
+        syntax::Type::MemRef(_) => {
+            Layout::of(ty, span)?.filled().memory(ty, span).map(ParamKind::Memory)
+        }
+        syntax::Type::Vector(_) => {
+            let lanes = Lanes::of(ty, span)?;
+            if lanes.ty.width() as usize * lanes.count() > TOKEN_WIDTH as usize {
+                return Err(Diagnostic::error(
+                    span,
+                    format!("a port has at most {TOKEN_WIDTH} bits"),
+                ));
+            }
+            Ok(ParamKind::Channel(Type::tuple(vec![lanes.ty.clone(); lanes.count()])))
+        }
+        _ => value_kind(ty, span),
+    }
+}
+
+/// The memory of a returned memref, which lies row by row. A dynamic size counts as 1 for now.
+pub fn returned_memory(ty: &syntax::Type, sizes: &[Option<i64>], span: Span) -> Result<MemoryType> {
+    let sizes = Vec::from_iter(sizes.iter().map(|size| size.or(Some(1))));
+    let strides = vec![None; sizes.len()];
+    Layout { offset: None, sizes, strides, map: None, ..Layout::of(ty, span)? }
+        .filled()
+        .memory(ty, span)
+}
+
+impl<'t> Signature<'t> {
+    pub fn new(
+        op: &'t Operation,
+        name: Name,
+        ty: &'t FunctionType,
+        request: Request,
+    ) -> Result<Self> {
+        let is_top = request.top == Some(&name);
+        let sizes = if is_top { request.sizes } else { Request::default().sizes };
+        let inputs = ty
+            .inputs
+            .iter()
+            .enumerate()
+            .map(|(at, ty)| sized(ty, (&input_name(at), op.span), sizes));
+        let inputs = inputs.collect::<Result<Vec<_>>>()?;
+        let mut params = inputs.iter().map(|ty| kind(ty, op.span)).collect::<Result<Vec<_>>>()?;
+        let mut results = Vec::new();
+        for ty in &ty.results {
+            if is_memref(ty) {
+                let sizes = Layout::of(ty, op.span)?.sizes;
+                params.push(ParamKind::Memory(returned_memory(ty, &sizes, op.span)?));
+            } else {
+                results.extend(kind(ty, op.span)?.channel().cloned());
+            }
+        }
+        Ok(Self { op, name, ty, inputs, params, results })
+    }
+
+    /// Every result is named by its position, whether it is a channel or a memory.
+    pub fn declare(self, params: &[ParamKind], program: &mut Program) {
+        let positions = |are_memrefs: bool| {
+            let results = self.ty.results.iter().enumerate();
+            results.filter(move |(_, ty)| is_memref(ty) == are_memrefs).map(|(at, _)| at)
+        };
+        let names =
+            self.inputs.iter().map(|_| None).chain(positions(true).map(|at| Some(output_name(at))));
+        program.declare_kernel(self.name, self.op.span, names.zip(params.to_vec()), self.results);
+        let declared = program.design.functions.last_mut().expect("it has just been declared");
+        for (output, at) in
+            declared.outputs.iter_mut().zip(positions(false).chain([self.ty.results.len()]))
+        {
+            output.name = output_name(at);
+        }
+    }
+}
