@@ -4,7 +4,7 @@ INSTALL := sh scripts/install-tools.sh
 SHAKEDOWN := cargo run --release --locked --quiet --
 CHECK_TOOLS := verilator c++
 ICE40_TOOLS := yosys nextpnr-ice40 icepack
-TEST_TOOLS := $(CHECK_TOOLS) $(ICE40_TOOLS) iverilog glslangValidator mlir-translate-22 chromium dot \
+TEST_TOOLS := $(CHECK_TOOLS) $(ICE40_TOOLS) iverilog glslangValidator glslc mlir-translate-22 chromium dot \
     clang-16 clang-19 clang-22 csmith
 
 .PHONY: bench bitstream calibrate demo test lint

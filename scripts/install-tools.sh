@@ -16,6 +16,7 @@ python3-venv      python3-venv   python3        python     python
 dot               graphviz       graphviz       graphviz   graphviz
 chromium          chromium       chromium       chromium   -
 glslangValidator  glslang-tools  glslang        glslang    glslang
+glslc             glslc          glslc          shaderc    shaderc
 mlir-translate-22 mlir-22-tools  -              -          -
 clang-16          clang-16       -              -          -
 clang-19          clang-19       -              -          -

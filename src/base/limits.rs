@@ -63,6 +63,8 @@ pub const OPEN_BUFFER_WORDS: u64 = 1 << 16;
 pub const VECTOR_LANES: u64 = 1 << 12;
 /// Bytes of the blobs that `dense_resource` names in one file, counted for each use.
 pub const RESOURCE_BYTES: usize = 1 << 25;
+/// Bytes of a SPIR-V binary.
+pub const SPIRV_BINARY_BYTES: usize = 1 << 24;
 /// Scalars in one SPIR-V value.
 pub const SPIRV_VALUE_SCALARS: u64 = 1 << 16;
 /// Levels of `if`, `loop` and `switch` in one dxsa routine, as in Direct3D.

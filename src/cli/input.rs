@@ -15,9 +15,10 @@ use crate::base::error::Error;
 use crate::base::types::INDEX_WIDTH;
 use crate::clang;
 use crate::compile::{self, Budget, Circuit, Options};
+use crate::frontend::is_spirv_binary;
 use crate::passes::BufferStrategy;
 use crate::target::Family;
-use crate::workspace::{read_all, read_text};
+use crate::workspace::{into_text, read_all, read_bytes};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Circuit")]
@@ -94,7 +95,14 @@ impl CompileArgs {
 
     /// Reads a design, by way of clang if it is C or C++.
     pub fn read(&self, path: &Path) -> Result<Source, Error> {
-        if clang::takes(path) { clang::translate(path, &self.options()) } else { read_source(path) }
+        if clang::takes(path) {
+            return clang::translate(path, &self.options());
+        }
+        let (name, bytes) = read_file(path)?;
+        match is_spirv_binary(&bytes) || name.ends_with(".spv") {
+            true => Source::from_spirv(name, &bytes),
+            false => Ok(Source::new(name, into_text(bytes))),
+        }
     }
 
     /// Reads and compiles a file, and prints the warnings.
@@ -130,12 +138,16 @@ pub fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-/// Reads a file, or standard input for `-`.
-pub fn read_source(path: &Path) -> Result<Source, Error> {
+/// The name and the bytes of a file, or of standard input for `-`.
+fn read_file(path: &Path) -> Result<(String, Vec<u8>), Error> {
     if !is_standard_input(path) {
-        return Ok(Source::new(path.display().to_string(), read_text(path)?));
+        return Ok((path.display().to_string(), read_bytes(path)?));
     }
-    let name = "<stdin>";
-    let text = read_all(io::stdin().lock());
-    Ok(Source::new(name, text.map_err(|cause| Error::file("read", name.as_ref(), cause))?))
+    let (name, bytes) = ("<stdin>", read_all(io::stdin().lock()));
+    Ok((name.into(), bytes.map_err(|cause| Error::file("read", name.as_ref(), cause))?))
+}
+
+/// Reads a text file, or standard input for `-`.
+pub fn read_source(path: &Path) -> Result<Source, Error> {
+    read_file(path).map(|(name, bytes)| Source::new(name, into_text(bytes)))
 }

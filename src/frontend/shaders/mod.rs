@@ -1,5 +1,6 @@
 //! Compute shaders to kernels: the SPIR-V and dxsa front ends, and what they share.
 
+pub mod binary;
 pub mod dxsa;
 mod float_ops;
 pub mod spirv;

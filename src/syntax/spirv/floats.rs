@@ -5,16 +5,22 @@ use crate::syntax::parser::{Parser, Result};
 use crate::syntax::{Operation, Type};
 
 const UNARY: &str = "FNegate GL.FAbs GL.FSign GL.Floor GL.Ceil GL.Round GL.RoundEven GL.Trunc \
-    GL.Fract GL.Sqrt GL.InverseSqrt GL.Exp GL.Exp2 GL.Log GL.Log2 GL.Sin GL.Cos GL.Tanh CL.fabs \
+    GL.Fract GL.Sqrt GL.InverseSqrt GL.Exp GL.Exp2 GL.Log GL.Log2 GL.Sin GL.Cos GL.Tan GL.Tanh \
+    GL.Radians GL.Degrees CL.fabs \
     CL.floor CL.ceil CL.round CL.rint CL.sqrt CL.rsqrt CL.exp CL.log CL.sin CL.cos CL.tanh";
-const BINARY: &str = "FAdd FSub FMul FDiv FRem FMod GL.FMin GL.FMax GL.Pow CL.fmin CL.fmax CL.pow";
-const TERNARY: &str = "GL.FClamp GL.Fma CL.fma CL.mix";
+const BINARY: &str = "FAdd FSub FMul FDiv FRem FMod GL.FMin GL.FMax GL.NMin GL.NMax GL.Pow \
+    GL.Step CL.fmin CL.fmax CL.pow";
+const TERNARY: &str = "GL.FClamp GL.NClamp GL.SmoothStep GL.Fma CL.fma CL.mix";
 const CLASS_TESTS: &str = "IsNan IsInf IsFinite";
 const COMPARISONS: &str = "Ordered Unordered FOrdEqual FOrdNotEqual FOrdLessThan \
     FOrdLessThanEqual FOrdGreaterThan FOrdGreaterThanEqual FUnordEqual FUnordNotEqual \
     FUnordLessThan FUnordLessThanEqual FUnordGreaterThan FUnordGreaterThanEqual";
 const VECTOR_OPS: &str = "Dot VectorTimesScalar GL.Length GL.Distance GL.Normalize GL.Cross \
-    GL.Reflect GL.FMix GL.PackHalf2x16 GL.UnpackHalf2x16";
+    GL.Reflect GL.FMix GL.PackHalf2x16 GL.UnpackHalf2x16 GL.PackUnorm4x8 GL.PackSnorm4x8 \
+    GL.PackUnorm2x16 GL.PackSnorm2x16 GL.UnpackUnorm4x8 GL.UnpackSnorm4x8 GL.UnpackUnorm2x16 \
+    GL.UnpackSnorm2x16";
+const MATRIX_OPS: &str = "MatrixTimesScalar MatrixTimesVector VectorTimesMatrix MatrixTimesMatrix \
+    OuterProduct Transpose GL.Determinant GL.MatrixInverse";
 
 fn has(names: &str, name: &str) -> bool {
     names.split(' ').any(|known| known == name)
@@ -31,7 +37,11 @@ pub(super) fn test_operands(name: &str) -> Option<usize> {
 }
 
 pub(super) fn is_vector_op(name: &str) -> bool {
-    has(VECTOR_OPS, name)
+    has(VECTOR_OPS, name) || is_matrix_op(name)
+}
+
+pub fn is_matrix_op(name: &str) -> bool {
+    has(MATRIX_OPS, name)
 }
 
 /// One type stands for all operands, and for the result too unless an arrow follows.
@@ -63,7 +73,10 @@ pub(super) fn print(name: &str, values: &[String], types: &[&Type], result: &str
             format!("{} -> {result}", listed(typed))
         }
         "VectorTimesScalar" => format!("{all} : ({}) -> {result}", listed(types)),
-        "GL.Distance" => format!("{all} : {} -> {result}", listed(types)),
+        "MatrixTimesScalar" => format!("{all} : {}", listed(types)),
+        _ if name == "GL.Distance" || is_matrix_op(name) => {
+            format!("{all} : {} -> {result}", listed(types))
+        }
         "GL.Normalize" | "GL.Cross" | "GL.Reflect" => format!("{all} : {result}"),
         _ => format!("{all} : {} -> {result}", types[0]),
     }

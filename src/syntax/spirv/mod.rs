@@ -13,8 +13,9 @@ mod print;
 
 pub use super::types::spirv::{Member, Shape, SpirvType};
 pub use access_chain::{ChainIndex, chain_result};
+pub use floats::is_matrix_op;
 pub use operands::{branch_arguments, indexed_part, switch_literals};
-pub use ops::{Form, Lanewise, enum_case};
+pub use ops::{Form, Lanewise, enum_case, refusal};
 pub(super) use parse::{finish, operation};
 pub(super) use parse_types::parse_type;
 pub(super) use print::print;

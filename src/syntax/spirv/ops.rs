@@ -25,7 +25,7 @@ pub enum Form {
     Extended,
     Convert,
     Dot,
-    /// The floating-point ops that mix lanes, or have a form of their own.
+    /// The floating-point ops that mix lanes or work on matrices, or have a form of their own.
     FloatVector,
     CompositeConstruct,
     CompositeExtract,
@@ -37,6 +37,7 @@ pub enum Form {
     AddressOf,
     Variable,
     AccessChain,
+    ArrayLength,
     Load,
     Store,
     CopyMemory,
@@ -116,7 +117,12 @@ impl Form {
     /// The ops of `func` count too: SPIR-V code may stand in a `func.func`.
     pub fn of(op: &Operation) -> Result<Self, Diagnostic> {
         match (op.dialect(), op.mnemonic()) {
-            ("spirv" | "spv", name) => Self::named(&modern_name(name)).ok_or_else(|| refusal(op)),
+            ("spirv" | "spv", name) => {
+                let name = modern_name(name);
+                let refuse =
+                    || refusal(&name).map_or_else(|| op.unsupported(), |why| op.error(why));
+                Self::named(&name).ok_or_else(refuse)
+            }
             ("func", "func") => Ok(Self::Function),
             ("func", "call") => Ok(Self::Call),
             ("func", "return") => Ok(Self::Return),
@@ -129,7 +135,8 @@ impl Form {
         matches!(self, Merge | Branch | BranchConditional | Switch | Return | Unreachable)
     }
 
-    fn named(name: &str) -> Option<Self> {
+    /// `name` is without the dialect.
+    pub fn named(name: &str) -> Option<Self> {
         Some(match name {
             "module" => Self::Module,
             "func" => Self::Function,
@@ -144,7 +151,7 @@ impl Form {
             "mlir.referenceof" => Self::ReferenceOf,
             "SpecConstantOperation" => Self::SpecConstantOperation,
             "IAddCarry" | "ISubBorrow" | "UMulExtended" | "SMulExtended" => Self::Extended,
-            "SConvert" | "UConvert" | "Bitcast" => Self::Convert,
+            "SConvert" | "UConvert" | "Bitcast" | "CopyLogical" | "Any" | "All" => Self::Convert,
             "FConvert" | "ConvertFToS" | "ConvertFToU" | "ConvertSToF" | "ConvertUToF" => {
                 Self::Convert
             }
@@ -158,6 +165,7 @@ impl Form {
             "mlir.addressof" => Self::AddressOf,
             "Variable" => Self::Variable,
             "AccessChain" => Self::AccessChain,
+            "ArrayLength" => Self::ArrayLength,
             "Load" => Self::Load,
             "Store" => Self::Store,
             "CopyMemory" => Self::CopyMemory,
@@ -198,23 +206,21 @@ pub(super) fn modern_name(name: &str) -> std::borrow::Cow<'_, str> {
     .into()
 }
 
-fn refusal(op: &Operation) -> Diagnostic {
-    let name = modern_name(op.mnemonic());
+/// Why the op of this name is refused, if it is of a kind that has a reason.
+pub fn refusal(name: &str) -> Option<String> {
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
     let kind = if has(&["Atomic"]) {
-        "an atomic operation"
+        return Some("is an atomic operation, which is read only from a .spv file".into());
     } else if has(&["Barrier"]) {
-        "a barrier"
+        return Some("is a barrier, but each invocation runs to its end before the next".into());
     } else if has(&["Image", "Sample"]) {
         "a texture operation"
     } else if has(&["Group"]) {
         "a group operation"
-    } else if has(&["Matrix", "Transpose"]) {
-        "a matrix operation"
     } else {
-        return op.unsupported();
+        return None;
     };
-    op.error(format!("is {kind}, which is not supported"))
+    Some(format!("is {kind}, which is not supported"))
 }
 
 /// `Case` of `#spirv.kind<Case>`, or of the string that older text has in its place.

@@ -40,6 +40,7 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, _: &str) -> Result
         Form::VectorShuffle => shuffle,
         Form::Variable => variable,
         Form::AccessChain => access_chain,
+        Form::ArrayLength => |_, op| Err(op.error("has only the generic form")),
         Form::Load => load,
         Form::Store => store,
         Form::CopyMemory => copy_memory,

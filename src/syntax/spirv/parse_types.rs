@@ -1,4 +1,4 @@
-//! The custom forms of pointers, arrays and structs.
+//! The custom forms of pointers, arrays, matrices and structs.
 
 use std::sync::Arc;
 
@@ -7,12 +7,13 @@ use crate::base::Name;
 use crate::syntax::Type;
 use crate::syntax::parser::{Parser, Result};
 
-/// Images, samplers and matrices stay opaque.
+/// Images and samplers stay opaque.
 pub fn parse_type(parser: &mut Parser<'_>, name: &str) -> Result<Option<Type>> {
     let read = match name.split_once('.') {
         Some((_, "ptr")) => pointer,
         Some((_, "array")) => sized_array,
         Some((_, "rtarray")) => |parser: &mut Parser<'_>| array(parser, None),
+        Some((_, "matrix")) => matrix,
         Some((_, "struct")) => structure,
         _ => return Ok(None),
     };
@@ -29,6 +30,12 @@ fn sized_array(parser: &mut Parser<'_>) -> Result<SpirvType> {
     let length = parser.decimal::<std::num::NonZeroU64>()?;
     parser.expect("x")?;
     array(parser, Some(length.get()))
+}
+
+fn matrix(parser: &mut Parser<'_>) -> Result<SpirvType> {
+    let columns = parser.decimal::<std::num::NonZeroU64>()?.get();
+    parser.expect("x")?;
+    Ok(SpirvType::Matrix { column: parser.ty()?, columns })
 }
 
 fn array(parser: &mut Parser<'_>, length: Option<u64>) -> Result<SpirvType> {

@@ -37,7 +37,7 @@ pub fn print(line: &mut Line<'_>) -> Option<String> {
             format!("{function} \"{mode}\"{}", after_commas(line.take("values")))
         }
         Form::ModuleEnd | Form::Unreachable => String::new(),
-        Form::SpecConstantOperation => return None,
+        Form::SpecConstantOperation | Form::ArrayLength => return None,
         Form::Merge if op.mnemonic() == "mlir.yield" => return None,
         Form::Constant => match line.take("value")? {
             value if value.ty() == line.result_types().first().copied() => literal(value),

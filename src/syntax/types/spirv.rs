@@ -1,4 +1,4 @@
-//! SPIR-V's pointers, arrays and structs, and one view of every type that its ops take.
+//! SPIR-V's pointers, arrays, matrices and structs, and one view of every type that its ops take.
 
 use std::fmt;
 use std::sync::Arc;
@@ -18,6 +18,11 @@ pub enum SpirvType {
         element: Type,
         length: Option<u64>,
         stride: Option<u64>,
+    },
+    /// Its shape is that of an array of its columns.
+    Matrix {
+        column: Type,
+        columns: u64,
     },
     Struct {
         name: Option<Name>,
@@ -65,10 +70,17 @@ impl Type {
                 &SpirvType::Array { ref element, length, stride } => {
                     Shape::Array { element, length, stride }
                 }
+                SpirvType::Matrix { column, columns } => {
+                    Shape::Array { element: column, length: Some(*columns), stride: None }
+                }
                 SpirvType::Struct { members, .. } => Shape::Struct(members),
             },
             _ => Shape::Other,
         }
+    }
+
+    pub fn is_matrix(&self) -> bool {
+        matches!(self, Self::Spirv(ty) if matches!(**ty, SpirvType::Matrix { .. }))
     }
 
     /// What a pointer points to, and its storage class.
@@ -114,6 +126,7 @@ impl fmt::Display for SpirvType {
                 }
                 stride.iter().try_for_each(|stride| write!(f, ", stride={stride}"))?;
             }
+            Self::Matrix { column, columns } => write!(f, "!spirv.matrix<{columns} x {column}")?,
             Self::Struct { name, members, decorations } => {
                 f.write_str("!spirv.struct<")?;
                 name.iter().try_for_each(|name| write!(f, "{name}, "))?;

@@ -1,5 +1,6 @@
 //! SPIR-V and dxsa input.
 
+mod binaries;
 mod flat;
 mod glsl;
 mod limits;

@@ -13,7 +13,7 @@ pub fn lanewise(builder: &mut Builder, name: &str, operands: &[&[Value]]) -> Vec
 
 fn one_lane(builder: &mut Builder, name: &str, operands: &[Value]) -> Value {
     let a = operands[0];
-    if let Some(operator) = operator(name) {
+    if let Some(operator) = binary_operator(name) {
         let b = amount(builder, operands[1], a);
         let width = if let Operator::Compare(_) = operator { 1 } else { builder.width(a) };
         return builder.apply(operator, &[a, b], width);
@@ -46,7 +46,7 @@ fn one_lane(builder: &mut Builder, name: &str, operands: &[Value]) -> Value {
 }
 
 /// For the ops that are one operator.
-fn operator(name: &str) -> Option<Operator> {
+pub fn binary_operator(name: &str) -> Option<Operator> {
     use Operator::*;
     Some(match name {
         "IAdd" => Add,
@@ -134,6 +134,11 @@ pub fn convert(builder: &mut Builder, name: &str, lanes: &[Value], width: u32) -
     match name {
         "SConvert" => lanes.iter().map(|&lane| builder.sign_resize(lane, width)).collect(),
         "UConvert" => lanes.iter().map(|&lane| builder.resize(lane, width)).collect(),
+        "CopyLogical" => lanes.into(),
+        "Any" | "All" => {
+            let operator = if name == "Any" { Operator::Or } else { Operator::And };
+            vec![bit_ops::balanced(lanes.into(), |a, b| builder.binary(operator, a, b))]
+        }
         _ => bitcast(builder, lanes, width),
     }
 }

@@ -8,6 +8,7 @@ use super::buffers;
 use super::layout::{Layout, Unit};
 use super::memory::{Address, Pointer};
 use super::symbols::global_type;
+use crate::base::count;
 use crate::base::types::MemoryType;
 use crate::frontend::shaders::Result;
 use crate::frontend::shaders::storage::{BUFFER_WORDS, WORD, unsized_buffer};
@@ -62,13 +63,23 @@ pub fn group<'t>(globals: impl Iterator<Item = View<'t>>) -> Result<Vec<Vec<View
 }
 
 /// The parameter at `position` as the memory behind these views, and a pointer for each of them.
-/// The buffers of an array lie one after another.
-pub fn declare(views: &[View<'_>], position: usize) -> Result<(MemoryType, Vec<Pointer>)> {
+/// The buffers of an array lie one after another. `words` is what `--size` says of each.
+pub fn declare(
+    views: &[View<'_>],
+    position: usize,
+    words: Option<u64>,
+) -> Result<(MemoryType, Vec<Pointer>)> {
     let blocks = views
         .iter()
         .map(|view| Layout::of(view.block().1, Unit::Bytes).map_err(|why| view.op.error(why)));
     let blocks = blocks.collect::<Result<Vec<_>>>()?;
-    let buffer = memory_for(views, &blocks)?;
+    let buffer = memory_for(views, &blocks, words)?;
+    if let Some(words) = words.filter(|&words| words != buffer.size()) {
+        let has = count(buffer.size() as usize, "word");
+        return Err(views[0]
+            .op
+            .error(format!("has a buffer of {has}, which --size cannot change to {words}")));
+    }
     let mut layouts = Vec::new();
     for (view, mut layout) in views.iter().zip(blocks) {
         let (lengths, _) = view.block();
@@ -87,7 +98,7 @@ pub fn declare(views: &[View<'_>], position: usize) -> Result<(MemoryType, Vec<P
         }
         layouts.push(layout);
     }
-    let mut memory = memory_for(views, &layouts)?;
+    let mut memory = memory_for(views, &layouts, words)?;
     memory.open |= buffer.open;
     let address =
         Address::Buffer(buffers::BufferAddress::start(MemoryRef::Param(position), memory.size()));
@@ -96,7 +107,11 @@ pub fn declare(views: &[View<'_>], position: usize) -> Result<(MemoryType, Vec<P
 }
 
 /// The smallest memory that holds each of the layouts. A stated size goes before an open one.
-fn memory_for(views: &[View<'_>], layouts: &[Rc<Layout>]) -> Result<MemoryType> {
+fn memory_for(
+    views: &[View<'_>],
+    layouts: &[Rc<Layout>],
+    words: Option<u64>,
+) -> Result<MemoryType> {
     let (mut least, mut runtime_sized) = (1, Vec::new());
     for (view, layout) in views.iter().zip(layouts) {
         least = layout.size.div_ceil(4).max(least);
@@ -104,7 +119,8 @@ fn memory_for(views: &[View<'_>], layouts: &[Rc<Layout>]) -> Result<MemoryType> 
             return Err(view.op.error(format!("has a buffer of more than {BUFFER_WORDS} words")));
         }
         if layout.has_runtime_array {
-            runtime_sized.push(unsized_buffer(view.op)?);
+            let given = words.map(|words| MemoryType::flat(words.min(BUFFER_WORDS), WORD));
+            runtime_sized.push(given.unwrap_or(unsized_buffer(view.op)?));
         }
     }
     let largest = runtime_sized.into_iter().max_by_key(|memory| (!memory.open, memory.size()));

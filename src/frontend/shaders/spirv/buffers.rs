@@ -33,6 +33,12 @@ impl BufferAddress {
         Self { memory, words, bytes, part: Part { first: 0, end: size as u32 } }
     }
 
+    /// The size of the memory, unless it is open.
+    pub fn stated_words(&self, builder: &Builder) -> Option<u64> {
+        let MemoryRef::Param(param) = self.memory else { return None };
+        builder.function().params[param].memory().filter(|ty| !ty.open).map(|ty| ty.size())
+    }
+
     pub fn step(mut self, builder: &mut Builder, layout: &Layout, index: Index) -> Self {
         match (index, layout.stride()) {
             (Index::Fixed(index), _) => {

@@ -5,6 +5,7 @@ use crate::base::float::{Class, Elementary, FloatOp, Format, Relation, Rounding}
 use crate::base::operator::Operator;
 use crate::frontend::bit_ops::sign_bit;
 use crate::frontend::shaders::float_ops::Floats;
+use crate::frontend::shaders::storage::WORD;
 use crate::kernel::ir::{Builder, Value};
 use crate::syntax::Type;
 
@@ -13,6 +14,9 @@ pub fn conversion_fits(name: &str, from: &Type, to: &Type) -> bool {
     let [from_float, to_float] = [from, to].map(|ty| float_lanes(ty).is_some());
     let width = |ty: &Type| scalars::widths(ty.lane())[0];
     let are_numbers = [from, to].iter().all(|ty| lanes(ty).is_some() || float_lanes(ty).is_some());
+    if name == "CopyLogical" {
+        return scalars::types(from) == scalars::types(to);
+    }
     let has_same_lanes = scalars::count(from) == scalars::count(to);
     are_numbers
         && match name {
@@ -20,6 +24,7 @@ pub fn conversion_fits(name: &str, from: &Type, to: &Type) -> bool {
                 scalars::count(from) * width(from) as usize
                     == scalars::count(to) * width(to) as usize
             }
+            "Any" | "All" => *from.lane() == Type::BOOL && *to == Type::BOOL,
             "ConvertFToS" | "ConvertFToU" => has_same_lanes && from_float && !to_float,
             "ConvertSToF" | "ConvertUToF" => has_same_lanes && !from_float && to_float,
             "FConvert" => has_same_lanes && from_float && to_float && from != to,
@@ -29,8 +34,9 @@ pub fn conversion_fits(name: &str, from: &Type, to: &Type) -> bool {
 
 pub fn vector_op_fits(name: &str, operands: &[&Type], result: &Type) -> bool {
     let Some(&first) = operands.first() else { return false };
-    let are_halves = |pair: &Type, word: &Type| {
-        float_lanes(pair) == Some((2, Format::F32)) && lanes(word) == Some((1, 32))
+    let packs = |vector: &Type, word: &Type| {
+        let count = if name.ends_with("4x8") { 4 } else { 2 };
+        float_lanes(vector) == Some((count, Format::F32)) && lanes(word) == Some((1, 32))
     };
     let alike = |count: usize| {
         operands.len() == count
@@ -38,8 +44,8 @@ pub fn vector_op_fits(name: &str, operands: &[&Type], result: &Type) -> bool {
             && operands.iter().all(|ty| *ty == first)
     };
     match name {
-        "GL.PackHalf2x16" => operands.len() == 1 && are_halves(first, result),
-        "GL.UnpackHalf2x16" => operands.len() == 1 && are_halves(result, first),
+        _ if name.starts_with("GL.Pack") => operands.len() == 1 && packs(first, result),
+        _ if name.starts_with("GL.Unpack") => operands.len() == 1 && packs(result, first),
         "VectorTimesScalar" => float_lanes(first).is_some() && operands == [result, result.lane()],
         "GL.Length" => alike(1) && result == first.lane(),
         "Dot" | "GL.Distance" => alike(2) && result == first.lane(),
@@ -85,6 +91,12 @@ pub fn lower(
             let half = floats.builder.extract(a[0], low, 16);
             to_format(floats.builder, half, Format::F16, format)
         })),
+        _ if name.starts_with("GL.Pack") => {
+            vec![pack_normalized(floats, a, name.contains("Snorm"))]
+        }
+        _ if name.starts_with("GL.Unpack") => {
+            unpack_normalized(floats, a[0], scalars::count(to), name.contains("Snorm"))
+        }
         "Dot" => vec![floats.dot(a, operands[1])],
         "GL.Length" => vec![length(floats, a)],
         "GL.Distance" => {
@@ -110,6 +122,38 @@ pub fn lower(
         }
         _ => lanewise(floats, name, operands),
     }
+}
+
+/// The lowest and the highest float of a normalized integer, and the integer for the highest.
+fn normalized_range(floats: &mut Floats, width: u32, signed: bool) -> [Value; 3] {
+    let largest = (1u32 << (width - u32::from(signed))) - 1;
+    [if signed { -1.0 } else { 0.0 }, 1.0, largest.into()].map(|number| floats.number(number))
+}
+
+/// The first lane takes the least significant bits of the word.
+fn pack_normalized(floats: &mut Floats, lanes: &[Value], signed: bool) -> Value {
+    let width = WORD / lanes.len() as u32;
+    let [low, high, scale] = normalized_range(floats, width, signed);
+    let fields = lanes.iter().rev().map(|&lane| {
+        let clamped = floats.clamp(lane, low, high);
+        let scaled = floats.apply(FloatOp::Mul, &[clamped, scale]);
+        let rounded = floats.apply(FloatOp::Round(Rounding::NearestAway), &[scaled]);
+        floats.apply_to_width(FloatOp::ToInteger { signed }, &[rounded], width)
+    });
+    let fields = Vec::from_iter(fields);
+    floats.builder.concat(&fields)
+}
+
+fn unpack_normalized(floats: &mut Floats, word: Value, lanes: usize, signed: bool) -> Vec<Value> {
+    let width = WORD / lanes as u32;
+    let [low, _, scale] = normalized_range(floats, width, signed);
+    let lane = |lane: u32| {
+        let field = floats.builder.extract(word, lane * width, width);
+        let whole = floats.apply(FloatOp::FromInteger { signed }, &[field]);
+        let scaled = floats.apply(FloatOp::Div, &[whole, scale]);
+        if signed { floats.apply(FloatOp::MaxNum, &[scaled, low]) } else { scaled }
+    };
+    (0..lanes as u32).map(lane).collect()
 }
 
 /// Between the two formats of 16 bits, by way of `f32`, which holds both.
@@ -143,7 +187,30 @@ fn one_lane(floats: &mut Floats, name: &str, operands: &[Value]) -> Value {
             floats.builder.select(is_zero, x, unit)
         }
         ("FMod", &[x, y]) => modulo(floats, x, y),
-        ("GL.FClamp", &[x, low, high]) => floats.clamp(x, low, high),
+        ("GL.FClamp" | "GL.NClamp", &[x, low, high]) => floats.clamp(x, low, high),
+        ("GL.Radians" | "GL.Degrees", &[x]) => {
+            let factor = if name == "GL.Radians" { 1f64.to_radians() } else { 1f64.to_degrees() };
+            let factor = floats.number(factor);
+            floats.apply(FloatOp::Mul, &[x, factor])
+        }
+        ("GL.Tan", _) => {
+            let parts = ["GL.Sin", "GL.Cos"].map(|name| floats.apply(operator(name), operands));
+            floats.apply(FloatOp::Div, &parts)
+        }
+        ("GL.Step", &[edge, x]) => {
+            let [zero, one] = [0.0, 1.0].map(|number| floats.number(number));
+            let is_below = floats.compare(Relation::LESS, x, edge);
+            floats.builder.select(is_below, zero, one)
+        }
+        ("GL.SmoothStep", &[from, to, x]) => {
+            let [zero, one, three] = [0.0, 1.0, 3.0].map(|number| floats.number(number));
+            let distances = [x, to].map(|end| floats.apply(FloatOp::Sub, &[end, from]));
+            let share = floats.apply(FloatOp::Div, &distances);
+            let t = floats.clamp(share, zero, one);
+            let [square, twice] = [FloatOp::Mul, FloatOp::Add].map(|op| floats.apply(op, &[t, t]));
+            let rest = floats.apply(FloatOp::Sub, &[three, twice]);
+            floats.apply(FloatOp::Mul, &[square, rest])
+        }
         // Each as its standard writes it.
         ("GL.FMix", &[x, y, share]) => {
             let one = floats.number(1.0);
@@ -182,8 +249,8 @@ fn operator(name: &str) -> FloatOp {
         "FRem" => Rem,
         "FNegate" => Neg,
         "GL.FAbs" | "CL.fabs" => Abs,
-        "GL.FMin" | "CL.fmin" => MinNum,
-        "GL.FMax" | "CL.fmax" => MaxNum,
+        "GL.FMin" | "GL.NMin" | "CL.fmin" => MinNum,
+        "GL.FMax" | "GL.NMax" | "CL.fmax" => MaxNum,
         "GL.Fma" | "CL.fma" => Fma,
         "GL.Sqrt" | "CL.sqrt" => Sqrt,
         "GL.InverseSqrt" | "CL.rsqrt" => Rsqrt,

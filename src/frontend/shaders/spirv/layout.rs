@@ -6,6 +6,7 @@
 use std::rc::Rc;
 
 use super::scalars::unsupported;
+use crate::base::Name;
 use crate::syntax::Type;
 use crate::syntax::spirv::{Member, Shape};
 
@@ -47,7 +48,25 @@ impl Layout {
     /// Parts without an offset or a stride follow each other closely. An error ends a sentence
     /// about the op that declares the type.
     pub fn of(ty: &Type, unit: Unit) -> Laid {
+        Self::decorated(ty, unit, &[])
+    }
+
+    /// `decorations` are those of the struct member that holds the type.
+    fn decorated(ty: &Type, unit: Unit, decorations: &[Name]) -> Laid {
+        let matrix_stride = || {
+            let stride = decorations.iter().find_map(|note| note.strip_prefix("MatrixStride="))?;
+            stride.split(' ').next()?.parse::<u32>().ok().filter(|_| unit == Unit::Bytes)
+        };
         match ty.shape() {
+            Shape::Array { element, length: Some(columns), .. }
+                if ty.is_matrix() && matrix_stride().is_some() =>
+            {
+                let (column, stride) = (Self::of(element, unit)?, matrix_stride().map(u64::from));
+                match decorations.iter().any(|note| &**note == "RowMajor") {
+                    true => Self::row_major(&column, columns, stride),
+                    false => Self::array(column, columns, stride, unit),
+                }
+            }
             Shape::Integer(width @ ..=64) => Ok(Self::scalar(width, unit)),
             Shape::Float(format) => Ok(Self::scalar(format.width(), unit)),
             Shape::Vector { element, length } => {
@@ -57,7 +76,7 @@ impl Layout {
                 Ok(Rc::new(Self { size, has_runtime_array: false, alignment, parts }))
             }
             Shape::Array { element, length, stride } => {
-                let element = Self::of(element, unit)?;
+                let element = Self::decorated(element, unit, decorations)?;
                 if element.has_runtime_array {
                     return Err("has an array whose elements have no fixed size".into());
                 }
@@ -102,10 +121,22 @@ impl Layout {
         }))
     }
 
+    /// A matrix whose rows lie `stride` apart, so that its columns interleave.
+    fn row_major(column: &Self, columns: u64, stride: Option<u64>) -> Laid {
+        let Parts::Vector { element, length } = &column.parts else {
+            return Err("has a matrix whose columns are no vectors".into());
+        };
+        let rows = Self::array(element.clone(), *length, stride, Unit::Bytes)?;
+        let column =
+            rows.padded(rows.stride().saturating_mul(length - 1).saturating_add(element.size));
+        let matrix = Self::array(column, columns, Some(element.size), Unit::Bytes)?;
+        Ok(matrix.padded(matrix.size.max(rows.size)))
+    }
+
     fn structure(members: &[Member], unit: Unit) -> Laid {
         let (mut size, mut alignment, mut parts) = (0u64, 1, Vec::new());
         for member in members {
-            let part = Self::of(&member.ty, unit)?;
+            let part = Self::decorated(&member.ty, unit, &member.decorations)?;
             let offset =
                 part.aligned(member.offset.filter(|_| unit == Unit::Bytes), size, "offset")?;
             size = size.max(offset.saturating_add(part.size));

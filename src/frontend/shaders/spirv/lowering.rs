@@ -9,13 +9,13 @@ use super::memory::{Address, Pointer};
 use super::module::Module;
 use super::offsets::Index;
 use super::starts::Start;
-use super::{arithmetic, composites, constants, floats, scalars};
+use super::{arithmetic, composites, constants, floats, matrices, scalars};
 use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::frontend::shaders::storage::{Sites, WORD};
 use crate::frontend::shaders::{Growth, Result};
 use crate::kernel::ir::{Builder, LocalMemory, Value};
-use crate::syntax::spirv::{Form, Lanewise};
+use crate::syntax::spirv::{Form, Lanewise, is_matrix_op};
 use crate::syntax::{Attribute, Operand, Operation, Type, ValueId};
 
 /// No function runs inside itself, so a function that is inlined again just binds its values anew.
@@ -130,6 +130,10 @@ impl<'a, 't> Lowering<'a, 't> {
             Form::Lanewise(Lanewise::Float(_) | Lanewise::FloatTest(_)) | Form::FloatVector => true,
             _ => form == Form::Convert && name.contains('F'),
         };
+        if on_floats && is_matrix_op(name) {
+            let types = Vec::from_iter(op.operands.iter().map(|operand| &tree[operand.value].ty));
+            return Ok(matrices::lower(builder, name, &operands, &types));
+        }
         if on_floats {
             let from = &tree[op.operands[0].value].ty;
             return Ok(floats::lower(builder, name, &operands, from, result));
@@ -142,6 +146,13 @@ impl<'a, 't> Lowering<'a, 't> {
                 values
             }
             Form::Load => self.pointers[&op.operands[0].value].load(builder, &mut self.sites),
+            Form::ArrayLength => {
+                let member = op.required("array_member", Attribute::as_usize)? as u64;
+                let length = self.pointers[&op.operands[0].value].array_length(builder, member);
+                let error = op.error("needs a buffer whose size is known");
+                let help = "give the buffer's 32-bit words with --size NAME=N";
+                vec![builder.integer(lane_width(), length.ok_or(error.with_help(help))? as i64)]
+            }
             Form::Lanewise(_) => arithmetic::lanewise(builder, name, &operands),
             Form::Extended => arithmetic::extended(builder, name, operands[0], operands[1]),
             Form::Convert => arithmetic::convert(builder, name, operands[0], lane_width()),

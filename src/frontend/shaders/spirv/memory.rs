@@ -30,6 +30,16 @@ impl Pointer {
         Self { layout: self.layout.part(number).1.clone(), address }
     }
 
+    /// The elements of the runtime array that is this block's `member`, unless its size is open.
+    pub fn array_length(&self, builder: &Builder, member: u64) -> Option<u64> {
+        let Address::Buffer(address) = &self.address else { return None };
+        let words = address.stated_words(builder)?;
+        // A block in an array of buffers has been given its share of the memory.
+        let bytes = if self.layout.has_runtime_array { 4 * words } else { self.layout.size };
+        let (offset, array) = self.layout.part(member);
+        bytes.saturating_sub(offset).checked_div(array.stride())
+    }
+
     /// The address and the width of each scalar.
     fn scalars(&self, builder: &mut Builder, found: &mut Vec<(Address, u32)>) {
         if let Parts::Scalar(width) = self.layout.parts {

@@ -11,6 +11,7 @@ mod floats;
 mod layout;
 mod locals;
 mod lowering;
+mod matrices;
 mod memory;
 mod module;
 mod offsets;
@@ -22,12 +23,13 @@ mod structure;
 mod symbols;
 mod typing;
 
+pub use self::arithmetic::binary_operator;
 pub use self::selection_to_select::selection_to_select;
 
 use self::module::Module;
 use super::Growth;
 use crate::base::diagnostic::Diagnostic;
-use crate::frontend::Program;
+use crate::frontend::{Program, Request};
 use crate::syntax::{Operation, Tree};
 
 /// A `func.func` counts if it holds SPIR-V ops.
@@ -36,7 +38,12 @@ pub fn claims(op: &Operation) -> bool {
     is_spirv(op) || &*op.name == "func.func" && children(op).any(is_spirv)
 }
 
-pub fn read(tree: &Tree, operations: &[&Operation], program: &mut Program) -> Vec<Diagnostic> {
+pub fn read(
+    tree: &Tree,
+    operations: &[&Operation],
+    program: &mut Program,
+    request: Request,
+) -> Vec<Diagnostic> {
     let (modules, loose): (Vec<&Operation>, Vec<_>) =
         operations.iter().partition(|op| op.mnemonic() == "module");
     let scopes = modules.into_iter().map(|module| children(module).collect()).chain([loose]);
@@ -44,7 +51,9 @@ pub fn read(tree: &Tree, operations: &[&Operation], program: &mut Program) -> Ve
     let read_scope = |scope: Vec<&Operation>| {
         let module = Module::new(tree, &scope, program.kernels.functions.len())?;
         let mut kernels = module.functions.iter().filter(|function| function.kernel.is_some());
-        let lower = |function| signature::add_kernel(&module, function, program, &mut growth);
+        let lower = |function| {
+            signature::add_kernel(&module, function, request.sizes, program, &mut growth)
+        };
         kernels.try_for_each(lower).map_err(|error| vec![error])
     };
     scopes.map(read_scope).filter_map(Result::err).flatten().collect()

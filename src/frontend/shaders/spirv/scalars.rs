@@ -33,7 +33,6 @@ pub fn unsupported(ty: &Type) -> Option<String> {
             text if text.contains(".image") || text.contains(".sample") => {
                 uses("but textures are not supported")
             }
-            text if text.contains("matrix") => uses("but matrices are not supported"),
             _ => uses("which is not supported"),
         },
     }

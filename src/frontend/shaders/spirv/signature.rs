@@ -1,5 +1,7 @@
 //! A function as a kernel: its ports, and the globals that it uses.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::bindings::{self, View};
@@ -15,9 +17,12 @@ use crate::base::{Name, limits, types};
 use crate::frontend::Program;
 use crate::frontend::bit_ops::unpack;
 use crate::frontend::shaders::{Growth, Result};
-use crate::graph::ParamKind;
+use crate::graph::{ParamKind, input_name};
 use crate::kernel::ir::{Builder, Value};
 use crate::syntax::{Operation, Type};
+
+/// The words of buffers, by their names.
+type Sizes = BTreeMap<String, u64>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
@@ -72,12 +77,13 @@ struct Params {
 }
 
 impl Params {
-    fn new(function: &Function<'_>, globals: &[Global<'_>]) -> Result<Self> {
+    fn new(function: &Function<'_>, globals: &[Global<'_>], sizes: &Sizes) -> Result<Self> {
         let mut params = Self::default();
         for ty in &function.ty.inputs {
             match ty.as_pointer() {
                 Some((ty, _)) => {
-                    let pointers = params.add_buffer(None, &[View { op: function.op, ty }])?;
+                    let pointers =
+                        params.add_buffer(None, &[View { op: function.op, ty }], sizes)?;
                     params.arguments.extend(pointers);
                 }
                 None => params.list.push((None, ParamKind::Channel(port_type(function.op, ty)?))),
@@ -88,7 +94,8 @@ impl Params {
         }
         let buffers = globals.iter().filter(|global| global.role == Role::Buffer);
         for views in bindings::group(buffers.map(|&Global { op, ty, .. }| View { op, ty }))? {
-            let pointers = params.add_buffer(Some(symbol_name(views[0].op)?.clone()), &views)?;
+            let pointers =
+                params.add_buffer(Some(symbol_name(views[0].op)?.clone()), &views, sizes)?;
             for (view, pointer) in views.iter().zip(pointers) {
                 params.globals.insert(symbol_name(view.op)?.clone(), pointer);
             }
@@ -96,8 +103,15 @@ impl Params {
         Ok(params)
     }
 
-    fn add_buffer(&mut self, name: Option<Name>, views: &[View<'_>]) -> Result<Vec<Pointer>> {
-        let (memory, pointers) = bindings::declare(views, self.list.len())?;
+    fn add_buffer(
+        &mut self,
+        name: Option<Name>,
+        views: &[View<'_>],
+        sizes: &Sizes,
+    ) -> Result<Vec<Pointer>> {
+        let position = self.list.len();
+        let words = sizes.get(&*name.clone().unwrap_or_else(|| input_name(position))).copied();
+        let (memory, pointers) = bindings::declare(views, position, words)?;
         self.list.push((name, ParamKind::Memory(memory)));
         Ok(pointers)
     }
@@ -115,13 +129,14 @@ fn port_type(op: &Operation, ty: &Type) -> Result<types::Type> {
 pub fn add_kernel<'t>(
     module: &Module<'t>,
     function: &Function<'t>,
+    sizes: &Sizes,
     program: &mut Program,
     growth: &mut Growth,
 ) -> Result<()> {
     let (name, span) = (function.name.clone(), function.op.span);
     let globals =
         module.globals_of(function).into_iter().map(Global::new).collect::<Result<Vec<_>>>()?;
-    let Params { list, arguments, globals: buffers } = Params::new(function, &globals)?;
+    let Params { list, arguments, globals: buffers } = Params::new(function, &globals, sizes)?;
     let results = function.ty.results.iter().map(|ty| port_type(function.op, ty));
     let results = results.collect::<Result<Vec<_>>>()?;
     let kinds = list.iter().map(|(_, kind)| kind.clone()).collect();

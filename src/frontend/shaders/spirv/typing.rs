@@ -3,9 +3,9 @@
 use num_bigint::BigInt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::floats;
 use super::scalars::{self, float_lanes, lanes, unsupported, unsupported_value};
 use super::symbols::{Symbols, global_type};
+use super::{floats, matrices};
 use crate::base::diagnostic::excerpt;
 use crate::frontend::shaders::Result;
 use crate::frontend::types::constant;
@@ -92,6 +92,9 @@ impl<'a> Typing<'a> {
                     && scalars::parts(result).chain([*b]).all(|ty| lanes(ty) == lanes(a))
             }
             (Convert, [from], [to]) => floats::conversion_fits(op.mnemonic(), from, to),
+            (FloatVector, _, [result]) if spirv::is_matrix_op(op.mnemonic()) => {
+                matrices::fits(op.mnemonic(), operands, result)
+            }
             (FloatVector, _, [result]) => floats::vector_op_fits(op.mnemonic(), operands, result),
             (Dot, [a, b], [result]) => {
                 (is_vector(a) || lanes(a) == Some((1, 32)))
@@ -128,6 +131,12 @@ impl<'a> Typing<'a> {
             (Variable, [] | [_], [result]) => variable_fits(op, operands.first().copied(), result)?,
             (AccessChain, [base, ..], [result]) => {
                 self.access_chain(op, base, result).map(|()| true)?
+            }
+            (ArrayLength, [block], [result]) => {
+                let member = op.required("array_member", Attribute::as_usize)? as u64;
+                let array = block.as_pointer().and_then(|(block, _)| block.part(member));
+                array.is_some_and(|ty| matches!(ty.shape(), Shape::Array { length: None, .. }))
+                    && is_integer(result)
             }
             (Load, [pointer], [value]) => points_to(pointer, value) && value.as_pointer().is_none(),
             (Store, [pointer, value], []) => {
@@ -211,7 +220,8 @@ fn check_supported<'t>(
     types: impl Iterator<Item = &'t Type>,
 ) -> Result<()> {
     use Form::*;
-    let takes_pointers = matches!(form, AddressOf | Variable | Load | Store | CopyMemory | Call);
+    let takes_pointers =
+        matches!(form, AddressOf | Variable | ArrayLength | Load | Store | CopyMemory | Call);
     let mut values = types.filter(|ty| !(takes_pointers && ty.as_pointer().is_some()));
     values.find_map(unsupported_value).map_or(Ok(()), |why| Err(op.error(why)))
 }

@@ -25,7 +25,7 @@ spirv.func @top() "None" {
 }
 // -----
 spirv.func @top(%p: f32) "None" {
-  %y = "spirv.Transpose"(%p) : (f32) -> f32  // error: is a matrix operation
+  %y = "spirv.Transpose"(%p) : (f32) -> i32  // error: cannot have the type `(f32) -> i32`
   spirv.Return
 }
 // -----
