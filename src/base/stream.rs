@@ -33,6 +33,21 @@ pub enum StreamHome {
     Input(usize),
     /// The top's output at this position.
     Output(usize),
+    /// To or from a module that the user supplies, which the stream is named after. Each token is
+    /// a tuple of one call's arguments or results, and then a bit that stands for start or done.
+    Module(ModuleEnd),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ModuleEnd {
+    /// A position in `Design::functions`.
+    pub function: usize,
+    /// The stream of results comes right behind that of the arguments.
+    pub has_results: bool,
+    /// The cycles from arguments to results up to which the kernel keeps its rate.
+    pub latency: u32,
+    /// The width of `index` on the module's ports.
+    pub index_width: u32,
 }
 
 impl Stream {
@@ -43,6 +58,14 @@ impl Stream {
     /// Whether its tokens say which of an array's buffers are free. No other stream starts with any.
     pub fn hands_out_turns(&self) -> bool {
         !self.initial.is_empty()
+    }
+
+    pub fn is_port(&self) -> bool {
+        matches!(self.home, StreamHome::Port | StreamHome::Input(_) | StreamHome::Output(_))
+    }
+
+    pub fn module(&self) -> Option<ModuleEnd> {
+        if let StreamHome::Module(end) = self.home { Some(end) } else { None }
     }
 
     pub fn is_inside(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Runs chosen passes and prints the IR.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::steps::{self, Compiler, Step};
 use super::{Options, focus, streams, top};
@@ -97,5 +97,9 @@ fn print(program: &Program, dropped: &[usize], shaders: Option<&syntax::Tree>) -
             .map(|(&function, nest)| nest::print(nest, &program.design.functions[function].name))
             .collect(),
     };
-    kernels + &graph::print(&program.design, dropped)
+    // The kernels have declared the modules that they call.
+    let called =
+        program.kernels.streams.iter().filter_map(|stream| Some(stream.module()?.function));
+    let left_out = BTreeSet::from_iter(dropped.iter().copied().chain(called));
+    kernels + &graph::print(&program.design, &Vec::from_iter(left_out))
 }

@@ -26,7 +26,7 @@ enum Object {
 type Uses = BTreeMap<Object, [Option<Span>; 2]>;
 
 pub fn has_ports(kernels: &Module) -> bool {
-    kernels.streams.iter().any(|stream| !stream.is_inside())
+    kernels.streams.iter().any(|stream| stream.is_port())
 }
 
 pub fn apply(program: &mut Program, top: usize) -> Result<(), Diagnostic> {
@@ -42,7 +42,7 @@ pub fn apply(program: &mut Program, top: usize) -> Result<(), Diagnostic> {
     }
     let uses = uses(&prepared(&program.kernels, signature)?);
     let (signature, streams) = (&mut program.design.functions[top], &mut program.kernels.streams);
-    for (position, stream) in streams.iter_mut().enumerate().filter(|(_, s)| !s.is_inside()) {
+    for (position, stream) in streams.iter_mut().enumerate().filter(|(_, s)| s.is_port()) {
         let is_output = is_output(&uses, Object::Stream(position), &stream.name)?;
         stream.home = add_port(signature, &stream.name, &stream.ty, Carries::Stream, is_output);
     }
@@ -121,7 +121,7 @@ fn check_graph(program: &Program, top: usize, memories: &[usize]) -> Result<(), 
         for (object, places) in uses(&prepared(&program.kernels, kernel)?) {
             if let Object::Stream(stream) = object
                 && let stream = &program.kernels.streams[stream]
-                && !stream.is_inside()
+                && stream.is_port()
             {
                 let name = excerpt(&stream.name);
                 let message = format!("`{name}` is a port, which only the top kernel can use");

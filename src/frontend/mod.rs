@@ -16,6 +16,7 @@ use std::collections::BTreeMap;
 pub use llvm::signature::{CType, Kind as CKind, Signature, of_top as signature};
 pub use program::Program;
 pub use reach::USUAL_TOPS;
+pub use shaders::binary::has_magic_number as is_spirv_binary;
 
 use crate::base::diagnostic::{Diagnostic, Source};
 use crate::base::limits;
@@ -49,10 +50,7 @@ type Errors = Vec<Diagnostic>;
 
 /// An op goes to the first row that claims it, and is read as Handshake if none does.
 const FRONT_ENDS: &[FrontEnd] = &[
-    FrontEnd {
-        claims: shaders::spirv::claims,
-        read: |tree, ops, program, _| shaders::spirv::read(tree, ops, program),
-    },
+    FrontEnd { claims: shaders::spirv::claims, read: shaders::spirv::read },
     FrontEnd {
         claims: shaders::dxsa::claims,
         read: |tree, ops, program, _| shaders::dxsa::read(tree, ops, program),
@@ -128,6 +126,7 @@ fn read_definitions(
     // An instance of a kernel that was refused would only add a misleading error.
     if errors.is_empty() {
         errors = handshake::read(tree, (&unclaimed, &globals), &mut program.design, request);
+        kernel::link(&mut program);
         errors.extend(graph::verify(&program.design));
     }
     if errors.is_empty() { Ok(program) } else { Err(errors) }

@@ -28,6 +28,8 @@ pub fn print(nest: &Nest, name: &str) -> String {
         let home = match stream.home {
             StreamHome::Inside => "local".into(),
             StreamHome::Port => "port".into(),
+            StreamHome::Module(end) if end.has_results => "from module".into(),
+            StreamHome::Module(_) => "to module".into(),
             StreamHome::Input(position) => format!("argument {position}"),
             StreamHome::Output(position) => format!("output {position}"),
         };

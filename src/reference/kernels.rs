@@ -12,7 +12,7 @@ use crate::base::operator::Operator;
 use crate::base::stream::{Queue, StreamHome};
 use crate::frontend::Program;
 use crate::graph::flat::address_fault;
-use crate::graph::{Carries, Function};
+use crate::graph::{Body, Carries, Function};
 use crate::kernel::interpret::{self as blocks, Fault};
 use crate::nest::{self, Nest};
 
@@ -36,6 +36,21 @@ fn find(program: &Program, function: usize) -> usize {
     let name = &program.design.functions[function].name;
     let position = program.kernels.functions.iter().position(|kernel| kernel.name == *name);
     position.expect("a kernel's signature has the kernel's name")
+}
+
+/// Refuses a function that is an outside module, or a kernel that calls one.
+pub fn check_is_known(program: &Program, function: usize, span: Span) -> Result<(), Diagnostic> {
+    let (signature, kernels) = (&program.design.functions[function], &program.kernels);
+    let unknown = match signature.body {
+        Body::Kernel if kernels.streams.iter().all(|stream| stream.module().is_none()) => None,
+        Body::Kernel => kernels.outside_call(find(program, function)),
+        Body::Graph(_) | Body::Outside => Some((&signature.name, span)),
+    };
+    let Some((name, span)) = unknown else { return Ok(()) };
+    let message =
+        format!("@{} is an outside module, so what the source gives is not known", excerpt(name));
+    let help = "`shakedown check --with FILE.sv` runs it, given a vector file with outputs";
+    Err(Diagnostic::error(span, message).with_help(help))
 }
 
 pub fn translate(program: &Program, function: usize) -> Code<'_> {
@@ -128,7 +143,7 @@ pub fn run(
         match stream.home {
             StreamHome::Input(param) => inputs.push((position, param - memories)),
             StreamHome::Output(output) => outputs.push((position, output)),
-            StreamHome::Inside | StreamHome::Port => {}
+            StreamHome::Inside | StreamHome::Port | StreamHome::Module(_) => {}
         }
     }
     for &(stream, input) in &inputs {

@@ -178,7 +178,10 @@ impl<'p> Reference<'p> {
     /// Fails if the top reaches an outside module.
     pub fn new(program: &'p Program, top: usize) -> Result<Self, Diagnostic> {
         let form = match program.design.functions[top].body {
-            Body::Kernel => Form::Kernel(kernels::translate(program, top)),
+            Body::Kernel => {
+                kernels::check_is_known(program, top, program.design.functions[top].span)?;
+                Form::Kernel(kernels::translate(program, top))
+            }
             Body::Graph(_) | Body::Outside => Form::Graph(Box::new(Network::of(program, top)?)),
         };
         Ok(Self { program, top, form, ordered: None })

@@ -9,13 +9,13 @@ use smallvec::SmallVec;
 use super::causes::Site;
 use super::kernels::{self, Code};
 use crate::base::bits::Bits;
-use crate::base::diagnostic::{Diagnostic, excerpt};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::operator::Operator;
 use crate::base::types::{MemoryType, Type};
 use crate::frontend::Program;
 use crate::graph::flat::{End, Flat, FlatNode, Part};
 use crate::graph::pipeline::Pipeline;
-use crate::graph::{Body, Buffer, Compute, Op, ParamKind};
+use crate::graph::{Buffer, Compute, Op, ParamKind};
 
 pub struct Network<'p> {
     pub program: &'p Program,
@@ -204,15 +204,7 @@ impl<'p> Network<'p> {
                 None => Action::Unit(pipeline),
             },
             Op::Instance { callee } => {
-                let function = &self.program.design.functions[*callee];
-                if !matches!(function.body, Body::Kernel) {
-                    let message = format!(
-                        "@{} is an outside module, so what the source gives is not known",
-                        excerpt(&function.name)
-                    );
-                    let help = "`shakedown check --with FILE.sv` runs it, given a vector file with outputs";
-                    return Err(Diagnostic::error(node.span, message).with_help(help));
-                }
+                super::kernels::check_is_known(self.program, *callee, node.span)?;
                 Action::Kernel(*callee)
             }
         })

@@ -20,6 +20,18 @@ pub fn bufferize_help() -> &'static str {
 }
 
 impl Operation {
+    /// The error for an op inside this one that is of a dialect above `linalg`. It says more about
+    /// what to do than one for a tensor in the signature.
+    pub fn model_refusal(&self) -> Option<Diagnostic> {
+        let is_high =
+            |op: &&Operation| matches!(op.dialect(), "tosa" | "torch" | "stablehlo" | "onnx");
+        self.descendants()
+            .into_iter()
+            .filter(is_high)
+            .min_by_key(|op| op.span)
+            .map(Self::unsupported)
+    }
+
     /// The error for an op that no form or front end knows.
     pub fn unsupported(&self) -> Diagnostic {
         let name = self.mnemonic();

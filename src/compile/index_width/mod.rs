@@ -8,6 +8,7 @@ mod kernel;
 
 use crate::base::diagnostic::Diagnostic;
 use crate::base::operator::Operator;
+use crate::base::stream::StreamHome;
 use crate::base::types::{INDEX_WIDTH, Type};
 use crate::frontend::Program;
 use crate::graph::{Body, Function, ParamKind};
@@ -22,6 +23,11 @@ pub fn apply(program: &mut Program, top: usize, width: u32) -> Result<(), Diagno
         let signature = &program.design.functions[top];
         program.kernels = super::kernels::prepared(&program.kernels, signature)?;
         ports.adapt_kernel(&mut program.kernels.functions[0], signature);
+    }
+    for stream in &mut program.kernels.streams {
+        if let StreamHome::Module(end) = &mut stream.home {
+            end.index_width = width;
+        }
     }
     let functions = &mut program.design.functions;
     let is_outside: Vec<bool> = functions.iter().map(|f| matches!(f.body, Body::Outside)).collect();

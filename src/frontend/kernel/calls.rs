@@ -18,18 +18,23 @@ impl<'t> Reader<'_, '_, 't> {
     pub fn call(&mut self, op: &'t Operation) -> Result<()> {
         let name = op.required("callee", Attribute::as_symbol)?;
         let refuse = |why: &str| op.error(format!("calls `@{}`, {why}", excerpt(name)));
-        let (kernel, function, ty, span) = match self.symbols.get(name) {
-            Some((Symbol::Function(kernel, function, ty), span)) => (kernel, function, ty, span),
-            Some((Symbol::Declaration, span)) => {
-                return Err(refuse("which has no body").with_label(span, "declared here"));
+        let check = |ty: &FunctionType, span| {
+            if self.types(&op.results) != ty.results {
+                return Err(refuse(&format!("whose type is `{}`", excerpt(ty))));
+            }
+            let checked = self.check_types(op, &op.operands, &ty.inputs);
+            checked.map_err(|error| error.with_label(span, "the function called"))
+        };
+        let (kernel, function, ty) = match self.symbols.get(name) {
+            Some((Symbol::Function(kernel, function, ty), span)) => {
+                check(ty, span).map(|()| (kernel, function, ty))?
+            }
+            Some((Symbol::Declaration(stream, _, ty), span)) => {
+                check(ty, span)?;
+                return self.call_module(op, stream);
             }
             _ => return Err(refuse("which is not a `func.func` of this file")),
         };
-        if self.types(&op.results) != ty.results {
-            return Err(refuse(&format!("whose type is `{}`", excerpt(ty))));
-        }
-        let checked = self.check_types(op, &op.operands, &ty.inputs);
-        checked.map_err(|error| error.with_label(span, "the function called"))?;
         let (memories, values): (Vec<Operand>, Vec<_>) =
             op.operands.iter().partition(|operand| is_memref(&self.tree[operand.value].ty));
         let is_whole = |&operand: &Operand| {

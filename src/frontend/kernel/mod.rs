@@ -21,15 +21,19 @@ mod reductions;
 mod selections;
 mod signature;
 mod streams;
+mod supplied;
 mod survey;
 mod tag_tables;
 mod tags;
 mod vectors;
 mod views;
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
+
+pub use self::supplied::link;
 
 use self::signature::{Signature, is_callable};
 use self::survey::Survey;
@@ -60,10 +64,16 @@ pub fn read(
     // Without a top, any function that nothing calls may be meant.
     let called = super::reach::called(operations.iter().copied().filter(|_| request.top.is_none()));
     let is_root = |name: &str| request.top.map_or(!called.contains(name), |top| top == name);
+    // A declaration that nothing names may have any type.
+    let named = LazyCell::new(|| super::reach::called(tree.operations.iter()));
+    let is_needed = |op: &&Operation| {
+        let name = op.attributes.get("sym_name").and_then(Attribute::as_str);
+        op.mnemonic() != "func" || op.has_body() || name.is_none_or(|name| named.contains(&**name))
+    };
     let mut signatures = Vec::new();
-    let declare =
-        |op| symbols.declare(op, &mut program.kernels, &mut signatures, (&is_root, request)).err();
-    let mut errors: Errors = operations.iter().copied().filter_map(declare).collect();
+    let declare = |op| symbols.declare(op, program, &mut signatures, (&is_root, request)).err();
+    let mut errors: Errors =
+        operations.iter().copied().filter(is_needed).filter_map(declare).collect();
     if !errors.is_empty() {
         return errors;
     }
@@ -100,7 +110,8 @@ pub fn read(
 enum Symbol<'t> {
     /// A position in `Module::functions`, unless it is only read in place of its calls.
     Function(Option<usize>, &'t Operation, &'t FunctionType),
-    Declaration,
+    /// A function without a body: the position of its first stream, and the bits of each stream.
+    Declaration(usize, [u32; 2], &'t FunctionType),
     /// A position in `Module::streams`.
     Stream(usize, &'t syntax::Type),
     /// A position in `Module::memories`.
@@ -117,11 +128,12 @@ impl<'t> Symbols<'t> {
     fn declare(
         &mut self,
         op: &'t Operation,
-        module: &mut ir::Module,
+        program: &mut Program,
         signatures: &mut Vec<Signature<'t>>,
         (is_root, request): (&dyn Fn(&str) -> bool, Request),
     ) -> Result<()> {
         let name = op.required("sym_name", Attribute::as_str)?;
+        let module = &mut program.kernels;
         let symbol = if op.mnemonic() == "global" {
             let ty = op.required("type", Attribute::as_type)?;
             if op.attributes.get("shakedown.per_instance").is_none() {
@@ -134,13 +146,17 @@ impl<'t> Symbols<'t> {
             module.streams.push(streams::declaration(op, name.clone(), ty)?);
             Symbol::Stream(module.streams.len() - 1, ty)
         } else if !op.has_body() {
-            Symbol::Declaration
+            let ty = op.required("function_type", Attribute::as_function_type)?;
+            let first = supplied::declare(op, name, ty, program)?;
+            let widths = [first, first + 1].map(|at| program.kernels.streams[at].ty.width());
+            Symbol::Declaration(first, widths, ty)
         } else {
             let ty = op.required("function_type", Attribute::as_function_type)?;
             let is_kernel = is_callable(ty) || is_root(name);
             let position = is_kernel.then_some(module.functions.len() + signatures.len());
             if is_kernel {
-                signatures.push(Signature::new(op, name.clone(), ty, request)?);
+                let signature = Signature::new(op, name.clone(), ty, request);
+                signatures.push(signature.map_err(|error| op.model_refusal().unwrap_or(error))?);
             }
             Symbol::Function(position, op, ty)
         };

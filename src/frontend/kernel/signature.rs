@@ -35,7 +35,7 @@ pub fn is_callable(ty: &FunctionType) -> bool {
 }
 
 /// On a port, a vector is a tuple of its lanes.
-fn kind(ty: &syntax::Type, span: Span) -> Result<ParamKind> {
+pub fn kind(ty: &syntax::Type, span: Span) -> Result<ParamKind> {
     match ty {
         syntax::Type::MemRef(_) => {
             Layout::of(ty, span)?.filled().memory(ty, span).map(ParamKind::Memory)

@@ -31,9 +31,17 @@ pub fn declaration(op: &Operation, name: Name, ty: &syntax::Type) -> Result<Stre
 impl Reader<'_, '_, '_> {
     pub fn transfer(&mut self, op: &Operation) -> Result<()> {
         let name = op.required("stream", Attribute::as_symbol)?;
-        let Some((Symbol::Stream(stream, ty), _)) = self.symbols.get(name) else {
-            let name = excerpt(name);
-            return Err(op.error(format!("names `@{name}`, which is not a `shakedown.stream`")));
+        let (stream, ref ty) = match self.symbols.get(name) {
+            Some((Symbol::Stream(stream, ty), _)) => (stream, ty.clone()),
+            // `opt` prints the two halves of a call in this way.
+            Some((Symbol::Declaration(first, widths, _), _)) => {
+                let half = usize::from(op.mnemonic() == "read");
+                (first + half, syntax::Type::int(widths[half]))
+            }
+            _ => {
+                let name = excerpt(name);
+                return Err(op.error(format!("names `@{name}`, which is not a `shakedown.stream`")));
+            }
         };
         if op.mnemonic() == "write" {
             op.expect_counts(1, 0)?;

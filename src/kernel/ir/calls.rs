@@ -1,6 +1,7 @@
 //! The call graph of a module.
 
 use super::{Action, Function, Module};
+use crate::base::Name;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 
 impl Function {
@@ -14,6 +15,25 @@ impl Function {
 }
 
 impl Module {
+    /// The name and the place of a call of an outside module, if `root` reaches one.
+    pub fn outside_call(&self, root: usize) -> Option<(&Name, Span)> {
+        let (mut pending, mut seen) = (vec![root], vec![false; self.functions.len()]);
+        while let Some(function) = pending.pop() {
+            for instruction in self.functions[function].instructions() {
+                match instruction.action {
+                    Action::Write { stream, .. } if self.streams[stream].module().is_some() => {
+                        return Some((&self.streams[stream].name, instruction.span));
+                    }
+                    Action::Call { callee, .. } if !std::mem::replace(&mut seen[callee], true) => {
+                        pending.push(callee)
+                    }
+                    _ => {}
+                }
+            }
+        }
+        None
+    }
+
     /// Every function, each after all that it calls. Recursion is an error at the closing call.
     pub fn callees_first(&self) -> Result<Vec<usize>, Diagnostic> {
         let calls = |function: usize| self.functions[function].calls();

@@ -12,6 +12,7 @@ use super::{Access, Action, Edge, Exit, Function, LocalMemory, MemoryRef, Module
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 use crate::base::operator::binary;
+use crate::base::stream::Stream;
 use crate::base::types::{FieldName, INDEX_WIDTH, MemoryType, Quoted, Type};
 use crate::base::{Name, listed};
 use crate::graph::{Design, ParamKind};
@@ -50,8 +51,18 @@ pub fn print(module: &Module, design: &Design) -> String {
         .iter()
         .map(|f| variable_memories(f).map(|m| declare(&m, None)).collect())
         .collect();
-    let streams: Vec<String> = module.streams.iter().map(|s| symbols.unique(&s.name)).collect();
-    for (stream, name) in module.streams.iter().zip(&streams) {
+    let symbol = |stream: &Stream| match stream.module() {
+        Some(_) => stream.name.to_string(),
+        None => symbols.unique(&stream.name),
+    };
+    let streams: Vec<String> = module.streams.iter().map(symbol).collect();
+    for (position, (stream, name)) in module.streams.iter().zip(&streams).enumerate() {
+        if let Some(end) = stream.module() {
+            if end.has_results {
+                text += &declaration(&module.streams[position - 1], stream, end.latency);
+            }
+            continue;
+        }
         let visibility = if stream.is_inside() { "private " } else { "" };
         let depth = stream.depth.map(|depth| format!(" {{depth = {depth}}}")).unwrap_or_default();
         let (name, ty) = (FieldName(name), scalar(&stream.ty));
@@ -76,6 +87,20 @@ pub fn print(module: &Module, design: &Design) -> String {
         printer.function(&results[index]);
     }
     text
+}
+
+/// The function without a body that two streams lead to and from.
+fn declaration(arguments: &Stream, results: &Stream, latency: u32) -> String {
+    let [inputs, outputs] = [arguments, results].map(|stream| {
+        let fields = stream.ty.fields();
+        listed(fields[..fields.len() - 1].iter().map(|field| match field.ty.fields() {
+            [] => field.ty.to_string(),
+            lanes => format!("vector<{}x{}>", lanes.len(), lanes[0].ty),
+        }))
+    });
+    let (name, attributes) =
+        (FieldName(&results.name), format!("{{shakedown.latency = {latency}}}"));
+    format!("func.func private @{name}({inputs}) -> ({outputs}) attributes {attributes}\n")
 }
 
 fn variable_memories(function: &Function) -> impl Iterator<Item = LocalMemory> {

@@ -8,6 +8,7 @@ mod gates;
 mod if_convert;
 mod memories;
 mod streams;
+mod supplied;
 
 use std::collections::BTreeMap;
 

@@ -1,7 +1,9 @@
-//! Connects the pipelines of a kernel to its streams: ports, and a queue for each one inside.
+//! Connects the pipelines of a kernel to its streams: ports, supplied modules, and a queue for each
+//! stream inside.
 
 use std::collections::BTreeMap;
 
+use super::supplied;
 use crate::base::diagnostic::Span;
 use crate::base::stream::{Stream, StreamHome};
 use crate::base::types::Type;
@@ -13,7 +15,7 @@ pub struct Streams {
     /// The ports that no pipeline has yet, by their positions among the parameters and the outputs.
     pub inputs: BTreeMap<usize, ChannelId>,
     pub outputs: BTreeMap<usize, ChannelId>,
-    /// The ends of each stream inside: the one that is read, then the one that is written.
+    /// The ends of each other stream: the one that is read, then the one that is written.
     inside: BTreeMap<usize, [Option<ChannelId>; 2]>,
 }
 
@@ -24,7 +26,7 @@ impl Streams {
             StreamHome::Input(param) => self.inputs.remove(&param),
             StreamHome::Output(output) => self.outputs.remove(&output),
             StreamHome::Port => None,
-            StreamHome::Inside => {
+            StreamHome::Inside | StreamHome::Module(_) => {
                 let channel = graph.add_channel(stream.ty.clone(), Some(stream.name.clone()));
                 let ends = self.inside.entry(end.stream).or_default();
                 Some(*ends[usize::from(end.is_written)].insert(channel))
@@ -43,7 +45,14 @@ impl Streams {
             let never = graph.add_value(Op::Never, &[], Type::None, span);
             graph.add_value(Op::Compute(Compute::Join), &[input, never], Type::None, span);
         }
-        for (stream, [read, written]) in self.inside {
+        for (&stream, &[read, written]) in &self.inside {
+            if let Some(module) = streams[stream].module() {
+                if let Some(arguments) = written {
+                    let results = self.inside.get(&(stream + 1)).and_then(|&[read, _]| read);
+                    supplied::instantiate(graph, module, &streams[stream + 1], arguments, results);
+                }
+                continue;
+            }
             let Stream { span, depth, initial, .. } = &streams[stream];
             // A stage takes a token only once it can move on, so one more may have to wait here.
             let slots = depth.unwrap_or(1) + 1;

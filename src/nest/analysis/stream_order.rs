@@ -27,7 +27,9 @@ impl StreamOrder {
             let gap = |&other: &Id| {
                 let may_both_happen = !nest.excludes(nest[other].predicate(), nest[id].predicate());
                 let is_same_end = nest[other].stream_end() == nest[id].stream_end();
-                may_both_happen.then_some((other, u32::from(is_same_end)))
+                may_both_happen
+                    .then(|| answer_time(nest, other, id).unwrap_or(is_same_end.into()))
+                    .map(|gap| (other, gap))
             };
             // Each full block of transfers lies ahead of all that follow.
             let begun = earlier.len() / MOST_COMPARED * MOST_COMPARED;
@@ -57,4 +59,11 @@ impl StreamOrder {
         }
         order
     }
+}
+
+/// The stages between a call of a supplied module and the read of its results, which pass a queue.
+fn answer_time(nest: &Nest, write: Id, read: Id) -> Option<u32> {
+    let [arguments, results] = [write, read].map(|id| nest[id].stream_end().map(|end| end.stream));
+    let module = nest.streams[results?].module().filter(|module| module.has_results)?;
+    (arguments? + 1 == results?).then_some(module.latency + 1)
 }

@@ -66,7 +66,8 @@ fn initial_values_are_bounded_in_all() {
     let global = |i, value| format!("memref.global @g{i} : memref<9000000xi8> = dense<{value}>\n");
     let memory = "memory[ld = 0, st = 0] () {shakedown.contents = dense<1> : tensor<9000000xi8>} \
                   : memref<9000000xi8>, () -> ()";
-    let both = format!("{}handshake.func @f() {{ {memory}\nreturn }}", global(0, 7));
+    let uses = "%g = memref.get_global @g0 : memref<9000000xi8>";
+    let both = format!("{}handshake.func @f() {{ {uses}\n{memory}\nreturn }}", global(0, 7));
     for text in [global(0, 7) + &global(1, 7), both] {
         is_refused(&text, "initial values of memories past 16777216");
     }

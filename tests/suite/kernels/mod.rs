@@ -9,3 +9,4 @@ mod pipelines;
 mod raise;
 mod random;
 mod software;
+mod supplied;

@@ -13,7 +13,7 @@ handshake.func @i(%a: vector<2xi8>) // error: `vector<2xi8>` is not supported
 handshake.func @f(%a: i65537) // error: at most 65536 bits
 // -----
 handshake.func @f(%a: i8) {
-  %m = memref.alloc() : memref<4xi8> // error: not supported
+  %m = memref.alloc() : memref<4xi8> // error: cannot be used in a Handshake function
   return
 }
 // -----

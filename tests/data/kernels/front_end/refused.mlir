@@ -17,7 +17,7 @@ func.func @f(%n: index) {
   return
 }
 // -----
-func.func @f(%m: memref<4xi32, strided<[2]>>) { // error: has a layout
+func.func @f(%m: memref<4xi32, strided<[-2]>>) { // error: has elements ahead of its start
   return
 }
 // -----
@@ -30,17 +30,18 @@ func.func @f(%a: i32) {
   return
 }
 // -----
-func.func @f(%m: memref<4xi32>) -> memref<4xi32> { // error: cannot return a memref
-  return %m : memref<4xi32>
+func.func @f(%m: memref<4xi32>, %n: index) -> memref<?xi32, strided<[1]>> { // error: whose shape depends on its inputs
+  %v = memref.subview %m[0] [%n] [1] : memref<4xi32> to memref<?xi32, strided<[1]>>
+  return %v : memref<?xi32, strided<[1]>>
 }
 // -----
 func.func @f(%go: none) { // error: no values of type `none`
   return
 }
 // -----
-func.func private @outside()
-func.func @f() {
-  call @outside() : () -> () // error: which has no body
+func.func private @outside(memref<4xi8>) // error: a module that you supply cannot have a memref
+func.func @f(%m: memref<4xi8>) {
+  call @outside(%m) : (memref<4xi8>) -> ()
   return
 }
 // -----
@@ -132,7 +133,7 @@ func.func @f(%a: memref<4xi8>, %b: memref<5xi8>) {
 }
 // -----
 func.func @f(%m: memref<4xi8>) {
-  %v = memref.subview %m[0] [2] [1] : memref<4xi8> to memref<2xi8> // error: `memref.subview` is not a supported
+  %v = memref.subview %m[0] [2] [1] : memref<4xi8> to memref<3xi8> // error: cannot turn `memref<4xi8>` into `memref<3xi8>`
   return
 }
 // -----
