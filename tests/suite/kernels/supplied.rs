@@ -10,7 +10,7 @@ const MODULE: &str = "tests/data/supplied/scale.sv";
 fn cycles(text: &str) -> u64 {
     let run = shakedown(["check", "-", "--with", MODULE, "--json", "--runs", "3", "--vectors"]);
     let run = run.arg("tests/data/supplied/gain.json").stdin(text).succeeds();
-    run.json()["cycles"].as_u64().unwrap()
+    run.json()["designs"][0]["cycles"].as_u64().unwrap()
 }
 
 #[test]
