@@ -18,7 +18,7 @@ use crate::base::translation::{Recipe, Translation};
 use crate::compile::Options;
 use crate::workspace::read_text;
 use outline::Outline;
-use tool::{Clang, OPTIMIZED_IR, UNOPTIMIZED_IR, is_cpp};
+use tool::{Clang, FOR_CIRCUIT, OPTIMIZED_IR, UNOPTIMIZED_IR, is_cpp};
 
 /// Whether the file is C or C++, by its extension.
 pub fn takes(path: &Path) -> bool {
@@ -34,6 +34,7 @@ pub fn translate(path: impl AsRef<Path>, options: &Options) -> Result<Source, Er
     let mut source = Source::new(path.display().to_string(), read_text(path)?);
     source.check_readable("the file").map_err(|error| Error::refused(&source, &[error]))?;
     let mut clang = Clang::new(&options.clang_flags)?;
+    clang.flags.push(FOR_CIRCUIT.into());
     let headers = preprocessed::headers(&clang.text(&["-E"], path)?);
     include_headers(&mut source, &headers.own)?;
     let refuse = |error| Error::refused(&source, &[error]);
@@ -70,6 +71,7 @@ pub fn translate(path: impl AsRef<Path>, options: &Options) -> Result<Source, Er
     if lacks_widths {
         member_widths = facts::member_widths(&clang, path)?;
     }
+    clang.flags.retain(|flag| flag != FOR_CIRCUIT);
     let recipe = Recipe { file: path.to_owned(), flags: clang.flags };
     let (top, approximated) = (top.symbol, needs.approximated());
     Ok(source.with_translation(Translation { ir, top, facts, member_widths, approximated, recipe }))

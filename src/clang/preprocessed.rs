@@ -23,10 +23,12 @@ pub fn headers(text: &str) -> Headers {
         // Flag 1 enters a file, and flag 3 says that it is a system header.
         match flags {
             " 1" if seen.insert(name) => headers.own.push(unescaped(name)),
-            " 1 3" | " 1 3 4" => drop(headers.system.insert(unescaped(name))),
+            " 3" | " 1 3" | " 1 3 4" => drop(headers.system.insert(unescaped(name))),
             _ => {}
         }
     }
+    // A header may say so of itself, once it has been entered.
+    headers.own.retain(|path| !headers.system.contains(path));
     headers
 }
 

@@ -10,6 +10,10 @@ use crate::workspace::Workspace;
 
 const OLDEST: u32 = 16;
 
+const STREAM_HEADER: &str = include_str!("../../include/hls_stream.h");
+/// Makes that header call the front end, where it would otherwise keep a queue.
+pub const FOR_CIRCUIT: &str = "-D__SHAKEDOWN_CIRCUIT__";
+
 /// How C becomes the IR that a circuit is made of. The user's own flags follow, and so win.
 const FLAGS: &[&str] = &[
     "-O1",
@@ -63,13 +67,17 @@ impl Clang {
     pub fn new(flags: &[String]) -> Result<Self, Error> {
         static PROGRAM: OnceLock<Result<PathBuf, Error>> = OnceLock::new();
         let program = PROGRAM.get_or_init(locate).as_ref().map_err(Error::clone)?;
-        Ok(Self { program, flags: flags.to_vec(), workspace: Workspace::new()? })
+        let workspace = Workspace::new()?;
+        let headers = workspace.path("include");
+        std::fs::create_dir(&headers).map_err(|cause| Error::file("create", &headers, cause))?;
+        workspace.write("include/hls_stream.h", STREAM_HEADER)?;
+        Ok(Self { program, flags: flags.to_vec(), workspace })
     }
 
     /// Without any flag that shapes the code.
     pub fn plain(&self) -> Command {
         let mut command = Command::new(self.program);
-        command.args(LENIENT);
+        command.args(LENIENT).arg("-I").arg(self.workspace.path("include"));
         command
     }
 

@@ -70,9 +70,11 @@ impl<'c> Bench<'c> {
             vectors::read(source, &interface).map_err(|error| Error::refused(source, &[error]))
         };
         let mut vectors = options.vectors.as_ref().map(read).transpose()?;
-        let judge =
-            if vectors.is_none() { Judge::new(circuit, &interface, options)? } else { None };
         let program = circuit.as_read();
+        let judge = match vectors {
+            None => Judge::new(circuit, &interface, &program.kernels.streams, options)?,
+            Some(_) => None,
+        };
         let is_given = vectors.as_ref().is_some_and(|vectors| vectors.outputs.is_some());
         if !is_given {
             Reference::new(&program, circuit.top).map_err(refuse)?;

@@ -6,6 +6,7 @@ const CHANGED_GLOBAL: u64 = 2;
 const UNDEFINED: u64 = 3;
 const MADE_NAN: u64 = 4;
 const RETURNED: u64 = 5;
+const PASSED: u64 = 6;
 
 /// In the order of the runtime's numbers.
 const UNDEFINED_KINDS: [&str; 6] = [
@@ -24,6 +25,8 @@ pub struct Call {
     pub before: Vec<Value>,
     /// The slots that were shown after the call, which is absent if it never returned.
     pub after: Option<Vec<Value>>,
+    /// What it read from each stream, or wrote to it.
+    pub passed: Vec<Passed>,
     /// The first of the top's globals that something else has changed since the last call.
     pub changed_global: Option<String>,
     /// The first thing in the call that the language leaves undefined.
@@ -36,6 +39,13 @@ pub struct Value {
     pub slot: usize,
     pub address: u64,
     pub bytes: Vec<u8>,
+}
+
+pub struct Passed {
+    pub slot: usize,
+    /// In the slot's array of streams.
+    pub position: usize,
+    pub tokens: Vec<u8>,
 }
 
 pub struct Undefined {
@@ -74,6 +84,10 @@ pub fn read(mut trace: &[u8], globals: &[String]) -> (Vec<Call>, bool) {
                     line: (second >> 32) as u32,
                     column: second as u32,
                 });
+            }
+            PASSED => {
+                let (slot, position) = (first as usize, second as usize);
+                call.passed.push(Passed { slot, position, tokens: bytes.into() });
             }
             MADE_NAN => call.made_nan = true,
             RETURNED => call.after = Some(Vec::new()),

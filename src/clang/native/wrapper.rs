@@ -13,9 +13,12 @@ const SLOT_ALIGNMENT: u64 = 64;
 /// The result, or one parameter as the source declares it.
 #[derive(Clone, Copy)]
 pub struct Slot {
-    /// Of a memory: all that it holds. 0 for `void` and for a struct without members.
+    /// Of a memory: all that it holds. Of a stream: one token. 0 for `void` and for a struct without
+    /// members.
     pub bytes: u64,
     pub is_memory: bool,
+    /// How many streams it is.
+    pub streams: usize,
 }
 
 pub struct Wrapped {
@@ -71,7 +74,7 @@ pub fn wrap(
         let bytes = format!("ptrtoint (ptr getelementptr ({ty}, ptr null, i32 1) to i64)");
         format!("{{ ptr {}, i64 {bytes} }}", outline.definitions[at].symbol)
     });
-    ir += &constant_table("slot", "{ i64, i64, i64 }", table);
+    ir += &constant_table("slot", "{ i64, i64, i64, i64 }", table);
     ir += &constant_table("global", "{ ptr, i64 }", entries.collect());
     ir += &format!("@__shakedown_frame_bytes = constant i64 {frame_bytes}\n");
     let name = |(at, _, name): (usize, _, Option<String>)| {
@@ -98,7 +101,7 @@ fn lay_out<'t>(params: &'t str, slots: &[Slot]) -> Option<(Vec<Piece<'t>>, Vec<S
         let is_indirect =
             first.is_some_and(|(ty, name)| plain(ty) == "ptr" && !name.contains(".coerce"));
         let (bytes, flag) = (slot.bytes, u8::from(is_indirect));
-        table.push(format!("{{ i64 {offset}, i64 {bytes}, i64 {flag} }}"));
+        table.push(format!("{{ i64 {offset}, i64 {bytes}, i64 {flag}, i64 {} }}", slot.streams));
         offset += (if is_indirect { 1 } else { bytes + 1 }).next_multiple_of(SLOT_ALIGNMENT);
     }
     params.next().is_none().then_some((pieces, table, offset))

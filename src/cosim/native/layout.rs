@@ -42,7 +42,7 @@ impl Layout {
     fn add(&mut self, ty: &CType, bit_offset: usize, is_whole: bool) {
         let (width, is_signed) = match &ty.kind {
             CKind::Integer { width, is_signed } => (*width, *is_signed),
-            CKind::Float(_) | CKind::Pointer(_) | CKind::Stream(_) => (8 * ty.bytes as u32, false),
+            CKind::Float(_) | CKind::Pointer(_) | CKind::Stream { .. } => (8 * ty.bytes as u32, false),
             CKind::Array { element, length } => {
                 let offsets = (0..length.unwrap_or(0)).map(|at| (8 * at * element.bytes) as usize);
                 return offsets.for_each(|offset| self.add(element, bit_offset + offset, true));
@@ -100,7 +100,7 @@ impl Layout {
 fn width(ty: &CType) -> u64 {
     match &ty.kind {
         CKind::Integer { width, .. } => u64::from(*width),
-        CKind::Float(_) | CKind::Pointer(_) | CKind::Stream(_) => 8 * ty.bytes,
+        CKind::Float(_) | CKind::Pointer(_) | CKind::Stream { .. } => 8 * ty.bytes,
         CKind::Array { element, length } => width(element).saturating_mul(length.unwrap_or(0)),
         CKind::Struct(members) => {
             members.iter().map(|own| width(&own.ty)).fold(0, u64::saturating_add)

@@ -14,13 +14,15 @@ use crate::base::bits::Bits;
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Source, Span, excerpt};
 use crate::base::error::Error;
+use crate::base::stream::Stream;
 use crate::base::types::Type;
 use crate::clang::native::{Call, Ending, Native, Run, Undefined};
 use crate::compile::Circuit;
 use crate::frontend;
+use crate::graph::Carries;
 use crate::interface::Interface;
 use crate::reference::{Budget, Reference, Stop, Tokens};
-use ports::Ports;
+use ports::{Ports, StreamPort};
 
 /// What the source may spend on a bench's calls, for each cycle that a run may take.
 const STEPS_PER_CYCLE: u64 = 30;
@@ -48,11 +50,12 @@ impl<'c> Judge<'c> {
     pub fn new(
         circuit: &'c Circuit,
         interface: &Interface,
+        streams: &[Stream],
         options: &RunOptions,
     ) -> Result<Option<Self>, Error> {
         let source = &circuit.source;
         let Some(translation) = source.translation() else { return Ok(None) };
-        let ports = frontend::signature(source).and_then(|own| Ports::of(&own, interface));
+        let ports = frontend::signature(source).and_then(|own| Ports::of(&own, interface, streams));
         let Some(ports) = ports else { return Ok(None) };
         let is_main = translation.top == "main";
         let bench = (!options.random && !is_main).then_some(&options.bench[..]);
@@ -189,7 +192,14 @@ impl<'c> Judge<'c> {
         });
         let is_passed = |call: usize| {
             let mut inputs = self.interface.inputs().zip(&stimulus.channels);
-            inputs.any(|(port, tokens)| agreement::has_nan(&tokens[call], &port.ty))
+            let mut of_streams = self.ports.passed(&calls[call]).filter_map(|(port, tokens)| {
+                let StreamPort::Input(input) = port else { return None };
+                Some((self.interface.inputs().nth(input)?, tokens))
+            });
+            inputs.any(|(port, tokens)| {
+                port.carries == Carries::Calls && agreement::has_nan(&tokens[call], &port.ty)
+            }) || of_streams
+                .any(|(port, all)| all.iter().any(|token| agreement::has_nan(token, &port.ty)))
         };
         let call = (0..calls.len()).find(|&at| is_stored || calls[at].made_nan || is_passed(at))?;
         Some((call, Diagnostic::error(self.top, "the results may depend on the bits of a NaN")))

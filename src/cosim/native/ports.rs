@@ -3,16 +3,21 @@
 use super::layout::Layout;
 use crate::base::Name;
 use crate::base::bits::Bits;
+use crate::base::stream::{Stream, StreamHome};
 use crate::base::types::Type;
 use crate::clang::native::{Call, Slot, Step, Value};
 use crate::frontend::{CKind, CType, Signature};
+use crate::graph::Carries;
 use crate::interface::{Interface, Role};
 use crate::reference::{Interlude, Tokens};
 
 pub struct Ports {
     pub result: Option<Layout>,
     pub params: Vec<Param>,
+    /// The position of `start` among the inputs. The streams follow it.
+    start: usize,
     inputs: usize,
+    outputs: usize,
     memories: usize,
 }
 
@@ -23,7 +28,6 @@ pub struct Param {
     pub port: Port,
 }
 
-#[derive(Clone, Copy)]
 pub enum Port {
     /// A struct without members has none.
     None,
@@ -33,15 +37,30 @@ pub enum Port {
         position: usize,
         elements: u64,
     },
+    /// One, or an array of them.
+    Streams(Vec<StreamPort>),
+}
+
+/// A position among the inputs, or among the outputs.
+#[derive(Clone, Copy)]
+pub enum StreamPort {
+    Input(usize),
+    Output(usize),
 }
 
 impl Ports {
-    /// Nothing if a parameter is neither a value nor a memory.
-    pub fn of(signature: &Signature, interface: &Interface) -> Option<Self> {
-        let mut position = 0;
+    /// `streams` are the kernel's, which start with the ports. Nothing if a parameter does not fit
+    /// its port.
+    pub fn of(signature: &Signature, interface: &Interface, streams: &[Stream]) -> Option<Self> {
+        let (mut position, mut streams) = (0, streams.iter());
         let param = |(name, ty): &(Name, CType)| {
-            let (layout, port) = match ty.kind {
-                CKind::Stream(_) => return None,
+            let (layout, port) = match &ty.kind {
+                CKind::Stream { token, length } => {
+                    let own = Vec::from_iter(streams.by_ref().take(length.unwrap_or(1) as usize));
+                    let ports = own.iter().map(|stream| stream_port(stream, interface));
+                    let ports = ports.collect::<Option<_>>()?;
+                    (Layout::of(token, &own.first()?.ty)?, Port::Streams(ports))
+                }
                 CKind::Array { .. } | CKind::Pointer(_) => {
                     let mut memories = interface.memories.iter().enumerate();
                     let (at, memory) = memories.find(|(_, own)| own.param == position)?;
@@ -55,7 +74,7 @@ impl Ports {
                     (Layout::of(ty, &input.ty)?, Port::Input(at))
                 }
             };
-            position += usize::from(!matches!(port, Port::None));
+            position += usize::from(!matches!(port, Port::None | Port::Streams(_)));
             Some(Param { name: name.clone(), layout, port })
         };
         let result =
@@ -65,23 +84,29 @@ impl Ports {
             };
         let params = signature.params.iter().map(param).collect::<Option<_>>()?;
         let (inputs, memories) = (interface.inputs().count(), interface.memories.len());
-        Some(Self { result, params, inputs, memories })
+        let start = interface.inputs().filter(|own| own.carries == Carries::Calls).count() - 1;
+        Some(Self { result, params, start, inputs, outputs: interface.outputs().count(), memories })
     }
 
     pub fn slots(&self) -> Vec<Slot> {
-        let value = |bytes: usize| Slot { bytes: bytes as u64, is_memory: false };
+        let value = |bytes: usize| Slot { bytes: bytes as u64, is_memory: false, streams: 0 };
         let params = self.params.iter().map(|Param { layout, port, .. }| match port {
             Port::None | Port::Input(_) => value(layout.bytes),
             Port::Memory { elements, .. } => {
-                Slot { bytes: elements * layout.bytes as u64, is_memory: true }
+                Slot { bytes: elements * layout.bytes as u64, is_memory: true, streams: 0 }
             }
+            Port::Streams(all) => Slot { streams: all.len(), ..value(layout.bytes) },
         });
         [value(self.result.as_ref().map_or(0, |own| own.bytes))].into_iter().chain(params).collect()
     }
 
-    /// The calls of `stimulus`. A memory is shown whenever the outside takes its contents.
+    fn calls(&self, stimulus: &Tokens) -> usize {
+        stimulus.channels[..=self.start].iter().map(Vec::len).min().unwrap_or(0)
+    }
+
+    /// The calls of `stimulus`. A stream gets all its tokens ahead of the first. A memory is shown whenever the outside takes its contents.
     pub fn script(&self, stimulus: &Tokens) -> impl Iterator<Item = Vec<Step>> {
-        let calls = stimulus.channels.iter().map(Vec::len).min().unwrap_or(0);
+        let calls = self.calls(stimulus);
         (0..calls).map(move |call| {
             let is_shown = call + 1 == calls || stimulus.refill(call + 1).is_some();
             let contents = stimulus.refill(call).or((call == 0).then_some(&stimulus.memories));
@@ -93,6 +118,17 @@ impl Ports {
                 }
                 Port::Memory { position, .. } => {
                     Step { bytes: contents.map(|all| layout.encode(&all[position])), is_shown }
+                }
+                Port::Streams(ref all) => {
+                    let counted = |port: &StreamPort| {
+                        let tokens = match *port {
+                            StreamPort::Input(input) => &stimulus.channels[input][..],
+                            StreamPort::Output(_) => &[],
+                        };
+                        (tokens.len() as u64).to_le_bytes().into_iter().chain(layout.encode(tokens))
+                    };
+                    let bytes = (call == 0).then(|| all.iter().flat_map(counted).collect());
+                    Step { bytes, is_shown: false }
                 }
             });
             [Step { bytes: None, is_shown: true }].into_iter().chain(params).collect()
@@ -109,7 +145,12 @@ impl Ports {
                     tokens.channels[input].push(param.layout.token(&value.bytes));
                 }
             }
-            tokens.channels[self.inputs - 1].push(Bits::NONE);
+            tokens.channels[self.start].push(Bits::NONE);
+            for (port, passed) in self.passed(call) {
+                if let StreamPort::Input(input) = port {
+                    tokens.channels[input].extend(passed);
+                }
+            }
             let Some(last) = number.checked_sub(1).map(|last| &calls[last]) else {
                 tokens.memories = self.contents(&call.before);
                 continue;
@@ -140,11 +181,27 @@ impl Ports {
             memories: self.contents(after(call - 1)),
         });
         let last = calls.len().checked_sub(1).map(|last| self.contents(after(last)));
+        let mut channels = Vec::from_iter(results.chain([vec![Bits::NONE; calls.len()]]));
+        channels.resize(self.outputs, Vec::new());
+        for (port, passed) in calls.iter().flat_map(|call| self.passed(call)) {
+            if let StreamPort::Output(output) = port {
+                channels[output].extend(passed);
+            }
+        }
         Tokens {
-            channels: results.chain([vec![Bits::NONE; calls.len()]]).collect(),
+            channels,
             memories: last.unwrap_or_else(|| stimulus.memories.clone()),
             interludes: interludes.collect(),
         }
+    }
+
+    /// The tokens that a call has read from each stream, or written to it.
+    pub fn passed(&self, call: &Call) -> impl Iterator<Item = (StreamPort, Vec<Bits>)> {
+        call.passed.iter().filter_map(|passed| {
+            let Param { layout, port, .. } = self.params.get(passed.slot.checked_sub(1)?)?;
+            let Port::Streams(all) = port else { return None };
+            Some((*all.get(passed.position)?, layout.tokens(&passed.tokens)))
+        })
     }
 
     fn contents(&self, values: &[Value]) -> Vec<Vec<Bits>> {
@@ -163,8 +220,21 @@ impl Ports {
             Param { layout, port: Port::Memory { position, .. }, .. } => {
                 Some((*position, layout, &value.bytes[..]))
             }
-            Param { port: Port::None | Port::Input(_), .. } => None,
+            Param { port: Port::None | Port::Input(_) | Port::Streams(_), .. } => None,
         })
+    }
+}
+
+fn stream_port(stream: &Stream, interface: &Interface) -> Option<StreamPort> {
+    match stream.home {
+        StreamHome::Input(param) => {
+            interface.inputs().position(|own| own.role == Role::Input(param)).map(StreamPort::Input)
+        }
+        StreamHome::Output(output) => {
+            let position = interface.outputs().position(|own| own.role == Role::Output(output));
+            position.map(StreamPort::Output)
+        }
+        StreamHome::Inside | StreamHome::Port => None,
     }
 }
 

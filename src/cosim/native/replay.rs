@@ -7,13 +7,17 @@ use super::ports::{Param, Port, Ports};
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::clang::native::{Call, Value};
 
-/// The first call of `bench` whose result or whose stores are not those of `alone`.
+/// The first call of `bench` whose result, tokens or stores are not those of `alone`.
 ///
 /// What only the bench's call changed does not count: past the end of a short array lie other
 /// variables.
 pub fn first_difference(ports: &Ports, bench: &[Call], alone: &[Call]) -> Option<usize> {
     bench.iter().zip(alone).position(|(bench, alone)| {
         let (Some(seen), Some(replayed)) = (&bench.after, &alone.after) else { return true };
+        let tokens = |call| ports.passed(call).map(|(_, tokens)| tokens);
+        if !tokens(bench).eq(tokens(alone)) {
+            return true;
+        }
         replayed.iter().any(|Value { slot, bytes, .. }| {
             let Some(seen) = seen.get(*slot).map(|value| &value.bytes) else { return true };
             let Some(param) = slot.checked_sub(1) else {

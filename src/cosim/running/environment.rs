@@ -13,7 +13,7 @@ use super::toggles::AddressToggles;
 use crate::base::bits::{Bits, word_mask};
 use crate::base::diagnostic::Diagnostic;
 use crate::cosim::options::Conditions;
-use crate::graph::Wiring;
+use crate::graph::{Carries, Wiring};
 use crate::graph::flat::address_fault;
 use crate::interface::{Access, Interface, Role};
 use crate::model::Pin;
@@ -95,10 +95,13 @@ impl<'a> Environment<'a> {
         };
         let inputs = with_role(|role| matches!(role, Role::Input(_))).into_iter();
         let interludes = &stimulus.interludes[..];
-        let released = |all: &[Bits]| interludes.first().map_or(all.len(), |first| first.call);
+        let released = |pin: usize, all: &[Bits]| match interludes.first() {
+            Some(first) if interface.channels[pin].carries == Carries::Calls => first.call,
+            _ => all.len(),
+        };
         let inputs = inputs.zip(&stimulus.channels);
         let inputs: Vec<_> =
-            inputs.map(|(pin, all)| Input { pin, left: &all[..released(all)] }).collect();
+            inputs.map(|(pin, all)| Input { pin, left: &all[..released(pin, all)] }).collect();
         let outputs = with_role(|role| matches!(role, Role::Output(_))).into_iter();
         let outputs: Vec<_> = outputs.zip(room).map(|(pin, &room)| Output { pin, room }).collect();
         let (elements, mut ports) = (Elements::all(interface, stimulus), Vec::new());
@@ -221,15 +224,17 @@ impl<'a> Environment<'a> {
     #[cold]
     fn play_interlude(&mut self) {
         let (Interlude { call, memories }, later) = (&self.interludes[0], &self.interludes[1..]);
-        if self.record.arrivals.iter().any(|arrivals| arrivals.len() < *call) {
+        let is_of_calls = |pin: usize| self.interface.channels[pin].carries == Carries::Calls;
+        let mut outputs = self.outputs.iter().zip(&self.record.arrivals);
+        if outputs.any(|(output, arrivals)| is_of_calls(output.pin) && arrivals.len() < *call) {
             return;
         }
         self.record.tokens.exchange(*call, memories);
         let calls = later.first().map_or(self.stimulus.channels[0].len(), |next| next.call);
-        for (input, all) in self.inputs.iter_mut().zip(&self.stimulus.channels) {
-            input.left = &all[call - input.left.len()..calls];
+        let inputs = self.inputs.iter_mut().zip(&self.stimulus.channels).zip(&mut self.record.taken);
+        for ((input, all), taken) in inputs.filter(|((input, _), _)| is_of_calls(input.pin)) {
+            (input.left, *taken) = (&all[call - input.left.len()..calls], calls);
         }
-        self.record.taken.fill(calls);
         self.elements.iter_mut().for_each(|elements| elements.release(calls, memories));
         self.interludes = later;
     }

@@ -11,6 +11,7 @@ mod ports;
 mod routine;
 pub mod signature;
 mod storage;
+mod streams;
 mod top;
 
 use self::places::Places;
@@ -18,6 +19,7 @@ use self::pointers::Analysis;
 use self::ports::Ports;
 use self::routine::Preparer;
 use self::storage::Storage;
+use self::streams::Streams;
 use super::{Program, Request};
 use crate::base::diagnostic::{Diagnostic, Severity, Source};
 use crate::kernel::ir::{Module, verify};
@@ -42,10 +44,12 @@ pub fn read(source: &Source, request: Request) -> Result<Program> {
     let constructors = &constructors::reach(&mut analysis, &module)?;
     ports.size_memories(&analysis, request.sizes)?;
     let storage = &Storage::new(&analysis, &ports.memories)?;
+    let streams = &Streams::new(&analysis, &ports)?;
     let kernels = lower::lower(&lower::Context {
         analysis: &analysis,
         ports: &ports,
         storage,
+        streams,
         constructors,
     })?;
     check(&kernels)?;

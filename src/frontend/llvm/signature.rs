@@ -6,7 +6,7 @@ use crate::base::float::Format;
 use crate::base::limits::{INTEGER_WIDTH, NESTING, TYPE_PARTS};
 use crate::base::translation::{MemberWidth, TypeFacts};
 use crate::graph::input_name;
-use crate::syntax::llvm::{self, Function, Metadata, Module, Node, Symbol};
+use crate::syntax::llvm::{self, Function, Global, Metadata, Module, Node, Symbol};
 
 /// The tags that only rename or qualify another type.
 const TRANSPARENT: [&str; 6] = [
@@ -52,8 +52,11 @@ pub enum Kind {
     Struct(Vec<Member>),
     /// Also a reference. It has no target for `void`, for a function, and inside a struct.
     Pointer(Option<Box<CType>>),
-    /// A reference to an `hls::stream` of these.
-    Stream(Box<CType>),
+    /// A reference to an `hls::stream`, or an array of them.
+    Stream {
+        token: Box<CType>,
+        length: Option<u64>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -119,6 +122,16 @@ pub fn read<'t>(
     let params = if matches!(params, [(_, Metadata::Words(_))]) { &[] } else { params };
     let params = params.iter().zip(names).enumerate().map(param).collect::<Result<_, _>>()?;
     Ok(Some(Signature { name, params, result }))
+}
+
+/// What a global pointer points to, if its debug information says all of that.
+pub fn target_of(module: &Module<'_>, global: &Global) -> Option<CType> {
+    let variable = module.child(&module.node(global.place.debug?)?, "var")?;
+    let mut reader = Reader { module, member_widths: &[], parts: 0, depth: 0 };
+    match reader.outermost(variable.field("type")?, TypeFacts::default()).ok()??.kind {
+        Kind::Pointer(target) => target.map(|target| *target),
+        _ => None,
+    }
 }
 
 fn declared_at<'t>(module: &Module<'t>, node: &Node<'t>, source: &Source) -> Option<Span> {
@@ -193,8 +206,9 @@ impl<'t> Reader<'_, 't> {
             |target: &Node| target.kind != "DISubroutineType" && !has_flag(target, "DIFlagFwdDecl");
         let target = self.plain(node.field("baseType"))?;
         if let Some(token) = target.as_ref().and_then(|target| self.stream_token(target)) {
-            let token = self.inner(token.field("type"), facts.width)?;
-            return Ok(Some(CType { bytes: POINTER_BYTES, kind: Kind::Stream(token.into()) }));
+            let token = self.inner(token.field("type"), facts.width)?.into();
+            let kind = Kind::Stream { token, length: facts.length };
+            return Ok(Some(CType { bytes: POINTER_BYTES, kind }));
         }
         let target = target.filter(is_known).map(|target| self.of(&target, facts.width));
         Ok(Some(match (target.transpose()?, facts.length) {

@@ -1,7 +1,8 @@
 //! Chooses the depth of each stream for which the source gives none.
 //!
 //! Tasks can wait for each other only round a cycle of streams, taken without their directions. A
-//! stream on no such cycle cannot cause a deadlock however shallow it is.
+//! stream on no such cycle cannot cause a deadlock however shallow it is. The others get what a
+//! rehearsal shows that they need, or else room for all their tokens.
 
 use std::collections::BTreeMap;
 
@@ -9,6 +10,8 @@ use petgraph::algo::{bridges, tarjan_scc};
 use petgraph::graph::{DiGraph, NodeIndex, UnGraph};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::rehearsal::{self, Ends};
+use crate::base::limits::STREAM_DEPTH;
 use crate::base::stream::Stream;
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::{Id, Nest, StreamEnd};
@@ -18,13 +21,14 @@ const LEAST: u32 = 1;
 /// On paths that part and meet again, this makes up for their different latencies. With its extra
 /// slot it fills a LUT RAM.
 const SLACK: u32 = 15;
-/// A stream gets room for all its tokens unasked only up to this many.
-const MOST_UNASKED: u64 = 1 << 16;
+/// Where data decides, a stream gets room for all its tokens, up to so many: on a cycle of streams
+/// that all point one way, and on any other.
+const MOST_ON_RING: u32 = 1 << 16;
+const MOST_IN_DOUBT: u32 = 1 << 12;
 
 /// The streams that one task writes, and that it or another reads.
 pub struct Links {
-    /// By stream, the writer and the reader.
-    ends: BTreeMap<usize, (u32, u32)>,
+    ends: Ends,
     pub on_cycles: FxHashSet<usize>,
 }
 
@@ -52,7 +56,7 @@ impl Links {
 
 /// `streams` are those of the `tasks`, and begin with those of `whole`.
 pub fn choose(whole: &Nest, tasks: &[Nest], streams: &mut [Stream]) {
-    let Links { ends, on_cycles } = Links::of(tasks);
+    let Links { mut ends, on_cycles } = Links::of(tasks);
     let directed =
         DiGraph::<(), ()>::from_edges(ends.range(..whole.streams.len()).map(|own| own.1));
     let rings = tarjan_scc(&directed).into_iter().enumerate();
@@ -60,20 +64,41 @@ pub fn choose(whole: &Nest, tasks: &[Nest], streams: &mut [Stream]) {
         rings.flat_map(|(ring, tasks)| tasks.into_iter().map(move |task| (task, ring))).collect();
     let ring = |task: u32| rings.get(&NodeIndex::from(task));
 
+    ends.retain(|stream, _| on_cycles.contains(stream));
+    let is_open = ends.keys().any(|&stream| streams[stream].depth.is_none());
+    let needed = is_open.then(|| rehearsal::depths(tasks, &ends, streams)).flatten();
+    let are_in_step = are_in_step(tasks, &ends);
     let (ranges, transfers) = (Ranges::of(whole), whole.transfers());
-    for (position, stream) in streams.iter_mut().enumerate().filter(|(_, s)| s.is_inside()) {
-        let all = || {
+    let open = streams.iter_mut().enumerate().filter(|(_, s)| s.is_inside() && s.depth.is_none());
+    for (position, stream) in open {
+        let all = |most: u32| {
             let at = |is_written| &transfers[&StreamEnd { stream: position, is_written }][..];
-            most_written(whole, &ranges, at(true), at(false))
+            most_written(whole, &ranges, at(true), at(false)).filter(|&all| all <= most)
         };
-        stream.depth = stream.depth.or_else(|| match ends.get(&position) {
+        let is_ring = ends.get(&position).map(|&(writer, reader)| ring(writer) == ring(reader));
+        let depth = match (is_ring, &needed) {
+            (None, _) => Some(LEAST),
+            (Some(true), Some(needed)) => Some(needed[position]),
+            (Some(false), Some(needed)) => Some(needed[position] - LEAST + SLACK),
             // Its writer may have to finish before its reader can start.
-            Some(&(writer, reader)) if ring(writer) == ring(reader) => all(),
-            Some(_) if on_cycles.contains(&position) => None,
-            _ => Some(LEAST),
-        });
-        stream.depth.get_or_insert(SLACK);
+            (Some(true), None) => all(MOST_ON_RING),
+            (Some(false), None) if are_in_step => None,
+            (Some(false), None) => all(MOST_IN_DOUBT),
+        };
+        stream.depth = Some(depth.unwrap_or(SLACK).min(STREAM_DEPTH));
     }
+}
+
+/// Whether each task has all these streams in one loop, with one token for each in every iteration.
+fn are_in_step(tasks: &[Nest], ends: &Ends) -> bool {
+    tasks.iter().all(|task| {
+        let transfers = task.transfers().into_iter();
+        let own = Vec::from_iter(transfers.filter(|(end, _)| ends.contains_key(&end.stream)));
+        own.iter().all(|(_, ids)| {
+            let (node, level) = (&task[ids[0]], task[own[0].1[0]].level);
+            ids.len() == 1 && node.level == level && task.implies(task.guard(level), node.predicate())
+        })
+    })
 }
 
 /// The most tokens that are written in one iteration of the innermost loop around both ends.
@@ -87,5 +112,5 @@ fn most_written(nest: &Nest, ranges: &Ranges, writes: &[Id], reads: &[Id]) -> Op
         })
     };
     let all = writes.iter().try_fold(0u64, |all, write| all.checked_add(tokens(write)?))?;
-    (all <= MOST_UNASKED).then_some(all as u32)
+    all.try_into().ok()
 }

@@ -14,6 +14,7 @@
 
 mod depths;
 mod partition;
+mod rehearsal;
 mod slice;
 
 use super::{Nest, verify};

@@ -5,6 +5,7 @@ mod native;
 mod programs;
 mod refusals;
 mod signatures;
+mod streams;
 
 use crate::support::{Run, Scratch, shakedown};
 

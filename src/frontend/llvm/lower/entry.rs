@@ -18,7 +18,7 @@ pub fn declare(context: &Context<'_>) -> Builder {
 impl Lowering<'_> {
     pub(super) fn top(&mut self) -> Result<()> {
         let ports = self.context.ports;
-        for port in ports.params.iter().chain(&ports.result) {
+        for port in ports.params.iter().chain(&ports.streams).chain(&ports.result) {
             if let Passing::Behind(param, object) | Passing::Memory(param, object) = port.passing {
                 let pointer = self.constant_pointer(Targets::start_of(object));
                 self.define(param, Held::Pointer(pointer));

@@ -8,6 +8,7 @@ mod floats;
 mod intrinsics;
 mod operators;
 mod pointers;
+mod streams;
 
 use rustc_hash::FxHashMap;
 
@@ -17,6 +18,7 @@ use super::pointers::{Analysis, Facts, Site, Targets};
 use super::ports::Ports;
 use super::routine::{Action, Instruction, Routine};
 use super::storage::{Columns, Storage, addresses};
+use super::streams::Streams;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits::LLVM_OPERATIONS;
 use crate::base::types::Type as TokenType;
@@ -29,6 +31,7 @@ pub struct Context<'a> {
     pub analysis: &'a Analysis<'a>,
     pub ports: &'a Ports,
     pub storage: &'a Storage,
+    pub streams: &'a Streams,
     /// The routines that initialize globals, in order.
     pub constructors: &'a [usize],
 }
@@ -61,6 +64,7 @@ struct Lowering<'a> {
 /// The functions have the routines' numbers, and the first is the top.
 pub fn lower(context: &Context<'_>) -> Result<Module> {
     let (mut columns, mut functions) = (Columns::default(), Vec::<Function>::new());
+    columns.memories = streams::counts(&context.streams.all);
     let mut allowance = LLVM_OPERATIONS;
     for (number, facts) in context.analysis.routines.iter().enumerate() {
         let builder = if number == 0 { entry::declare(context) } else { declare(context, number) };
@@ -84,7 +88,8 @@ pub fn lower(context: &Context<'_>) -> Result<Module> {
         allowance = allowance.saturating_sub(function.values.len());
         functions.push(function);
     }
-    Ok(Module { functions, memories: columns.memories, ..Module::default() })
+    let streams = context.streams.all.clone();
+    Ok(Module { functions, memories: columns.memories, streams, ..Module::default() })
 }
 
 /// The widths of the values that carry one of this type from block to block, and into a call.
@@ -218,6 +223,7 @@ impl Lowering<'_> {
                 self.copy([to, from], length, *may_overlap).map(|()| None)?
             }
             Action::Fill { to, byte, length } => self.fill(to, byte, length).map(|()| None)?,
+            Action::Stream(call) => self.stream(call)?,
             Action::Call { callee, arguments } => {
                 self.call(site, callee, arguments, (ty, targets))?
             }

@@ -24,6 +24,8 @@ pub struct Ports {
     pub name: Name,
     pub params: Vec<Port>,
     pub result: Option<Port>,
+    /// The parameters that are streams, which `params` leaves out.
+    pub streams: Vec<Port>,
     /// One for each parameter that is `Passing::Memory`, once `size_memories` has run.
     pub memories: Vec<Memory>,
 }
@@ -100,7 +102,9 @@ impl Ports {
             matches!(port.passing, Passing::Memory(..)) || !port.ty.scalars().is_empty()
         };
         ports.retain(has_bits);
-        Ok(Self { name, params: ports, result: result.filter(has_bits), memories: Vec::new() })
+        let (streams, params) =
+            ports.into_iter().partition(|port| matches!(port.ty.kind, Kind::Stream { .. }));
+        Ok(Self { name, params, result: result.filter(has_bits), streams, memories: Vec::new() })
     }
 
     pub fn size_memories(
@@ -189,7 +193,7 @@ impl Binder<'_, '_> {
     fn result(&mut self, ty: CType) -> Result<Port> {
         let name: Name = "result".into();
         check_size(&name, &ty, self.routine.span)?;
-        if matches!(ty.kind, Kind::Pointer(_) | Kind::Stream(_)) {
+        if matches!(ty.kind, Kind::Pointer(_) | Kind::Stream { .. }) {
             return Err(Diagnostic::error(self.routine.span, "the top cannot return a pointer")
                 .with_help("return an index, since an address means nothing outside the circuit"));
         }
@@ -201,7 +205,7 @@ impl Binder<'_, '_> {
     }
 
     fn param(&mut self, name: Name, ty: CType) -> Result<Port> {
-        if matches!(ty.kind, Kind::Array { .. } | Kind::Pointer(_) | Kind::Stream(_)) {
+        if matches!(ty.kind, Kind::Array { .. } | Kind::Pointer(_) | Kind::Stream { .. }) {
             let (param, object) = self.point(&name, Origin::Argument)?;
             return Ok(Port { name, ty, passing: Passing::Memory(param, object) });
         }

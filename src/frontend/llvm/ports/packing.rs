@@ -27,7 +27,7 @@ impl CType {
         match &self.kind {
             Kind::Integer { width, .. } => Type::Int(*width),
             Kind::Float(format) => Type::Float(*format),
-            Kind::Pointer(_) | Kind::Stream(_) => Type::Int(64),
+            Kind::Pointer(_) | Kind::Stream { .. } => Type::Int(64),
             Kind::Array { element, length } => {
                 Type::tuple(std::iter::repeat_n(element.token(), length.unwrap_or(0) as usize))
             }

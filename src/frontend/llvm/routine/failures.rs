@@ -69,7 +69,7 @@ impl Preparer<'_> {
             };
             let message = match self.library(callee) {
                 Some(Library::Fail(_)) => self.message(&instruction.op)?,
-                Some(Library::Refused(..)) => return None,
+                Some(Library::Refused(..) | Library::Stream(_)) => return None,
                 Some(_) => continue,
                 None => self.always_fails(callee, depth)?,
             };

@@ -1,5 +1,6 @@
 //! What a call of a function without a body means: LLVM's intrinsics, and the C library.
 
+use super::streams::StreamFunction;
 use crate::base::float::{Elementary, FloatOp, Rounding};
 use crate::base::operator::Operator;
 
@@ -15,6 +16,7 @@ pub enum Library {
     },
     Fill,
     Pure(Intrinsic),
+    Stream(StreamFunction),
     /// It holds what is not supported, and what to write instead.
     Refused(&'static str, &'static str),
 }
@@ -107,6 +109,9 @@ pub const EXCEPTIONS: Library = Library::Refused(
 
 /// By the function's symbol.
 pub fn find(name: &str) -> Option<Library> {
+    if let Some(function) = StreamFunction::find(name) {
+        return Some(Library::Stream(function));
+    }
     let name = without_types(name);
     let has_prefix = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     Some(match name {

@@ -5,9 +5,11 @@ mod failures;
 mod library;
 mod prepare;
 mod refusals;
+mod streams;
 
 pub use self::library::Intrinsic;
 pub use self::prepare::Preparer;
+pub use self::streams::{StreamCall, StreamOp, TokenType};
 use crate::base::Name;
 use crate::base::diagnostic::Span;
 use crate::syntax::llvm::{Exit, LocalId, Op, Operand, Type};
@@ -72,6 +74,7 @@ pub enum Action {
         callee: Callee,
         arguments: Vec<Operand>,
     },
+    Stream(StreamCall),
 }
 
 pub enum Callee {
@@ -88,6 +91,7 @@ impl Action {
             Self::Intrinsic(_, operands) => operands.iter().collect(),
             Self::Copy { to, from, length, .. } => vec![to, from, length],
             Self::Fill { to, byte, length } => vec![to, byte, length],
+            Self::Stream(call) => call.operands(),
             Self::Call { callee: Callee::Pointer(callee), arguments } => {
                 [callee].into_iter().chain(arguments).collect()
             }

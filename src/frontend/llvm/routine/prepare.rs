@@ -72,6 +72,7 @@ impl<'a> Preparer<'a> {
     ) -> Result<Routine> {
         let failures = self.cut_at_failures(&mut body);
         let order = reverse_postorder(&mut body);
+        self.pass_tokens_by_value(&mut body);
         let is_needed = self.needed_locals(&body);
         let local = |local: &syntax::Local| {
             let (name, ty) = (self.places.local_name(local), local.ty.clone());
@@ -184,6 +185,9 @@ impl<'a> Preparer<'a> {
         let bulk = match (library, &arguments[..]) {
             (Library::Pure(intrinsic), [_, ..]) => {
                 return Ok(vec![Action::Intrinsic(intrinsic, arguments)]);
+            }
+            (Library::Stream(function), _) => {
+                return Ok(vec![Action::Stream(self.stream_call(function, &arguments, span)?)]);
             }
             (Library::Copy { may_overlap }, [to, from, length, ..]) => {
                 let [to, from, length] = [to, from, length].map(Operand::clone);

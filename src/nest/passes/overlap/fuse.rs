@@ -52,7 +52,8 @@ fn fuse(nest: &Nest, target: &Target) -> Option<Nest> {
             ahead.into_iter().for_each(|id| new.copy(id));
             let (lines, always) =
                 (Lines::new(contraction), vec![new.flag(true); group.bands.len()]);
-            Fusion { nest, group, last_uses: &last_uses, lines }.copy_loop(new, 0, &always);
+            let (last_uses, counters) = (&last_uses, FxHashMap::default());
+            Fusion { nest, group, last_uses, lines, counters }.copy_loop(new, 0, &always);
             behind.into_iter().for_each(|id| new.copy(id));
         }
         None if id > copied_through || id.index() == 0 => new.copy(id),
@@ -65,6 +66,8 @@ struct Fusion<'a> {
     group: &'a Group,
     last_uses: &'a [Id],
     lines: Lines<'a>,
+    /// Those of the loop that is being begun, by their first values and steps.
+    counters: FxHashMap<(Id, Id), Id>,
 }
 
 /// One band's loop within the fused one.
@@ -91,6 +94,7 @@ impl Fusion<'_> {
         new.enter(guard, first.hints);
         let (time, more) = count(new, group.trips(depth) as u64);
         self.lines.enter(time, guard);
+        self.counters.clear();
         let members = Vec::from_iter(loops.iter().map(|&own| self.begin(new, own, depth, time)));
         let active = members.iter().zip(around).map(|(member, &outer)| new.and(outer, member.runs));
         let active = Vec::from_iter(active);
@@ -125,17 +129,19 @@ impl Fusion<'_> {
     }
 
     /// Makes the phis of one band's loop. Its counters start as much earlier as it lags.
-    fn begin(&self, new: &mut Rewriter, own: BandLoop, depth: usize, time: Id) -> Member {
+    fn begin(&mut self, new: &mut Rewriter, own: BandLoop, depth: usize, time: Id) -> Member {
         let (nest, level) = (self.nest, new.level());
         for &phi in &nest[own.level].phis {
-            let (mut first, width) =
-                (nest[phi].first().map(|first| new.get(first)), nest[phi].width);
-            if let Some((start, by)) = first.zip(step(nest, phi)) {
-                let (by, lag) = (new.get(by), new.number(width, own.shift));
-                let lead = new.binary(Operator::Mul, by, lag);
-                first = Some(new.sub(start, lead));
-            }
-            let copy = new.phi(level, first, width);
+            let (first, width) = (nest[phi].first().map(|first| new.get(first)), nest[phi].width);
+            let copy = match first.zip(step(nest, phi)) {
+                None => new.phi(level, first, width),
+                Some((start, by)) => {
+                    let (by, lag) = (new.get(by), new.number(width, own.shift));
+                    let lead = new.binary(Operator::Mul, by, lag);
+                    let first = new.sub(start, lead);
+                    *self.counters.entry((first, by)).or_insert_with(|| new.phi_from(first))
+                }
+            };
             new.set(phi, copy);
         }
         let is_in_step = self.group.is_in_step(nest, depth);
