@@ -32,30 +32,30 @@ namespace hls {
 namespace detail {
 
 // Only its address matters.
-template <class T> class queue {
-  static T *type;
+template <class Token> class queue {
+  static Token *type;
 
 protected:
   SHAKEDOWN_MEMBER constexpr explicit queue(const char *) {}
-  SHAKEDOWN_MEMBER ~queue() { __shakedown_stream_close(this, &type, sizeof(T)); }
-  SHAKEDOWN_MEMBER void reserve(size_t depth) { __shakedown_stream_depth(this, &type, sizeof(T), depth); }
+  SHAKEDOWN_MEMBER ~queue() { __shakedown_stream_close(this, &type, sizeof(Token)); }
+  SHAKEDOWN_MEMBER void reserve(size_t depth) { __shakedown_stream_depth(this, &type, sizeof(Token), depth); }
 
 public:
-  SHAKEDOWN_MEMBER size_t size() const { return __shakedown_stream_size(this, &type, sizeof(T)); }
+  SHAKEDOWN_MEMBER size_t size() const { return __shakedown_stream_size(this, &type, sizeof(Token)); }
 
-  SHAKEDOWN_MEMBER void write(const T &token) {
-    __shakedown_stream_write(this, &type, sizeof(T), __builtin_addressof(token));
+  SHAKEDOWN_MEMBER void write(const Token &token) {
+    __shakedown_stream_write(this, &type, sizeof(Token), __builtin_addressof(token));
   }
 
-  SHAKEDOWN_MEMBER T read() {
-    // T may have no default constructor.
-    alignas(T) char token[sizeof(T)];
-    __shakedown_stream_read(this, &type, sizeof(T), token);
-    return *reinterpret_cast<T *>(token);
+  SHAKEDOWN_MEMBER Token read() {
+    // Token may have no default constructor.
+    alignas(Token) char token[sizeof(Token)];
+    __shakedown_stream_read(this, &type, sizeof(Token), token);
+    return *reinterpret_cast<Token *>(token);
   }
 };
 
-template <class T> T *queue<T>::type;
+template <class Token> Token *queue<Token>::type;
 
 } // namespace detail
 } // namespace hls
@@ -67,20 +67,20 @@ template <class T> T *queue<T>::type;
 namespace hls {
 namespace detail {
 
-template <class T> class queue {
+template <class Token> class queue {
   // `sim/native.c` knows these members, and finds the tokens that were last read just below `first`.
-  T *tokens;
+  Token *tokens;
   size_t first, end, capacity;
   const char *name;
 
   void make_room() {
-    size_t count = size(), alignment = alignof(T) < sizeof(void *) ? sizeof(void *) : alignof(T);
+    size_t count = size(), alignment = alignof(Token) < sizeof(void *) ? sizeof(void *) : alignof(Token);
     void *room;
     capacity = 2 * count + 16;
-    if (posix_memalign(&room, alignment, capacity * sizeof(T))) fail("has run out of memory");
-    for (size_t i = 0; i < count; i++) new (static_cast<T *>(room) + i) T(read());
+    if (posix_memalign(&room, alignment, capacity * sizeof(Token))) fail("has run out of memory");
+    for (size_t i = 0; i < count; i++) new (static_cast<Token *>(room) + i) Token(read());
     free(tokens);
-    tokens = static_cast<T *>(room);
+    tokens = static_cast<Token *>(room);
     first = 0;
     end = count;
   }
@@ -94,7 +94,7 @@ protected:
   constexpr explicit queue(const char *name) : tokens(), first(), end(), capacity(), name(name) {}
 
   ~queue() {
-    while (first < end) tokens[first++].~T();
+    while (first < end) tokens[first++].~Token();
     free(tokens);
   }
 
@@ -103,15 +103,15 @@ protected:
 public:
   size_t size() const { return end - first; }
 
-  void write(const T &token) {
+  void write(const Token &token) {
     if (end == capacity) make_room();
-    new (tokens + end++) T(token);
+    new (tokens + end++) Token(token);
   }
 
-  T read() {
+  Token read() {
     if (first == end) fail("is read while it is empty");
-    T token(tokens[first]);
-    tokens[first++].~T();
+    Token token(tokens[first]);
+    tokens[first++].~Token();
     return token;
   }
 };
@@ -123,25 +123,25 @@ public:
 
 namespace hls {
 
-template <class T, int DEPTH = 0> class stream;
+template <class Token, int Depth = 0> class stream;
 
-template <class T> class stream<T, 0> : public detail::queue<T> {
+template <class Token> class stream<Token, 0> : public detail::queue<Token> {
 public:
-  SHAKEDOWN_MEMBER constexpr stream() : detail::queue<T>(nullptr) {}
-  SHAKEDOWN_MEMBER constexpr stream(const char *name) : detail::queue<T>(name) {}
+  SHAKEDOWN_MEMBER constexpr stream() : detail::queue<Token>(nullptr) {}
+  SHAKEDOWN_MEMBER constexpr stream(const char *name) : detail::queue<Token>(name) {}
   SHAKEDOWN_MEMBER ~stream() {}
   stream(const stream &) = delete;
   stream &operator=(const stream &) = delete;
 
-  using detail::queue<T>::read;
-  SHAKEDOWN_MEMBER void read(T &token) { token = read(); }
+  using detail::queue<Token>::read;
+  SHAKEDOWN_MEMBER void read(Token &token) { token = read(); }
 
-  SHAKEDOWN_MEMBER stream &operator>>(T &token) {
+  SHAKEDOWN_MEMBER stream &operator>>(Token &token) {
     token = read();
     return *this;
   }
 
-  SHAKEDOWN_MEMBER stream &operator<<(const T &token) {
+  SHAKEDOWN_MEMBER stream &operator<<(const Token &token) {
     this->write(token);
     return *this;
   }
@@ -150,24 +150,24 @@ public:
   // A write waits for room, so no result depends on how fast the reader is.
   SHAKEDOWN_MEMBER bool full() const { return false; }
 
-  SHAKEDOWN_MEMBER bool read_nb(T &token) {
+  SHAKEDOWN_MEMBER bool read_nb(Token &token) {
     if (empty()) return false;
     token = read();
     return true;
   }
 
-  SHAKEDOWN_MEMBER bool write_nb(const T &token) {
+  SHAKEDOWN_MEMBER bool write_nb(const Token &token) {
     this->write(token);
     return true;
   }
 };
 
-// A stream that holds DEPTH tokens in a circuit.
-template <class T, int DEPTH> class stream : public stream<T, 0> {
-  static_assert(DEPTH > 0, "a stream's depth is positive");
+// A stream that holds Depth tokens in a circuit.
+template <class Token, int Depth> class stream : public stream<Token, 0> {
+  static_assert(Depth > 0, "a stream's depth is positive");
 
 public:
-  SHAKEDOWN_MEMBER stream(const char *name = nullptr) : stream<T, 0>(name) { this->reserve(DEPTH); }
+  SHAKEDOWN_MEMBER stream(const char *name = nullptr) : stream<Token, 0>(name) { this->reserve(Depth); }
   SHAKEDOWN_MEMBER ~stream() {}
 };
 

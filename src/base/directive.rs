@@ -23,6 +23,10 @@ pub enum Directive {
     Partition(Partition),
     /// Of a loop, or outside any, of the kernel: the most operators of one kind that it may have.
     Allocation { operator: Limited, limit: u32 },
+    /// Of a loop, or outside any, of the kernel: the loops right inside it run at once.
+    Dataflow,
+    /// Of a local memory: its elements pass from one loop to another as they are made.
+    Fifo,
     /// One that the front end has dealt with, and that only the report needs.
     Settled { text: Name, failure: Option<Name> },
 }
@@ -87,6 +91,8 @@ impl Display for Directive {
                 let name = if *operator == Limited::Multipliers { "mul" } else { "div" };
                 write!(f, "allocation {name} limit={limit}")
             }
+            Self::Dataflow => write!(f, "dataflow"),
+            Self::Fifo => write!(f, "stream"),
             Self::Settled { text, .. } => write!(f, "{text}"),
         }
     }

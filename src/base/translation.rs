@@ -2,7 +2,15 @@
 
 use std::path::PathBuf;
 
+use super::Name;
+use super::diagnostic::Span;
+use super::directive::Directive;
 use super::float::Format;
+use super::memory::MemoryKind;
+
+/// The IR has a pragma as a call of this function, with its number and its variable. One for a loop
+/// is in the loop's metadata, as this text and its number.
+pub const PRAGMA_MARKER: &str = "__shakedown_pragma";
 
 /// The LLVM IR of one top function, and what the IR does not say about it.
 #[derive(Clone, Debug, Default)]
@@ -17,7 +25,47 @@ pub struct Translation {
     pub member_widths: Vec<MemberWidth>,
     /// The least precise format of a `math.h` function that is built of other operators.
     pub approximated: Option<Format>,
+    /// Those that are directives, in the functions that the top reaches.
+    pub pragmas: Vec<Pragma>,
     pub recipe: Recipe,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pragma {
+    pub span: Span,
+    /// As the source has it.
+    pub text: Name,
+    pub request: Request,
+}
+
+#[derive(Clone, Debug)]
+pub enum Request {
+    /// Nothing is left to do. It holds the cause if the pragma is not met.
+    Settled(Option<Name>),
+    Directive(Directive),
+    /// For streams or an array, which take so many bytes.
+    Stream {
+        depth: Option<u32>,
+        bytes: u64,
+    },
+    Interface {
+        port: Name,
+        protocol: Protocol,
+    },
+}
+
+/// What an `interface` pragma asks of a port.
+#[derive(Clone, Copy, Debug)]
+pub enum Protocol {
+    Ram {
+        kind: Option<MemoryKind>,
+        latency: Option<u32>,
+    },
+    Stream,
+    Axi,
+    AxiLite,
+    /// A handshake that starts a call, and one that ends it.
+    Calls,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

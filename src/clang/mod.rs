@@ -1,10 +1,12 @@
 //! Runs clang: to turn C and C++ into LLVM IR, and to run the same source natively.
 
 mod facts;
+mod inline;
 mod isolate;
 mod library;
 pub mod native;
 mod outline;
+mod pragmas;
 mod preprocessed;
 mod tool;
 mod top;
@@ -18,6 +20,7 @@ use crate::base::translation::{Recipe, Translation};
 use crate::compile::Options;
 use crate::workspace::read_text;
 use outline::Outline;
+use pragmas::Attached;
 use tool::{Clang, FOR_CIRCUIT, OPTIMIZED_IR, UNOPTIMIZED_IR, is_cpp};
 
 /// Whether the file is C or C++, by its extension.
@@ -35,7 +38,9 @@ pub fn translate(path: impl AsRef<Path>, options: &Options) -> Result<Source, Er
     source.check_readable("the file").map_err(|error| Error::refused(&source, &[error]))?;
     let mut clang = Clang::new(&options.clang_flags)?;
     clang.flags.push(FOR_CIRCUIT.into());
-    let headers = preprocessed::headers(&clang.text(&["-E"], path)?);
+    let preprocessed = clang.text(&[&["-E", "-dD"], library::FLAGS].concat(), path)?;
+    let headers = preprocessed::headers(&preprocessed);
+    let marked = pragmas::mark(&clang, path, &preprocessed)?;
     include_headers(&mut source, &headers.own)?;
     let refuse = |error| Error::refused(&source, &[error]);
 
@@ -43,23 +48,25 @@ pub fn translate(path: impl AsRef<Path>, options: &Options) -> Result<Source, Er
         let functions = top::functions(&Outline::of(text), &source, &headers);
         options.top.as_ref().map_or(functions.len(), |name| top::named(&functions, name).len()) > 0
     };
-    let unoptimized = unoptimized(&mut clang, path, has_top)?;
+    let unoptimized = unoptimized(&mut clang, &marked.path, has_top)?;
     let outline = Outline::of(&unoptimized);
     let functions = top::functions(&outline, &source, &headers);
     let top = top::choose(&outline, &functions, options.top.as_deref()).map_err(refuse)?;
 
     let needs = library::Needs::of(&outline, top.definition);
+    let symbol = outline.definitions[top.definition].symbol;
     let isolated = match &needs.compile(&clang)?[..] {
         [] => isolate::isolate(&outline, top.definition),
         linking => {
-            let linked = library::redirect(&Outline::of(&front_end(&clang, path, linking)?));
-            let (linked, symbol) =
-                (Outline::of(&linked), outline.definitions[top.definition].symbol);
+            let linked =
+                library::redirect(&Outline::of(&front_end(&clang, &marked.path, linking)?));
+            let linked = Outline::of(&linked);
             isolate::isolate(&linked, linked.find(symbol).expect("linking keeps the top"))
         }
     };
-    clang.workspace.write("top.ll", isolated)?;
-    let ir = clang.text(OPTIMIZED_IR, &clang.workspace.path("top.ll"))?;
+    let Attached { ir, pragmas, flags } = marked.attach(&isolated, (symbol, top.span), &source);
+    clang.workspace.write("top.ll", ir)?;
+    let ir = clang.text(&[OPTIMIZED_IR, flags].concat(), &clang.workspace.path("top.ll"))?;
 
     // Before version 22, debug information gives a `_BitInt` the width of its storage.
     let lacks_widths = ir.contains("_BitInt\", size");
@@ -74,7 +81,15 @@ pub fn translate(path: impl AsRef<Path>, options: &Options) -> Result<Source, Er
     clang.flags.retain(|flag| flag != FOR_CIRCUIT);
     let recipe = Recipe { file: path.to_owned(), flags: clang.flags };
     let (top, approximated) = (top.symbol, needs.approximated());
-    Ok(source.with_translation(Translation { ir, top, facts, member_widths, approximated, recipe }))
+    Ok(source.with_translation(Translation {
+        ir,
+        top,
+        facts,
+        member_widths,
+        approximated,
+        pragmas,
+        recipe,
+    }))
 }
 
 /// Adds the user's own headers, as many as the limit on a file's size leaves room for.

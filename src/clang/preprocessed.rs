@@ -16,10 +16,8 @@ pub struct Headers {
 
 pub fn headers(text: &str) -> Headers {
     let (mut headers, mut seen) = (Headers::default(), FxHashSet::default());
-    let markers = text
-        .lines()
-        .filter_map(|line| line.strip_prefix("# ")?.split_once(" \"")?.1.rsplit_once('"'));
-    for (name, flags) in markers.filter(|(name, _)| !name.starts_with('<')) {
+    let markers = text.lines().filter_map(line_marker);
+    for (_, name, flags) in markers.filter(|(_, name, _)| !name.starts_with('<')) {
         // Flag 1 enters a file, and flag 3 says that it is a system header.
         match flags {
             " 1" if seen.insert(name) => headers.own.push(unescaped(name)),
@@ -32,8 +30,15 @@ pub fn headers(text: &str) -> Headers {
     headers
 }
 
+/// The number of the next line, its file as it is spelled, and the flags.
+pub fn line_marker(line: &str) -> Option<(u32, &str, &str)> {
+    let (number, rest) = line.strip_prefix("# ")?.split_once(" \"")?;
+    let (name, flags) = rest.rsplit_once('"')?;
+    Some((number.parse().ok()?, name, flags))
+}
+
 /// A line marker spells its file as a C string.
-fn unescaped(mut rest: &str) -> PathBuf {
+pub fn unescaped(mut rest: &str) -> PathBuf {
     let mut bytes = Vec::new();
     while let Some((plain, escaped)) = rest.split_once('\\') {
         let octal = escaped.get(..3).and_then(|digits| u8::from_str_radix(digits, 8).ok());

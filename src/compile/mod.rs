@@ -2,6 +2,7 @@
 
 mod budget;
 mod index_width;
+mod interfaces;
 mod kernels;
 mod memories;
 mod optimize;
@@ -80,6 +81,7 @@ pub fn compile(source: Source, options: &Options) -> Result<Circuit, Error> {
     }
     budget::check(&compiler.program.design, &compiler.context)
         .map_err(|error| Error::refused(&source, &[error]))?;
+    let options = &Options { axi_lite: compiler.program.has_registers, ..options.clone() };
     let (mut design, Context { top, warnings, verdicts, choices, is_raised, has_racing_calls, .. }) =
         (compiler.program.design, compiler.context);
     fit_to_system(&mut design, top, options).map_err(|error| Error::refused(&source, &[error]))?;
@@ -140,6 +142,8 @@ fn focus(program: &mut Program, source: &Source, options: &Options) -> Result<us
     let top = top::choose(program, name)?;
     top::drop_unreached(&mut program.design, top);
     index_width::apply(program, top, options.index_width)?;
+    let options = &interfaces::apply(program, top, source, options);
+    program.has_registers = options.axi_lite;
     let usual = (source.is_llvm() && options.ram_ports.is_none()).then_some(MemoryKind::Dual);
     memories::apply(&mut program.design.functions[top], options, usual)?;
     streams::apply(program, top)?;

@@ -27,6 +27,8 @@ pub struct Program {
     pub notes: Vec<Diagnostic>,
     /// The least precise format of a library function that is built of other operators.
     pub approximated: Option<Format>,
+    /// Whether the top's calls go through AXI4-Lite registers, by a flag or by a pragma.
+    pub has_registers: bool,
 }
 
 impl Program {

@@ -16,6 +16,8 @@ pub struct Wishes {
     /// The most that it may have, with its inner loops.
     pub multipliers: Option<Stated<u32>>,
     pub dividers: Option<Stated<u32>>,
+    /// To run its inner loops at once. This one stays too.
+    pub dataflow: Option<Stated<()>>,
     /// What to assume where the trip count is no constant.
     pub expected_trips: Option<u64>,
 }

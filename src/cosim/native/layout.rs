@@ -42,7 +42,9 @@ impl Layout {
     fn add(&mut self, ty: &CType, bit_offset: usize, is_whole: bool) {
         let (width, is_signed) = match &ty.kind {
             CKind::Integer { width, is_signed } => (*width, *is_signed),
-            CKind::Float(_) | CKind::Pointer(_) | CKind::Stream { .. } => (8 * ty.bytes as u32, false),
+            CKind::Float(_) | CKind::Pointer(_) | CKind::Stream { .. } => {
+                (8 * ty.bytes as u32, false)
+            }
             CKind::Array { element, length } => {
                 let offsets = (0..length.unwrap_or(0)).map(|at| (8 * at * element.bytes) as usize);
                 return offsets.for_each(|offset| self.add(element, bit_offset + offset, true));

@@ -13,8 +13,8 @@ use super::toggles::AddressToggles;
 use crate::base::bits::{Bits, word_mask};
 use crate::base::diagnostic::Diagnostic;
 use crate::cosim::options::Conditions;
-use crate::graph::{Carries, Wiring};
 use crate::graph::flat::address_fault;
+use crate::graph::{Carries, Wiring};
 use crate::interface::{Access, Interface, Role};
 use crate::model::Pin;
 use crate::reference::{Interlude, Tokens};
@@ -231,7 +231,8 @@ impl<'a> Environment<'a> {
         }
         self.record.tokens.exchange(*call, memories);
         let calls = later.first().map_or(self.stimulus.channels[0].len(), |next| next.call);
-        let inputs = self.inputs.iter_mut().zip(&self.stimulus.channels).zip(&mut self.record.taken);
+        let inputs =
+            self.inputs.iter_mut().zip(&self.stimulus.channels).zip(&mut self.record.taken);
         for ((input, all), taken) in inputs.filter(|((input, _), _)| is_of_calls(input.pin)) {
             (input.left, *taken) = (&all[call - input.left.len()..calls], calls);
         }

@@ -8,6 +8,7 @@ mod lower;
 mod places;
 mod pointers;
 mod ports;
+mod pragmas;
 mod routine;
 pub mod signature;
 mod storage;
@@ -17,6 +18,7 @@ mod top;
 use self::places::Places;
 use self::pointers::Analysis;
 use self::ports::Ports;
+use self::pragmas::Directives;
 use self::routine::Preparer;
 use self::storage::Storage;
 use self::streams::Streams;
@@ -43,13 +45,16 @@ pub fn read(source: &Source, request: Request) -> Result<Program> {
     analysis.solve()?;
     let constructors = &constructors::reach(&mut analysis, &module)?;
     ports.size_memories(&analysis, request.sizes)?;
-    let storage = &Storage::new(&analysis, &ports.memories)?;
-    let streams = &Streams::new(&analysis, &ports)?;
+    let streams = &mut Streams::new(&analysis, &ports)?;
+    let pragmas = source.translation().map_or(&[][..], |translation| &translation.pragmas);
+    let directives = &Directives::new(&analysis, pragmas, streams);
+    let storage = &Storage::new(&analysis, &ports.memories, &directives.shapes)?;
     let kernels = lower::lower(&lower::Context {
         analysis: &analysis,
         ports: &ports,
         storage,
         streams,
+        directives,
         constructors,
     })?;
     check(&kernels)?;

@@ -57,7 +57,11 @@ impl Streams {
             let StreamOp::Reserve { depth } = call.op else { continue };
             let depth = u32::try_from(depth).ok().filter(|&depth| depth <= STREAM_DEPTH);
             let message = || format!("a stream holds at most {STREAM_DEPTH} tokens");
-            streams.set_depth(&targets, 1, depth.ok_or_else(|| Diagnostic::error(span, message()))?);
+            streams.set_depth(
+                &targets,
+                1,
+                depth.ok_or_else(|| Diagnostic::error(span, message()))?,
+            );
         }
         Ok(streams)
     }
@@ -94,7 +98,8 @@ impl Streams {
         for &id in &targets.objects {
             let object = &analysis.objects[id.index()];
             let (name, is_port) = (excerpt(&object.name), self.is_port(id));
-            let refuse = |message, help: &str| Err(Diagnostic::error(span, message).with_help(help));
+            let refuse =
+                |message, help: &str| Err(Diagnostic::error(span, message).with_help(help));
             let ty = match (&object.origin, object.ty()) {
                 (_, Some(ty)) => ty,
                 _ if is_port && matches!(call.op, StreamOp::Size) => {
@@ -126,8 +131,11 @@ impl Streams {
             for offset in offsets {
                 let key = (id, offset, Some(call.token.id));
                 if !self.positions.contains_key(&key) {
-                    let name =
-                        if ty.bytes > 1 { numbered(&object.name, offset) } else { object.name.clone() };
+                    let name = if ty.bytes > 1 {
+                        numbered(&object.name, offset)
+                    } else {
+                        object.name.clone()
+                    };
                     let bits = Type::of_width(call.token.ty.token().width());
                     let stream = Stream::new(name, object.span, bits, StreamHome::Inside);
                     self.add(key, stream, &call.token.ty)?;
@@ -137,7 +145,7 @@ impl Streams {
         Ok(())
     }
 
-    pub fn is_port(&self, object: ObjectId) -> bool {
+    fn is_port(&self, object: ObjectId) -> bool {
         self.positions.contains_key(&(object, 0, None))
     }
 
@@ -160,19 +168,26 @@ impl Streams {
         self.within(object).filter(fits).collect()
     }
 
-    /// Of the streams inside the design that lie in so many bytes from a pointer. Says whether there
-    /// are any.
-    pub fn set_depth(&mut self, targets: &Targets, bytes: u64, depth: u32) -> bool {
+    /// The streams that may lie in so many bytes from a pointer.
+    fn behind(&self, targets: &Targets, bytes: u64) -> Vec<usize> {
         let is_covered = |&(offset, _): &(u64, usize)| {
-            targets.offset().within(offset as i64 + 1 - bytes as i64, offset as i64 + 1)[0].is_some()
+            targets.offset().within(offset as i64 + 1 - bytes as i64, offset as i64 + 1)[0]
+                .is_some()
         };
-        let objects = targets.objects.iter().filter(|&&object| !self.is_port(object));
-        let covered = objects.flat_map(|&object| self.within(object));
-        let covered = Vec::from_iter(covered.filter(is_covered));
-        for &(_, stream) in &covered {
-            self.all[stream].depth = self.all[stream].depth.max(Some(depth));
+        let all = targets.objects.iter().flat_map(|&object| self.within(object));
+        all.filter(is_covered).map(|(_, stream)| stream).collect()
+    }
+
+    pub fn are_behind(&self, targets: &Targets, bytes: u64) -> bool {
+        !self.behind(targets, bytes).is_empty()
+    }
+
+    /// Of two depths, the greater holds. A port has none.
+    pub fn set_depth(&mut self, targets: &Targets, bytes: u64, depth: u32) {
+        for stream in self.behind(targets, bytes) {
+            let stream = &mut self.all[stream];
+            stream.depth = stream.depth.max(Some(depth)).filter(|_| stream.is_inside());
         }
-        !covered.is_empty()
     }
 }
 

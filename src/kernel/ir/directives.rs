@@ -46,6 +46,8 @@ fn outside_loops(directive: &Directive) -> Directive {
         Directive::PipelineCalls { .. }
         | Directive::Partition(_)
         | Directive::Allocation { .. }
+        | Directive::Dataflow
+        | Directive::Fifo
         | Directive::Settled { .. } => directive.clone(),
     }
 }

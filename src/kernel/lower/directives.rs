@@ -5,9 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::diagnostic::{Span, excerpt};
 use crate::base::directive::{Directive, Limited, Stated, Verdict};
 use crate::graph::pipeline::{Bottleneck, LoopFigures};
-use crate::kernel::ir::{Action, Function};
+use crate::kernel::ir::{Action, Function, MemoryRef};
 use crate::nest::{Builder, LoopId, Nest, passes};
 use crate::schedule::Scheduled;
+use crate::target::Target;
 
 /// `memory` is the position in the nest of the one that it names. Of two directives of one kind for
 /// one loop, the later wins.
@@ -33,14 +34,38 @@ pub fn state(nest: &mut Builder, directive: &Directive, memory: Option<usize>) {
                 partitions.push(Stated { value, span });
             }
         }
-        Directive::Settled { .. } => {}
+        Directive::Dataflow => wishes.dataflow = Some(Stated { value: (), span }),
+        Directive::Fifo | Directive::Settled { .. } => {}
     }
 }
 
+/// The cause of each directive that is not met, by its place.
+type Failures = FxHashMap<(Span, Directive), String>;
+
+/// Of the directives that ask loops to overlap. The tasks are not optimized yet, so their memories
+/// are still where if-conversion has put them.
+pub fn overlap_failures(function: &Function, tasks: &[Nest], target: &Target) -> Failures {
+    let regions = tasks.iter().flat_map(|task| passes::unmet_dataflow(task, target));
+    let regions = regions.map(|(span, cause)| ((span, Directive::Dataflow), cause));
+    let arrays = function.instructions().filter_map(|instruction| {
+        let Action::Directive { directive: Directive::Fifo, memory: Some(MemoryRef::Local(local)) } =
+            instruction.action
+        else {
+            return None;
+        };
+        let memory = local + function.params.iter().filter_map(|param| param.memory()).count();
+        let is_left = |task: &Nest| !task.accesses()[memory].is_empty();
+        let cause = "it is not written once and then read in the same order, by loops that gain \
+                     from running at once";
+        tasks.iter().any(is_left).then(|| ((instruction.span, Directive::Fifo), cause.into()))
+    });
+    regions.chain(arrays).collect()
+}
+
 /// For each directive of a prepared kernel, once its tasks are scheduled.
-pub fn verdicts(function: &Function, tasks: &[Scheduled]) -> Vec<Verdict> {
+pub fn verdicts(function: &Function, tasks: &[Scheduled], known: Failures) -> Vec<Verdict> {
     let failures = tasks.iter().flat_map(|task| failures(&task.nest, &task.pipeline.figures.loops));
-    let (failures, mut seen) = (FxHashMap::from_iter(failures), FxHashSet::default());
+    let (failures, mut seen) = (Failures::from_iter(failures.chain(known)), FxHashSet::default());
     let mut verdicts = Vec::new();
     for instruction in function.instructions() {
         let (Action::Directive { directive, .. }, span) = (&instruction.action, instruction.span)
@@ -68,7 +93,7 @@ pub fn verdicts(function: &Function, tasks: &[Scheduled]) -> Vec<Verdict> {
 }
 
 /// The cause of each wish that is left in the nest, or that its schedule misses.
-fn failures(nest: &Nest, loops: &[LoopFigures]) -> FxHashMap<(Span, Directive), String> {
+fn failures(nest: &Nest, loops: &[LoopFigures]) -> Failures {
     let mut found = FxHashMap::default();
     let mut fail = |span: Option<Span>, directive: Directive, cause: String| {
         found.extend(span.map(|span| ((span, directive), cause)));

@@ -3,6 +3,7 @@
 mod affine;
 mod compare;
 mod counted;
+mod counters;
 mod distribute;
 mod divide;
 mod early_exit;
@@ -52,7 +53,7 @@ pub use forward::{Forwarding, forwardings};
 pub use limit::check as check_steps;
 pub use memory::luts_of;
 pub use memory::partition::why_not_partitioned;
-pub use overlap::Tasks;
+pub use overlap::{Tasks, unmet_dataflow};
 pub use pass::Pass;
 pub use share::{Sharing, is_divider, operator_luts};
 
@@ -62,6 +63,7 @@ const SHAPING: &[&Pass] = &[
     &redundant_loads::PASS,
     &invariant_loads::PASS,
     &rotate::PASS,
+    &counters::PASS,
     &interchange::PASS,
     &unroll::PASS,
     &jam::PASS,

@@ -96,7 +96,9 @@ fn are_in_step(tasks: &[Nest], ends: &Ends) -> bool {
         let own = Vec::from_iter(transfers.filter(|(end, _)| ends.contains_key(&end.stream)));
         own.iter().all(|(_, ids)| {
             let (node, level) = (&task[ids[0]], task[own[0].1[0]].level);
-            ids.len() == 1 && node.level == level && task.implies(task.guard(level), node.predicate())
+            ids.len() == 1
+                && node.level == level
+                && task.implies(task.guard(level), node.predicate())
         })
     })
 }

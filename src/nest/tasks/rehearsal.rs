@@ -70,7 +70,9 @@ fn transfers_in_order(task: &Nest, ends: &Ends, steps: &mut u64) -> Option<Vec<S
                 values[id.index()] = operator.eval(&operands, node.width);
             }
             Kind::Enter { .. } => advance = Some(true),
-            Kind::Repeat { condition, .. } if holds(task.guard(node.level)) && holds(*condition) => {
+            Kind::Repeat { condition, .. }
+                if holds(task.guard(node.level)) && holds(*condition) =>
+            {
                 at = ids.binary_search(&task[node.level].enter).ok()?;
                 advance = Some(false);
             }

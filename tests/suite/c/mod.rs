@@ -2,6 +2,7 @@
 
 mod driver;
 mod native;
+mod pragmas;
 mod programs;
 mod refusals;
 mod signatures;

@@ -40,9 +40,19 @@ fn the_header_is_a_queue_for_any_compiler() {
     );
     let mut build = Command::new("c++");
     build.args(["-std=c++11", "-Wall", "-Wextra", "-Werror", "design.cpp", "-I"]);
-    assert!(build.arg(repository("include")).current_dir(design.folder.root()).status().unwrap().success());
+    assert!(
+        build
+            .arg(repository("include"))
+            .current_dir(design.folder.root())
+            .status()
+            .unwrap()
+            .success()
+    );
     let run = Command::new(design.folder.root().join("a.out")).output().unwrap();
-    assert_eq!(String::from_utf8_lossy(&run.stderr), "hls::stream words is read while it is empty\n");
+    assert_eq!(
+        String::from_utf8_lossy(&run.stderr),
+        "hls::stream words is read while it is empty\n"
+    );
 }
 
 #[test]

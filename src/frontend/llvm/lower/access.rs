@@ -97,7 +97,7 @@ impl<'a> Lowering<'a> {
         Ok(objects)
     }
 
-    fn layout(&self, object: ObjectId) -> &'a Layout {
+    pub(super) fn layout(&self, object: ObjectId) -> &'a Layout {
         &self.context.storage.layouts[object.index()]
     }
 
@@ -218,16 +218,25 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    /// A memory of the top also gives the type of its words, which are tokens.
     fn access(
         &mut self,
         object: ObjectId,
         column: usize,
         address: Value,
     ) -> Result<(Access, Option<&'a CType>)> {
+        let (memory, word) = self.memory(object, column)?;
+        Ok((Access { memory, address, site: self.builder.new_site(), part: None }, word))
+    }
+
+    /// A memory of the top also gives the type of its words, which are tokens.
+    pub(super) fn memory(
+        &mut self,
+        object: ObjectId,
+        column: usize,
+    ) -> Result<(MemoryRef, Option<&'a CType>)> {
         let (context, layout) = (self.context, self.layout(object));
         let mut arguments = context.ports.memories.iter().zip(&self.memories);
-        let (memory, word) = match arguments.find(|(argument, _)| argument.object == object) {
+        Ok(match arguments.find(|(argument, _)| argument.object == object) {
             Some((argument, &memory)) => (memory, Some(&argument.word)),
             None => (
                 MemoryRef::Local(self.columns.memory(
@@ -237,7 +246,6 @@ impl<'a> Lowering<'a> {
                 )?),
                 None,
             ),
-        };
-        Ok((Access { memory, address, site: self.builder.new_site(), part: None }, word))
+        })
     }
 }

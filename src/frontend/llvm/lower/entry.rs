@@ -30,6 +30,7 @@ impl Lowering<'_> {
             self.builder.name(token, port.name.clone());
             self.take(port, token)?;
         }
+        self.context.directives.settled.iter().try_for_each(|own| self.state(own))?;
         self.construct()?;
         let values = self.body()?;
         let result = ports.result.as_ref().map(|port| self.give(port, &values)).transpose()?;

@@ -3,6 +3,7 @@
 mod access;
 mod bulk;
 mod control;
+mod directives;
 mod entry;
 mod floats;
 mod intrinsics;
@@ -16,6 +17,7 @@ use self::pointers::Pointer;
 use super::Result;
 use super::pointers::{Analysis, Facts, Site, Targets};
 use super::ports::Ports;
+use super::pragmas::Directives;
 use super::routine::{Action, Instruction, Routine};
 use super::storage::{Columns, Storage, addresses};
 use super::streams::Streams;
@@ -32,6 +34,7 @@ pub struct Context<'a> {
     pub ports: &'a Ports,
     pub storage: &'a Storage,
     pub streams: &'a Streams,
+    pub directives: &'a Directives,
     /// The routines that initialize globals, in order.
     pub constructors: &'a [usize],
 }
@@ -223,6 +226,10 @@ impl Lowering<'_> {
                 self.copy([to, from], length, *may_overlap).map(|()| None)?
             }
             Action::Fill { to, byte, length } => self.fill(to, byte, length).map(|()| None)?,
+            Action::Pragma { .. } => {
+                let mut placed = self.context.directives.at_sites.get(&site).into_iter();
+                placed.try_for_each(|own| self.state(own)).map(|()| None)?
+            }
             Action::Stream(call) => self.stream(call)?,
             Action::Call { callee, arguments } => {
                 self.call(site, callee, arguments, (ty, targets))?

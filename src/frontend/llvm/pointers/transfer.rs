@@ -60,7 +60,7 @@ impl Analysis<'_> {
             Action::Intrinsic(_, operands) => {
                 return Ok(self.union(Some(facts), operands).computed());
             }
-            Action::Stream(_) => return Ok(Targets::numeric()),
+            Action::Stream(_) | Action::Pragma { .. } => return Ok(Targets::numeric()),
             Action::Fill { to, byte, length } => {
                 let to = targets(to);
                 let extent = Extent::new(to.offset(), length_of(length));

@@ -49,7 +49,10 @@ fn touches<'a>(analysis: &'a Analysis<'_>, object: ObjectId) -> Vec<(Touch<'a>, 
                 }
                 Action::Copy { to, from, length, .. } => [bulk(to, length), bulk(from, length)],
                 Action::Fill { to, length, .. } => [bulk(to, length), None],
-                Action::Intrinsic(..) | Action::Call { .. } | Action::Stream(_) => continue,
+                Action::Intrinsic(..)
+                | Action::Call { .. }
+                | Action::Stream(_)
+                | Action::Pragma { .. } => continue,
             };
             found.extend(touches.into_iter().flatten().map(|touch| (touch, instruction.span)));
         }

@@ -3,6 +3,7 @@
 use super::streams::StreamFunction;
 use crate::base::float::{Elementary, FloatOp, Rounding};
 use crate::base::operator::Operator;
+use crate::base::translation::PRAGMA_MARKER;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Library {
@@ -17,6 +18,7 @@ pub enum Library {
     Fill,
     Pure(Intrinsic),
     Stream(StreamFunction),
+    Pragma,
     /// It holds what is not supported, and what to write instead.
     Refused(&'static str, &'static str),
 }
@@ -115,6 +117,7 @@ pub fn find(name: &str) -> Option<Library> {
     let name = without_types(name);
     let has_prefix = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     Some(match name {
+        PRAGMA_MARKER => Library::Pragma,
         _ if HINTS.contains(&name) => Library::Hint,
         _ if PRINTS.contains(&name) => Library::Print,
         // Also `operator new` and `operator delete`.

@@ -75,6 +75,11 @@ pub enum Action {
         arguments: Vec<Operand>,
     },
     Stream(StreamCall),
+    /// `number` is a position in `Translation::pragmas`.
+    Pragma {
+        number: usize,
+        variable: Option<Operand>,
+    },
 }
 
 pub enum Callee {
@@ -92,6 +97,7 @@ impl Action {
             Self::Copy { to, from, length, .. } => vec![to, from, length],
             Self::Fill { to, byte, length } => vec![to, byte, length],
             Self::Stream(call) => call.operands(),
+            Self::Pragma { variable, .. } => variable.iter().collect(),
             Self::Call { callee: Callee::Pointer(callee), arguments } => {
                 [callee].into_iter().chain(arguments).collect()
             }

@@ -11,12 +11,13 @@ use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::limits::KERNEL_OPERATIONS;
+use crate::base::translation::PRAGMA_MARKER;
 use crate::frontend::llvm::Result;
 use crate::frontend::llvm::places::Places;
 use crate::kernel::ir::{BlockId, Flow};
 use crate::syntax::llvm::{
-    self as syntax, Argument, Body, Exit, Kind, LocalId, Module, Op, Operand, Place, Symbol, Type,
-    Value,
+    self as syntax, Argument, Body, Exit, Kind, LocalId, Metadata, Module, NodeId, Op, Operand,
+    Place, Symbol, Type, Value,
 };
 
 pub struct Preparer<'a> {
@@ -108,6 +109,10 @@ impl<'a> Preparer<'a> {
             }
             let of_loop = block.loop_node.and_then(|node| self.places.loop_span(node));
             let span = of_loop.or_else(|| locate(block.place)).unwrap_or(here);
+            instructions.extend(self.pragmas_of_loop(block.loop_node).into_iter().map(|number| {
+                let action = Action::Pragma { number, variable: None };
+                Instruction { result: None, ty: Type::VOID, action, span }
+            }));
             self.count(instructions.len() + 1, span)?;
             let instructions = std::mem::take(&mut instructions);
             routine.blocks.push(Block { instructions, exit: block.exit, failure, span });
@@ -119,6 +124,19 @@ impl<'a> Preparer<'a> {
             }
         }
         check(&routine).map(|()| routine)
+    }
+
+    fn pragmas_of_loop(&self, node: Option<NodeId>) -> Vec<usize> {
+        let node = node.and_then(|node| self.module.node(node)).unwrap_or_default();
+        let number = |(_, property): &(_, Metadata<'a>)| match &self.module.follow(property)?.fields
+            [..]
+        {
+            [(_, Metadata::Text(name)), (_, Metadata::Words(words))] if name == PRAGMA_MARKER => {
+                words.last()?.parse().ok()
+            }
+            _ => None,
+        };
+        node.fields.iter().filter_map(number).collect()
     }
 
     fn count(&self, operations: usize, span: Span) -> Result<()> {
@@ -185,6 +203,11 @@ impl<'a> Preparer<'a> {
         let bulk = match (library, &arguments[..]) {
             (Library::Pure(intrinsic), [_, ..]) => {
                 return Ok(vec![Action::Intrinsic(intrinsic, arguments)]);
+            }
+            (Library::Pragma, [number, variable, ..]) => {
+                let number = number.number().and_then(|own| own.to_u64()).unwrap_or(u64::MAX);
+                let variable = Some(variable.clone());
+                return Ok(vec![Action::Pragma { number: number as usize, variable }]);
             }
             (Library::Stream(function), _) => {
                 return Ok(vec![Action::Stream(self.stream_call(function, &arguments, span)?)]);

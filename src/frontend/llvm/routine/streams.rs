@@ -37,7 +37,9 @@ pub enum StreamOp {
     Size,
     /// The stream's life ends.
     Close,
-    Reserve { depth: u64 },
+    Reserve {
+        depth: u64,
+    },
 }
 
 pub struct TokenType {
@@ -112,7 +114,8 @@ impl Preparer<'_> {
             Diagnostic::error(span, "the type of this stream is not known here")
                 .with_help("use it only through the members that `hls_stream.h` gives it")
         };
-        let [stream, Operand { value: Value::Symbol(Symbol::Global(id)), .. }, size, ..] = arguments
+        let [stream, Operand { value: Value::Symbol(Symbol::Global(id)), .. }, size, ..] =
+            arguments
         else {
             return Err(misfit());
         };
@@ -133,7 +136,8 @@ impl Preparer<'_> {
         };
         // Without its type, a token keeps its padding.
         let ty = signature::target_of(self.module, &self.module.globals[*id]);
-        let ty = ty.filter(|ty| ty.bytes == bytes).unwrap_or(CType::integer(8 * bytes as u32, bytes));
+        let ty =
+            ty.filter(|ty| ty.bytes == bytes).unwrap_or(CType::integer(8 * bytes as u32, bytes));
         Ok(StreamCall { op, stream: stream.clone(), token: TokenType { id: *id, ty } })
     }
 }

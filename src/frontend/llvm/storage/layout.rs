@@ -14,6 +14,7 @@ use std::collections::BTreeSet;
 use super::uses::Use;
 use crate::base::gcd;
 use crate::frontend::llvm::pointers::Congruence;
+use crate::frontend::llvm::pragmas::Shape;
 
 /// The longest row that is chosen although some accesses take smaller steps.
 const WIDEST_WORD: u64 = 16;
@@ -23,6 +24,8 @@ pub struct Layout {
     pub row: u64,
     /// Where each column starts in its row, and then the row's end.
     pub cuts: Vec<u64>,
+    /// Of the dimensions in which the rows lie, where a directive goes by them.
+    pub lengths: Option<Vec<u64>>,
 }
 
 /// Whether an access is always at the same place in its row.
@@ -48,10 +51,11 @@ fn cost(access: &Use, row: u64) -> u64 {
 impl Layout {
     /// For a memory whose words are given.
     pub fn of_words(bytes: u64, row: u64) -> Self {
-        Self { bytes, row, cuts: vec![0, row] }
+        Self { bytes, row, cuts: vec![0, row], lengths: None }
     }
 
-    pub fn for_uses(bytes: u64, uses: &[Use]) -> Self {
+    /// With a shape, each element is a row.
+    pub fn for_uses(bytes: u64, uses: &[Use], shape: Option<&Shape>) -> Self {
         let moving = || uses.iter().filter(|access| access.at.stride > 0);
         let step = moving().map(|access| access.at.stride).reduce(gcd).unwrap_or(bytes.max(1));
         let widest = moving().map(|access| access.bytes).max().unwrap_or(0).min(WIDEST_WORD);
@@ -59,12 +63,14 @@ impl Layout {
         let longer = longer.take_while(|&row| row <= widest && row.is_power_of_two());
         let total = |&row: &u64| uses.iter().map(|access| cost(access, row)).sum::<u64>();
         let row = [step].into_iter().chain(longer).min_by_key(total).unwrap_or(step);
+        let row = shape.map_or(row, |shape| shape.element_bytes);
         let mut cuts = BTreeSet::from([0, row]);
         for Use { at, bytes, .. } in uses.iter().filter(|access| keeps_its_column(access.at, row)) {
             let ends = [at.remainder, at.remainder + *bytes as i64];
             cuts.extend(ends.map(|end| end.rem_euclid(row as i64) as u64));
         }
-        Self { bytes, row, cuts: cuts.into_iter().collect() }
+        let lengths = shape.map(|shape| shape.lengths.clone());
+        Self { bytes, row, cuts: cuts.into_iter().collect(), lengths }
     }
 
     pub fn rows(&self) -> u64 {

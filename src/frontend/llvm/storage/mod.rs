@@ -13,6 +13,7 @@ pub use self::uses::{Elements, Transfer, accessed};
 use super::Result;
 use super::pointers::{Analysis, Object, ObjectId, Origin};
 use super::ports::Memory;
+use super::pragmas::Shape;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::limits::{INITIAL_ELEMENTS, MEMORY_BITS};
@@ -38,13 +39,18 @@ pub struct Columns {
 }
 
 impl Storage {
-    pub fn new(analysis: &Analysis<'_>, arguments: &[Memory]) -> Result<Self> {
+    pub fn new(
+        analysis: &Analysis<'_>,
+        arguments: &[Memory],
+        shapes: &FxHashMap<ObjectId, Shape>,
+    ) -> Result<Self> {
         let types = || analysis.objects.iter().map(Object::ty);
         let mut elements = Elements(types().map(|ty| ty.map_or(1, uses::element_bytes)).collect());
         arguments.iter().for_each(|memory| elements.0[memory.object.index()] = memory.word.bytes);
         let uses = elements.uses(analysis);
         let mut layouts = Vec::new();
         for (object, uses) in analysis.objects.iter().zip(uses) {
+            let shape = shapes.get(&ObjectId::new(layouts.len()));
             let bytes = object.ty().map_or(0, |ty| ty.bytes);
             if let Some(first) = uses.first() {
                 check_usable(object, bytes).map_err(|error| match object.origin {
@@ -52,7 +58,7 @@ impl Storage {
                     _ => error,
                 })?;
             }
-            layouts.push(Layout::for_uses(bytes.min(MEMORY_BITS), &uses));
+            layouts.push(Layout::for_uses(bytes.min(MEMORY_BITS), &uses, shape));
         }
         for Memory { object, word, ty, .. } in arguments {
             layouts[object.index()] = Layout::of_words(ty.size() * word.bytes, word.bytes);
@@ -93,6 +99,7 @@ impl Columns {
         let object = &analysis.objects[id.index()];
         let (start, end) = (layout.cuts[column], layout.cuts[column + 1]);
         let ty = MemoryType::flat(layout.rows(), 8 * (end - start) as u32);
+        let ty = MemoryType { shape: layout.lengths.clone().unwrap_or(ty.shape), ..ty };
         check_local_memory(&ty, object.span)?;
         let image = self.image(analysis, id, layout)?;
         let word = |row: u64| {

@@ -125,7 +125,10 @@ impl Elements {
                         (vec![targets(to), targets(from)], length)
                     }
                     Action::Fill { to, length, .. } => (vec![targets(to)], length),
-                    Action::Intrinsic(..) | Action::Call { .. } | Action::Stream(_) => continue,
+                    Action::Intrinsic(..)
+                    | Action::Call { .. }
+                    | Action::Stream(_)
+                    | Action::Pragma { .. } => continue,
                 };
                 let all = Vec::from_iter(&pointers);
                 let (bytes, step) = match self.transfer(&facts.routine, &all, length) {

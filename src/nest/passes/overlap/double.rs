@@ -84,11 +84,15 @@ fn double(nest: &Nest, target: &Target) -> Option<Nest> {
     (!buffers.is_empty()).then(|| rewrite(nest, &buffers))
 }
 
-/// Calls seldom come back to back, so for them the second buffer must take no further block RAM.
+/// Calls seldom come back to back, so for them the second buffer must take no further block RAM,
+/// unless a directive asks for it.
 fn pays(nest: &Nest, rules: &Rules, buffer: &Buffer, target: &Target) -> bool {
     let memory = &nest.memories[buffer.memory];
     let (doubled, width) = (2 << memory.address_width(), memory.ty.element.width());
     let area = |words| target.memory(words, width, PortCounts::SIMPLE_DUAL).area;
+    if nest[buffer.scope].hints.wishes.dataflow.is_some() {
+        return doubled * u64::from(width) <= MEMORY_BITS && !rules.is_float_bound(buffer.scope);
+    }
     let is_affordable = match buffer.scope {
         LoopId::CALLS => (1..=area(memory.size()).block_rams).contains(&area(doubled).block_rams),
         scope => rules.trips(scope) > 1.0 && doubled * u64::from(width) <= MEMORY_BITS,

@@ -19,6 +19,7 @@ mod in_order;
 mod meeting;
 pub mod ports;
 mod rules;
+mod waits;
 
 use std::borrow::Cow;
 
@@ -26,6 +27,8 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::stream::Stream;
 use crate::nest::{Id, Nest, tasks};
 use crate::target::Target;
+
+pub use waits::unmet_dataflow;
 
 /// In a larger nest, only streams make loops overlap.
 const MOST_NODES: usize = 50_000;
@@ -44,7 +47,9 @@ pub fn tasks(
     shape: impl Fn(&Nest) -> Nest,
     target: &Target,
 ) -> Result<Tasks, Diagnostic> {
-    let must_change = nest.streams.iter().any(|own| own.is_inside() || own.elements_of.is_some());
+    let is_dataflow = nest.loops.iter().any(|own| own.hints.wishes.dataflow.is_some());
+    let must_change =
+        is_dataflow || nest.streams.iter().any(|own| own.is_inside() || own.elements_of.is_some());
     let joins_loops = |accesses: &Vec<Id>| {
         let is_elsewhere = |&id: &Id| nest[id].level != nest[accesses[0]].level;
         accesses.iter().any(is_elsewhere)
@@ -57,10 +62,12 @@ pub fn tasks(
     let passes = [&ports::PASS, &fuse::PASS, &ports::BUFFERING, &fifos::PASS];
     let whole = passes.iter().fold(Cow::Borrowed(&shaped), |nest, pass| pass.run(nest, target));
     ports::check(&whole)?;
-    let mut nests = match whole.streams.iter().any(Stream::is_inside) {
-        true => tasks::split(&whole),
-        false => vec![Nest::clone(&whole)],
-    };
+    let has_streams = whole.streams.iter().any(Stream::is_inside);
+    // With `dataflow`, loops that nothing joins become tasks too.
+    let is_of_use =
+        |all: &Vec<Nest>| has_streams || all.iter().filter(|task| task.loops.len() > 1).count() > 1;
+    let split = (has_streams || is_dataflow).then(|| tasks::split(&whole)).filter(is_of_use);
+    let mut nests = split.unwrap_or_else(|| vec![Nest::clone(&whole)]);
     let mut streams = nests[0].streams.clone();
     for task in &mut nests {
         let own = Nest { streams, ..std::mem::take(task) };

@@ -1,0 +1,170 @@
+//! Carries the pragmas that are directives through clang, which drops most of them.
+//!
+//! Each first becomes a call (`source`). In the IR as the front end prints it, that call shows the
+//! pragma's function, loop, variable and numbers. One for a loop then moves to the loop's metadata,
+//! which stays with the loop through LLVM's passes, and does not hinder them.
+
+mod loops;
+mod meaning;
+mod source;
+mod wording;
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::loops::Loops;
+use self::meaning::Instance;
+use self::source::{Found, UNKNOWN};
+use super::inline;
+use super::outline::{Outline, split_list, split_outside_brackets};
+use super::tool::Clang;
+use crate::base::diagnostic::{Source, Span};
+use crate::base::directive::Directive;
+use crate::base::error::Error;
+use crate::base::translation::{PRAGMA_MARKER as MARKER, Pragma, Request};
+
+/// What LLVM may assume of the calls that stay in the IR.
+const OF_MARKER: &str = "(i32, ptr nocapture readnone, i64, ...) nounwind willreturn memory(inaccessiblemem: readwrite)";
+const OF_STREAMS: &str = " willreturn memory(argmem: readwrite, inaccessiblemem: readwrite)";
+
+pub struct Marked {
+    /// The file to compile.
+    pub path: PathBuf,
+    found: Vec<Found>,
+}
+
+pub struct Attached {
+    pub ir: String,
+    /// The IR knows each by its position here.
+    pub pragmas: Vec<Pragma>,
+    /// To optimize the IR with.
+    pub flags: &'static [&'static str],
+}
+
+/// `preprocessed` is what `-E -dD` makes of the file at `path`.
+pub fn mark(clang: &Clang, path: &Path, preprocessed: &str) -> Result<Marked, Error> {
+    let lines = Vec::from_iter(preprocessed.lines());
+    let mut found = source::find(&lines);
+    let path = match found.is_empty() {
+        true => path.to_owned(),
+        false => source::mark(clang, path, &lines, &mut found)?,
+    };
+    Ok(Marked { path, found })
+}
+
+struct Attacher<'a> {
+    found: &'a [Found],
+    source: &'a Source,
+    /// Stands in for a place in a system header.
+    top_span: Option<Span>,
+    pragmas: Vec<Pragma>,
+    /// By the name of a loop's metadata: what to add to it.
+    properties: FxHashMap<&'a str, String>,
+}
+
+impl Marked {
+    /// Takes the IR of `path`, and the symbol and place of its top. Only what that reaches counts.
+    pub fn attach(&self, ir: &str, top: (&str, Option<Span>), source: &Source) -> Attached {
+        let (outline, (symbol, top_span)) = (Outline::of(ir), top);
+        let top = outline.find(symbol).expect("the IR has its top");
+        let (reached, mut inlined) = (outline.reached_from(top), FxHashSet::default());
+        let (pragmas, properties) = Default::default();
+        let mut attacher = Attacher { found: &self.found, source, top_span, pragmas, properties };
+        for found in self.found.iter().filter(|found| !found.has_call) {
+            attacher.add(found, Err(found.failure.clone().unwrap_or_default()));
+        }
+        let ir = outline.edited(|at, _| {
+            let text = outline.definitions[at].text;
+            (reached.contains(&at) && text.contains(MARKER)).then(|| {
+                let (text, names) = attacher.function(text, at == top);
+                inlined.extend(names.contains(&"inline").then_some(at));
+                inlined.extend(outline.named_by(at).filter(|_| names.contains(&"dataflow")));
+                text
+            })
+        });
+        let ir = inline::force(&Outline::of(&ir), &inlined);
+        let ir = String::from_iter(ir.lines().map(|line| attacher.outside_functions(line) + "\n"));
+        // A loop that becomes a `memset` or a `memcpy` has lost its metadata.
+        let flags: &[_] = &["-mllvm", "-disable-loop-idiom-all"];
+        let flags = if attacher.properties.is_empty() { &[] } else { flags };
+        Attached { ir, pragmas: attacher.pragmas, flags }
+    }
+}
+
+impl<'a> Attacher<'a> {
+    /// Gives its position, unless it has no place.
+    fn add(&mut self, found: &Found, request: Result<Option<Request>, String>) -> Option<usize> {
+        let span = self.source.span_at(&found.file.to_string_lossy(), found.line, 0);
+        let text = found.wording.text.replace(char::is_control, " ").into();
+        let request = request.map_or_else(
+            |cause| Request::Settled(Some(cause.into())),
+            |request| request.unwrap_or(Request::Settled(None)),
+        );
+        self.pragmas.push(Pragma { span: span.or(self.top_span)?, text, request });
+        Some(self.pragmas.len() - 1)
+    }
+
+    /// Its text with only the calls that the front end needs, and the names of its sound pragmas.
+    fn function(&mut self, text: &'a str, is_in_top: bool) -> (String, Vec<&'a str>) {
+        let lines = Vec::from_iter(text.lines());
+        let (loops, mut kept, mut names) = (Loops::of(&lines), Vec::new(), Vec::new());
+        for (position, line) in lines.iter().enumerate() {
+            let Some((found, variable, numbers)) = self.call(line) else {
+                kept.push(line.to_string());
+                continue;
+            };
+            let wording = &found.wording;
+            let node =
+                if wording.precedes_loop { loops.after(position) } else { loops.around(position) };
+            let bytes = numbers[0].unwrap_or(0) as u64;
+            let numbers = wording.numbers().zip(&numbers[1..]);
+            let numbers = numbers.filter_map(|((key, _), &number)| Some((key, number?))).collect();
+            let instance =
+                Instance { wording, numbers, bytes, is_in_loop: node.is_some(), is_in_top };
+            let request = found.failure.clone().map_or_else(|| instance.request(), Err);
+            names.extend(request.is_ok().then_some(&*wording.name));
+            let Some(number) = self.add(found, request) else { continue };
+            let node = match self.pragmas[number].request {
+                Request::Settled(_) | Request::Interface { .. } => continue,
+                Request::Stream { .. } | Request::Directive(Directive::Partition(_)) => None,
+                Request::Directive(_) => node,
+            };
+            match node {
+                Some(node) => {
+                    let property = format!(", !{{!\"{MARKER}\", i32 {number}}}");
+                    self.properties.entry(node).or_default().push_str(&property);
+                }
+                None => kept.push(format!(
+                    "  call void (i32, ptr, i64, ...) @{MARKER}(i32 {number}, {variable}, i64 0)"
+                )),
+            }
+        }
+        (kept.join("\n"), names)
+    }
+
+    /// If the line is a pragma's call: the pragma, its variable, and the numbers behind that.
+    fn call(&self, line: &'a str) -> Option<(&'a Found, &'a str, Vec<Option<i64>>)> {
+        let (_, rest) = line.split_once(MARKER)?;
+        let list = split_outside_brackets(rest, b' ').next()?.trim_end_matches(',');
+        let mut arguments = split_list(list.strip_prefix('(')?.strip_suffix(')')?);
+        let number = |argument: &str| {
+            argument.rsplit(' ').next()?.parse::<i64>().ok().filter(|&own| own != UNKNOWN)
+        };
+        let found = self.found.get(number(arguments.next()?)? as usize)?;
+        let (variable, bytes) = (arguments.next()?, arguments.next()?);
+        Some((found, variable, [bytes].into_iter().chain(arguments).map(number).collect()))
+    }
+
+    fn outside_functions(&self, line: &str) -> String {
+        let property = || {
+            let added = self.properties.get(line.split_once(" = ")?.0)?;
+            Some(format!("{}{added}}}", line.strip_suffix('}')?))
+        };
+        match line.starts_with("declare ") {
+            true if line.contains(MARKER) => format!("declare void @{MARKER}{OF_MARKER}"),
+            true if line.contains("@__shakedown_stream_") => format!("{line}{OF_STREAMS}"),
+            _ => property().unwrap_or_else(|| line.into()),
+        }
+    }
+}
