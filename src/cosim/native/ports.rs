@@ -234,7 +234,7 @@ fn stream_port(stream: &Stream, interface: &Interface) -> Option<StreamPort> {
             let position = interface.outputs().position(|own| own.role == Role::Output(output));
             position.map(StreamPort::Output)
         }
-        StreamHome::Inside | StreamHome::Port => None,
+        StreamHome::Inside | StreamHome::Port | StreamHome::Module(_) => None,
     }
 }
 
