@@ -5,11 +5,12 @@
 //! 3. `control` builds the registers, the waits and the handshakes, once `stalls` has said which
 //!    stages can wait at all.
 //!
-//! `search` takes the first two steps for each choice that it has, and keeps the one that
-//! `cycles` and `estimate` find best.
+//! `search` takes the first two steps for each of its `choices`, and keeps the one that `cycles`
+//! and `estimate` find best.
 
 mod binding;
 mod channels;
+mod choices;
 mod control;
 mod cycles;
 mod estimate;
@@ -57,9 +58,10 @@ struct Schedule<'a> {
 impl<'a> Schedule<'a> {
     /// Loops that gain nothing from overlapping their iterations are placed again without.
     fn new(constraints: Constraints<'a>, units: Vec<Placement<'a>>) -> Self {
-        let mut placement = Placement::new(constraints.clone());
+        let sequential = overlap::crowded_loops(&constraints.resources);
+        let mut placement = Placement::new(Constraints { sequential, ..constraints.clone() });
         let sequential = overlap::sequential_loops(&placement);
-        if sequential.contains(&true) {
+        if sequential != placement.constraints.sequential {
             placement = Placement::new(Constraints { sequential, ..constraints });
         }
         let cycles = Cycles::of(&placement);

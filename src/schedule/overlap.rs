@@ -2,7 +2,8 @@
 
 use super::cycles::Cycles;
 use super::placement::Placement;
-use crate::nest::{Kind, LoopId};
+use super::resources::Resources;
+use crate::nest::{Id, Kind, LoopId, Nest};
 
 /// The trips assumed of a loop that does not tell. Few, since short loops gain most from overlap.
 const FEW_TRIPS: f64 = 8.0;
@@ -13,22 +14,33 @@ const LOSS: f64 = 0.01;
 /// Checking each request against all others would take logic that grows with their square.
 const MOST_OVERLAPPING_REQUESTS: usize = 256;
 
-/// For each loop of a placement in which all overlap, whether it should be sequential.
-pub fn sequential_loops(placement: &Placement) -> Vec<bool> {
-    let (nest, cycles) = (placement.nest, Cycles::assuming(placement, FEW_TRIPS));
-    // Both count the inner loops too.
-    let (mut requests, mut uses_channels) =
-        (vec![0; nest.loops.len()], vec![false; nest.loops.len()]);
-    for id in nest.ids() {
-        requests[nest[id].level.index()] += usize::from(placement.resources().pool(id).is_some());
-        uses_channels[nest[id].level.index()] |= placement.resources().uses_channels(id);
-    }
+/// For each loop, whether it is sequential whatever that costs.
+pub fn crowded_loops(resources: &Resources) -> Vec<bool> {
+    let nest = resources.nest;
+    let requests = count_within(nest, |id| resources.pool(id).is_some());
+    let is_crowded = |level: LoopId| {
+        !nest[level].children.is_empty() && requests[level.index()] > MOST_OVERLAPPING_REQUESTS
+    };
+    nest.loop_ids().map(is_crowded).collect()
+}
+
+/// For each loop, the nodes in it and in its inner loops that `counts` takes.
+fn count_within(nest: &Nest, counts: impl Fn(Id) -> bool) -> Vec<usize> {
+    let mut found = vec![0; nest.loops.len()];
+    nest.ids().filter(|&id| counts(id)).for_each(|id| found[nest[id].level.index()] += 1);
     for level in nest.loop_ids().rev() {
         if let Some(parent) = nest[level].parent {
-            requests[parent.index()] += requests[level.index()];
-            uses_channels[parent.index()] |= uses_channels[level.index()];
+            found[parent.index()] += found[level.index()];
         }
     }
+    found
+}
+
+/// For each loop of a placement in which all but the crowded overlap, whether it should be
+/// sequential.
+pub fn sequential_loops(placement: &Placement) -> Vec<bool> {
+    let (nest, cycles) = (placement.nest, Cycles::assuming(placement, FEW_TRIPS));
+    let on_channels = count_within(nest, |id| placement.resources().uses_channels(id));
     let mut is_counted = vec![true; nest.loops.len()];
     for level in nest.loop_ids() {
         if let Some(parent) = nest[level].parent {
@@ -44,15 +56,15 @@ pub fn sequential_loops(placement: &Placement) -> Vec<bool> {
         let allowed_loss = match level {
             LoopId::CALLS => LOSS_BETWEEN_CALLS * interval,
             // Stages that wait for channels keep their handshakes either way, so little is saved.
-            _ if uses_channels[index] => 0.0,
+            _ if on_channels[index] > 0 => 0.0,
             _ if is_counted[index] => LOSS * interval.max(of_call / cycles.iterations(level)),
             _ => LOSS * interval,
         };
         let is_cheap = cycles.latency(placement, level) - interval <= allowed_loss;
         // A late input shows only once the call before has left.
         level == LoopId::CALLS && has_late_inputs
-            || !nest[level].children.is_empty()
-                && (is_cheap || requests[index] > MOST_OVERLAPPING_REQUESTS)
+            || placement.is_sequential(level)
+            || !nest[level].children.is_empty() && is_cheap
     };
     nest.loop_ids().map(is_sequential).collect()
 }

@@ -5,6 +5,7 @@
 //! latency later. A memory behind channels is no resource, since it answers when it likes.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::base::operator::Operator;
 use crate::nest::analysis::stream_order::StreamOrder;
@@ -52,6 +53,9 @@ pub struct Resources<'a> {
     users: FxHashMap<Pool, u32>,
     /// For each loop, whether its stages may stall at any time, because it waits for channels.
     waits_for_channels: Vec<bool>,
+    /// By node, what `pool` and `delay` give. Placement asks for them again and again.
+    pools: Vec<Option<Pool>>,
+    delays: Vec<SmallVec<[(Role, f32); 3]>>,
 }
 
 impl<'a> Resources<'a> {
@@ -60,6 +64,7 @@ impl<'a> Resources<'a> {
         waits_for_channels[LoopId::CALLS.index()] = nest.loops.len() == 1;
         let (users, accesses, mappings) =
             (FxHashMap::default(), nest.accesses_by_loop(), Vec::new());
+        let (pools, delays) = Default::default();
         let mut resources = Self {
             nest,
             target,
@@ -69,7 +74,10 @@ impl<'a> Resources<'a> {
             mappings,
             users,
             waits_for_channels,
+            pools,
+            delays,
         };
+        resources.pools = nest.ids().map(|id| resources.find_pool(id)).collect();
         for id in nest.ids() {
             if let Some(pool) = resources.pool(id) {
                 *resources.users.entry(pool).or_default() += 1;
@@ -95,11 +103,16 @@ impl<'a> Resources<'a> {
             target.memory(memory.size(), memory.ty.element.width(), ports)
         };
         resources.mappings = nest.memories.iter().zip(used).map(mapping).collect();
+        resources.delays = nest.ids().map(|id| resources.find_delays(id)).collect();
         resources
     }
 
     /// Nothing for an op that uses no resource.
     pub fn pool(&self, id: Id) -> Option<Pool> {
+        self.pools[id.index()]
+    }
+
+    fn find_pool(&self, id: Id) -> Option<Pool> {
         let node = &self.nest[id];
         if let Kind::Shared { unit, .. } = node.kind {
             let count = self.nest.units[unit].copies;
@@ -165,6 +178,20 @@ impl<'a> Resources<'a> {
     /// From the operand in `role` to the node's value, or to the register or port that it feeds,
     /// in ns.
     pub fn delay(&self, id: Id, role: Role) -> f32 {
+        let delays = &self.delays[id.index()];
+        match role {
+            Role::Operand(position) => delays[position].1,
+            _ => delays.iter().find(|way| way.0 == role).map_or(0.0, |way| way.1),
+        }
+    }
+
+    fn find_delays(&self, id: Id) -> SmallVec<[(Role, f32); 3]> {
+        let operation = self.nest.operation(id);
+        let ways = self.nest[id].operands();
+        ways.map(|(role, _)| (role, self.find_delay(id, role, operation.as_ref()))).collect()
+    }
+
+    fn find_delay(&self, id: Id, role: Role, operation: Option<&Operation>) -> f32 {
         let (node, target) = (&self.nest[id], self.target);
         if let Some(pool) = self.pool(id) {
             let sources = self.users[&pool].div_ceil(pool.count);
@@ -175,9 +202,9 @@ impl<'a> Resources<'a> {
             return select + owner + self.mappings[access.memory].setup;
         }
         match node.kind {
-            Kind::Apply { .. } => match (self.nest.operation(id), role) {
-                (Some(operation), Role::Operand(position)) => target.delay(&operation, position),
-                (Some(operation), _) => target.longest_delay(&operation),
+            Kind::Apply { .. } => match (operation, role) {
+                (Some(operation), Role::Operand(position)) => target.delay(operation, position),
+                (Some(operation), _) => target.longest_delay(operation),
                 (None, _) => 0.0,
             },
             // The choice between a first value and the next; a constant is the register's own reset.
@@ -200,7 +227,7 @@ impl<'a> Resources<'a> {
 
     /// The delay from the slowest operand.
     pub fn longest_delay(&self, id: Id) -> f32 {
-        self.nest[id].operands().map(|(role, _)| self.delay(id, role)).fold(0.0, f32::max)
+        self.delays[id.index()].iter().map(|way| way.1).fold(0.0, f32::max)
     }
 
     /// From a condition through a stage's handshake to the enables of its registers.
