@@ -108,6 +108,10 @@ impl Cycles {
         self.interval[level.index()]
     }
 
+    pub fn trips(&self, level: LoopId) -> f64 {
+        self.trips[level.index()]
+    }
+
     /// Of a loop, in a whole call.
     pub fn iterations(&self, level: LoopId) -> f64 {
         self.iterations[level.index()]

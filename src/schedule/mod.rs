@@ -1,6 +1,7 @@
 //! Scheduling: a nest becomes a pipeline in three steps.
 //!
-//! 1. `placement` gives each op a stage, by modulo scheduling against its `resources`.
+//! 1. `placement` gives each op a stage, by modulo scheduling against its `resources`. It keeps
+//!    the `regions` together that an iteration may jump over.
 //! 2. `binding` gives each request a RAM port or a copy of a shared operator.
 //! 3. `control` builds the registers, the waits and the handshakes, once `stalls` has said which
 //!    stages can wait at all.
@@ -16,21 +17,25 @@ mod cycles;
 mod estimate;
 mod overlap;
 mod placement;
+mod regions;
 mod resources;
 mod search;
 mod stalls;
 mod tasks;
 mod trial;
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
 use self::binding::{Binding, Instance};
 use self::cycles::Cycles;
 use self::placement::{Constraints, Placement};
+use self::regions::Regions;
 use self::resources::Resource;
 use self::stalls::Stalls;
 use crate::graph::pipeline::Pipeline;
-use crate::nest::{Id, Nest};
+use crate::nest::{Id, LoopId, Nest};
 
 pub use search::pipeline;
 pub use tasks::tasks;
@@ -58,11 +63,15 @@ struct Schedule<'a> {
 impl<'a> Schedule<'a> {
     /// Loops that gain nothing from overlapping their iterations are placed again without.
     fn new(constraints: Constraints<'a>, units: Vec<Placement<'a>>) -> Self {
-        let sequential = overlap::crowded_loops(&constraints.resources);
-        let mut placement = Placement::new(Constraints { sequential, ..constraints.clone() });
-        let sequential = overlap::sequential_loops(&placement);
-        if sequential != placement.constraints.sequential {
-            placement = Placement::new(Constraints { sequential, ..constraints });
+        let crowded = overlap::crowded_loops(&constraints.resources);
+        let mut placement =
+            Placement::new(Constraints { sequential: crowded.clone(), ..constraints.clone() });
+        let mut sequential = overlap::sequential_loops(&placement);
+        overlap::add_jumping_loops(&placement, &mut sequential);
+        let regions =
+            Rc::new(Regions::find(&constraints.resources, &sequential, constraints.period));
+        if sequential != crowded || regions.has_any(LoopId::CALLS) {
+            placement = Placement::new(Constraints { sequential, regions, ..constraints });
         }
         let cycles = Cycles::of(&placement);
         let (binding, stalls) =

@@ -1,7 +1,11 @@
-//! Which loops give up overlapping their iterations, because that gains next to nothing.
+//! Which loops give up overlapping their iterations, because that gains next to nothing, or less
+//! than jumping over what does not run.
+
+use std::rc::Rc;
 
 use super::cycles::Cycles;
-use super::placement::Placement;
+use super::placement::{Constraints, Placement};
+use super::regions::Regions;
 use super::resources::Resources;
 use crate::nest::{Id, Kind, LoopId, Nest};
 
@@ -11,6 +15,8 @@ const FEW_TRIPS: f64 = 8.0;
 const LOSS_BETWEEN_CALLS: f64 = 0.03;
 /// The share of its time that a loop may lose, and of a call's that all cold loops together may.
 const LOSS: f64 = 0.01;
+/// The share of its time that a loop must save by its jumps to become sequential for them.
+const GAIN_BY_JUMPS: f64 = 0.05;
 /// Checking each request against all others would take logic that grows with their square.
 const MOST_OVERLAPPING_REQUESTS: usize = 256;
 
@@ -67,4 +73,47 @@ pub fn sequential_loops(placement: &Placement) -> Vec<bool> {
             || !nest[level].children.is_empty() && is_cheap
     };
     nest.loop_ids().map(is_sequential).collect()
+}
+
+/// Makes those loops sequential too that are faster so, since they or their inner loops can jump.
+pub fn add_jumping_loops(overlapping: &Placement, sequential: &mut [bool]) {
+    let (nest, constraints) = (overlapping.nest, &overlapping.constraints);
+    if nest.loops.len() == 1 {
+        return;
+    }
+    let all = vec![true; nest.loops.len()];
+    let regions = Rc::new(Regions::find(&constraints.resources, &all, constraints.period));
+    if !regions.has_any(LoopId::CALLS) {
+        return;
+    }
+    let jumping = Placement::new(Constraints { sequential: all, regions, ..constraints.clone() });
+    let chance = |level: LoopId, stage: u32| -> f64 {
+        let regions = jumping.regions_at(stage).map(|region| &jumping.jumps[region]);
+        regions.filter(|jump| jump.level == level).map(|jump| jump.chance).product()
+    };
+    // The cycles of one iteration of each loop, were it sequential.
+    let mut times = vec![0.0; nest.loops.len()];
+    for stage in 0..=jumping.last_stage() {
+        let level = jumping.owner(stage);
+        times[level.index()] += chance(level, stage);
+    }
+    let (cycles, mut gains) = (Cycles::assuming(overlapping, FEW_TRIPS), vec![false; times.len()]);
+    for level in nest.loop_ids().rev() {
+        let (time, latency) = (times[level.index()], cycles.latency(overlapping, level));
+        // Calls seldom come back to back.
+        let interval = if level == LoopId::CALLS { latency } else { cycles.interval(level) };
+        gains[level.index()] =
+            jumping.constraints.regions.has_any(level) && time < (1.0 - GAIN_BY_JUMPS) * interval;
+        if let Some(parent) = nest[level].parent {
+            let (first, later) =
+                if gains[level.index()] { (time, time) } else { (latency, interval) };
+            // `Cycles` lets every loop run all its trips, so only the way through it can be saved.
+            let stages = f64::from(overlapping.end(level) - overlapping.head(level) + 1);
+            let saved = (1.0 - chance(parent, jumping.head(level))) * stages.min(first);
+            times[parent.index()] += first + (cycles.trips(level) - 1.0) * later - saved;
+        }
+    }
+    for level in nest.loop_ids().filter(|level| gains[level.index()]) {
+        sequential[level.index()] |= nest.ancestors(level).skip(1).all(|l| sequential[l.index()]);
+    }
 }

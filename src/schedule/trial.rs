@@ -134,6 +134,7 @@ impl<'a> Trial<'a> {
             period: self.period,
             comparing: Comparing::OnChannels,
             sequential: vec![false; nest.loops.len()],
+            regions: Rc::default(),
         }
     }
 }

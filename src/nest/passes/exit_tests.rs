@@ -9,7 +9,8 @@
 //!                                  } while %more
 //! ```
 //!
-//! The scheduler knows no guards, so each becomes part of its loop's condition here. Range analysis
+//! Each guard becomes part of its loop's condition here, and stays only where the scheduler may want
+//! to jump over the loop. Range analysis
 //! cannot bound a counter once its test is a flag, so this pass also narrows the phis and folds the
 //! values that it finds constant.
 
@@ -43,9 +44,12 @@ fn precompute(nest: &Nest) -> Option<Nest> {
         let constant = ranges.get(id).and_then(|range| range.as_point()).filter(|_| node.is_pure());
         match (&node.kind, counter, constant) {
             (Kind::Enter { .. }, ..) => {
-                let always = new.flag(true);
+                let guard = match is_optional(nest, level, counter) {
+                    true => new.get(nest.guard(level)),
+                    false => new.flag(true),
+                };
                 new.enter(
-                    always,
+                    guard,
                     LoopHints { trips: constant_trips(nest, level), ..nest[level].hints },
                 );
             }
@@ -87,6 +91,23 @@ fn precompute(nest: &Nest) -> Option<Nest> {
             _ => new.copy(id),
         }
     }))
+}
+
+/// Whether more decides if a loop runs than that it has trips, and that the loop around it runs.
+fn is_optional(nest: &Nest, level: LoopId, counter: Option<&Counter>) -> bool {
+    let outer = nest.conjuncts(nest.guard(nest[level].parent.unwrap_or(level)));
+    let narrow = |id: Id| match nest.applied(id) {
+        Some((Operator::ZeroExtend | Operator::SignExtend, &[narrow])) => narrow,
+        _ => id,
+    };
+    let tests_trips = |test: Id| {
+        let is_compared = |end: Id| nest[test].reads().any(|side| narrow(side) == narrow(end));
+        let ends = counter.into_iter().flat_map(|counter| [counter.first, counter.bound]);
+        matches!(nest.applied(test), Some((Operator::Compare(_), _)))
+            && ends.filter(|&end| nest.constant(end).is_none()).any(is_compared)
+    };
+    let own = nest.conjuncts(nest.guard(level));
+    own.iter().any(|literal| !outer.contains(literal) && !tests_trips(literal.0))
 }
 
 /// The test with the old value `at` in place of the phi. Where the counter is known to land on its

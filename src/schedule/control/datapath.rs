@@ -23,11 +23,13 @@ pub struct Origin {
     level: LoopId,
     /// Whether it is a resource's own output, which all of its users share.
     is_reply: bool,
+    /// What it is when an iteration jumps over it, if that is defined.
+    resting: Option<bool>,
 }
 
 impl Origin {
     pub fn control(signal: SignalId, stage: u32, level: LoopId) -> Self {
-        Self { signal, through: stage, level, is_reply: false }
+        Self { signal, through: stage, level, is_reply: false, resting: None }
     }
 }
 
@@ -37,6 +39,8 @@ pub struct Copy {
     pub source: SignalId,
     pub stage: u32,
     pub outlives_stage: bool,
+    /// A head, and the value that the register takes as an iteration leaves that.
+    pub resting: Option<(u32, bool)>,
 }
 
 pub struct Datapath<'a> {
@@ -71,6 +75,7 @@ impl<'a> Datapath<'a> {
             let (node, stage) = (&nest[id], placement.stage(id));
             (data.net.span, data.net.stage) = (node.span, stage);
             let mut origin = Origin::control(data.net.flag(false), stage, node.level);
+            origin.resting = placement.constraints.regions.resting(id);
             origin.signal = match &node.kind {
                 _ if node.width == 0 => origin.signal,
                 Kind::Constant(value) => {
@@ -184,21 +189,29 @@ impl<'a> Datapath<'a> {
             (self.net.span, self.net.stage) = (first.span, entered);
             let runs_free = stalls.runs_free(entered);
             // A resource's output is slow, so it drives one register for all of its users.
-            let lifetime = match origin.is_reply && copies.is_empty() && runs_free {
+            let is_certain = runs_free && placement.jumps_from(entered).is_empty();
+            let lifetime = match origin.is_reply && copies.is_empty() && is_certain {
                 true => entered,
                 false => stalls.lifetime(placement, origin.level, entered),
             };
-            let register = if runs_free && lifetime == entered {
+            let resting = origin.resting.and_then(|value| {
+                let level = placement.enclosing(origin.level, entered);
+                let mut regions = placement.regions_at(through);
+                let may_jump = regions.any(|region| placement.jumps[region].level == level);
+                may_jump.then(|| (placement.head(level), value))
+            });
+            let register = if runs_free && lifetime == entered && resting.is_none() {
                 self.net.delayed(source)
             } else {
                 let register = self.net.register(first.width, Start::Unknown);
                 self.net.signals[register.index()].name = first.name.clone();
-                let outlives_stage = lifetime > entered;
+                let outlives_stage = lifetime > entered || resting.is_some();
                 self.copies_to_drive.push(Copy {
                     register,
                     source,
                     stage: entered,
                     outlives_stage,
+                    resting,
                 });
                 register
             };

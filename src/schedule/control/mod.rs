@@ -5,6 +5,7 @@
 mod datapath;
 mod handshakes;
 mod interlock;
+mod jumps;
 mod phis;
 mod replies;
 mod requests;

@@ -5,6 +5,7 @@ use std::ops::Index;
 use rustc_hash::FxHashMap;
 
 use super::datapath::{Datapath, Origin};
+use super::jumps;
 use crate::graph::netlist::Netlist;
 use crate::graph::pipeline::{SignalId, Start};
 use crate::nest::LoopId;
@@ -278,7 +279,7 @@ impl<'a> Stages<'a> {
         *entry = Stage { done, fire, accepts, ..*entry };
     }
 
-    /// Whether the stage before `stage` has an iteration for it.
+    /// Whether the stage before `stage` has an iteration for it, or for a jump over it.
     fn arrives(&mut self, stage: u32) -> SignalId {
         let survives = self.survives(stage - 1, stage);
         self.data.net.all(&[self[stage - 1].done, survives])
@@ -313,8 +314,12 @@ impl<'a> Stages<'a> {
         let mut arrivals = vec![always; self.stages.len()];
         for stage in self.backwards().filter(|&stage| stage > 0) {
             self.move_to(stage);
-            let (own, arrives) = (self[stage], self.arrives(stage));
-            arrivals[stage as usize] = arrives;
+            arrivals[stage as usize] = self.arrives(stage);
+        }
+        let entries = jumps::entries(&mut self.data, self.placement, &arrivals);
+        for stage in self.backwards().filter(|&stage| stage > 0) {
+            self.move_to(stage);
+            let (own, arrives) = (self[stage], entries[stage as usize]);
             if self.stalls.is_half_rate(self.placement, stage) {
                 let leaves = self.leaves(stage);
                 let stays = self.data.net.not(leaves);
@@ -329,7 +334,14 @@ impl<'a> Stages<'a> {
             // A register that later stages read must not take what a bubble brings.
             let arrives = if copy.outlives_stage { arrivals[copy.stage as usize] } else { always };
             let enable = self.data.net.all(&[arrives, self[copy.stage].accepts]);
-            self.data.net.drive(copy.register, copy.source, enable);
+            let (mut source, mut enable) = (copy.source, enable);
+            if let Some((head, value)) = copy.resting {
+                let (restarts, net) = (self[head].fire, &mut self.data.net);
+                let value = net.flag(value);
+                (source, enable) =
+                    (net.select(enable, source, value), net.any(&[enable, restarts]));
+            }
+            self.data.net.drive(copy.register, source, enable);
         }
         self.data.net
     }

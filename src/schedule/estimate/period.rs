@@ -80,6 +80,10 @@ fn latest_arrival(placement: &Placement, stalls: &Stalls) -> Option<(f32, PathEn
             ends.push((resources.units[unit].longest_path, in_value(id)));
         }
     }
+    for jump in placement.jumps.iter().filter(|j| placement.stage(j.predicate) + 1 == j.first) {
+        let time = placement.finish(jump.predicate) + resources.handshake_delay();
+        ends.push((time, in_value(jump.predicate)));
+    }
     for hazard in placement.open_hazards().filter(|hazard| placement.compares(hazard)) {
         let (younger, value) = (hazard.younger, nest[hazard.younger].operand(Role::Address));
         let stage = stalls.issue(placement.request(younger));

@@ -3,6 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::jumps::Progress;
 use super::reservation::ReservationTable;
 use super::{Constraints, Hazard, Placement, late_inputs};
 use crate::nest::{Access, Id, Kind, LoopId, Role};
@@ -26,6 +27,7 @@ pub(super) struct ListScheduler<'a> {
     /// For each loop, whether a resource is used between the head before it and its own.
     follows_resource: Vec<bool>,
     tables: Vec<ReservationTable>,
+    pub regions: Progress,
 }
 
 impl<'a> ListScheduler<'a> {
@@ -64,6 +66,7 @@ impl<'a> ListScheduler<'a> {
             before_loop: vec![0; loops],
             follows_resource,
             tables: vec![ReservationTable::default(); loops],
+            regions: Progress::default(),
             placement: Placement {
                 nest,
                 constraints,
@@ -74,6 +77,8 @@ impl<'a> ListScheduler<'a> {
                 end: vec![0; loops],
                 interval: vec![None; loops],
                 hazards,
+                jumps: Vec::new(),
+                homes: FxHashMap::default(),
             },
         }
     }
@@ -95,7 +100,7 @@ impl<'a> ListScheduler<'a> {
         let (stage, finish) = match node.kind {
             Kind::Constant(_) | Kind::Input(_) | Kind::LateInput(_) => (0, 0.0),
             Kind::Apply { .. } => {
-                let stage = self.after_operands(id);
+                let stage = self.regions.outside(self.after_operands(id));
                 (stage, self.placement.arrival(id, stage))
             }
             Kind::Phi { .. } => {
@@ -184,8 +189,17 @@ impl<'a> ListScheduler<'a> {
         *end = stage.max(*end);
     }
 
+    /// Leaves the stages through `stage` to what `level` has so far.
+    pub fn go_on_after(&mut self, level: LoopId, stage: u32) {
+        self.occupy(level, stage);
+        self.free_from[level.index()] = stage + 1;
+    }
+
     /// Begins a loop. Returns its head.
     fn open(&mut self, level: LoopId) -> u32 {
+        // Ops from outside would otherwise lengthen each iteration, since no jump may pass them.
+        let has_regions = self.placement.constraints.regions.has_any(level);
+        let after_others = if has_regions { self.frontier() + 1 } else { 0 };
         let (placement, of_loop) = (&self.placement, &self.placement.nest[level]);
         let mut head = 0;
         if let Some(parent) = of_loop.parent {
@@ -196,10 +210,15 @@ impl<'a> ListScheduler<'a> {
                 && !placement.is_sequential(parent)
                 && taken > placement.head(parent);
             head = self.earliest[of_loop.enter.index()]
-                .max(taken + 1 + u32::from(needs_waiting_stage));
+                .max(taken + 1 + u32::from(needs_waiting_stage))
+                .max(after_others);
         }
         if placement.is_sequential(level) {
             head = of_loop.phis.iter().map(|&phi| self.after_first_value(phi)).fold(head, u32::max);
+        }
+        // A phi takes its first value from the stage before it, so that must not be jumped over.
+        if head > 0 && self.regions.outside(head - 1) == head {
+            head += u32::from(of_loop.phis.iter().any(|&phi| self.after_first_value(phi) > 0));
         }
         self.tables[level.index()] = ReservationTable::new(placement.interval[level.index()]);
         (self.free_from[level.index()], self.placement.end[level.index()]) = (head, head);
@@ -220,6 +239,7 @@ impl<'a> ListScheduler<'a> {
             self.next_ready.insert(phi, ready);
             self.occupy(level, ready);
         }
+        self.occupy(level, self.regions.outside(self.placement.end(level)));
         let is_sequential = self.placement.is_sequential(level);
         if is_sequential {
             decision = self.placement.end(level);
@@ -231,8 +251,7 @@ impl<'a> ListScheduler<'a> {
             self.placement.written.insert(phi, if is_late { ready.max(decision) } else { ready });
         }
         if let Some(parent) = of_loop.parent {
-            self.occupy(parent, self.placement.end(level));
-            self.free_from[parent.index()] = self.placement.end(level) + 1;
+            self.go_on_after(parent, self.placement.end(level));
         }
         decision
     }

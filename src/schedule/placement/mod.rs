@@ -11,6 +11,7 @@
 
 mod coalesce;
 mod hazards;
+mod jumps;
 mod late_inputs;
 mod list;
 mod modulo;
@@ -23,7 +24,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 pub use self::hazards::{Comparing, Hazard};
+pub use self::jumps::Jump;
 pub use self::late_inputs::Barrier;
+use super::regions::Regions;
 use super::resources::Resources;
 use crate::nest::analysis::dependence::Dependence;
 use crate::nest::analysis::taint::Taint;
@@ -41,6 +44,7 @@ pub struct Constraints<'a> {
     /// For each loop, whether an iteration starts only when the one before has ended. Such a loop
     /// keeps each value in one register, and its parts share resources without any check.
     pub sequential: Vec<bool>,
+    pub regions: Rc<Regions>,
 }
 
 #[derive(Clone)]
@@ -61,6 +65,10 @@ pub struct Placement<'a> {
     /// The initiation interval of each loop that is modulo scheduled.
     interval: Vec<Option<u32>>,
     pub hazards: Vec<Hazard>,
+    /// One for each region, outer before inner and otherwise in the order of their stages.
+    pub jumps: Vec<Jump>,
+    /// For each op in a region, the position of the innermost.
+    homes: FxHashMap<Id, usize>,
 }
 
 impl<'a> Placement<'a> {

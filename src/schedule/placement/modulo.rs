@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::list::ListScheduler;
 use super::{Constraints, Hazard, Placement};
 use crate::nest::{Id, LoopId};
+use crate::schedule::regions::Step;
 use crate::schedule::resources::Pool;
 
 /// Rounds after which a loop's recurrences are taken not to fit.
@@ -54,11 +55,19 @@ impl<'a> Placement<'a> {
             widest_gap: vec![None; list.placement.hazards.len()],
             list,
         };
-        for id in nest.ids() {
-            scheduler.list.place(id);
-            scheduler.effort += EFFORT_PER_NODE;
-            if nest[id].is_repeat() && !scheduler.list.placement.is_sequential(nest[id].level) {
-                scheduler.minimize_interval(nest[id].level);
+        let (regions, mut level) =
+            (scheduler.placement().constraints.regions.clone(), LoopId::CALLS);
+        for step in regions.steps(nest) {
+            match step {
+                Step::Open { predicate, chance } => {
+                    scheduler.list.open_region(level, predicate, chance)
+                }
+                Step::Close => scheduler.list.close_region(),
+                Step::Place(id) => {
+                    scheduler.place(id);
+                    level = nest[id].level;
+                    level = nest[level].parent.filter(|_| nest[id].is_repeat()).unwrap_or(level);
+                }
             }
         }
         let ListScheduler { mut placement, budget, .. } = scheduler.list;
@@ -87,6 +96,17 @@ impl<'a> Placement<'a> {
 impl<'a> ModuloScheduler<'a> {
     fn placement(&self) -> &Placement<'a> {
         &self.list.placement
+    }
+
+    fn place(&mut self, id: Id) {
+        let (node, list) = (&self.list.placement.nest[id], &mut self.list);
+        list.place(id);
+        list.regions.recent.push(id);
+        list.placement.homes.extend(list.regions.open.map(|region| (id, region)));
+        self.effort += EFFORT_PER_NODE;
+        if node.is_repeat() && !self.placement().is_sequential(node.level) {
+            self.minimize_interval(node.level);
+        }
     }
 
     fn minimize_interval(&mut self, level: LoopId) {

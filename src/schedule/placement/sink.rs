@@ -1,7 +1,7 @@
 //! Moves pure ops to later stages where carrying their operands takes fewer registers than carrying
 //! their results.
 
-use super::Placement;
+use super::{Jump, Placement};
 use crate::nest::{Id, Kind, Role};
 
 /// The stages in which a value is read, and the time that its first readers still need there.
@@ -24,13 +24,15 @@ impl Readers {
 }
 
 impl Placement<'_> {
-    /// The stage in which `id` reads an operand. Nothing for a phi without a register.
+    /// The stage in which `id` reads an operand. Nothing for a phi without a register, and for a
+    /// guard, which is part of its loop's condition.
     pub fn reads_in(&self, id: Id, role: Role) -> Option<u32> {
         let node = &self.nest[id];
         match node.kind {
             Kind::Phi { .. } if role == Role::Next => self.written.get(&id).copied(),
             Kind::Phi { .. } => Some(self.stage(id).saturating_sub(1)),
             Kind::Load { .. } | Kind::Store { .. } | Kind::Shared { .. } => Some(self.request(id)),
+            Kind::Enter { .. } => None,
             Kind::Output { .. } => Some(self.last_stage()),
             Kind::Repeat { .. } if role == Role::Stop => Some(self.stage(node.operand(role))),
             _ => Some(self.stage(id)),
@@ -58,11 +60,16 @@ impl Placement<'_> {
                 readers[operand.index()].add(self.stage(operand), budget);
             }
         }
+        for &Jump { predicate, .. } in &self.jumps {
+            readers[predicate.index()]
+                .add(self.stage(predicate), self.resources().handshake_delay());
+        }
         for id in nest.ids().rev().filter(|&id| nest.applied(id).is_some()) {
             let (node, own, stage) = (&nest[id], readers[id.index()], self.stage(id));
             let slowest = self.resources().longest_delay(id);
             let latest =
                 own.first.min(own.last).saturating_sub(u32::from(slowest + own.tail > budget));
+            let latest = self.latest_for(id, latest);
             // An operand's registers serve all its readers, so each pays a share.
             let carrying = |operand: Id| {
                 let more = latest.saturating_sub(readers[operand.index()].last.max(stage));
