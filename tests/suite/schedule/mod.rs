@@ -4,6 +4,7 @@ mod arithmetic;
 mod crossing_jumps;
 mod early_exits;
 mod nests;
+mod programs;
 mod rates;
 mod recurrences;
 mod resources;
