@@ -11,7 +11,7 @@ use crate::base::stream::StreamHome;
 use crate::base::types::Type;
 use crate::frontend::Program;
 use crate::graph::{Body, Carries, Function, Output, Param, ParamKind};
-use crate::kernel::ir::{Action, MemoryRef, Module};
+use crate::kernel::ir::{Action, Inlining, MemoryRef, Module};
 
 /// What has a port.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,6 +40,8 @@ pub fn apply(program: &mut Program, top: usize) -> Result<(), Diagnostic> {
     if memories.is_empty() && !has_ports(&program.kernels) {
         return Ok(());
     }
+    // The order of a stream's accesses must show in the loops around them.
+    program.kernels.functions.iter_mut().for_each(|function| function.inlining = Inlining::Always);
     let uses = uses(&prepared(&program.kernels, signature)?);
     let (signature, streams) = (&mut program.design.functions[top], &mut program.kernels.streams);
     for (position, stream) in streams.iter_mut().enumerate().filter(|(_, s)| s.is_port()) {

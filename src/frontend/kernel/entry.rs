@@ -13,7 +13,7 @@ use super::{Result, Symbols};
 use crate::base::types::Type as TokenType;
 use crate::frontend::bit_ops::unpack;
 use crate::graph::ParamKind;
-use crate::kernel::ir::{Builder, Function, MemoryRef, Value};
+use crate::kernel::ir::{Builder, Function, Inlining, MemoryRef, Value};
 use crate::syntax::{Operation, Tree, Type};
 
 /// Takes the values that it makes from `room`, even if it fails.
@@ -39,6 +39,9 @@ pub fn read<'t>(
             let params = reader.sized_params(signature)?;
             let mut function = Function { params, ..reader.builder.finish() };
             number_sites_in_source_order(&mut function);
+            if op.attributes.get("no_inline").is_some() {
+                function.inlining = Inlining::Never;
+            }
             return Ok(function);
         }
     }

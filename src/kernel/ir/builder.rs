@@ -47,6 +47,7 @@ impl Builder {
             blocks: Vec::new(),
             fixed_ports: Vec::new(),
             deferred: Default::default(),
+            inlining: Default::default(),
         });
         builder.current = Some(builder.add_block(&widths));
         builder

@@ -8,6 +8,7 @@ mod calls;
 mod directives;
 mod dominators;
 mod flow;
+mod loops;
 mod print;
 mod verify;
 mod walk;
@@ -20,6 +21,7 @@ use smallvec::SmallVec;
 pub use self::builder::Builder;
 pub use self::dominators::Dominators;
 pub use self::flow::Flow;
+pub use self::loops::{Piece, Region};
 pub use self::print::print;
 pub use self::verify::verify;
 pub use self::walk::channel_width;
@@ -87,6 +89,17 @@ pub struct Function {
     /// The channel parameters that a call starts without, by their position among the channels.
     /// Only `raise` gives any, and they have no printed form.
     pub deferred: BTreeMap<usize, Deferred>,
+    pub inlining: Inlining,
+}
+
+/// Whether each call of a function gets a copy of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Inlining {
+    /// Its size and its callers decide.
+    #[default]
+    Open,
+    Always,
+    Never,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,7 +9,6 @@
 use smallvec::SmallVec;
 
 use super::directives;
-use super::flow::{Part, Region};
 use super::gates::{Branch, Gates, Target};
 
 use crate::base::diagnostic::Diagnostic;
@@ -17,7 +16,7 @@ use crate::base::limits::{LOOP_BLOCKS, LOOP_DEPTH, PREDICATED_OPERATIONS};
 use crate::base::stream::{Stream, StreamHome};
 use crate::graph::{self, Carries, ParamKind};
 use crate::kernel::ir::{
-    self, Action, BlockId, Deferred, Edge, Exit, Function, MemoryRef, Module, Value,
+    self, Action, BlockId, Deferred, Edge, Exit, Function, MemoryRef, Module, Piece, Region, Value,
 };
 use crate::nest::{Access, Builder, Id, Kind, LoopHints, LoopId, Memory, Nest, Storage};
 
@@ -129,14 +128,14 @@ impl Converter<'_> {
         let mut gates = Gates::new(start, &mut self.nest);
         for part in region.parts(self.function) {
             match part {
-                Part::Block(block) => {
+                Piece::Block(block) => {
                     self.nest.span = self.function.blocks[block.index()].span;
                     let branch = gates.gate(&[Some(block)], &mut self.nest);
                     let predicate = self.nest.and(guard, branch.condition);
                     let branches = self.block(block, &branch.arguments, predicate);
                     gates.add(&[block], branch.condition, branches);
                 }
-                Part::Loop(inner) => {
+                Piece::Loop(inner) => {
                     let targets: Vec<Target> = inner.headers.iter().copied().map(Some).collect();
                     let entries = targets
                         .iter()

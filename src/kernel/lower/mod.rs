@@ -3,7 +3,6 @@
 
 mod assemble;
 mod directives;
-mod flow;
 mod gates;
 mod if_convert;
 mod memories;

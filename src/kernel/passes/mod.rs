@@ -1,37 +1,36 @@
 //! The passes that bring a kernel into the form that lowering takes.
 
+mod calls;
 mod dead_code;
 mod fold;
 mod frontiers;
-mod inline;
 mod promote;
 mod small_arrays;
 mod straighten;
 
+use self::calls::Plan;
 use super::ir::{Exit, Function, Module, verify};
 use crate::base::diagnostic::{Diagnostic, excerpt};
 
 /// How often folding may start again. Stopping early only leaves a foldable branch behind.
 const FOLDING_ROUNDS: usize = 8;
 
-/// A module of this one function, with calls inlined, variables and small local arrays promoted
+/// A module of this one function, without calls, with variables and small local arrays promoted
 /// to values, and nothing that is unreachable or unused.
 ///
 /// Its blocks are in reverse postorder, and exactly one returns. Only persistent variables remain,
 /// each with one `Get` in the entry block and one `Set` just before the return.
 pub fn prepare(module: &Module, function: usize) -> Result<Module, Diagnostic> {
-    inline::check_growth(module, &[function])?;
-    prepare_within_limit(module, function)
+    prepare_as_planned(module, &calls::plans(module, &[function])?[0])
 }
 
 /// `prepare` for several functions, which share the limit on their size.
 pub fn prepare_each(module: &Module, functions: &[usize]) -> Result<Vec<Module>, Diagnostic> {
-    inline::check_growth(module, functions)?;
-    functions.iter().map(|&function| prepare_within_limit(module, function)).collect()
+    calls::plans(module, functions)?.iter().map(|plan| prepare_as_planned(module, plan)).collect()
 }
 
-fn prepare_within_limit(module: &Module, function: usize) -> Result<Module, Diagnostic> {
-    let mut function = inline::inline(module, function);
+fn prepare_as_planned(module: &Module, plan: &Plan) -> Result<Module, Diagnostic> {
+    let mut function = calls::remove_calls(module, plan, fold);
     let memories = dead_code::used_memories(&mut function, &module.memories);
     promote::promote(&mut function)?;
     simplify(&mut function, memories.len());
@@ -50,12 +49,16 @@ fn prepare_within_limit(module: &Module, function: usize) -> Result<Module, Diag
 }
 
 fn simplify(function: &mut Function, memories: usize) {
+    fold(function);
+    straighten::merge_blocks(function);
+    dead_code::remove_dead_code(function, memories);
+}
+
+fn fold(function: &mut Function) {
     for _ in 0..FOLDING_ROUNDS {
         let forwarded = fold::forward_params(function);
         if !(fold::fold_constants(function) || forwarded) {
             break;
         }
     }
-    straighten::merge_blocks(function);
-    dead_code::remove_dead_code(function, memories);
 }

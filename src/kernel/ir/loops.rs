@@ -6,9 +6,9 @@
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::kernel::ir::{BlockId, Function};
+use super::{BlockId, Function};
 
-pub enum Part {
+pub enum Piece {
     Block(BlockId),
     Loop(Region),
 }
@@ -32,7 +32,7 @@ impl Region {
     }
 
     /// The blocks and inner loops of one iteration, each after all that can lead to it.
-    pub fn parts(&self, function: &Function) -> Vec<Part> {
+    pub fn parts(&self, function: &Function) -> Vec<Piece> {
         let mut graph = DiGraph::<BlockId, ()>::new();
         let nodes: FxHashMap<BlockId, NodeIndex> =
             self.blocks.iter().map(|&b| (b, graph.add_node(b))).collect();
@@ -46,7 +46,7 @@ impl Region {
             }
         }
         let part = |mut members: Vec<NodeIndex>| match members[..] {
-            [only] if !graph.contains_edge(only, only) => Part::Block(graph[only]),
+            [only] if !graph.contains_edge(only, only) => Piece::Block(graph[only]),
             _ => {
                 members.sort();
                 let inside: FxHashSet<NodeIndex> = members.iter().copied().collect();
@@ -57,7 +57,7 @@ impl Region {
                 };
                 let headers =
                     members.iter().filter(is_entered).map(|&member| graph[member]).collect();
-                Part::Loop(Region {
+                Piece::Loop(Region {
                     blocks: members.iter().map(|&member| graph[member]).collect(),
                     headers,
                 })
