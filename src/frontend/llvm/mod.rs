@@ -49,17 +49,11 @@ pub fn read(source: &Source, request: Request) -> Result<Program> {
     let pragmas = source.translation().map_or(&[][..], |translation| &translation.pragmas);
     let directives = &Directives::new(&analysis, pragmas, streams);
     let storage = &Storage::new(&analysis, &ports.memories, &directives.shapes)?;
-    let kernels = lower::lower(&lower::Context {
-        analysis: &analysis,
-        ports: &ports,
-        storage,
-        streams,
-        directives,
-        constructors,
-    })?;
+    let (analysis, ports, mut program) = (&analysis, &ports, Program::default());
+    let context = lower::Context { analysis, ports, storage, streams, directives, constructors };
+    let kernels = lower::lower(&context, &mut program.notes)?;
     check(&kernels)?;
 
-    let mut program = Program::default();
     program.design.functions.push(ports.declaration(kernels.functions[0].span));
     program.notes.extend(preparer.print.get().map(|span| Diagnostic {
         severity: Severity::Note,

@@ -77,7 +77,10 @@ impl Writer {
                 let loaded = self.define(format!("memref.load {place}"));
                 outcome = self.define(format!("arith.trunci {loaded} : i32 to i1"));
             }
-            self.line(format!("scf.yield {outcome} : i1\n}}{}", if is_taken { " else {" } else { "" }));
+            self.line(format!(
+                "scf.yield {outcome} : i1\n}}{}",
+                if is_taken { " else {" } else { "" }
+            ));
         }
         both
     }
@@ -186,7 +189,9 @@ fn program(seed: u64) -> String {
     let [a, b, c] = MEMORIES.map(|name| format!("{name}: {MEMORY}"));
     for function in 0..seed % 3 {
         let inlining = writer.rng.choice(["", "attributes {no_inline}"]).unwrap();
-        writer.line(format!("func.func private @f{function}({a}, {b}, {c}, %x: i32) -> i32 {inlining} {{"));
+        writer.line(format!(
+            "func.func private @f{function}({a}, {b}, {c}, %x: i32) -> i32 {inlining} {{"
+        ));
         writer.body(6);
         writer.functions += 1;
     }
@@ -221,7 +226,12 @@ fn every_pass_keeps_the_results_of_programs() {
 fn programs_that_jump_match_verilator() {
     let jumps = |&seed: &u64| {
         let (program, build) = (program(seed), shakedown(["build", "-", "--period", "12"]));
-        build.args(memory_flags(seed, &program)).stdin(program).succeeds().stdout.contains(" skip_s")
+        build
+            .args(memory_flags(seed, &program))
+            .stdin(program)
+            .succeeds()
+            .stdout
+            .contains(" skip_s")
     };
     let jumping: Vec<u64> = seeds(3).filter(jumps).collect();
     assert!(!jumping.is_empty());

@@ -50,6 +50,7 @@ enum Held {
 struct Lowering<'a> {
     context: &'a Context<'a>,
     columns: &'a mut Columns,
+    warnings: &'a mut Vec<Diagnostic>,
     builder: Builder,
     number: usize,
     facts: &'a Facts,
@@ -65,7 +66,7 @@ struct Lowering<'a> {
 }
 
 /// The functions have the routines' numbers, and the first is the top.
-pub fn lower(context: &Context<'_>) -> Result<Module> {
+pub fn lower(context: &Context<'_>, warnings: &mut Vec<Diagnostic>) -> Result<Module> {
     let (mut columns, mut functions) = (Columns::default(), Vec::<Function>::new());
     columns.memories = streams::counts(&context.streams.all);
     let mut allowance = LLVM_OPERATIONS;
@@ -77,6 +78,7 @@ pub fn lower(context: &Context<'_>) -> Result<Module> {
         let mut lowering = Lowering {
             context,
             columns: &mut columns,
+            warnings,
             memories: memories.collect(),
             builder,
             number,

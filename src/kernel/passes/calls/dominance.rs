@@ -13,13 +13,20 @@ pub fn restore(mut function: Function) -> Function {
     let mut homes = vec![None; function.values.len()];
     for (index, block) in function.blocks.iter().enumerate() {
         let results = block.instructions.iter().flat_map(|i| i.action.results());
-        block.params.iter().chain(results).for_each(|v| homes[v.index()] = Some(BlockId::new(index)));
+        block
+            .params
+            .iter()
+            .chain(results)
+            .for_each(|v| homes[v.index()] = Some(BlockId::new(index)));
     }
-    let (mut blocks, mut variables) = (std::mem::take(&mut function.blocks), vec![None; homes.len()]);
+    let (mut blocks, mut variables) =
+        (std::mem::take(&mut function.blocks), vec![None; homes.len()]);
     for (index, block) in blocks.iter_mut().enumerate() {
         let (span, mut gets) = (block.span, Vec::new());
         let mut fetch = |value: Value| {
-            if homes[value.index()].is_some_and(|home| dominators.dominates(home, BlockId::new(index))) {
+            if homes[value.index()]
+                .is_some_and(|home| dominators.dominates(home, BlockId::new(index)))
+            {
                 return value;
             }
             let variable =

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use super::plan::{Instance, resolve};
 use crate::base::diagnostic::Span;
 use crate::kernel::ir::{
-    Action, Block, BlockId, Edge, Exit, Function, Instruction, MemoryRef, Module, Value, Variable, VariableId,
+    Action, Block, BlockId, Edge, Exit, Function, Instruction, MemoryRef, Module, Value, Variable,
+    VariableId,
 };
 
 /// Where a function's variables and sites start. All its copies have the same.
@@ -54,7 +55,12 @@ impl<'a> Inliner<'a> {
     }
 
     /// Cuts a block at each call that is inlined. The blocks of the copies become `pending`.
-    fn expand_calls(&mut self, function: &mut Function, index: usize, pending: &mut VecDeque<usize>) {
+    fn expand_calls(
+        &mut self,
+        function: &mut Function,
+        index: usize,
+        pending: &mut VecDeque<usize>,
+    ) {
         let block = &mut function.blocks[index];
         let (exit, exit_span) = (block.exit.clone(), block.span);
         let mut current = index;
@@ -93,7 +99,13 @@ impl<'a> Inliner<'a> {
         })
     }
 
-    fn reset_variables(&mut self, function: &mut Function, callee: usize, block: usize, span: Span) {
+    fn reset_variables(
+        &mut self,
+        function: &mut Function,
+        callee: usize,
+        block: usize,
+        span: Span,
+    ) {
         let numbered =
             (self.offsets(callee).variables..).zip(&self.module.functions[callee].variables);
         for (index, variable) in numbered.filter(|(_, variable)| !variable.persistent) {

@@ -15,7 +15,9 @@ use super::inline::append;
 use crate::base::bits::Bits;
 use crate::base::bits_to_count;
 use crate::base::diagnostic::Span;
-use crate::kernel::ir::{Action, Block, BlockId, Builder, Edge, Exit, Function, Instruction, Value};
+use crate::kernel::ir::{
+    Action, Block, BlockId, Builder, Edge, Exit, Function, Instruction, Value,
+};
 
 /// A call, with its block cut in two.
 struct Site {
@@ -58,7 +60,12 @@ fn cut_at_calls(function: &mut Function, mut current: BlockId, sites: &mut [Vec<
             continue;
         };
         let (after, exit) = (BlockId::new(function.blocks.len()), Exit::Return(Vec::new()));
-        function.blocks.push(Block { params: results, instructions: vec![], exit, span: exit_span });
+        function.blocks.push(Block {
+            params: results,
+            instructions: vec![],
+            exit,
+            span: exit_span,
+        });
         sites[callee].push(Site { before: current, arguments: values, after, span });
         current = after;
     }
@@ -69,7 +76,8 @@ fn cut_at_calls(function: &mut Function, mut current: BlockId, sites: &mut [Vec<
 fn connect(builder: &mut Builder, entry: BlockId, last: BlockId, sites: &[Site]) {
     let width = bits_to_count(sites.len() as u64).max(1);
     let results = builder.block_params(last);
-    let back = |(number, site): (u64, &Site)| (Bits::new(width, number), Edge::new(site.after, &results));
+    let back =
+        |(number, site): (u64, &Site)| (Bits::new(width, number), Edge::new(site.after, &results));
     let mut returns = Vec::from_iter((0..).zip(sites).map(back));
     // Folding may have removed every call.
     let Some((_, default)) = returns.pop() else { return };

@@ -113,7 +113,8 @@ impl Planner<'_> {
     /// Nothing once the room is used up.
     fn plan(&mut self, top: usize) -> Option<Plan> {
         let params = self.module.functions[top].params.iter().enumerate();
-        let memories = params.filter_map(|(at, param)| param.memory().and(Some(MemoryRef::Param(at))));
+        let memories =
+            params.filter_map(|(at, param)| param.memory().and(Some(MemoryRef::Param(at))));
         let top = Instance { function: top, memories: memories.collect() };
         let first = (self.ranks[top.function], top.function, top.memories.clone());
         let mut demands = BTreeMap::from([(first, Demand { is_pipelined: true, ..Demand::ONE })]);
@@ -131,12 +132,15 @@ impl Planner<'_> {
                 function.instructions().any(|i| matches!(i.action, Action::Directive { .. }));
             for (block, is_pipelined) in function.blocks.iter().zip(pipelined) {
                 for instruction in &block.instructions {
-                    let Action::Call { callee, memories, .. } = &instruction.action else { continue };
+                    let Action::Call { callee, memories, .. } = &instruction.action else {
+                        continue;
+                    };
                     let memories = memories.iter().map(|&memory| resolve(memory, &bound)).collect();
-                    let onward = demands.entry((self.ranks[*callee], *callee, memories)).or_default();
+                    let onward =
+                        demands.entry((self.ranks[*callee], *callee, memories)).or_default();
                     onward.calls += demand.calls;
                     onward.is_pipelined |= is_pipelined;
- onward.is_directed |= demand.is_directed;
+                    onward.is_directed |= demand.is_directed;
                 }
             }
         }
@@ -159,13 +163,12 @@ impl Planner<'_> {
     fn pipelined_blocks(&mut self, index: usize, is_pipelined: bool) -> Vec<bool> {
         let (function, summaries) = (&self.module.functions[index], &self.summaries);
         let mut pipelined = vec![is_pipelined && !summaries[index].has_loop; function.blocks.len()];
-        let may_matter = |(callee, _): (usize, _)| summaries[callee].operations >= FEWEST_OPERATIONS;
+        let may_matter =
+            |(callee, _): (usize, _)| summaries[callee].operations >= FEWEST_OPERATIONS;
         if !summaries[index].has_loop || !function.calls().any(may_matter) {
             return pipelined;
         }
-        let calls_loop = |action: &Action| {
-            matches!(*action, Action::Call { callee, .. } if summaries[callee].has_loop)
-        };
+        let calls_loop = |action: &Action| matches!(*action, Action::Call { callee, .. } if summaries[callee].has_loop);
         let mut pending = vec![Region::whole(function)];
         while let Some(region) = pending.pop().filter(|_| self.effort > 0) {
             self.effort = self.effort.saturating_sub(region.blocks.len());
