@@ -9,8 +9,8 @@ use super::throughput::{Passage, Rate, Throughput};
 use super::timing::{CriticalPath, step};
 use super::{area, cost, timing};
 use crate::base::diagnostic::Span;
-use crate::graph::pipeline::{Bottleneck, Figures, PathOp};
-use crate::graph::{Compute, Design, Function, Graph, NodeId, Op};
+use crate::graph::pipeline::{Bottleneck, Figures, Intervals, PathOp};
+use crate::graph::{ChannelId, Compute, Design, Function, Graph, NodeId, Op};
 use crate::target::{Area, Target};
 
 pub struct Estimate {
@@ -47,6 +47,12 @@ pub struct LoopEstimate {
     pub lacks_room: bool,
     /// What sets `interval`, where a scheduler has said so.
     pub bottleneck: Option<Bottleneck>,
+    /// Where a scheduler has said so.
+    pub intervals: Option<Intervals>,
+    /// Of a loop among the graph's own nodes, the channel that carries a token for each iteration.
+    pub head: Option<ChannelId>,
+    /// Whether it is a cycle through initial tokens, which nothing enters or leaves.
+    pub is_ring: bool,
 }
 
 impl Estimate {
@@ -95,6 +101,9 @@ impl FunctionEstimate {
                 recurrence,
                 lacks_room,
                 bottleneck: None,
+                intervals: None,
+                head: None,
+                is_ring: false,
             }
         };
         let rates = throughput.rates();
@@ -108,8 +117,11 @@ impl FunctionEstimate {
                 && (own.is_regular || rate.interval > 1.0);
             shown_as.push(if is_shown { found.len() + 1 } else { parent });
             if is_shown {
-                found.push(describe(graph[own.head].span, Some(parent), &rate));
-                if !matches!(graph[own.head].op, Op::Buffer(_)) {
+                let node = &graph[own.head];
+                let (head, is_ring) =
+                    (node.outputs().first().copied(), matches!(node.op, Op::Buffer(_)));
+                found.push(LoopEstimate { head, is_ring, ..describe(node.span, Some(parent), &rate) });
+                if !is_ring {
                     region_loop[regions.of_unit(flow.unit(own.head))] = found.len();
                 }
             }
@@ -118,7 +130,9 @@ impl FunctionEstimate {
             rates.iter().zip(&region_loop).filter(|(_, id)| **id == 0).map(|(rate, _)| rate);
         let idle = Rate { interval: 1.0, cycle: Vec::new(), lacks_room: false };
         let slowest = outermost.max_by(|a, b| a.interval.total_cmp(&b.interval)).unwrap_or(&idle);
-        found.insert(0, describe(function.span, None, slowest));
+        let first_input = graph.nodes().find(|(_, node)| matches!(node.op, Op::Input(_)));
+        let head = first_input.map(|(_, node)| node.outputs()[0]);
+        found.insert(0, LoopEstimate { head, ..describe(function.span, None, slowest) });
         let position = |unit: Unit| {
             let on_cycle = loops.innermost[unit.index()].map_or(0, |id| shown_as[id as usize]);
             on_cycle.max(region_loop[regions.of_unit(unit)])
@@ -179,6 +193,14 @@ fn add_kernel_loops(loops: &mut Vec<LoopEstimate>, node: NodeId, figures: &Figur
     {
         loops[0].bottleneck.clone_from(&calls.bottleneck);
     }
+    // Of several tasks, the slowest sets the pace.
+    let calls = figures.loops.first().and_then(|calls| calls.intervals.clone());
+    let both = calls.into_iter().chain(loops[0].intervals.take());
+    loops[0].intervals = both.reduce(|own, other| Intervals {
+        shortest: own.shortest.max(other.shortest),
+        longest: own.longest.zip(other.longest).map(|(a, b)| a.max(b)),
+        ..own
+    });
     for own in figures.loops.iter().skip(1) {
         loops.push(LoopEstimate {
             span: own.span,
@@ -188,6 +210,9 @@ fn add_kernel_loops(loops: &mut Vec<LoopEstimate>, node: NodeId, figures: &Figur
             recurrence: own.recurrence.iter().map(|step| (node, step.clone())).collect(),
             lacks_room: false,
             bottleneck: own.bottleneck.clone(),
+            intervals: own.intervals.clone(),
+            head: None,
+            is_ring: false,
         });
     }
 }

@@ -24,7 +24,7 @@ use crate::compile::Circuit;
 pub use bench::Bench;
 pub use lockstep::{Check, CheckOptions, check};
 pub use options::{DEFAULT_MAX_CYCLES, DEFAULT_NATIVE_SECONDS, RunOptions};
-pub use outcome::{JSON_VERSION, Outcome};
+pub use outcome::{Account, JSON_VERSION, Outcome};
 pub use recording::{activity, waves};
 
 /// Runs a circuit in the built-in cycle model, and compares what comes out with the vector file's

@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use serde::Serialize;
 
 use super::diagnosis::coverage::Gap;
-use super::diagnosis::explanation::{Explanation, shortened};
+use super::diagnosis::explanation::{ChannelWait, Explanation, shortened};
 use super::failure::{Failure, Kind};
 use super::notation::{Listing, Values, token};
 use super::options::Conditions;
@@ -31,6 +31,8 @@ pub struct Outcome {
     pub(super) is_given: bool,
     /// Whether the native program did, in place of a vector file.
     pub(super) is_native: bool,
+    /// Whether the top is a kernel, so that each token of its first output ends a call.
+    pub(super) has_calls: bool,
     pub(super) runs: Vec<RunSummary>,
     /// The random inputs on which the source did not finish, went out of range or failed an assertion.
     pub(super) set_aside: usize,
@@ -50,6 +52,8 @@ struct Json<'a> {
     top: &'a str,
     passed: bool,
     cycles: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    calls: Option<usize>,
     compared: usize,
     judge: &'static str,
     set_aside: usize,
@@ -72,6 +76,9 @@ pub struct RunSummary {
     pub compared: usize,
     #[serde(skip)]
     pub last_cycle: u64,
+    /// The tokens of the first output.
+    #[serde(skip)]
+    pub results: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -84,7 +91,8 @@ pub enum Status {
 
 impl RunSummary {
     pub fn of(conditions: Conditions, status: Status, trace: &Trace, compared: usize) -> Self {
-        Self { conditions, status, cycles: trace.cycles(), compared, last_cycle: trace.last_cycle }
+        let (cycles, results) = (trace.cycles(), trace.record.arrivals.first().map_or(0, Vec::len));
+        Self { conditions, status, cycles, compared, last_cycle: trace.last_cycle, results }
     }
 }
 
@@ -104,6 +112,21 @@ pub struct Problem {
     /// As an error, and as a warning.
     #[serde(skip)]
     texts: [String; 2],
+}
+
+/// A failure in parts, all of them about the circuit that ran.
+#[derive(Serialize)]
+pub struct Account {
+    kind: Kind,
+    message: String,
+    line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<String>,
+    help: Option<String>,
+    left_over: Vec<String>,
+    moving: Vec<String>,
+    #[serde(skip)]
+    pub waits: Vec<ChannelWait>,
 }
 
 impl Problem {
@@ -148,6 +171,29 @@ impl Outcome {
         self.runs.iter().find(|run| run.status != Status::SetAside).map_or(0, |run| run.cycles)
     }
 
+    /// How many calls those cycles cover, if the top is a kernel.
+    pub(crate) fn calls(&self) -> Option<usize> {
+        let first = self.runs.iter().find(|run| run.status != Status::SetAside);
+        first.filter(|_| self.has_calls).map(|run| run.results)
+    }
+
+    pub(super) fn failure_kind(&self) -> Option<Kind> {
+        self.problem.as_ref().map(|problem| problem.kind)
+    }
+
+    pub(crate) fn account(&self) -> Option<Account> {
+        self.problem.as_ref().map(|problem| Account {
+            kind: problem.kind,
+            message: problem.message.clone(),
+            line: problem.line,
+            file: problem.file.clone(),
+            help: problem.help.clone(),
+            left_over: problem.explanation.left_over.clone(),
+            moving: problem.explanation.moving.clone(),
+            waits: problem.explanation.waits_in_circuit.clone(),
+        })
+    }
+
     /// The warnings, and then the failure if there is one, each as the command line prints it.
     pub fn messages(&self) -> Vec<String> {
         self.warnings
@@ -169,6 +215,7 @@ impl Outcome {
             top: &self.top,
             passed: self.passed(),
             cycles: self.cycles(),
+            calls: self.calls(),
             compared: self.compared(),
             judge: self.judge(),
             set_aside: self.set_aside,
@@ -212,6 +259,7 @@ impl Outcome {
             tolerance,
             is_given: false,
             is_native: false,
+            has_calls: false,
             runs,
             set_aside: 0,
             outputs,
@@ -322,9 +370,10 @@ impl fmt::Display for Outcome {
             Some(problem) => write!(f, "{}: failed: {}", self.file, problem.message)?,
             None => write!(
                 f,
-                "{}: passed in {}; {} compared with the {} in {}{}",
+                "{}: passed in {}{}; {} compared with the {} in {}{}",
                 self.file,
                 count(self.cycles() as usize, "cycle"),
+                self.calls().map_or(String::new(), |calls| format!(" for {}", count(calls, "call"))),
                 count(self.compared(), "value"),
                 self.judge(),
                 count(self.runs.len(), "run"),

@@ -68,6 +68,7 @@ impl<'a> Series<'a> {
         let mut outcome =
             Outcome::new(bench.circuit, bench.vectors.is_none(), bench.tolerance.share());
         outcome.is_native = bench.judge.is_some();
+        outcome.has_calls = bench.is_kernel() || bench.circuit.is_raised;
         outcome.warnings.extend(bench.warnings.iter().map(|warning| warning.render(source)));
         let pacing_model = device.model().is_none().then(|| bench.model().ok()).flatten();
         Self {
@@ -185,6 +186,7 @@ impl<'a> Series<'a> {
                 cycles: 0,
                 compared: 0,
                 last_cycle: 0,
+                results: 0,
             });
         }
         self.coverage.add_source(case.due());

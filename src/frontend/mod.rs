@@ -3,6 +3,7 @@
 mod arith;
 mod bit_ops;
 mod contents;
+mod definitions;
 mod handshake;
 mod kernel;
 mod llvm;
@@ -13,6 +14,7 @@ mod types;
 
 use std::collections::BTreeMap;
 
+pub use definitions::{Definition, definitions};
 pub use llvm::signature::{CType, Kind as CKind, Signature, of_top as signature};
 pub use program::Program;
 pub use reach::USUAL_TOPS;

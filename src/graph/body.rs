@@ -137,6 +137,14 @@ impl Graph {
         self.channels[channel].uses[0]
     }
 
+    /// Whether it says that a load from a memory argument is done, and only a sink listens. No token
+    /// is then sent, so a circuit has no such channel. The graph is materialized.
+    pub fn is_tied_off(&self, channel: ChannelId) -> bool {
+        let from = self.producer(channel);
+        matches!(self[from.node].op, Op::ExtMemory { ports, .. } if from.index as usize >= ports.load_done(0))
+            && matches!(self[self.consumer(channel).node].op, Op::Sink)
+    }
+
     /// The place of the op that produces the channel.
     pub fn span_of(&self, channel: ChannelId) -> Span {
         self.nodes[self.producer(channel).node].span

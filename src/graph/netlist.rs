@@ -191,11 +191,16 @@ impl Netlist {
             Some(SignalId::new(std::mem::replace(count, *count + usize::from(is_live))))
         };
         let moved: Vec<SignalId> = live.iter().scan(0, count_before).collect();
-        for (mut signal, _) in signals.into_iter().zip(live).filter(|&(_, is_live)| is_live) {
+        for (mut signal, _) in signals.into_iter().zip(&live).filter(|(_, is_live)| **is_live) {
             for_each_operand(&mut signal, |operand| *operand = moved[operand.index()]);
             pipeline.signals.push(signal);
         }
         ports(&mut pipeline).for_each(|id| *id = moved[id.index()]);
+        let kept = |id: SignalId| live[id.index()].then(|| moved[id.index()]);
+        for stage in &mut pipeline.figures.stages {
+            (stage.valid, stage.fire) = (stage.valid.and_then(kept), stage.fire.and_then(kept));
+            stage.values.retain_mut(|own| kept(own.signal).map(|id| own.signal = id).is_some());
+        }
         pipeline
     }
 }

@@ -11,7 +11,9 @@ use super::MemoryPorts;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
 use crate::base::operator::Operator;
+use crate::base::types::Type;
 use crate::base::{Name, handle};
+use crate::target::PortCounts;
 
 handle! {
     /// A position in `Pipeline::signals`.
@@ -75,6 +77,17 @@ pub struct RamWrite {
     /// Implies the port's.
     pub enable: SignalId,
     pub data: SignalId,
+}
+
+impl Ram {
+    /// A port that writes is taken to read too, unless another port only reads.
+    pub fn counts(&self) -> PortCounts {
+        let writing = self.ports.iter().filter(|port| port.write.is_some()).count() as u64;
+        match self.ports.len() as u64 - writing {
+            0 => PortCounts { read_write: writing, ..PortCounts::default() },
+            read => PortCounts { read, write: writing, read_write: 0 },
+        }
+    }
 }
 
 impl RamPort {
@@ -159,6 +172,48 @@ pub struct Figures {
     pub critical_path: Vec<PathOp>,
     /// The stream of calls first, then the loops, outer before inner.
     pub loops: Vec<LoopFigures>,
+    /// Both are empty for a pipeline that was read from printed IR.
+    pub stages: Vec<StageFigures>,
+    pub units: Vec<UnitFigures>,
+}
+
+/// A signal is absent if nothing reads it.
+#[derive(Clone, Debug, Default)]
+pub struct StageFigures {
+    /// Whether the stage holds an iteration, and whether it hands that on.
+    pub valid: Option<SignalId>,
+    pub fire: Option<SignalId>,
+    pub ops: Vec<StageOp>,
+    /// The named values that it makes.
+    pub values: Vec<StageValue>,
+}
+
+#[derive(Clone, Debug)]
+pub struct StageOp {
+    /// Such as `muli`, `store`, or the name of a shared unit.
+    pub op: &'static str,
+    pub name: Option<Name>,
+    pub span: Span,
+    /// The memory or the stream that it reaches, and that memory's position in `Pipeline::rams`.
+    pub memory: Option<Name>,
+    pub ram: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct StageValue {
+    pub name: Name,
+    /// `Index` for an address of any width.
+    pub ty: Type,
+    pub signal: SignalId,
+}
+
+/// An operator that several ops take turns on.
+#[derive(Clone, Debug)]
+pub struct UnitFigures {
+    pub operator: &'static str,
+    pub copies: u32,
+    pub latency: u32,
+    pub users: Vec<Span>,
 }
 
 #[derive(Clone, Debug)]
@@ -175,6 +230,21 @@ pub struct LoopFigures {
     pub bottleneck: Option<Bottleneck>,
     /// The ops on the recurrence, in order, if that is the bottleneck.
     pub recurrence: Vec<PathOp>,
+    /// Absent for a pipeline that was read from printed IR.
+    pub intervals: Option<Intervals>,
+}
+
+/// The cycles from one iteration to the next, with the trips of inner loops and the waits that depend
+/// on data, when nothing outside stalls.
+#[derive(Clone, Debug)]
+pub struct Intervals {
+    pub shortest: f64,
+    /// Absent if the trips of an inner loop are not known.
+    pub longest: Option<f64>,
+    /// The memory in which an iteration waits for an earlier one with the same address.
+    pub compared: Option<Name>,
+    /// Whether iterations of the loop around may skip this one.
+    pub is_conditional: bool,
 }
 
 /// What keeps a loop from starting an iteration in every cycle.

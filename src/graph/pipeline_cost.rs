@@ -1,8 +1,8 @@
 //! Describes a pipeline's signals to the target, and adds up its area.
 
-use super::pipeline::{Driver, Pipeline, Ram, RamHome, SignalId};
+use super::pipeline::{Driver, Pipeline, RamHome, SignalId};
 use crate::base::operator::Operator;
-use crate::target::{Area, Operand, Operation, PortCounts, Target};
+use crate::target::{Area, Operand, Operation, Target};
 
 impl Pipeline {
     pub fn operation(&self, operator: Operator, operands: &[SignalId]) -> Operation<'_> {
@@ -33,19 +33,10 @@ impl Pipeline {
             }
         }
         for ram in self.rams.iter().filter(|ram| matches!(ram.home, RamHome::Local { .. })) {
-            area += target.memory(ram.words, ram.width, ports_of(ram)).area;
+            area += target.memory(ram.words, ram.width, ram.counts()).area;
         }
         // A LUT takes about two one-bit gates.
         area.luts += gates.div_ceil(2);
         area
-    }
-}
-
-/// A port that writes is taken to read too, unless another port only reads.
-fn ports_of(ram: &Ram) -> PortCounts {
-    let writing = ram.ports.iter().filter(|port| port.write.is_some()).count() as u64;
-    match ram.ports.len() as u64 - writing {
-        0 => PortCounts { read_write: writing, ..PortCounts::default() },
-        read => PortCounts { read, write: writing, read_write: 0 },
     }
 }

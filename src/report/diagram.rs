@@ -1,19 +1,22 @@
 //! What is drawn: a node for each op or pipeline stage, and the channels between them.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use slotmap::SecondaryMap;
 
-use super::stages::{Stage, StageOp, Stages};
+use super::names::Names;
+use super::stages::{Stage, Stages};
 use crate::analysis::estimate::{Estimate, FunctionEstimate};
 use crate::analysis::is_kernel;
 use crate::base::diagnostic::{Span, excerpt};
 use crate::base::memory::MemoryInterface;
 use crate::base::operator::Operator;
 use crate::base::source::Line;
-use crate::base::{count, listed};
+use crate::base::{Name, count, listed};
 use crate::compile::Circuit;
-use crate::graph::pipeline::{Pipeline, Ram, RamHome};
+use crate::graph::pipeline::{Pipeline, Ram, RamHome, StageOp};
 use crate::graph::print::{BUFFER_KINDS, PURPOSES, name_in};
 use crate::graph::{self, ChannelId, Compute, Graph, NodeId, Op, Port};
 
@@ -21,6 +24,14 @@ use crate::graph::{self, ChannelId, Compute, Graph, NodeId, Op, Port};
 pub struct Diagram<'c> {
     pub nodes: Vec<Node>,
     pub channels: Vec<Channel>,
+    /// The nodes of each memory, by its place and its name. An argument has no place.
+    #[serde(skip)]
+    pub memories: FxHashMap<(Option<Span>, Name), Vec<usize>>,
+    /// The loop whose iterations each pass a function's channel, or a stage at this position.
+    #[serde(skip)]
+    pub heads: FxHashMap<(usize, ChannelId), usize>,
+    #[serde(skip)]
+    pub first_stages: FxHashMap<usize, usize>,
     /// For a node of a function, the first node of the diagram that stands for it.
     #[serde(skip)]
     first_nodes: FxHashMap<(usize, NodeId), usize>,
@@ -39,6 +50,12 @@ pub struct Node {
     pub detail: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+    /// Of an argument whose port is numbered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_name: Option<String>,
+    /// The op as the source spells it, where that differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub written: Option<String>,
     #[serde(flatten)]
     pub line: Line,
     /// A position in the report's loops.
@@ -60,6 +77,7 @@ pub struct Node {
 pub struct StageOrigin {
     pub function: usize,
     pub input: ChannelId,
+    pub is_first: bool,
     pub signals: Stage,
 }
 
@@ -67,6 +85,11 @@ pub struct StageOrigin {
 pub struct InnerOp {
     pub op: &'static str,
     pub name: Option<String>,
+    /// The memory or the stream that it reaches.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memory: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub written: Option<String>,
     #[serde(flatten)]
     pub line: Line,
 }
@@ -110,13 +133,15 @@ struct Ends {
 }
 
 impl<'c> Diagram<'c> {
-    pub fn of(circuit: &'c Circuit, estimate: &Estimate) -> Self {
-        let (nodes, channels, first_nodes, stages_at) = Default::default();
-        let mut diagram = Self { nodes, channels, first_nodes, stages_at, circuit };
+    pub fn of(circuit: &'c Circuit, estimate: &Estimate, names: &Names) -> Self {
+        let (nodes, channels, memories, heads, first_stages, first_nodes, stages_at) =
+            Default::default();
+        let mut diagram = Self {
+            nodes, channels, memories, heads, first_stages, first_nodes, stages_at, circuit };
         for (function, first_loop) in super::first_loops(estimate).into_iter().enumerate() {
             let graph = circuit.design.functions[function].graph();
             if let Some((graph, own)) = graph.zip(estimate.functions[function].as_ref()) {
-                diagram.add_function(function, graph, own, first_loop);
+                diagram.add_function(function, graph, own, first_loop, names);
             }
         }
         diagram
@@ -136,12 +161,16 @@ impl<'c> Diagram<'c> {
         graph: &Graph,
         estimate: &FunctionEstimate,
         first_loop: usize,
+        names: &Names,
     ) {
+        let heads = estimate.loops.iter().zip(first_loop..);
+        self.heads.extend(heads.filter_map(|(own, level)| Some(((function, own.head?), level))));
         // The estimate lists the loops of kernels last, in the order of their nodes.
         let in_kernels: usize = graph.nodes().map(|(_, node)| kernel_loops(&node.op)).sum();
         let mut before_kernel = estimate.loops.len() - in_kernels - 1;
         let mut ends = SecondaryMap::new();
-        for (id, node) in graph.nodes() {
+        let is_built = |node: &graph::Node| !node.inputs().iter().any(|&id| graph.is_tied_off(id));
+        for (id, node) in graph.nodes().filter(|(_, node)| is_built(node)) {
             self.first_nodes.insert((function, id), self.nodes.len());
             let around = first_loop + estimate.loop_of[id];
             if let Op::Pipeline(pipeline) = &node.op
@@ -149,17 +178,20 @@ impl<'c> Diagram<'c> {
                 && !pipeline.faces_bus
             {
                 let level = |own| if own == 0 { around } else { first_loop + before_kernel + own };
-                ends.insert(id, self.add_stages(function, id, node, pipeline, level));
+                ends.insert(id, self.add_stages((function, id), node, pipeline, level, names));
                 before_kernel += kernel_loops(&node.op);
             } else {
-                self.nodes.push(Node { level: around, ..self.describe(function, graph, node) });
+                self.note_memory(function, node);
+                let described = self.describe(function, graph, node, names);
+                self.nodes.push(Node { level: around, ..described });
             }
         }
         let drawn = |port: Port, side: fn(&Ends) -> &[usize]| match ends.get(port.node) {
             Some(ends) => side(ends)[port.index as usize],
             None => self.first_nodes[&(function, port.node)],
         };
-        for &id in graph.nodes().flat_map(|(_, node)| node.inputs()) {
+        let built = graph.nodes().filter(|(_, node)| is_built(node));
+        for &id in built.flat_map(|(_, node)| node.inputs()) {
             self.channels.push(Channel {
                 from: drawn(graph.producer(id), |ends| &ends.outputs),
                 to: drawn(graph.consumer(id), |ends| &ends.inputs),
@@ -171,19 +203,34 @@ impl<'c> Diagram<'c> {
         }
     }
 
+    /// If the next node to be added is a memory.
+    fn note_memory(&mut self, function: usize, node: &graph::Node) {
+        let params = &self.circuit.design.functions[function].params;
+        let key = match (&node.op, node.op.ext_memory()) {
+            (_, Some((param, _))) => (None, params[param].name.clone()),
+            (Op::Memory(_), _) => (Some(node.span), "".into()),
+            _ => return,
+        };
+        self.memories.entry(key).or_default().push(self.nodes.len());
+    }
+
     fn add_stages(
         &mut self,
-        function: usize,
-        id: NodeId,
+        (function, id): (usize, NodeId),
         node: &graph::Node,
         pipeline: &Pipeline,
         level: impl Fn(usize) -> usize,
+        names: &Names,
     ) -> Ends {
-        let (Stages { all, inputs, outputs, rams }, source) =
+        let (Stages { all, inputs, outputs }, source) =
             (Stages::of(pipeline), &self.circuit.source);
         let (first, numbers) = (self.nodes.len(), Vec::from_iter(all.keys().copied()));
+        let (first_ram, mut ram_links) = (first + numbers.len(), BTreeSet::new());
         for (number, signals) in all {
             let position = self.nodes.len();
+            if signals.level > 0 && pipeline.figures.loops[signals.level].stages.0 == number {
+                self.first_stages.insert(position, level(signals.level));
+            }
             if position > first {
                 self.channels.push(Channel {
                     from: position - 1,
@@ -192,6 +239,10 @@ impl<'c> Diagram<'c> {
                 });
             }
             for op in &signals.ops {
+                ram_links.extend(op.ram.map(|ram| match op.op {
+                    "store" => (position, first_ram + ram),
+                    _ => (first_ram + ram, position),
+                }));
                 let stages = self.stages_at.entry((function, id, op.span)).or_default();
                 if stages.last() != Some(&position) {
                     stages.push(position);
@@ -202,6 +253,8 @@ impl<'c> Diagram<'c> {
             let inner = |op: &StageOp| InnerOp {
                 op: op.op,
                 name: op.name.as_ref().map(excerpt),
+                memory: op.memory.as_ref().map(|memory| names.memory(memory)),
+                written: names.written(op.span, op.op),
                 line: source.line(op.span),
             };
             self.nodes.push(Node {
@@ -213,39 +266,39 @@ impl<'c> Diagram<'c> {
                 stage: Some(Box::new(StageOrigin {
                     function,
                     input: node.inputs().first().copied().unwrap_or_default(),
+                    is_first: position == first,
                     signals,
                 })),
                 ..Node::default()
             });
         }
         let position = |stage: u32| first + numbers.partition_point(|&n| n < stage);
-        for (ram, (driving, reading)) in pipeline.rams.iter().zip(rams) {
-            let own = self.nodes.len();
-            self.nodes.push(Node { level: level(0), ..self.describe_ram(function, ram) });
-            let requests = driving.into_iter().map(|stage| (position(stage), own));
-            let ends = requests.chain(reading.into_iter().map(|stage| (own, position(stage))));
-            self.channels.extend(ends.map(|(from, to)| Channel { from, to, ..Channel::default() }));
-        }
+        pipeline.rams.iter().for_each(|ram| self.add_ram(function, ram, level(0), names));
+        let links = ram_links.into_iter();
+        self.channels.extend(links.map(|(from, to)| Channel { from, to, ..Channel::default() }));
         let drawn = |stages: Vec<u32>| stages.into_iter().map(position).collect();
         Ends { inputs: drawn(inputs), outputs: drawn(outputs) }
     }
 
-    fn describe_ram(&self, function: usize, ram: &Ram) -> Node {
-        let (op, detail) = match ram.home {
-            RamHome::Local { .. } => (
-                "memory",
-                format!("{}xi{}, {}", ram.words, ram.width, count(ram.ports.len(), "port")),
-            ),
+    fn add_ram(&mut self, function: usize, ram: &Ram, level: usize, names: &Names) {
+        let (op, detail, key) = match ram.home {
+            RamHome::Local { .. } => {
+                let size = format!("{}xi{}, {}", ram.words, ram.width, count(ram.ports.len(), "port"));
+                ("memory", size, (Some(ram.span), ram.name.clone()))
+            }
             RamHome::Argument { param, bank } => {
-                let interface = self.circuit.design.functions[function].params[param].memory;
-                ("extmemory", describe_interface(interface, Some(bank)))
+                let param = &self.circuit.design.functions[function].params[param];
+                ("extmemory", describe_interface(param.memory, Some(bank)), (None, param.name.clone()))
             }
         };
+        let source_name = names.argument(&ram.name).filter(|_| key.0.is_none());
+        self.memories.entry(key).or_default().push(self.nodes.len());
         let (name, line) = (Some(excerpt(&ram.name)), self.circuit.source.line(ram.span));
-        Node { op, detail: Some(detail), name, line, ..Node::default() }
+        let detail = Some(detail);
+        self.nodes.push(Node { op, detail, name, source_name, line, level, ..Node::default() });
     }
 
-    fn describe(&self, function: usize, graph: &Graph, node: &graph::Node) -> Node {
+    fn describe(&self, function: usize, graph: &Graph, node: &graph::Node, names: &Names) -> Node {
         let functions = &self.circuit.design.functions;
         let own = &functions[function];
         let memory = node.op.ext_memory().map(|(param, _)| &own.params[param]);
@@ -266,8 +319,15 @@ impl<'c> Diagram<'c> {
         let chosen = memory.map(|param| param.memory).filter(|own| *own != Default::default());
         let detail = detail.or(chosen.map(|interface| describe_interface(interface, None)));
         let line = self.circuit.source.line(node.span);
+        let is_argument =
+            function == self.circuit.top && (memory.is_some() || matches!(node.op, Op::Input(_)));
+        // What the compiler adds has the place of an op that the source has.
+        let is_added = memory.is_some()
+            || matches!(node.op, Op::Input(_) | Op::Fork | Op::Sink | Op::Buffer(_) | Op::Output(_));
         Node {
             op: node.op.name(),
+            source_name: name.filter(|_| is_argument).and_then(|port| names.argument(port)),
+            written: names.written(node.span, node.op.name()).filter(|_| !is_added),
             detail,
             name: name.map(excerpt),
             line,

@@ -3,13 +3,15 @@
 use serde::Serialize;
 
 use super::diagram::Diagram;
-use crate::analysis::estimate::{Estimate, LoopEstimate};
-use crate::base::diagnostic::{Span, excerpt};
+use super::loops::{self, Loop};
+use super::names::Names;
+use super::paths::{Paths, SourceOp, rounded};
+use super::resources::{self, Memory, Unit};
+use crate::analysis::estimate::Estimate;
+use crate::base::diagnostic::excerpt;
 use crate::base::directive::Verdict;
 use crate::base::source::Line;
 use crate::compile::Circuit;
-use crate::graph::pipeline::Bottleneck;
-use crate::graph::{NodeId, pipeline};
 use crate::{explore, target};
 
 #[derive(Serialize)]
@@ -23,6 +25,8 @@ pub struct Figures<'c> {
     pub latency: u32,
     pub critical_path: Vec<SourceOp>,
     pub functions: Vec<Function<'c>>,
+    pub memories: Vec<Memory>,
+    pub units: Vec<Unit>,
     /// Each function's stream of inputs, then its loops, outer before inner.
     pub loops: Vec<Loop>,
     pub directives: Vec<Directive<'c>>,
@@ -64,75 +68,13 @@ pub struct Function<'c> {
     latency: u32,
 }
 
-#[derive(Serialize)]
-pub struct Loop {
-    pub function: usize,
-    /// Absent for a function's stream of inputs.
-    pub parent: Option<usize>,
-    #[serde(flatten)]
-    pub line: Line,
-    pub trips: Option<u64>,
-    pub interval: f32,
-    pub lacks_room: bool,
-    pub recurrence: Vec<SourceOp>,
-    /// Absent at one cycle an iteration.
-    pub limit: Option<Limit>,
-}
-
-/// What sets a loop's interval.
-#[derive(Serialize)]
-#[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Limit {
-    Ports { memory: String },
-    Operator { operator: String },
-    Recurrence,
-    Room,
-}
-
-impl Limit {
-    fn of(found: &LoopEstimate) -> Option<Self> {
-        Some(match &found.bottleneck {
-            Some(Bottleneck::Ports(memory)) => Self::Ports { memory: memory.to_string() },
-            Some(Bottleneck::Operator(name)) => Self::Operator { operator: name.to_string() },
-            _ if found.interval <= 1.0 => return None,
-            _ if found.lacks_room => Self::Room,
-            Some(Bottleneck::Recurrence) | None => Self::Recurrence,
-        })
-    }
-}
-
-/// One op of the source on a path, however many pieces it was cut into.
-#[derive(Serialize)]
-pub struct SourceOp {
-    pub op: &'static str,
-    pub name: Option<String>,
-    #[serde(flatten)]
-    pub line: Line,
-    pub delay_ns: f32,
-    /// Positions in the diagram.
-    pub nodes: Vec<usize>,
-    #[serde(skip)]
-    pub span: Span,
-}
-
 impl<'c> Figures<'c> {
-    pub fn of(circuit: &'c Circuit, estimate: &Estimate, diagram: Option<&Diagram>) -> Self {
+    pub fn of(circuit: &'c Circuit, estimate: &Estimate, diagram: Option<&Diagram>, names: &Names) -> Self {
         let paths = Paths { circuit, diagram };
         let (mut functions, mut loops) = (Vec::new(), Vec::new());
         for (position, own) in estimate.functions.iter().enumerate() {
             let Some(own) = own else { continue };
-            let (function, first) = (functions.len(), loops.len());
-            let describe = |found: &LoopEstimate| Loop {
-                function,
-                parent: found.parent.map(|parent| first + parent),
-                line: circuit.source.line(found.span),
-                trips: found.trips,
-                interval: rounded(found.interval),
-                lacks_room: found.lacks_room,
-                limit: Limit::of(found),
-                recurrence: paths.steps(position, &found.recurrence),
-            };
-            loops.extend(own.loops.iter().map(describe));
+            loops::add(&mut loops, (position, functions.len()), &own.loops, &paths, names);
             let name = &circuit.design.functions[position].name;
             functions.push(Function { name, area: own.area.into(), latency: own.latency });
         }
@@ -154,6 +96,8 @@ impl<'c> Figures<'c> {
             area: estimate.area.into(),
             latency: estimate.functions[circuit.top].as_ref().map_or(0, |top| top.latency),
             critical_path: paths.steps(estimate.critical.function, &estimate.critical.steps),
+            memories: resources::memories(circuit, diagram, names),
+            units: resources::units(circuit),
             functions,
             loops,
             directives: circuit.verdicts.iter().map(directive).collect(),
@@ -171,47 +115,8 @@ impl<'c> Figures<'c> {
     }
 }
 
-impl Loop {
-    /// Such as `3 cycles an iteration`.
-    pub fn rate(&self) -> String {
-        let cycles = if self.interval == 1.0 { "cycle" } else { "cycles" };
-        let each = if self.parent.is_some() { "iteration" } else { "input" };
-        format!("{} {cycles} an {each}", self.interval)
-    }
-}
-
-struct Paths<'a> {
-    circuit: &'a Circuit,
-    diagram: Option<&'a Diagram<'a>>,
-}
-
-impl Paths<'_> {
-    fn steps(&self, function: usize, path: &[(NodeId, pipeline::PathOp)]) -> Vec<SourceOp> {
-        let ops = path.chunk_by(|(a, first), (b, second)| a == b && first.span == second.span);
-        ops.map(|pieces| self.step(function, pieces)).collect()
-    }
-
-    fn step(&self, function: usize, pieces: &[(NodeId, pipeline::PathOp)]) -> SourceOp {
-        let slowest = pieces.iter().max_by(|a, b| a.1.delay.total_cmp(&b.1.delay));
-        let (node, slowest) = slowest.expect("a chunk is not empty");
-        let drawn = self.diagram.map(|diagram| diagram.nodes_of(function, *node, slowest.span));
-        SourceOp {
-            op: slowest.op,
-            name: pieces.iter().rev().find_map(|(_, piece)| piece.name.as_ref()).map(excerpt),
-            line: self.circuit.source.line(slowest.span),
-            delay_ns: rounded(pieces.iter().map(|(_, piece)| piece.delay).sum()),
-            nodes: drawn.unwrap_or_default(),
-            span: slowest.span,
-        }
-    }
-}
-
 impl From<target::Area> for Area {
     fn from(target::Area { luts, flip_flops, dsps, block_rams }: target::Area) -> Self {
         Self { luts, flip_flops, dsps, block_rams }
     }
-}
-
-fn rounded(value: f32) -> f32 {
-    (value * 100.0).round() / 100.0
 }

@@ -1,16 +1,24 @@
 //! A circuit's figures and picture: as a page, as JSON, as DOT and as a few lines of text.
 //!
-//! `figures` puts the estimate in the user's terms. `diagram` lists what is drawn, `stages` splits
-//! each pipeline into its stages, and `run` adds what a simulation saw. The page lays the diagram
-//! out in the browser.
+//! `figures` puts the estimate in the user's terms, with its `loops`, `paths` and `resources`.
+//! `diagram` lists what is drawn, `stages` splits each pipeline into its stages, and `outline` groups
+//! them. `run` adds what a simulation saw at its `probes`. The page lays the diagram out in the browser.
 
 mod diagram;
 mod dot;
 mod figures;
+mod loops;
+mod names;
+mod outline;
 mod page;
+mod paths;
+mod probes;
+mod resources;
 mod run;
 mod stages;
 mod summary;
+mod table;
+mod tally;
 
 use serde::Serialize;
 
@@ -25,6 +33,8 @@ use crate::model::Model;
 use crate::passes::{Context, arbitrate_rams};
 use diagram::Diagram;
 use figures::Figures;
+use names::Names;
+use outline::Outline;
 use run::Run;
 
 /// Raised when a field of the JSON goes or changes its meaning.
@@ -39,20 +49,24 @@ pub struct Report<'c> {
     diagram: Diagram<'c>,
     run: Option<Run>,
     #[serde(skip)]
+    outline: Outline,
+    #[serde(skip)]
     source: &'c Source,
 }
 
 impl<'c> Report<'c> {
     pub fn of(circuit: &'c Circuit) -> Self {
-        let estimate = estimate(circuit);
-        let diagram = Diagram::of(circuit, &estimate);
-        let figures = Figures::of(circuit, &estimate, Some(&diagram));
-        Self { version: VERSION, figures, diagram, run: None, source: &circuit.source }
+        let (estimate, names, source) = (estimate(circuit), Names::of(circuit), &circuit.source);
+        let diagram = Diagram::of(circuit, &estimate, &names);
+        let figures = Figures::of(circuit, &estimate, Some(&diagram), &names);
+        let outline = Outline::of(&diagram, &figures.loops, &names, source);
+        Self { version: VERSION, figures, diagram, run: None, outline, source }
     }
 
     /// Repeats the run that failed, or else the first, to see what each channel does.
     pub fn add_run(&mut self, bench: &Bench, outcome: &Outcome, model: &mut Model) {
-        self.run = Some(Run::record(&mut self.diagram, bench, outcome, model));
+        let measured = (&mut self.diagram, &mut self.outline, &mut self.figures.loops[..]);
+        self.run = Some(Run::record(measured, bench, outcome, model));
     }
 
     pub fn html(&self) -> String {
@@ -74,8 +88,8 @@ impl<'c> Report<'c> {
 
 /// The same text as `Report::summary`, without the cost of a diagram.
 pub fn summary(circuit: &Circuit) -> String {
-    let estimate = estimate(circuit);
-    summary::Summary(&Figures::of(circuit, &estimate, None), &circuit.source).to_string()
+    let figures = Figures::of(circuit, &estimate(circuit), None, &Names::of(circuit));
+    summary::Summary(&figures, &circuit.source).to_string()
 }
 
 /// The wrapper of `--ram-ports` is no part of the design. An arbiter for the same ports stands in

@@ -1,141 +1,174 @@
-//! What a simulation saw on each channel and stage of the diagram.
+//! What a simulation saw: on each channel and stage of the diagram, in each loop, and if it failed.
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::diagram::{Counts, Diagram, StageOrigin};
-use crate::base::bits::Bits;
-use crate::base::diagnostic::excerpt;
-use crate::cosim::activity::{self, History, Probe, State};
-use crate::cosim::{Bench, Outcome, notation};
-use crate::graph::ChannelId;
+use super::diagram::{Counts, Diagram};
+use super::loops::Loop;
+use super::outline::Outline;
+use super::probes::{Probes, Watched};
+use super::tally::Tally;
+use crate::cosim::activity::{self, Ending, Flow, History, Probe};
+use crate::cosim::{Account, Bench, Outcome};
+use crate::graph::Op;
 use crate::graph::flat::Flat;
 use crate::model::Model;
-
-/// The trace keeps about this many words, so that a page stays a few megabytes.
-const TRACED_WORDS: u64 = 400_000;
-const FEWEST_TRACED_CYCLES: u64 = 16;
-const MOST_TRACED_CYCLES: u64 = 4096;
 
 #[derive(Serialize)]
 pub struct Run {
     passed: bool,
     cycles: u64,
+    /// Of a kernel, those that the cycles cover.
+    calls: Option<usize>,
     result: String,
     messages: Vec<String>,
+    failure: Option<Failure>,
     #[serde(skip)]
     pub trace: Trace,
 }
 
-/// The first cycles, one by one.
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
+struct Failure {
+    #[serde(flatten)]
+    account: Account,
+    waits: Vec<Wait>,
+}
+
+#[derive(Serialize)]
+struct Wait {
+    /// A position in the diagram.
+    channel: Option<usize>,
+    text: String,
+}
+
+/// Some of the cycles, one by one.
+#[derive(Serialize)]
 pub struct Trace {
-    cycles: u64,
+    first: u64,
+    last: u64,
+    ending: Ending,
     nodes: Vec<Vec<Change>>,
     channels: Vec<Vec<Change>>,
 }
 
-/// The cycle; 0 for empty, 1 for stalled and 2 for moving; and the token.
+/// The cycle, the number of the `Flow` from then on, and the token.
 type Change = (u64, u8, String);
 
-/// A position among the diagram's nodes or channels.
-enum Watched {
-    Stage(usize),
-    Channel(usize),
-}
-
 impl Run {
-    /// Fills in the diagram's activity too.
+    /// Fills in the diagram's activity, and the cycles of the loops and groups.
     pub fn record(
-        diagram: &mut Diagram,
+        (diagram, outline, loops): (&mut Diagram, &mut Outline, &mut [Loop]),
         bench: &Bench,
         outcome: &Outcome,
         model: &mut Model,
     ) -> Self {
-        let (watched, probes): (Vec<_>, Vec<_>) = probes(diagram, model.flat()).into_iter().unzip();
-        let traced = traced_cycles(&probes, model.flat());
-        let activity = activity::record(bench, outcome, model, &probes, traced);
-        let cycles = activity.cycles;
+        let probes = Probes::of(diagram, model.flat());
+        let roles = Roles::of(&probes, diagram, outline, model.flat());
+        let mut tally = Tally::new(outline, loops.len());
+        let watch = |cycle, model: &Model, flows: &[Flow]| roles.count(&mut tally, cycle, model, flows);
+        let activity = activity::record(bench, outcome, model, &probes.probes, watch);
+        for (at, group) in outline.groups.iter_mut().enumerate() {
+            group.cycles = Some(tally.cycles(at));
+        }
+        roles.heads.iter().for_each(|&(level, _)| loops[level].measured = tally.of_loop(level));
+
+        let (cycles, (first, last)) = (activity.cycles, activity.traced);
         let mut trace = Trace {
-            cycles: cycles.min(traced),
+            first,
+            last,
+            ending: activity.ending,
             nodes: vec![Vec::new(); diagram.nodes.len()],
             channels: vec![Vec::new(); diagram.channels.len()],
         };
-        for ((watched, probe), history) in watched.iter().zip(&probes).zip(&activity.histories) {
-            let History { moves, stalls, .. } = *history;
+        for (at, History { moves, stalls, changes }) in activity.histories.into_iter().enumerate() {
             let counts = Some(Counts { moves, stalls, starves: cycles - moves - stalls });
-            match (watched, probe) {
-                (&Watched::Channel(channel), &Probe::Channel(flat)) => {
-                    let ty = model.flat().channels[flat].ty;
-                    let spell = |token: &[Bits]| match ty.width() {
-                        0 => String::new(),
-                        _ => notation::spelled(&token[0], ty),
-                    };
-                    diagram.channels[channel].activity = counts;
-                    trace.channels[channel] = changes(history, spell);
+            let changes = changes.into_iter().map(|(cycle, flow, token)| match token.is_empty() {
+                true => (cycle, flow as u8, String::new()),
+                false => (cycle, flow as u8, probes.spelled(at, &token, diagram, model.flat())),
+            });
+            let changes = changes.collect();
+            match probes.watched[at] {
+                Watched::Channel(channel) => {
+                    (diagram.channels[channel].activity, trace.channels[channel]) = (counts, changes)
                 }
-                (&(Watched::Stage(node) | Watched::Channel(node)), _) => {
-                    let stage = diagram.nodes[node].stage.as_deref();
-                    let stage = stage.filter(|_| matches!(probe, Probe::Stage { .. }));
-                    trace.nodes[node] = changes(history, |token| spell_values(stage, token));
-                    diagram.nodes[node].activity = counts;
+                Watched::Stage(node) => {
+                    (diagram.nodes[node].activity, trace.nodes[node]) = (counts, changes)
                 }
             }
         }
         for channel in diagram.channels.iter_mut().filter(|channel| channel.origin.is_none()) {
             channel.activity = diagram.nodes[channel.from].activity;
         }
-        let (passed, result, messages) =
-            (outcome.passed(), outcome.to_string(), outcome.messages());
-        Self { passed, cycles, result, messages, trace }
+        Self {
+            passed: outcome.passed(),
+            cycles,
+            calls: outcome.calls(),
+            result: outcome.to_string(),
+            messages: outcome.messages(),
+            failure: outcome.account().map(|account| Failure::of(account, diagram)),
+            trace,
+        }
     }
 }
 
-/// A function is drawn once, and watched in its first instance.
-fn probes(diagram: &Diagram, flat: &Flat) -> Vec<(Watched, Probe)> {
-    let mut positions: FxHashMap<(usize, ChannelId), usize> = FxHashMap::default();
-    for (position, channel) in flat.channels.iter().enumerate() {
-        positions.entry((flat.scopes[channel.scope].function, channel.id)).or_insert(position);
+impl Failure {
+    fn of(mut account: Account, diagram: &Diagram) -> Self {
+        let origins = diagram.channels.iter().map(|channel| channel.origin);
+        let drawn: FxHashMap<_, usize> = origins.zip(0..).collect();
+        let waits = account.waits.drain(..);
+        let waits = waits.map(|(on, text)| Wait { channel: drawn.get(&Some(on)).copied(), text });
+        Self { waits: waits.collect(), account }
     }
-    let channels = diagram.channels.iter().enumerate().filter_map(|(index, channel)| {
-        Some((Watched::Channel(index), Probe::Channel(*positions.get(&channel.origin?)?)))
-    });
-    let stages = diagram.nodes.iter().enumerate().filter_map(|(index, node)| {
-        let StageOrigin { function, input, signals } = node.stage.as_deref()?;
-        let input = *positions.get(&(*function, *input))?;
-        let probe = match signals.valid.zip(signals.fire) {
-            Some((valid, fire)) => {
-                let values = signals.values.iter().map(|&(_, value)| value).collect();
-                Probe::Stage { node: flat.channels[input].uses[0].node, valid, fire, values }
+}
+
+/// What each probe says about the loops and the groups.
+struct Roles {
+    /// By probe: its group, and whether a token that waits there counts as work. One that waits on a
+    /// channel may be meant for the loop's next run.
+    groups: Vec<(usize, bool)>,
+    /// Each loop with the probe that its iterations pass.
+    heads: Vec<(usize, usize)>,
+    /// By node of the model: a buffer's group, and the tokens that it has at rest.
+    buffers: FxHashMap<usize, (usize, u64)>,
+}
+
+impl Roles {
+    fn of(probes: &Probes, diagram: &Diagram, outline: &Outline, flat: &Flat) -> Self {
+        let (mut groups, mut buffers) = (Vec::new(), FxHashMap::default());
+        let mut heads = FxHashMap::default();
+        for (at, (watched, probe)) in probes.watched.iter().zip(&probes.probes).enumerate() {
+            let node = match *watched {
+                Watched::Stage(node) => node,
+                Watched::Channel(channel) => diagram.channels[channel].from,
+            };
+            let group = outline.group_of[node];
+            groups.push((group, matches!(probe, Probe::Stage { .. })));
+            let level = match (watched, probe) {
+                (&Watched::Channel(channel), &Probe::Channel(own)) => {
+                    let position = flat.channels[own].producer.node;
+                    if let Op::Buffer(buffer) = flat.nodes[position].op {
+                        buffers.insert(position, (group, buffer.initial.len() as u64));
+                    }
+                    diagram.channels[channel].origin.and_then(|own| diagram.heads.get(&own)).copied()
+                }
+                _ => diagram.first_stages.get(&node).copied(),
+            };
+            heads.extend(level.map(|level| (level, at)));
+        }
+        Self { groups, heads: heads.into_iter().collect(), buffers }
+    }
+
+    fn count(&self, tally: &mut Tally, cycle: u64, model: &Model, flows: &[Flow]) {
+        for (&(group, counts_stalls), &flow) in self.groups.iter().zip(flows) {
+            if flow == Flow::Moving || flow == Flow::Stalled && counts_stalls {
+                tally.note_work(group, cycle);
             }
-            // The first stage has no register: its token is the one on the inputs.
-            None => Probe::Channel(input),
-        };
-        Some((Watched::Stage(index), probe))
-    });
-    channels.chain(stages).collect()
-}
-
-fn traced_cycles(probes: &[Probe], flat: &Flat) -> u64 {
-    let words = |probe: &Probe| match probe {
-        Probe::Channel(channel) => u64::from(flat.channels[*channel].ty.width() / 64) + 1,
-        Probe::Stage { values, .. } => values.len() as u64 + 1,
-    };
-    let each_cycle: u64 = probes.iter().map(words).sum();
-    (TRACED_WORDS / each_cycle.max(1)).clamp(FEWEST_TRACED_CYCLES, MOST_TRACED_CYCLES)
-}
-
-fn changes(history: &History, spell: impl Fn(&[Bits]) -> String) -> Vec<Change> {
-    let change = |(cycle, state): &(u64, State)| match state {
-        State::Empty => (*cycle, 0, String::new()),
-        State::Stalled(token) => (*cycle, 1, spell(token)),
-        State::Moving(token) => (*cycle, 2, spell(token)),
-    };
-    history.changes.iter().map(change).collect()
-}
-
-fn spell_values(stage: Option<&StageOrigin>, token: &[Bits]) -> String {
-    let named = stage.into_iter().flat_map(|stage| &stage.signals.values).zip(token);
-    let words = named.map(|((name, _), value)| format!("{}={}", excerpt(name), value.low_word()));
-    words.collect::<Vec<_>>().join(" ")
+        }
+        for (node, tokens) in model.buffered() {
+            let filled = self.buffers.get(&node).filter(|(_, at_rest)| tokens > *at_rest);
+            filled.into_iter().for_each(|&(group, _)| tally.note_work(group, cycle));
+        }
+        let moving = self.heads.iter().filter(|&&(_, probe)| flows[probe] == Flow::Moving);
+        moving.for_each(|&(level, _)| tally.note_iteration(level, cycle));
+    }
 }

@@ -1,13 +1,10 @@
-//! Reads a pipeline's stages back from its signals: their ops, their ports and their handshakes.
+//! A pipeline's stages as they are drawn: their ops, their loops, their ports and their handshakes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::Name;
-use crate::base::diagnostic::Span;
-use crate::base::operator::Operator::{And, Concat, Or, Xor};
-use crate::graph::pipeline::{Driver, Pipeline, Ram, Signal, SignalId, Start};
+use crate::graph::pipeline::{Driver, Pipeline, Signal, SignalId, StageOp, StageValue};
 
 /// The values of one stage that a trace shows.
 const MOST_VALUES: usize = 4;
@@ -17,54 +14,39 @@ pub struct Stages {
     /// The stage that takes each input channel, and the one that sends each output.
     pub inputs: Vec<u32>,
     pub outputs: Vec<u32>,
-    /// For each RAM, the stages that drive its ports, and those that take its data.
-    pub rams: Vec<(BTreeSet<u32>, BTreeSet<u32>)>,
 }
 
 #[derive(Default)]
 pub struct Stage {
     /// A position in the pipeline's loops.
     pub level: usize,
+    /// One for each op of the source, however many pieces it was cut into. Accesses come first.
     pub ops: Vec<StageOp>,
-    /// Whether it holds an iteration. The first stage has no such register.
-    pub valid: Option<SignalId>,
-    /// Whether it hands that iteration on.
-    pub fire: Option<SignalId>,
-    pub values: Vec<(Name, SignalId)>,
-}
-
-pub struct StageOp {
-    pub op: &'static str,
-    pub name: Option<Name>,
-    pub span: Span,
+    /// Whether it holds an iteration, and whether it hands that on.
+    pub handshake: Option<(SignalId, SignalId)>,
+    pub values: Vec<StageValue>,
 }
 
 impl Stages {
     pub fn of(pipeline: &Pipeline) -> Self {
-        let mut all = BTreeMap::from([(0, Stage::default())]);
-        let is_control = control_signals(pipeline);
-        let (wholes, mut listed) = (names_of_wholes(pipeline), FxHashSet::default());
-        for (index, signal) in pipeline.signals.iter().enumerate() {
-            let (id, stage) = (SignalId::new(index), all.entry(signal.stage).or_default());
-            if is_control[index] {
-                stage.note_control(id, signal);
-                continue;
-            }
-            stage.note_value(id, signal);
-            let op = match signal.driver {
-                Driver::Apply(operator, _) if operator.is_wiring() => continue,
-                // The logic of predicates, which the source does not have.
-                Driver::Apply(And | Or | Xor, _) if signal.width == 1 && signal.name.is_none() => {
-                    continue;
-                }
-                Driver::Apply(operator, _) => operator.name(),
-                Driver::InputData(_) if signal.stage > 0 => "load",
-                Driver::RamData { .. } => "load",
-                _ => continue,
-            };
-            if listed.insert((signal.stage, signal.span, op)) {
-                let name = signal.name.as_ref().or(wholes.get(&signal.span).copied()).cloned();
-                stage.ops.push(StageOp { op, name, span: signal.span });
+        let mut all = match pipeline.figures.stages.is_empty() {
+            true => printed_stages(pipeline),
+            false => scheduled_stages(pipeline),
+        };
+        // An op that was cut into pieces left its name on the wires that join them.
+        let named = pipeline.signals.iter().filter(|signal| match signal.driver {
+            Driver::Apply(operator, _) => operator.is_wiring(),
+            _ => false,
+        });
+        let wholes: FxHashMap<_, _> =
+            named.filter_map(|signal| Some((signal.span, signal.name.as_ref()?))).collect();
+        for stage in all.values_mut() {
+            let mut listed = FxHashSet::default();
+            stage.ops.sort_by_key(|op| (op.memory.is_none(), op.name.is_none()));
+            stage.ops.retain(|op| listed.insert((op.span, op.op, op.ram)));
+            stage.ops.sort_by_key(|op| (op.memory.is_none(), op.span));
+            for op in stage.ops.iter_mut().filter(|op| op.name.is_none() && op.memory.is_none()) {
+                op.name = wholes.get(&op.span).copied().cloned();
             }
         }
         for (level, own) in pipeline.figures.loops.iter().enumerate() {
@@ -73,53 +55,41 @@ impl Stages {
             inside.for_each(|(_, stage)| stage.level = level);
         }
         let (inputs, outputs) = port_stages(pipeline);
-        Self { all, inputs, outputs, rams: ram_stages(pipeline) }
+        Self { all, inputs, outputs }
     }
 }
 
-impl Stage {
-    fn note_control(&mut self, id: SignalId, signal: &Signal) {
-        match (signal.name.as_deref(), &signal.driver) {
-            (Some("valid"), Driver::Register { enable, .. }) => {
-                self.valid = Some(id);
-                // A stage with no `fire` of its own moves on whenever its register is written.
-                self.fire.get_or_insert(*enable);
-            }
-            (Some("fire"), _) => self.fire = Some(id),
-            _ => {}
-        }
-    }
-
-    fn note_value(&mut self, id: SignalId, signal: &Signal) {
-        if let Some(name) = &signal.name
-            && (2..=64).contains(&signal.width)
-            && self.values.len() < MOST_VALUES
-            && self.values.iter().all(|(known, _)| known != name)
-        {
-            self.values.push((name.clone(), id));
-        }
-    }
+fn scheduled_stages(pipeline: &Pipeline) -> BTreeMap<u32, Stage> {
+    let stages = pipeline.figures.stages.iter().map(|figures| {
+        // A stage with no `fire` of its own moves on whenever its valid bit is written.
+        let handshake = figures.valid.and_then(|valid| match pipeline[valid].driver {
+            Driver::Register { enable, .. } => Some((valid, figures.fire.unwrap_or(enable))),
+            _ => None,
+        });
+        let mut shown = FxHashSet::default();
+        let values = figures.values.iter().filter(|value| shown.insert(&value.name));
+        let values = values.take(MOST_VALUES).cloned().collect();
+        Stage { level: 0, ops: figures.ops.clone(), handshake, values }
+    });
+    (0..).zip(stages).collect()
 }
 
-/// An op that was cut into pieces left its name on the wires that join them.
-fn names_of_wholes(pipeline: &Pipeline) -> FxHashMap<Span, &Name> {
-    let joins = pipeline.signals.iter().filter(|s| matches!(s.driver, Driver::Apply(Concat, _)));
-    joins.filter_map(|signal| Some((signal.span, signal.name.as_ref()?))).collect()
-}
-
-/// Handshake logic, as opposed to the user's values, which may have any name.
-fn control_signals(pipeline: &Pipeline) -> Vec<bool> {
-    let mut is_control = Vec::with_capacity(pipeline.signals.len());
+/// Printed IR has only the signals, so its ops are the operators on more than one bit.
+fn printed_stages(pipeline: &Pipeline) -> BTreeMap<u32, Stage> {
+    let mut all = BTreeMap::from([(0, Stage::default())]);
     for signal in &pipeline.signals {
-        let own = match &signal.driver {
-            Driver::InputValid(_) | Driver::OutputReady(_) => true,
-            Driver::Register { start, .. } => matches!(start, Start::Reset(_)),
-            Driver::Apply(_, operands) => operands.iter().any(|id| is_control[id.index()]),
-            Driver::Constant(_) | Driver::InputData(_) | Driver::RamData { .. } => false,
+        let (ops, span) = (&mut all.entry(signal.stage).or_default().ops, signal.span);
+        let (op, ram) = match signal.driver {
+            Driver::Apply(operator, _) if signal.width > 1 && !operator.is_wiring() => {
+                (operator.name(), None)
+            }
+            Driver::RamData { ram, .. } => ("load", Some(ram)),
+            _ => continue,
         };
-        is_control.push(own);
+        let memory = ram.map(|ram| pipeline.rams[ram].name.clone());
+        ops.push(StageOp { op, name: signal.name.clone(), span, memory, ram });
     }
-    is_control
+    all
 }
 
 fn port_stages(pipeline: &Pipeline) -> (Vec<u32>, Vec<u32>) {
@@ -137,20 +107,4 @@ fn port_stages(pipeline: &Pipeline) -> (Vec<u32>, Vec<u32>) {
         inputs.map(|(i, &ready)| stage(Driver::InputValid(i), ready)).collect(),
         outputs.map(|(i, output)| stage(Driver::OutputReady(i), output.valid)).collect(),
     )
-}
-
-fn ram_stages(pipeline: &Pipeline) -> Vec<(BTreeSet<u32>, BTreeSet<u32>)> {
-    let driving = |ram: &Ram| {
-        let enables = ram.ports.iter().map(|port| &pipeline[port.enable]);
-        let used = enables
-            .filter(|enable| !matches!(&enable.driver, Driver::Constant(bit) if bit.is_zero()));
-        (used.map(|enable| enable.stage).collect(), BTreeSet::new())
-    };
-    let mut rams: Vec<_> = pipeline.rams.iter().map(driving).collect();
-    for signal in &pipeline.signals {
-        if let Driver::RamData { ram, .. } = signal.driver {
-            rams[ram].1.insert(signal.stage);
-        }
-    }
-    rams
 }

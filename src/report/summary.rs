@@ -2,12 +2,16 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::figures::{Area, Figures, Limit, Loop, Remark, SourceOp};
+use super::figures::{Area, Figures, Remark};
+use super::loops::{Limit, Loop};
+use super::paths::SourceOp;
+use super::table::LoopTable;
 use crate::base::count;
 use crate::base::diagnostic::{Source, excerpt};
 
 const MOST_LOOPS: usize = 6;
 const MOST_CHOICES: usize = 12;
+const MOST_RESOURCES: usize = 12;
 const MOST_STEPS: usize = 4;
 
 pub struct Summary<'a>(pub &'a Figures<'a>, pub &'a Source);
@@ -31,23 +35,27 @@ impl Display for Summary<'_> {
         )?;
         path(f, "  the clock is limited by", critical_path)?;
         self.slowest_line(f, "    ", critical_path)?;
-        let mut shown: Vec<&Loop> = loops.iter().filter(|found| self.is_telling(found)).collect();
-        shown.sort_by(|a, b| b.interval.total_cmp(&a.interval));
-        shown.iter().take(MOST_LOOPS).try_for_each(|found| self.rate(f, found))?;
-        if let rest @ 1.. = shown.len().saturating_sub(MOST_LOOPS) {
-            writeln!(f, "  and {}, none slower", count(rest, "more loop"))?;
-        }
+        write!(f, "{}", LoopTable(self.0))?;
+        let mut slow: Vec<&Loop> = loops.iter().filter(|found| self.needs_words(found)).collect();
+        slow.sort_by(|a, b| {
+            (b.measured.cycles.cmp(&a.measured.cycles)).then(b.interval.total_cmp(&a.interval))
+        });
+        slow.iter().take(MOST_LOOPS).try_for_each(|found| self.rate(f, found))?;
+        self.resources(f)?;
         self.choices(f)?;
         self.directives(f)
     }
 }
 
 impl Summary<'_> {
-    /// The rate of a function's inputs leaves out the trips of its loops, so it would mislead.
-    fn is_telling(&self, found: &Loop) -> bool {
+    /// The table has no room for a recurrence, and no row for a function without loops.
+    fn needs_words(&self, found: &Loop) -> bool {
         let loops = &self.0.loops;
         let after = loops.partition_point(|other| other.function <= found.function);
-        found.parent.is_some() || loops[after - 1].parent.is_none()
+        match found.parent {
+            Some(_) => !found.recurrence.is_empty(),
+            None => loops[after - 1].parent.is_none(),
+        }
     }
 
     fn choices(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -83,11 +91,6 @@ impl Summary<'_> {
     fn rate(&self, f: &mut Formatter<'_>, found: &Loop) -> fmt::Result {
         writeln!(f, "  {}: {}", self.0.title(found), found.rate())?;
         match &found.limit {
-            None => Ok(()),
-            Some(Limit::Ports { memory }) => {
-                writeln!(f, "    limited by the ports of `{}`", excerpt(memory))
-            }
-            Some(Limit::Operator { operator }) => writeln!(f, "    limited by a shared {operator}"),
             Some(Limit::Room) => {
                 path(f, "    limited by too few buffer slots around", &found.recurrence)
             }
@@ -95,6 +98,25 @@ impl Summary<'_> {
                 path(f, "    limited by the recurrence", &found.recurrence)?;
                 self.slowest_line(f, "      ", &found.recurrence)
             }
+            _ => found.cause.iter().try_for_each(|cause| writeln!(f, "    limited by {cause}")),
+        }
+    }
+
+    fn resources(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Figures { memories, units, .. } = self.0;
+        for memory in memories.iter().take(MOST_RESOURCES) {
+            let name = match &memory.source_name {
+                Some(argument) => format!("`{argument}` ({})", memory.name),
+                None => format!("`{}`", memory.name),
+            };
+            writeln!(f, "  memory {name}: {}", memory.description)?;
+        }
+        for unit in units.iter().take(MOST_RESOURCES) {
+            writeln!(f, "  shared {}: {}", unit.operator, unit.description)?;
+        }
+        match [memories.len(), units.len()].map(|all| all.saturating_sub(MOST_RESOURCES)) {
+            [0, 0] => Ok(()),
+            [memories, units] => writeln!(f, "  and {} more; --json lists them all", memories + units),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::placement::Placement;
+use super::placement::{Hazard, Placement};
 use super::resources::Pool;
 use crate::nest::{Id, LoopId};
 
@@ -44,9 +44,22 @@ impl Cycles {
             None if level == LoopId::CALLS && nest.loops.len() > 1 => 1.0,
             None => nest[level].hints.wishes.expected_trips.map_or(assumed, |trips| trips as f64),
         };
+        let trips = nest.loop_ids().map(trips_of).collect();
+        let chance = |hazard: &Hazard| hazard.dependence.chance;
+        Self::given(placement, trips, |level| placement.interval(level), chance)
+    }
+
+    /// `least` gives each loop's least interval, and `chance` how often compared addresses are equal.
+    pub fn given(
+        placement: &Placement,
+        trips: Vec<f64>,
+        least: impl Fn(LoopId) -> u32,
+        chance: impl Fn(&Hazard) -> f64,
+    ) -> Self {
+        let nest = placement.nest;
         let zeros = vec![0.0; nest.loops.len()];
         let mut cycles = Self {
-            trips: nest.loop_ids().map(trips_of).collect(),
+            trips,
             interval: zeros.clone(),
             iterations: zeros.clone(),
             before: zeros,
@@ -66,7 +79,7 @@ impl Cycles {
         }
 
         for level in nest.loop_ids().rev() {
-            let (mut unhindered, mut added) = (f64::from(placement.interval(level)), 0.0);
+            let (mut unhindered, mut added) = (f64::from(least(level)), 0.0);
             let mut starved = Vec::new();
             for &child in &nest[level].children {
                 cycles.before[child.index()] = added;
@@ -92,7 +105,7 @@ impl Cycles {
                 let stages = (placement.request(hazard.younger), placement.commit(hazard.older));
                 let within_run = placement.is_within_run(hazard);
                 let distance = if within_run { hazard.dependence.distance } else { 1 };
-                let share = if placement.compares(hazard) { hazard.dependence.chance } else { 1.0 };
+                let share = if placement.compares(hazard) { chance(hazard) } else { 1.0 };
                 let certain = f64::from(placement.certain_gap(hazard) + 1) / distance as f64;
                 let least = if within_run { unhindered.max(certain) } else { unhindered };
                 least + share * (span(stages) / distance as f64 - least).max(0.0)

@@ -12,7 +12,7 @@ use crate::compile::{self, Circuit, Options};
 use crate::cosim::failure::{Failure, Kind};
 use crate::cosim::running::run::{Ending, Plan, Trace};
 use crate::graph::flat::FlatNode;
-use crate::graph::{Compute, Op, Purpose};
+use crate::graph::{ChannelId, Compute, Op, Purpose};
 use crate::interface::Interface;
 use crate::interface::Role;
 use crate::model::Model;
@@ -27,7 +27,13 @@ pub struct Explanation {
     pub waits: Vec<String>,
     pub left_over: Vec<String>,
     pub moving: Vec<String>,
+    /// The waits in the circuit that ran, where `waits` may be those of the graph as written.
+    #[serde(skip)]
+    pub waits_in_circuit: Vec<ChannelWait>,
 }
+
+/// A function's position and its channel, and the wait on that in words.
+pub type ChannelWait = ((usize, ChannelId), String);
 
 /// Completes a failure that has a stopped output. `model` is where the run left it.
 pub fn explain(
@@ -44,12 +50,24 @@ pub fn explain(
         return Explanation::default();
     };
     let stopped = StoppedRun { circuit, plan, trace, model };
+    let explanation = find_cause(&stopped, output, failure);
+    let is_running = matches!(failure.kind, Kind::CycleLimit | Kind::Livelock);
+    // Tokens are counted in the run that the headline, the waves and the report's page show.
+    Explanation {
+        left_over: shortened(stopped.left_over()),
+        waits_in_circuit: if is_running { Vec::new() } else { stopped.channel_waits(output) },
+        ..explanation
+    }
+}
+
+fn find_cause(stopped: &StoppedRun, output: usize, failure: &mut Failure) -> Explanation {
+    let StoppedRun { circuit, plan, trace, .. } = *stopped;
     if !matches!(trace.ending, Ending::Limit { .. })
-        && let Some(diagnostic) = depths::explain(&stopped, &failure.diagnostic)
+        && let Some(diagnostic) = depths::explain(stopped, &failure.diagnostic)
     {
         (failure.kind, failure.diagnostic) = (Kind::Deadlock, diagnostic);
         headline(failure, trace);
-        return Explanation { left_over: shortened(stopped.left_over()), ..Explanation::default() };
+        return Explanation::default();
     }
     // A report on the graph as written has the user's own ops in it, and its repair fits the source.
     if !matches!(trace.ending, Ending::Limit { .. })
@@ -122,8 +140,8 @@ impl StoppedRun<'_> {
         let inside = Inside::of(self.model, self.trace);
         let (chain, cycle_start) = inside.waits.chain(inside.outputs[output]);
         let cause = inside.waits.cause(inside.outputs[output]);
-        let left_over = self.left_over();
-        if cause == Cause::Deadlock || failure.kind == Kind::MissingToken && !left_over.is_empty() {
+        let is_clogged = failure.kind == Kind::MissingToken && !self.left_over().is_empty();
+        if cause == Cause::Deadlock || is_clogged {
             failure.kind = Kind::Deadlock;
         }
         headline(failure, failed);
@@ -141,11 +159,16 @@ impl StoppedRun<'_> {
         }
         let waits = self.waits(chain);
         let moving = if cause == Cause::Livelock { self.moving() } else { Vec::new() };
-        Explanation {
-            waits: shortened(waits),
-            left_over: shortened(left_over),
-            moving: shortened(moving),
-        }
+        Explanation { waits: shortened(waits), moving: shortened(moving), ..Explanation::default() }
+    }
+
+    fn channel_waits(&self, output: usize) -> Vec<ChannelWait> {
+        let (inside, flat) = (Inside::of(self.model, self.trace), self.flat());
+        let (chain, cycle_start) = inside.waits.chain(inside.outputs[output]);
+        let chain = &chain[cycle_start.unwrap_or(0)..];
+        let channels = chain.iter().map(|wait| &flat.channels[wait.channel]);
+        let channels = channels.map(|own| (flat.scopes[own.scope].function, own.id));
+        channels.zip(self.waits(chain)).collect()
     }
 
     fn source(&self) -> &Source {

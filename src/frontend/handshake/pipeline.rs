@@ -156,5 +156,6 @@ fn loop_figures(line: &Operation) -> Result<LoopFigures> {
         interval: line.required("interval", small)?,
         bottleneck: None,
         recurrence: Vec::new(),
+        intervals: None,
     })
 }

@@ -23,7 +23,8 @@ use self::routine::Preparer;
 use self::storage::Storage;
 use self::streams::Streams;
 use super::{Program, Request};
-use crate::base::diagnostic::{Diagnostic, Severity, Source};
+use crate::base::Name;
+use crate::base::diagnostic::{Diagnostic, Severity, Source, Span};
 use crate::kernel::ir::{Module, verify};
 use crate::syntax::llvm;
 
@@ -61,6 +62,12 @@ pub fn read(source: &Source, request: Request) -> Result<Program> {
     }));
     let approximated = source.translation().and_then(|translation| translation.approximated);
     Ok(Program { kernels, approximated, ..program })
+}
+
+/// The name and the place of each function in the user's files, even if clang has inlined it.
+pub fn definitions(source: &Source) -> Vec<(Name, Span)> {
+    let text = source.translation().map_or(source.text(), |translation| &translation.ir);
+    llvm::parse(text).map_or(Vec::new(), |module| Places::new(source, &module).definitions())
 }
 
 fn check(kernels: &Module) -> Result<()> {

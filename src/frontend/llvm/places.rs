@@ -45,6 +45,15 @@ impl<'a> Places<'a> {
         self.span_of(self.module.child(&node, "var").unwrap_or(node))
     }
 
+    pub fn definitions(&self) -> Vec<(Name, Span)> {
+        if self.source.translation().is_none() {
+            let defined = self.module.functions.iter().filter(|function| function.has_body);
+            return defined.map(|own| (self.function_name(own), own.place.span)).collect();
+        }
+        let placed = |node: Node<'a>| Some((node.text("name")?.into(), self.span_of(node)?));
+        self.module.distinct_nodes("DISubprogram").filter_map(placed).collect()
+    }
+
     /// The start of the loop that `!llvm.loop` describes.
     pub fn loop_span(&self, node: NodeId) -> Option<Span> {
         self.span_of(self.module.follow(&self.module.node(node)?.fields.get(1)?.1)?)

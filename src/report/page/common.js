@@ -1,31 +1,33 @@
-// The report's data, and what the other scripts share. Users' text only ever becomes text nodes.
+// The report's data, and helpers that build elements. Users' text only ever becomes text nodes.
 "use strict";
 
-const { report, trace, lines } = JSON.parse(document.getElementById("data").textContent);
-const { nodes, channels, loops, functions } = report;
+const { report, trace, outline, lines } = JSON.parse(document.getElementById("data").textContent);
+const { nodes, channels, loops, functions, run } = report;
 
-const PURPOSES = {
-  "written": "written in the source",
-  "breaks-loop": "breaks a combinational loop",
-  "meets-period": "meets the clock period",
-  "slack": "gives room, so that paths of unequal length keep their rate",
-  "every-channel": "asked for by --buffers all",
-  "shares-port": "lets accesses share a memory port",
-  "holds-replies": "holds replies that come sooner than the memory's latency",
-};
+const ROWS_AT_ONCE = 12;
 
 const byId = (id) => document.getElementById(id);
-const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-const clip = (text, length) => (text.length > length ? text.slice(0, length - 1) + "…" : text);
-const words = (...parts) => parts.filter(Boolean).join(" ");
-// In single precision, so that it rounds as the summary does.
-const nanoseconds = (time) => `${Math.fround(time).toFixed(1)} ns`;
 const largest = (values) => values.reduce((a, b) => Math.max(a, b), 0);
+const sum = (values) => values.reduce((a, b) => a + b, 0);
+const distinct = (values) => [...new Set(values)];
+const positions = (items, test) => [...items.keys()].filter((index) => test(items[index], index));
 
+// The items in lists by their keys.
+function groupBy(items, keyOf) {
+  const lists = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!lists.has(key)) lists.set(key, []);
+    lists.get(key).push(item);
+  }
+  return lists;
+}
+
+// Children may be lists, and those that are empty or false are left out.
 function html(tag, className, ...children) {
   const element = document.createElement(tag);
   if (className) element.className = className;
-  for (const child of children.flat()) if (child) element.append(child);
+  for (const child of children.flat(Infinity)) if (child) element.append(child);
   return element;
 }
 
@@ -36,14 +38,41 @@ function svg(parent, tag, attributes, text) {
   return parent.appendChild(element);
 }
 
-const isFunction = (loop) => loop.parent === null;
-const hasLoops = (level) => level + 1 < loops.length && !isFunction(loops[level + 1]);
-const isPort = (node) => node.op === "argument" || node.op === "return";
-const isMemory = (node) => node.op === "memory" || node.op === "extmemory";
-const nodeTitle = (node) => words(node.op, node.detail);
-const hasPortName = (item) => "loop" in item && (isPort(item) || item.op === "extmemory");
-const valueName = (item) => (item.name ? (hasPortName(item) ? "" : "%") + item.name : "");
-const lineOf = ({ file, line }) => `line ${line}${file ? ` of ${file}` : ""}`;
-const placeOf = ({ file, line }) => `${file ?? report.file}:${line}`;
-const loopTitle = (loop) => (isFunction(loop) ? "@" + functions[loop.function].name : `loop at ${lineOf(loop)}`);
-const loopRate = (loop) => `${count(loop.interval, "cycle")} an ${isFunction(loop) ? "input" : "iteration"}`;
+function button(className, onclick, ...children) {
+  return Object.assign(html("button", className, children), { onclick });
+}
+
+// A long list shows a few rows, and more on request.
+function list(items, makeRow, atOnce = ROWS_AT_ONCE) {
+  const more = button("row more", () => extend(4 * shown));
+  const element = html("div", "", more);
+  let shown = 0;
+  const extend = (number) => {
+    for (const item of items.slice(shown, (shown += number))) more.before(makeRow(item));
+    more.textContent = `${items.length - shown} more…`;
+    if (shown >= items.length) more.remove();
+  };
+  extend(atOnce);
+  return element;
+}
+
+// A head with a body that folds. `makeHead` gets the button that folds it, and `makeBody` is called
+// when it is first open. Returns the element, with a method `unfold`.
+function foldable(makeHead, makeBody, isOpen) {
+  let body;
+  const toggle = button("fold", (event) => {
+    event.stopPropagation();
+    setOpen(!isOpen);
+  });
+  const element = html("div", "foldable", makeHead(toggle));
+  const setOpen = (open) => {
+    isOpen = open;
+    if (open) body ??= element.appendChild(html("div", "inside", makeBody()));
+    if (body) body.hidden = !open;
+    toggle.textContent = open ? "▾" : "▸";
+    toggle.setAttribute("aria-expanded", open);
+    toggle.setAttribute("aria-label", open ? "Fold" : "Unfold");
+  };
+  setOpen(isOpen);
+  return Object.assign(element, { unfold: () => setOpen(true) });
+}

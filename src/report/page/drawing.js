@@ -1,16 +1,45 @@
-// Draws the diagram, and pans and zooms it.
+// Draws the diagram: a frame for each open group, and one box for each folded group and each node.
 "use strict";
 
 const CHARACTER = 6.7;
 const LINE = 15;
 const MOST_STAGE_OPS = 8;
-const SMALLEST_READABLE_SCALE = 0.35;
+// Groups start folded where they would bring the boxes past this number.
+const MOST_BOXES_AT_START = 80;
+// With more links than this, the RAMs are left to the table of memories. Each stage names its own.
+const MOST_RAM_LINKS = 32;
+
+const canvas = byId("graph");
+const world = svg(canvas, "g", {});
+const openGroups = groupsToOpen(MOST_BOXES_AT_START, (group) => group.nodes.length + group.children.length);
+
+const isRamLink = ({ from, to, type }) => !type && (isMemory(nodes[from]) || isMemory(nodes[to]));
+const ramLinks = channels.filter(isRamLink);
+const undrawn = new Set(ramLinks.length > MOST_RAM_LINKS ? ramLinks.map(({ from, to }) => (isMemory(nodes[from]) ? from : to)) : []);
+const homes = homeGroups();
+
+// What is drawn now. `boxOf` is by node, `edgeOf` by channel, and `areaOf` has each group's frame or box.
+let picture;
+
+// A memory is drawn in a loop if nothing outside that loop uses it, and a sink beside its source.
+function homeGroups() {
+  const own = outline.group_of.map((group) => groups[group]);
+  const isSunk = ({ to }) => nodes[to].op === "sink";
+  const users = nodes.map(() => new Set());
+  for (const { from, to } of channels.filter((channel) => !isSunk(channel))) {
+    users[from].add(own[to]);
+    users[to].add(own[from]);
+  }
+  for (const index of positions(nodes, isMemory)) if (users[index].size === 1) [own[index]] = users[index];
+  for (const { from, to } of channels.filter(isSunk)) own[to] = own[from];
+  return own;
+}
 
 function captionOf(node) {
-  const rows = (node.ops ?? []).map((op) => `${clip(words(op.op, valueName(op)), 22)} · ${lineOf(op)}`);
+  const rows = (node.ops ?? []).map((op) => facts(clip(opTitle(op), 26), clip(lineOf(op), 24)));
   if (rows.length > MOST_STAGE_OPS) rows.splice(MOST_STAGE_OPS - 1, Infinity, `and ${rows.length - MOST_STAGE_OPS + 1} more`);
   if (node.buffer) rows.push(node.buffer.purpose.replace("-", " "));
-  else if (node.name && node.op !== "fork") rows.push(clip(valueName(node), 22));
+  else if (node.name && node.op !== "fork") rows.push(clip(nodeName(node), 22));
   return [clip(nodeTitle(node), 26), ...rows];
 }
 
@@ -22,122 +51,106 @@ function kindOf(node) {
   return /fork|merge|mux|br$|sink|source|never|sync|join|struct/.test(node.op) ? "control" : "compute";
 }
 
-function makeBoxes() {
-  const boxes = nodes.map((node) => {
-    const caption = captionOf(node);
-    const w = Math.ceil(largest(caption.map((row) => row.length)) * CHARACTER) + 20;
-    const [isMerge, isBuffer] = [/mux|merge/.test(node.op), Boolean(node.buffer)];
-    return { caption, isMerge, isBuffer, level: node.loop, w: Math.max(w, node.op === "stage" ? 150 : 0), h: caption.length * LINE + 10 };
-  });
-  // A memory is drawn in a loop if nothing outside that loop uses it, and a sink beside its source.
-  const sunk = ({ to }) => nodes[to].op === "sink";
-  const users = nodes.map(() => new Set());
-  for (const { from, to } of channels.filter((channel) => !sunk(channel))) {
-    users[from].add(nodes[to].loop);
-    users[to].add(nodes[from].loop);
-  }
-  nodes.forEach((node, i) => {
-    if (isMemory(node) && users[i].size === 1) [boxes[i].level] = users[i];
-  });
-  for (const { from, to } of channels.filter(sunk)) boxes[to].level = boxes[from].level;
-  return boxes;
+function makeBox(caption, kind, level) {
+  const w = Math.ceil(largest(caption.map((row) => row.length)) * CHARACTER) + 20;
+  return { caption, kind, level, w: Math.max(w, kind === "stage" ? 150 : 0), h: caption.length * LINE + 10 };
 }
 
-// The frames lie below the channels, and the titles above them.
-function drawGroups(parent, draw) {
-  layout.groups.forEach((group, level) => {
-    const loop = loops[level];
-    const kind = isFunction(loop) ? "function" : loop.interval > 1 ? "loop slow" : "loop";
-    if (group.members.length) draw(svg(parent, "g", { class: `group ${kind}` }), group, loop);
-  });
+function nodeBox(index, level) {
+  const node = nodes[index];
+  const box = makeBox(captionOf(node), kindOf(node), level);
+  return { ...box, node: index, isMerge: /mux|merge/.test(node.op), isBuffer: Boolean(node.buffer) };
 }
 
-function drawFrame(parent, { x, y, w, h }) {
-  svg(parent, "rect", { x, y, width: w, height: h, rx: 10 });
+const rateOf = ({ loop }) => loop && !isFunction(loop) && loopRate(loop);
+
+function foldedBox(group, level) {
+  const inside = nodesWithin(group);
+  const size = count(inside.length, inside.every((index) => nodes[index].op === "stage") ? "stage" : "node");
+  const time = group.cycles > 0 && `${percent(shareOfRun(group.cycles))} of the run`;
+  const caption = [`▸ ${clip(groupTitle(group), 40)}`, rateOf(group), facts(size, time)].filter(Boolean);
+  return { ...makeBox(caption, "folded", level), group };
 }
 
-function drawTitle(parent, { x, y }, loop) {
-  svg(parent, "text", { x: x + 12, y: y + 19 }, words(clip(loopTitle(loop), 36), !isFunction(loop) && `· ${loopRate(loop)}`));
-}
-
-function drawNode(parent, box, index) {
-  const attributes = { class: `node ${kindOf(nodes[index])}`, "data-node": index, transform: `translate(${box.x} ${box.y})` };
-  const element = svg(parent, "g", attributes);
-  svg(element, "rect", { width: box.w, height: box.h, rx: isPort(nodes[index]) ? 14 : 5 });
-  return element;
-}
-
-const boxes = makeBoxes();
-const layout = layOut(boxes);
-const canvas = byId("graph");
-const world = svg(canvas, "g", {});
-drawGroups(world, drawFrame);
-const channelElements = layout.routes.map((route, i) => svg(world, "path", { class: "channel", "data-channel": i, d: route.path }));
-drawGroups(world, drawTitle);
-const nodeElements = boxes.map((box, i) => drawNode(world, box, i));
-const tokenLayer = svg(world, "g", { id: "tokens" });
-
-const view = { x: 0, y: 0, scale: 1, isFitted: true };
-
-// Text costs the browser most, so a node gets its caption only once it can be read.
-function captionVisibleNodes() {
-  const [left, top] = [-view.x / view.scale, -view.y / view.scale];
-  const [right, bottom] = [left + innerWidth / view.scale, top + innerHeight / view.scale];
-  boxes.forEach((box, index) => {
-    if (box.x > right || box.x + box.w < left || box.y > bottom || box.y + box.h < top) return;
-    box.caption.splice(0).forEach((row, i) => svg(nodeElements[index], "text", { x: box.w / 2, y: 16 + i * LINE }, row));
-  });
-}
-
-function setView(x, y, scale) {
-  Object.assign(view, { x, y, scale, isFitted: false });
-  world.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
-  canvas.classList.toggle("far", scale < SMALLEST_READABLE_SCALE);
-  if (scale >= SMALLEST_READABLE_SCALE) captionVisibleNodes();
-}
-
-function zoom(factor, x = canvas.clientWidth / 2, y = canvas.clientHeight / 2) {
-  const scale = Math.min(Math.max(view.scale * factor, 0.001), 4);
-  const change = scale / view.scale;
-  setView(x - (x - view.x) * change, y - (y - view.y) * change, scale);
-}
-
-// Centres these boxes. If they do not fit at the scale `least`, centres the first.
-function reveal(items, least = 0) {
-  if (!items.length) return;
-  const bound = (pick, value) => items.map(value).reduce((a, b) => pick(a, b));
-  const [left, top] = [bound(Math.min, (item) => item.x), bound(Math.min, (item) => item.y)];
-  const [right, bottom] = [bound(Math.max, (item) => item.x + item.w), bound(Math.max, (item) => item.y + item.h)];
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight];
-  const scale = Math.max(Math.min((width - 32) / (right - left), (height - 32) / (bottom - top), 1.15), 0.001);
-  if (scale < least && items.length > 1) return reveal(items.slice(0, 1));
-  setView((width - (left + right) * scale) / 2, (height - (top + bottom) * scale) / 2, scale);
-}
-
-function fit() {
-  reveal([{ x: 0, y: 0, w: layout.w, h: layout.h }]);
-  view.isFitted = true;
-}
-
-// How far the pointer has moved since it went down, which tells a drag from a click.
-let dragged = 0;
-canvas.addEventListener("pointerdown", (down) => {
-  const [x, y] = [view.x - down.clientX, view.y - down.clientY];
-  const drag = new AbortController();
-  const follow = (move) => {
-    dragged = Math.max(dragged, Math.hypot(move.clientX - down.clientX, move.clientY - down.clientY));
-    setView(x + move.clientX, y + move.clientY, view.scale);
+// The frames, boxes and edges that the open groups show.
+function unfoldedParts() {
+  const [frames, boxes, boxOf, areaOf] = [[], [], [], new Map()];
+  const members = groupBy(positions(nodes, (_, index) => !undrawn.has(index)), (index) => homes[index]);
+  const hide = (group, box) => {
+    areaOf.set(group, box);
+    for (const index of members.get(group) ?? []) boxOf[index] = box;
+    for (const child of group.children) hide(child, box);
   };
-  dragged = 0;
-  addEventListener("pointermove", follow, { signal: drag.signal });
-  for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => drag.abort(), { signal: drag.signal });
-});
-canvas.addEventListener("wheel", (event) => {
-  event.preventDefault();
-  const { left, top } = canvas.getBoundingClientRect();
-  zoom(Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.002)), event.clientX - left, event.clientY - top);
-}, { passive: false });
-byId("zoom-in").onclick = () => zoom(1.5);
-byId("zoom-out").onclick = () => zoom(1 / 1.5);
-byId("fit").onclick = fit;
-addEventListener("resize", () => (view.isFitted ? fit() : zoom(1)));
+  const add = (group, level) => {
+    const isOpen = openGroups.has(group);
+    if (isOpen || level === null) {
+      const title = facts(words(isOpen && "▾", clip(groupTitle(group), 40)), rateOf(group));
+      areaOf.set(group, { group, level, title, leastWidth: title.length * 7.5 + 24 });
+      level = frames.push(areaOf.get(group)) - 1;
+    }
+    if (!isOpen) return hide(group, boxes[boxes.push(foldedBox(group, level)) - 1]);
+    for (const index of members.get(group) ?? []) boxes.push((boxOf[index] = nodeBox(index, level)));
+    for (const child of group.children) add(child, level);
+  };
+  for (const root of roots) add(root, null);
+  return { frames, boxes, boxOf, areaOf, edges: edgesBetween(boxes, boxOf) };
+}
+
+// One edge stands for all the channels between a folded group and another box.
+function edgesBetween(boxes, boxOf) {
+  const numbers = new Map(boxes.map((box, index) => [box, index]));
+  const all = channels.map(({ from, to }, channel) => ({ from: boxOf[from], to: boxOf[to], channel }));
+  const shown = all.filter(({ from, to }) => from && to && (from !== to || !from.group));
+  const keyOf = ({ from, to, channel }) => (from.group || to.group ? `${numbers.get(from)} ${numbers.get(to)}` : channel);
+  return [...groupBy(shown, keyOf).values()].map(([first]) => first);
+}
+
+function frameElement({ group }) {
+  const { loop } = group;
+  const kind = !loop ? "call" : isFunction(loop) ? "function" : isSlow(loop) ? "loop slow" : "loop";
+  return svg(world, "g", { class: `group ${kind}` });
+}
+
+// An outer loop that only waits for its inner loops is not slow by itself.
+const isSlow = (loop) => Boolean(loop.waits_for || (loop.limit && loop.limit.kind !== "inner-loops"));
+
+function drawBox(box) {
+  const target = box.group ? { "data-fold": groups.indexOf(box.group) } : { "data-node": box.node };
+  box.element = svg(world, "g", { class: `node ${box.kind}`, ...target, transform: `translate(${box.x} ${box.y})` });
+  svg(box.element, "rect", { width: box.w, height: box.h, rx: box.kind === "port" ? 14 : 5 });
+}
+
+// The frames lie below the channels, and their titles above them.
+function drawPicture() {
+  const parts = unfoldedParts();
+  const { routes, w, h } = layOut(parts.frames, parts.boxes, parts.edges);
+  const frames = parts.frames.filter((frame) => frame.members.length);
+  world.replaceChildren();
+  for (const frame of frames) svg(frameElement(frame), "rect", { x: frame.x, y: frame.y, width: frame.w, height: frame.h, rx: 10 });
+  const haloLayer = svg(world, "g", {});
+  const edgeOf = [];
+  parts.edges.forEach((edge, index) => {
+    const element = svg(world, "path", { class: "channel", "data-channel": edge.channel, d: routes[index].path });
+    edgeOf[edge.channel] = Object.assign(edge, routes[index], { element });
+  });
+  for (const frame of frames) {
+    svg(frameElement(frame), "text", { x: frame.x + 12, y: frame.y + 19, "data-fold": groups.indexOf(frame.group) }, frame.title);
+  }
+  parts.boxes.forEach(drawBox);
+  picture = { ...parts, frames, edgeOf, haloLayer, tokenLayer: svg(world, "g", { id: "tokens" }), w, h };
+}
+
+// Text costs the browser most, so a box gets its caption only once it can be read.
+function drawCaption(box) {
+  box.caption.splice(0).forEach((row, i) => svg(box.element, "text", { x: box.w / 2, y: 16 + i * LINE }, row));
+}
+
+// Gives a class to the boxes of these nodes and a halo to these channels, and takes both from all others.
+function markInGraph(className, markedNodes, markedChannels) {
+  for (const element of world.querySelectorAll(`.halo.${className}`)) element.remove();
+  for (const element of world.querySelectorAll(`.${className}`)) element.classList.remove(className);
+  for (const index of markedNodes) picture.boxOf[index]?.element.classList.add(className);
+  for (const channel of markedChannels.filter((index) => picture.edgeOf[index])) {
+    svg(picture.haloLayer, "path", { class: `halo ${className}`, "data-channel": channel, d: picture.edgeOf[channel].path });
+  }
+}

@@ -7,12 +7,15 @@ const SWEEPS = 4;
 // Lanes for each box of a group; the longest channels beyond that go straight.
 const LANES_PER_BOX = 12;
 
-// `boxes` have w, h and level. Gives each box x and y, and returns the groups and the routes.
-function layOut(boxes) {
-  const groups = loops.map((loop) => ({ level: loop.parent, members: [], links: [], w: 0, h: 0 }));
-  groups.forEach((group) => (group.depth = group.level === null ? 0 : groups[group.level].depth + 1));
+// `groups` come outer before inner, each with a `leastWidth`. They and the `boxes` have a `level`: the
+// position of the group around them. Gives both x and y, and returns a route for each of `edges`.
+function layOut(groups, boxes, edges) {
+  for (const group of groups) {
+    const depth = group.level === null ? 0 : groups[group.level].depth + 1;
+    Object.assign(group, { members: [], links: [], w: 0, h: 0, depth });
+  }
   for (const box of boxes) groups[box.level].members.push(box);
-  const courses = channels.map((channel) => courseOf(boxes[channel.from], boxes[channel.to], groups));
+  const courses = edges.map(({ from, to }) => courseOf(from, to, groups));
   for (const group of groups.slice().reverse()) {
     if (!group.members.length) continue;
     arrange(group);
@@ -26,7 +29,7 @@ function layOut(boxes) {
       item.y += group.y;
     }
   }
-  return { groups, routes: route(courses), ...size };
+  return { routes: route(courses), ...size };
 }
 
 // A channel is a link in the innermost group that holds both its ends, and a link with one end
@@ -69,7 +72,7 @@ function arrange(group) {
   const items = rows.flat();
   const left = items.reduce((least, item) => Math.min(least, item.x), Infinity);
   const width = largest(items.map((item) => item.x + item.w - left));
-  group.w = Math.max(width + 2 * GAP.side, 290);
+  group.w = Math.max(width + 2 * GAP.side, group.leastWidth);
   let y = GAP.top;
   for (const row of rows) {
     const height = largest(row.map((item) => item.h));
@@ -250,12 +253,7 @@ function route(courses) {
 
 // Spreads the links of each box along its edge, in the order of where they lead.
 function spread(links, end, field, towards) {
-  const ofBox = new Map();
-  for (const link of links) {
-    if (!ofBox.has(link[end])) ofBox.set(link[end], []);
-    ofBox.get(link[end]).push(link);
-  }
-  for (const [box, own] of ofBox) {
+  for (const [box, own] of groupBy(links, (link) => link[end])) {
     own.sort((a, b) => centre(towards(a)) - centre(towards(b)));
     own.forEach((link, i) => (link[field] = box.x + (box.w * (i + 1)) / (own.length + 1)));
   }

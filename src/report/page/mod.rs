@@ -6,11 +6,32 @@ use askama::Template;
 use serde::Serialize;
 
 use super::Report;
+use super::outline::Outline;
 use super::run::Trace;
 
-/// The lines kept on each side of one that the report names.
+/// Of a longer file, the page keeps only so many lines on each side of those that the report names.
+const MOST_LINES_KEPT_WHOLE: usize = 10_000;
 const CONTEXT_LINES: usize = 3;
 const LONGEST_LINE: usize = 400;
+
+/// Each runs after those before it, and may call into any.
+const SCRIPTS: &[&str] = &[
+    include_str!("common.js"),
+    include_str!("wording.js"),
+    include_str!("groups.js"),
+    include_str!("layout.js"),
+    include_str!("drawing.js"),
+    include_str!("viewport.js"),
+    include_str!("timeline.js"),
+    include_str!("tokens.js"),
+    include_str!("table.js"),
+    include_str!("source.js"),
+    include_str!("details.js"),
+    include_str!("selection.js"),
+    include_str!("search.js"),
+    include_str!("panel.js"),
+    include_str!("start.js"),
+];
 
 #[derive(Template)]
 #[template(path = "page.html")]
@@ -19,20 +40,21 @@ struct Page<'a> {
     file: &'a str,
     data: String,
     style: &'static str,
-    scripts: [&'static str; 5],
+    scripts: &'static [&'static str],
 }
 
 #[derive(Serialize)]
 struct Data<'a> {
     report: &'a Report<'a>,
     trace: Option<&'a Trace>,
+    outline: &'a Outline,
     /// By file and number. The input file has the empty name.
     lines: BTreeMap<&'a str, BTreeMap<usize, String>>,
 }
 
 pub fn render(report: &Report) -> String {
     let trace = report.run.as_ref().map(|run| &run.trace);
-    let data = Data { report, trace, lines: source_lines(report) };
+    let data = Data { report, trace, outline: &report.outline, lines: source_lines(report) };
     let data = serde_json::to_string(&data).expect("every key is a string or a number");
     let page = Page {
         top: report.figures.top,
@@ -40,13 +62,7 @@ pub fn render(report: &Report) -> String {
         // Only a `<` can end a script element, or change how it is read.
         data: data.replace('<', r"\u003c"),
         style: include_str!("page.css"),
-        scripts: [
-            include_str!("common.js"),
-            include_str!("layout.js"),
-            include_str!("drawing.js"),
-            include_str!("activity.js"),
-            include_str!("panel.js"),
-        ],
+        scripts: SCRIPTS,
     };
     page.render().expect("writing to a string cannot fail")
 }
@@ -66,7 +82,10 @@ fn source_lines<'a>(report: &'a Report) -> BTreeMap<&'a str, BTreeMap<usize, Str
             let around = (file, line.saturating_sub(CONTEXT_LINES))..=(file, line + CONTEXT_LINES);
             named.range(around).next().is_some()
         };
-        let kept = (1..).zip(text.lines()).filter(|&(line, _)| is_near(line));
+        // A header that the circuit has nothing of is left out.
+        let is_named = named.range((file, 0)..=(file, usize::MAX)).next().is_some();
+        let is_whole = is_named && text.lines().nth(MOST_LINES_KEPT_WHOLE).is_none();
+        let kept = (1..).zip(text.lines()).filter(|&(line, _)| is_whole || is_near(line));
         kept.map(|(line, text)| (line, text.chars().take(LONGEST_LINE).collect())).collect()
     };
     let files = source.files().enumerate();

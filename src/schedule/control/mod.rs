@@ -3,6 +3,7 @@
 //! The waits are derived from where the ops ended up, so they are right for every placement.
 
 mod datapath;
+mod figures;
 mod handshakes;
 mod interlock;
 mod jumps;
@@ -47,6 +48,8 @@ pub fn build(schedule: &Schedule) -> Pipeline {
         Pipeline { figures: estimate::figures(placement, stalls), ..Pipeline::default() };
     pipeline.rams = requests::drive(&mut stages);
     phis::drive(&mut stages);
+    pipeline.figures.stages = figures::stages(&mut stages);
+    pipeline.figures.units = figures::units(schedule);
     handshakes.attach(&mut pipeline);
     stages.finish().finish(pipeline)
 }

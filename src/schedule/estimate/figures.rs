@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::intervals::intervals;
 use super::period::{critical_path, path_op, path_to, period};
 use crate::base::memory::MemoryKind;
 use crate::graph::pipeline::{Bottleneck, Figures, LoopFigures, PathOp};
@@ -51,13 +52,18 @@ pub fn figures(placement: &Placement, stalls: &Stalls) -> Figures {
             interval,
             bottleneck,
             recurrence,
+            intervals: None,
         }
     };
+    let mut loops: Vec<LoopFigures> = nest.loop_ids().map(of_loop).collect();
+    let all = intervals(placement, &Vec::from_iter(loops.iter().map(|own| own.interval)));
+    loops.iter_mut().zip(all).for_each(|(own, intervals)| own.intervals = Some(intervals));
     Figures {
         latency: placement.last_stage(),
         period: period(placement, stalls),
         critical_path: critical_path(placement, stalls),
-        loops: nest.loop_ids().map(of_loop).collect(),
+        loops,
+        ..Figures::default()
     }
 }
 

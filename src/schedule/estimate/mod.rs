@@ -2,6 +2,7 @@
 
 mod area;
 mod figures;
+mod intervals;
 mod period;
 
 pub use area::{carried_bits, unit_buffer_luts};

@@ -32,6 +32,13 @@ impl<'t> Module<'t> {
         }
     }
 
+    /// The `distinct` nodes of one kind, in no particular order.
+    pub fn distinct_nodes(&self, kind: &str) -> impl Iterator<Item = Node<'t>> {
+        let start = format!("distinct !{kind}(");
+        let is_meant = move |at: usize| self.text[at..].trim_start().starts_with(&start);
+        self.nodes.iter().filter(move |(_, at)| is_meant(**at)).filter_map(|(&id, _)| self.node(id))
+    }
+
     /// The node that a field refers to or spells out.
     pub fn follow(&self, field: &Metadata<'t>) -> Option<Node<'t>> {
         match field {

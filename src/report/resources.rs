@@ -1,0 +1,197 @@
+//! The memories and the shared units of a circuit, as the source sees them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::diagram::Diagram;
+use super::names::Names;
+use crate::analysis::cost;
+use crate::base::diagnostic::{Span, excerpt};
+use crate::base::memory::MemoryKind;
+use crate::base::source::Line;
+use crate::base::{count, listed};
+use crate::compile::Circuit;
+use crate::graph::pipeline::{Pipeline, Ram, RamHome};
+use crate::graph::{self, Node, Op};
+use crate::interface::{Interface, MemoryPort};
+use crate::target::Area;
+
+/// What passes put after the name of a memory for each RAM that they make of it, before a number.
+const PIECES: [&str; 3] = ["bank", "copy", "part"];
+
+#[derive(Default, Serialize)]
+pub struct Memory {
+    pub name: String,
+    /// Of an argument whose port is numbered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_name: Option<String>,
+    #[serde(flatten)]
+    line: Line,
+    /// The kind of an argument; else `block-ram` or `lut-ram`.
+    form: &'static str,
+    words: u64,
+    width: u32,
+    /// The RAMs that share its words, and the copies of those.
+    banks: usize,
+    copies: usize,
+    /// Of one bank.
+    ports: usize,
+    latency: u32,
+    block_rams: u64,
+    /// The form in a few words, and then with all the figures.
+    form_text: String,
+    pub description: String,
+    /// Positions in the diagram.
+    nodes: Vec<usize>,
+}
+
+#[derive(Serialize)]
+pub struct Unit {
+    pub operator: &'static str,
+    copies: u32,
+    latency: u32,
+    /// The ops that take turns on it.
+    users: Vec<Line>,
+    pub description: String,
+}
+
+fn nodes(circuit: &Circuit) -> impl Iterator<Item = &Node> {
+    let graphs = circuit.design.functions.iter().filter_map(graph::Function::graph);
+    graphs.flat_map(|graph| graph.nodes().map(|(_, node)| node))
+}
+
+fn pipelines(circuit: &Circuit) -> impl Iterator<Item = &Pipeline> {
+    nodes(circuit).filter_map(|node| match &node.op {
+        Op::Pipeline(pipeline) => Some(&**pipeline),
+        _ => None,
+    })
+}
+
+/// The top's arguments, and then the local memories in source order.
+pub fn memories(circuit: &Circuit, diagram: Option<&Diagram>, names: &Names) -> Vec<Memory> {
+    let drawn = |key| diagram.and_then(|own| own.memories.get(&key)).cloned().unwrap_or_default();
+    let (top, target) = (&circuit.design.functions[circuit.top], circuit.options.target());
+    let arguments = Interface::of(top).memories.into_iter().map(|port| Memory {
+        source_name: names.argument(&port.source_name),
+        line: circuit.source.line(top.span),
+        nodes: drawn((None, port.source_name.clone())),
+        ..Memory::argument(&port, circuit.options.ram_ports)
+    });
+
+    let mut rams = BTreeMap::<(Span, &str), Vec<&Ram>>::new();
+    let all = pipelines(circuit).flat_map(|pipeline| &pipeline.rams);
+    for ram in all.filter(|ram| matches!(ram.home, RamHome::Local { .. })) {
+        rams.entry((ram.span, pieces(&ram.name).0)).or_default().push(ram);
+    }
+    let in_pipelines = rams.into_iter().map(|((span, stem), rams)| {
+        let mut area = Area::default();
+        rams.iter().for_each(|ram| area += target.memory(ram.words, ram.width, ram.counts()).area);
+        let nodes = rams.iter().flat_map(|ram| drawn((Some(span), ram.name.clone())));
+        let name = excerpt(if let [only] = rams[..] { &only.name } else { stem });
+        (span, Memory { name, nodes: nodes.collect(), ..Memory::of_rams(&rams, area) })
+    });
+    let in_graphs = nodes(circuit).filter_map(|node| {
+        let Op::Memory(memory) = &node.op else { return None };
+        let own = Memory {
+            name: "memory".into(),
+            words: memory.ty.size(),
+            width: memory.ty.element.width(),
+            ports: memory.ports.loads + memory.ports.stores.min(1),
+            nodes: drawn((Some(node.span), "".into())),
+            ..Memory::local(cost::of_memory(memory, &target).area, memory.ports.stores > 0)
+        };
+        Some((node.span, own))
+    });
+    let mut locals: Vec<(Span, Memory)> = in_pipelines.chain(in_graphs).collect();
+    locals.sort_by_key(|(span, _)| *span);
+    let placed = |(span, memory)| Memory { line: circuit.source.line(span), ..memory };
+    arguments.chain(locals.into_iter().map(placed)).map(Memory::described).collect()
+}
+
+/// The name of the memory that a RAM is a piece of, and the number of its copy.
+fn pieces(mut name: &str) -> (&str, Option<&str>) {
+    let mut copy = None;
+    while let Some((stem, last)) = name.rsplit_once('_')
+        && let kind = last.trim_end_matches(|c: char| c.is_ascii_digit())
+        && kind != last
+        && PIECES.contains(&kind)
+    {
+        (name, copy) = (stem, copy.or((kind == "copy").then_some(last)));
+    }
+    (name, copy)
+}
+
+impl Memory {
+    /// `wrapped` has the RAM ports that `--ram-ports` puts in place of the channels.
+    fn argument(port: &MemoryPort, wrapped: Option<u8>) -> Self {
+        let kind = port.interface.kind;
+        let (form_text, ports) = match (kind, wrapped) {
+            (_, Some(ports)) => ("RAM behind the wrapper".into(), ports.into()),
+            (MemoryKind::Stream, _) => (kind.name().into(), 1),
+            _ if kind.is_ram() => (format!("{} RAM", kind.name()), kind.ports()),
+            _ => (kind.name().into(), port.loads.len() + port.stores.len()),
+        };
+        Self {
+            name: excerpt(&port.name),
+            form: kind.name(),
+            form_text: format!("argument, {form_text}"),
+            words: port.ty.size(),
+            width: port.ty.element.width(),
+            banks: port.interface.banks as usize,
+            copies: 1,
+            ports,
+            latency: port.interface.latency,
+            ..Self::default()
+        }
+    }
+
+    fn local(area: Area, is_written: bool) -> Self {
+        let kind = if is_written { "RAM" } else { "ROM" };
+        let (form, form_text) = match area.block_rams {
+            0 => ("lut-ram", format!("LUT {kind}")),
+            blocks => ("block-ram", format!("{kind} in {}", count(blocks as usize, "block"))),
+        };
+        let (block_rams, banks, copies, latency) = (area.block_rams, 1, 1, 1);
+        Self { form, form_text, block_rams, banks, copies, latency, ..Self::default() }
+    }
+
+    fn of_rams(rams: &[&Ram], area: Area) -> Self {
+        let copies = BTreeSet::from_iter(rams.iter().map(|ram| pieces(&ram.name).1)).len();
+        let is_written = rams.iter().flat_map(|ram| &ram.ports).any(|port| port.write.is_some());
+        Self {
+            words: rams.iter().map(|ram| ram.words).sum::<u64>() / copies as u64,
+            width: rams.iter().map(|ram| ram.width).max().unwrap_or(0),
+            banks: rams.len().div_ceil(copies),
+            copies,
+            ports: rams.iter().map(|ram| ram.ports.len()).max().unwrap_or(0),
+            ..Self::local(area, is_written)
+        }
+    }
+
+    fn described(self) -> Self {
+        let figures = [
+            Some(format!("{} x {} bits", self.words, self.width)),
+            Some(self.form_text.clone()),
+            Some(count(self.banks, "bank")),
+            (self.copies > 1).then(|| format!("{} copies", self.copies)),
+            Some(count(self.ports, "port") + if self.banks * self.copies > 1 { " each" } else { "" }),
+            (self.latency > 1).then(|| format!("latency {}", self.latency)),
+        ];
+        Self { description: listed(figures.into_iter().flatten()), ..self }
+    }
+}
+
+pub fn units(circuit: &Circuit) -> Vec<Unit> {
+    let all = pipelines(circuit).flat_map(|pipeline| &pipeline.figures.units);
+    all.map(|unit| {
+        let mut users = Vec::from_iter(unit.users.iter().map(|&span| circuit.source.line(span)));
+        users.sort();
+        let copies = if unit.copies == 1 { "copy" } else { "copies" };
+        let ops = count(users.len(), "op");
+        let description = format!("{} {copies} for {ops}, latency {}", unit.copies, unit.latency);
+        let (operator, copies, latency) = (unit.operator, unit.copies, unit.latency);
+        Unit { operator, copies, latency, users, description }
+    })
+    .collect()
+}
