@@ -34,7 +34,7 @@ impl ChannelNames {
         (&self.text[start..start + usize::from(length)], has_data)
     }
 
-    fn contains(&self, channel: ChannelId) -> bool {
+    pub fn contains(&self, channel: ChannelId) -> bool {
         self.entries.contains_key(channel)
     }
 
@@ -141,7 +141,7 @@ impl Writer<'_> {
             let carried = node.inputs().first().and_then(name_of);
             for &id in node.outputs() {
                 match name_of(&id) {
-                    _ if self.channels.contains(id) => {}
+                    _ if self.channels.contains(id) || graph.is_tied_off(id) => {}
                     name if name.is_none() || name == carried => {
                         repeated.push((id, node.op.name()))
                     }
@@ -152,9 +152,10 @@ impl Writer<'_> {
         repeated.into_iter().for_each(|(id, op)| declare(&mut self.channels, id, op));
     }
 
+    /// Without those that are tied off.
     fn links(&self, channels: &[ChannelId]) -> SmallVec<[Link<'_>; 4]> {
-        channels
-            .iter()
+        let built = channels.iter().filter(|&&id| self.channels.contains(id));
+        built
             .map(|&id| Link {
                 name: self.channels.get(id).0,
                 ty: &self.graph[id].ty,
@@ -211,6 +212,7 @@ impl Writer<'_> {
         let (inputs, outputs) = (self.links(node.inputs()), self.links(node.outputs()));
         match node.op {
             Op::Input(_) => return None,
+            Op::Sink if inputs.is_empty() => return None,
             Op::Output(position) if self.results[position].name == inputs[0].name => return None,
             _ => module.section_at(node.op.name(), node.span),
         }
@@ -218,13 +220,8 @@ impl Writer<'_> {
             Op::Output(position) => ops::wire(module, inputs[0], self.results[position].into()),
             Op::ExtMemory { param, .. } => {
                 let memory = self.interface.memory_of(param);
-                let is_sunk = |output: usize| {
-                    matches!(
-                        self.graph[self.graph.consumer(node.outputs()[output]).node].op,
-                        Op::Sink
-                    )
-                };
-                ops::external_memory(module, self.interface, memory, (&inputs, &outputs), is_sunk);
+                let is_tied_off = |output: usize| self.graph.is_tied_off(node.outputs()[output]);
+                ops::external_memory(module, self.interface, memory, (&inputs, &outputs), is_tied_off);
             }
             Op::Instance { callee } => {
                 let callee = self.signatures[callee].as_ref().expect("the top reaches a callee");

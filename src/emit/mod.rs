@@ -86,10 +86,12 @@ impl Rtl {
         self.manifest.control.as_ref().map(|control| control.header(&self.manifest.module))
     }
 
-    pub fn channel(&self, function: usize, channel: ChannelId) -> Wires {
-        let (name, has_data) = self.names[function].channels.get(channel);
+    /// Nothing for a channel that is tied off.
+    pub fn channel(&self, function: usize, channel: ChannelId) -> Option<Wires> {
+        let names = &self.names[function].channels;
+        let (name, has_data) = names.contains(channel).then(|| names.get(channel))?;
         let (valid, ready) = (format!("{name}_valid"), format!("{name}_ready"));
-        Wires { data: has_data.then(|| name.to_owned()), valid, ready }
+        Some(Wires { data: has_data.then(|| name.to_owned()), valid, ready })
     }
 
     /// The name of an `Op::Instance` in its function's module.

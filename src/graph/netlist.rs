@@ -41,6 +41,15 @@ impl Netlist {
         id
     }
 
+    /// The same bit under a name of its own, even if it has another already.
+    pub fn labelled(&mut self, bit: SignalId, name: impl FnOnce() -> String) -> SignalId {
+        if self.value(bit).is_some() {
+            return bit;
+        }
+        let wire = self.apply(Operator::Extract { low: 0 }, &[bit], 1);
+        self.named(wire, name())
+    }
+
     /// A register that `drive` connects later.
     pub fn register(&mut self, width: u32, start: Start) -> SignalId {
         let id = SignalId::new(self.signals.len());

@@ -10,11 +10,13 @@ pub struct Transfer {
     pub value: Option<Id>,
     /// The node, if it reads or writes a stream. A write does not wait for a later read.
     pub of_stream: Option<Id>,
+    /// The node, if it is an access to a memory.
+    pub of_memory: Option<Id>,
 }
 
 impl Transfer {
     fn new(channel: usize, predicate: Option<Id>, value: Option<Id>) -> Self {
-        Self { channel, predicate, value, of_stream: None }
+        Self { channel, predicate, value, of_stream: None, of_memory: None }
     }
 
     /// Whether this offer needs what `take` brings before it can be made.
@@ -90,7 +92,7 @@ pub fn by_stage(placement: &Placement) -> Vec<StageChannels> {
         let sent = nest[id].operands().filter(|&(role, _)| role != Role::Predicate);
         let offers = sent
             .zip(&mut outputs)
-            .map(|((_, value), channel)| Transfer::new(channel, predicate, Some(value)));
+            .map(|((_, value), channel)| Transfer { of_memory: Some(id), ..Transfer::new(channel, predicate, Some(value)) });
         stages[placement.request(id) as usize].offers.extend(offers);
         let take = Transfer::new(reply, predicate, None);
         stages[placement.stage(id) as usize].takes.push(take);

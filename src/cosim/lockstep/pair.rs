@@ -12,7 +12,7 @@ use crate::model::{Model, Pin};
 use crate::verilator::Bench;
 
 /// Watches every channel of the design, in the order of `flat`.
-pub fn probe(bench: &mut Bench, flat: &Flat, rtl: &Rtl) -> Vec<Wires> {
+pub fn probe(bench: &mut Bench, flat: &Flat, rtl: &Rtl) -> Vec<Option<Wires>> {
     let prefix = |scope| -> String {
         let instances = flat.path(scope).into_iter();
         let core = rtl.manifest.wrapper.iter().map(|wrapper| &*wrapper.instance);
@@ -21,14 +21,14 @@ pub fn probe(bench: &mut Bench, flat: &Flat, rtl: &Rtl) -> Vec<Wires> {
     };
     let prefixes: Vec<String> = (0..flat.scopes.len()).map(prefix).collect();
     let probe_one = |channel: &FlatChannel| {
-        let names = rtl.channel(flat.scopes[channel.scope].function, channel.id);
+        let names = rtl.channel(flat.scopes[channel.scope].function, channel.id)?;
         let mut wire =
             |name: &str, width| bench.probe(&format!("{}{name}", prefixes[channel.scope]), width);
-        Wires {
+        Some(Wires {
             valid: wire(&names.valid, 1),
             ready: wire(&names.ready, 1),
             data: wire(names.data.as_deref().unwrap_or(""), channel.ty.width()),
-        }
+        })
     };
     flat.channels.iter().map(probe_one).collect()
 }
@@ -36,7 +36,8 @@ pub fn probe(bench: &mut Bench, flat: &Flat, rtl: &Rtl) -> Vec<Wires> {
 pub struct Pair<'a> {
     model: Model<'a>,
     hardware: Hardware<'a>,
-    probes: Vec<Wires>,
+    /// Absent for a channel that is tied off.
+    probes: Vec<Option<Wires>>,
     /// The channels that the monitor skips.
     exempt: Vec<bool>,
     monitor: Monitor,
@@ -75,7 +76,7 @@ impl<'a> Pair<'a> {
     pub fn new(
         model: Model<'a>,
         hardware: Hardware<'a>,
-        probes: Vec<Wires>,
+        probes: Vec<Option<Wires>>,
         exempt: Vec<bool>,
     ) -> Self {
         let monitor = Monitor::new(probes.len());
@@ -176,7 +177,8 @@ impl Device for Pair<'_> {
     fn settle(&mut self, pins: &mut [Pin]) -> Result<(), Fault> {
         self.hardware.settle(pins)?;
         self.sampled.clear();
-        self.sampled.extend(self.probes.iter().map(|&wires| self.hardware.read(wires)));
+        let read = |wires: Option<Wires>| wires.map_or(Pin::idle(0), |own| self.hardware.read(own));
+        self.sampled.extend(self.probes.iter().copied().map(read));
         self.model.settle(pins).map_err(Fault::Range)?;
         self.compare_channels()?;
         self.compare_ports(pins)?;

@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::{Link, control, copy, fork, ignore, join, wire};
+use super::{Link, copy, fork, ignore, join, wire};
 use crate::emit::cell::Cell;
 use crate::emit::contents::{Array, Contents};
 use crate::emit::expression::{concat, pick, zeros};
@@ -113,30 +113,32 @@ fn address(module: &mut Module, link: Link, width: u32) -> Option<String> {
     (width > 0).then(|| link.value().resized(width))
 }
 
-/// `is_sunk` says whether an output, by its position, feeds a sink.
+/// `outputs` lacks those that are tied off, which `is_tied_off` tells by their positions in the node.
 pub fn external_memory(
     module: &mut Module,
     interface: &Interface,
     memory: &MemoryPort,
     (inputs, outputs): (&[Link], &[Link]),
-    is_sunk: impl Fn(usize) -> bool,
+    is_tied_off: impl Fn(usize) -> bool,
 ) {
     let ports = MemoryPorts { loads: memory.loads.len(), stores: memory.stores.len() };
     let width = memory.ty.address_width();
     let port = |channel: usize| Link::from(&interface.channels[channel]);
+    let mut dones = outputs[ports.load_done(0)..].iter();
     for (load, access) in memory.loads.iter().enumerate() {
         let (request, reply) = (port(access.request), port(access.reply));
         let wanted = inputs[ports.load_address(load)];
         address(module, wanted, width).iter().for_each(|bits| module.assign(request.name, bits));
         module.connect(wanted.name, request.name);
 
-        let (data, done) = (outputs[ports.load_data(load)], outputs[ports.load_done(load)]);
-        if is_sunk(ports.load_done(load)) {
-            wire(module, reply, data);
-            control::never(module, done);
-        } else {
+        let data = outputs[ports.load_data(load)];
+        if !is_tied_off(ports.load_done(load))
+            && let Some(done) = dones.next()
+        {
             fork(module, reply.name, &[data.name, done.name]);
             copy(module, reply, data);
+        } else {
+            wire(module, reply, data);
         }
     }
     for (store, access) in memory.stores.iter().enumerate() {

@@ -1,5 +1,6 @@
 //! The module for one statically scheduled unit, grouped by stage.
 
+mod names;
 mod netlist;
 mod ram_ports;
 mod rams;

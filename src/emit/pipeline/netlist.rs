@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::names;
 use super::ram_ports::{PortNames, is_built};
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
@@ -48,8 +49,10 @@ impl<'a> Netlist<'a> {
         rams: &[Vec<PortNames>],
     ) -> Self {
         let mut netlist = Self { pipeline, spellings: Vec::new(), reads: reads(pipeline, rams) };
+        let channels = [inputs, outputs].map(|all| Vec::from_iter(all.iter().map(|port| &*port.name)));
+        let names = names::of(pipeline, &channels[0], &channels[1]);
         for (position, signal) in pipeline.signals.iter().enumerate() {
-            let name = signal.name.as_deref();
+            let name = names[position].as_deref().unwrap_or("unread");
             let mut wire = |hint: &str| Spelling::Declared(module.plain_wire(hint, signal.width));
             let spelling = match signal.driver {
                 Driver::Constant(ref bits) => Spelling::Constant(bits.clone()),
@@ -60,10 +63,10 @@ impl<'a> Netlist<'a> {
                     rams[ram][port].data.clone().expect("data with a signal has a name"),
                 ),
                 Driver::Register { .. } => {
-                    wire(&format!("{}_s{}_q", name.unwrap_or("value"), signal.stage))
+                    wire(&format!("{name}_s{}_q", signal.stage))
                 }
-                Driver::Apply(operator, _) => (netlist.in_place(signal, &netlist.reads[position]))
-                    .unwrap_or_else(|| match name.unwrap_or(operator.name()) {
+                Driver::Apply(..) => (netlist.in_place(signal, &netlist.reads[position]))
+                    .unwrap_or_else(|| match name {
                         // Every stage has its own `fire`, `accept` and so on.
                         name if signal.width == 1 => wire(&format!("{name}_s{}", signal.stage)),
                         name => wire(name),

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::replies::ReplyBuffer;
 use super::units::UnitCopy;
+use crate::base::Name;
 use crate::base::operator::Operator;
 use crate::graph::netlist::Netlist;
 use crate::graph::pipeline::{Driver, SignalId, Start};
@@ -44,12 +45,14 @@ pub struct Copy {
 }
 
 pub struct Datapath<'a> {
-    schedule: &'a Schedule<'a>,
+    pub schedule: &'a Schedule<'a>,
     pub net: Netlist,
     values: Vec<Origin>,
     /// The registers that carry a value on, each with the last stage that can read it.
     copies: FxHashMap<Origin, Vec<(SignalId, u32)>>,
     pub copies_to_drive: Vec<Copy>,
+    /// The names of the values that come from a resource with several users, whose output has none.
+    reply_names: FxHashMap<Origin, Name>,
     pub buffers: Vec<(Id, ReplyBuffer)>,
     pub units: FxHashMap<Instance, UnitCopy>,
     /// For each memory of the nest that is a RAM in use, its position among the pipeline's RAMs.
@@ -59,9 +62,9 @@ pub struct Datapath<'a> {
 impl<'a> Datapath<'a> {
     pub fn new(schedule: &'a Schedule<'a>) -> Self {
         let (placement, nest) = (&schedule.placement, schedule.placement.nest);
-        let (net, values, copies, copies_to_drive, buffers, units, rams) = Default::default();
+        let (net, values, copies, copies_to_drive, reply_names, buffers, units, rams) = Default::default();
         let mut data =
-            Self { schedule, net, values, copies, copies_to_drive, buffers, units, rams };
+            Self { schedule, net, values, copies, copies_to_drive, reply_names, buffers, units, rams };
         for instance in schedule.binding.users.keys() {
             if let Resource::Ram(memory) = instance.resource {
                 let position = data.rams.len();
@@ -108,8 +111,12 @@ impl<'a> Datapath<'a> {
                 | Kind::Enter { .. }
                 | Kind::Repeat { .. } => origin.signal,
             };
-            if let Some(name) = &node.name {
-                data.net.named(origin.signal, name.clone());
+            let instance = schedule.binding.instance(id).filter(|_| origin.is_reply);
+            let is_shared = instance.is_some_and(|own| schedule.binding.users[&own].len() > 1);
+            match node.name.clone() {
+                Some(name) if is_shared => _ = data.reply_names.insert(origin, name),
+                Some(name) => _ = data.net.named(origin.signal, name),
+                None => {}
             }
             data.values.push(origin);
         }
@@ -132,7 +139,8 @@ impl<'a> Datapath<'a> {
                 self.net.signal(Driver::RamData { ram, port }, width)
             }
             Resource::Unit(unit) => {
-                let build = || UnitCopy::new(&mut self.net, &schedule.units[unit]);
+                let name = schedule.placement.nest.units[unit].name;
+                let build = || UnitCopy::new(&mut self.net, &schedule.units[unit], name);
                 self.units.entry(instance).or_insert_with(build).result
             }
         };
@@ -204,7 +212,8 @@ impl<'a> Datapath<'a> {
                 self.net.delayed(source)
             } else {
                 let register = self.net.register(first.width, Start::Unknown);
-                self.net.signals[register.index()].name = first.name.clone();
+                let name = self.reply_names.get(&origin).or(first.name.as_ref());
+                self.net.signals[register.index()].name = name.cloned();
                 let outlives_stage = lifetime > entered || resting.is_some();
                 self.copies_to_drive.push(Copy {
                     register,

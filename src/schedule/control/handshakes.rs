@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::datapath::Datapath;
+use super::subjects::subject;
 use crate::graph::pipeline::{Driver, Pipeline, PipelineOutput, SignalId};
 use crate::schedule::channels::{StageChannels, Transfer};
 
@@ -42,7 +43,7 @@ impl Handshakes {
 
         // Each offer leaves as soon as it can, so it must be remembered unless nothing else can stall.
         let may_stall = channels.offers.len() > 1 || !data.net.is(room, true);
-        let (mut terms, mut flags, mut offered) = (vec![supplied], Vec::new(), Vec::new());
+        let (mut terms, mut flags) = (vec![supplied], Vec::new());
         for offer in &channels.offers {
             let goes_ahead = !takes().all(|take| offer.follows(take));
             let needed = takes().zip(&supplies).filter(|(take, _)| offer.follows(take));
@@ -52,21 +53,23 @@ impl Handshakes {
             let remembers = may_stall || goes_ahead;
             let (wanted, ready) =
                 (wanted(data, offer), data.net.signal(Driver::OutputReady(offer.channel), 1));
-            let sent =
-                if remembers { data.net.flag_register("sent") } else { data.net.flag(false) };
+            let (nest, node) = (data.schedule.placement.nest, offer.of_memory.or(offer.of_stream));
+            let what = node.map_or("result", |id| subject(nest, id));
+            let sent = match remembers {
+                true => data.net.flag_register(&format!("{what}_sent")),
+                false => data.net.flag(false),
+            };
             let pending = data.net.unless(wanted, sent);
             let valid = data.net.all(&[supplied, pending]);
             let (is_over, leaves) = (data.net.not(pending), data.net.all(&[valid, ready]));
             terms.push(data.net.any(&[is_over, ready]));
             flags.extend(remembers.then_some((sent, leaves)));
             let value = offer.value.map(|value| data.at(value, stage));
-            offered.push((valid, "offer"));
             self.offer(data, offer.channel, PipelineOutput { valid, data: value });
         }
         let done = data.net.all(&terms);
         let fire = data.net.all(&[done, room]);
-        let roles = [(fire, "fire"), (done, "done"), (supplied, "supplied")];
-        for (signal, role) in roles.into_iter().chain(offered) {
+        for (signal, role) in [(fire, "fire"), (done, "done"), (supplied, "supplied")] {
             data.net.named(signal, role);
         }
         for (sent, leaves) in flags {

@@ -7,6 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::stages::Stages;
+use super::subjects::subject;
 use crate::base::operator::{Operator, Predicate};
 use crate::graph::pipeline::{Driver, SignalId};
 use crate::nest::{Id, Kind, LoopId};
@@ -27,8 +28,8 @@ struct Drain {
 /// What one issue stage waits for.
 #[derive(Default)]
 struct Waits {
-    /// Each with the last stage that may hold an iteration that matters.
-    drains: BTreeMap<Drain, u32>,
+    /// Each with the last stage that may hold an iteration that matters, and the node that it guards.
+    drains: BTreeMap<Drain, (u32, Id)>,
     /// The hazards for which addresses are compared.
     compared: Vec<Hazard>,
     barriers: BTreeSet<Barrier>,
@@ -47,12 +48,12 @@ impl Interlocks {
                 let issue = stalls.issue(stage);
                 let nearest = stalls.nearest_ahead(placement, issue, 1);
                 let drain = Drain { stage, level, nearest, guards_offers: stage == issue };
-                all.add_drain(schedule, drain, written);
+                all.add_drain(schedule, drain, written, phi);
             }
             for turns in placement.turns(level) {
                 let stage = placement.stage(turns.first);
                 let drain = Drain { stage, level, nearest: stage + 1, guards_offers: true };
-                all.add_drain(schedule, drain, placement.stage(turns.last));
+                all.add_drain(schedule, drain, placement.stage(turns.last), turns.first);
             }
         }
         for hazard in &placement.hazards {
@@ -72,7 +73,8 @@ impl Interlocks {
             // Only the first iteration of an inner loop waits, and it does so for the whole run.
             let nearest = if placement.is_within_run(hazard) { nearest } else { issue + 1 };
             let guards_offers = placement.resources().uses_channels(hazard.younger);
-            all.add_drain(schedule, Drain { stage, level, nearest, guards_offers }, through);
+            let drain = Drain { stage, level, nearest, guards_offers };
+            all.add_drain(schedule, drain, through, hazard.younger);
         }
         for barrier in placement.barriers() {
             all.0.entry(barrier.stage).or_default().barriers.insert(barrier);
@@ -81,12 +83,12 @@ impl Interlocks {
     }
 
     /// The older iterations must have left `through`.
-    fn add_drain(&mut self, schedule: &Schedule, drain: Drain, through: u32) {
+    fn add_drain(&mut self, schedule: &Schedule, drain: Drain, through: u32, guarded: Id) {
         if through > drain.stage {
             let furthest = schedule.stalls.furthest_ahead(drain.stage, through);
             let waits = self.0.entry(schedule.stalls.issue(drain.stage)).or_default();
-            let last = waits.drains.entry(drain).or_insert(furthest);
-            *last = furthest.max(*last);
+            let last = waits.drains.entry(drain).or_insert((furthest, guarded));
+            *last = (furthest, guarded).max(*last);
         }
     }
 
@@ -102,27 +104,31 @@ impl Interlocks {
     ) -> (SignalId, SignalId) {
         let (placement, stalls) = (stages.placement, stages.stalls);
         let spacing = stalls.spacing(placement, issue);
-        let (mut held, mut blocked) =
-            (Vec::new(), vec![stages.is_on_its_way(issue, issue + spacing - 1)]);
+        let label = |stages: &mut Stages, wait: SignalId, what: &str| {
+            stages.data.net.labelled(wait, || format!("wait_for_{what}"))
+        };
+        let too_soon = stages.is_on_its_way(issue, issue + spacing - 1);
+        let (mut held, mut blocked) = (Vec::new(), vec![label(stages, too_soon, "interval")]);
         let none = Waits::default();
         let waits = self.0.get(&issue).unwrap_or(&none);
-        for (&drain, &furthest) in &waits.drains {
-            match drain.guards_offers && has_offers {
-                true => {
-                    held.push(draining(stages, Drain { nearest: issue + 1, ..drain }, furthest))
-                }
-                false => blocked.push(draining(stages, drain, furthest)),
-            }
+        for (&drain, &(furthest, guarded)) in &waits.drains {
+            let (reasons, nearest) = match drain.guards_offers && has_offers {
+                true => (&mut held, issue + 1),
+                false => (&mut blocked, drain.nearest),
+            };
+            let wait = draining(stages, Drain { nearest, ..drain }, furthest);
+            reasons.push(label(stages, wait, subject(placement.nest, guarded)));
         }
         for hazard in &waits.compared {
-            match placement.resources().uses_channels(hazard.younger) {
-                true => held.push(conflict(stages, hazard, issue + 1)),
+            let (reasons, nearest) = match placement.resources().uses_channels(hazard.younger) {
+                true => (&mut held, issue + 1),
                 false => {
-                    let nearest =
-                        stalls.nearest_ahead(placement, issue, hazard.dependence.distance);
-                    blocked.push(conflict(stages, hazard, nearest))
+                    (&mut blocked, stalls.nearest_ahead(placement, issue, hazard.dependence.distance))
                 }
-            }
+            };
+            let (wait, memory) =
+                (conflict(stages, hazard, nearest), subject(placement.nest, hazard.younger));
+            reasons.push(label(stages, wait, &format!("same_address_in_{memory}")));
         }
         for barrier in &waits.barriers {
             let present = stages.data.net.signal(Driver::InputValid(barrier.input), 1);
@@ -131,7 +137,8 @@ impl Interlocks {
                 stages.begins(barrier.level, issue),
                 stages.any_valid(issue, barrier.through),
             ];
-            held.push(stages.data.net.all(&terms));
+            let wait = stages.data.net.all(&terms);
+            held.push(label(stages, wait, "late_input"));
         }
         let held = stages.data.net.any(&held);
         (stages.data.net.named(held, "hold"), stages.data.net.any(&blocked))

@@ -12,6 +12,7 @@ mod replies;
 mod requests;
 mod stages;
 mod structural;
+mod subjects;
 mod units;
 
 use self::handshakes::Handshakes;

@@ -91,6 +91,5 @@ fn drive_phi(stages: &mut Stages, phi: Id, written: u32) {
     };
     let net = &mut stages.data.net;
     let (value, changes) = (net.select(takes_first, first, next), net.any(&[loads, writes]));
-    net.named(changes, "update");
     net.drive(register, value, changes);
 }

@@ -111,7 +111,7 @@ impl<'a> Stages<'a> {
             self.stops.push((level, self.data.net.named(stopped, "stopped")));
             condition = self.data.net.unless(condition, stopped);
         }
-        self.conditions.push(condition);
+        self.conditions.push(self.data.net.named(condition, "repeats"));
     }
 
     pub fn backwards(&self) -> impl Iterator<Item = u32> + use<> {

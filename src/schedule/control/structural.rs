@@ -8,12 +8,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::stages::Stages;
+use super::subjects::subject;
 use crate::graph::pipeline::SignalId;
 use crate::nest::{Id, LoopId};
 use crate::schedule::Schedule;
 
 /// A loop with more requests to one instance lets each iteration finish them all first.
 const MOST_COMPARED: usize = 1024;
+/// The resources that the name of one wait lists.
+const MOST_NAMED: usize = 3;
 
 /// An iteration that gets to the stage `own` collides with one in `other` that gets to `asks_in`.
 /// Both far stages are cut back to where their loop last lets an iteration drop out.
@@ -24,8 +27,8 @@ struct Collision {
     asks_in: u32,
 }
 
-/// By issue stage.
-pub struct StructuralHazards(BTreeMap<u32, BTreeSet<Collision>>);
+/// By issue stage. Each collision has a request that it guards.
+pub struct StructuralHazards(BTreeMap<u32, BTreeMap<Collision, Id>>);
 
 impl StructuralHazards {
     pub fn of(schedule: &Schedule) -> Self {
@@ -55,17 +58,17 @@ impl StructuralHazards {
             let issue = stalls.issue(first);
             let ahead =
                 (issue + 1..=last).map(|other| Collision { own: issue, other, asks_in: other });
-            return self.0.entry(issue).or_default().extend(ahead);
+            return self.0.entry(issue).or_default().extend(ahead.map(|each| (each, users[0])));
         }
         for &own in &requests {
             for &other in requests.iter().filter(|&&other| other != own) {
-                self.add(schedule, own, other);
+                self.add(schedule, own, other, users[0]);
             }
         }
     }
 
     /// For the iteration that will ask in the stage `own`, against one that asks in `other`.
-    fn add(&mut self, schedule: &Schedule, own: u32, other: u32) {
+    fn add(&mut self, schedule: &Schedule, own: u32, other: u32, request: Id) {
         let (placement, stalls) = (&schedule.placement, &schedule.stalls);
         let (issue, other_issue) = (stalls.issue(own), stalls.issue(other));
         let Some(now) = other.checked_sub(own - issue) else { return };
@@ -86,13 +89,15 @@ impl StructuralHazards {
         };
         let collision =
             Collision { own: past_loops(issue, own), other: now, asks_in: past_loops(now, other) };
-        self.0.entry(issue).or_default().insert(collision);
+        self.0.entry(issue).or_default().insert(collision, request);
     }
 
     /// Whether the iteration in `issue` would collide if it went now.
     pub fn collides(&self, stages: &mut Stages, issue: u32) -> SignalId {
         let mut rivals = BTreeMap::<u32, Vec<SignalId>>::new();
-        for &Collision { own, other, asks_in } in self.0.get(&issue).into_iter().flatten() {
+        let mut resources = BTreeSet::new();
+        for (&Collision { own, other, asks_in }, &id) in self.0.get(&issue).into_iter().flatten() {
+            resources.insert(subject(stages.placement.nest, id));
             let terms = [stages[other].offers, stages.may_reach(other, asks_in)];
             rivals.entry(own).or_default().push(stages.data.net.all(&terms));
         }
@@ -101,6 +106,8 @@ impl StructuralHazards {
             stages.data.net.all(&terms)
         };
         let collisions: Vec<SignalId> = rivals.into_iter().map(meets).collect();
-        stages.data.net.any(&collisions)
+        let collides = stages.data.net.any(&collisions);
+        let resources = Vec::from_iter(resources.into_iter().take(MOST_NAMED));
+        stages.data.net.labelled(collides, || format!("wait_for_turn_at_{}", resources.join("_or_")))
     }
 }

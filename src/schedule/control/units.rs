@@ -15,7 +15,7 @@ pub struct UnitCopy {
 
 impl UnitCopy {
     /// `body` places a nest of inputs, operators and one output.
-    pub fn new(net: &mut Netlist, body: &Placement) -> Self {
+    pub fn new(net: &mut Netlist, body: &Placement, name: &str) -> Self {
         let (nest, mut registers) = (body.nest, vec![Vec::new(); body.last_stage() as usize + 1]);
         // Each value in its own stage and in the later ones so far.
         let mut values: Vec<Vec<SignalId>> = Vec::new();
@@ -37,7 +37,7 @@ impl UnitCopy {
                 Kind::Input(_) => {
                     let register = net.register(node.width, Start::Unknown);
                     operands.push(register);
-                    net.named(register, "operand")
+                    net.named(register, format!("{name}_operand"))
                 }
                 Kind::Apply { operator, operands, .. } => {
                     let operands: Vec<_> =
@@ -46,7 +46,7 @@ impl UnitCopy {
                 }
                 &Kind::Output { value: Some(value), .. } => {
                     result = at(net, &mut values, value, body.last_stage());
-                    result
+                    net.named(result, format!("{name}_result"))
                 }
                 _ => result,
             };
