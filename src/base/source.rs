@@ -31,6 +31,14 @@ pub struct Line {
     pub number: usize,
 }
 
+impl Line {
+    /// The same line, with a file's name that leaves out its folders.
+    pub fn brief(&self) -> Self {
+        let name = |file: &String| file.rsplit('/').next().unwrap_or(file).to_owned();
+        Self { file: self.file.as_ref().map(name), ..*self }
+    }
+}
+
 impl fmt::Display for Line {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.number)?;

@@ -41,6 +41,9 @@ pub struct CompileArgs {
     /// The width of `index` on ports
     #[arg(long, value_name = "N", default_value_t = INDEX_WIDTH)]
     index_width: u32,
+    /// Name an MLIR kernel's ports after its arguments, and not in0, in1, ...
+    #[arg(long)]
+    named_ports: bool,
     #[command(flatten)]
     memories: MemoryArgs,
     #[command(flatten)]
@@ -77,7 +80,7 @@ impl CompileArgs {
             Buffers::All => BufferStrategy::All,
             Buffers::None => BufferStrategy::None,
         };
-        let Self { period, target, budget, index_width, .. } = *self;
+        let Self { period, target, budget, index_width, named_ports, .. } = *self;
         let mut options = Options {
             top: self.top.clone(),
             buffers,
@@ -85,6 +88,7 @@ impl CompileArgs {
             target,
             budget,
             index_width,
+            named_ports,
             clang_flags: self.clang.flags(),
             ..Options::default()
         };
@@ -123,6 +127,7 @@ impl CompileArgs {
             self.budget.map(budget::word),
             (self.index_width != INDEX_WIDTH)
                 .then(|| format!("--index-width={}", self.index_width)),
+            self.named_ports.then(|| "--named-ports".into()),
         ];
         flags
             .into_iter()

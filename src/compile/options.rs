@@ -30,6 +30,8 @@ pub struct Options {
     pub budget: Option<Budget>,
     /// The width of `index` on ports.
     pub index_width: u32,
+    /// Names the ports of a kernel in MLIR after its arguments, and not `in0`, `in1` and so on.
+    pub named_ports: bool,
     /// For every memory argument of the top.
     pub memory: MemoryOptions,
     /// For the memory arguments with these names. What they choose wins over `memory`.
@@ -88,6 +90,7 @@ impl Default for Options {
             target: Family::default(),
             budget: None,
             index_width: INDEX_WIDTH,
+            named_ports: false,
             memory: MemoryOptions::default(),
             memories: BTreeMap::new(),
             sizes: BTreeMap::new(),

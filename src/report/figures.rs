@@ -110,7 +110,7 @@ impl<'c> Figures<'c> {
     pub fn title(&self, found: &Loop) -> String {
         match found.parent {
             None => format!("@{}", excerpt(self.functions[found.function].name)),
-            Some(_) => format!("loop at line {}", found.line),
+            Some(_) => format!("loop at line {}", found.line.brief()),
         }
     }
 }

@@ -135,22 +135,25 @@ impl Loop {
             (self.limit, self.recurrence) = (Some(Limit::InnerLoops), Vec::new());
         }
         let step = self.recurrence.iter().max_by(|a, b| a.delay_ns.total_cmp(&b.delay_ns));
-        let limit = self.limit.as_ref().map(|limit| match (limit, step, inner) {
+        let limit = self.limit.as_ref().map(|limit| match (limit, step, &inner) {
             (Limit::Ports { memory }, ..) => format!("the ports of `{}`", names.memory(memory)),
             (Limit::Operator { operator }, ..) => format!("a shared {operator}"),
             (Limit::Room, ..) => "too few buffer slots".into(),
             (Limit::Recurrence, None, _) => "a recurrence".into(),
             (Limit::Recurrence, Some(step), _) => {
-                format!("a recurrence through {} (line {})", step.op, step.line)
+                format!("a recurrence through {} (line {})", step.op, step.line.brief())
             }
             (Limit::InnerLoops, _, Some((_, line))) if self.interval <= NEARLY * run => {
-                format!("the loop at line {line}")
+                format!("the loop at line {}", line.brief())
             }
             (Limit::InnerLoops, ..) => "its inner loops and its own stages".into(),
         });
         let waits = self.waits_for.iter().map(|memory| names.memory(memory));
         let waits = waits.map(|memory| format!("equal addresses in `{memory}`"));
-        self.cause = limit.into_iter().chain(waits).reduce(|a, b| format!("{a}, and {b}"));
+        let varies = self.longest_interval != Some(self.interval) && self.waits_for.is_none();
+        let inner = inner.filter(|_| varies && !matches!(self.limit, Some(Limit::InnerLoops)));
+        let others = waits.chain(inner.map(|_| "its inner loops".into()));
+        self.cause = limit.into_iter().chain(others).reduce(|a, b| format!("{a}, and {b}"));
     }
 
     /// Such as `2`, `1-3`, or `5+` where that depends on the trips of inner loops.

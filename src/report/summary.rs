@@ -134,7 +134,7 @@ fn path(f: &mut Formatter<'_>, lead: &str, steps: &[SourceOp]) -> fmt::Result {
     kept.sort_by(|&a, &b| steps[b].delay_ns.total_cmp(&steps[a].delay_ns));
     kept.truncate(MOST_STEPS);
     kept.sort_unstable();
-    let word = |&kept: &usize| format!("{} (line {})", steps[kept].op, steps[kept].line);
+    let word = |&kept: &usize| format!("{} (line {})", steps[kept].op, steps[kept].line.brief());
     let ops = kept.iter().map(word).collect::<Vec<_>>().join(" -> ");
     match steps.len() {
         0 => Ok(()),

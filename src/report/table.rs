@@ -42,7 +42,7 @@ impl LoopTable<'_> {
         let function = function.map_or(String::new(), |name| format!(" in {name}"));
         let number = |value: Option<u64>| value.map_or("?".into(), |value| value.to_string());
         [
-            format!("{indent}line {}{function}", found.line),
+            format!("{indent}line {}{function}", found.line.brief()),
             number(found.trips),
             found.intervals(),
             number(found.measured.iterations),

@@ -7,6 +7,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{BlockId, Function};
+use crate::base::diagnostic::Span;
 
 pub enum Piece {
     Block(BlockId),
@@ -20,6 +21,15 @@ pub struct Region {
 }
 
 impl Region {
+    /// A loop stands at its test: the one that branches back, or else its header's.
+    pub fn span(&self, function: &Function) -> Span {
+        let mut blocks = self.blocks.iter().map(|block| &function.blocks[block.index()]);
+        let latch = blocks.rfind(|block| {
+            block.exit.edges().count() > 1 && block.exit.edges().any(|edge| self.is_header(edge.target))
+        });
+        latch.unwrap_or(&function.blocks[self.headers[0].index()]).span
+    }
+
     pub fn whole(function: &Function) -> Self {
         Self {
             blocks: (0..function.blocks.len()).map(BlockId::new).collect(),

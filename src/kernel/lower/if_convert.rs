@@ -166,7 +166,7 @@ impl Converter<'_> {
         guard: Id,
         depth: usize,
     ) -> Result<Vec<Branch>, Diagnostic> {
-        let span = self.function.blocks[region.headers[0].index()].span;
+        let span = region.span(self.function);
         if depth > LOOP_DEPTH {
             return Err(Diagnostic::error(
                 span,

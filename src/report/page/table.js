@@ -19,12 +19,12 @@ function groupFigures(copies) {
   const cell = (className, value) => html("span", `figure ${className}`, value >= 1e7 ? COMPACT.format(value) : value && number(value));
   const total = (values) => (values.some((value) => value !== null && value !== undefined) ? sum(values.map((value) => value ?? 0)) || "0" : null);
   const interval = loop && (loop.interval < 1e5 ? intervalOf(loop) : `${loop.longest_interval === loop.interval ? "" : "≥ "}${COMPACT.format(loop.interval)}`);
-  const estimates = [cell("narrow", loop?.trips), html("span", `figure ${loop && isSlow(loop) ? "slow" : ""}`, interval)];
+  const estimates = loop && [cell("narrow", loop.trips), html("span", `figure ${isSlow(loop) ? "slow" : ""}`, interval)];
   if (!run) return estimates;
   const cycles = total(copies.map((group) => group.cycles));
   const share = cell("share", cycles);
   share.style.setProperty("--share", percent(shareOfRun(cycles)));
-  return [estimates, cell("", total(copies.map((group) => group.loop?.iterations))), share];
+  return [estimates, loop && cell("", total(copies.map((group) => group.loop?.iterations))), share];
 }
 
 function loopTable() {
@@ -33,8 +33,8 @@ function loopTable() {
   const rows = (some) => list(isLong ? heaviestFirst(some) : inOrder(some), row, isLong ? ROWS_AT_ONCE / 2 : MOST_ROWS_IN_ORDER);
   const entry = (group, toggle) => {
     const { loop } = group;
-    const name = loop && !isFunction(loop) ? lineOf(loop) : groupTitle(group);
-    const title = Object.assign(html("button", "name", name), { title: name });
+    const name = loop && !isFunction(loop) ? `line ${loop.line}` : groupTitle(group);
+    const title = Object.assign(html("button", "name", name), { title: groupTitle(group) });
     const cause = loop && isSlow(loop) && html("small", "", loop.cause);
     const element = html("div", "entry", toggle ?? html("span", "fold"), title, groupFigures([group]), cause);
     element.style.setProperty("--indent", `${INDENT * Math.min(ancestors(group).length - 1, DEEPEST_INDENT)}px`);

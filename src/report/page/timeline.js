@@ -61,7 +61,7 @@ function extentOfSlider() {
   const size = "to keep this page small; `shakedown sim --vcd` writes more";
   const endings = {
     finished: "where the last result leaves",
-    stuck: "the first in which nothing moves any more",
+    stuck: "the first in which nothing moves any more, at the ports or inside",
     failed: "where the failed run ended",
     cut: size,
   };

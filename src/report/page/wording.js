@@ -24,7 +24,7 @@ const nanoseconds = (time) => `${Math.fround(time).toFixed(1)} ns`;
 const isPort = (node) => node.op === "argument" || node.op === "return";
 const isMemory = (node) => node.op === "memory" || node.op === "extmemory";
 
-const lineOf = ({ file, line }) => `line ${line}${file ? ` of ${file}` : ""}`;
+const lineOf = ({ file, line }) => `line ${line}${file ? ` of ${file.split("/").at(-1)}` : ""}`;
 const placeOf = ({ file, line }) => `${file ?? report.file}:${line}`;
 
 const valueName = ({ name }) => name && (outline.is_c ? "" : "%") + name;

@@ -6,6 +6,7 @@ mod names;
 mod operators;
 mod proofs;
 mod rams;
+mod signals;
 mod wrappers;
 
 use serde_json::Value;

@@ -1,0 +1,137 @@
+//! The table of loops, and the memories and shared units beside it.
+
+use serde_json::{Value, json};
+
+use super::{BICG, figures, items};
+use crate::support::{Scratch, shakedown, working_designs};
+
+const UPDATES: &str = "tests/data/report/updates.mlir";
+
+fn number(object: &Value, field: &str) -> f64 {
+    object[field].as_f64().unwrap_or_else(|| panic!("no {field} in {object}"))
+}
+
+fn fields(object: &Value, names: &[&str]) -> Value {
+    names.iter().map(|name| object[name].clone()).collect()
+}
+
+#[test]
+fn an_outer_loop_takes_as_long_as_its_inner_loop_runs() {
+    let report = figures(&[BICG]);
+    let [_, outer, inner] = items(&report, "loops") else { panic!("{report}") };
+    let names = ["line", "trips", "interval", "longest_interval", "iterations", "measured_interval"];
+    assert_eq!(fields(outer, &names), json!([7, 32, 32.0, 32.0, 32, 32]));
+    assert_eq!(fields(inner, &names), json!([9, 32, 1.0, 1.0, 1024, 1]));
+    assert_eq!(outer["limit"], json!({"kind": "inner-loops"}));
+    assert!((1024.0..number(outer, "cycles")).contains(&number(inner, "cycles")));
+    assert!(number(outer, "cycles") <= number(&report["run"], "cycles"));
+
+    let summary = shakedown(["report", BICG]).succeeds().prints("cycles for 1 call;").stdout;
+    let rows: Vec<String> =
+        summary.lines().map(|row| Vec::from_iter(row.split_whitespace()).join(" ")).collect();
+    let row = format!("line 7 32 32 32 {} the loop at line 9", outer["cycles"]);
+    assert!(rows.contains(&"loop trips interval iterations cycles limited by".into()), "{summary}");
+    assert!(rows.contains(&row), "{summary}");
+}
+
+#[test]
+fn equal_addresses_give_the_longest_interval_and_distinct_ones_the_shortest() {
+    let scratch = Scratch::new();
+    let banked = ["--memory", "dual", "--banks", "in1=2"];
+    for flags in [&[][..], &banked[..2], &banked] {
+        for (step, bound) in [(0, "longest_interval"), (1, "interval")] {
+            let keys = Vec::from_iter((0..64).map(|i| i * step));
+            let vectors = json!({"inputs": {"in2": [3], "in3": 1}, "memories": {"in0": keys}});
+            let vectors = scratch.write("keys.json", vectors.to_string());
+            let report = figures(&[&[UPDATES, "--period", "8", "--vectors", &vectors], flags].concat());
+            let found = &report["loops"][1];
+            assert_eq!(number(found, "measured_interval"), number(found, bound), "{flags:?} {found}");
+            assert!(number(found, "longest_interval") > number(found, "interval"), "{found}");
+            assert!(found["cause"].as_str().unwrap().contains("equal addresses in `cells"), "{found}");
+        }
+    }
+}
+
+#[test]
+fn every_loop_of_the_examples_runs_within_its_intervals() {
+    let mut checked = 0;
+    for design in working_designs("examples/kernels") {
+        for memory in ["channels", "single"] {
+            let report = figures(&[design.to_str().unwrap(), "--memory", memory]);
+            for found in items(&report, "loops").iter().skip(1) {
+                let Some(measured) = found["measured_interval"].as_f64() else { continue };
+                let longest = found["longest_interval"].as_f64().unwrap_or(f64::MAX);
+                let expected = 0.9 * number(found, "interval")..=1.1 * longest;
+                assert!(expected.contains(&measured), "{design:?} {memory}: {found}");
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked >= 12);
+}
+
+#[test]
+fn memories_have_their_form_banks_and_ports_and_shared_units_their_users() {
+    let kernel = "func.func @top(%a: memref<64xi32>, %x: i32) -> i32 {
+          %c0 = arith.constant 0 : index
+          %c1 = arith.constant 1 : index
+          %n = arith.constant 64 : index
+          %scratch = memref.alloc() : memref<1024xi32>
+          %first = scf.for %i = %c0 to %n step %c1 iter_args(%p = %x) -> i32 {
+            %v = memref.load %a[%i] : memref<64xi32>
+            %q = arith.muli %p, %v : i32
+            %low = arith.trunci %v : i32 to i10
+            %at = arith.index_castui %low : i10 to index
+            memref.store %q, %scratch[%at] : memref<1024xi32>
+            scf.yield %q : i32
+          }
+          %second = scf.for %i = %c0 to %n step %c1 iter_args(%p = %first) -> i32 {
+            %v = memref.load %scratch[%i] : memref<1024xi32>
+            %w = arith.muli %v, %first : i32
+            %q = arith.xori %p, %w : i32
+            scf.yield %q : i32
+          }
+          return %second : i32
+        }";
+    let scratch = Scratch::new();
+    let file = scratch.write("kernel.mlir", kernel);
+    let flags = [&file, "--memory", "single", "--banks", "in0=4"];
+    let report = figures(&flags);
+    let names = ["name", "source_name", "form", "words", "banks", "ports"];
+    let [argument, local] = items(&report, "memories") else { panic!("{report}") };
+    assert_eq!(fields(argument, &names), json!(["in0", "a", "single", 64, 4, 1]));
+    assert_eq!(fields(local, &names), json!(["scratch", null, "block-ram", 1024, 1, 2]));
+    let summary = shakedown(["report"]).args(flags).succeeds();
+    summary.prints("memory `a` (in0): 64 x 32 bits, argument, single RAM, 4 banks, 1 port each");
+
+    // One port serves the two loads in turn, which leaves time to share the multiplier.
+    let kernel = "func.func @top(%a: memref<256xi32>, %b: memref<64xi32>, %x: i32, %y: i32) {
+          %c0 = arith.constant 0 : index
+          %c1 = arith.constant 1 : index
+          %n = arith.constant 64 : index
+          scf.for %i = %c0 to %n step %c1 {
+            %j = arith.addi %i, %n : index
+            %u = memref.load %a[%i] : memref<256xi32>
+            %v = memref.load %a[%j] : memref<256xi32>
+            %p = arith.muli %u, %x : i32
+            %q = arith.muli %v, %y : i32
+            %r = arith.xori %p, %q : i32
+            memref.store %r, %b[%i] : memref<64xi32>
+          }
+          return
+        }";
+    let report = figures(&[&scratch.write("shared.mlir", kernel), "--memory", "single"]);
+    let [unit] = items(&report, "units") else { panic!("{report}") };
+    let users = json!([{"line": 9}, {"line": 10}]);
+    assert_eq!(fields(unit, &["operator", "copies", "users"]), json!(["multiplier", 1, users]));
+    assert_eq!(report["loops"][1]["cause"], "the ports of `a`");
+}
+
+#[test]
+fn a_verdict_says_how_many_calls_its_cycles_cover() {
+    let scratch = Scratch::new();
+    let vectors = scratch.write("three.json", r#"{"inputs": {"in2": [1, 2, 3], "in3": 3}}"#);
+    let sim = || shakedown(["sim", UPDATES, "--vectors", &vectors]);
+    sim().succeeds().prints(" cycles for 3 calls; ");
+    assert_eq!(sim().arg("--json").succeeds().json()["calls"], 3);
+}
