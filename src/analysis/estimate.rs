@@ -120,7 +120,11 @@ impl FunctionEstimate {
                 let node = &graph[own.head];
                 let (head, is_ring) =
                     (node.outputs().first().copied(), matches!(node.op, Op::Buffer(_)));
-                found.push(LoopEstimate { head, is_ring, ..describe(node.span, Some(parent), &rate) });
+                found.push(LoopEstimate {
+                    head,
+                    is_ring,
+                    ..describe(node.span, Some(parent), &rate)
+                });
                 if !is_ring {
                     region_loop[regions.of_unit(flow.unit(own.head))] = found.len();
                 }

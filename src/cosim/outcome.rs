@@ -373,7 +373,8 @@ impl fmt::Display for Outcome {
                 "{}: passed in {}{}; {} compared with the {} in {}{}",
                 self.file,
                 count(self.cycles() as usize, "cycle"),
-                self.calls().map_or(String::new(), |calls| format!(" for {}", count(calls, "call"))),
+                self.calls()
+                    .map_or(String::new(), |calls| format!(" for {}", count(calls, "call"))),
                 count(self.compared(), "value"),
                 self.judge(),
                 count(self.runs.len(), "run"),

@@ -221,7 +221,13 @@ impl Writer<'_> {
             Op::ExtMemory { param, .. } => {
                 let memory = self.interface.memory_of(param);
                 let is_tied_off = |output: usize| self.graph.is_tied_off(node.outputs()[output]);
-                ops::external_memory(module, self.interface, memory, (&inputs, &outputs), is_tied_off);
+                ops::external_memory(
+                    module,
+                    self.interface,
+                    memory,
+                    (&inputs, &outputs),
+                    is_tied_off,
+                );
             }
             Op::Instance { callee } => {
                 let callee = self.signatures[callee].as_ref().expect("the top reaches a callee");

@@ -137,7 +137,15 @@ impl<'c> Diagram<'c> {
         let (nodes, channels, memories, heads, first_stages, first_nodes, stages_at) =
             Default::default();
         let mut diagram = Self {
-            nodes, channels, memories, heads, first_stages, first_nodes, stages_at, circuit };
+            nodes,
+            channels,
+            memories,
+            heads,
+            first_stages,
+            first_nodes,
+            stages_at,
+            circuit,
+        };
         for (function, first_loop) in super::first_loops(estimate).into_iter().enumerate() {
             let graph = circuit.design.functions[function].graph();
             if let Some((graph, own)) = graph.zip(estimate.functions[function].as_ref()) {
@@ -283,12 +291,17 @@ impl<'c> Diagram<'c> {
     fn add_ram(&mut self, function: usize, ram: &Ram, level: usize, names: &Names) {
         let (op, detail, key) = match ram.home {
             RamHome::Local { .. } => {
-                let size = format!("{}xi{}, {}", ram.words, ram.width, count(ram.ports.len(), "port"));
+                let size =
+                    format!("{}xi{}, {}", ram.words, ram.width, count(ram.ports.len(), "port"));
                 ("memory", size, (Some(ram.span), ram.name.clone()))
             }
             RamHome::Argument { param, bank } => {
                 let param = &self.circuit.design.functions[function].params[param];
-                ("extmemory", describe_interface(param.memory, Some(bank)), (None, param.name.clone()))
+                (
+                    "extmemory",
+                    describe_interface(param.memory, Some(bank)),
+                    (None, param.name.clone()),
+                )
             }
         };
         let source_name = names.argument(&ram.name).filter(|_| key.0.is_none());
@@ -323,7 +336,10 @@ impl<'c> Diagram<'c> {
             function == self.circuit.top && (memory.is_some() || matches!(node.op, Op::Input(_)));
         // What the compiler adds has the place of an op that the source has.
         let is_added = memory.is_some()
-            || matches!(node.op, Op::Input(_) | Op::Fork | Op::Sink | Op::Buffer(_) | Op::Output(_));
+            || matches!(
+                node.op,
+                Op::Input(_) | Op::Fork | Op::Sink | Op::Buffer(_) | Op::Output(_)
+            );
         Node {
             op: node.op.name(),
             source_name: name.filter(|_| is_argument).and_then(|port| names.argument(port)),

@@ -69,7 +69,12 @@ pub struct Function<'c> {
 }
 
 impl<'c> Figures<'c> {
-    pub fn of(circuit: &'c Circuit, estimate: &Estimate, diagram: Option<&Diagram>, names: &Names) -> Self {
+    pub fn of(
+        circuit: &'c Circuit,
+        estimate: &Estimate,
+        diagram: Option<&Diagram>,
+        names: &Names,
+    ) -> Self {
         let paths = Paths { circuit, diagram };
         let (mut functions, mut loops) = (Vec::new(), Vec::new());
         for (position, own) in estimate.functions.iter().enumerate() {

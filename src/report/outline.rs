@@ -67,7 +67,8 @@ impl Outline {
         };
         // Each loop's members in the order of their stages, with the functions that they come from.
         let mut members = vec![Vec::new(); loops.len()];
-        for (at, node) in diagram.nodes.iter().enumerate().filter(|(_, node)| node.stage.is_some()) {
+        for (at, node) in diagram.nodes.iter().enumerate().filter(|(_, node)| node.stage.is_some())
+        {
             members[node.level].push((Member::Stage(at), main_function(node, names)));
             let mut level = node.level;
             while outline.groups[level].first_node > at {
@@ -92,7 +93,8 @@ impl Outline {
         names: &Names,
     ) {
         // A stage without ops belongs to what came before it.
-        let continued = |last: &mut Option<usize>, &(member, function): &(Member, Option<usize>)| {
+        let continued = |last: &mut Option<usize>,
+                         &(member, function): &(Member, Option<usize>)| {
             *last = function.or(*last);
             Some((member, *last))
         };
@@ -122,6 +124,7 @@ impl Outline {
 fn main_function(node: &Node, names: &Names) -> Option<usize> {
     let mut counts = BTreeMap::<usize, usize>::new();
     let ops = node.stage.iter().flat_map(|stage| &stage.signals.ops);
-    ops.filter_map(|op| names.function_at(op.span)).for_each(|at| *counts.entry(at).or_default() += 1);
+    ops.filter_map(|op| names.function_at(op.span))
+        .for_each(|at| *counts.entry(at).or_default() += 1);
     counts.into_iter().max_by_key(|&(_, ops)| ops).map(|(function, _)| function)
 }

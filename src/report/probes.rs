@@ -56,7 +56,13 @@ impl Probes {
     }
 
     /// A token of the probe at this position. A stage's has a line for each of its values.
-    pub fn spelled(&self, position: usize, token: &[Bits], diagram: &Diagram, flat: &Flat) -> String {
+    pub fn spelled(
+        &self,
+        position: usize,
+        token: &[Bits],
+        diagram: &Diagram,
+        flat: &Flat,
+    ) -> String {
         match (self.watched[position], &self.probes[position]) {
             (Watched::Channel(_), &Probe::Channel(channel)) => match flat.channels[channel].ty {
                 ty if ty.width() == 0 => String::new(),
@@ -93,7 +99,9 @@ fn addresses(flat: &Flat) -> Vec<bool> {
         }
         let node = flat.producer(channel);
         match node.op {
-            Op::Buffer(_) | Op::Branch | Op::Merge | Op::ControlMerge => pending.extend(&node.inputs),
+            Op::Buffer(_) | Op::Branch | Op::Merge | Op::ControlMerge => {
+                pending.extend(&node.inputs)
+            }
             Op::Fork | Op::LazyFork => pending.extend(node.inputs.iter().chain(&node.outputs)),
             Op::Mux | Op::CondBranch => pending.extend(&node.inputs[1..]),
             _ => {}

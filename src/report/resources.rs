@@ -175,7 +175,9 @@ impl Memory {
             Some(self.form_text.clone()),
             Some(count(self.banks, "bank")),
             (self.copies > 1).then(|| format!("{} copies", self.copies)),
-            Some(count(self.ports, "port") + if self.banks * self.copies > 1 { " each" } else { "" }),
+            Some(
+                count(self.ports, "port") + if self.banks * self.copies > 1 { " each" } else { "" },
+            ),
             (self.latency > 1).then(|| format!("latency {}", self.latency)),
         ];
         Self { description: listed(figures.into_iter().flatten()), ..self }

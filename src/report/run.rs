@@ -65,7 +65,8 @@ impl Run {
         let probes = Probes::of(diagram, model.flat());
         let roles = Roles::of(&probes, diagram, outline, model.flat());
         let mut tally = Tally::new(outline, loops.len());
-        let watch = |cycle, model: &Model, flows: &[Flow]| roles.count(&mut tally, cycle, model, flows);
+        let watch =
+            |cycle, model: &Model, flows: &[Flow]| roles.count(&mut tally, cycle, model, flows);
         let activity = activity::record(bench, outcome, model, &probes.probes, watch);
         for (at, group) in outline.groups.iter_mut().enumerate() {
             group.cycles = Some(tally.cycles(at));
@@ -89,7 +90,8 @@ impl Run {
             let changes = changes.collect();
             match probes.watched[at] {
                 Watched::Channel(channel) => {
-                    (diagram.channels[channel].activity, trace.channels[channel]) = (counts, changes)
+                    (diagram.channels[channel].activity, trace.channels[channel]) =
+                        (counts, changes)
                 }
                 Watched::Stage(node) => {
                     (diagram.nodes[node].activity, trace.nodes[node]) = (counts, changes)
@@ -149,7 +151,10 @@ impl Roles {
                     if let Op::Buffer(buffer) = flat.nodes[position].op {
                         buffers.insert(position, (group, buffer.initial.len() as u64));
                     }
-                    diagram.channels[channel].origin.and_then(|own| diagram.heads.get(&own)).copied()
+                    diagram.channels[channel]
+                        .origin
+                        .and_then(|own| diagram.heads.get(&own))
+                        .copied()
                 }
                 _ => diagram.first_stages.get(&node).copied(),
             };

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::base::operator::Operator::Concat;
 use crate::graph::pipeline::{Driver, Pipeline, Signal, SignalId, StageOp, StageValue};
 
 /// The values of one stage that a trace shows.
@@ -34,10 +35,8 @@ impl Stages {
             false => scheduled_stages(pipeline),
         };
         // An op that was cut into pieces left its name on the wires that join them.
-        let named = pipeline.signals.iter().filter(|signal| match signal.driver {
-            Driver::Apply(operator, _) => operator.is_wiring(),
-            _ => false,
-        });
+        let is_join = |signal: &&Signal| matches!(signal.driver, Driver::Apply(Concat, _));
+        let named = pipeline.signals.iter().filter(is_join);
         let wholes: FxHashMap<_, _> =
             named.filter_map(|signal| Some((signal.span, signal.name.as_ref()?))).collect();
         for stage in all.values_mut() {

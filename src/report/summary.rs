@@ -116,7 +116,9 @@ impl Summary<'_> {
         }
         match [memories.len(), units.len()].map(|all| all.saturating_sub(MOST_RESOURCES)) {
             [0, 0] => Ok(()),
-            [memories, units] => writeln!(f, "  and {} more; --json lists them all", memories + units),
+            [memories, units] => {
+                writeln!(f, "  and {} more; --json lists them all", memories + units)
+            }
         }
     }
 

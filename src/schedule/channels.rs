@@ -90,9 +90,10 @@ pub fn by_stage(placement: &Placement) -> Vec<StageChannels> {
     for (id, reply) in replies(placement) {
         let predicate = Some(nest[id].predicate());
         let sent = nest[id].operands().filter(|&(role, _)| role != Role::Predicate);
-        let offers = sent
-            .zip(&mut outputs)
-            .map(|((_, value), channel)| Transfer { of_memory: Some(id), ..Transfer::new(channel, predicate, Some(value)) });
+        let offers = sent.zip(&mut outputs).map(|((_, value), channel)| Transfer {
+            of_memory: Some(id),
+            ..Transfer::new(channel, predicate, Some(value))
+        });
         stages[placement.request(id) as usize].offers.extend(offers);
         let take = Transfer::new(reply, predicate, None);
         stages[placement.stage(id) as usize].takes.push(take);

@@ -58,12 +58,8 @@ impl Cycles {
     ) -> Self {
         let nest = placement.nest;
         let zeros = vec![0.0; nest.loops.len()];
-        let mut cycles = Self {
-            trips,
-            interval: zeros.clone(),
-            iterations: zeros.clone(),
-            before: zeros,
-        };
+        let mut cycles =
+            Self { trips, interval: zeros.clone(), iterations: zeros.clone(), before: zeros };
         for level in nest.loop_ids() {
             let runs = nest[level].parent.map_or(1.0, |parent| cycles.iterations(parent));
             cycles.iterations[level.index()] = (runs * cycles.trips[level.index()]).min(MOST);

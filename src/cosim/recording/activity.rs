@@ -107,7 +107,11 @@ pub fn record(
         Some(Kind::WrongToken | Kind::WrongMemory) => (run.cycles, Ending::Finished),
         Some(Kind::Deadlock | Kind::MissingToken) => {
             let still = last_move(bench, run.conditions, model, probes) + 1;
-            if still <= run.last_cycle { (still, Ending::Stuck) } else { (run.last_cycle, Ending::Failed) }
+            if still <= run.last_cycle {
+                (still, Ending::Stuck)
+            } else {
+                (run.last_cycle, Ending::Failed)
+            }
         }
         Some(_) => (run.last_cycle, Ending::Failed),
     };

@@ -44,8 +44,10 @@ pub fn of(pipeline: &Pipeline, inputs: &[&str], outputs: &[&str]) -> Vec<Option<
 /// The signals that leave the pipeline, each with what it is there.
 fn roles(pipeline: &Pipeline, inputs: &[&str], outputs: &[&str]) -> Vec<(SignalId, String)> {
     let mut roles = Vec::new();
-    let mut add = |id: SignalId, subject: &str, role: &str| roles.push((id, [subject, role].concat()));
-    for (ram, port) in pipeline.rams.iter().flat_map(|ram| ram.ports.iter().map(move |p| (ram, p))) {
+    let mut add =
+        |id: SignalId, subject: &str, role: &str| roles.push((id, [subject, role].concat()));
+    for (ram, port) in pipeline.rams.iter().flat_map(|ram| ram.ports.iter().map(move |p| (ram, p)))
+    {
         add(port.address, &ram.name, "_address");
         if let Some(write) = port.write {
             add(write.data, &ram.name, "_stored");
@@ -64,7 +66,8 @@ fn roles(pipeline: &Pipeline, inputs: &[&str], outputs: &[&str]) -> Vec<(SignalI
 impl Naming<'_> {
     /// Returns whether the signal had no name and can have one.
     fn give(&mut self, id: SignalId, name: impl FnOnce() -> String) -> bool {
-        let is_own = matches!(self.pipeline[id].driver, Driver::Apply(..) | Driver::Register { .. });
+        let is_own =
+            matches!(self.pipeline[id].driver, Driver::Apply(..) | Driver::Register { .. });
         let takes_it = is_own && self.names[id.index()].is_none();
         if takes_it {
             self.names[id.index()] = Some(name());

@@ -49,7 +49,8 @@ impl<'a> Netlist<'a> {
         rams: &[Vec<PortNames>],
     ) -> Self {
         let mut netlist = Self { pipeline, spellings: Vec::new(), reads: reads(pipeline, rams) };
-        let channels = [inputs, outputs].map(|all| Vec::from_iter(all.iter().map(|port| &*port.name)));
+        let channels =
+            [inputs, outputs].map(|all| Vec::from_iter(all.iter().map(|port| &*port.name)));
         let names = names::of(pipeline, &channels[0], &channels[1]);
         for (position, signal) in pipeline.signals.iter().enumerate() {
             let name = names[position].as_deref().unwrap_or("unread");
@@ -62,9 +63,7 @@ impl<'a> Netlist<'a> {
                 Driver::RamData { ram, port } => Spelling::Port(
                     rams[ram][port].data.clone().expect("data with a signal has a name"),
                 ),
-                Driver::Register { .. } => {
-                    wire(&format!("{name}_s{}_q", signal.stage))
-                }
+                Driver::Register { .. } => wire(&format!("{name}_s{}_q", signal.stage)),
                 Driver::Apply(..) => (netlist.in_place(signal, &netlist.reads[position]))
                     .unwrap_or_else(|| match name {
                         // Every stage has its own `fire`, `accept` and so on.

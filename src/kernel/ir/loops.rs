@@ -25,7 +25,8 @@ impl Region {
     pub fn span(&self, function: &Function) -> Span {
         let mut blocks = self.blocks.iter().map(|block| &function.blocks[block.index()]);
         let latch = blocks.rfind(|block| {
-            block.exit.edges().count() > 1 && block.exit.edges().any(|edge| self.is_header(edge.target))
+            block.exit.edges().count() > 1
+                && block.exit.edges().any(|edge| self.is_header(edge.target))
         });
         latch.unwrap_or(&function.blocks[self.headers[0].index()]).span
     }

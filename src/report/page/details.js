@@ -44,9 +44,16 @@ function pathList(steps, showsDelays = true) {
   const slowest = showsDelays && largest(steps.map((step) => step.delay_ns));
   return list(steps, (step) => {
     const delay = showsDelays && step.delay_ns > 0 && nanoseconds(step.delay_ns);
-    const show = () => goTo({ title: opTitle(step), facts: facts(placeOf(step), delay), places: [step], nodes: step.nodes });
+    const show = () =>
+      goTo({ title: opTitle(step), facts: facts(placeOf(step), delay), places: [step], nodes: step.nodes });
     const className = slowest && step.delay_ns === slowest ? "row step slowest" : "row step";
-    return button(className, show, html("code", "", opTitle(step)), html("small", "", lineOf(step)), html("span", "delay", delay));
+    return button(
+      className,
+      show,
+      html("code", "", opTitle(step)),
+      html("small", "", lineOf(step)),
+      html("span", "delay", delay),
+    );
   });
 }
 
@@ -58,7 +65,8 @@ function nodeSelection(index) {
   return {
     title: words(nodeTitle(node), nodeName(node)),
     facts: facts(placeOf(node), buffer && PURPOSES[buffer.purpose], initial),
-    body: () => (node.op === "stage" ? activityNow(activity, () => stateIn(trace.nodes[index])) : list(own, channelRow)),
+    body: () =>
+      node.op === "stage" ? activityNow(activity, () => stateIn(trace.nodes[index])) : list(own, channelRow),
     places: placesOfNode(node),
     nodes: [index],
   };
@@ -84,7 +92,11 @@ function groupSelection(group) {
     return { title: groupTitle(group), facts: facts("inlined here", time), places, group };
   }
   const measured = loop.measured_interval && `most often ${count(loop.measured_interval, "cycle")} apart`;
-  const seen = facts(loop.iterations > 0 && count(loop.iterations, isFunction(loop) ? "call" : "iteration"), measured, time);
+  const seen = facts(
+    loop.iterations > 0 && count(loop.iterations, isFunction(loop) ? "call" : "iteration"),
+    measured,
+    time,
+  );
   return {
     title: words(loopTitle(loop), !isFunction(loop) && group.function && `in ${group.function}`),
     facts: facts(loopRate(loop), loop.trips && count(loop.trips, "trip")),
@@ -116,7 +128,12 @@ function memorySelection(memory) {
 function unitSelection(unit) {
   const places = new Set(unit.users.map(placeOf));
   const users = allOps.filter((op) => op.op === unit.operator && places.has(placeOf(op)));
-  return { title: `shared ${unit.operator}`, facts: unit.description, places: unit.users, nodes: users.map((op) => op.node) };
+  return {
+    title: `shared ${unit.operator}`,
+    facts: unit.description,
+    places: unit.users,
+    nodes: users.map((op) => op.node),
+  };
 }
 
 function lineSelection(place) {

@@ -15,7 +15,9 @@ const openGroups = groupsToOpen(MOST_BOXES_AT_START, (group) => group.nodes.leng
 
 const isRamLink = ({ from, to, type }) => !type && (isMemory(nodes[from]) || isMemory(nodes[to]));
 const ramLinks = channels.filter(isRamLink);
-const undrawn = new Set(ramLinks.length > MOST_RAM_LINKS ? ramLinks.map(({ from, to }) => (isMemory(nodes[from]) ? from : to)) : []);
+const undrawn = new Set(
+  ramLinks.length > MOST_RAM_LINKS ? ramLinks.map(({ from, to }) => (isMemory(nodes[from]) ? from : to)) : [],
+);
 const homes = homeGroups();
 
 // What is drawn now. `boxOf` is by node, `edgeOf` by channel, and `areaOf` has each group's frame or box.
@@ -37,7 +39,8 @@ function homeGroups() {
 
 function captionOf(node) {
   const rows = (node.ops ?? []).map((op) => facts(clip(opTitle(op), 26), clip(lineOf(op), 24)));
-  if (rows.length > MOST_STAGE_OPS) rows.splice(MOST_STAGE_OPS - 1, Infinity, `and ${rows.length - MOST_STAGE_OPS + 1} more`);
+  if (rows.length > MOST_STAGE_OPS)
+    rows.splice(MOST_STAGE_OPS - 1, Infinity, `and ${rows.length - MOST_STAGE_OPS + 1} more`);
   if (node.buffer) rows.push(node.buffer.purpose.replace("-", " "));
   else if (node.name && node.op !== "fork") rows.push(clip(nodeName(node), 22));
   return [clip(nodeTitle(node), 26), ...rows];
@@ -75,7 +78,10 @@ function foldedBox(group, level) {
 // The frames, boxes and edges that the open groups show.
 function unfoldedParts() {
   const [frames, boxes, boxOf, areaOf] = [[], [], [], new Map()];
-  const members = groupBy(positions(nodes, (_, index) => !undrawn.has(index)), (index) => homes[index]);
+  const members = groupBy(
+    positions(nodes, (_, index) => !undrawn.has(index)),
+    (index) => homes[index],
+  );
   const hide = (group, box) => {
     areaOf.set(group, box);
     for (const index of members.get(group) ?? []) boxOf[index] = box;
@@ -101,7 +107,8 @@ function edgesBetween(boxes, boxOf) {
   const numbers = new Map(boxes.map((box, index) => [box, index]));
   const all = channels.map(({ from, to }, channel) => ({ from: boxOf[from], to: boxOf[to], channel }));
   const shown = all.filter(({ from, to }) => from && to && (from !== to || !from.group));
-  const keyOf = ({ from, to, channel }) => (from.group || to.group ? `${numbers.get(from)} ${numbers.get(to)}` : channel);
+  const keyOf = ({ from, to, channel }) =>
+    from.group || to.group ? `${numbers.get(from)} ${numbers.get(to)}` : channel;
   return [...groupBy(shown, keyOf).values()].map(([first]) => first);
 }
 
@@ -126,7 +133,8 @@ function drawPicture() {
   const { routes, w, h } = layOut(parts.frames, parts.boxes, parts.edges);
   const frames = parts.frames.filter((frame) => frame.members.length);
   world.replaceChildren();
-  for (const frame of frames) svg(frameElement(frame), "rect", { x: frame.x, y: frame.y, width: frame.w, height: frame.h, rx: 10 });
+  for (const frame of frames)
+    svg(frameElement(frame), "rect", { x: frame.x, y: frame.y, width: frame.w, height: frame.h, rx: 10 });
   const haloLayer = svg(world, "g", {});
   const edgeOf = [];
   parts.edges.forEach((edge, index) => {
@@ -134,7 +142,12 @@ function drawPicture() {
     edgeOf[edge.channel] = Object.assign(edge, routes[index], { element });
   });
   for (const frame of frames) {
-    svg(frameElement(frame), "text", { x: frame.x + 12, y: frame.y + 19, "data-fold": groups.indexOf(frame.group) }, frame.title);
+    svg(
+      frameElement(frame),
+      "text",
+      { x: frame.x + 12, y: frame.y + 19, "data-fold": groups.indexOf(frame.group) },
+      frame.title,
+    );
   }
   parts.boxes.forEach(drawBox);
   picture = { ...parts, frames, edgeOf, haloLayer, tokenLayer: svg(world, "g", { id: "tokens" }), w, h };
@@ -151,6 +164,10 @@ function markInGraph(className, markedNodes, markedChannels) {
   for (const element of world.querySelectorAll(`.${className}`)) element.classList.remove(className);
   for (const index of markedNodes) picture.boxOf[index]?.element.classList.add(className);
   for (const channel of markedChannels.filter((index) => picture.edgeOf[index])) {
-    svg(picture.haloLayer, "path", { class: `halo ${className}`, "data-channel": channel, d: picture.edgeOf[channel].path });
+    svg(picture.haloLayer, "path", {
+      class: `halo ${className}`,
+      "data-channel": channel,
+      d: picture.edgeOf[channel].path,
+    });
   }
 }

@@ -95,7 +95,7 @@ function orderForward(members) {
   for (const root of members.slice().sort((a, b) => urgency(b) - urgency(a))) {
     if (root.visited !== undefined) continue;
     root.visited = 0;
-    for (const stack = [root]; stack.length; ) {
+    for (const stack = [root]; stack.length;) {
       const item = stack.at(-1);
       const link = item.out[item.visited++];
       if (!link) {
@@ -131,7 +131,8 @@ function makeRows(order, links) {
   const rows = Array.from({ length: largest(order.map((item) => item.rank)) + 1 }, () => []);
   for (const item of order) rows[item.rank].push(item);
   // A link that goes back also passes the rows of its own ends.
-  const passed = ({ from, to, isBack }) => (isBack ? [to.rank, Math.max(from.rank, to.rank)] : [(from?.rank ?? -1) + 1, (to?.rank ?? rows.length) - 1]);
+  const passed = ({ from, to, isBack }) =>
+    isBack ? [to.rank, Math.max(from.rank, to.rank)] : [(from?.rank ?? -1) + 1, (to?.rank ?? rows.length) - 1];
   const length = (link) => passed(link)[1] - passed(link)[0] + 1;
   let spare = 2000 + LANES_PER_BOX * order.length;
   for (const link of links.slice().sort((a, b) => length(a) - length(b))) {
@@ -156,7 +157,8 @@ function makeRows(order, links) {
 }
 
 const centre = (item) => item.x + item.w / 2;
-const mean = (items, otherwise) => (items.length ? items.reduce((sum, item) => sum + centre(item), 0) / items.length : otherwise);
+const mean = (items, otherwise) =>
+  items.length ? items.reduce((sum, item) => sum + centre(item), 0) / items.length : otherwise;
 const spaceAfter = (item, next) => item.w + (item.isLane && next?.isLane ? GAP.lane : GAP.x);
 
 function sweepRows(rows, improve) {
@@ -232,8 +234,18 @@ function runsOf({ source, target, links }) {
 // For each channel, its SVG path and the point at which its token is shown.
 function route(courses) {
   for (const course of courses) course.runs = runsOf(course);
-  spread(courses, "source", "startX", ({ runs, source, target }) => runs.find((run) => run.beside !== source)?.beside ?? target);
-  spread(courses, "target", "endX", ({ runs, source, target }) => runs.findLast((run) => run.beside !== target)?.beside ?? source);
+  spread(
+    courses,
+    "source",
+    "startX",
+    ({ runs, source, target }) => runs.find((run) => run.beside !== source)?.beside ?? target,
+  );
+  spread(
+    courses,
+    "target",
+    "endX",
+    ({ runs, source, target }) => runs.findLast((run) => run.beside !== target)?.beside ?? source,
+  );
   return courses.map(({ source, target, runs, startX, endX }) => {
     let [x, y, heading] = [startX, source.y + source.h, 1];
     let path = `M${x.toFixed(1)} ${y}`;

@@ -12,7 +12,12 @@ function listSection(title, items, makeRow) {
 
 // `choose` gives the selection that a click goes to.
 function panelRow(choose, title, below) {
-  return button("row tall", () => goTo(choose()), html("code", "", title), typeof below === "string" ? html("small", "", below) : below);
+  return button(
+    "row tall",
+    () => goTo(choose()),
+    html("code", "", title),
+    typeof below === "string" ? html("small", "", below) : below,
+  );
 }
 
 function fillFigures() {
@@ -26,14 +31,17 @@ function fillFigures() {
     ["Block RAMs", number(area.block_rams)],
     ["Latency", count(latency, "cycle")],
   ];
-  for (const [name, value] of figures) byId("figures").append(html("div", "", html("dt", "", name), html("dd", "", value)));
+  for (const [name, value] of figures)
+    byId("figures").append(html("div", "", html("dt", "", name), html("dd", "", value)));
 }
 
 // The cure comes first, and then how it came to this.
 function fillFailure({ message, help, line, file, waits, left_over, moving }) {
-  const place = line && button("row", () => goTo(lineSelection({ file, line })), html("small", "", placeOf({ file, line })));
+  const place =
+    line && button("row", () => goTo(lineSelection({ file, line })), html("small", "", placeOf({ file, line })));
   section("The run failed", help && html("div", "cure", help), html("p", "failed", message), !waits.length && place);
-  const waitRow = ({ channel, text }) => button("row", () => channel !== null && goTo(channelSelection(channel), "graph"), text);
+  const waitRow = ({ channel, text }) =>
+    button("row", () => channel !== null && goTo(channelSelection(channel), "graph"), text);
   listSection("Who waits for whom", waits, waitRow);
   listSection("Still moving", moving, (text) => html("p", "", text));
   listSection("Tokens left over", left_over, (text) => html("p", "", text));
@@ -43,7 +51,11 @@ function fillRun() {
   if (run.failure) fillFailure(run.failure);
   else section("Run", html("p", "", run.result));
   const warnings = run.failure ? run.messages.slice(0, -1) : run.messages;
-  if (warnings.length) section("Warnings", warnings.map((warning) => html("pre", "message", warning)));
+  if (warnings.length)
+    section(
+      "Warnings",
+      warnings.map((warning) => html("pre", "message", warning)),
+    );
 }
 
 function fillDirectives() {
@@ -58,25 +70,42 @@ function fillDirectives() {
 }
 
 function fillResources() {
-  listSection("Memories", report.memories, (memory) => panelRow(() => memorySelection(memory), memoryName(memory), memory.description));
-  listSection("Shared units", report.units, (unit) => panelRow(() => unitSelection(unit), unit.operator, unit.description));
+  listSection("Memories", report.memories, (memory) =>
+    panelRow(() => memorySelection(memory), memoryName(memory), memory.description),
+  );
+  listSection("Shared units", report.units, (unit) =>
+    panelRow(() => unitSelection(unit), unit.operator, unit.description),
+  );
 }
 
 function fillCriticalPath() {
   const path = report.critical_path;
   const period = html("span", "badge", nanoseconds(report.period_ns));
-  const whole = button("row", () => goTo({ nodes: nodesOn(path), places: path }), html("b", "", "Register to register"), period);
+  const whole = button(
+    "row",
+    () => goTo({ nodes: nodesOn(path), places: path }),
+    html("b", "", "Register to register"),
+    period,
+  );
   section("Critical path", html("div", "card", whole, pathList(path)));
 }
 
 function fillMostStalled() {
   // A constant is always on offer, so its stalls mean nothing.
   const isSteady = (node) => node.op === "source" || node.op === "constant";
-  const stalled = positions(channels, (each) => each.activity?.stalls && !isSteady(nodes[each.from]) && !isRamLink(each));
+  const stalled = positions(
+    channels,
+    (each) => each.activity?.stalls && !isSteady(nodes[each.from]) && !isRamLink(each),
+  );
   stalled.sort((a, b) => channels[b].activity.stalls - channels[a].activity.stalls);
   listSection("Most stalled", stalled, (index) => {
     const show = () => goTo(channelSelection(index), "graph");
-    return button("row tall stalled", show, html("code", "", channelTitle(channels[index])), activityBar(channels[index].activity));
+    return button(
+      "row tall stalled",
+      show,
+      html("code", "", channelTitle(channels[index])),
+      activityBar(channels[index].activity),
+    );
   });
 }
 
@@ -84,7 +113,11 @@ function fillBuffers() {
   const buffers = positions(nodes, (node) => node.buffer);
   listSection(count(buffers.length, "buffer"), buffers, (index) => {
     const node = nodes[index];
-    return panelRow(() => nodeSelection(index), words(node.detail, valueName(node)), facts(lineOf(node), PURPOSES[node.buffer.purpose]));
+    return panelRow(
+      () => nodeSelection(index),
+      words(node.detail, valueName(node)),
+      facts(lineOf(node), PURPOSES[node.buffer.purpose]),
+    );
   });
 }
 
@@ -106,5 +139,7 @@ function fillPanel() {
   fillBuffers();
   fillFunctions();
   const hint = !run && "Give --vectors or --random to see what moves and what stalls.";
-  byId("panel").append(html("footer", "", words(`Clock, area and intervals are estimates for --target ${report.target}.`, hint)));
+  byId("panel").append(
+    html("footer", "", words(`Clock, area and intervals are estimates for --target ${report.target}.`, hint)),
+  );
 }

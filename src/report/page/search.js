@@ -3,7 +3,10 @@
 
 // Everything with a line: the ops of each stage, and the nodes themselves.
 function searchable() {
-  const results = groupBy(channels.filter(({ name }) => name), ({ from }) => from);
+  const results = groupBy(
+    channels.filter(({ name }) => name),
+    ({ from }) => from,
+  );
   const entry = (op, node, names) => {
     const terms = [op.op, op.written, op.detail, op.memory, ...names.filter(Boolean).map((name) => `%${name}`)];
     return { node, file: op.file, line: op.line, text: words(...terms).toLowerCase() };
@@ -46,7 +49,9 @@ function enableSearch() {
     const query = target.value.trim().toLowerCase();
     const found = query ? find((entries ??= searchable()), query) : [];
     // The graph has a match for each node, and the source one for each line.
-    matches = [...groupBy(found, shownView === "graph" ? ({ node }) => node : placeOf).values()].map(([first]) => first);
+    matches = [...groupBy(found, shownView === "graph" ? ({ node }) => node : placeOf).values()].map(
+      ([first]) => first,
+    );
     position = 0;
     byId("found").textContent = query ? `${matches.length} found` : "";
     (found.length ? goTo : select)({ nodes: distinct(found.map(({ node }) => node)), places: matches });

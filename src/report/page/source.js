@@ -11,10 +11,16 @@ const allOps = nodes.flatMap((node, index) => opsOf(node).map((op) => ({ ...op, 
 
 // By `placeOf`. An inlined loop has a group for each copy.
 const opsAt = groupBy(allOps, placeOf);
-const loopsAt = groupBy(groups.filter(({ loop }) => loop && !isFunction(loop)), ({ loop }) => placeOf(loop));
+const loopsAt = groupBy(
+  groups.filter(({ loop }) => loop && !isFunction(loop)),
+  ({ loop }) => placeOf(loop),
+);
 const memoriesAt = groupBy(report.memories, placeOf);
 const definitionsAt = groupBy(outline.definitions, placeOf);
-const criticalAt = groupBy(report.critical_path.filter((step) => step.delay_ns), placeOf);
+const criticalAt = groupBy(
+  report.critical_path.filter((step) => step.delay_ns),
+  placeOf,
+);
 
 // Filled as lines are drawn, by `placeOf`; and each fold that has been drawn, with its lines.
 const lineElements = new Map();
@@ -85,7 +91,7 @@ function sourceRows(file, first, last, isOutermost) {
   const [texts, rows] = [lines[file ?? ""], []];
   const isShort = sum(Object.values(lines).map((each) => Object.keys(each).length)) <= MOST_LINES_UNFOLDED;
   const busiest = ancestors(busiestGroup());
-  for (let next = first; next <= last; ) {
+  for (let next = first; next <= last;) {
     const [line, place] = [next, placeOf({ file, line: next })];
     const [definition] = definitionsAt.get(place) ?? [];
     let end = line;
@@ -110,7 +116,12 @@ function sourceRows(file, first, last, isOutermost) {
 function drawSource() {
   for (const [name, texts] of Object.entries(lines)) {
     const last = largest(Object.keys(texts).map(Number));
-    const heading = html("div", "heading", html("span", "gutter", figureHeadings()), html("span", "name", name || report.file));
+    const heading = html(
+      "div",
+      "heading",
+      html("span", "gutter", figureHeadings()),
+      html("span", "name", name || report.file),
+    );
     if (last) byId("source").append(html("section", "", heading, sourceRows(name || undefined, 1, last, true)));
   }
 }
@@ -119,7 +130,8 @@ function drawSource() {
 function markInSource(places) {
   const [{ file, line } = {}] = places;
   // Unfolding adds the folds inside to the list that is being walked.
-  for (const fold of sourceFolds) if (fold.file === file && fold.first <= line && line <= fold.last) fold.element.unfold();
+  for (const fold of sourceFolds)
+    if (fold.file === file && fold.first <= line && line <= fold.last) fold.element.unfold();
   for (const element of byId("source").querySelectorAll(".marked")) element.classList.remove("marked");
   for (const place of places) lineElements.get(placeOf(place))?.classList.add("marked");
 }

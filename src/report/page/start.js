@@ -7,7 +7,8 @@ function openAtDeadlock() {
   const boxes = boxesOf(waitingNodes);
   // A cycle of waits that is too large to read is better seen whole than in part.
   const area = boundsOf(boxes);
-  if (scaleToFit(area) < READABLE_SCALE && scaleToFit(area) >= 2 * SMALLEST_TEXT_SCALE) centreOn(area, scaleToFit(area));
+  if (scaleToFit(area) < READABLE_SCALE && scaleToFit(area) >= 2 * SMALLEST_TEXT_SCALE)
+    centreOn(area, scaleToFit(area));
   else showReadably(wholePicture(), area, boxes[0]);
 }
 
@@ -16,7 +17,10 @@ function openAtBusiestLoop() {
   const group = busiestGroup();
   const { places, nodes: recurrence } = groupSelection(group);
   const isDrawn = ancestors(group).every((each) => openGroups.has(each));
-  goTo({ places, nodes: recurrence?.length || isDrawn ? (recurrence ?? []) : nodesWithin(group), group: isDrawn && group }, "graph");
+  goTo(
+    { places, nodes: recurrence?.length || isDrawn ? (recurrence ?? []) : nodesWithin(group), group: isDrawn && group },
+    "graph",
+  );
   if (outline.is_c) goTo(selection, "source");
 }
 

@@ -21,7 +21,8 @@ function stateIn(changes) {
 }
 
 // From one stage to the next goes what the first one holds.
-const channelState = (index) => stateIn(channels[index].type ? trace.channels[index] : trace.nodes[channels[index].from]);
+const channelState = (index) =>
+  stateIn(channels[index].type ? trace.channels[index] : trace.nodes[channels[index].from]);
 
 // The hue tells moving from stalling, and it fades as the channel starves.
 function blend({ moves, stalls, starves }) {
@@ -44,14 +45,21 @@ function activityBar(activity) {
   };
   const order = STATES.slice().reverse();
   const shares = order.map((state) => `${state} ${percent(shareOfRun(activity[state]))}`);
-  return html("div", "activity", html("div", "bar", order.map(part)), html("small", "", facts(count(activity.moves, "token"), ...shares)));
+  return html(
+    "div",
+    "activity",
+    html("div", "bar", order.map(part)),
+    html("small", "", facts(count(activity.moves, "token"), ...shares)),
+  );
 }
 
 // The slider's first position stands for the whole run.
 function showCycle(cycle) {
   shownCycle = cycle < trace.first ? null : Math.min(cycle, trace.last);
   byId("cycle").value = shownCycle ?? trace.first - 1;
-  byId("now").textContent = shownCycle ? `cycle ${number(shownCycle)} of ${number(run.cycles)}` : `all ${count(run.cycles, "cycle")}`;
+  byId("now").textContent = shownCycle
+    ? `cycle ${number(shownCycle)} of ${number(run.cycles)}`
+    : `all ${count(run.cycles, "cycle")}`;
   byId("whole-run").classList.toggle("on", !shownCycle);
   dispatchEvent(new Event("cyclechange"));
 }

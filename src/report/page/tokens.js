@@ -18,7 +18,8 @@ function* placesFor(edge, w, h) {
     yield { x: from.x + from.w + 2, y, w, h };
     yield { x: from.x - w - 2, y, w, h };
   }
-  const beside = ({ x, y }) => [x - w / 2, x - DOT_RADIUS, x + DOT_RADIUS - w].map((left) => ({ x: left, y: y - h / 2, w, h }));
+  const beside = ({ x, y }) =>
+    [x - w / 2, x - DOT_RADIUS, x + DOT_RADIUS - w].map((left) => ({ x: left, y: y - h / 2, w, h }));
   yield* beside(edge);
   const steps = Math.min(edge.element.getTotalLength() / LABEL_STEP - 1, MOST_LABEL_STEPS);
   for (let step = 2; step <= steps; step++) yield* beside(edge.element.getPointAtLength(step * LABEL_STEP));
@@ -35,7 +36,9 @@ function drawLabel({ edge, token, element, dot }, taken) {
     if (taken.some((other) => other !== dot && overlaps(place, other))) continue;
     taken.push(place);
     svg(element, "rect", { x: place.x, y: place.y, width: w, height: h, rx: 4 });
-    rows.forEach((row, i) => svg(element, "text", { x: place.x + LABEL.padding, y: place.y + 10 + i * LABEL.line }, row));
+    rows.forEach((row, i) =>
+      svg(element, "text", { x: place.x + LABEL.padding, y: place.y + 10 + i * LABEL.line }, row),
+    );
     return;
   }
 }
@@ -45,7 +48,9 @@ function drawTokens() {
   if (!shownCycle) return;
   const area = visibleArea();
   const hasTokens = ({ channel }) => channels[channel].activity && !isRamLink(channels[channel]);
-  const all = picture.edges.filter(hasTokens).map((edge) => ({ edge, dot: dotOf(edge), ...channelState(edge.channel) }));
+  const all = picture.edges
+    .filter(hasTokens)
+    .map((edge) => ({ edge, dot: dotOf(edge), ...channelState(edge.channel) }));
   const tokens = all.filter(({ state }) => state !== "starves");
   for (const token of tokens) {
     const { x, y, channel } = token.edge;

@@ -15,7 +15,12 @@ const overlaps = (a, b) => a.x < b.x + b.w && b.x < a.x + a.w && a.y < b.y + b.h
 function boundsOf(items) {
   const x = items.reduce((least, item) => Math.min(least, item.x), Infinity);
   const y = items.reduce((least, item) => Math.min(least, item.y), Infinity);
-  return { x, y, w: largest(items.map((item) => item.x + item.w - x)), h: largest(items.map((item) => item.y + item.h - y)) };
+  return {
+    x,
+    y,
+    w: largest(items.map((item) => item.x + item.w - x)),
+    h: largest(items.map((item) => item.y + item.h - y)),
+  };
 }
 
 // The part of the picture that a window-sized canvas would show.

@@ -62,9 +62,19 @@ pub struct Datapath<'a> {
 impl<'a> Datapath<'a> {
     pub fn new(schedule: &'a Schedule<'a>) -> Self {
         let (placement, nest) = (&schedule.placement, schedule.placement.nest);
-        let (net, values, copies, copies_to_drive, reply_names, buffers, units, rams) = Default::default();
-        let mut data =
-            Self { schedule, net, values, copies, copies_to_drive, reply_names, buffers, units, rams };
+        let (net, values, copies, copies_to_drive, reply_names, buffers, units, rams) =
+            Default::default();
+        let mut data = Self {
+            schedule,
+            net,
+            values,
+            copies,
+            copies_to_drive,
+            reply_names,
+            buffers,
+            units,
+            rams,
+        };
         for instance in schedule.binding.users.keys() {
             if let Resource::Ram(memory) = instance.resource {
                 let position = data.rams.len();

@@ -122,9 +122,10 @@ impl Interlocks {
         for hazard in &waits.compared {
             let (reasons, nearest) = match placement.resources().uses_channels(hazard.younger) {
                 true => (&mut held, issue + 1),
-                false => {
-                    (&mut blocked, stalls.nearest_ahead(placement, issue, hazard.dependence.distance))
-                }
+                false => (
+                    &mut blocked,
+                    stalls.nearest_ahead(placement, issue, hazard.dependence.distance),
+                ),
             };
             let (wait, memory) =
                 (conflict(stages, hazard, nearest), subject(placement.nest, hazard.younger));

@@ -108,6 +108,9 @@ impl StructuralHazards {
         let collisions: Vec<SignalId> = rivals.into_iter().map(meets).collect();
         let collides = stages.data.net.any(&collisions);
         let resources = Vec::from_iter(resources.into_iter().take(MOST_NAMED));
-        stages.data.net.labelled(collides, || format!("wait_for_turn_at_{}", resources.join("_or_")))
+        stages
+            .data
+            .net
+            .labelled(collides, || format!("wait_for_turn_at_{}", resources.join("_or_")))
     }
 }

@@ -19,7 +19,8 @@ fn fields(object: &Value, names: &[&str]) -> Value {
 fn an_outer_loop_takes_as_long_as_its_inner_loop_runs() {
     let report = figures(&[BICG]);
     let [_, outer, inner] = items(&report, "loops") else { panic!("{report}") };
-    let names = ["line", "trips", "interval", "longest_interval", "iterations", "measured_interval"];
+    let names =
+        ["line", "trips", "interval", "longest_interval", "iterations", "measured_interval"];
     assert_eq!(fields(outer, &names), json!([7, 32, 32.0, 32.0, 32, 32]));
     assert_eq!(fields(inner, &names), json!([9, 32, 1.0, 1.0, 1024, 1]));
     assert_eq!(outer["limit"], json!({"kind": "inner-loops"}));
@@ -41,13 +42,22 @@ fn equal_addresses_give_the_longest_interval_and_distinct_ones_the_shortest() {
     for flags in [&[][..], &banked[..2], &banked] {
         for (step, bound) in [(0, "longest_interval"), (1, "interval")] {
             let keys = Vec::from_iter((0..64).map(|i| i * step));
-            let vectors = json!({"inputs": {"in2": [3], "in3": 1}, "memories": {"in0": keys}});
+            let vectors =
+                json!({"inputs": {"in2": [3], "in3": 1}, "memories": {"in0": {"init": keys}}});
             let vectors = scratch.write("keys.json", vectors.to_string());
-            let report = figures(&[&[UPDATES, "--period", "8", "--vectors", &vectors], flags].concat());
+            let report =
+                figures(&[&[UPDATES, "--period", "8", "--vectors", &vectors], flags].concat());
             let found = &report["loops"][1];
-            assert_eq!(number(found, "measured_interval"), number(found, bound), "{flags:?} {found}");
+            assert_eq!(
+                number(found, "measured_interval"),
+                number(found, bound),
+                "{flags:?} {found}"
+            );
             assert!(number(found, "longest_interval") > number(found, "interval"), "{found}");
-            assert!(found["cause"].as_str().unwrap().contains("equal addresses in `cells"), "{found}");
+            assert!(
+                found["cause"].as_str().unwrap().contains("equal addresses in `cells"),
+                "{found}"
+            );
         }
     }
 }

@@ -177,7 +177,8 @@ fn a_stalled_row_opens_its_own_channel_whose_details_follow_the_slider() {
         });
         const states = [1, 2, 3, 4, 5, 6, 7, 8].map((cycle) => (enter('cycle', cycle), texts('#details .now')[0]));
         return {rows: rows.length, wrong: rows.filter((isRight) => !isRight).length, states};";
-    let seen = in_browser(&page(&["examples/gcd.mlir", "--buffers", "minimal", "--stall", "50"]), script);
+    let seen =
+        in_browser(&page(&["examples/gcd.mlir", "--buffers", "minimal", "--stall", "50"]), script);
     assert!(seen["rows"].as_u64().unwrap() > 4 && seen["wrong"] == 0, "{seen}");
     for (cycle, state) in (1..).zip(items(&seen, "states")) {
         assert!(state.as_str().unwrap().starts_with(&format!("cycle {cycle}:")), "{seen}");
@@ -197,10 +198,10 @@ fn labels_cover_nothing_and_only_data_has_a_sign() {
         const labelsOf = (suffix) => all('.token')
             .filter((token) => report.channels[token.dataset.channel].name?.endsWith(suffix))
             .map((token) => token.textContent);
-        return {covered, addresses: labelsOf('_address'), stored: labelsOf('_stored'), all: texts('.token text')};";
+        return {covered, addresses: labelsOf('_address').sort(), stored: labelsOf('_stored'), all: texts('.token text')};";
     let seen = in_browser(&page(&[BICG]), script);
     assert_eq!((&seen["covered"], &seen["stored"]), (&json!(0), &json!(["551533465"])));
-    assert_eq!(seen["addresses"], json!(["21", "21", "21", "18"]));
+    assert_eq!(seen["addresses"], json!(["18", "21", "21", "21"]));
     assert!(items(&seen, "all").contains(&json!("old=2571749388 (-1723217908)")), "{seen}");
 }
 
@@ -235,10 +236,15 @@ fn a_deadlock_opens_at_the_stuck_cycle_with_its_cure_and_its_waits() {
         };";
     let seen = in_browser(&failed_page(SHORT_FIFO), script);
     let text = |field: &str| seen[field].as_str().unwrap();
-    assert!(text("cure").contains("make that `buffer [8] fifo`") && seen["isWhole"] == true, "{seen}");
+    assert!(
+        text("cure").contains("make that `buffer [8] fifo`") && seen["isWhole"] == true,
+        "{seen}"
+    );
     let (cycle, of) = text("now").trim_start_matches("cycle ").split_once(" of ").unwrap();
     assert!(cycle == of && seen["moving"] == 0, "{seen}");
-    assert!(text("extent").contains(&format!("stops at cycle {cycle}, the first in which nothing")));
+    assert!(
+        text("extent").contains(&format!("stops at cycle {cycle}, the first in which nothing"))
+    );
     assert!(seen["waits"].as_u64().unwrap() >= 8, "{seen}");
     assert_eq!(seen["marked"], json!([seen["waits"], seen["waits"]]));
     assert_eq!((&seen["left"], &seen["accounts"]), (&json!(true), &json!(1)));
@@ -247,8 +253,8 @@ fn a_deadlock_opens_at_the_stuck_cycle_with_its_cure_and_its_waits() {
 #[test]
 fn a_long_run_says_where_and_why_its_slider_stops() {
     let scratch = Scratch::new();
-    let ramp = Vec::from_iter(1..=32);
-    let memories = json!({"in0": Vec::from_iter(0..1024), "in1": ramp, "in2": ramp});
+    let ramp = |length: u32| json!({"init": Vec::from_iter(1..=length)});
+    let memories = json!({"in0": ramp(1024), "in1": ramp(32), "in2": ramp(32)});
     let vectors = json!({"inputs": {"in5": 12}, "memories": memories});
     let vectors = scratch.write("long.json", vectors.to_string());
     let script = "return [Number(one('#cycle').max), report.run.cycles, texts('#extent')[0]];";
@@ -302,7 +308,7 @@ fn a_whole_program_opens_folded_at_its_busiest_function_with_figures_beside_the_
         one('#search').dispatchEvent(new KeyboardEvent('keydown', {key: 'Enter'}));
         graph.found = one('.node.marked').textContent;
         return {source, graph, rows: texts('#loops .entry .name').slice(0, 4)};";
-    let seen = in_browser(&page(&[&file, "--vectors", &vectors]), script);
+    let seen = in_browser(&page(&[&file, "--vectors", &vectors, "--period", "6"]), script);
     let (source, graph) = (&seen["source"], &seen["graph"]);
     let number = |value: &Value| value.as_f64().unwrap();
     assert_eq!(seen["rows"], json!(["@top", "step7()", "line 74", "line 76"]));
@@ -310,7 +316,7 @@ fn a_whole_program_opens_folded_at_its_busiest_function_with_figures_beside_the_
     assert_eq!((&source["figures"][0], &source["figures"][2]), (&json!("40"), &json!("40")));
     assert!(number(&source["folded"]) < 70.0, "{seen}");
     assert_eq!(number(&source["unfolded"]), number(&source["folded"]) + 8.0);
-    assert!(number(&graph["boxes"]) <= 80.0 && number(&graph["nodes"]) > 80.0, "{seen}");
+    assert!(number(&graph["boxes"]) < number(&graph["nodes"]).min(80.0), "{seen}");
     assert!(number(&graph["size"]) >= 9.0 && graph["unfolded"] != graph["boxes"], "{seen}");
     assert!(graph["found"].as_str().unwrap().contains("line 137"), "{seen}");
 }

@@ -19,7 +19,8 @@ fn signals(text: &str) -> Vec<&str> {
 
 #[test]
 fn no_signal_of_a_kernel_is_named_for_its_operator_alone_or_is_dead() {
-    let nameless = ["value", "unread", "ori", "andi", "xori", "addi", "muli", "cmpi", "select", "extract"];
+    let nameless =
+        ["value", "unread", "ori", "andi", "xori", "addi", "muli", "cmpi", "select", "extract"];
     for design in working_designs("examples/kernels") {
         for memory in ["channels", "single"] {
             let text = rtl(&[design.to_str().unwrap(), "--memory", memory]);
@@ -38,7 +39,9 @@ fn a_stall_says_what_it_guards() {
     let text = rtl(&[UPDATES, "--period", "8", "--named-ports"]);
     assert!(text.contains("assign wait_for_same_address_in_cells_s"), "{text}");
     let text = rtl(&["examples/series.mlir", "--period", "8"]);
-    assert!(text.contains("assign wait_for_interval_s") || text.contains("assign wait_for_power_s"));
+    assert!(
+        text.contains("assign wait_for_interval_s") || text.contains("assign wait_for_power_s")
+    );
 }
 
 #[test]
@@ -66,7 +69,7 @@ fn a_kernels_ports_take_its_arguments_names_on_request() {
     assert!(!text.contains("in0") && rtl(&[UPDATES]).contains("in2_valid"));
 
     let scratch = Scratch::new();
-    let vectors = json!({"inputs": {"by": [3], "start": 1}, "memories": {"key": [1], "cells": [0, 2]}});
+    let vectors = json!({"inputs": {"by": [3], "start": 1}, "memories": {"key": {"init": [1]}, "cells": {"init": [0, 2]}}});
     let vectors = scratch.write("named.json", vectors.to_string());
     let run = shakedown(["sim", "--json", "--vectors", &vectors]).args(flags).succeeds().json();
     assert_eq!(run["memories"]["cells"][1], 12);
