@@ -107,7 +107,12 @@ impl Default for Options {
 
 impl Options {
     pub(super) fn request(&self, selects: bool) -> Request<'_> {
-        Request { selects, top: self.top.as_deref(), sizes: &self.sizes }
+        Request {
+            selects,
+            top: self.top.as_deref(),
+            sizes: &self.sizes,
+            named_ports: self.named_ports,
+        }
     }
 
     pub(crate) fn validate(&self) -> Result<(), Error> {

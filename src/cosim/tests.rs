@@ -191,7 +191,8 @@ fn activity_counts_moves_and_stalls() {
     let mut model = bench.model().unwrap();
     let outcome = bench.run(&mut model, 1..=1);
     let a = model.flat().channels.iter().position(|channel| channel.name == Some("a")).unwrap();
-    let activity = activity::record(&bench, &outcome, &mut model, &[Probe::Channel(a)], 100);
+    let activity =
+        activity::record(&bench, &outcome, &mut model, &[Probe::Channel(a)], |_, _, _| {});
     let a = &activity.histories[0];
     assert_eq!((activity.cycles, a.moves, a.stalls), (5, 2, 3));
     assert_eq!(a.changes.iter().map(|change| change.0).collect::<Vec<_>>(), [1, 4, 5]);

@@ -33,11 +33,13 @@ pub struct Request<'a> {
     pub top: Option<&'a str>,
     /// The open first dimensions of the top's memories, by their names.
     pub sizes: &'a BTreeMap<String, u64>,
+    /// Whether the ports of a `func.func` take its arguments' names.
+    pub named_ports: bool,
 }
 
 impl Default for Request<'_> {
     fn default() -> Self {
-        Self { selects: false, top: None, sizes: const { &BTreeMap::new() } }
+        Self { selects: false, top: None, sizes: const { &BTreeMap::new() }, named_ports: false }
     }
 }
 

@@ -71,7 +71,8 @@ pub fn read(
         op.mnemonic() != "func" || op.has_body() || name.is_none_or(|name| named.contains(&**name))
     };
     let mut signatures = Vec::new();
-    let declare = |op| symbols.declare(op, program, &mut signatures, (&is_root, request)).err();
+    let declare =
+        |op| symbols.declare(op, program, &mut signatures, (tree, &is_root, request)).err();
     let mut errors: Errors =
         operations.iter().copied().filter(is_needed).filter_map(declare).collect();
     if !errors.is_empty() {
@@ -130,7 +131,7 @@ impl<'t> Symbols<'t> {
         op: &'t Operation,
         program: &mut Program,
         signatures: &mut Vec<Signature<'t>>,
-        (is_root, request): (&dyn Fn(&str) -> bool, Request),
+        (tree, is_root, request): (&Tree, &dyn Fn(&str) -> bool, Request),
     ) -> Result<()> {
         let name = op.required("sym_name", Attribute::as_str)?;
         let module = &mut program.kernels;
@@ -155,7 +156,7 @@ impl<'t> Symbols<'t> {
             let is_kernel = is_callable(ty) || is_root(name);
             let position = is_kernel.then_some(module.functions.len() + signatures.len());
             if is_kernel {
-                let signature = Signature::new(op, name.clone(), ty, request);
+                let signature = Signature::new(tree, op, name.clone(), ty, request);
                 signatures.push(signature.map_err(|error| op.model_refusal().unwrap_or(error))?);
             }
             Symbol::Function(position, op, ty)

@@ -9,7 +9,7 @@ use crate::base::types::{MemoryType, Type};
 use crate::frontend::types::sized;
 use crate::frontend::{Program, Request};
 use crate::graph::{ParamKind, input_name, output_name};
-use crate::syntax::{self, FunctionType, Operation};
+use crate::syntax::{self, FunctionType, Operation, Tree};
 
 pub struct Signature<'t> {
     pub op: &'t Operation,
@@ -21,6 +21,9 @@ pub struct Signature<'t> {
     pub params: Vec<ParamKind>,
     /// Those that are no memrefs.
     pub results: Vec<Type>,
+    /// The name of each argument's port, and whether those are the source's.
+    ports: Vec<Name>,
+    has_named_ports: bool,
 }
 
 pub fn is_memref(ty: &syntax::Type) -> bool {
@@ -65,6 +68,7 @@ pub fn returned_memory(ty: &syntax::Type, sizes: &[Option<i64>], span: Span) -> 
 
 impl<'t> Signature<'t> {
     pub fn new(
+        tree: &Tree,
         op: &'t Operation,
         name: Name,
         ty: &'t FunctionType,
@@ -72,11 +76,16 @@ impl<'t> Signature<'t> {
     ) -> Result<Self> {
         let is_top = request.top == Some(&name);
         let sizes = if is_top { request.sizes } else { Request::default().sizes };
-        let inputs = ty
-            .inputs
-            .iter()
-            .enumerate()
-            .map(|(at, ty)| sized(ty, (&input_name(at), op.span), sizes));
+        let entry = op.regions.iter().flat_map(|region| region.blocks.first());
+        let arguments = Vec::from_iter(entry.flat_map(|block| &block.arguments));
+        let port = |at: usize| {
+            let own = arguments.get(at).and_then(|&&argument| tree[argument].name.clone());
+            let is_word = |name: &Name| !name.starts_with(|first: char| first.is_ascii_digit());
+            own.filter(|name| request.named_ports && is_word(name)).unwrap_or(input_name(at))
+        };
+        let ports = Vec::from_iter((0..ty.inputs.len()).map(port));
+        let inputs =
+            ty.inputs.iter().enumerate().map(|(at, ty)| sized(ty, (&ports[at], op.span), sizes));
         let inputs = inputs.collect::<Result<Vec<_>>>()?;
         let mut params = inputs.iter().map(|ty| kind(ty, op.span)).collect::<Result<Vec<_>>>()?;
         let mut results = Vec::new();
@@ -88,23 +97,41 @@ impl<'t> Signature<'t> {
                 results.extend(kind(ty, op.span)?.channel().cloned());
             }
         }
-        Ok(Self { op, name, ty, inputs, params, results })
+        Ok(Self {
+            op,
+            name,
+            ty,
+            inputs,
+            params,
+            results,
+            ports,
+            has_named_ports: request.named_ports,
+        })
     }
 
-    /// Every result is named by its position, whether it is a channel or a memory.
+    /// A result is named by its position, whether it is a channel or a memory. With named ports, the
+    /// start, the end and a single result are called as in C.
     pub fn declare(self, params: &[ParamKind], program: &mut Program) {
         let positions = |are_memrefs: bool| {
             let results = self.ty.results.iter().enumerate();
             results.filter(move |(_, ty)| is_memref(ty) == are_memrefs).map(|(at, _)| at)
         };
-        let names =
-            self.inputs.iter().map(|_| None).chain(positions(true).map(|at| Some(output_name(at))));
+        let names = self.ports.iter().cloned().chain(positions(true).map(output_name)).map(Some);
         program.declare_kernel(self.name, self.op.span, names.zip(params.to_vec()), self.results);
         let declared = program.design.functions.last_mut().expect("it has just been declared");
         for (output, at) in
             declared.outputs.iter_mut().zip(positions(false).chain([self.ty.results.len()]))
         {
             output.name = output_name(at);
+        }
+        let start = declared.params.last_mut().expect("a kernel has a channel that starts a call");
+        start.name = input_name(self.ports.len());
+        if self.has_named_ports {
+            start.name = "start".into();
+            let names =
+                ["done"].into_iter().chain((self.ty.results.len() == 1).then_some("result"));
+            let outputs = declared.outputs.iter_mut().rev();
+            outputs.zip(names).for_each(|(output, name)| output.name = name.into());
         }
     }
 }

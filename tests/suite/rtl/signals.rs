@@ -73,4 +73,11 @@ fn a_kernels_ports_take_its_arguments_names_on_request() {
     let vectors = scratch.write("named.json", vectors.to_string());
     let run = shakedown(["sim", "--json", "--vectors", &vectors]).args(flags).succeeds().json();
     assert_eq!(run["memories"]["cells"][1], 12);
+
+    let kernel = "func.func @top(%open: memref<?xi8>, %0: index) -> i8 {
+          %v = memref.load %open[%0] : memref<?xi8>
+          return %v : i8
+        }";
+    let text = rtl(&[&scratch.write("open.mlir", kernel), "--named-ports", "--size", "open=8"]);
+    assert!(["[2:0] open_ld0_addr", " in1_valid", "[7:0] result"].iter().all(|p| text.contains(p)));
 }
