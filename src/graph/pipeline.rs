@@ -243,6 +243,8 @@ pub struct Intervals {
     pub longest: Option<f64>,
     /// The memory in which an iteration waits for an earlier one with the same address.
     pub compared: Option<Name>,
+    /// Whether an iteration jumps over stages that it has no use for.
+    pub jumps: bool,
     /// Whether iterations of the loop around may skip this one.
     pub is_conditional: bool,
 }

@@ -54,11 +54,17 @@ pub struct Measured {
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Limit {
-    Ports { memory: String },
-    Operator { operator: String },
+    Ports {
+        memory: String,
+    },
+    Operator {
+        operator: String,
+    },
     Recurrence,
     Room,
     InnerLoops,
+    /// An iteration starts when the one before has ended.
+    Stages,
 }
 
 /// Adds the loops of one function, which is at `position` in the design and at `function` in the report.
@@ -73,17 +79,20 @@ pub fn add(
     let describe = |found: &LoopEstimate| {
         let (own, definition) = (f64::from(found.interval), names.function_at(found.span));
         let scheduled = found.intervals.as_ref();
+        // `own` knows what slows a pipeline down from outside, but counts the stages that are jumped over.
+        let jumps = scheduled.is_some_and(|all| all.jumps);
+        let least = if jumps { 1.0 } else { own };
         Loop {
             function,
             parent: found.parent.map(|parent| first + parent),
             line: paths.circuit.source.line(found.span),
             source_function: names.function_name(definition),
             trips: found.trips,
-            interval: scheduled.map_or(own, |all| all.shortest.max(own)),
+            interval: scheduled.map_or(own, |all| all.shortest.max(least)),
             longest_interval: scheduled.map_or(Some(own), |all| all.longest),
             lacks_room: found.lacks_room,
-            recurrence: paths.steps(position, &found.recurrence),
-            limit: own_limit(found),
+            recurrence: if jumps { Vec::new() } else { paths.steps(position, &found.recurrence) },
+            limit: if jumps { Some(Limit::Stages) } else { own_limit(found) },
             waits_for: scheduled.and_then(|all| all.compared.as_deref().map(String::from)),
             cause: None,
             measured: Measured::default(),
@@ -102,7 +111,9 @@ pub fn add(
         let Some(parent) = estimate.parent.filter(|_| !estimate.is_ring) else { continue };
         let is_certain = estimate.intervals.as_ref().is_some_and(|all| !all.is_conditional);
         let trips = found.trips.filter(|_| is_certain).unwrap_or(1);
-        let run = trips as f64 * found.interval;
+        // A loop that may be jumped over adds nothing for certain.
+        let may_vanish = estimates[parent].intervals.as_ref().is_some_and(|all| all.jumps);
+        let run = if may_vanish && !is_certain { 0.0 } else { trips as f64 * found.interval };
         if slowest[parent].as_ref().is_none_or(|(known, _)| *known <= run) {
             slowest[parent] = Some((run, found.line.clone()));
         }
@@ -138,6 +149,7 @@ impl Loop {
         let limit = self.limit.as_ref().map(|limit| match (limit, step, &inner) {
             (Limit::Ports { memory }, ..) => format!("the ports of `{}`", names.memory(memory)),
             (Limit::Operator { operator }, ..) => format!("a shared {operator}"),
+            (Limit::Stages, ..) => "the stages that it passes in turn".into(),
             (Limit::Room, ..) => "too few buffer slots".into(),
             (Limit::Recurrence, None, _) => "a recurrence".into(),
             (Limit::Recurrence, Some(step), _) => {

@@ -30,15 +30,45 @@ pub fn intervals(placement: &Placement, own: &[u32]) -> Vec<Intervals> {
             *longest = Some(hazard);
         }
     }
+    let jumping = with_all_jumps(placement, &best);
     let of_loop = |level: LoopId| {
         let (shortest, longest) = (best.interval(level), worst.interval(level));
         let compared = compared[level.index()].filter(|_| longest > shortest);
         Intervals {
-            shortest,
+            shortest: jumping[level.index()].unwrap_or(shortest),
+            jumps: jumping[level.index()].is_some(),
             longest: is_bounded[level.index()].then_some(longest),
             compared: compared.map(|hazard| nest.memory(hazard.younger).name.clone()),
             is_conditional: nest[level].hints.conditional,
         }
     };
     nest.loop_ids().map(of_loop).collect()
+}
+
+/// For each loop with a region in it or in an inner loop, the cycles of an iteration that jumps over
+/// them all. Such a loop is sequential, so its stages and its inner loops add up.
+fn with_all_jumps(placement: &Placement, best: &Cycles) -> Vec<Option<f64>> {
+    let nest = placement.nest;
+    let is_skipped = |level: LoopId, stage: u32| {
+        placement.regions_at(stage).any(|region| placement.jumps[region].level == level)
+    };
+    let mut cycles = vec![0.0; nest.loops.len()];
+    for stage in 0..=placement.last_stage() {
+        let level = placement.owner(stage);
+        cycles[level.index()] += f64::from(!is_skipped(level, stage));
+    }
+    let mut jumps = vec![false; nest.loops.len()];
+    placement.jumps.iter().for_each(|jump| jumps[jump.level.index()] = true);
+    for level in nest.loop_ids().rev() {
+        let Some(parent) = nest[level].parent else { continue };
+        jumps[parent.index()] |= jumps[level.index()];
+        let (first, later) = match jumps[level.index()] {
+            true => (cycles[level.index()], cycles[level.index()]),
+            false => (best.latency(placement, level), best.interval(level)),
+        };
+        if !is_skipped(parent, placement.head(level)) {
+            cycles[parent.index()] += first + (best.trips(level) - 1.0) * later;
+        }
+    }
+    jumps.into_iter().zip(cycles).map(|(jumps, cycles)| jumps.then_some(cycles)).collect()
 }
