@@ -5,6 +5,7 @@ mod inline;
 mod isolate;
 mod library;
 pub mod native;
+mod optimize;
 mod outline;
 mod pragmas;
 mod preprocessed;
@@ -21,7 +22,7 @@ use crate::compile::Options;
 use crate::workspace::read_text;
 use outline::Outline;
 use pragmas::Attached;
-use tool::{Clang, FOR_CIRCUIT, OPTIMIZED_IR, UNOPTIMIZED_IR, is_cpp};
+use tool::{Clang, FOR_CIRCUIT, UNOPTIMIZED_IR, is_cpp};
 
 /// Whether the file is C or C++, by its extension.
 pub fn takes(path: &Path) -> bool {
@@ -64,9 +65,8 @@ pub fn translate(path: impl AsRef<Path>, options: &Options) -> Result<Source, Er
             isolate::isolate(&linked, linked.find(symbol).expect("linking keeps the top"))
         }
     };
-    let Attached { ir, pragmas, flags } = marked.attach(&isolated, (symbol, top.span), &source);
-    clang.workspace.write("top.ll", ir)?;
-    let ir = clang.text(&[OPTIMIZED_IR, flags].concat(), &clang.workspace.path("top.ll"))?;
+    let Attached { ir, pragmas } = marked.attach(&isolated, (symbol, top.span), &source);
+    let ir = optimize::optimize(&clang, &ir)?;
 
     // Before version 22, debug information gives a `_BitInt` the width of its storage.
     let lacks_widths = ir.contains("_BitInt\", size");

@@ -52,10 +52,6 @@ const LENIENT: &[&str] = &[
 pub const UNOPTIMIZED_IR: &[&str] =
     &["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-"];
 
-/// A loop that becomes a table or a call of `memset` is faster only on a processor.
-pub const OPTIMIZED_IR: &[&str] =
-    &["-S", "-emit-llvm", "-mllvm", "-disable-loop-idiom-all", "-o", "-"];
-
 /// clang, with the flags for one design and a folder for the files in between.
 pub struct Clang {
     program: &'static Path,

@@ -38,8 +38,6 @@ pub struct Attached {
     pub ir: String,
     /// The IR knows each by its position here.
     pub pragmas: Vec<Pragma>,
-    /// To optimize the IR with.
-    pub flags: &'static [&'static str],
 }
 
 /// `preprocessed` is what `-E -dD` makes of the file at `path`.
@@ -85,10 +83,7 @@ impl Marked {
         });
         let ir = inline::force(&Outline::of(&ir), &inlined);
         let ir = String::from_iter(ir.lines().map(|line| attacher.outside_functions(line) + "\n"));
-        // A loop that becomes a `memset` or a `memcpy` has lost its metadata.
-        let flags: &[_] = &["-mllvm", "-disable-loop-idiom-all"];
-        let flags = if attacher.properties.is_empty() { &[] } else { flags };
-        Attached { ir, pragmas: attacher.pragmas, flags }
+        Attached { ir, pragmas: attacher.pragmas }
     }
 }
 
