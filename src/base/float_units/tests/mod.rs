@@ -15,6 +15,7 @@ use crate::base::float::{Elementary, FloatOp, FloatOperator, Format, Relation, R
 
 /// Of a batch, the remainders that the library computes, which is slow. The host does the others.
 const LIBRARY_REMAINDERS: usize = 16;
+const POW: FloatOp = FloatOp::Elementary(Elementary::Pow);
 
 fn assert_agree(operator: FloatOperator, batch: &Batch, width: u32) {
     let (format, op) = (operator.format, operator.op);
@@ -56,26 +57,40 @@ fn unary_units_agree_with_their_definitions() {
     }
 }
 
-#[test]
-fn binary_units_agree_with_their_definitions() {
-    let pow = FloatOp::Elementary(Elementary::Pow);
+/// Calls `test` with each format for as many batches as the run is long.
+fn for_each_batch(name: &str, test: impl Fn(&mut Rng, Format)) {
     for format in Format::ALL {
         let (random, batches) = (&mut Rng::with_seed(2), cases(2 * BATCH).div_ceil(BATCH));
-        for number in 0..batches {
-            let batch = Batch::new((0..BATCH).map(|_| hard_operands(random, format)));
-            for op in named_ops(&[2, 3]).filter(|&op| op != pow || number % 2 == 0) {
-                assert_agree(op.of(format), &batch, format.width());
-            }
-            if number % 2 == 1 {
-                let powers = Batch::new((0..BATCH).map(|_| hard_power(random, format)));
-                assert_agree(pow.of(format), &powers, format.width());
-            }
-            for (_, relation) in Relation::ALL.into_iter().skip(number % 2).step_by(2) {
-                assert_agree(FloatOp::Compare(relation).of(format), &batch, 1);
-            }
-        }
-        println!("{format}: {} cases for each op", batches * BATCH);
+        (0..batches).for_each(|_| test(random, format));
+        println!("{name} {format}: {} cases for each op", batches * BATCH);
     }
+}
+
+#[test]
+fn binary_units_agree_with_their_definitions() {
+    for_each_batch("Arithmetic", |random, format| {
+        let batch = Batch::new((0..BATCH).map(|_| hard_operands(random, format)));
+        for op in named_ops(&[2, 3]).filter(|&op| op != POW) {
+            assert_agree(op.of(format), &batch, format.width());
+        }
+        for (_, relation) in Relation::ALL {
+            assert_agree(FloatOp::Compare(relation).of(format), &batch, 1);
+        }
+    });
+}
+
+#[test]
+fn power_units_agree_with_their_definitions() {
+    for_each_batch("Pow", |random, format| {
+        let batch = Batch::new((0..BATCH).map(|number| {
+            if number % 2 == 0 {
+                return hard_power(random, format);
+            }
+            let [x, y, _] = hard_operands(random, format);
+            [x, y]
+        }));
+        assert_agree(POW.of(format), &batch, format.width());
+    });
 }
 
 #[test]
@@ -114,7 +129,7 @@ fn powers_have_the_special_cases_of_c() {
     for format in Format::ALL {
         let corners = || corners.iter().flat_map(|&c| [c, -c]).map(|c| format.nearest(c));
         let batch = Batch::new(corners().flat_map(|x| corners().map(move |y| [x.clone(), y])));
-        assert_agree(FloatOp::Elementary(Elementary::Pow).of(format), &batch, format.width());
+        assert_agree(POW.of(format), &batch, format.width());
         batch
             .cases
             .iter()
