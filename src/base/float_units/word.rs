@@ -198,8 +198,9 @@ impl<'a> Word<'a> {
         (concat(&[self, carry]) + concat(&[other, carry])).above(1)
     }
 
+    /// As a select, whose delay counts the fan-out of its condition.
     pub fn inverted_if(self, condition: Self) -> Self {
-        self ^ condition.sign_resized(self.width)
+        condition.select(!self, self)
     }
 
     pub fn negated_if(self, condition: Self) -> Self {

@@ -4,8 +4,8 @@
 //! ```text
 //! for i                        for i
 //!   s += x[i]         ->         parts[i % 16] += x[i]
-//!                              for n in 0..15
-//!                                s = parts[16 + n] = parts[2 * n] + parts[2 * n + 1]
+//!                              for round in 0..4, n in 0..16
+//!                                s = parts[n] += parts[n - 2^round]
 //! ```
 
 use super::counted::count;
@@ -54,7 +54,7 @@ fn split(nest: &Nest, _: &Target) -> Option<Nest> {
         let sums = nest[level].phis.iter().filter(|_| is_long).filter_map(|&phi| {
             let format = sum_format(nest, phi, &uses)
                 .filter(|_| uses_within[nest[phi].next().index()] == 1)?;
-            Some(Sum { phi, format, parts: allocator.allocate(phi, 2 * PARTS), turn: None })
+            Some(Sum { phi, format, parts: allocator.allocate(phi, PARTS), turn: None })
         });
         Vec::from_iter(sums)
     };
@@ -114,11 +114,11 @@ impl Sum {
         for (phi, next) in [(turn, next), (is_filled, fills), (start, empty)] {
             new.set_next(phi, next);
         }
-        let (guard, address) = (self.guard(new), new.resize(turn, PART_BITS + 1, false));
-        let part = self.parts.load(new, guard, address);
+        let guard = self.guard(new);
+        let part = self.parts.load(new, guard, turn);
         let part = new.select(is_filled, part, start);
         new.set(self.phi, part);
-        self.turn = Some((address, is_filled));
+        self.turn = Some((turn, is_filled));
     }
 
     fn store_part(&mut self, new: &mut Rewriter) {
@@ -126,26 +126,29 @@ impl Sum {
         self.parts.store(new, guard, self.turn.expect("the phi comes first").0, next);
     }
 
-    /// Reads one word an iteration, and stores a sum in every second one.
+    /// Goes round the parts once for each level of the tree, as the sum's own loop does, so that no
+    /// word is read soon after it was stored. Only the words whose position ends in `round` ones
+    /// still count, and each is added to the one of those before it.
     fn add_parts(&mut self, new: &mut Rewriter) {
         let (guard, (last_turn, is_filled)) =
             (self.guard(new), self.turn.expect("the loop is done"));
-        let (reads, empty) = (2 * PARTS - 2, new.bits(self.format.negative_zero()));
-        new.enter(guard, LoopHints { trips: Some(reads), ..LoopHints::default() });
-        let (counter, goes_on) = count(new, reads);
-        let address = new.extract(counter, 0, PART_BITS + 1);
-        let (is_sum, had_turn) =
-            (new.top_bit(address), new.compare(Predicate::Ule, address, last_turn));
-        let is_stored =
-            [is_filled, had_turn].into_iter().fold(is_sum, |any, flag| new.or(any, flag));
-        let word = self.parts.load(new, guard, address);
+        let (trips, empty) = (PARTS * u64::from(PART_BITS), new.bits(self.format.negative_zero()));
+        new.enter(guard, LoopHints { trips: Some(trips), ..LoopHints::default() });
+        let (counter, goes_on) = count(new, trips);
+        let (position, one) = (new.extract(counter, 0, PART_BITS), new.number(PART_BITS, 1));
+        let round = new.extract(counter, PART_BITS, PART_BITS);
+        let (zero, distance) = (new.number(PART_BITS, 0), new.binary(Operator::Shl, one, round));
+        let had_turn = new.compare(Predicate::Ule, position, last_turn);
+        let is_stored = [is_filled, new.compare(Predicate::Ne, round, zero)];
+        let is_stored = is_stored.into_iter().fold(had_turn, |any, flag| new.or(any, flag));
+        let word = self.parts.load(new, guard, position);
         let (word, before) = (new.select(is_stored, word, empty), new.phi_from(empty));
-        new.set_next(before, word);
+        let side = new.and(position, distance);
+        let is_first_of_pair = new.compare(Predicate::Eq, side, zero);
+        let kept = new.select(is_first_of_pair, word, before);
+        new.set_next(before, kept);
         let sum = new.binary(Operator::Float(FloatOp::Add.of(self.format)), before, word);
-        let (is_odd, parent) =
-            (new.extract(address, 0, 1), [new.flag(true), new.extract(address, 1, PART_BITS)]);
-        let (predicate, parent) = (new.and(guard, is_odd), new.concat(&parent));
-        self.parts.store(new, predicate, parent, sum);
+        self.parts.store(new, guard, position, sum);
         new.repeat(goes_on, None);
         new.set(new.old[self.phi].next(), sum);
     }

@@ -15,6 +15,8 @@ pub struct ReplyBuffer {
     asked: Vec<SignalId>,
     /// The slot to read; absent if there is only one.
     oldest: Option<SignalId>,
+    /// If there is only one slot: that, and the resource's output.
+    only_slot: Option<(SignalId, SignalId)>,
 }
 
 impl ReplyBuffer {
@@ -36,7 +38,9 @@ impl ReplyBuffer {
             let (is_next, slot) =
                 (equal(net, position), net.register(net.width(output), Start::Unknown));
             let fills = net.all(&[due, is_next]);
-            net.drive(slot, output, fills);
+            if bits > 0 {
+                net.drive(slot, output, fills);
+            }
             net.named(slot, "reply")
         };
         let mut slots: Vec<SignalId> = (0..1 << bits).map(slot).collect();
@@ -48,7 +52,8 @@ impl ReplyBuffer {
         newest.into_iter().for_each(|newest| advance(net, newest, due));
         let is_own = equal(net, newest.zip(oldest));
         let is_fresh = net.all(&[due, is_own]);
-        Self { value: net.select(is_fresh, output, slots[0]), asked, oldest }
+        let only_slot = (bits == 0).then_some((slots[0], output));
+        Self { value: net.select(is_fresh, output, slots[0]), asked, oldest, only_slot }
     }
 
     /// An iteration leaves the stage of the request at `asks`, and that of the reply at `takes`.
@@ -57,6 +62,12 @@ impl ReplyBuffer {
         let sources = std::iter::once(&asks).chain(&self.asked);
         self.asked.iter().zip(sources).for_each(|(&flag, &source)| net.drive(flag, source, always));
         self.oldest.into_iter().for_each(|oldest| advance(net, oldest, takes));
+        if let Some((slot, output)) = self.only_slot {
+            // Filled by every reply, it would share the select behind it, and so add a route to
+            // the long path out of a block RAM.
+            let fills = net.unless(self.asked[0], takes);
+            net.drive(slot, output, fills);
+        }
     }
 }
 

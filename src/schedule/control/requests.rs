@@ -1,11 +1,11 @@
 //! Steers the requests of the stages to the RAM ports and the shared operators that serve them.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::stages::{Stage, Stages};
 use super::units::UnitCopy;
 use crate::graph::pipeline::{Ram, RamHome, RamPort, RamWrite, SignalId};
-use crate::nest::{Id, Memory, Role, Storage};
+use crate::nest::{Id, LoopId, Memory, Role, Storage};
 use crate::schedule::binding::Instance;
 use crate::schedule::placement::Placement;
 use crate::schedule::resources::Resource;
@@ -14,6 +14,9 @@ use crate::schedule::resources::Resource;
 pub fn drive(stages: &mut Stages) -> Vec<Ram> {
     let (schedule, placement) = (stages.schedule, stages.placement);
     let mut rams: Vec<Ram> = Vec::new();
+    let compared = placement.open_hazards().filter(|hazard| placement.compares(hazard));
+    let comparing: FxHashSet<LoopId> =
+        compared.map(|hazard| placement.nest[hazard.younger].level).collect();
     for (instance, users) in &schedule.binding.users {
         stages.move_to(placement.request(users[0]));
         match instance.resource {
@@ -21,7 +24,7 @@ pub fn drive(stages: &mut Stages) -> Vec<Ram> {
                 if stages.data.rams[&memory] == rams.len() {
                     rams.push(ram(&placement.nest.memories[memory]));
                 }
-                let (port, never) = (port(stages, users), stages.data.net.flag(false));
+                let (port, never) = (port(stages, users, &comparing), stages.data.net.flag(false));
                 let ports = &mut rams[stages.data.rams[&memory]].ports;
                 ports.resize(
                     instance.index as usize,
@@ -70,18 +73,46 @@ fn ram(memory: &Memory) -> Ram {
     Ram { name: memory.name.clone(), span: memory.span, words, width, home, ports: Vec::new() }
 }
 
-fn port(stages: &mut Stages, users: &[Id]) -> RamPort {
+/// `comparing` has the loops whose iterations compare addresses.
+fn port(stages: &mut Stages, users: &[Id], comparing: &FxHashSet<LoopId>) -> RamPort {
     let nest = stages.placement.nest;
     let stores: Vec<Id> = users.iter().copied().filter(|&id| nest[id].is_store()).collect();
     let write = (!stores.is_empty()).then(|| RamWrite {
         enable: any_asks(stages, &stores),
         data: chosen(stages, &stores, Role::Data),
     });
-    RamPort {
-        enable: any_asks(stages, users),
-        address: chosen(stages, users, Role::Address),
-        write,
+    let enable = match *users {
+        [load] if comparing.contains(&nest[load].level) && reads_ahead(stages.placement, load) => {
+            let stage = stages.placement.request(load);
+            let terms = [stages[stage].offers, stages.data.at(nest[load].predicate(), stage)];
+            stages.data.net.all(&terms)
+        }
+        _ => any_asks(stages, users),
+    };
+    RamPort { enable, address: chosen(stages, users, Role::Address), write }
+}
+
+/// Whether a load that has an argument's port to itself also reads while its iteration waits. Nobody
+/// takes those replies, and the comparators of addresses stay off the long route to the RAM's enable.
+fn reads_ahead(placement: &Placement, load: Id) -> bool {
+    let (nest, stage) = (placement.nest, placement.request(load));
+    let level = nest[load].level;
+    if !nest[load].is_load() || nest.memory(load).is_local() {
+        return false;
     }
+    // The address must be right from the first cycle on, since it may never be out of range.
+    let (mut pending, mut seen) = (Vec::from_iter(nest[load].reads()), FxHashSet::default());
+    while let Some(id) = pending.pop() {
+        if placement.stage(id) < stage || !seen.insert(id) {
+            continue;
+        }
+        if nest[id].is_pure() {
+            pending.extend(nest[id].reads());
+        } else if !placement.registers(level).any(|register| register == (id, stage)) {
+            return false;
+        }
+    }
+    true
 }
 
 /// An access happens as its iteration leaves the stage of its request.
