@@ -38,7 +38,7 @@ fn float(value: &Bits, format: Format) -> Value {
 
 /// A token for a message, with a float's bits, or an integer's signed reading where that differs.
 pub fn spelled(value: &Bits, ty: &Type) -> String {
-    let plain = excerpt(token(value, ty)).replace(['"', '\\'], "");
+    let plain = plain(value, ty);
     match ty.is_integer() && (2..=64).contains(&ty.width()) && value.is_negative() {
         true => format!("{plain} ({})", value.to_signed()),
         false if ty.format().is_some() && !plain.starts_with("0x") => {
@@ -46,6 +46,23 @@ pub fn spelled(value: &Bits, ty: &Type) -> String {
         }
         false => plain,
     }
+}
+
+/// `spelled`, and for a shader's `float_words` also what they are as floats.
+pub fn spelled_words(value: &Bits, ty: &Type, float_words: bool) -> String {
+    if !float_words {
+        return spelled(value, ty);
+    }
+    let single = Type::Float(Format::F32);
+    let as_floats = match ty.fields().len() {
+        0 => single,
+        lanes => Type::tuple(vec![single; lanes]),
+    };
+    format!("{} ({} as f32)", plain(value, ty), plain(value, &as_floats))
+}
+
+fn plain(value: &Bits, ty: &Type) -> String {
+    excerpt(token(value, ty)).replace(['"', '\\'], "")
 }
 
 /// The tokens of some channels, or the elements of some memories. They become text only on demand,

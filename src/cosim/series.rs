@@ -70,7 +70,8 @@ impl<'a> Series<'a> {
         outcome.is_native = bench.judge.is_some();
         outcome.has_calls = bench.is_kernel() || bench.circuit.is_raised;
         outcome.warnings.extend(bench.warnings.iter().map(|warning| warning.render(source)));
-        let pacing_model = device.model().is_none().then(|| bench.model().ok()).flatten();
+        let is_paced = device.model().is_none() && bench.options.runs.is_none();
+        let pacing_model = is_paced.then(|| bench.model().ok()).flatten();
         Self {
             pacing_model,
             bench,

@@ -40,7 +40,7 @@ impl Program {
         span: Span,
         params: impl IntoIterator<Item = (Option<Name>, ParamKind)>,
         results: impl IntoIterator<Item = Type>,
-    ) {
+    ) -> &mut Function {
         let params = params.into_iter().chain([(None, ParamKind::Channel(Type::None))]);
         let mut numbered = (0..).map(input_name);
         let params = params
@@ -49,5 +49,6 @@ impl Program {
         let outputs = results.into_iter().chain([Type::None]).enumerate();
         let outputs = outputs.map(|(i, ty)| Output::new(output_name(i), ty)).collect();
         self.design.functions.push(Function { name, span, params, outputs, body: Body::Kernel });
+        self.design.functions.last_mut().expect("it has just been added")
     }
 }

@@ -41,6 +41,8 @@ pub struct Param {
     pub memory: MemoryInterface,
     pub carries: Carries,
     pub wiring: Wiring,
+    /// Whether it is a shader's untyped words, of which some may be `f32`. Only runs look at it.
+    pub float_words: bool,
 }
 
 /// What the tokens on a channel of the top kernel are. Streams follow the start and the finish of
@@ -101,11 +103,13 @@ pub struct Output {
     pub ty: Type,
     pub carries: Carries,
     pub wiring: Wiring,
+    /// As in `Param`.
+    pub float_words: bool,
 }
 
 impl Output {
     pub fn new(name: Name, ty: Type) -> Self {
-        Self { name, ty, carries: Carries::Calls, wiring: Wiring::Plain }
+        Self { name, ty, carries: Carries::Calls, wiring: Wiring::Plain, float_words: false }
     }
 }
 
@@ -121,7 +125,14 @@ pub fn output_name(position: usize) -> Name {
 impl Param {
     pub fn new(name: Name, kind: ParamKind) -> Self {
         let memory = MemoryInterface::default();
-        Self { name, kind, memory, carries: Carries::Calls, wiring: Wiring::Plain }
+        Self {
+            name,
+            kind,
+            memory,
+            carries: Carries::Calls,
+            wiring: Wiring::Plain,
+            float_words: false,
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use crate::base::Name;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::memory::{MemoryInterface, MemoryKind};
 use crate::base::types::{MemoryType, Type};
-use crate::graph::{BusPort, Carries, Function, MemoryPorts, Op, ParamKind, Wiring};
+use crate::graph::{BusPort, Carries, Function, MemoryPorts, Op, Output, Param, ParamKind, Wiring};
 use names::Scope;
 pub use ram::RamPins;
 pub use wiring::PayloadSignal;
@@ -53,6 +53,8 @@ pub struct ChannelPort {
     pub role: Role,
     pub carries: Carries,
     pub wiring: Wiring,
+    /// As in `Param`.
+    pub float_words: bool,
 }
 
 /// `memory` is a position in `Interface::memories`, and `port` counts its loads or its stores.
@@ -89,6 +91,8 @@ pub struct MemoryPort {
     /// A position in `Function::params`.
     pub param: usize,
     pub ty: MemoryType,
+    /// As in `Param`.
+    pub float_words: bool,
     pub loads: Vec<Access>,
     pub stores: Vec<Access>,
     pub interface: MemoryInterface,
@@ -280,7 +284,8 @@ fn groups(function: &Function) -> (Vec<Group>, Vec<MemoryPort>) {
         let source_name = declared.name.clone();
         groups.push(match &declared.kind {
             ParamKind::Channel(ty) => {
-                Group::plain(source_name, ty, Role::Input(param), declared.carries, declared.wiring)
+                let Param { carries, wiring, float_words, .. } = *declared;
+                Group::plain(source_name, ty, Role::Input(param), carries, wiring, float_words)
             }
             ParamKind::Memory(ty) => {
                 let interface = declared.memory;
@@ -294,6 +299,7 @@ fn groups(function: &Function) -> (Vec<Group>, Vec<MemoryPort>) {
                     source_name,
                     param,
                     ty,
+                    float_words: declared.float_words,
                     loads,
                     stores,
                     interface,
@@ -305,7 +311,8 @@ fn groups(function: &Function) -> (Vec<Group>, Vec<MemoryPort>) {
     }
     for (position, output) in function.outputs.iter().enumerate() {
         let (name, role) = (output.name.clone(), Role::Output(position));
-        groups.push(Group::plain(name, &output.ty, role, output.carries, output.wiring));
+        let Output { carries, wiring, float_words, .. } = *output;
+        groups.push(Group::plain(name, &output.ty, role, carries, wiring, float_words));
     }
     (groups, memories)
 }
@@ -341,14 +348,23 @@ impl Group {
             role,
             carries: Carries::Calls,
             wiring: Wiring::Plain,
+            float_words: false,
         });
         Self { channels: channels.collect(), wanted, rams: Vec::new() }
     }
 
     /// One channel, with the group's own name.
-    fn plain(wanted: Name, ty: &Type, role: Role, carries: Carries, wiring: Wiring) -> Self {
+    fn plain(
+        wanted: Name,
+        ty: &Type,
+        role: Role,
+        carries: Carries,
+        wiring: Wiring,
+        float_words: bool,
+    ) -> Self {
         let mut group = Self::of(wanted, [(String::new(), ty.clone(), role)]);
-        (group.channels[0].carries, group.channels[0].wiring) = (carries, wiring);
+        let channel = &mut group.channels[0];
+        (channel.carries, channel.wiring, channel.float_words) = (carries, wiring, float_words);
         group
     }
 

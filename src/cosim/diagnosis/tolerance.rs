@@ -72,6 +72,20 @@ impl Tolerance {
     pub fn accepts(self, got: &Bits, due: &Bits, ty: &Type) -> bool {
         got == due || self.share().is_some_and(|share| difference(got, due, ty) <= share)
     }
+
+    /// `accepts`, but a shader's `float_words` may differ as floats do. Small integers are subnormal
+    /// floats and must stay exact, so the share is never one of 1 here.
+    pub fn accepts_words(self, got: &Bits, due: &Bits, ty: &Type, float_words: bool) -> bool {
+        let is_near = |low: u32| {
+            let width = Format::F32.width();
+            let [got, due] = [got, due].map(|value| value.extract(low, width).low_word() as u32);
+            let [a, b] = [got, due].map(f32::from_bits);
+            let most = self.0 * f64::from(a.abs().min(b.abs()));
+            got == due || a.is_normal() && b.is_normal() && f64::from((a - b).abs()) <= most
+        };
+        self.accepts(got, due, ty)
+            || float_words && (0..ty.width()).step_by(Format::F32.width() as usize).all(is_near)
+    }
 }
 
 /// As a share of the smaller value or of 1. Infinite for anything but finite floats.

@@ -9,7 +9,7 @@ use crate::base::bits::Bits;
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::cosim::failure::{Failure, Kind};
-use crate::cosim::notation::spelled;
+use crate::cosim::notation::spelled_words;
 use crate::cosim::running::device::Fault;
 use crate::cosim::running::run::{Ending, Plan, Trace};
 use crate::graph::{BusPort, Carries, Function, Op, Wiring};
@@ -225,7 +225,7 @@ impl Comparison<'_> {
             let value = if port.ty.width() == 0 {
                 "one too many".into()
             } else {
-                spelled(&got[index], &port.ty)
+                spelled_words(&got[index], &port.ty, port.float_words)
             };
             let message = format!(
                 "cycle {cycle}: token {index} of `{}` is {value}, but {} {what}",
@@ -234,11 +234,13 @@ impl Comparison<'_> {
             );
             Err(Failure::new(kind, Diagnostic::error(self.place(output), message)))
         };
-        let differs = |(got, due)| !self.tolerance.accepts(got, due, &port.ty);
+        let differs =
+            |(got, due)| !self.tolerance.accepts_words(got, due, &port.ty, port.float_words);
         match self.due.outputs[output].certainty {
             Certainty::Exact => match got.iter().zip(due).position(differs) {
                 Some(index) => {
-                    return fail(Kind::WrongToken, index, spelled(&due[index], &port.ty));
+                    let due = spelled_words(&due[index], &port.ty, port.float_words);
+                    return fail(Kind::WrongToken, index, due);
                 }
                 None if !is_whole => return Ok(got.len().min(due.len())),
                 None => {}
@@ -390,13 +392,15 @@ impl Comparison<'_> {
         port: &MemoryPort,
         [before, got, due]: [&[Bits]; 3],
     ) -> Result<usize, String> {
+        let (ty, float_words) = (&port.ty.element, port.float_words);
         let is_right =
-            |index: usize| self.tolerance.accepts(&got[index], &due[index], &port.ty.element);
+            |index: usize| self.tolerance.accepts_words(&got[index], &due[index], ty, float_words);
         let mut wrong = (0..got.len()).filter(|&index| !is_right(index));
         let Some(index) = wrong.next() else {
             return Ok(got.iter().zip(before).filter(|(after, before)| after != before).count());
         };
-        let [got, due] = [got, due].map(|contents| spelled(&contents[index], &port.ty.element));
+        let [got, due] =
+            [got, due].map(|contents| spelled_words(&contents[index], ty, float_words));
         let others = Some(wrong.count()).filter(|&others| others > 0);
         let others = others.map_or(String::new(), |others| format!(" (and {others} more differ)"));
         let (name, authority) = (&port.name, self.authority());

@@ -16,6 +16,8 @@ pub struct Field {
     pub width: u32,
     /// Absent for an integer.
     pub format: Option<Format>,
+    /// Whether it is a shader's word that may be an `f32`.
+    pub is_float_word: bool,
     /// The position of its input; absent in a memory.
     pub input: Option<usize>,
 }
@@ -32,18 +34,21 @@ impl Field {
 
 /// The inputs' fields, then the memories'.
 pub fn list(interface: &Interface) -> Vec<Field> {
-    fn add(fields: &mut Vec<Field>, ty: &Type, input: Option<usize>) {
+    fn add(fields: &mut Vec<Field>, ty: &Type, is_float_word: bool, input: Option<usize>) {
         fields.extend(ty.is_number().then(|| Field {
             width: ty.width(),
             format: ty.format(),
+            is_float_word,
             input,
         }));
-        parts(ty).for_each(|part| add(fields, part, input));
+        parts(ty).for_each(|part| add(fields, part, is_float_word, input));
     }
     let mut fields = Vec::new();
     let inputs = interface.inputs().enumerate();
-    inputs.for_each(|(input, port)| add(&mut fields, &port.ty, Some(input)));
-    interface.memories.iter().for_each(|memory| add(&mut fields, &memory.ty.element, None));
+    inputs.for_each(|(input, port)| add(&mut fields, &port.ty, port.float_words, Some(input)));
+    for memory in &interface.memories {
+        add(&mut fields, &memory.ty.element, memory.float_words, None);
+    }
     fields
 }
 

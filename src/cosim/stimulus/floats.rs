@@ -9,6 +9,11 @@ pub enum FloatError {
     TooLarge,
 }
 
+/// Whether it has a point or an exponent, or is a name such as `nan`.
+pub fn is_spelled_as_float(text: &str) -> bool {
+    text.contains(['.', 'e', 'E', 'n', 'N']) && !text.contains(['x', 'X'])
+}
+
 /// A decimal number, a name such as `-inf`, or bits after `0x`.
 pub fn float(text: &str, format: Format) -> Result<Bits, FloatError> {
     if text.starts_with("0x") || text.starts_with("0X") {

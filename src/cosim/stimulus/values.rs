@@ -125,7 +125,9 @@ impl<'a> Values<'a> {
         interval: Option<Interval>,
         length: usize,
     ) -> Vec<Bits> {
-        match field.format {
+        // A word that has an interval is an address or a count. Any other may be one as well.
+        let is_single = field.is_float_word && interval.is_none() && self.random.u8(..4) > 0;
+        match field.format.or(is_single.then_some(Format::F32)) {
             Some(format) => float_column(self.random, format, self.mix, interval, length),
             None => self.column(field.width, interval, length),
         }

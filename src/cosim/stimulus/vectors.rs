@@ -6,11 +6,12 @@ use rustc_hash::FxHashMap;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::floats::{FloatError, float};
+use super::floats::{FloatError, float, is_spelled_as_float};
 use super::number::{NumberError, whole_number};
 use crate::base::bits::{Bits, word_mask};
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Source, Span, excerpt};
+use crate::base::float::Format;
 use crate::base::limits::SIMULATED_WORDS;
 use crate::base::types::{Field, MemoryType, Type};
 use crate::interface::{ChannelPort, Interface};
@@ -42,7 +43,7 @@ pub fn read(source: &Source, interface: &Interface) -> Result<Vectors> {
         return Err(Diagnostic::error(None, message));
     }
     let body = text.trim_start_matches('\u{feff}');
-    let mut reader = Reader { text, words_left: SIMULATED_WORDS };
+    let mut reader = Reader { text, words_left: SIMULATED_WORDS, float_words: false };
     let root = serde_json::from_str(body).map_err(|error| reader.syntax_error(body, &error))?;
     let keys = ["version", "inputs", "outputs", "memories"].map(|key| (key, key));
     let found = reader.object(root, "the vector file", "key", &keys)?;
@@ -63,6 +64,8 @@ pub fn read(source: &Source, interface: &Interface) -> Result<Vectors> {
 struct Reader<'t> {
     text: &'t str,
     words_left: u64,
+    /// Of the port or the memory that is being read.
+    float_words: bool,
 }
 
 impl<'t> Reader<'t> {
@@ -77,6 +80,7 @@ impl<'t> Reader<'t> {
         let keys: Vec<Key> = ports.iter().map(|port| (&*port.name, &*port.source_name)).collect();
         let found = self.object(json, format!("{noun}s"), noun, &keys)?;
         let tokens = |(port, json): (&ChannelPort, Option<Json<'t>>)| {
+            self.float_words = port.float_words;
             json.map_or(Ok(Vec::new()), |json| {
                 self.tokens(json, &port.ty, &format!("{noun}s.{}", excerpt(&port.source_name)))
             })
@@ -140,6 +144,7 @@ impl<'t> Reader<'t> {
             );
             let found =
                 json.map_or(Ok(vec![None; 2]), |json| self.object(json, &path, "key", &keys))?;
+            self.float_words = memory.float_words;
             let mut contents = |i: usize| {
                 found[i]
                     .map(|json| self.contents(json, &memory.ty, &format!("{path}.{}", keys[i].0)))
@@ -183,6 +188,9 @@ impl<'t> Reader<'t> {
     }
 
     fn value(&self, json: Json<'t>, ty: &Type, path: &dyn Display) -> Result<Bits> {
+        if ty.is_integer() && self.float_words && is_spelled_as_float(json.get()) {
+            return self.value(json, &Type::Float(Format::F32), path);
+        }
         if ty.is_integer() {
             return self.integer(json, ty, path);
         }
@@ -192,7 +200,9 @@ impl<'t> Reader<'t> {
                     self.error(json, path, format!("{} does not fit in {ty}", excerpt(json.get())))
                 }
                 FloatError::NoNumber => {
-                    let forms = r#"a number, "nan", "inf", "-inf", or its bits as in "0x3c00""#;
+                    let one = format.one();
+                    let forms =
+                        format!(r#"a number, "nan", "inf", "-inf", or its bits as in "{one:#x}""#);
                     self.unexpected(json, path, format_args!("{ty} takes {forms}"))
                 }
             });
@@ -322,10 +332,15 @@ impl<'t> Reader<'t> {
         let start = (0..=at).rfind(|&at| self.text.is_char_boundary(at)).unwrap_or(0) as u32;
         let message = error.to_string();
         let cause = message.split(" at line ").next().unwrap_or_default();
-        Diagnostic::error(
+        let mut error = Diagnostic::error(
             Span { start, end: start },
             format!("the vector file is not JSON: {cause}"),
-        )
+        );
+        // As Python's `json` writes them.
+        if ["NaN", "Infinity"].iter().any(|name| self.text[start as usize..].starts_with(name)) {
+            error = error.with_help(r#"JSON has no such number; write "nan", "inf" or "-inf""#);
+        }
+        error
     }
 }
 

@@ -153,3 +153,61 @@ fn dxsa_instructions_give_their_values() {
     }
     expect(&(text + "}\n"), &vectors);
 }
+
+/// `data[0] = exp(data[0])`, beside a count that is left alone and a buffer of integers.
+const EXPONENTIAL: &str = r#"spirv.module Logical GLSL450 {
+  spirv.GlobalVariable @data bind(0, 0) : !spirv.ptr<!spirv.struct<(f32 [0], i32 [4])>, StorageBuffer>
+  spirv.GlobalVariable @counts bind(0, 1) : !spirv.ptr<!spirv.struct<(i32 [0])>, StorageBuffer>
+  spirv.func @main() -> i32 "None" {
+    %zero = spirv.Constant 0 : i32
+    %data = spirv.mlir.addressof @data : !spirv.ptr<!spirv.struct<(f32 [0], i32 [4])>, StorageBuffer>
+    %at = spirv.AccessChain %data[%zero]
+      : !spirv.ptr<!spirv.struct<(f32 [0], i32 [4])>, StorageBuffer>, i32 -> !spirv.ptr<f32, StorageBuffer>
+    %x = spirv.Load "StorageBuffer" %at : f32
+    %y = spirv.GL.Exp %x : f32
+    spirv.Store "StorageBuffer" %at, %y : f32
+    %counts = spirv.mlir.addressof @counts : !spirv.ptr<!spirv.struct<(i32 [0])>, StorageBuffer>
+    %first = spirv.AccessChain %counts[%zero]
+      : !spirv.ptr<!spirv.struct<(i32 [0])>, StorageBuffer>, i32 -> !spirv.ptr<i32, StorageBuffer>
+    %count = spirv.Load "StorageBuffer" %first : i32
+    spirv.ReturnValue %count : i32
+  }
+}"#;
+
+#[test]
+fn a_vector_file_gives_a_buffer_floats_or_their_bits() {
+    let scratch = Scratch::new();
+    let run = |init: Value, last: Value| {
+        let vectors = json!({
+            "inputs": {"in0": 1}, "outputs": {"out0": [2], "out1": 1},
+            "memories": {"data": {"init": init, "final": last}, "counts": {"init": [2.0]}},
+        });
+        scratch.write("exp.json", vectors.to_string());
+        shakedown(["sim", &scratch.write("exp.mlir", EXPONENTIAL), "--period", "1000"])
+    };
+    run(json!([2.0, 9_000_000]), json!([7.389_056, 9_000_000])).succeeds();
+    run(json!([2f32.to_bits(), 5]), json!([7.389_058, 5])).succeeds();
+    run(json!(["-inf", 5]), json!([0.0, 5])).succeeds();
+    run(json!([2.0, 5]), json!([7.4, 5])).exits_with(1).reports("(7.4 as f32)");
+    run(json!([2.0, 5]), json!([7.389_056, 6])).exits_with(1);
+}
+
+#[test]
+fn the_lanes_of_a_float_shader_are_mostly_ordinary_floats() {
+    let text = "dxsa.module {\n dxsa.dcl_input v<0>\n dxsa.dcl_output o<0>
+                dxsa.mov o<0>, -v<0>\n}";
+    let vectors = json!({
+        "inputs": {"in0": [[1.5, -2.0, "inf", 1]], "in1": 1},
+        "outputs": {"out0": [[-1.5, 2.0, "-inf", 0x8000_0001_u32]], "out1": 1},
+    });
+    expect(text, &vectors);
+
+    let mut lanes = Vec::new();
+    for seed in 0..8 {
+        let flags = ["sim", "-", "--json", "--runs", "1", "--seed", &seed.to_string()];
+        let tokens = shakedown(flags).stdin(text).succeeds().json()["outputs"]["out0"].take();
+        lanes.extend(serde_json::from_value::<Vec<[u32; 4]>>(tokens).unwrap().concat());
+    }
+    let is_ordinary = |&&lane: &&u32| (0.01..100.0).contains(&f32::from_bits(lane).abs());
+    assert!(3 * lanes.iter().filter(is_ordinary).count() > lanes.len());
+}

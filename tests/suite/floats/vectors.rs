@@ -78,3 +78,11 @@ fn only_a_library_function_against_a_vector_file_has_a_tolerance() {
     run("sqrt", "2.0001", &["--tolerance", "1e-3"]).succeeds();
     run("sqrt", "2", &["--tolerance", "nan"]).exits_with(2);
 }
+
+#[test]
+fn a_bare_nan_is_told_to_take_quotes() {
+    for value in ["NaN", "Infinity", "-Infinity"] {
+        let vectors = format!(r#"{{"inputs": {{"h": [{value}]}}}}"#);
+        sim(&Scratch::new(), &vectors).exits_with(1).reports(r#"write "nan", "inf" or "-inf""#);
+    }
+}

@@ -11,7 +11,7 @@ use crate::base::diagnostic::Span;
 use crate::base::types::{MemoryType, Type};
 use crate::frontend::shaders::Result;
 use crate::frontend::shaders::storage::{WORD, add_local_memory, unsized_buffer};
-use crate::graph::ParamKind;
+use crate::graph::{Function, ParamKind};
 use crate::kernel::ir::{LocalMemory, MemoryRef};
 use crate::syntax::Operation;
 use crate::syntax::dxsa::{Index, Item, LANE_NAMES, Register, items};
@@ -86,6 +86,15 @@ impl Declarations {
         let channels = self.inputs.iter().map(|port| (None, ParamKind::Channel(port.ty())));
         let memories = self.outside_memories.iter().cloned();
         channels.chain(memories.map(|(name, ty)| (Some(name), ParamKind::Memory(ty)))).collect()
+    }
+
+    /// Registers have no types, so all but the ids may hold floats.
+    pub fn mark_float_words(&self, signature: &mut Function) {
+        let inputs = self.inputs.iter().map(|port| &*port.register.0 == "v");
+        let params = inputs.chain(self.outside_memories.iter().map(|_| true));
+        signature.params.iter_mut().zip(params).for_each(|(param, may)| param.float_words = may);
+        let outputs = signature.outputs.iter_mut().take(self.outputs.len());
+        outputs.for_each(|output| output.float_words = true);
     }
 
     fn add(&mut self, op: &Operation, memories: &mut Vec<LocalMemory>) -> Result<()> {

@@ -41,7 +41,10 @@ fn read_shader(operations: &[&Operation], program: &mut Program) -> Result<()> {
         Builder::new("top".into(), span, kinds, results.iter().map(|ty| ty.width()).collect());
     let function = control::lower(&routines, Registers::new(builder, &declarations))?;
     program.kernels.functions.push(function);
-    program.declare_kernel("top".into(), span, params, results);
+    let signature = program.declare_kernel("top".into(), span, params, results);
+    if code.iter().any(|op| floats::Instruction::of(op).is_some()) {
+        declarations.mark_float_words(signature);
+    }
     Ok(())
 }
 

@@ -56,6 +56,15 @@ pub fn count(ty: &Type) -> usize {
     }
 }
 
+/// Whether any of its scalars is an `f32`.
+pub fn has_single(ty: &Type) -> bool {
+    match ty.shape() {
+        Shape::Vector { element, .. } | Shape::Array { element, .. } => has_single(element),
+        Shape::Struct(members) => members.iter().any(|member| has_single(&member.ty)),
+        shape => matches!(shape, Shape::Float(Format::F32)),
+    }
+}
+
 /// The number and the width of the lanes of an integer or a vector.
 pub fn lanes(ty: &Type) -> Option<(usize, u32)> {
     let Shape::Integer(width) = ty.lane().shape() else { return None };

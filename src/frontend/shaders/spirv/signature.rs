@@ -74,6 +74,8 @@ struct Params {
     arguments: Vec<Pointer>,
     /// One for each global that is a buffer.
     globals: FxHashMap<Name, Pointer>,
+    /// The positions in `list` of the buffers that hold an `f32`.
+    with_floats: Vec<usize>,
 }
 
 impl Params {
@@ -112,6 +114,9 @@ impl Params {
         let position = self.list.len();
         let words = sizes.get(&*name.clone().unwrap_or_else(|| input_name(position))).copied();
         let (memory, pointers) = bindings::declare(views, position, words)?;
+        if views.iter().any(|view| scalars::has_single(view.ty)) {
+            self.with_floats.push(position);
+        }
         self.list.push((name, ParamKind::Memory(memory)));
         Ok(pointers)
     }
@@ -136,7 +141,8 @@ pub fn add_kernel<'t>(
     let (name, span) = (function.name.clone(), function.op.span);
     let globals =
         module.globals_of(function).into_iter().map(Global::new).collect::<Result<Vec<_>>>()?;
-    let Params { list, arguments, globals: buffers } = Params::new(function, &globals, sizes)?;
+    let Params { list, arguments, globals: buffers, with_floats } =
+        Params::new(function, &globals, sizes)?;
     let results = function.ty.results.iter().map(|ty| port_type(function.op, ty));
     let results = results.collect::<Result<Vec<_>>>()?;
     let kinds = list.iter().map(|(_, kind)| kind.clone()).collect();
@@ -156,7 +162,8 @@ pub fn add_kernel<'t>(
     let packed: Vec<Value> = packed.collect();
     builder.ret(&packed);
     program.kernels.functions.push(builder.finish());
-    program.declare_kernel(name, span, list, results);
+    let signature = program.declare_kernel(name, span, list, results);
+    with_floats.into_iter().for_each(|buffer| signature.params[buffer].float_words = true);
     Ok(())
 }
 
