@@ -1,7 +1,7 @@
 //! The channels of AXI4 and AXI4-Lite, and how a memory lies on a bus. `docs/buses.md` has the rules.
 
 use super::bits::Bits;
-use super::types::{MemoryType, Type};
+use super::types::Type;
 
 /// The narrowest data bus that interconnects take, and the width of a control register.
 pub const WORD_BITS: u32 = 32;
@@ -9,6 +9,9 @@ pub const WORD_BITS: u32 = 32;
 pub const WIDEST_BUS: u32 = 1024;
 /// No burst crosses a multiple of so many bytes.
 pub const PAGE_BYTES: u64 = 4096;
+/// The bounds of `Beats::longest_burst`.
+pub const SHORTEST_BURST: u64 = 2;
+pub const LONGEST_BURST: u64 = 16;
 /// `AxBURST` for rising addresses.
 pub const INCR: u64 = 1;
 /// The response of a subordinate that has failed. Every error has this bit set.
@@ -102,9 +105,8 @@ pub struct Beats {
 }
 
 impl Beats {
-    pub fn of(ty: &MemoryType) -> Self {
-        let bytes = ty.element.width().div_ceil(8).next_power_of_two();
-        let longest_burst = (ty.size().clamp(2, 16) as u32).next_power_of_two();
+    pub fn new(element_width: u32, longest_burst: u32) -> Self {
+        let bytes = element_width.div_ceil(8).next_power_of_two();
         Self { size: bytes.ilog2(), data_width: WORD_BITS.max(8 * bytes), longest_burst }
     }
 
@@ -123,4 +125,38 @@ impl Beats {
     pub fn delay(self, is_store: bool) -> u32 {
         self.longest_burst * (1 + u32::from(is_store)) + 6
     }
+}
+
+/// Where a part of an element lies in memory. An element's parts go from its most significant bits
+/// down, and every other bit in memory is written as zero.
+#[derive(Clone, Copy, Debug)]
+pub struct Part {
+    pub bit_offset: u32,
+    pub width: u32,
+    /// The bits that it takes in memory, and whether its sign fills them.
+    pub stored: u32,
+    pub is_signed: bool,
+}
+
+impl Part {
+    pub fn whole(width: u32) -> Self {
+        Self { bit_offset: 0, width, stored: width, is_signed: false }
+    }
+}
+
+/// An element as it lies in so many bits of memory.
+pub fn to_memory(parts: &[Part], element: &Bits, bits: u32) -> Bits {
+    let mut low = element.width();
+    parts.iter().fold(Bits::zero(bits), |image, part| {
+        low -= part.width;
+        let value = element.extract(low, part.width);
+        let value = if part.is_signed { value.sign_resize(part.stored) } else { value };
+        image.or(&value.resize(bits).shl(part.bit_offset))
+    })
+}
+
+pub fn from_memory(parts: &[Part], image: &Bits) -> Bits {
+    parts
+        .iter()
+        .fold(Bits::NONE, |high, part| high.concat(&image.extract(part.bit_offset, part.width)))
 }

@@ -6,6 +6,7 @@
 //! whatever the circuit orders after that store, the bus sees after it too.
 
 use super::bursts::{Beat, Direction, Request};
+use super::elements::{element_of, image_of};
 use super::unit::{Inlet, Outlet, Top, Unit};
 use crate::base::axi::{AxiChannel, Beats, SLVERR};
 use crate::base::bits_to_count;
@@ -48,7 +49,7 @@ pub fn attach(top: &mut Top, param: usize, address_width: u32) {
         .map(|channel| unit.bus_input(top, port(channel)));
     let (base, error) =
         (unit.bus_input(top, BusPort::Base(param)), unit.bus_output(top, BusPort::Error(param)));
-    let beats = Beats::of(&memory.ty);
+    let beats = memory.beats();
     let base = logic::extract(&mut unit.net, base.data, beats.size, address_width - beats.size);
     unit.pipeline.faces_bus = true;
     unit.pipeline.figures.latency = memory.interface.round_trip(&memory.ty, false);
@@ -195,7 +196,7 @@ impl Manager<'_> {
         let tags = (tag_bits > 0).then(|| self.tags(loads, "read_tags", tag_bits));
         let Asked { beat, owed } =
             self.ask(loads, addresses, tags.as_ref().map_or(always, |own| own.1));
-        let (unit, width) = (&mut self.unit, self.memory.ty.element.width());
+        let unit = &mut self.unit;
         let (ready, tag) = tags.as_ref().map_or((always, always), |(own, _)| (own.valid, own.data));
         let arrives = unit.accept(words, ready);
         if let Some((tags, _)) = tags {
@@ -203,7 +204,7 @@ impl Manager<'_> {
             tags.drive(&mut unit.net, &mut unit.pipeline, (beat.valid, tag), words.valid);
         }
         let bus = unit.signal(words, "data");
-        let lane = |lane| logic::extract(&mut unit.net, bus, lane * self.beats.lane_width(), width);
+        let lane = |lane| element_of(unit, &self.memory.parts, bus, lane * self.beats.lane_width());
         let mut lanes = Vec::from_iter((0..self.beats.lanes()).map(lane));
         for bit in number_bits..tag_bits {
             let is_odd = logic::extract(&mut unit.net, tag, bit, 1);
@@ -288,7 +289,7 @@ impl Manager<'_> {
         let (unit, width, lanes) =
             (&mut self.unit, self.memory.ty.element.width(), self.beats.lanes());
         let element = logic::extract(&mut unit.net, queue.data, 0, width);
-        let element = unit.resize(element, self.beats.lane_width());
+        let element = image_of(unit, &self.memory.parts, element, self.beats.lane_width());
         let lane =
             (lanes > 1).then(|| logic::extract(&mut unit.net, queue.data, width, lanes.ilog2()));
         let strobes = match lane {

@@ -5,6 +5,7 @@
 
 mod bursts;
 mod control;
+mod elements;
 mod manager;
 mod ports;
 mod streams;

@@ -1,6 +1,6 @@
 //! Gives the top's signature the ports of its buses.
 
-use crate::base::axi::{AxiChannel, Beats, WIDEST_BUS};
+use crate::base::axi::{AxiChannel, WIDEST_BUS};
 use crate::base::bits_to_count;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::types::Type;
@@ -38,7 +38,7 @@ pub fn add(
         let memory = before.memory_of(param);
         check(memory, address_width)
             .map_err(|(message, help)| Diagnostic::error(top.span, message).with_help(help))?;
-        let (name, data_width) = (stem(&before, memory), Beats::of(&memory.ty).data_width);
+        let (name, data_width) = (stem(&before, memory), memory.beats().data_width);
         for channel in AxiChannel::ALL {
             let (name, ty) = (
                 format!("m_axi_{name}_{}", channel.name()),
@@ -93,7 +93,7 @@ fn check(memory: &MemoryPort, address_width: u32) -> Result<(), (String, String)
             format!("`{name}` has elements of {width} bits, but AXI carries 1 to {WIDEST_BUS}");
         return Err((message, format!("choose another kind, as with --memory {name}=channels")));
     }
-    let needed = bits_to_count(memory.ty.size()) + Beats::of(&memory.ty).size;
+    let needed = bits_to_count(memory.ty.size()) + memory.beats().size;
     if needed > address_width {
         let message = format!("`{name}` is too large for AXI addresses of {address_width} bits");
         return Err((message, format!("add --axi-address-width {needed}, or more")));

@@ -36,10 +36,16 @@ pub fn apply(nest: &mut Nest, context: &Context, kernels: usize) -> Target {
     target
 }
 
+/// The design's area, or none where there is no budget to take it from.
+pub fn taken(design: &Design, context: &Context) -> Area {
+    let estimate =
+        context.budget.as_ref().map(|_| Estimate::of(design, context.top, &context.target));
+    estimate.map_or_else(Area::default, |estimate| estimate.area)
+}
+
 pub fn check(design: &Design, context: &Context) -> Result<(), Diagnostic> {
     let Some((budget, _)) = context.budget else { return Ok(()) };
-    let (top, area) =
-        (&design.functions[context.top], Estimate::of(design, context.top, &context.target).area);
+    let (top, area) = (&design.functions[context.top], taken(design, context));
     let Some(overrun) = overrun(area, budget) else { return Ok(()) };
     let message = format!("`@{}` does not fit: it takes {overrun}", excerpt(&top.name));
     let Area { luts, dsps, block_rams, .. } = area;

@@ -10,12 +10,14 @@ use super::top::drop_unreached;
 use super::{budget, shared_globals};
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::directive::Verdict;
+use crate::base::memory::MemoryKind;
 use crate::frontend::Program;
 use crate::graph::{Body, Design, Function};
 use crate::kernel;
 use crate::kernel::ir::Module;
 use crate::kernel::passes::{prepare, prepare_each};
-use crate::nest::{self, Nest};
+use crate::nest::analysis::scatter::is_scattered;
+use crate::nest::{self, Nest, Storage};
 use crate::passes::Context;
 use crate::raise::{Raised, raise};
 
@@ -111,6 +113,7 @@ pub fn lower_all(
         let as_graph = program.raised_from.take_if(|_| position == context.top);
         let nest =
             nests.remove(&position).map_or_else(|| kernel::if_convert(&kernel, function), Ok);
+        let nest = nest.map(|nest| with_scatter(nest, function));
         let lower = |mut nest| {
             let target = budget::apply(&mut nest, context, count);
             kernel::lower_nest(nest, &kernel, function, context.period, &target)
@@ -134,4 +137,19 @@ pub fn lower_all(
 fn warning(Verdict { span, text, failure }: &Verdict) -> Option<Diagnostic> {
     let message = format!("`{}` is not met: {}", excerpt(text), failure.as_ref()?);
     Some(Diagnostic::warning(*span, message))
+}
+
+/// Tells the scheduler and the managers alike which memories on AXI go without long bursts.
+fn with_scatter(mut nest: Nest, function: &mut Function) -> Nest {
+    if nest.memories.iter().any(|memory| memory.interface.kind == MemoryKind::Axi) {
+        for (is_scattered, memory) in is_scattered(&nest).into_iter().zip(&mut nest.memories) {
+            if let (Storage::Argument { position, .. }, MemoryKind::Axi) =
+                (&memory.storage, memory.interface.kind)
+            {
+                memory.interface.is_scattered = is_scattered;
+                function.params[*position].memory.is_scattered = is_scattered;
+            }
+        }
+    }
+    nest
 }

@@ -46,6 +46,7 @@ pub fn apply(
             kind: chosen.kind.or(usual).unwrap_or(param.memory.kind),
             latency: chosen.latency.unwrap_or(param.memory.latency),
             banks: chosen.banks.unwrap_or(param.memory.banks),
+            ..param.memory
         };
         check_unchanged(param, built_for)
             .and(check_wrapper(param, options))
@@ -71,7 +72,7 @@ fn repeat_latencies(top: &mut Function) {
 type Refusal = (String, String);
 
 fn check_unchanged(param: &Param, built_for: Option<MemoryInterface>) -> Result<(), Refusal> {
-    let Some(MemoryInterface { kind, latency, banks }) =
+    let Some(MemoryInterface { kind, latency, banks, .. }) =
         built_for.filter(|own| *own != param.memory)
     else {
         return Ok(());
@@ -85,7 +86,7 @@ fn check_unchanged(param: &Param, built_for: Option<MemoryInterface>) -> Result<
 }
 
 fn check_wrapper(param: &Param, options: &Options) -> Result<(), Refusal> {
-    let (name, MemoryInterface { kind, latency, banks }) = (excerpt(&param.name), param.memory);
+    let (name, MemoryInterface { kind, latency, banks, .. }) = (excerpt(&param.name), param.memory);
     let conflict = match options.ram_ports {
         Some(_) if kind.is_ram() => format!("is a {} RAM already", kind.name()),
         Some(_) if kind == MemoryKind::Stream => "is a stream".into(),

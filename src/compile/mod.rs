@@ -12,6 +12,7 @@ mod scratch;
 mod shared_globals;
 mod steps;
 mod streams;
+mod system;
 mod top;
 #[cfg(test)]
 mod wrong_passes;
@@ -24,14 +25,14 @@ use crate::base::diagnostic::{Diagnostic, Source};
 use crate::base::directive::Verdict;
 use crate::base::error::Error;
 use crate::base::memory::MemoryKind;
-use crate::bus::{self, Buses};
 use crate::emit::{self, Rtl};
 use crate::explore::Choices;
 use crate::frontend::{self, Program};
 use crate::graph::Design;
 use crate::interface::Interface;
-use crate::passes::{BufferStrategy, Context, reset_state};
+use crate::passes::{BufferStrategy, Context};
 use crate::raise::order_calls;
+use crate::target::Area;
 use steps::{Compiler, Step};
 
 /// What makes a circuit good, for the default buffers and for the others, which keep the graph's
@@ -75,16 +76,15 @@ pub struct Circuit {
 
 /// Compiles MLIR text. It needs no outside program, and the same input gives the same circuit.
 pub fn compile(source: Source, options: &Options) -> Result<Circuit, Error> {
-    let (mut compiler, steps) = start(&source, options)?;
-    for step in steps {
-        compiler.run(step).map_err(|error| Error::refused(&source, &[error]))?;
+    let (mut compiler, added) = run_all(&source, options, Area::default())?;
+    let check = |own: &Compiler| budget::check(&own.program.design, &own.context);
+    // The buses are known only once the kernels are, which must then leave room for them.
+    if check(&compiler).is_err() && added != Area::default() {
+        compiler = run_all(&source, options, added)?.0;
     }
-    budget::check(&compiler.program.design, &compiler.context)
-        .map_err(|error| Error::refused(&source, &[error]))?;
-    let options = &Options { axi_lite: compiler.program.has_registers, ..options.clone() };
-    let (mut design, Context { top, warnings, verdicts, choices, is_raised, has_racing_calls, .. }) =
+    check(&compiler).map_err(|error| Error::refused(&source, &[error]))?;
+    let (design, Context { top, warnings, verdicts, choices, is_raised, has_racing_calls, .. }) =
         (compiler.program.design, compiler.context);
-    fit_to_system(&mut design, top, options).map_err(|error| Error::refused(&source, &[error]))?;
     Ok(Circuit {
         source,
         options: options.clone(),
@@ -98,20 +98,21 @@ pub fn compile(source: Source, options: &Options) -> Result<Circuit, Error> {
     })
 }
 
-/// Adds the logic that only cycles explain: it has no meaning as tokens, so it follows every pass.
-fn fit_to_system(design: &mut Design, top: usize, options: &Options) -> Result<(), Diagnostic> {
-    let target = options.target.figures();
-    if options.reset_state {
-        reset_state::run(design, &target);
-    }
-    let buses = Buses {
-        has_control: options.axi_lite,
-        has_sidebands: options.axi_sidebands,
-        address_width: options.axi_address_width,
-    };
-    bus::attach(&mut design.functions[top], buses, &target)?;
-    debug_assert_eq!(crate::graph::verify(design), []);
-    Ok(())
+/// Keeps `reserved` of the budget from the kernels. Also gives what `system::fit` took of it.
+fn run_all(source: &Source, options: &Options, reserved: Area) -> Result<(Compiler, Area), Error> {
+    let (mut compiler, steps) = start(source, options)?;
+    // A pragma may ask for the registers too.
+    let options = &Options { axi_lite: compiler.program.has_registers, ..options.clone() };
+    let whole = compiler.context.budget.clone();
+    compiler.context.budget.iter_mut().for_each(|(budget, _)| *budget = budget.less(reserved));
+    let refuse = |error| Error::refused(source, &[error]);
+    steps.into_iter().try_for_each(|step| compiler.run(step)).map_err(refuse)?;
+    compiler.context.budget = whole;
+    let (design, context) = (&mut compiler.program.design, &compiler.context);
+    let before = budget::taken(design, context);
+    system::fit(design, context.top, source, options).map_err(refuse)?;
+    let added = budget::taken(design, context).less(before);
+    Ok((compiler, added))
 }
 
 /// The program before any pass, and the passes that make a circuit of it.

@@ -3,7 +3,6 @@
 use askama::Template;
 use serde::Serialize;
 
-use crate::base::axi::Beats;
 use crate::graph::{BusPort, Carries};
 use crate::interface::Interface;
 use crate::interface::registers::{self, CONTROL, DONE, ERROR, IDLE, INTERRUPT_ENABLE, START};
@@ -88,7 +87,7 @@ impl Control {
                 Carries::Bus(BusPort::Base(param)) => {
                     let name = port.name.strip_suffix("_base").unwrap_or(&port.name);
                     let (memory, beats) =
-                        (interface.memory_of(param), Beats::of(&interface.memory_of(param).ty));
+                        (interface.memory_of(param), interface.memory_of(param).beats());
                     let (size, bytes) = (memory.ty.size(), 1 << beats.size);
                     (
                         "base",

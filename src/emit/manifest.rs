@@ -6,7 +6,7 @@ use super::function::Signature;
 use super::header::Control;
 use super::types::Types;
 use super::wrapper::Wrapper;
-use crate::base::axi::{AxiChannel, Beats};
+use crate::base::axi::AxiChannel;
 use crate::base::memory::MemoryInterface;
 use crate::base::types::Type;
 use crate::graph::{BusPort, Wiring};
@@ -174,7 +174,7 @@ fn port(channel: &ChannelPort, types: &Types) -> Option<Port> {
 
 fn manager(memory: &MemoryPort, interface: &Interface) -> Option<Manager> {
     let port = |port| interface.bus_port(port).map(|at| &interface.channels[at]);
-    let (base, beats) = (port(BusPort::Base(memory.param))?, Beats::of(&memory.ty));
+    let (base, beats) = (port(BusPort::Base(memory.param))?, memory.beats());
     let reads = &port(BusPort::Manager(memory.param, AxiChannel::ReadData))?.name;
     Some(Manager {
         prefix: reads.strip_suffix("_r").unwrap_or(reads).into(),
@@ -205,7 +205,7 @@ fn memory(memory: &MemoryPort, interface: &Interface) -> Memory {
     let name = |channel: usize| interface.channels[channel].name.clone();
     let channels =
         |access: &Access| Channels { request: name(access.request), reply: name(access.reply) };
-    let MemoryInterface { kind, latency, banks } = memory.interface;
+    let MemoryInterface { kind, latency, banks, .. } = memory.interface;
     let ram_port = |&RamPins { ref prefix, bank, port, address_width, .. }| RamPort {
         prefix: prefix.clone(),
         bank,

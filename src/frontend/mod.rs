@@ -15,6 +15,7 @@ mod types;
 use std::collections::BTreeMap;
 
 pub use definitions::{Definition, definitions};
+pub use llvm::layout::Layout;
 pub use llvm::signature::{CType, Kind as CKind, Signature, of_top as signature};
 pub use program::Program;
 pub use reach::USUAL_TOPS;

@@ -2,7 +2,7 @@
 
 use super::{Graph, Op};
 use crate::base::Name;
-use crate::base::axi::AxiChannel;
+use crate::base::axi::{AxiChannel, Part};
 use crate::base::diagnostic::Span;
 use crate::base::memory::MemoryInterface;
 use crate::base::types::{MemoryType, Type};
@@ -39,6 +39,8 @@ pub struct Param {
     pub kind: ParamKind,
     /// The default, unless the parameter is a memory of the top.
     pub memory: MemoryInterface,
+    /// Of a memory on AXI whose elements lie as a C compiler lays them out; else empty.
+    pub parts: Vec<Part>,
     pub carries: Carries,
     pub wiring: Wiring,
     /// Whether it is a shader's untyped words, of which some may be `f32`. Only runs look at it.
@@ -129,6 +131,7 @@ impl Param {
             name,
             kind,
             memory,
+            parts: Vec::new(),
             carries: Carries::Calls,
             wiring: Wiring::Plain,
             float_words: false,

@@ -9,6 +9,7 @@ mod wiring;
 use std::ops::Range;
 
 use crate::base::Name;
+use crate::base::axi::{Beats, Part};
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::memory::{MemoryInterface, MemoryKind};
 use crate::base::types::{MemoryType, Type};
@@ -96,6 +97,8 @@ pub struct MemoryPort {
     pub loads: Vec<Access>,
     pub stores: Vec<Access>,
     pub interface: MemoryInterface,
+    /// How an element lies in a memory on AXI.
+    pub parts: Vec<Part>,
     /// Positions in `Interface::rams`.
     pub rams: Range<usize>,
 }
@@ -105,6 +108,12 @@ pub struct MemoryPort {
 pub struct Access {
     pub request: usize,
     pub reply: usize,
+}
+
+impl MemoryPort {
+    pub fn beats(&self) -> Beats {
+        self.interface.beats(&self.ty)
+    }
 }
 
 impl ChannelPort {
@@ -293,6 +302,7 @@ fn groups(function: &Function) -> (Vec<Group>, Vec<MemoryPort>) {
                 let ports = if has_channels { ports[param] } else { Default::default() };
                 let channels = memory_channels(memories.len(), ty, ports);
                 let rams = RamPins::all(memories.len(), ty, interface);
+                let width = ty.element.width();
                 let (name, ty, loads, stores) = (String::new(), ty.clone(), vec![], vec![]);
                 memories.push(MemoryPort {
                     name,
@@ -303,6 +313,10 @@ fn groups(function: &Function) -> (Vec<Group>, Vec<MemoryPort>) {
                     loads,
                     stores,
                     interface,
+                    parts: match &declared.parts[..] {
+                        [] => vec![Part::whole(width)],
+                        parts => parts.to_vec(),
+                    },
                     rams: 0..0,
                 });
                 Group { rams, ..Group::of(declared.name.clone(), channels) }

@@ -355,7 +355,7 @@ impl<'c> Diagram<'c> {
 
 /// Such as `dual, latency 2, bank 0 of 4`.
 fn describe_interface(
-    MemoryInterface { kind, latency, banks }: MemoryInterface,
+    MemoryInterface { kind, latency, banks, .. }: MemoryInterface,
     bank: Option<u32>,
 ) -> String {
     let banked = bank.map_or(format!("{banks} banks"), |bank| format!("bank {bank} of {banks}"));

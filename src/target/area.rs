@@ -24,6 +24,16 @@ impl Area {
         Self { luts, flip_flops, ..Self::default() }
     }
 
+    /// What is left after `taken`, if anything.
+    pub fn less(self, taken: Self) -> Self {
+        Self {
+            luts: self.luts.saturating_sub(taken.luts),
+            flip_flops: self.flip_flops.saturating_sub(taken.flip_flops),
+            dsps: self.dsps.saturating_sub(taken.dsps),
+            block_rams: self.block_rams.saturating_sub(taken.block_rams),
+        }
+    }
+
     /// One of so many equal parts.
     pub fn part(self, parts: usize) -> Self {
         let all = [self.luts, self.flip_flops, self.dsps, self.block_rams];

@@ -1,7 +1,6 @@
 //! The natively compiled source as the judge of a circuit that was made of C or C++.
 
 mod agreement;
-mod layout;
 mod ports;
 mod replay;
 

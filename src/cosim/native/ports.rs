@@ -1,12 +1,11 @@
 //! Which port each parameter of the top became, and so how native calls become tokens and back.
 
-use super::layout::Layout;
 use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::base::stream::{Stream, StreamHome};
 use crate::base::types::Type;
 use crate::clang::native::{Call, Slot, Step, Value};
-use crate::frontend::{CKind, CType, Signature};
+use crate::frontend::{CKind, CType, Layout, Signature};
 use crate::graph::Carries;
 use crate::interface::{Interface, Role};
 use crate::reference::{Interlude, Tokens};
@@ -65,7 +64,7 @@ impl Ports {
                     let mut memories = interface.memories.iter().enumerate();
                     let (at, memory) = memories.find(|(_, own)| own.param == position)?;
                     let port = Port::Memory { position: at, elements: memory.ty.size() };
-                    (word_layout(ty, &memory.ty.element), port)
+                    (Layout::of_elements(ty, &memory.ty.element), port)
                 }
                 _ if Layout::of(ty, &Type::None).is_some() => (Layout::of_word(0), Port::None),
                 CKind::Integer { .. } | CKind::Float(_) | CKind::Struct(_) => {
@@ -236,20 +235,4 @@ fn stream_port(stream: &Stream, interface: &Interface) -> Option<StreamPort> {
         }
         StreamHome::Inside | StreamHome::Port | StreamHome::Module(_) => None,
     }
-}
-
-/// A memory's words are the innermost elements of its parameter, also through a class that only
-/// holds an array. Behind a `void *` they have no C type.
-fn word_layout(parameter: &CType, word: &Type) -> Layout {
-    fn inside(outer: &CType) -> Option<&CType> {
-        match &outer.kind {
-            CKind::Pointer(target) => target.as_deref(),
-            CKind::Array { element, .. } => Some(element),
-            CKind::Struct(members) if members.len() == 1 => Some(&members[0].ty),
-            _ => None,
-        }
-    }
-    let elements = std::iter::successors(inside(parameter), |outer| inside(outer));
-    let mut layouts = elements.filter_map(|element| Layout::of(element, word));
-    layouts.next().unwrap_or_else(|| Layout::of_word(word.width()))
 }

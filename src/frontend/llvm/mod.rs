@@ -4,6 +4,7 @@
 //! point to, `ports` and `storage` give every object its memories, and `lower` writes the kernel.
 
 mod constructors;
+pub mod layout;
 mod lower;
 mod places;
 mod pointers;

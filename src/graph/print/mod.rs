@@ -72,9 +72,10 @@ fn header(function: &Function, arguments: Option<&[String]>) -> String {
     let chosen =
         function.params.iter().enumerate().filter(|(_, param)| param.memory != Default::default());
     let interfaces = Vec::from_iter(chosen.map(|(position, param)| {
-        let MemoryInterface { kind, latency, banks } = param.memory;
+        let MemoryInterface { kind, latency, banks, is_scattered } = param.memory;
+let scattered = if is_scattered { ", scattered = 1" } else { "" };
         format!(
-            "{{argument = {position}, kind = \"{}\", latency = {latency}, banks = {banks}}}",
+            "{{argument = {position}, kind = \"{}\", latency = {latency}, banks = {banks}{scattered}}}",
             kind.name()
         )
     }));

@@ -11,6 +11,7 @@ pub mod operand;
 pub mod pressure;
 pub mod ranges;
 pub mod recurrences;
+pub mod scatter;
 pub mod stream_order;
 pub mod taint;
 pub mod turns;

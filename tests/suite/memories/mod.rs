@@ -1,5 +1,6 @@
 //! Memory arguments with RAM ports, latencies and banks.
 
+mod axi;
 mod bench;
 mod flags;
 mod sharing;

@@ -1,6 +1,7 @@
 //! The emitted SystemVerilog, as other tools see it.
 
 mod bench;
+mod buses;
 mod flows;
 mod names;
 mod operators;

@@ -60,8 +60,8 @@ pub fn memory_flags(seed: u64, kernel: &str) -> Vec<String> {
     let arguments = signature.split(',').enumerate().filter(|(_, text)| text.contains("memref<"));
     let (mode, mut flags) = (rng.u8(..6), Vec::new());
     for (position, text) in arguments.filter(|_| mode >= 2) {
-        // The last two modes mix channels with RAMs.
-        let kinds = ["single", "simple-dual", "dual", "dual", "channels", "channels"];
+        // The last two modes mix channels and buses with RAMs.
+        let kinds = ["single", "simple-dual", "dual", "dual", "channels", "axi"];
         let kind = kinds[rng.usize(..if mode < 4 { 4 } else { 6 })];
         let latency = [1, 1, 1, 2, 3, 5][rng.usize(..6)];
         flags.extend([
@@ -70,7 +70,7 @@ pub fn memory_flags(seed: u64, kernel: &str) -> Vec<String> {
         ]);
         let shape = text.split("memref<").nth(1).unwrap().split('x');
         let size: u32 = shape.map_while(|dimension| dimension.parse::<u32>().ok()).product();
-        if kind != "channels" && rng.u8(..4) == 0 && size > 1 {
+        if !["channels", "axi"].contains(&kind) && rng.u8(..4) == 0 && size > 1 {
             flags.push(format!("--banks=in{position}={}", rng.u32(2..=size.min(5))));
         }
     }

@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use super::wires::Wires;
-use crate::base::axi::{AxiChannel, Beats, INCR, PAGE_BYTES, SLVERR};
+use crate::base::axi::{self, AxiChannel, Beats, INCR, PAGE_BYTES, SLVERR};
 use crate::base::bits::{Bits, word_mask};
 use crate::base::diagnostic::Diagnostic;
 use crate::cosim::options::Conditions;
@@ -68,7 +68,7 @@ impl<'a> Memory<'a> {
     ) -> Option<Self> {
         let port = &interface.memories[position];
         let base_pin = interface.bus_port(BusPort::Base(port.param))?;
-        let (beats, width) = (Beats::of(&port.ty), interface.channels[base_pin].ty.width());
+        let (beats, width) = (port.beats(), interface.channels[base_pin].ty.width());
         let bytes = port.ty.size().max(1) << beats.size;
         let page = random.u64(..=word_mask(width) - (bytes - 1)) / PAGE_BYTES * PAGE_BYTES;
         let is_rough = conditions.stall > 0 || conditions.pauses;
@@ -146,11 +146,14 @@ impl<'a> Memory<'a> {
                 burst.words.pop_front().unwrap_or_else(|| contents[element as usize].clone());
             let is_last = burst.elements.is_empty();
             record.addresses[self.position].loads.note(element);
-            // The other lanes and the padding are noise.
-            let (width, low) =
-                (self.beats.data_width, self.lane(element) * self.beats.lane_width());
+            // The other lanes are noise.
+            let (width, lane_width) = (self.beats.data_width, self.beats.lane_width());
             let noise = Bits::from_words(width, std::iter::repeat_with(|| wires.random.u64(..)));
-            let data = noise.concat(&word).concat(&noise.resize(low)).resize(width);
+            let (image, below) = (
+                axi::to_memory(&self.port.parts, &word, lane_width),
+                self.lane(element) * lane_width,
+            );
+            let data = noise.concat(&image).concat(&noise.resize(below)).resize(width);
             wires.offer(
                 words,
                 &[("data", data), ("resp", response), ("last", Bits::from_bool(is_last))],
@@ -210,7 +213,11 @@ impl<'a> Memory<'a> {
         if beat.strobes != Bits::ones(bytes).resize(beat.strobes.width()).shl(lane * bytes) {
             return Err("has other strobes than those of its element");
         }
-        let word = beat.data.extract(lane * self.beats.lane_width(), self.port.ty.element.width());
+        let image = beat.data.extract(lane * self.beats.lane_width(), self.beats.lane_width());
+        let word = axi::from_memory(&self.port.parts, &image);
+        if image != axi::to_memory(&self.port.parts, &word, image.width()) {
+            return Err("has wrong bits in the padding of its element");
+        }
         self.filling[0].words.push_back(word);
         let due = self.due(cycle);
         let whole = self.filling.drain(..usize::from(beat.is_last));

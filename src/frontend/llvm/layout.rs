@@ -3,23 +3,16 @@
 
 use num_bigint::BigUint;
 
+use super::signature::{CType, Kind as CKind};
+use crate::base::axi::Part;
 use crate::base::bits::Bits;
 use crate::base::types::Type;
-use crate::frontend::{CKind, CType};
 
 /// Where the parts of a token lie in a C value.
 pub struct Layout {
     pub bytes: usize,
     /// From the token's most significant bits down.
-    parts: Vec<Part>,
-}
-
-struct Part {
-    bit_offset: usize,
-    width: u32,
-    /// The bits that it takes in memory, and whether its sign fills them.
-    stored: u32,
-    is_signed: bool,
+    pub parts: Vec<Part>,
 }
 
 impl Layout {
@@ -34,8 +27,23 @@ impl Layout {
 
     /// For a word that has no C type, as behind a `void *`.
     pub fn of_word(width: u32) -> Self {
-        let part = Part { bit_offset: 0, width, stored: width, is_signed: false };
-        Self { bytes: width.div_ceil(8) as usize, parts: vec![part] }
+        Self { bytes: width.div_ceil(8) as usize, parts: vec![Part::whole(width)] }
+    }
+
+    /// A memory's words are the innermost elements of its parameter, also through a class that only
+    /// holds an array. Behind a `void *` they have no C type.
+    pub fn of_elements(parameter: &CType, word: &Type) -> Self {
+        fn inside(outer: &CType) -> Option<&CType> {
+            match &outer.kind {
+                CKind::Pointer(target) => target.as_deref(),
+                CKind::Array { element, .. } => Some(element),
+                CKind::Struct(members) if members.len() == 1 => Some(&members[0].ty),
+                _ => None,
+            }
+        }
+        let elements = std::iter::successors(inside(parameter), |outer| inside(outer));
+        let mut layouts = elements.filter_map(|element| Self::of(element, word));
+        layouts.next().unwrap_or_else(|| Self::of_word(word.width()))
     }
 
     /// `is_whole` is false for what may be a bit field, whose storage others share.
@@ -57,11 +65,12 @@ impl Layout {
             }
         };
         let stored = if is_whole { 8 * ty.bytes as u32 } else { width };
-        self.parts.push(Part { bit_offset, width, stored, is_signed });
+        self.parts.push(Part { bit_offset: bit_offset as u32, width, stored, is_signed });
     }
 
     pub fn token(&self, bytes: &[u8]) -> Bits {
         let part = |&Part { bit_offset, width, .. }: &Part| {
+            let bit_offset = bit_offset as usize;
             let own = &bytes[bit_offset / 8..(bit_offset + width as usize).div_ceil(8)];
             let word = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
             match own.len() <= 8 {
@@ -85,10 +94,11 @@ impl Layout {
             let mut low = token.width();
             for &Part { bit_offset, width, stored, is_signed } in &self.parts {
                 low -= width;
-                let (value, shift) = (token.extract(low, width), (bit_offset % 8) as u32);
+                let (value, shift) = (token.extract(low, width), bit_offset % 8);
                 let value = if is_signed { value.sign_resize(stored) } else { value };
                 let value = value.resize(stored + shift).shl(shift);
-                let own = &mut bytes[bit_offset / 8..][..(stored + shift).div_ceil(8) as usize];
+                let own =
+                    &mut bytes[bit_offset as usize / 8..][..(stored + shift).div_ceil(8) as usize];
                 for (at, byte) in own.iter_mut().enumerate() {
                     *byte |= (value.word(at / 8) >> (at % 8 * 8)) as u8;
                 }
