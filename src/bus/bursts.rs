@@ -68,9 +68,16 @@ impl Direction<'_> {
         let is_refused = net.unless(is_sent, self.addresses.ready);
         let is_blocked = net.all(&[closes, is_refused]);
         let moves = net.unless(has_room, is_blocked);
-        net.named(moves, name("moves"));
         let [takes, compares, adds, sends] =
             [request.valid, is_asked, is_compared, closes].map(|event| net.all(&[moves, event]));
+        let events = [
+            (moves, "moves"),
+            (closes, "closes"),
+            (compares, "compares"),
+            (adds, "adds"),
+            (sends, "sends"),
+        ];
+        events.into_iter().for_each(|(event, role)| _ = net.named(event, name(role)));
 
         net.drive(is_asked, request.valid, moves);
         net.drive(is_compared, is_asked, moves);

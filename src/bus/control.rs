@@ -46,6 +46,7 @@ pub fn attach(top: &mut Top, memories: &[usize]) {
     let [asks_start, clears_done] =
         [START, DONE].map(|bit| write.sets(&mut unit.net, CONTROL, bit));
     let starts = unit.net.all(&[asks_start, is_idle]);
+    unit.net.named(starts, "starts");
     let (mut words, mut pending, mut guarded) = (Vec::new(), Vec::new(), vec![asks_start]);
     for argument in arguments {
         let channel = take_over(top, argument);
@@ -79,6 +80,7 @@ pub fn attach(top: &mut Top, memories: &[usize]) {
     let (errors, net) = (Vec::from_iter(errors), &mut unit.net);
     let (is_pending, fails, always) = (net.any(&pending), net.any(&errors), net.flag(true));
     let (ends, forgets) = (net.unless(is_busy, is_pending), net.any(&[starts, clears_done]));
+    net.named(ends, "ends");
     drive_flag(net, is_busy, starts, ends);
     drive_flag(net, is_done, ends, forgets);
     drive_flag(net, has_failed, fails, starts);

@@ -9,9 +9,12 @@ use super::bursts::{Beat, Direction, Request};
 use super::elements::{element_of, image_of};
 use super::unit::{Inlet, Outlet, Top, Unit};
 use crate::base::axi::{AxiChannel, Beats, SLVERR};
+use crate::base::bits::Bits;
 use crate::base::bits_to_count;
+use crate::base::operator::Operator;
 use crate::graph::logic::{self, Counter, Fork, RamQueue, RoundRobin};
-use crate::graph::pipeline::SignalId;
+use crate::graph::netlist::Netlist;
+use crate::graph::pipeline::{SignalId, Start};
 use crate::graph::{BusPort, ChannelId, MemoryPorts, Op};
 use crate::interface::MemoryPort;
 
@@ -30,16 +33,28 @@ struct Manager<'a> {
     beats: Beats,
     /// Counted in elements.
     base: SignalId,
+    serves_kernel: bool,
 }
 
 /// What `Manager::ask` leaves to the way back.
 struct Asked {
     beat: Beat,
-    /// For each client, the replies that it has yet to hand on, and whether it makes a request.
-    owed: Vec<(Counter, SignalId)>,
+    credits: Vec<Credit>,
 }
 
-pub fn attach(top: &mut Top, param: usize, address_width: u32) {
+/// Counts the replies that a client has yet to hand on, unless it cannot ask for too many.
+struct Credit {
+    owed: Option<Counter>,
+    is_granted: SignalId,
+}
+
+impl Credit {
+    fn repay(&self, net: &mut Netlist, is_taken: SignalId) {
+        self.owed.iter().for_each(|owed| owed.drive(net, self.is_granted, is_taken));
+    }
+}
+
+pub fn attach(top: &mut Top, param: usize, address_width: u32, serves_kernel: bool) {
     let memory = top.interface.memory_of(param);
     let (mut unit, loads, stores) = take_clients(top, param);
     let port = |channel| BusPort::Manager(param, channel);
@@ -54,7 +69,7 @@ pub fn attach(top: &mut Top, param: usize, address_width: u32) {
     unit.pipeline.faces_bus = true;
     unit.pipeline.figures.latency = memory.interface.round_trip(&memory.ty, false);
 
-    let mut manager = Manager { unit, memory, beats, base };
+    let mut manager = Manager { unit, memory, beats, base, serves_kernel };
     let mut failures = Vec::new();
     failures.extend((!loads.is_empty()).then(|| manager.read(&loads, &ar, &r)));
     failures.extend((!stores.is_empty()).then(|| manager.write(&stores, [&aw, &w], &b)));
@@ -116,13 +131,14 @@ impl Manager<'_> {
     fn ask(&mut self, clients: &[Client], addresses: &Outlet, has_room: SignalId) -> Asked {
         let is_store = clients[0].data.is_some();
         let (room, unit) = (self.room(is_store), &mut self.unit);
-        let owed =
-            Vec::from_iter(clients.iter().map(|_| Counter::new(&mut unit.net, "owed", room)));
+        // A kernel's access has at most one request in each stage of its round trip.
+        let count = |_| (!self.serves_kernel).then(|| Counter::new(&mut unit.net, "owed", room));
+        let owed = Vec::from_iter(clients.iter().map(count));
         let bids = Vec::from_iter(clients.iter().zip(&owed).map(|(client, owed)| {
-            let needs = [owed.has_room(&mut unit.net), client.address.valid];
-            unit.net.all(&Vec::from_iter(
-                needs.into_iter().chain(client.data.iter().map(|own| own.valid)),
-            ))
+            let offers = client.data.iter().chain([&client.address]).map(|own| own.valid);
+            let needs =
+                Vec::from_iter(offers.chain(owed.iter().map(|owed| owed.has_room(&mut unit.net))));
+            unit.net.all(&needs)
         }));
         let arbiter = RoundRobin::new(&mut unit.net, &bids);
         let (index_bits, number_bits) =
@@ -156,7 +172,9 @@ impl Manager<'_> {
                 .for_each(|own| _ = unit.accept(own, granted));
             granted
         });
-        Asked { beat, owed: owed.into_iter().zip(grants).collect() }
+        let credits =
+            owed.into_iter().zip(grants).map(|(owed, is_granted)| Credit { owed, is_granted });
+        Asked { beat, credits: credits.collect() }
     }
 
     /// A queue for what each beat under way needs on its return, and whether it has room for more.
@@ -194,7 +212,7 @@ impl Manager<'_> {
         let (number_bits, lane_bits) = (number_bits(loads), self.beats.lanes().ilog2());
         let (always, tag_bits) = (self.unit.net.flag(true), lane_bits + number_bits);
         let tags = (tag_bits > 0).then(|| self.tags(loads, "read_tags", tag_bits));
-        let Asked { beat, owed } =
+        let Asked { beat, credits } =
             self.ask(loads, addresses, tags.as_ref().map_or(always, |own| own.1));
         let unit = &mut self.unit;
         let (ready, tag) = tags.as_ref().map_or((always, always), |(own, _)| (own.valid, own.data));
@@ -211,9 +229,9 @@ impl Manager<'_> {
             lanes = lanes.chunks(2).map(|two| unit.net.select(is_odd, two[1], two[0])).collect();
         }
         let arrivals = self.route(loads, arrives, tag);
-        for ((load, (owed, granted)), arrives) in loads.iter().zip(owed).zip(arrivals) {
+        for ((load, credit), arrives) in loads.iter().zip(credits).zip(arrivals) {
             let taken = self.reply(load, arrives, lanes[0]);
-            owed.drive(&mut self.unit.net, granted, taken);
+            credit.repay(&mut self.unit.net, taken);
         }
         self.fails(words, arrives)
     }
@@ -250,7 +268,7 @@ impl Manager<'_> {
         let queue = RamQueue::new(net, pipeline, "write_beats", slots, width);
         let has_room_for_beat = queue.has_room(net);
         let has_room = net.all(&[has_room_for_tag, has_room_for_beat]);
-        let Asked { beat, owed } = self.ask(stores, addresses, has_room);
+        let Asked { beat, credits } = self.ask(stores, addresses, has_room);
 
         let (unit, (&data, number)) =
             (&mut self.unit, beat.carried.split_first().expect("a store has data"));
@@ -272,13 +290,11 @@ impl Manager<'_> {
 
         self.send_beat(words, &queue);
         let told = self.route(stores, tells, tags.data);
-        for ((store, (owed, granted)), is_told) in stores.iter().zip(owed).zip(told) {
+        for ((store, credit), is_told) in stores.iter().zip(credits).zip(told) {
             let (net, done) = (&mut self.unit.net, &store.replies[0]);
-            let finished = Counter::new(net, "finished", most);
-            let valid = finished.is_positive(net);
+            let valid = keep_dones(net, most, is_told, done.ready);
             let taken = net.all(&[valid, done.ready]);
-            finished.drive(net, is_told, taken);
-            owed.drive(net, granted, taken);
+            credit.repay(net, taken);
             self.unit.offer(done, valid);
         }
         self.fails(responses, arrives)
@@ -310,4 +326,20 @@ impl Manager<'_> {
 
 fn number_bits(clients: &[Client]) -> u32 {
     bits_to_count(clients.len() as u64)
+}
+
+/// Counts up to `most` dones that wait to be taken, and gives whether there is one.
+fn keep_dones(net: &mut Netlist, most: u32, arrives: SignalId, ready: SignalId) -> SignalId {
+    let bits = bits_to_count(u64::from(most) + 1);
+    // One less than their number, so that the sign says that there is none.
+    let count = net.register(bits, Start::Reset(Bits::ones(bits)));
+    net.named(count, "dones");
+    let is_empty = logic::extract(net, count, bits - 1, 1);
+    let (taken, [up, down]) =
+        (net.unless(ready, is_empty), [1, -1].map(|step| logic::number(net, bits, step)));
+    let (step, changes) =
+        (net.select(arrives, up, down), net.apply(Operator::Xor, &[arrives, taken], 1));
+    let next = net.apply(Operator::Add, &[count, step], bits);
+    net.drive(count, next, changes);
+    net.not(is_empty)
 }

@@ -24,15 +24,14 @@ pub struct Buses {
     pub has_sidebands: bool,
     /// Of every manager.
     pub address_width: u32,
+    /// Whether the top was scheduled here, for the round trips of its memories.
+    pub serves_kernel: bool,
 }
 
 /// `function` is materialized, and stays so.
 pub fn attach(function: &mut Function, buses: Buses, target: &Target) -> Result<(), Diagnostic> {
     let is_on_bus = |&param: &usize| function.params[param].memory.kind == MemoryKind::Axi;
     let memories = Vec::from_iter((0..function.params.len()).filter(is_on_bus));
-    if memories.is_empty() && !buses.has_control && !buses.has_sidebands {
-        return Ok(());
-    }
     if buses.has_control {
         ports::move_to_registers(function)?;
     }
@@ -42,7 +41,9 @@ pub fn attach(function: &mut Function, buses: Buses, target: &Target) -> Result<
     let interface = ports::add(function, &memories, buses.address_width, buses.has_control)?;
     let Body::Graph(graph) = &mut function.body else { return Ok(()) };
     let mut top = Top::new(graph, &interface, function.span, target);
-    memories.iter().for_each(|&param| manager::attach(&mut top, param, buses.address_width));
+    memories.iter().for_each(|&param| {
+        manager::attach(&mut top, param, buses.address_width, buses.serves_kernel)
+    });
     if buses.has_control {
         control::attach(&mut top, &memories);
     }

@@ -7,7 +7,7 @@ use crate::base::diagnostic::Span;
 use crate::base::operator::Operator;
 use crate::base::types::Type;
 use crate::graph::netlist::Netlist;
-use crate::graph::pipeline::{Driver, Pipeline, PipelineOutput, SignalId};
+use crate::graph::pipeline::{Driver, PathOp, Pipeline, PipelineOutput, SignalId};
 use crate::graph::{BusPort, ChannelId, Graph, Op, Wiring, logic};
 use crate::interface::{Interface, Role};
 use crate::target::Target;
@@ -163,7 +163,10 @@ impl Unit {
     pub fn finish(self, graph: &mut Graph, target: &Target) {
         let span = self.net.span;
         let mut pipeline = self.net.finish(self.pipeline);
-        pipeline.figures.period = longest_path(&mut pipeline, target);
+        let period = longest_path(&mut pipeline, target);
+        pipeline.figures.period = period;
+        pipeline.figures.critical_path =
+            vec![PathOp { op: "axi", name: None, span, delay: period - target.register }];
         graph.add_node(Op::Pipeline(Arc::new(pipeline)), &self.inputs, &self.outputs, span);
     }
 }

@@ -108,9 +108,9 @@ fn run_all(source: &Source, options: &Options, reserved: Area) -> Result<(Compil
     let refuse = |error| Error::refused(source, &[error]);
     steps.into_iter().try_for_each(|step| compiler.run(step)).map_err(refuse)?;
     compiler.context.budget = whole;
-    let (design, context) = (&mut compiler.program.design, &compiler.context);
+    let (design, context) = (&mut compiler.program.design, &mut compiler.context);
     let before = budget::taken(design, context);
-    system::fit(design, context.top, source, options).map_err(refuse)?;
+    system::fit(design, context, source, options).map_err(refuse)?;
     let added = budget::taken(design, context).less(before);
     Ok((compiler, added))
 }

@@ -2,20 +2,29 @@
 //! so it follows every pass.
 
 use super::Options;
+use crate::analysis::timing::critical_path;
 use crate::base::diagnostic::{Diagnostic, Source, excerpt};
 use crate::base::memory::MemoryKind;
 use crate::bus::{self, Buses};
 use crate::frontend::{self, Layout};
 use crate::graph::{Design, Function, verify};
-use crate::passes::reset_state;
+use crate::passes::{Context, missed_period, reset_state};
 
 pub fn fit(
     design: &mut Design,
-    top: usize,
+    context: &mut Context,
     source: &Source,
     options: &Options,
 ) -> Result<(), Diagnostic> {
-    let target = options.target();
+    let (top, target) = (context.top, context.target);
+    let has_any = options.reset_state
+        || options.axi_lite
+        || options.axi_sidebands
+        || design.functions[top].params.iter().any(|own| own.memory.kind == MemoryKind::Axi);
+    if !has_any {
+        return Ok(());
+    }
+    let met = context.period.filter(|&period| critical_path(design, &target).period <= period);
     if options.reset_state {
         reset_state::run(design, &target);
     }
@@ -23,10 +32,16 @@ pub fn fit(
         has_control: options.axi_lite,
         has_sidebands: options.axi_sidebands,
         address_width: options.axi_address_width,
+        serves_kernel: context.lowered_kernels.contains(&top),
     };
     lay_out_as_in_c(&mut design.functions[top], source)?;
     bus::attach(&mut design.functions[top], buses, &target)?;
     debug_assert_eq!(verify(design), []);
+    let missed = met.map(|period| (period, critical_path(design, &target)));
+    if let Some((period, critical)) = missed.filter(|(period, own)| own.period > *period) {
+        let help = "the logic of the buses and of --reset-state is not scheduled for a period";
+        context.warnings.push(missed_period(period, &critical, help));
+    }
     Ok(())
 }
 

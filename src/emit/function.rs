@@ -10,7 +10,7 @@ use super::library::Library;
 use super::module::Module;
 use super::ops::{self, Link};
 use super::{Names, Options, bus_ports, constants, pipeline};
-use crate::graph::{ChannelId, Function, Graph, Node, NodeId, Op, Wiring};
+use crate::graph::{Carries, ChannelId, Function, Graph, Node, NodeId, Op, Wiring};
 use crate::interface::{ChannelPort, Interface, Role};
 
 /// How a function looks from outside.
@@ -79,9 +79,12 @@ pub fn write(
     let about = format!("The function at {file}:{line}.");
     let interface = &own.interface;
     let mut module = Module::new(library, interface.scope());
-    interface.channels.iter().for_each(|port| bus_ports::declare(&mut module, port));
+    // Each bus stands together, after the ports of the source.
+    let mut ports = Vec::from_iter(&interface.channels);
+    ports.sort_by_key(|port| matches!(port.carries, Carries::Bus(_)).then_some(&port.name));
+    ports.iter().for_each(|port| bus_ports::declare(&mut module, port));
     interface.rams.iter().for_each(|pins| module.ram_port(pins));
-    interface.channels.iter().for_each(|port| bus_ports::connect(&mut module, port));
+    ports.iter().for_each(|port| bus_ports::connect(&mut module, port));
     let entries = SecondaryMap::with_capacity(graph.channels().len());
     let (results, channels) =
         (interface.all_outputs().collect(), ChannelNames { text: String::new(), entries });

@@ -17,6 +17,7 @@ use crate::base::directive::Verdict;
 use crate::explore::Choices;
 use crate::graph::{Design, Function, Graph};
 use crate::target::{Area, Target};
+pub use insert_buffers::missed_period;
 
 pub struct Pass {
     pub name: &'static str,

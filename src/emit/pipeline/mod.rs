@@ -33,9 +33,14 @@ pub fn write(
     node: &Node,
     pipeline: &Pipeline,
 ) -> Written {
-    let name = library.module_name(function, "pipeline");
+    let (kind, what) = match (pipeline.faces_bus, pipeline.stands_for) {
+        (true, Some(_)) => ("axi_manager", "AXI4 manager"),
+        (true, None) => ("axi_lite", "AXI4-Lite registers"),
+        (false, _) => ("pipeline", "pipeline"),
+    };
+    let name = library.module_name(function, kind);
     let (file, line) = library.place(node.span);
-    let about = format!("The pipeline for {file}:{line}.");
+    let about = format!("The {what} for {file}:{line}.");
     let mut module = Module::new(library, Scope::default());
     let inputs = declare_ports(&mut module, graph, node.inputs(), true);
     let outputs = declare_ports(&mut module, graph, node.outputs(), false);

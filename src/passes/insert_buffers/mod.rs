@@ -17,6 +17,7 @@ use crate::analysis::timing::{Timing, critical_path, unknown_boundary};
 use crate::analysis::wires::Wires;
 use crate::base::diagnostic::Diagnostic;
 use crate::graph::{Buffer, BufferKind, ChannelId, Design, Graph, NodeId, Op, Purpose};
+pub use messages::missed_period;
 
 pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic> {
     remove_loops(design, context)?;

@@ -108,10 +108,11 @@ fn check_finds_a_manager_that_hides_an_error_or_misplaces_wlast() {
     let text = shakedown(["build", design, "--memory=axi"]).succeeds().stdout;
     let start = text.find("assign m_axi_scaled_wlast = ").unwrap();
     let line = text[start..].lines().next().unwrap();
+    let (before, after) = text.rsplit_once("m_axi_samples_rresp").unwrap();
     // The first fault shows in every run, and the second only in those with error responses.
     for (faulty, message) in [
         (text.replace(line, "assign m_axi_scaled_wlast = 1'b1;"), "WLAST"),
-        (text.replace("m_axi_samples_rresp, ", "2'b00, "), "is low after an error response"),
+        (format!("{before}2'b00{after}"), "is low after an error response"),
     ] {
         let rtl = scratch.write("faulty.sv", faulty);
         shakedown(["check", design, "--memory=axi", "--rtl", &rtl]).exits_with(1).reports(message);

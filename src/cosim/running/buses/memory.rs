@@ -148,7 +148,8 @@ impl<'a> Memory<'a> {
             record.addresses[self.position].loads.note(element);
             // The other lanes are noise.
             let (width, lane_width) = (self.beats.data_width, self.beats.lane_width());
-            let noise = Bits::from_words(width, std::iter::repeat_with(|| wires.random.u64(..)));
+            let noise =
+                Bits::from_words(width, (0..width.div_ceil(64)).map(|_| wires.random.u64(..)));
             let (image, below) = (
                 axi::to_memory(&self.port.parts, &word, lane_width),
                 self.lane(element) * lane_width,
