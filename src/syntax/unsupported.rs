@@ -46,7 +46,8 @@ impl Operation {
             "complex" => error.with_help("compute on the real and the imaginary part"),
             "math" => error.with_help(
                 "the elementary functions are `exp`, `exp2`, `log`, `log2`, `sin`, `cos`, `tanh` and `powf`; \
-                 `mlir-opt --math-expand-ops` writes many others with those",
+                 `mlir-opt --math-expand-ops` writes `tan`, `sinh`, `cosh` and `fpowi` with those, and \
+                 `--test-math-polynomial-approximation` approximates `erf`, `atan`, `log1p` and others",
             ),
             "bufferization" if name == "dealloc" => {
                 error.with_help("lower it with `mlir-opt --bufferization-lower-deallocations`")
@@ -59,6 +60,9 @@ impl Operation {
                 "have the tool that wrote it give `linalg` on tensors, and then {}",
                 bufferize_help()
             )),
+            "allo" | "hcl" | "polygeist" | "gpu" | "omp" | "quant" | "sparse_tensor" => error.with_help(
+                "have the tool that wrote it lower this dialect to `func`, `scf`, `affine`, `memref` and `arith`",
+            ),
             "llvm" => error.with_help(
                 "write LLVM IR to a file whose name ends in .ll with \
                  `mlir-opt --convert-scf-to-cf --convert-to-llvm | mlir-translate --mlir-to-llvmir`",

@@ -49,9 +49,9 @@ impl<'t> Reader<'_, '_, 't> {
             return Ok(());
         }
         let mut ty = match is_static {
-            true => layout.memory(written, span)?,
-            // `size_allocations` sets the size, once the whole function shows a bound.
-            false => MemoryType { shape: vec![1], element: layout.element.ty.clone(), open: false },
+            true if !layout.sizes.contains(&Some(0)) => layout.memory(written, span)?,
+            // `size_allocations` sets a dynamic size, once the whole function shows a bound.
+            _ => MemoryType { shape: vec![1], element: layout.element.ty.clone(), open: false },
         };
         if let Some(element) =
             self.symbols.survey.viewed_as.get(&result).filter(|_| is_plain(written))

@@ -30,7 +30,8 @@ pub enum Binding {
 /// MLIR's memref descriptor. All are `index` values, and most are constants.
 #[derive(Clone)]
 pub struct View {
-    /// The words of the memory ahead of the memref's buffer. Only `memref.view` skips any.
+    /// The words of the memory ahead of the memref's buffer. Only views whose
+    /// type has no offset skip any, such as `memref.view`.
     pub shift: Value,
     pub offset: Value,
     pub sizes: Vec<Value>,

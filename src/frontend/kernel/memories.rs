@@ -178,6 +178,9 @@ impl Reader<'_, '_, '_> {
 
     /// Between two whole memories one loop is enough.
     pub fn copy(&mut self, op: &Operation, from: &Memref, to: &Memref) -> Result<()> {
+        if from.layout.sizes.contains(&Some(0)) {
+            return Ok(());
+        }
         let is_flat = from.view.is_none() && to.view.is_none();
         let start = self.index(0);
         let ends = match is_flat {

@@ -133,6 +133,8 @@ impl<'a, 'm, 't> Reader<'a, 'm, 't> {
             "bufferization.clone" => self.clone_memref(op),
             "memref.alloc" | "memref.alloca" => self.allocate(op),
             "memref.get_global" => self.get_global(op),
+            "memref.prefetch" | "affine.prefetch" => op.expect_counts(op.operands.len(), 0),
+            "builtin.unrealized_conversion_cast" => self.change_signedness(op),
             "memref.dealloc" => self.deallocate(op),
             "memref.copy" => self.copy_operands(op),
             "memref.dim" | "memref.rank" | "memref.extract_aligned_pointer_as_index" => {
@@ -149,6 +151,7 @@ impl<'a, 'm, 't> Reader<'a, 'm, 't> {
             | "memref.reinterpret_cast"
             | "memref.view"
             | "memref.transpose"
+            | "polygeist.subindex"
             | "vector.type_cast" => self.change_view(op),
             "arith.select" if self.selects_whole(op) => self.select_whole(op),
             "shakedown.read" | "shakedown.write" => self.transfer(op),
@@ -216,6 +219,18 @@ impl<'a, 'm, 't> Reader<'a, 'm, 't> {
             });
         }
         values.split_off(values.len() - results)
+    }
+
+    /// Partial conversions leave such a cast between `ui8` and `i8`, also as a memref's elements.
+    fn change_signedness(&mut self, op: &Operation) -> Result<()> {
+        op.expect_counts(1, 1)?;
+        let [from, to] = [op.operands[0].value, op.results[0]].map(|value| &self.tree[value].ty);
+        if from.signless() != to.signless() {
+            let error = op.error(format!("cannot turn `{}` into `{}`", excerpt(from), excerpt(to)));
+            return Err(error.with_help("remove such casts with `mlir-opt --reconcile-unrealized-casts`"));
+        }
+        self.bind(op.results[0], self.binding(op.operands[0])?);
+        Ok(())
     }
 
     fn assertion(&mut self, op: &Operation) -> Result<()> {

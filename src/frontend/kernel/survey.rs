@@ -27,6 +27,7 @@ impl Survey {
             let mut defined = op.results.iter().chain(blocks.flat_map(|block| &block.arguments));
             survey.has_views |= defined
                 .any(|&value| is_memref(value) && !is_plain(&tree[value].ty))
+                || &*op.name == "polygeist.subindex"
                 || op.dialect() == "memref"
                     && matches!(
                         op.mnemonic(),

@@ -136,6 +136,7 @@ impl Reader<'_, '_, '_> {
                 let strides = self.mixed(op, "static_strides", &mut rest)?;
                 offset.map(|offset| View { offset, sizes, strides, ..view })
             }
+            "subindex" => self.subindex(op, view, &to, rest)?,
             "transpose" => transposed(op, view)?,
             "collapse_shape" => self.collapsed(op, view, &from)?,
             "expand_shape" => self.expanded(op, view, &to, rest)?,
@@ -184,6 +185,23 @@ impl Reader<'_, '_, '_> {
             }
         }
         Ok(Some(part))
+    }
+
+    /// The rows from an index on, or that one row if the result has a dimension less.
+    fn subindex(&mut self, op: &Operation, mut view: View, to: &Layout, rest: &[Operand]) -> Result<Option<View>> {
+        let indices = self.indices(op, rest)?;
+        let (Some(&index), Some(&stride)) = (indices.first(), view.strides.first()) else { return Ok(None) };
+        // The result's type has no offset, so the memory itself is taken to start later.
+        let skipped = self.times(index, stride);
+        let words = self.scaled(skipped, to.element.count() as i64);
+        view.shift = self.plus(view.shift, words);
+        if to.sizes.len() < view.sizes.len() {
+            view.sizes.remove(0);
+            view.strides.remove(0);
+        } else {
+            view.sizes[0] = self.builder.binary(Operator::Sub, view.sizes[0], index);
+        }
+        Ok(Some(view))
     }
 
     fn collapsed(&mut self, op: &Operation, view: View, from: &Layout) -> Result<Option<View>> {

@@ -2,11 +2,11 @@
 
 use super::affine_map::Inputs;
 use super::cf::set_segments;
-use super::memref::{ATOMIC_KINDS, element_access};
+use super::memref::{ATOMIC_KINDS, element_access, prefetch};
 use super::mixed::{self, ROUND};
 use super::scf::{arrow_results, body, carried_values, if_regions};
 use crate::syntax::parser::{Parser, Result};
-use crate::syntax::{AffineTerm, Attribute, Operation, Type};
+use crate::syntax::{AffineTerm, Attribute, Operand, Operation, Type};
 
 pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Result<()> {
     match name {
@@ -15,15 +15,8 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Res
             applied_map(parser, op, "condition")?;
             if_regions(parser, op, "affine.yield")
         }
-        "load" | "store" | "vector_load" | "vector_store" => {
-            element_access(parser, op, |parser, op| {
-                let mut inputs = Inputs::Values(Vec::new());
-                let results = parser.list("[", "]", |parser| inputs.expression(parser))?;
-                let (map, values) = inputs.into_map(results);
-                op.attributes.set("map", map);
-                Ok(values)
-            })
-        }
+        "load" | "store" | "vector_load" | "vector_store" => element_access(parser, op, subscripts),
+        "prefetch" => prefetch(parser, op, subscripts),
         "apply" | "min" | "max" => {
             applied_map(parser, op, "map")?;
             parser.add_result(op, Type::Index);
@@ -36,6 +29,15 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Res
         "yield" => parser.typed_operands(op),
         _ => Err(op.unsupported()),
     }
+}
+
+/// `[%i + 1, %j]`, which becomes the op's `map`.
+fn subscripts(parser: &mut Parser<'_>, op: &mut Operation) -> Result<Vec<Operand>> {
+    let mut inputs = Inputs::Values(Vec::new());
+    let results = parser.list("[", "]", |parser| inputs.expression(parser))?;
+    let (map, values) = inputs.into_map(results);
+    op.attributes.set("map", map);
+    Ok(values)
 }
 
 /// `#map(%dimensions)[%symbols]`.

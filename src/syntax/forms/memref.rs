@@ -74,6 +74,7 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Res
             parser.functional_type(op, &operands)?;
             parser.add_operands_of(op, &indices, &Type::Index)
         }
+        "prefetch" => prefetch(parser, op, |parser, _| parser.list("[", "]", Parser::operand)),
         "global" => global(parser, op),
         _ => Err(op.unsupported()),
     }
@@ -94,12 +95,25 @@ pub fn two_types(parser: &mut Parser<'_>, op: &mut Operation, between: &str) -> 
     Ok([first, parser.ty()?])
 }
 
-/// A load or a store, with `indices` reading what stands in the square brackets.
-pub fn element_access(
-    parser: &mut Parser<'_>,
-    op: &mut Operation,
-    indices: fn(&mut Parser<'_>, &mut Operation) -> Result<Vec<Operand>>,
-) -> Result<()> {
+/// Reads what stands in the square brackets of an access.
+type Indices = fn(&mut Parser<'_>, &mut Operation) -> Result<Vec<Operand>>;
+
+/// The hints, such as `read, locality<3>, data`, are dropped.
+pub fn prefetch(parser: &mut Parser<'_>, op: &mut Operation, indices: Indices) -> Result<()> {
+    let (memory, indices) = (parser.operand()?, indices(parser, op)?);
+    while parser.eat(",") {
+        if parser.keyword()? == "locality" {
+            parser.between("<", ">", Parser::integer)?;
+        }
+    }
+    parser.attributes(op)?;
+    let ty = parser.colon_type()?;
+    parser.add_operand(op, memory, &ty)?;
+    parser.add_operands_of(op, &indices, &Type::Index)
+}
+
+/// A load or a store.
+pub fn element_access(parser: &mut Parser<'_>, op: &mut Operation, indices: Indices) -> Result<()> {
     let stored = op.mnemonic().ends_with("store").then(|| parser.operand()).transpose()?;
     if stored.is_some() {
         parser.expect(",")?;

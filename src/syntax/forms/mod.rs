@@ -17,6 +17,7 @@ mod llvm;
 mod math;
 mod memref;
 mod mixed;
+mod polygeist;
 mod scf;
 mod shakedown;
 mod ub;
@@ -39,6 +40,7 @@ pub const DIALECTS: &[Dialect] = &[
     Dialect::new("vector", vector::operation),
     Dialect::new("bufferization", bufferization::operation),
     Dialect::new("llvm", llvm::operation),
+    Dialect::new("polygeist", polygeist::operation),
     Dialect::new("index", index::operation),
     Dialect::new("arith", arith::operation),
     Dialect::new("math", math::operation),

@@ -63,6 +63,17 @@ impl Type {
         Self::Integer(width, Signedness::Signless)
     }
 
+    /// The type with `iN` for `siN` and `uiN`, also as the elements of a memref or a vector.
+    pub fn signless(&self) -> Self {
+        let elements = |shaped: &Shaped| Shaped { element: shaped.element.signless(), ..shaped.clone() };
+        match self {
+            Self::Integer(width, _) => Self::int(*width),
+            Self::MemRef(shaped) => Self::MemRef(elements(shaped).into()),
+            Self::Vector(shaped) => Self::Vector(elements(shaped).into()),
+            other => other.clone(),
+        }
+    }
+
     pub fn as_shaped(&self) -> Option<&Shaped> {
         match self {
             Self::MemRef(shaped) | Self::Vector(shaped) | Self::Tensor(shaped) => Some(shaped),

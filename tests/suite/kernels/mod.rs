@@ -5,6 +5,7 @@ mod front_end;
 mod generator;
 mod limits;
 mod memories;
+mod other_tools;
 mod pipelines;
 mod raise;
 mod random;

@@ -178,7 +178,9 @@ fn software_vectors(text: &str) -> Value {
 fn difference(text: &str) -> Option<String> {
     let scratch = Scratch::new();
     scratch.write("kernel.json", software_vectors(text).to_string());
-    let run = shakedown(["sim", "--runs", "1"]).arg(scratch.write("kernel.mlir", text)).finish();
+    // A fixed period saves the search for one.
+    let run = shakedown(["sim", "--runs", "1", "--period", "30"]);
+    let run = run.arg(scratch.write("kernel.mlir", text)).finish();
     (run.status != Some(0)).then(|| run.to_string())
 }
 

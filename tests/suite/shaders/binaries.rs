@@ -49,7 +49,7 @@ fn run_all(command: &str, strips_names: bool) {
             }
         }
         let scratch = Scratch::new();
-        let run = shakedown(["sim", "-", "--runs", "2", "--vectors"]);
+        let run = shakedown(["sim", "-", "--runs", "2", "--period", "30", "--vectors"]);
         let run = run.arg(scratch.write("shader.json", vectors.to_string()));
         let run = run.stdin(compile(command, shader)).finish();
         (run.status != Some(0)).then(|| format!("{}\n{run}", shader.display()))
