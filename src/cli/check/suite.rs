@@ -51,8 +51,10 @@ pub fn find_files(arguments: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
         }
         let found = search(argument).map_err(|cause| Error::file("read", argument, cause))?;
         if found.is_empty() {
-            let message =
-                format!("there is no .mlir file, and no C or C++ file, in {}", argument.display());
+            let message = format!(
+                "there is no .mlir file, and no .spv, C or C++ file, in {}",
+                argument.display()
+            );
             return Err(Error::new(ErrorKind::Input, message));
         }
         files.extend(found);
@@ -73,7 +75,7 @@ fn search(root: &Path) -> io::Result<Vec<PathBuf>> {
             }
             if entry.file_type()?.is_dir() {
                 folders.push(entry.path());
-            } else if entry.path().extension().is_some_and(|extension| extension == "mlir")
+            } else if entry.path().extension().is_some_and(|own| own == "mlir" || own == "spv")
                 || clang::takes(&entry.path())
             {
                 files.push(entry.path());

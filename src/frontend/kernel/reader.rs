@@ -227,7 +227,9 @@ impl<'a, 'm, 't> Reader<'a, 'm, 't> {
         let [from, to] = [op.operands[0].value, op.results[0]].map(|value| &self.tree[value].ty);
         if from.signless() != to.signless() {
             let error = op.error(format!("cannot turn `{}` into `{}`", excerpt(from), excerpt(to)));
-            return Err(error.with_help("remove such casts with `mlir-opt --reconcile-unrealized-casts`"));
+            return Err(
+                error.with_help("remove such casts with `mlir-opt --reconcile-unrealized-casts`")
+            );
         }
         self.bind(op.results[0], self.binding(op.operands[0])?);
         Ok(())

@@ -188,9 +188,17 @@ impl Reader<'_, '_, '_> {
     }
 
     /// The rows from an index on, or that one row if the result has a dimension less.
-    fn subindex(&mut self, op: &Operation, mut view: View, to: &Layout, rest: &[Operand]) -> Result<Option<View>> {
+    fn subindex(
+        &mut self,
+        op: &Operation,
+        mut view: View,
+        to: &Layout,
+        rest: &[Operand],
+    ) -> Result<Option<View>> {
         let indices = self.indices(op, rest)?;
-        let (Some(&index), Some(&stride)) = (indices.first(), view.strides.first()) else { return Ok(None) };
+        let (Some(&index), Some(&stride)) = (indices.first(), view.strides.first()) else {
+            return Ok(None);
+        };
         // The result's type has no offset, so the memory itself is taken to start later.
         let skipped = self.times(index, stride);
         let words = self.scaled(skipped, to.element.count() as i64);

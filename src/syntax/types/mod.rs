@@ -65,7 +65,8 @@ impl Type {
 
     /// The type with `iN` for `siN` and `uiN`, also as the elements of a memref or a vector.
     pub fn signless(&self) -> Self {
-        let elements = |shaped: &Shaped| Shaped { element: shaped.element.signless(), ..shaped.clone() };
+        let elements =
+            |shaped: &Shaped| Shaped { element: shaped.element.signless(), ..shaped.clone() };
         match self {
             Self::Integer(width, _) => Self::int(*width),
             Self::MemRef(shaped) => Self::MemRef(elements(shaped).into()),

@@ -84,7 +84,13 @@ fn a_binary_in_either_byte_order_passes_in_verilator() {
     let [as_little, as_big] =
         [&little, &big].map(|bytes| Source::from_spirv("a.spv", bytes).unwrap());
     assert_eq!(as_little.text(), as_big.text());
-    shakedown(["check", "-", "--runs", "2", "--vectors"]).arg(vectors).stdin(big).succeeds();
+    let scratch = Scratch::new();
+    std::fs::write(scratch.path("histogram.spv"), big).unwrap();
+    scratch.write("histogram.json", read(vectors));
+    shakedown(["check", "--runs", "2"])
+        .arg(scratch.root())
+        .succeeds()
+        .prints("with the vector file");
 }
 
 /// A shader with one buffer, `b`, compiled with its lines.
