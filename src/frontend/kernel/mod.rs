@@ -63,7 +63,13 @@ pub fn read(
         Symbols { survey: Survey::of(tree, operations.iter().copied()), ..Symbols::default() };
     // Without a top, any function that nothing calls may be meant.
     let called = super::reach::called(operations.iter().copied().filter(|_| request.top.is_none()));
-    let is_root = |name: &str| request.top.map_or(!called.contains(name), |top| top == name);
+    let instantiated = LazyCell::new(|| {
+        let all = tree.operations.iter().flat_map(Operation::descendants);
+        super::reach::called(all.filter(|op| &*op.name == "handshake.instance"))
+    });
+    let is_root = |name: &str| {
+        request.top.map_or(!called.contains(name), |top| top == name) || instantiated.contains(name)
+    };
     // A declaration that nothing names may have any type.
     let named = LazyCell::new(|| super::reach::called(tree.operations.iter()));
     let is_needed = |op: &&Operation| {

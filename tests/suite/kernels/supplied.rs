@@ -70,3 +70,23 @@ fn calls_reach_a_module_with_state_in_the_order_of_the_source() {
     let files = [scratch.write("top.mlir", source), scratch.write("count.sv", module)];
     shakedown(["check", &files[0], "--with", &files[1], "--index-width", "16"]).succeeds();
 }
+
+#[test]
+fn a_graph_and_its_kernel_may_both_use_modules_of_any_signature() {
+    let source = "func.func private @tick()
+      func.func private @mix(f32, vector<2xi8>) -> vector<2xi8>
+      func.func @kernel(%a: f32, %v: vector<2xi8>) -> vector<2xi8> {
+        call @tick() : () -> ()
+        %r = call @mix(%a, %v) : (f32, vector<2xi8>) -> vector<2xi8>
+        return %r : vector<2xi8>
+      }
+      handshake.func @top(%a: f32, %v: tuple<i8, i8>, %go: none) -> (tuple<i8, i8>, none) {
+        %r:2 = instance @kernel(%a, %v, %go) : (f32, tuple<i8, i8>, none) -> (tuple<i8, i8>, none)
+        %done = instance @tick(%r#1) : (none) -> none
+        return %r#0, %done : tuple<i8, i8>, none
+      }";
+    let built = shakedown(["build", "-"]).stdin(source).succeeds().stdout;
+    let instances = |name| built.lines().filter(|line| line.trim().starts_with(name)).count();
+    assert_eq!(["tick ", "mix "].map(instances), [2, 1]);
+    shakedown(["sim", "-"]).stdin(source).exits_with(1).reports("is an outside module");
+}
