@@ -1,6 +1,6 @@
 //! The ops that make a memref: allocations and globals.
 
-use super::bindings::{Binding, View};
+use super::bindings::{Binding, Bound};
 use super::layout::{Lanes, Layout, is_plain};
 use super::memories::Memref;
 use super::reader::Reader;
@@ -129,11 +129,8 @@ impl<'t> Reader<'_, '_, 't> {
         let rank = from.layout.sizes.len();
         let mut layout = self.layout(from.operand.value)?;
         (layout.offset, layout.strides, layout.map) = (Some(0), vec![None; rank], None);
-        let view: Option<View> = match from.view.as_ref() {
-            Some(view) => Some(self.dense_view(&layout, view.sizes.clone())),
-            None => None,
-        };
-        let bound = super::bindings::Bound::Memory(target);
+        let view = from.view.as_ref().map(|view| self.dense_view(&layout, view.sizes.clone()));
+        let bound = Bound::Memory(target);
         self.copy(op, &from, &Memref { operand: from.operand, bound, layout, view })
     }
 }
