@@ -33,7 +33,7 @@ pub fn of_node(graph: &Graph, node: &Node, callees: &[Area], target: &Target) ->
             (area, 2 * outputs)
         }
         Op::ExtMemory { .. } => (Area::default(), inputs),
-        Op::Instance { callee } => (callees[*callee], 0),
+        Op::Instance { callee, .. } => (callees[*callee], 0),
         Op::Pipeline(pipeline) => (pipeline.area(target), 0),
     };
     area.luts += control;

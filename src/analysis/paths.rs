@@ -82,7 +82,7 @@ pub fn declare(
         }
         Op::Memory(memory) => paths.memory(memory.ports, &cost::of_memory(memory, target)),
         Op::ExtMemory { ports, .. } => paths.ext_memory(*ports),
-        Op::Instance { callee } => paths.found.extend_from_slice(&callees[*callee]),
+        Op::Instance { callee, .. } => paths.found.extend_from_slice(&callees[*callee]),
         Op::Pipeline(pipeline) => paths.pipeline(pipeline),
     }
 }

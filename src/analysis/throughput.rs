@@ -214,7 +214,9 @@ impl Throughput {
 fn pace(op: &Op, callees: &[Passage]) -> (f32, bool) {
     match op {
         Op::Buffer(buffer) if buffer.kind == BufferKind::Queue && buffer.slots == 1 => (2.0, false),
-        Op::Instance { callee } => (callees[*callee].interval.max(1.0), callees[*callee].iterates),
+        Op::Instance { callee, .. } => {
+            (callees[*callee].interval.max(1.0), callees[*callee].iterates)
+        }
         Op::Pipeline(pipeline) => {
             let loops = &pipeline.figures.loops;
             (loops.first().map_or(1, |calls| calls.interval.max(1)) as f32, loops.len() > 1)
@@ -230,7 +232,7 @@ fn transits(graph: &Graph, callees: &[Passage], flow: &Flow, loops: &Loops) -> V
     };
     let mut transits: Vec<Transit> = flow.units.edge_indices().map(into).collect();
     let instances = graph.nodes().filter_map(|(id, node)| match node.op {
-        Op::Instance { callee } => Some((id, &callees[callee])),
+        Op::Instance { callee, .. } => Some((id, &callees[callee])),
         _ => None,
     });
     // An instance moves as a whole: each port's events are shifted by its place in the passage.

@@ -9,7 +9,7 @@ use super::float::Format;
 use super::memory::MemoryKind;
 
 /// The IR has a pragma as a call of this function, with its number and its variable. One for a loop
-/// is in the loop's metadata, as this text and its number.
+/// has a third argument, which is no constant for as long as that loop is there.
 pub const PRAGMA_MARKER: &str = "__shakedown_pragma";
 
 /// The LLVM IR of one top function, and what the IR does not say about it.

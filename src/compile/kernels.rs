@@ -7,7 +7,7 @@ use std::collections::btree_map::Entry;
 use rustc_hash::FxHashMap;
 
 use super::top::drop_unreached;
-use super::{budget, shared_globals};
+use super::{budget, instances, shared_globals};
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::directive::Verdict;
 use crate::base::memory::MemoryKind;
@@ -130,6 +130,9 @@ pub fn lower_all(
             }
             Err(error) => as_graph.ok_or(error)?,
         };
+    }
+    if count > 0 && instances::inline(&mut program.design, context.top) {
+        context.lowered_kernels.insert(context.top);
     }
     Ok(scheduled)
 }

@@ -2,6 +2,7 @@
 
 mod budget;
 mod index_width;
+mod instances;
 mod interfaces;
 mod kernels;
 mod memories;
@@ -148,6 +149,7 @@ fn focus(program: &mut Program, source: &Source, options: &Options) -> Result<us
     let usual = (source.is_llvm() && options.ram_ports.is_none()).then_some(MemoryKind::Dual);
     memories::apply(&mut program.design.functions[top], options, usual)?;
     streams::apply(program, top)?;
+    instances::specialize(program, top)?;
     Ok(top)
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::steps::{self, Compiler, Step};
-use super::{Options, focus, streams, top};
+use super::{Options, focus, instances, streams, top};
 use crate::base::diagnostic::{Diagnostic, Source};
 use crate::base::error::Error;
 use crate::base::types::INDEX_WIDTH;
@@ -50,6 +50,7 @@ pub fn run_passes(
         || options.index_width != INDEX_WIDTH
         || options.chooses_memories()
         || streams::has_ports(&program.kernels)
+        || instances::hand_memories(&program.design)
     {
         true => Some(focus(&mut program, source, options).map_err(refuse)?),
         false => top::choose(&program, None).ok().or(top::roots(&program).first().copied()),

@@ -232,7 +232,7 @@ impl Writer<'_> {
                     is_tied_off,
                 );
             }
-            Op::Instance { callee } => {
+            Op::Instance { callee, .. } => {
                 let callee = self.signatures[callee].as_ref().expect("the top reaches a callee");
                 let ports = callee.interface.channels.iter().map(|port| &port.name);
                 let kind = &callee.interface.module;

@@ -164,11 +164,19 @@ impl Function {
         }
     }
 
+    /// The parameters that it hands to more than one instance.
+    pub fn shared_memories(&self) -> Vec<usize> {
+        let nodes = self.graph().into_iter().flat_map(Graph::nodes);
+        let mut handed = Vec::from_iter(nodes.flat_map(|(_, node)| node.op.handed_memories()));
+        handed.sort_unstable();
+        handed.chunk_by(|a, b| a == b).filter(|all| all.len() > 1).map(|all| *all[0]).collect()
+    }
+
     /// The position in the design of the function behind each instance.
     pub fn callees(&self) -> impl Iterator<Item = usize> {
         let nodes = self.graph().into_iter().flat_map(Graph::nodes);
         nodes.filter_map(|(_, node)| match node.op {
-            Op::Instance { callee } => Some(callee),
+            Op::Instance { callee, .. } => Some(callee),
             _ => None,
         })
     }

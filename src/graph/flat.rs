@@ -103,7 +103,7 @@ impl<'d> Flat<'d> {
             let (inputs, outputs) = (links(node.inputs()), links(node.outputs()));
             let mut flat = FlatNode { op: &node.op, span: node.span, inputs, outputs };
             match (&node.op, instance) {
-                (&Op::Instance { callee }, _)
+                (&Op::Instance { callee, .. }, _)
                     if self.design.functions[callee].graph().is_some() =>
                 {
                     self.scopes.push(Scope { function: callee, parent: Some((scope, id)) });
@@ -239,7 +239,7 @@ fn check_size(design: &Design, top: usize) -> Result<(), Diagnostic> {
                     let words: u64 = pipeline.rams.iter().filter(local).map(words).sum();
                     pipeline.signals.len().div_ceil(8) + (words / 64) as usize
                 }
-                Op::Instance { callee } => sizes[*callee].unwrap_or(0).saturating_add(1),
+                Op::Instance { callee, .. } => sizes[*callee].unwrap_or(0).saturating_add(1),
                 _ => 1,
             };
             let total =

@@ -3,6 +3,7 @@
 mod body;
 mod design;
 pub mod flat;
+mod inline;
 pub mod logic;
 mod memory_ports;
 pub mod netlist;

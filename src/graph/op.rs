@@ -57,7 +57,8 @@ pub enum Op {
     /// `latency` repeats the parameter's longest round trip, for the analyses that see only a graph.
     ExtMemory { param: usize, ports: MemoryPorts, latency: u32 },
     /// The callee's parameters -> its outputs. `callee` is a position in `Design::functions`.
-    Instance { callee: usize },
+    /// A kernel's memory parameters are those of this function at the positions `memories`.
+    Instance { callee: usize, memories: Box<[usize]> },
     /// The pipeline's inputs -> its outputs.
     Pipeline(Arc<Pipeline>),
 }
@@ -90,7 +91,13 @@ impl Op {
     /// Whether the node uses a memory argument.
     pub fn reaches_memory_argument(&self) -> bool {
         self.ext_memory().is_some()
+            || !self.handed_memories().is_empty()
             || matches!(self, Self::Pipeline(pipeline) if pipeline.arguments().next().is_some())
+    }
+
+    /// The parameters that an instance hands to its kernel.
+    pub fn handed_memories(&self) -> &[usize] {
+        if let Self::Instance { memories, .. } = self { memories } else { &[] }
     }
 
     /// The name without its dialect, for messages.

@@ -145,7 +145,7 @@ impl Cells {
                 let memory = interface.memory_of(*param);
                 self.outside_memory(flat, position, memory, *ports, ins, outs);
             }
-            Op::Instance { callee } => return Err(no_body(flat, node, *callee)),
+            Op::Instance { callee, .. } => return Err(no_body(flat, node, *callee)),
             Op::Pipeline(pipeline) => self.pipeline(position, pipeline, interface, ins, outs),
         }
         Ok(())

@@ -26,8 +26,8 @@ use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::types::Type;
 use crate::graph::{
-    Buffer, BufferKind, ChannelId, Compute, Design, Function, Graph, MemoryPorts, Node, NodeId, Op,
-    Purpose,
+    Body, Buffer, BufferKind, ChannelId, Compute, Design, Function, Graph, MemoryPorts, Node,
+    NodeId, Op, Purpose,
 };
 
 pub struct CallOrder {
@@ -82,14 +82,18 @@ fn start_and_finish(function: &Function) -> Option<(ChannelId, ChannelId)> {
     start.zip(finish).filter(|_| has_kernel_ports(function))
 }
 
-/// The place of a memory with a store and another port, whose accesses lie between the start and
+/// The place of a memory with a store and another port, or that kernels share, whose accesses lie between the start and
 /// the finish of a call. A pipeline keeps its own calls in order. So does, we assume, a graph with
 /// an initial control token, whose only use is to pass a turn from one call to the next.
 fn contended_memory(function: &Function) -> Option<Span> {
     let graph = function.graph()?;
     let is_contended = |ports: MemoryPorts| ports.stores > 0 && ports.stores + ports.loads > 1;
-    let mut memories =
-        graph.nodes().filter(|(_, node)| memory_ports(node).is_some_and(is_contended)).peekable();
+    let shared = function.shared_memories();
+    let memories = graph.nodes().filter(|(_, node)| {
+        memory_ports(node).is_some_and(is_contended)
+            || node.op.handed_memories().iter().any(|own| shared.contains(own))
+    });
+    let mut memories = memories.peekable();
     memories.peek()?;
     let (start, finish) = start_and_finish(function)?;
     let passes_turns = |node: &Node| match &node.op {
@@ -133,12 +137,27 @@ fn upstream(graph: &Graph, channel: ChannelId) -> SecondaryMap<NodeId, ()> {
 
 fn obstacle(design: &Design, position: usize) -> Option<Obstacle> {
     let function = &design.functions[position];
+    if is_chain_of_kernels(design, function) {
+        return None;
+    }
     let inlined = match function.callees().next() {
         None => Some(Cow::Borrowed(function)),
         Some(_) => normalize(design, position).map(Cow::Owned),
     };
     let unsafe_input = inlined.and_then(|function| input_that_calls_run_on_without(&function));
     unsafe_input.map_or(Some(Obstacle::NotControlFlow), |input| input.map(Obstacle::RunsOnWithout))
+}
+
+/// Whether kernels share a memory in a graph whose ops all give one token for each that they take.
+fn is_chain_of_kernels(design: &Design, function: &Function) -> bool {
+    let keeps_count = |(_, node): (NodeId, &Node)| match &node.op {
+        Op::Instance { callee, .. } => matches!(design.functions[*callee].body, Body::Kernel),
+        Op::Buffer(buffer) => buffer.initial.is_empty(),
+        Op::Input(_) | Op::Output(_) | Op::Compute(_) | Op::Source | Op::Sink => true,
+        op => matches!(op, Op::Fork | Op::Branch | Op::Sync | Op::Unpack | Op::StructExplode),
+    };
+    !function.shared_memories().is_empty()
+        && function.graph().into_iter().flat_map(Graph::nodes).all(keeps_count)
 }
 
 /// Nothing if the graph cannot be traced, which is what shows that each start leads to one finish.

@@ -1,12 +1,10 @@
 //! Gives any function the shape of a kernel: no instances, bits on every port, and a start and a
 //! finish that have none.
 
-use slotmap::SecondaryMap;
-
 use crate::base::bits::Bits;
 use crate::base::types::Type;
 use crate::graph::{
-    Body, ChannelId, Compute, Design, Function, Graph, NodeId, Op, Output, Param, ParamKind, Port,
+    Body, Compute, Design, Function, Graph, NodeId, Op, Output, Param, ParamKind, Port,
 };
 
 /// How many times its size a design may grow by inlining.
@@ -41,27 +39,10 @@ fn inline_instances(graph: &mut Graph, design: &Design) -> Option<()> {
     let graphs = design.functions.iter().filter_map(Function::graph);
     let mut budget = MOST_GROWTH * graphs.map(|graph| graph.nodes().len()).sum::<usize>();
     while let Some(id) = pending.pop() {
-        let instance = graph[id].clone();
-        let Op::Instance { callee } = instance.op else { continue };
-        let callee = design.functions[callee].graph()?;
-        budget = budget.checked_sub(callee.nodes().len() + 1)?;
-        let copies: SecondaryMap<ChannelId, ChannelId> = callee
-            .channels()
-            .map(|(id, channel)| (id, graph.add_channel(channel.ty.clone(), channel.name.clone())))
-            .collect();
-        for (_, node) in callee.nodes() {
-            let copied =
-                |channels: &[ChannelId]| Vec::from_iter(channels.iter().map(|&c| copies[c]));
-            let (inputs, outputs) = (copied(node.inputs()), copied(node.outputs()));
-            match node.op {
-                Op::Input(at) => {
-                    graph.add_node(Op::Branch, &[graph[id].inputs()[at]], &outputs, node.span);
-                }
-                Op::Output(at) => graph.replace_uses(instance.outputs()[at], inputs[0]),
-                _ => pending.push(graph.add_node(node.op.clone(), &inputs, &outputs, node.span)),
-            }
-        }
-        graph.remove_node(id);
+        let Op::Instance { callee, .. } = graph[id].op else { continue };
+        let callee = &design.functions[callee];
+        budget = budget.checked_sub(callee.graph()?.nodes().len() + 1)?;
+        pending.extend(graph.inline(id, callee)?);
     }
     Some(())
 }

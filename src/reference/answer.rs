@@ -28,7 +28,8 @@ impl Execution<'_, '_> {
         let memory = |memory: usize| MemoryFacts {
             certain: levels.final_contents_are_certain(memory),
             complete: is_owed && owed_stores[memory] == self.memories[memory].stores,
-            stores: is_owed.then_some((owed_stores[memory], self.memories[memory].stores)),
+            stores: (is_owed && self.memories[memory].whole.is_none())
+                .then_some((owed_stores[memory], self.memories[memory].stores)),
         };
         Answer {
             outputs: levels.outputs().into_iter().zip(owed).map(output).collect(),
@@ -81,6 +82,7 @@ impl Execution<'_, '_> {
     fn final_contents(&self) -> Vec<Vec<Bits>> {
         let mut memories = self.stimulus.memories.clone();
         for (contents, storage) in memories.iter_mut().zip(&self.memories) {
+            storage.whole.iter().for_each(|whole| contents.clone_from(whole));
             storage
                 .written
                 .iter()

@@ -159,9 +159,10 @@ impl<'e> Levels<'e> {
                     false => worst.max(Counted),
                 }
             }
-            Action::Kernel(_) if worst > Retimed => worst.max(Counted),
+            Action::Kernel(_, memories) if !memories.is_empty() => worst.max(Counted),
+            Action::Kernel(..) if worst > Retimed => worst.max(Counted),
             Action::Unit(_) if worst > Retimed => Unknown,
-            Action::Kernel(_) | Action::Unit(_) => worst,
+            Action::Kernel(..) | Action::Unit(_) => worst,
         };
         vec![level; process.outputs.len()]
     }
@@ -222,7 +223,9 @@ impl<'e> Levels<'e> {
             .filter(|&port| self.is_store(port))
             .collect();
         let allowed = if stores.len() == 1 { Retimed } else { Untouched };
-        !self.execution.memories[memory].stores_race && self.worst_input(stores) <= allowed
+        let storage = &self.execution.memories[memory];
+        let calls_may_race = storage.whole.is_some() && !self.execution.races.is_empty();
+        !storage.stores_race && !calls_may_race && self.worst_input(stores) <= allowed
     }
 
     fn is_store(&self, port: usize) -> bool {

@@ -105,17 +105,12 @@ impl<'p> Execution<'_, 'p> {
             Action::Load(memory) | Action::Store(memory) => {
                 self.access(id, memory, values, causes.clone())?
             }
-            Action::Kernel(function) => {
-                let kernel = self.kernels.entry(id).or_insert_with(|| {
-                    Kernel::new(&network.kernels[&function])
-                        .with_noise(self.noise.as_mut().map(Noise::fork))
-                });
-                let results: Values =
-                    kernel.call(values.iter(), &mut [], &mut self.budget.steps)?.collect();
+            Action::Kernel(function, ref memories) => {
+                let (results, causes) = self.call(id, (function, memories), values, causes)?;
                 outputs
                     .iter()
                     .zip(results)
-                    .for_each(|(&output, value)| self.send(output, &value, causes));
+                    .for_each(|(&output, value)| self.send(output, &value, &causes));
             }
             Action::Sink => {}
             Action::Merge | Action::Mux | Action::Unit(_) | Action::Never => {
@@ -123,6 +118,48 @@ impl<'p> Execution<'_, 'p> {
             }
         }
         Ok(())
+    }
+
+    /// Gives the results and their causes. A call counts as one access to the whole of each memory.
+    fn call(
+        &mut self,
+        id: usize,
+        (function, memories): (usize, &[usize]),
+        values: &[Bits],
+        causes: &Causes,
+    ) -> Result<(Values, Causes), Stop> {
+        let (network, event) = (self.network, self.states[id].firings + 1);
+        let kernel = self.kernels.entry(id).or_insert_with(|| {
+            Kernel::new(&network.kernels[&function])
+                .with_noise(self.noise.as_mut().map(Noise::fork))
+        });
+        let contents = |&memory: &usize| {
+            self.memories[memory].whole.as_ref().unwrap_or(&self.stimulus.memories[memory]).clone()
+        };
+        let mut after = Vec::from_iter(memories.iter().map(contents));
+        let results = kernel.call(values.iter(), &mut after, &mut self.budget.steps)?.collect();
+        for (&memory, after) in memories.iter().zip(after) {
+            let storage = &mut self.memories[memory];
+            let changes =
+                *storage.whole.as_ref().unwrap_or(&self.stimulus.memories[memory]) != after;
+            let is_unordered = |&(&other, &[called, changed]): &(&usize, &[u64; 2])| {
+                let known = network.processes[other].site.map_or(0, |site| causes.last_event(site));
+                other != id && known < if changes { called } else { changed }
+            };
+            let rival = storage.calls.iter().find(is_unordered).map(|(&other, _)| other);
+            let own = storage.calls.entry(id).or_default();
+            *own = [event, if changes { event } else { own[1] }];
+            (storage.whole, storage.stores) = (Some(after), storage.stores + 1);
+            if let Some(rival) = rival {
+                let message = "nothing orders the calls of two kernels that share a memory, so the \
+                               result depends on timing";
+                let race = Diagnostic::warning(self.span(id), message);
+                let race = race.with_label(self.span(rival), "the other kernel");
+                self.races.entry(id).or_insert(race);
+            }
+        }
+        let site = network.processes[id].site;
+        Ok((results, site.map_or_else(|| causes.clone(), |site| causes.with_event(site, event))))
     }
 
     fn merge(&mut self, id: usize, process: &Process) -> bool {

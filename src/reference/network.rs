@@ -76,8 +76,8 @@ pub enum Action<'p> {
     /// A position in `Network::memories`.
     Load(usize),
     Store(usize),
-    /// A position in `Design::functions`.
-    Kernel(usize),
+    /// A position in `Design::functions`, and those of its memories in `Network::memories`.
+    Kernel(usize, Vec<usize>),
     Unit(&'p Pipeline),
 }
 
@@ -138,7 +138,7 @@ impl<'p> Network<'p> {
         for Part { inputs, outputs } in parts {
             let action =
                 self.action(&self.flat.nodes[node], inputs.len(), outputs.len(), positions)?;
-            if let Action::Kernel(callee) = action {
+            if let Action::Kernel(callee, _) = action {
                 self.kernels
                     .entry(callee)
                     .or_insert_with(|| kernels::translate(self.program, callee));
@@ -203,9 +203,9 @@ impl<'p> Network<'p> {
                 Some((param, _)) => port(positions[param]),
                 None => Action::Unit(pipeline),
             },
-            Op::Instance { callee } => {
+            Op::Instance { callee, memories } => {
                 super::kernels::check_is_known(self.program, *callee, node.span)?;
-                Action::Kernel(*callee)
+                Action::Kernel(*callee, memories.iter().map(|&param| positions[param]).collect())
             }
         })
     }
@@ -225,7 +225,10 @@ impl<'p> Network<'p> {
                 && is(ports.end - 1, |action| matches!(action, Action::Store(_)))
                 && !ports.clone().any(serves_unit)
         });
-        let sites: Vec<usize> = merges.chain(ports.flatten()).collect();
+        let kernels = (0..self.processes.len()).filter(|&p| {
+            is(p, |action| matches!(action, Action::Kernel(_, own) if !own.is_empty()))
+        });
+        let sites: Vec<usize> = merges.chain(ports.flatten()).chain(kernels).collect();
         for (index, &process) in sites.iter().enumerate() {
             self.processes[process].site = Some(Site::new(index, sites.len()));
         }

@@ -1,5 +1,7 @@
 //! The contents of a memory during a run, and the accesses that could race.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -12,4 +14,8 @@ pub struct Storage {
     /// For each address, the last event of each port that has touched it.
     pub touched: FxHashMap<u64, SmallVec<[(usize, u64); 2]>>,
     pub stores_race: bool,
+    /// Of a memory that is handed to kernels: all its contents, once one has been called.
+    pub whole: Option<Vec<Bits>>,
+    /// For each of those: its last call, and its last that changed the memory.
+    pub calls: BTreeMap<usize, [u64; 2]>,
 }

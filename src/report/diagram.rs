@@ -326,7 +326,7 @@ impl<'c> Diagram<'c> {
         let detail = match &node.op {
             Op::Compute(Compute::Constant(value)) => Some(excerpt(value)),
             Op::Compute(Compute::Arith(Operator::Compare(test))) => Some(test.name().into()),
-            Op::Instance { callee } => Some(format!("@{}", excerpt(&functions[*callee].name))),
+            Op::Instance { callee, .. } => Some(format!("@{}", excerpt(&functions[*callee].name))),
             _ => buffer.as_ref().map(size),
         };
         let chosen = memory.map(|param| param.memory).filter(|own| *own != Default::default());

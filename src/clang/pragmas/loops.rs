@@ -1,37 +1,43 @@
 //! The loops of a function as clang's front end prints it: each in one run of lines, from the label
-//! of its header to a branch back to that, which names the loop's metadata.
+//! of its header to a branch back to that, which has `!llvm.loop`.
+
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-pub struct Loops<'t> {
-    /// The positions of the first line and of the last, and the metadata. A `continue` makes another.
-    all: Vec<(usize, usize, &'t str)>,
+/// By positions among the function's lines.
+#[derive(Clone, Copy)]
+pub struct Loop {
+    pub header: usize,
+    /// The last branch back.
+    pub latch: usize,
 }
 
-impl<'t> Loops<'t> {
-    pub fn of(lines: &[&'t str]) -> Self {
-        let (mut labels, mut all) = (FxHashMap::default(), Vec::new());
+/// In the order of their headers.
+pub struct Loops(Vec<Loop>);
+
+impl Loops {
+    pub fn of(lines: &[&str]) -> Self {
+        let (mut labels, mut latches) = (FxHashMap::default(), BTreeMap::new());
         for (position, line) in lines.iter().enumerate() {
             if !line.starts_with(' ') {
                 labels.extend(line.split_once(':').map(|(label, _)| (label, position)));
-            } else if let Some((branch, node)) = line.split_once(", !llvm.loop ") {
-                let targets = branch.split("label %").filter_map(|rest| rest.split(',').next());
+            } else if line.contains(", !llvm.loop ") {
+                let targets = line.split("label %").filter_map(|rest| rest.split(',').next());
                 let header = targets.filter_map(|target| labels.get(target)).min();
-                let node = node.split(',').next().unwrap_or_default();
-                all.extend(header.map(|&header| (header, position, node)));
+                latches.extend(header.map(|&header| (header, position)));
             }
         }
-        Self { all }
+        Self(latches.into_iter().map(|(header, latch)| Loop { header, latch }).collect())
     }
 
     /// The innermost one around a line.
-    pub fn around(&self, line: usize) -> Option<&'t str> {
-        let holding = self.all.iter().filter(|(first, last, _)| (*first..*last).contains(&line));
-        holding.max_by_key(|own| own.0).map(|own| own.2)
+    pub fn around(&self, line: usize) -> Option<Loop> {
+        self.0.iter().rfind(|own| (own.header..own.latch).contains(&line)).copied()
     }
 
     /// The first one that starts behind a line.
-    pub fn after(&self, line: usize) -> Option<&'t str> {
-        self.all.iter().filter(|own| own.0 > line).min_by_key(|own| own.0).map(|own| own.2)
+    pub fn after(&self, line: usize) -> Option<Loop> {
+        self.0.iter().find(|own| own.header > line).copied()
     }
 }

@@ -1,8 +1,9 @@
 //! Carries the pragmas that are directives through clang, which drops most of them.
 //!
 //! Each first becomes a call (`source`). In the IR as the front end prints it, that call shows the
-//! pragma's function, loop, variable and numbers. One for a loop then moves to the loop's metadata,
-//! which stays with the loop through LLVM's passes, and does not hinder them.
+//! pragma's function, loop, variable and numbers. One for a loop then moves to the loop's latch, which
+//! LLVM neither copies ahead of the loop nor drops, as it may the loop's metadata. It gets an argument
+//! that is 0 in the first iteration and 1 in the others, and so is a constant once the loop is gone.
 
 mod loops;
 mod meaning;
@@ -11,9 +12,9 @@ mod wording;
 
 use std::path::{Path, PathBuf};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use self::loops::Loops;
+use self::loops::{Loop, Loops};
 use self::meaning::Instance;
 use self::source::{Found, UNKNOWN};
 use super::inline;
@@ -25,7 +26,8 @@ use crate::base::error::Error;
 use crate::base::translation::{PRAGMA_MARKER as MARKER, Pragma, Request};
 
 /// What LLVM may assume of the calls that stay in the IR.
-const OF_MARKER: &str = "(i32, ptr nocapture readnone, i64, ...) nounwind willreturn memory(inaccessiblemem: readwrite)";
+const OF_MARKER: &str =
+    "(i32, ptr nocapture readnone, ...) nounwind willreturn memory(inaccessiblemem: readwrite)";
 const OF_STREAMS: &str = " willreturn memory(argmem: readwrite, inaccessiblemem: readwrite)";
 
 pub struct Marked {
@@ -57,8 +59,7 @@ struct Attacher<'a> {
     /// Stands in for a place in a system header.
     top_span: Option<Span>,
     pragmas: Vec<Pragma>,
-    /// By the name of a loop's metadata: what to add to it.
-    properties: FxHashMap<&'a str, String>,
+    has_loop_pragmas: bool,
 }
 
 impl Marked {
@@ -67,8 +68,9 @@ impl Marked {
         let (outline, (symbol, top_span)) = (Outline::of(ir), top);
         let top = outline.find(symbol).expect("the IR has its top");
         let (reached, mut inlined) = (outline.reached_from(top), FxHashSet::default());
-        let (pragmas, properties) = Default::default();
-        let mut attacher = Attacher { found: &self.found, source, top_span, pragmas, properties };
+        let (pragmas, has_loop_pragmas) = Default::default();
+        let mut attacher =
+            Attacher { found: &self.found, source, top_span, pragmas, has_loop_pragmas };
         for found in self.found.iter().filter(|found| !found.has_call) {
             attacher.add(found, Err(found.failure.clone().unwrap_or_default()));
         }
@@ -82,7 +84,7 @@ impl Marked {
             })
         });
         let ir = inline::force(&Outline::of(&ir), &inlined);
-        let ir = String::from_iter(ir.lines().map(|line| attacher.outside_functions(line) + "\n"));
+        let ir = String::from_iter(ir.lines().map(|line| with_attributes(line) + "\n"));
         Attached { ir, pragmas: attacher.pragmas }
     }
 }
@@ -103,37 +105,33 @@ impl<'a> Attacher<'a> {
     /// Its text with only the calls that the front end needs, and the names of its sound pragmas.
     fn function(&mut self, text: &'a str, is_in_top: bool) -> (String, Vec<&'a str>) {
         let lines = Vec::from_iter(text.lines());
-        let (loops, mut kept, mut names) = (Loops::of(&lines), Vec::new(), Vec::new());
+        let (loops, mut names) = (Loops::of(&lines), Vec::new());
+        let mut kept = Vec::from_iter(lines.iter().map(|line| line.to_string()));
         for (position, line) in lines.iter().enumerate() {
-            let Some((found, variable, numbers)) = self.call(line) else {
-                kept.push(line.to_string());
-                continue;
-            };
+            let Some((found, variable, numbers)) = self.call(line) else { continue };
+            kept[position].clear();
             let wording = &found.wording;
-            let node =
+            let own_loop =
                 if wording.precedes_loop { loops.after(position) } else { loops.around(position) };
             let bytes = numbers[0].unwrap_or(0) as u64;
             let numbers = wording.numbers().zip(&numbers[1..]);
             let numbers = numbers.filter_map(|((key, _), &number)| Some((key, number?))).collect();
             let instance =
-                Instance { wording, numbers, bytes, is_in_loop: node.is_some(), is_in_top };
+                Instance { wording, numbers, bytes, is_in_loop: own_loop.is_some(), is_in_top };
             let request = found.failure.clone().map_or_else(|| instance.request(), Err);
             names.extend(request.is_ok().then_some(&*wording.name));
             let Some(number) = self.add(found, request) else { continue };
-            let node = match self.pragmas[number].request {
+            let own_loop = match self.pragmas[number].request {
                 Request::Settled(_) | Request::Interface { .. } => continue,
                 Request::Stream { .. } | Request::Directive(Directive::Partition(_)) => None,
-                Request::Directive(_) => node,
+                Request::Directive(_) => own_loop,
             };
-            match node {
-                Some(node) => {
-                    let property = format!(", !{{!\"{MARKER}\", i32 {number}}}");
-                    self.properties.entry(node).or_default().push_str(&property);
-                }
-                None => kept.push(format!(
-                    "  call void (i32, ptr, i64, ...) @{MARKER}(i32 {number}, {variable}, i64 0)"
-                )),
+            let call = format!("call void (i32, ptr, ...) @{MARKER}(i32 {number}, {variable}");
+            match own_loop {
+                Some(own) => put_in_latch(&mut kept, own, &call, number),
+                None => kept[position] = format!("  {call})"),
             }
+            self.has_loop_pragmas |= own_loop.is_some();
         }
         (kept.join("\n"), names)
     }
@@ -150,16 +148,28 @@ impl<'a> Attacher<'a> {
         let (variable, bytes) = (arguments.next()?, arguments.next()?);
         Some((found, variable, [bytes].into_iter().chain(arguments).map(number).collect()))
     }
+}
 
-    fn outside_functions(&self, line: &str) -> String {
-        let property = || {
-            let added = self.properties.get(line.split_once(" = ")?.0)?;
-            Some(format!("{}{added}}}", line.strip_suffix('}')?))
-        };
-        match line.starts_with("declare ") {
-            true if line.contains(MARKER) => format!("declare void @{MARKER}{OF_MARKER}"),
-            true if line.contains("@__shakedown_stream_") => format!("{line}{OF_STREAMS}"),
-            _ => property().unwrap_or_else(|| line.into()),
-        }
+/// `call` lacks its last argument. Each of `lines` may be several by now, and ends in its own.
+fn put_in_latch(lines: &mut [String], own: Loop, call: &str, number: usize) {
+    let (flag, value) = (format!("%{MARKER}.{number}"), format!("%{MARKER}.{number}.repeats"));
+    let clear = format!("  store i32 0, ptr {flag}\n");
+    // The function's first line is its header, and its second the label of its entry.
+    lines[1] += &format!("\n  {flag} = alloca i32\n{}", clear.trim_end());
+    let entering = lines[..own.header].iter_mut().rfind(|line| !line.is_empty());
+    let is_branch =
+        |line: &&mut String| line.lines().last().is_some_and(|own| own.starts_with("  br "));
+    entering.filter(is_branch).into_iter().for_each(|line| line.insert_str(0, &clear));
+    let calling = format!(
+        "  {value} = load i32, ptr {flag}\n  {call}, i32 {value})\n  store i32 1, ptr {flag}\n"
+    );
+    lines[own.latch].insert_str(0, &calling);
+}
+
+fn with_attributes(line: &str) -> String {
+    match line.starts_with("declare ") {
+        true if line.contains(MARKER) => format!("declare void @{MARKER}{OF_MARKER}"),
+        true if line.contains("@__shakedown_stream_") => format!("{line}{OF_STREAMS}"),
+        _ => line.into(),
     }
 }

@@ -11,7 +11,7 @@ impl PortTypes {
         for node in graph.nodes().map(|(id, _)| id).collect::<Vec<NodeId>>() {
             let leaving: Vec<usize> = match graph[node].op {
                 Op::Input(_) | Op::Output(_) if is_top => (0..graph[node].inputs().len()).collect(),
-                Op::Instance { callee } if is_outside[callee] => {
+                Op::Instance { callee, .. } if is_outside[callee] => {
                     (0..graph[node].inputs().len()).collect()
                 }
                 Op::ExtMemory { ports, .. } if is_top => {

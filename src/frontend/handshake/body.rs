@@ -138,7 +138,7 @@ impl<'t> Reader<'t> {
             Some(Binding::Channel(channel)) => Ok(channel),
             Some(Binding::Memory(_) | Binding::Global) => Err(Diagnostic::error(
                 operand.span,
-                "a memref can only be the memory of an `extmemory` in the function that takes it",
+                "a memref can only be the memory of an `extmemory`, or go to an `instance` of a kernel",
             )),
             None => Err(out_of_scope(operand.span)),
         };

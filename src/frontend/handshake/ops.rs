@@ -23,6 +23,7 @@ impl Reader<'_> {
         match &*op.name {
             "handshake.memory" => self.add_memory(op),
             "handshake.extmemory" => self.add_external_memory(op, function),
+            "handshake.instance" => self.add_instance(op),
             "handshake.sink" if self.sinks_memory(op) => Ok(()),
             _ if arith::claims(op) => self.add_arithmetic(op),
             _ => {
@@ -71,7 +72,6 @@ impl Reader<'_> {
                 Op::Compute(Compute::Constant(arith::constant_value(op, result_type()?)?))
             }
             "handshake.buffer" => Op::Buffer(buffer::read(op, result_type()?)?),
-            "handshake.instance" => Op::Instance { callee: self.callee(op)? },
             "handshake.return" => return Err(op.error("must be the function's last op")),
             "shakedown.pipeline" => Op::Pipeline(Arc::new(pipeline::read(self.tree, op)?)),
             _ if matches!(op.dialect(), "func" | "cf" | "scf" | "affine" | "memref") => {
@@ -79,6 +79,19 @@ impl Reader<'_> {
             }
             _ => return Err(op.unsupported()),
         })
+    }
+
+    fn add_instance(&mut self, op: &Operation) -> Result<()> {
+        let (mut inputs, mut memories) = (Channels::new(), Vec::new());
+        for operand in &op.operands {
+            match self.binding(operand.value) {
+                Some(Binding::Memory(param)) => memories.push(param),
+                _ => inputs.extend(self.inputs(std::slice::from_ref(operand))?),
+            }
+        }
+        let instance = Op::Instance { callee: self.callee(op)?, memories: memories.into() };
+        self.graph.add_node(instance, &inputs, &self.outputs(op), op.span);
+        Ok(())
     }
 
     fn callee(&self, op: &Operation) -> Result<usize> {

@@ -44,9 +44,8 @@ impl Directives {
             for (block, position, instruction) in facts.routine.instructions() {
                 let Action::Pragma { number, variable } = &instruction.action else { continue };
                 let Some(pragma) = pragmas.get(*number) else { continue };
-                let targets = variable.as_ref().map(|own| analysis.targets(routine, own));
-                let placed =
-                    directives.place(analysis, pragma, targets.unwrap_or_default(), streams);
+                let targets = analysis.targets(routine, variable);
+                let placed = directives.place(analysis, pragma, targets, streams);
                 directives.at_sites.insert(Site { routine, block, position }, placed);
                 is_placed[*number] = true;
             }

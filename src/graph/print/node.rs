@@ -54,9 +54,23 @@ impl Printer<'_> {
                     signature()
                 )
             }
-            Op::Instance { callee } => {
-                let callee = FieldName(&self.design.functions[*callee].name);
-                format!("{name} @{callee}({operands}) : {}", signature())
+            Op::Instance { callee, memories } => {
+                let (callee, mut memories, mut inputs) =
+                    (&self.design.functions[*callee], memories.iter(), inputs.chunks(1));
+                let operands =
+                    Vec::from_iter(callee.params.iter().filter_map(
+                        |param| match param.kind.memory() {
+                            Some(_) => memories.next().map(|&own| self.arguments[own].to_string()),
+                            None => inputs.next().map(|own| self.list(own).to_string()),
+                        },
+                    ));
+                let operands = commas(&operands);
+                let (types, results) =
+                    (commas(callee.params.iter().map(|own| &own.kind)), self.types(outputs));
+                format!(
+                    "{name} @{}({operands}) : ({types}) -> ({results})",
+                    FieldName(&callee.name)
+                )
             }
             Op::Pipeline(pipeline) => {
                 let signature = signature();

@@ -70,6 +70,20 @@ fn misused_ports(function: &Function, graph: &Graph) -> Vec<Diagnostic> {
             errors.push(Diagnostic::error(node.span, message).with_label(earlier, "the other one"));
         }
     }
+    for (_, node) in graph.nodes() {
+        let handed = node.op.handed_memories();
+        for (position, param) in handed.iter().enumerate() {
+            let is_repeated = handed[..position].contains(param);
+            let other = params.get(*param).copied().flatten().or(is_repeated.then_some(node.span));
+            errors.extend(other.map(|other| {
+                let message = "a memref that an `instance` hands on can have no other use than \
+                               in other instances, and only one in each";
+                Diagnostic::error(node.span, message)
+                    .with_label(other, "the other use")
+                    .with_help("make all its accesses in kernels, and pass it to each once")
+            }));
+        }
+    }
     let mut banks = FxHashMap::default();
     for (_, node) in graph.nodes() {
         let Op::Pipeline(pipeline) = &node.op else { continue };
@@ -100,7 +114,7 @@ fn recursion(design: &Design) -> Vec<Diagnostic> {
     let ids: Vec<_> = design.functions.iter().map(|function| calls.add_node(function)).collect();
     for (function, &caller) in design.functions.iter().zip(&ids) {
         for (_, node) in function.graph().into_iter().flat_map(Graph::nodes) {
-            if let Op::Instance { callee } = node.op
+            if let Op::Instance { callee, .. } = node.op
                 && let Some(&callee) = ids.get(callee)
             {
                 calls.add_edge(caller, callee, node.span);

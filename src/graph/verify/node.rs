@@ -6,7 +6,7 @@ use crate::base::diagnostic::excerpt;
 use crate::base::types::{MemoryType, Type};
 use crate::base::{bits_to_count, count};
 use crate::graph::{
-    Buffer, ChannelId, Compute, Design, Function, Graph, MemoryPorts, Node, Op, ParamKind,
+    Body, Buffer, ChannelId, Compute, Design, Function, Graph, MemoryPorts, Node, Op, ParamKind,
 };
 
 type Checked = Result<(), String>;
@@ -131,8 +131,9 @@ pub fn check(design: &Design, function: &Function, graph: &Graph, node: &Node) -
             check_memory(&memory.ty, memory.ports, inputs, outputs)
         }
         Op::ExtMemory { param, ports, .. } => check_outside(*param, *ports),
-        Op::Instance { callee } => check_instance(
+        Op::Instance { callee, memories } => check_instance(
             design.functions.get(*callee).ok_or("names no function")?,
+            &Vec::from_iter(memories.iter().filter_map(|&own| param(own)?.memory())),
             inputs,
             outputs,
         ),
@@ -222,13 +223,23 @@ fn check_memory(
     outputs.all_from(loads, &Type::None)
 }
 
-fn check_instance(callee: &Function, inputs: &Side<'_>, outputs: &Side<'_>) -> Checked {
-    let params = callee.params.iter().map(|param| match &param.kind {
-        ParamKind::Channel(ty) => Ok(ty),
-        ParamKind::Memory(_) => Err("is not supported: only the top function can take a memref"),
-    });
-    let checked = params.collect::<Result<Vec<_>, _>>().map_err(String::from).and_then(|params| {
-        inputs.are(params).and(outputs.are(callee.outputs.iter().map(|output| &output.ty)))
-    });
+fn check_instance(
+    callee: &Function,
+    memories: &[&MemoryType],
+    inputs: &Side<'_>,
+    outputs: &Side<'_>,
+) -> Checked {
+    let wanted = Vec::from_iter(callee.params.iter().filter_map(|param| param.kind.memory()));
+    let channels = Vec::from_iter(callee.params.iter().filter_map(|param| param.kind.channel()));
+    let is_kernel = matches!(callee.body, Body::Kernel);
+    let checked = require(wanted.is_empty() || is_kernel, || {
+        "is not supported: only the top function and a kernel can take a memref".into()
+    })
+    .and(require(wanted == memories, || match &wanted[..] {
+        [] => "takes no memref".into(),
+        _ => format!("needs the memrefs `{}`", excerpt(crate::base::listed(&wanted))),
+    }))
+    .and(inputs.are(channels))
+    .and(outputs.are(callee.outputs.iter().map(|output| &output.ty)));
     checked.map_err(|why| format!("of `@{}` {why}", excerpt(&callee.name)))
 }

@@ -44,7 +44,12 @@ pub fn instantiate(
     returned.pop();
     let ports = returned.iter().map(on_port).chain([Type::None]);
     let mut outputs = Vec::from_iter(ports.map(|ty| graph.add_channel(ty, None)));
-    graph.add_node(Op::Instance { callee: module.function }, &inputs, &outputs, span);
+    graph.add_node(
+        Op::Instance { callee: module.function, memories: [].into() },
+        &inputs,
+        &outputs,
+        span,
+    );
     let Some(results) = results else { return };
     let done = outputs.split_off(outputs.len() - 1);
     outputs.iter_mut().zip(returned).for_each(|(output, ty)| *output = resize(graph, *output, ty));

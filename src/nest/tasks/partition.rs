@@ -55,6 +55,7 @@ impl Partition {
         // Nothing follows the outputs, so they hold nothing back there.
         last.zip(outputs).inspect(|&(last, outputs)| _ = groups.union(last, outputs));
         join_helpers(nest, &unit, &mut groups);
+        join_lone_transfers(nest, &unit, &mut groups);
 
         let of_outputs = outputs.map(|unit| groups.find(unit));
         let roots = nest.ids().filter_map(unit).map(|unit| groups.find(unit.index()));
@@ -107,6 +108,43 @@ fn whole_loops(nest: &Nest) -> Vec<Option<LoopId>> {
         wholes.push(outer.or((!is_shared).then_some(level)));
     }
     wholes
+}
+
+/// A write that would be a task by itself joins the loop just ahead of it, if it sends a value of
+/// that. So does a read with the loop just behind it. That saves a stream for the value.
+fn join_lone_transfers(
+    nest: &Nest,
+    unit: &impl Fn(Id) -> Option<Id>,
+    groups: &mut UnionFind<usize>,
+) {
+    let units = Vec::from_iter(nest.ids().filter(|&id| unit(id) == Some(id)));
+    let mut sizes = FxHashMap::<usize, usize>::default();
+    units.iter().for_each(|own| *sizes.entry(groups.find(own.index())).or_default() += 1);
+    let is_lone = |id: Id, is_written: bool| {
+        nest[id].stream_end().is_some_and(|end| end.is_written == is_written)
+            && sizes[&groups.find(id.index())] == 1
+    };
+    let feeds = |first: Id, second: Id| {
+        let last = if nest[second].is_enter() { nest[nest[second].level].repeat } else { second };
+        let mut fed = FxHashSet::default();
+        (first.index()..=last.index()).map(Id::new).any(|id| {
+            let is_fed = unit(id) == Some(first) || nest[id].reads().any(|own| fed.contains(&own));
+            fed.extend(is_fed.then_some(id));
+            is_fed && unit(id) == Some(second)
+        })
+    };
+    let belong_together = |pair: &&[Id]| {
+        let holds = |inner: Id, other: Id| {
+            nest[inner].is_enter() && nest[nest[inner].level].parent == Some(nest[other].level)
+        };
+        let (first, second) = (pair[0], pair[1]);
+        (holds(first, second) && is_lone(second, true)
+            || is_lone(first, false) && holds(second, first))
+            && feeds(first, second)
+    };
+    for pair in Vec::from_iter(units.windows(2).filter(belong_together)) {
+        groups.union(pair[0].index(), pair[1].index());
+    }
 }
 
 /// A group without streams that needs no other's values, and gives values to only one, joins that

@@ -16,7 +16,9 @@ struct BodyReader<'m, 't> {
     labels: Names<'t>,
     /// The type of each local that has been defined.
     defined: Vec<(LocalId, Type)>,
+    /// The locals that are values of variables, and those that are their addresses.
     variables: Vec<(&'t str, NodeId)>,
+    addresses: Vec<(&'t str, NodeId)>,
     /// An entry without a label has the number that follows those of the parameters.
     unlabelled_entry: Option<String>,
 }
@@ -32,9 +34,9 @@ impl Module<'_> {
     /// Takes a function that has a body.
     pub fn body(&self, function: &Function) -> Result<Body> {
         let reader = Reader { module: self, locals: Names::default() };
-        let (labels, defined, variables, unlabelled_entry) = Default::default();
+        let (labels, defined, variables, addresses, unlabelled_entry) = Default::default();
         let cursor = &mut Cursor::at(self.text, function.start);
-        BodyReader { reader, labels, defined, variables, unlabelled_entry }.body(cursor)
+        BodyReader { reader, labels, defined, variables, addresses, unlabelled_entry }.body(cursor)
     }
 }
 
@@ -88,7 +90,8 @@ impl<'t> BodyReader<'_, 't> {
             ty,
             variable: None,
         }));
-        for (name, variable) in self.variables {
+        // An array is also the value of each parameter that it is passed as.
+        for (name, variable) in self.addresses.into_iter().chain(self.variables) {
             if let Some(local) = names.find(name) {
                 locals[local].variable.get_or_insert(variable);
             }
@@ -173,6 +176,19 @@ impl<'t> BodyReader<'_, 't> {
             tokens[..]
         {
             self.variables.extend(id.parse().ok().map(|id: NodeId| (name, id)));
+        }
+        if let Some(Token::Word(kind) | Token::Global(kind)) = tokens.first()
+            && (kind.ends_with("declare") || kind.ends_with("assign"))
+        {
+            let address = tokens.iter().rev().find_map(|token| match token {
+                Token::Local(name) => Some(*name),
+                _ => None,
+            });
+            let variable = tokens.iter().find_map(|token| match token {
+                Token::Meta(id) => id.parse::<NodeId>().ok(),
+                _ => None,
+            });
+            self.addresses.extend(address.zip(variable));
         }
         cursor.skip_line();
         Ok(true)

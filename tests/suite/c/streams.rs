@@ -151,6 +151,26 @@ fn paths_that_meet_again_get_their_depths_unless_the_source_gives_less() {
 }
 
 #[test]
+fn an_unrolled_loop_of_calls_is_a_chain_of_tasks() {
+    let design = design(
+        "static void stage(hls::stream<int> &in, hls::stream<int> &out, int k) {
+           for (int n = 0, sum = 0; n < 200; n++) out << (sum += in.read() ^ k);
+         }
+         void top(const int a[200], int b[200], int k) {
+           hls::stream<int> links[5];
+           for (int n = 0; n < 200; n++) links[0] << a[n];
+           for (int p = 0; p < 4; p++) {
+             #pragma HLS unroll
+             stage(links[p], links[p + 1], k + p);
+           }
+           for (int n = 0; n < 200; n++) b[n] = links[4].read();
+         }
+         int main() { int a[200] = {1, 2, 3}, b[200] = {}; top(a, b, 3); }",
+    );
+    assert!(cycles(&design) < 240);
+}
+
+#[test]
 fn calls_that_arrays_join_overlap() {
     let design = Design::c(
         "static void add(const int a[256], int b[256], int k) { for (int i = 0; i < 256; i++) b[i] = a[i] + k; }

@@ -1,6 +1,7 @@
 //! Streams, and loops that run at once: fused, as tasks, or on two buffers.
 
 mod arrays;
+mod instances;
 mod streams;
 
 use crate::support::{Finished, Scratch, memory_flags, seeds, shakedown};

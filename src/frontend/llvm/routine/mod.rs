@@ -78,7 +78,7 @@ pub enum Action {
     /// `number` is a position in `Translation::pragmas`.
     Pragma {
         number: usize,
-        variable: Option<Operand>,
+        variable: Operand,
     },
 }
 
@@ -97,7 +97,7 @@ impl Action {
             Self::Copy { to, from, length, .. } => vec![to, from, length],
             Self::Fill { to, byte, length } => vec![to, byte, length],
             Self::Stream(call) => call.operands(),
-            Self::Pragma { variable, .. } => variable.iter().collect(),
+            Self::Pragma { variable, .. } => vec![variable],
             Self::Call { callee: Callee::Pointer(callee), arguments } => {
                 [callee].into_iter().chain(arguments).collect()
             }

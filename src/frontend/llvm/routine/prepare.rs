@@ -11,13 +11,12 @@ use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::limits::KERNEL_OPERATIONS;
-use crate::base::translation::PRAGMA_MARKER;
 use crate::frontend::llvm::Result;
 use crate::frontend::llvm::places::Places;
 use crate::kernel::ir::{BlockId, Flow};
 use crate::syntax::llvm::{
-    self as syntax, Argument, Body, Exit, Kind, LocalId, Metadata, Module, NodeId, Op, Operand,
-    Place, Symbol, Type, Value,
+    self as syntax, Argument, Body, Exit, Kind, LocalId, Module, Op, Operand, Place, Symbol, Type,
+    Value,
 };
 
 pub struct Preparer<'a> {
@@ -97,7 +96,10 @@ impl<'a> Preparer<'a> {
             // Code without a line of its own, such as a phi, goes with the next that has one.
             here = block.instructions.iter().find_map(|i| locate(i.place)).unwrap_or(here);
             for syntax::Instruction { result, ty, op, place } in block.instructions {
-                here = locate(place).unwrap_or(here);
+                // An `alloca` has no place but that of its variable.
+                let variable = result.filter(|_| matches!(op, Op::Alloca { .. }));
+                let debug = variable.and_then(|own| body.locals[own.index()].variable);
+                here = locate(Place { debug: debug.or(place.debug), ..place }).unwrap_or(here);
                 let result = result.filter(|result| is_needed[result.index()]);
                 let actions = self.actions(op, result.is_some(), here)?;
                 let last = actions.len().wrapping_sub(1);
@@ -109,10 +111,6 @@ impl<'a> Preparer<'a> {
             }
             let of_loop = block.loop_node.and_then(|node| self.places.loop_span(node));
             let span = of_loop.or_else(|| locate(block.place)).unwrap_or(here);
-            instructions.extend(self.pragmas_of_loop(block.loop_node).into_iter().map(|number| {
-                let action = Action::Pragma { number, variable: None };
-                Instruction { result: None, ty: Type::VOID, action, span }
-            }));
             self.count(instructions.len() + 1, span)?;
             let instructions = std::mem::take(&mut instructions);
             routine.blocks.push(Block { instructions, exit: block.exit, failure, span });
@@ -124,19 +122,6 @@ impl<'a> Preparer<'a> {
             }
         }
         check(&routine).map(|()| routine)
-    }
-
-    fn pragmas_of_loop(&self, node: Option<NodeId>) -> Vec<usize> {
-        let node = node.and_then(|node| self.module.node(node)).unwrap_or_default();
-        let number = |(_, property): &(_, Metadata<'a>)| match &self.module.follow(property)?.fields
-            [..]
-        {
-            [(_, Metadata::Text(name)), (_, Metadata::Words(words))] if name == PRAGMA_MARKER => {
-                words.last()?.parse().ok()
-            }
-            _ => None,
-        };
-        node.fields.iter().filter_map(number).collect()
     }
 
     fn count(&self, operations: usize, span: Span) -> Result<()> {
@@ -204,9 +189,12 @@ impl<'a> Preparer<'a> {
             (Library::Pure(intrinsic), [_, ..]) => {
                 return Ok(vec![Action::Intrinsic(intrinsic, arguments)]);
             }
+            (Library::Pragma, [_, _, repeats]) if repeats.local().is_none() => {
+                return Ok(Vec::new());
+            }
             (Library::Pragma, [number, variable, ..]) => {
                 let number = number.number().and_then(|own| own.to_u64()).unwrap_or(u64::MAX);
-                let variable = Some(variable.clone());
+                let variable = variable.clone();
                 return Ok(vec![Action::Pragma { number: number as usize, variable }]);
             }
             (Library::Stream(function), _) => {

@@ -19,6 +19,6 @@ handshake.func @f(%a: i8) {
 // -----
 handshake.func @inner(%m: memref<4xi8>)
 handshake.func @f(%m: memref<4xi8>) {
-  instance @inner(%m) : (memref<4xi8>) -> () // error: a memref can only be
+  instance @inner(%m) : (memref<4xi8>) -> () // error: only the top function and a kernel
   return
 }
