@@ -1,7 +1,8 @@
 //! Messages that point at places in the user's source.
 
 use super::limits::FILE_BYTES;
-pub use super::source::{Source, Span};
+pub use super::source::Source;
+pub use super::span::Span;
 
 /// Other places that one message shows.
 const LABELS_SHOWN: usize = 40;

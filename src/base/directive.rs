@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::Name;
-use super::diagnostic::Span;
+use super::span::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Directive {

@@ -13,6 +13,7 @@ pub mod operator;
 #[cfg(test)]
 pub mod operator_cases;
 pub mod source;
+mod span;
 pub mod stream;
 pub mod translation;
 pub mod types;

@@ -8,17 +8,11 @@ use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 use super::Name;
+use super::span::Span;
 use super::translation::Translation;
 
 /// Bytes of a line that a message shows on each side of its place.
 const CONTEXT: usize = 120;
-
-/// A byte range of the source text. The files that it includes follow it, one after another.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Span {
-    pub start: u32,
-    pub end: u32,
-}
 
 /// Displays as `12`, or in an included file as `12 of util.h`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::Name;
-use super::diagnostic::Span;
 use super::directive::Directive;
 use super::float::Format;
 use super::memory::MemoryKind;
+use super::span::Span;
 
 /// The IR has a pragma as a call of this function, with its number and its variable. One for a loop
 /// has a third argument, which is no constant for as long as that loop is there.
@@ -43,6 +43,8 @@ pub enum Request {
     /// Nothing is left to do. It holds the cause if the pragma is not met.
     Settled(Option<Name>),
     Directive(Directive),
+    /// Its function is built once for all callers.
+    Shared,
     /// For streams or an array, which take so many bytes.
     Stream {
         depth: Option<u32>,

@@ -3,24 +3,35 @@
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::outline::Outline;
+use super::outline::{Definition, Outline};
 
 /// If the IR of a function would grow past this, LLVM is left to decide.
 const MOST_BYTES: usize = 16 << 20;
 
-/// The IR, with `alwaysinline` on the `wanted` definitions and on all that use a stream.
-pub fn force(outline: &Outline, wanted: &FxHashSet<usize>) -> String {
+pub fn uses_stream(definition: &Definition) -> bool {
+    definition.text.contains("@__shakedown_stream_")
+}
+
+/// `wishes` say of some definitions whether to inline them. All that reach a stream are inlined too.
+/// An attribute in the source wins.
+pub fn direct(outline: &Outline, wishes: &FxHashMap<usize, bool>) -> String {
     let definitions = &outline.definitions;
     let callees = |at: usize| outline.named_by(at).filter(|&own| definitions[own].is_function());
     let edges = (0..definitions.len())
         .flat_map(|at| callees(at).chain([at]).map(move |callee| (at as u32, callee as u32)));
-    let refusing = outline.text.lines().filter(|line| line.contains(" noinline "));
-    let refusing = FxHashSet::from_iter(
-        refusing.filter_map(|line| line.strip_prefix("attributes ")?.split(' ').next()),
+    let decided = outline
+        .text
+        .lines()
+        .filter(|line| line.contains(" noinline ") || line.contains(" alwaysinline "));
+    let decided = FxHashSet::from_iter(
+        decided.filter_map(|line| line.strip_prefix("attributes ")?.split(' ').next()),
     );
-    let mut uses_stream = vec![false; definitions.len()];
+    let is_open = |own: &Definition| {
+        own.is_function() && !own.header().split(' ').any(|word| decided.contains(word))
+    };
+    let mut reaches_stream = vec![false; definitions.len()];
     // Of those that are inlined, the size with all that is inlined into them.
     let mut sizes = vec![0usize; definitions.len()];
     for at in kosaraju_scc(&DiGraph::<(), ()>::from_edges(edges)).concat() {
@@ -29,14 +40,14 @@ pub fn force(outline: &Outline, wanted: &FxHashSet<usize>) -> String {
         if size > MOST_BYTES {
             return outline.text.into();
         }
-        uses_stream[at] =
-            own.text.contains("@__shakedown_stream_") || callees(at).any(|own| uses_stream[own]);
-        let may_inline =
-            own.is_function() && !own.header().split(' ').any(|w| refusing.contains(w));
-        sizes[at] = if may_inline && (uses_stream[at] || wanted.contains(&at)) { size } else { 0 };
+        reaches_stream[at] = uses_stream(own) || callees(at).any(|own| reaches_stream[own]);
+        let is_wanted = reaches_stream[at] || wishes.get(&at) == Some(&true);
+        sizes[at] = if is_open(own) && is_wanted { size } else { 0 };
     }
     outline.edited(|at, own| {
-        let group = own.header().rfind(" #").filter(|_| sizes[at] > 0)?;
-        Some([&own.text[..group], " alwaysinline", &own.text[group..]].concat())
+        let group = own.header().rfind(" #").filter(|_| is_open(own))?;
+        let attribute =
+            if sizes[at] > 0 { " alwaysinline" } else { wishes.get(&at).map(|_| " noinline")? };
+        Some([&own.text[..group], attribute, &own.text[group..]].concat())
     })
 }

@@ -30,6 +30,9 @@ pub struct Instance<'a> {
     pub bytes: u64,
     pub is_in_loop: bool,
     pub is_in_top: bool,
+    /// How many calls its function has.
+    pub calls: usize,
+    pub has_streams: bool,
 }
 
 /// Why a pragma is not met.
@@ -77,7 +80,10 @@ impl Instance<'_> {
             ("stream", false) => return self.stream().map(Some),
             ("allocation", _) => self.allocation()?,
             ("dataflow", _) => Directive::Dataflow,
-            ("inline", true) => return Err("the compiler chooses which calls to inline".into()),
+            ("inline", true) if !self.has_streams => return Ok(Some(Request::Shared)),
+            ("inline", true) if self.calls > 1 => {
+                return Err("in a design with streams, each call is a copy of its own".into());
+            }
             _ => return Ok(None),
         };
         Ok(Some(Request::Directive(directive)))

@@ -12,12 +12,12 @@ mod wording;
 
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use self::loops::{Loop, Loops};
 use self::meaning::Instance;
 use self::source::{Found, UNKNOWN};
-use super::inline;
+use super::inline::{self, uses_stream};
 use super::outline::{Outline, split_list, split_outside_brackets};
 use super::tool::Clang;
 use crate::base::diagnostic::{Source, Span};
@@ -59,7 +59,7 @@ struct Attacher<'a> {
     /// Stands in for a place in a system header.
     top_span: Option<Span>,
     pragmas: Vec<Pragma>,
-    has_loop_pragmas: bool,
+    has_streams: bool,
 }
 
 impl Marked {
@@ -67,23 +67,31 @@ impl Marked {
     pub fn attach(&self, ir: &str, top: (&str, Option<Span>), source: &Source) -> Attached {
         let (outline, (symbol, top_span)) = (Outline::of(ir), top);
         let top = outline.find(symbol).expect("the IR has its top");
-        let (reached, mut inlined) = (outline.reached_from(top), FxHashSet::default());
-        let (pragmas, has_loop_pragmas) = Default::default();
+        let (reached, mut wishes) = (outline.reached_from(top), FxHashMap::default());
+        let mut calls = vec![0; outline.definitions.len()];
+        reached.iter().flat_map(|&at| outline.named_by(at)).for_each(|callee| calls[callee] += 1);
+        let has_streams = reached.iter().any(|&at| uses_stream(&outline.definitions[at]));
         let mut attacher =
-            Attacher { found: &self.found, source, top_span, pragmas, has_loop_pragmas };
+            Attacher { found: &self.found, source, top_span, pragmas: Vec::new(), has_streams };
         for found in self.found.iter().filter(|found| !found.has_call) {
             attacher.add(found, Err(found.failure.clone().unwrap_or_default()));
         }
         let ir = outline.edited(|at, _| {
             let text = outline.definitions[at].text;
             (reached.contains(&at) && text.contains(MARKER)).then(|| {
-                let (text, names) = attacher.function(text, at == top);
-                inlined.extend(names.contains(&"inline").then_some(at));
-                inlined.extend(outline.named_by(at).filter(|_| names.contains(&"dataflow")));
+                let before = attacher.pragmas.len();
+                let (text, names) = attacher.function(text, at == top, calls[at]);
+                for callee in outline.named_by(at).filter(|_| names.contains(&"dataflow")) {
+                    wishes.entry(callee).or_insert(true);
+                }
+                let is_shared = attacher.pragmas[before..]
+                    .iter()
+                    .any(|own| matches!(own.request, Request::Shared));
+                wishes.extend(names.contains(&"inline").then_some((at, !is_shared)));
                 text
             })
         });
-        let ir = inline::force(&Outline::of(&ir), &inlined);
+        let ir = inline::direct(&Outline::of(&ir), &wishes);
         let ir = String::from_iter(ir.lines().map(|line| with_attributes(line) + "\n"));
         Attached { ir, pragmas: attacher.pragmas }
     }
@@ -103,7 +111,7 @@ impl<'a> Attacher<'a> {
     }
 
     /// Its text with only the calls that the front end needs, and the names of its sound pragmas.
-    fn function(&mut self, text: &'a str, is_in_top: bool) -> (String, Vec<&'a str>) {
+    fn function(&mut self, text: &'a str, is_in_top: bool, calls: usize) -> (String, Vec<&'a str>) {
         let lines = Vec::from_iter(text.lines());
         let (loops, mut names) = (Loops::of(&lines), Vec::new());
         let mut kept = Vec::from_iter(lines.iter().map(|line| line.to_string()));
@@ -116,14 +124,23 @@ impl<'a> Attacher<'a> {
             let bytes = numbers[0].unwrap_or(0) as u64;
             let numbers = wording.numbers().zip(&numbers[1..]);
             let numbers = numbers.filter_map(|((key, _), &number)| Some((key, number?))).collect();
-            let instance =
-                Instance { wording, numbers, bytes, is_in_loop: own_loop.is_some(), is_in_top };
+            let instance = Instance {
+                wording,
+                numbers,
+                bytes,
+                is_in_loop: own_loop.is_some(),
+                is_in_top,
+                calls,
+                has_streams: self.has_streams,
+            };
             let request = found.failure.clone().map_or_else(|| instance.request(), Err);
             names.extend(request.is_ok().then_some(&*wording.name));
             let Some(number) = self.add(found, request) else { continue };
             let own_loop = match self.pragmas[number].request {
                 Request::Settled(_) | Request::Interface { .. } => continue,
-                Request::Stream { .. } | Request::Directive(Directive::Partition(_)) => None,
+                Request::Shared
+                | Request::Stream { .. }
+                | Request::Directive(Directive::Partition(_)) => None,
                 Request::Directive(_) => own_loop,
             };
             let call = format!("call void (i32, ptr, ...) @{MARKER}(i32 {number}, {variable}");
@@ -131,7 +148,6 @@ impl<'a> Attacher<'a> {
                 Some(own) => put_in_latch(&mut kept, own, &call, number),
                 None => kept[position] = format!("  {call})"),
             }
-            self.has_loop_pragmas |= own_loop.is_some();
         }
         (kept.join("\n"), names)
     }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::pointers::{Analysis, Congruence, ObjectId, Origin, Site, Targets};
 use super::routine::Action;
+use super::storage::Shape;
 use super::streams::Streams;
 use crate::base::Name;
 use crate::base::diagnostic::{Span, excerpt};
@@ -13,12 +14,6 @@ use crate::syntax::llvm::{Kind, Type};
 
 /// An array of larger elements is cut into memories as its accesses ask, and not by its elements.
 const MOST_ELEMENT_BYTES: u64 = 64;
-
-/// An array as the source declares it.
-pub struct Shape {
-    pub lengths: Vec<u64>,
-    pub element_bytes: u64,
-}
 
 /// A directive, with the arrays that it is about.
 pub struct Placed {
@@ -32,6 +27,8 @@ pub struct Directives {
     pub at_sites: FxHashMap<Site, Placed>,
     /// Those that stand nowhere in the code, because their outcome is known.
     pub settled: Vec<Placed>,
+    /// The routines that are built once for all callers.
+    pub shared: Vec<usize>,
     /// Of the arrays inside the design that are partitioned.
     pub shapes: FxHashMap<ObjectId, Shape>,
 }
@@ -47,6 +44,9 @@ impl Directives {
                 let targets = analysis.targets(routine, variable);
                 let placed = directives.place(analysis, pragma, targets, streams);
                 directives.at_sites.insert(Site { routine, block, position }, placed);
+                directives
+                    .shared
+                    .extend(matches!(pragma.request, Request::Shared).then_some(routine));
                 is_placed[*number] = true;
             }
         }
@@ -76,7 +76,9 @@ impl Directives {
             }
             Request::Stream { .. } => Directive::Fifo,
             Request::Directive(ref directive) => directive.clone(),
-            Request::Settled(_) | Request::Interface { .. } => return settled(pragma, None),
+            Request::Settled(_) | Request::Shared | Request::Interface { .. } => {
+                return settled(pragma, None);
+            }
         };
         let is_of_array = matches!(directive, Directive::Fifo | Directive::Partition(_));
         if is_of_array && targets.objects.is_empty() {

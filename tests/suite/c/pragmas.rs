@@ -142,6 +142,22 @@ fn one_that_is_not_met_gives_its_cause_at_its_line() {
 }
 
 #[test]
+fn inline_off_builds_a_function_once() {
+    let design = Design::c(
+        "#define PRAGMA(text) _Pragma(#text)
+         #define INLINE(how) PRAGMA(HLS inline how)
+         static unsigned mix(unsigned x, unsigned y) { INLINE(HOW) return x * y ^ x >> 3; }
+         unsigned top(unsigned a, unsigned b) { return mix(mix(a, b), a + b); }",
+    );
+    let products = |how: &str| {
+        design.run(&format!("sim --runs 1 -DHOW={how}")).succeeds();
+        let nest = design.run(&format!("opt --passes if-convert -DHOW={how}")).succeeds().stdout;
+        nest.matches("muli").count()
+    };
+    assert_eq!([products(""), products("off")], [2, 1]);
+}
+
+#[test]
 fn interfaces_choose_the_ports() {
     let text = "void top(const int in[32], int out[32], const int back[32], const short table[8], int far[32], int k) {
           #pragma HLS INTERFACE axis port=in

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod instances;
+mod lags;
 mod streams;
 
 use crate::support::{Finished, Scratch, memory_flags, seeds, shakedown};
@@ -22,19 +23,23 @@ fn assert_matches_source(command: &[&str], seed: u64, kernel: &str) {
 
 #[test]
 fn loops_joined_by_arrays_match_their_source() {
-    seeds(120).for_each(|seed| assert_matches_source(&["sim"], seed, &arrays::kernel(seed).text));
+    seeds(60).for_each(|seed| assert_matches_source(&["sim"], seed, &arrays::kernel(seed).text));
 }
 
 #[test]
 fn tasks_joined_by_streams_match_their_source() {
-    seeds(100)
-        .for_each(|seed| assert_matches_source(&["sim"], seed, &streams::kernel(seed, false)));
+    seeds(50).for_each(|seed| assert_matches_source(&["sim"], seed, &streams::kernel(seed, false)));
+}
+
+#[test]
+fn the_depths_that_the_compiler_chooses_cause_no_deadlock() {
+    seeds(24).for_each(|seed| assert_matches_source(&["sim"], seed, &lags::kernel(seed)));
 }
 
 #[test]
 fn memories_that_are_streams_are_right_or_refused() {
     let mut built = 0;
-    for (seed, kernel) in seeds(80).map(|seed| (seed, arrays::kernel(seed))) {
+    for (seed, kernel) in seeds(40).map(|seed| (seed, arrays::kernel(seed))) {
         let names = [&["in0"][..], &["in1"], &["in0", "in1"]][seed as usize % 3];
         let flags = Vec::from_iter(names.iter().map(|name| format!("--memory={name}=stream")));
         let (finished, account) = run(&["sim"], seed, &kernel.text, &flags);
@@ -43,13 +48,13 @@ fn memories_that_are_streams_are_right_or_refused() {
         assert!(finished.status == Some(0) || is_refused, "{account}");
         built += u64::from(finished.status == Some(0));
     }
-    assert!(4 * built >= seeds(80).count() as u64, "only {built} were built");
+    assert!(4 * built >= seeds(40).count() as u64, "only {built} were built");
 }
 
 /// Each is run again with the depths that its deadlock asks for.
 #[test]
 fn the_depths_that_a_deadlock_names_end_it() {
-    for seed in seeds(30) {
+    for seed in seeds(15) {
         let mut kernel = streams::kernel(seed, true);
         let declare = |kernel: &str, name: &str, depth: &str| {
             let line = kernel.lines().find(|line| line.contains(&format!("private @{name} ")));

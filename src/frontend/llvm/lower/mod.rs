@@ -25,7 +25,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::limits::LLVM_OPERATIONS;
 use crate::base::types::Type as TokenType;
 use crate::graph::ParamKind;
-use crate::kernel::ir::{Builder, Function, MemoryRef, Module, Value};
+use crate::kernel::ir::{Builder, Function, Inlining, MemoryRef, Module, Value};
 use crate::syntax::llvm::{self, LocalId, Operand, Type};
 
 /// All that is known of the program before any of it is lowered.
@@ -89,7 +89,10 @@ pub fn lower(context: &Context<'_>, warnings: &mut Vec<Diagnostic>) -> Result<Mo
             allowance,
         };
         if number == 0 { lowering.top() } else { lowering.callee() }?;
-        let function = lowering.builder.finish();
+        let mut function = lowering.builder.finish();
+        if context.directives.shared.contains(&number) {
+            function.inlining = Inlining::Never;
+        }
         allowance = allowance.saturating_sub(function.values.len());
         functions.push(function);
     }

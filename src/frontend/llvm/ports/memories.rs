@@ -6,9 +6,8 @@ use crate::base::limits::EXTERNAL_MEMORY_ELEMENTS;
 use crate::base::types::MemoryType;
 use crate::frontend::llvm::Result;
 use crate::frontend::llvm::pointers::{Analysis, Congruence, Displacement, ObjectId};
-use crate::frontend::llvm::routine::Action;
+use crate::frontend::llvm::routine::{Action, accessed};
 use crate::frontend::llvm::signature::{CType, Kind};
-use crate::frontend::llvm::storage::accessed;
 use crate::syntax::llvm::{Op, Operand, Type};
 
 pub struct Memory {

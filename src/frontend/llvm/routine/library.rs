@@ -1,6 +1,5 @@
 //! What a call of a function without a body means: LLVM's intrinsics, and the C library.
 
-use super::streams::StreamFunction;
 use crate::base::float::{Elementary, FloatOp, Rounding};
 use crate::base::operator::Operator;
 use crate::base::translation::PRAGMA_MARKER;
@@ -21,6 +20,29 @@ pub enum Library {
     Pragma,
     /// It holds what is not supported, and what to write instead.
     Refused(&'static str, &'static str),
+}
+
+/// One of those that `hls_stream.h` calls.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum StreamFunction {
+    Read,
+    Write,
+    Size,
+    Close,
+    Reserve,
+}
+
+impl StreamFunction {
+    fn find(symbol: &str) -> Option<Self> {
+        Some(match symbol.strip_prefix("__shakedown_stream_")? {
+            "read" => Self::Read,
+            "write" => Self::Write,
+            "size" => Self::Size,
+            "close" => Self::Close,
+            "depth" => Self::Reserve,
+            _ => return None,
+        })
+    }
 }
 
 /// A function of its arguments alone. Each takes vectors lane by lane, except `Reduce`.

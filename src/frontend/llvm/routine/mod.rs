@@ -138,3 +138,12 @@ impl Routine {
 pub fn are_alike(a: &Type, b: &Type) -> bool {
     a.width() == b.width() && a.is_pointer() == b.is_pointer()
 }
+
+/// The pointer, the type and the alignment of a load or a store.
+pub fn accessed<'a>(op: &'a Op, result: &'a Type) -> Option<(&'a Operand, &'a Type, u64)> {
+    match op {
+        Op::Load { pointer, alignment } => Some((pointer, result, *alignment)),
+        Op::Store { value, pointer, alignment } => Some((pointer, &value.ty, *alignment)),
+        _ => None,
+    }
+}

@@ -1,7 +1,7 @@
 //! The calls that `hls_stream.h` makes. Each takes a stream, a global that stands for the type of its
 //! tokens, and their size.
 
-use super::library::Library;
+use super::library::{Library, StreamFunction};
 use super::prepare::Preparer;
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::limits::INTEGER_WIDTH;
@@ -13,15 +13,6 @@ use crate::syntax::llvm::{
 
 /// The position of the argument that follows the stream, the type and the size.
 const OWN_ARGUMENT: usize = 3;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum StreamFunction {
-    Read,
-    Write,
-    Size,
-    Close,
-    Reserve,
-}
 
 pub struct StreamCall {
     pub op: StreamOp,
@@ -46,19 +37,6 @@ pub struct TokenType {
     /// The position of the global that stands for it.
     pub id: usize,
     pub ty: CType,
-}
-
-impl StreamFunction {
-    pub fn find(symbol: &str) -> Option<Self> {
-        Some(match symbol.strip_prefix("__shakedown_stream_")? {
-            "read" => Self::Read,
-            "write" => Self::Write,
-            "size" => Self::Size,
-            "close" => Self::Close,
-            "depth" => Self::Reserve,
-            _ => return None,
-        })
-    }
 }
 
 impl StreamCall {

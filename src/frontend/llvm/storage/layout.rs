@@ -14,10 +14,15 @@ use std::collections::BTreeSet;
 use super::uses::Use;
 use crate::base::gcd;
 use crate::frontend::llvm::pointers::Congruence;
-use crate::frontend::llvm::pragmas::Shape;
 
 /// The longest row that is chosen although some accesses take smaller steps.
 const WIDEST_WORD: u64 = 16;
+
+/// An array as the source declares it.
+pub struct Shape {
+    pub lengths: Vec<u64>,
+    pub element_bytes: u64,
+}
 
 pub struct Layout {
     pub bytes: u64,

@@ -8,12 +8,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use self::layout::{Layout, keeps_its_column, piece};
-pub use self::uses::{Elements, Transfer, accessed};
+pub use self::layout::{Layout, Shape, keeps_its_column, piece};
+pub use self::uses::{Elements, Transfer};
 use super::Result;
 use super::pointers::{Analysis, Object, ObjectId, Origin};
 use super::ports::Memory;
-use super::pragmas::Shape;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::limits::{INITIAL_ELEMENTS, MEMORY_BITS};

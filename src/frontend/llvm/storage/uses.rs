@@ -4,7 +4,7 @@ use crate::base::diagnostic::Span;
 use crate::base::gcd;
 use crate::base::operator::Operator;
 use crate::frontend::llvm::pointers::{Analysis, Congruence, ObjectId, Targets};
-use crate::frontend::llvm::routine::{Action, Routine};
+use crate::frontend::llvm::routine::{Action, Routine, accessed};
 use crate::syntax::llvm::{Cast, Kind, Op, Operand, Type};
 
 /// A copy or a fill of at most so many elements and bytes needs no loop.
@@ -142,14 +142,5 @@ impl Elements {
             }
         }
         uses
-    }
-}
-
-/// The pointer, the type and the alignment of a load or a store.
-pub fn accessed<'a>(op: &'a Op, result: &'a Type) -> Option<(&'a Operand, &'a Type, u64)> {
-    match op {
-        Op::Load { pointer, alignment } => Some((pointer, result, *alignment)),
-        Op::Store { value, pointer, alignment } => Some((pointer, &value.ty, *alignment)),
-        _ => None,
     }
 }
