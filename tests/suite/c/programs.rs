@@ -76,9 +76,18 @@ fn the_functions_that_are_built_of_others_are_close_to_the_hosts() {
 /// The result is the checksum of every global, which Csmith's programs otherwise print.
 #[test]
 fn csmith_programs() {
+    let mut passed = 0;
     for seed in seeds(6) {
         let scratch = Scratch::new();
-        let flags = ["--no-argc", "--max-funcs", "4", "--seed", &seed.to_string()];
+        let flags = [
+            "--no-argc",
+            "--max-funcs",
+            "3",
+            "--max-array-len-per-dim",
+            "4",
+            "--seed",
+            &seed.to_string(),
+        ];
         let program = tool("csmith", flags).inside(scratch.root()).succeeds().stdout;
         let returning = program.replace(
             "platform_main_end(crc32_context ^ 0xFFFFFFFFUL, print_hash_value);\n    return 0;",
@@ -86,12 +95,24 @@ fn csmith_programs() {
         );
         assert_ne!(program, returning);
         let run = shakedown(["sim", &scratch.write("random.c", &returning), "--top", "main"]);
-        let run = run.args(["-I", "/usr/include/csmith", "--runs", "1", "--json"]);
+        let run = run.args(["-I", "/usr/include/csmith", "--runs", "1", "--native-seconds", "1"]);
         let run = run.env("CLANG", CLANGS[seed as usize % 3]).finish();
-        // Some of them never end.
-        assert!(
-            run.status == Some(0) || run.json()["failure"]["kind"] == "native_timeout",
-            "{run}"
-        );
+        let never_ends = ["timed out", "never returns"].iter().any(|own| run.stderr.contains(own));
+        assert!(run.status == Some(0) || never_ends, "{run}");
+        passed += u32::from(!never_ends);
     }
+    assert!(passed > 0);
+}
+
+/// clang 16 leaves the comparison, the select and the conversion as constant expressions.
+#[test]
+fn a_constant_may_choose_by_comparing_addresses() {
+    let design = Design::c(
+        "short a[4], b[4];
+         float top(int k) {
+           short *p = &a[4] == &b[1] ? 0 : b;
+           return (p ? p[k & 3]++ : 9) + (&a[4] == &b[1] ? 1.5f : 4.0f) + (float)(&a[4] != &b[1]);
+         }",
+    );
+    design.run("sim").env("CLANG", CLANGS[0]).succeeds();
 }

@@ -26,7 +26,7 @@ use crate::base::limits::LLVM_OPERATIONS;
 use crate::base::types::Type as TokenType;
 use crate::graph::ParamKind;
 use crate::kernel::ir::{Builder, Function, Inlining, MemoryRef, Module, Value};
-use crate::syntax::llvm::{self, LocalId, Operand, Type};
+use crate::syntax::llvm::{self, LocalId, Op, Operand, Type};
 
 /// All that is known of the program before any of it is lowered.
 pub struct Context<'a> {
@@ -182,15 +182,22 @@ impl Lowering<'_> {
             let held = self.held[local.index()].clone();
             return held.ok_or_else(|| self.error("an operand is used before it is defined"));
         }
-        if operand.ty.is_pointer() {
-            let targets = analysis.targets(self.number, operand);
-            if !targets.is_numeric && targets.offset().stride == 0 && targets.objects.len() < 2 {
-                return Ok(Held::Pointer(self.constant_pointer(targets)));
-            }
+        let targets = analysis.targets(self.number, operand);
+        let has_one_tag = targets.objects.is_empty() || targets.only_object().is_some();
+        if operand.ty.is_pointer() && has_one_tag && targets.offset().stride == 0 {
+            return Ok(Held::Pointer(self.constant_pointer(targets)));
         }
-        let bits =
-            self.builder.constant(addresses::constant(analysis, operand, self.builder.span)?);
-        self.hold(bits, &operand.ty, &analysis.targets(self.number, operand))
+        match (addresses::constant(analysis, operand, self.builder.span), &operand.value) {
+            (Ok(bits), _) => {
+                let bits = self.builder.constant(bits);
+                self.hold(bits, &operand.ty, &targets)
+            }
+            // Older clangs write selects and conversions of addresses as constants.
+            (Err(error), llvm::Value::Expression(op)) if !matches!(**op, Op::Unsupported(_)) => {
+                self.op(op, &operand.ty, &targets)?.ok_or(error)
+            }
+            (Err(error), _) => Err(error),
+        }
     }
 
     /// A pointer gives its address.
