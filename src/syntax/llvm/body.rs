@@ -140,6 +140,7 @@ impl<'t> BodyReader<'_, 't> {
                 cursor.next();
                 cursor.mark('=')?;
             }
+            let is_disjoint = cursor.peek_second() == Token::Word("disjoint");
             let (op, exit) = self.line(cursor)?;
             let (span, found) = (cursor.span_from(start), trailer(cursor)?);
             let place = Place { span, debug: found.debug };
@@ -148,7 +149,7 @@ impl<'t> BodyReader<'_, 't> {
                     *alignment = found.alignment.filter(|n| n.is_power_of_two()).unwrap_or(1);
                 }
                 self.defined.extend(result.map(|local| (local, ty.clone())));
-                instructions.push(Instruction { result, ty, op, place });
+                instructions.push(Instruction { result, ty, op, is_disjoint, place });
             }
             if let Some(exit) = exit {
                 return Ok(Block { instructions, exit, place, loop_node: found.loop_node });

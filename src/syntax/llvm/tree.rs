@@ -87,6 +87,8 @@ pub struct Instruction {
     /// Of the result.
     pub ty: Type,
     pub op: Op,
+    /// Whether it is an `or` of values that have no set bit in common.
+    pub is_disjoint: bool,
     pub place: Place,
 }
 

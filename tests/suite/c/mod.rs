@@ -7,6 +7,7 @@ mod programs;
 mod refusals;
 mod signatures;
 mod streams;
+mod twins;
 mod whole_programs;
 
 use crate::support::{Run, Scratch, shakedown};

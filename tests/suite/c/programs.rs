@@ -116,3 +116,23 @@ fn a_constant_may_choose_by_comparing_addresses() {
     );
     design.run("sim").env("CLANG", CLANGS[0]).succeeds();
 }
+
+/// LLVM writes `at - 1` so where only the low 62 bits count.
+#[test]
+fn an_index_wraps_with_the_address_that_it_is_scaled_to() {
+    let design = Design::new(
+        "design.ll",
+        "@table = constant [4 x i32] [i32 5, i32 6, i32 7, i32 8]
+         define i32 @top(i64 %at) {
+           %before = add i64 %at, 4611686018427387903
+           %bytes = shl i64 %before, 2
+           %word = getelementptr i8, ptr @table, i64 %bytes
+           %value = load i32, ptr %word, align 4
+           ret i32 %value
+         }",
+    );
+    let vectors =
+        r#"{"inputs": {"at": [1, 4], "start": 2}, "outputs": {"result": [5, 8], "done": 2}}"#;
+    design.folder.write("design.json", vectors);
+    design.run("sim").succeeds();
+}

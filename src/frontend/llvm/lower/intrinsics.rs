@@ -117,7 +117,7 @@ fn lane(
             trailing_zeros(builder, reversed)
         }
         (Intrinsic::ReverseBits, &[a]) => bit_ops::reverse(builder, a),
-        (Intrinsic::SwapBytes, &[a]) if width % 8 == 0 => {
+        (Intrinsic::SwapBytes, &[a]) if width.is_multiple_of(8) => {
             let bytes = (0..width / 8).rev().map(|at| builder.extract(a, 8 * at, 8)).collect();
             join(builder, bytes)
         }

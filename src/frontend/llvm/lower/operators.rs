@@ -76,7 +76,11 @@ impl Lowering<'_> {
             Displacement::of(Some(self.routine), ty, indices).ok_or_else(|| self.malformed())?;
         let mut terms = Vec::new();
         for (index, factor) in by.terms {
+            // LLVM may put anything in the top bits of a result that the factor shifts out.
+            let is_computed = matches!(self.routine.definition(index), Some(Op::Integer(..)));
+            let kept = INDEX_WIDTH - if is_computed { factor.trailing_zeros().min(32) } else { 0 };
             let index = self.bits(index)?;
+            let index = self.builder.resize(index, kept.min(self.builder.width(index)));
             terms.push((self.builder.sign_resize(index, INDEX_WIDTH), factor));
         }
         if matches!(base.value, llvm::Value::Zero) {

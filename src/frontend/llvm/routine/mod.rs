@@ -6,6 +6,7 @@ mod library;
 mod prepare;
 mod refusals;
 mod streams;
+mod sums;
 
 pub use self::library::Intrinsic;
 pub use self::prepare::Preparer;

@@ -71,6 +71,7 @@ impl<'a> Preparer<'a> {
         locate: impl Fn(Place) -> Option<Span>,
     ) -> Result<Routine> {
         let failures = self.cut_at_failures(&mut body);
+        super::sums::restore(&mut body);
         let order = reverse_postorder(&mut body);
         self.pass_tokens_by_value(&mut body);
         let is_needed = self.needed_locals(&body);
@@ -95,7 +96,7 @@ impl<'a> Preparer<'a> {
         for (block, failure) in body.blocks.into_iter().zip(failures) {
             // Code without a line of its own, such as a phi, goes with the next that has one.
             here = block.instructions.iter().find_map(|i| locate(i.place)).unwrap_or(here);
-            for syntax::Instruction { result, ty, op, place } in block.instructions {
+            for syntax::Instruction { result, ty, op, place, .. } in block.instructions {
                 // An `alloca` has no place but that of its variable.
                 let variable = result.filter(|_| matches!(op, Op::Alloca { .. }));
                 let debug = variable.and_then(|own| body.locals[own.index()].variable);

@@ -70,11 +70,23 @@ impl Preparer<'_> {
                     let value = Operand { ty: ty.clone(), value: Value::Local(local) };
                     if function == StreamFunction::Read {
                         let op = Op::Store { value, pointer: own.clone(), alignment: 1 };
-                        store = Some(Instruction { result: None, ty: Type::VOID, op, place });
+                        store = Some(Instruction {
+                            result: None,
+                            ty: Type::VOID,
+                            op,
+                            is_disjoint: false,
+                            place,
+                        });
                         (call.result, call.ty) = (Some(local), ty);
                     } else {
                         let op = Op::Load { pointer: std::mem::replace(own, value), alignment: 1 };
-                        block.instructions.push(Instruction { result: Some(local), ty, op, place });
+                        block.instructions.push(Instruction {
+                            result: Some(local),
+                            ty,
+                            op,
+                            is_disjoint: false,
+                            place,
+                        });
                     }
                 }
                 block.instructions.extend([call].into_iter().chain(store));

@@ -35,7 +35,7 @@ pub struct Layout {
 
 /// Whether an access is always at the same place in its row.
 pub fn keeps_its_column(at: Congruence, row: u64) -> bool {
-    at.stride % row == 0
+    at.stride.is_multiple_of(row)
 }
 
 /// An access that does not keep its column is made in pieces of this size, which never cross a row.

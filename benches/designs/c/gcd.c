@@ -1,0 +1,7 @@
+// Euclid by subtraction.
+unsigned top(unsigned a, unsigned b) {
+    while (a != b)
+        if (a > b) a -= b;
+        else b -= a;
+    return a;
+}
