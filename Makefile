@@ -9,12 +9,14 @@ TEST_TOOLS := $(CHECK_TOOLS) $(ICE40_TOOLS) iverilog glslangValidator glslc mlir
 
 .PHONY: bench bitstream calibrate demo test lint
 
-# Builds an example with tuples and a loop, and checks it in Verilator.
+# Builds a Handshake graph with tuples and a C function, and checks each in Verilator.
 demo:
-	@$(INSTALL) $(CHECK_TOOLS)
+	@$(INSTALL) $(CHECK_TOOLS) clang
 	cargo build --release --locked
 	$(SHAKEDOWN) build examples/gcd.mlir -o build/gcd.sv
 	$(SHAKEDOWN) check examples/gcd.mlir
+	$(SHAKEDOWN) build examples/c/dot.c -o build/dot.sv
+	$(SHAKEDOWN) check examples/c/dot.c
 
 # Takes an example all the way to build/ice40/board.bin.
 bitstream:
