@@ -18,6 +18,7 @@ chromium          chromium       chromium       chromium   -
 glslangValidator  glslang-tools  glslang        glslang    glslang
 glslc             glslc          glslc          shaderc    shaderc
 mlir-translate-22 mlir-22-tools  -              -          -
+clang             clang-19       clang          clang      llvm
 clang-16          clang-16       -              -          -
 clang-19          clang-19       -              -          -
 clang-22          clang-22       -              -          -
@@ -25,9 +26,18 @@ csmith            csmith,libcsmith-dev csmith,csmith-devel - csmith
 nix-instantiate   nix-bin        nix            nix        -
 '
 
+# `clang` stands for any clang from version 16 on, with or without the version in its name.
+is_here() {
+    [ "$1" = clang ] || { command -v "$1" > /dev/null; return; }
+    for name in "${CLANG:-clang}" $(seq -f clang-%g 16 40); do
+        version=$("$name" -dumpversion 2> /dev/null) && [ "${version%%.*}" -ge 16 ] && return
+    done
+    return 1
+}
+
 missing=
 for program in "$@"; do
-    command -v "$program" > /dev/null || missing="$missing $program"
+    is_here "$program" || missing="$missing $program"
 done
 [ -n "$missing" ] || exit 0
 

@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use super::{CLANGS, Design};
-use crate::support::{Scratch, shakedown, tool};
+use crate::support::{Scratch, files_in, shakedown, tool};
 
 const ADD: &str = "int add(int a, int b) { return a + b; }";
 
@@ -187,5 +187,6 @@ fn memories_are_rams_unless_the_wrapper_needs_channels() {
 
 #[test]
 fn a_folder_includes_its_c_files() {
-    shakedown(["check", "examples/c"]).succeeds().prints("3 passed, 0 failed");
+    let designs = files_in("examples/c", "c").len() + files_in("examples/c", "cpp").len();
+    shakedown(["check", "examples/c"]).succeeds().prints(&format!("{designs} passed, 0 failed"));
 }
