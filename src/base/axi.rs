@@ -1,7 +1,7 @@
 //! The channels of AXI4 and AXI4-Lite, and how a memory lies on a bus. `docs/buses.md` has the rules.
 
 use super::bits::Bits;
-use super::types::Type;
+use super::types::{MemoryType, Type};
 
 /// The narrowest data bus that interconnects take, and the width of a control register.
 pub const WORD_BITS: u32 = 32;
@@ -9,9 +9,9 @@ pub const WORD_BITS: u32 = 32;
 pub const WIDEST_BUS: u32 = 1024;
 /// No burst crosses a multiple of so many bytes.
 pub const PAGE_BYTES: u64 = 4096;
-/// The bounds of `Beats::longest_burst`.
-pub const SHORTEST_BURST: u64 = 2;
-pub const LONGEST_BURST: u64 = 16;
+/// What `Beats::longest_burst` may be, and what it is unless it is chosen.
+pub const BURSTS: [u32; 8] = [2, 4, 8, 16, 32, 64, 128, 256];
+const USUAL_BURST: u32 = 16;
 /// `AxBURST` for rising addresses.
 pub const INCR: u64 = 1;
 /// The response of a subordinate that has failed. Every error has this bit set.
@@ -105,8 +105,11 @@ pub struct Beats {
 }
 
 impl Beats {
-    pub fn new(element_width: u32, longest_burst: u32) -> Self {
-        let bytes = element_width.div_ceil(8).next_power_of_two();
+    /// No burst is longer than the memory needs, or than a page.
+    pub fn new(ty: &MemoryType, burst: Option<u32>) -> Self {
+        let bytes = ty.element.width().div_ceil(8).next_power_of_two();
+        let most = ty.size().min(PAGE_BYTES / u64::from(bytes)).max(BURSTS[0].into()) as u32;
+        let longest_burst = burst.unwrap_or(USUAL_BURST).min(most.next_power_of_two());
         Self { size: bytes.ilog2(), data_width: WORD_BITS.max(8 * bytes), longest_burst }
     }
 

@@ -1,6 +1,6 @@
 //! How the top module reaches a memory argument. `docs/ports.md` has the rules.
 
-use super::axi::{Beats, LONGEST_BURST, SHORTEST_BURST};
+use super::axi::Beats;
 use super::bits_to_count;
 use super::types::MemoryType;
 
@@ -73,24 +73,20 @@ pub struct MemoryInterface {
     /// Element `a` lies in bank `a % banks`, at `a / banks`. Only a RAM has more than one, and no
     /// bank of several is empty.
     pub banks: u32,
-    /// On AXI: whether its addresses hardly ever form runs, so that long bursts are not waited for.
-    pub is_scattered: bool,
+    /// On AXI, the most beats in a burst, if they have been chosen: one of `axi::BURSTS`.
+    pub burst: Option<u32>,
 }
 
 impl Default for MemoryInterface {
     fn default() -> Self {
-        Self { kind: MemoryKind::Channels, latency: 1, banks: 1, is_scattered: false }
+        Self { kind: MemoryKind::Channels, latency: 1, banks: 1, burst: None }
     }
 }
 
 impl MemoryInterface {
     /// How the memory lies on an AXI bus.
     pub fn beats(self, ty: &MemoryType) -> Beats {
-        let run = if self.is_scattered { 0 } else { ty.size() };
-        Beats::new(
-            ty.element.width(),
-            (run.clamp(SHORTEST_BURST, LONGEST_BURST) as u32).next_power_of_two(),
-        )
+        Beats::new(ty, self.burst)
     }
 
     /// The cycles from a request to its reply as the circuit sees them, at full rate.

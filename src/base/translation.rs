@@ -64,7 +64,10 @@ pub enum Protocol {
         latency: Option<u32>,
     },
     Stream,
-    Axi,
+    Axi {
+        latency: Option<u32>,
+        burst: Option<u32>,
+    },
     AxiLite,
     /// A handshake that starts a call, and one that ends it.
     Calls,

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use crate::base::axi::BURSTS;
 use crate::base::limits::{EXTERNAL_MEMORY_ELEMENTS, MEMORY_BANKS, MEMORY_LATENCY};
 use crate::base::listed;
 use crate::base::memory::MemoryKind;
@@ -19,6 +20,9 @@ pub struct MemoryArgs {
     /// Spread a RAM over N banks: element a lies in bank a % N
     #[arg(long, value_name = "NAME=N", value_parser = banks)]
     banks: Vec<Choice<u32>>,
+    /// The most beats in a burst on AXI: a power of two from 2 to 256 [default: up to 16]
+    #[arg(long, value_name = "[NAME=]N", value_parser = burst)]
+    burst: Vec<Choice<u32>>,
     /// The first dimension of a memory whose source leaves it open, as a pointer does
     #[arg(long, value_name = "NAME=N", value_parser = size)]
     size: Vec<(String, u64)>,
@@ -69,6 +73,13 @@ fn latency(text: &str) -> Result<Choice<u32>, String> {
     Choice::parse(text, |number| up_to(MEMORY_LATENCY, number))
 }
 
+fn burst(text: &str) -> Result<Choice<u32>, String> {
+    let beats = |number: &str| number.parse().ok().filter(|beats| BURSTS.contains(beats));
+    Choice::parse(text, |number| {
+        beats(number).ok_or_else(|| format!("N is one of {}", listed(BURSTS)))
+    })
+}
+
 fn banks(text: &str) -> Result<Choice<u32>, String> {
     let choice = Choice::parse(text, |number| up_to(MEMORY_BANKS, number))?;
     match choice.name {
@@ -91,6 +102,7 @@ impl MemoryArgs {
         options.sizes.extend(self.size.iter().cloned());
         self.memory.iter().for_each(|each| each.target(options).kind = Some(each.value));
         self.latency.iter().for_each(|each| each.target(options).latency = Some(each.value));
+        self.burst.iter().for_each(|each| each.target(options).burst = Some(each.value));
         self.banks.iter().for_each(|each| each.target(options).banks = Some(each.value));
     }
 
@@ -99,8 +111,9 @@ impl MemoryArgs {
         let kinds = self.memory.iter().map(|each| each.word("memory", each.value.name()));
         let latencies = self.latency.iter().map(|each| each.word("latency", each.value));
         let banks = self.banks.iter().map(|each| each.word("banks", each.value));
+        let bursts = self.burst.iter().map(|each| each.word("burst", each.value));
         let sizes = self.size.iter().map(|(name, size)| format!("--size={name}={size}"));
         let wrapper = self.ram_ports.map(|ports| format!("--ram-ports={ports}"));
-        kinds.chain(latencies).chain(banks).chain(sizes).chain(wrapper)
+        kinds.chain(latencies).chain(banks).chain(bursts).chain(sizes).chain(wrapper)
     }
 }

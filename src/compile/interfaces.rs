@@ -49,7 +49,7 @@ impl Chooser<'_> {
     fn choose(&mut self, port: &str, protocol: Protocol) -> Result<(), String> {
         let missing = || format!("the top has no parameter `{}`", excerpt(port));
         let (name, kind) = self.find(port).ok_or_else(missing)?;
-        let is_on_bus = |pragma: &Pragma| matches!(&pragma.request, Request::Interface { port: own, protocol: Protocol::Axi } if **own == *port);
+        let is_on_bus = |pragma: &Pragma| matches!(&pragma.request, Request::Interface { port: own, protocol: Protocol::Axi { .. } } if **own == *port);
         let cause = match (protocol, kind) {
             (Protocol::Calls | Protocol::Stream, Port::Scalar) => return Ok(()),
             (Protocol::Stream, Port::Stream) => return Ok(()),
@@ -63,8 +63,11 @@ impl Chooser<'_> {
             (Protocol::Stream, Port::Memory) => {
                 return self.try_memory(&name, Some(MemoryKind::Stream), None);
             }
-            (Protocol::Axi, Port::Memory) => {
-                return self.try_memory(&name, Some(MemoryKind::Axi), None);
+            (Protocol::Axi { latency, burst }, Port::Memory) => {
+                self.try_memory(&name, Some(MemoryKind::Axi), latency)?;
+                let own = self.options.memories.entry(name).or_default();
+                own.burst = own.burst.or(burst);
+                return Ok(());
             }
             (Protocol::Ram { kind, latency }, Port::Memory) => {
                 let named = self.options.memories.get(&name).and_then(|own| own.kind);

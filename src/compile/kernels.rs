@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::top::drop_unreached;
 use super::{budget, instances, shared_globals};
+use crate::base::axi::BURSTS;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::directive::Verdict;
 use crate::base::memory::MemoryKind;
@@ -149,8 +150,9 @@ fn with_scatter(mut nest: Nest, function: &mut Function) -> Nest {
             if let (Storage::Argument { position, .. }, MemoryKind::Axi) =
                 (&memory.storage, memory.interface.kind)
             {
-                memory.interface.is_scattered = is_scattered;
-                function.params[*position].memory.is_scattered = is_scattered;
+                memory.interface.burst =
+                    memory.interface.burst.or(is_scattered.then_some(BURSTS[0]));
+                function.params[*position].memory.burst = memory.interface.burst;
             }
         }
     }

@@ -33,6 +33,7 @@ pub fn apply(
         all.kind = own.kind.or(all.kind);
         all.latency = own.latency.or(all.latency);
         all.banks = own.banks.or(all.banks);
+        all.burst = own.burst.or(all.burst);
     }
     let nodes = top.graph().into_iter().flat_map(Graph::nodes);
     let pipelines = nodes
@@ -42,11 +43,12 @@ pub fn apply(
     for (memory, chosen) in memories.iter().zip(chosen) {
         let param = &mut top.params[memory.param];
         let built_for = driven.contains(&memory.param).then_some(param.memory);
+        let kind = chosen.kind.or(usual).unwrap_or(param.memory.kind);
         param.memory = MemoryInterface {
-            kind: chosen.kind.or(usual).unwrap_or(param.memory.kind),
+            kind,
             latency: chosen.latency.unwrap_or(param.memory.latency),
             banks: chosen.banks.unwrap_or(param.memory.banks),
-            ..param.memory
+            burst: chosen.burst.filter(|_| kind == MemoryKind::Axi).or(param.memory.burst),
         };
         check_unchanged(param, built_for)
             .and(check_wrapper(param, options))

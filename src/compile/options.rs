@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::base::axi::BURSTS;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::limits::{EXTERNAL_MEMORY_ELEMENTS, INTEGER_WIDTH, MEMORY_BANKS, MEMORY_LATENCY};
 use crate::base::memory::MemoryKind;
@@ -78,6 +79,8 @@ pub struct MemoryOptions {
     pub latency: Option<u32>,
     /// The RAMs that it is spread over: element `a` lies in bank `a % banks`. Without it, 1.
     pub banks: Option<u32>,
+    /// On AXI, the most beats in a burst: a power of two from 2 to 256. Without it, up to 16.
+    pub burst: Option<u32>,
 }
 
 impl Default for Options {
@@ -123,9 +126,14 @@ impl Options {
         if !(1..=INTEGER_WIDTH).contains(&self.index_width) {
             return wrong(format!("the index width must be from 1 to {INTEGER_WIDTH}"));
         }
-        for MemoryOptions { latency, banks, .. } in self.memories.values().chain([&self.memory]) {
+        for MemoryOptions { latency, banks, burst, .. } in
+            self.memories.values().chain([&self.memory])
+        {
             if latency.is_some_and(|cycles| !(1..=MEMORY_LATENCY).contains(&cycles)) {
                 return wrong(format!("a memory's latency must be from 1 to {MEMORY_LATENCY}"));
+            }
+            if burst.is_some_and(|beats| !BURSTS.contains(&beats)) {
+                return wrong("a burst's beats must be a power of two from 2 to 256".into());
             }
             if banks.is_some_and(|banks| !(1..=MEMORY_BANKS).contains(&banks)) {
                 return wrong(format!("a memory's banks must be from 1 to {MEMORY_BANKS}"));

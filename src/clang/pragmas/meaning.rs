@@ -1,6 +1,7 @@
 //! What each pragma asks for, once its numbers are known.
 
 use super::wording::Wording;
+use crate::base::axi::BURSTS;
 use crate::base::diagnostic::excerpt;
 use crate::base::directive::{Directive, Limited, Partition, Scheme};
 use crate::base::limits::{MEMORY_LATENCY, STREAM_DEPTH};
@@ -169,7 +170,7 @@ impl Instance<'_> {
         let protocol = match () {
             () if has_any(&["bram", "ap_memory"]) => self.ram()?,
             () if has_any(&["axis", "ap_fifo", "ap_hs"]) => Protocol::Stream,
-            () if self.has("m_axi") => Protocol::Axi,
+            () if self.has("m_axi") => self.axi()?,
             () if self.has("s_axilite") => Protocol::AxiLite,
             () if has_any(&["ap_ctrl_hs", "ap_ctrl_chain"]) => Protocol::Calls,
             () => {
@@ -180,6 +181,17 @@ impl Instance<'_> {
         };
         let port = self.wording.value("port").ok_or("it needs `port=NAME`")?;
         Ok(Request::Interface { port: port.into(), protocol })
+    }
+
+    /// A latency of 0 leaves it open. Reads and writes have one bound on their bursts: the lower.
+    fn axi(&self) -> Result<Protocol> {
+        let latency = self.number("latency", 0)?.filter(|&cycles| cycles > 0);
+        let [reads, writes] =
+            ["max_read_burst_length", "max_write_burst_length"].map(|key| self.number(key, 1));
+        let burst = reads?.into_iter().chain(writes?).min();
+        let burst =
+            burst.map(|most| BURSTS.into_iter().rfind(|&beats| beats <= most).unwrap_or(BURSTS[0]));
+        Ok(Protocol::Axi { latency: latency.map(|cycles| cycles.min(MEMORY_LATENCY)), burst })
     }
 
     fn ram(&self) -> Result<Protocol> {

@@ -1,8 +1,19 @@
 //! Takes a pragma's text apart. Its numbers stay C expressions, which only clang can work out.
 
 /// The options whose values are numbers.
-const NUMBERS: [&str; 9] =
-    ["factor", "dim", "ii", "depth", "limit", "min", "max", "avg", "latency"];
+const NUMBERS: [&str; 11] = [
+    "factor",
+    "dim",
+    "ii",
+    "depth",
+    "limit",
+    "min",
+    "max",
+    "avg",
+    "latency",
+    "max_read_burst_length",
+    "max_write_burst_length",
+];
 
 /// One directive. Those of clang are put in the words of Vitis HLS.
 #[derive(Clone)]

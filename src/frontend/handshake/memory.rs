@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Result;
 use super::body::{Binding, Channels, Reader};
+use crate::base::axi::BURSTS;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
 use crate::base::limits::{MEMORY_BANKS, MEMORY_LATENCY};
@@ -28,8 +29,8 @@ pub fn read_interfaces(function: &Operation, params: &mut [Param]) -> Result<()>
         let size = params.get(position)?.kind.memory()?.size();
         let most_banks = if kind.is_ram() { size.clamp(1, MEMORY_BANKS.into()) as u32 } else { 1 };
         let (latency, banks) = (up_to(MEMORY_LATENCY, "latency")?, up_to(most_banks, "banks")?);
-        let is_scattered = entry.get("scattered").is_some();
-        Some((position, MemoryInterface { kind, latency, banks, is_scattered }))
+        let burst = up_to(u32::MAX, "burst").filter(|beats| BURSTS.contains(beats));
+        Some((position, MemoryInterface { kind, latency, banks, burst }))
     };
     let entries = |list: &Attribute| list.as_array()?.iter().map(entry).collect::<Option<Vec<_>>>();
     for (position, interface) in

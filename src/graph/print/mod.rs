@@ -72,10 +72,10 @@ fn header(function: &Function, arguments: Option<&[String]>) -> String {
     let chosen =
         function.params.iter().enumerate().filter(|(_, param)| param.memory != Default::default());
     let interfaces = Vec::from_iter(chosen.map(|(position, param)| {
-        let MemoryInterface { kind, latency, banks, is_scattered } = param.memory;
-let scattered = if is_scattered { ", scattered = 1" } else { "" };
+        let MemoryInterface { kind, latency, banks, burst } = param.memory;
+        let burst = burst.map_or(String::new(), |beats| format!(", burst = {beats}"));
         format!(
-            "{{argument = {position}, kind = \"{}\", latency = {latency}, banks = {banks}{scattered}}}",
+            "{{argument = {position}, kind = \"{}\", latency = {latency}, banks = {banks}{burst}}}",
             kind.name()
         )
     }));

@@ -54,6 +54,46 @@ fn a_run_of_addresses_goes_in_whole_bursts() {
 }
 
 #[test]
+fn bursts_are_as_long_as_the_flag_the_addresses_and_a_page_allow() {
+    let longest = |design: &str, flags: &[&str]| -> Vec<u64> {
+        let build = shakedown(["build", design, "--memory=axi", "-o", "/dev/null", "--manifest=-"]);
+        let manifest = build.args(flags).succeeds().json();
+        let memories = manifest["memories"].as_array().unwrap().iter();
+        memories.map(|memory| memory["axi"]["longest_burst"].as_u64().unwrap()).collect()
+    };
+    assert_eq!(longest("examples/kernels/histogram.mlir", &[]), [16, 16, 2]);
+    assert_eq!(longest("examples/kernels/histogram.mlir", &["--burst=4"]), [4, 4, 4]);
+    let scratch = Scratch::new();
+    let pragma = "#pragma HLS interface m_axi port=a latency=30 max_read_burst_length=64";
+    let text = format!("void top(int a[99]) {{\n{pragma}\nfor (int i = 0; i < 99; i++) a[i]++; }}");
+    assert_eq!(longest(&scratch.write("pragma.c", text), &[]), [64]);
+    let wide = scratch.write("wide.mlir", copy(300, "i512"));
+    assert_eq!(longest(&wide, &["--burst=in1=256"]), [16, 64]);
+    shakedown(["sim", &wide, "--memory=axi", "--burst=256"]).succeeds();
+}
+
+#[test]
+fn a_struct_lies_in_memory_as_c_has_it() {
+    let scratch = Scratch::new();
+    let text =
+        "struct P { char tag; int value; }; void top(struct P p[4]) { p[1].tag = p[0].value; }";
+    let design = scratch.write("padded.c", text);
+    shakedown(["sim", &design, "--memory=axi", "--vcd", &scratch.path("padded.vcd"), "--vectors"])
+        .arg(scratch.write("padded.json", r#"{"inputs": {"start": 1}, "memories": {"p": {"init": [[1, 2], [3, 4], [5, 6], [7, 8]]}}}"#))
+        .succeeds();
+    let stored = format!("b{:064b} ", 4u64 << 32 | 2);
+    assert!(read(scratch.path("padded.vcd")).contains(&stored));
+}
+
+#[test]
+fn a_budget_covers_the_buses() {
+    let build =
+        || shakedown(["build", "-", "--budget=luts=1000,rams=0", "--latency=30"]).stdin(SUM);
+    build().arg("--memory=single").succeeds();
+    build().arg("--memory=axi").exits_with(1).reports("does not fit");
+}
+
+#[test]
 fn elements_of_any_width_find_their_lanes() {
     for (size, element) in
         [(1, "i32"), (3, "i1"), (70, "i8"), (40, "i12"), (33, "i64"), (40, "i1000")]
@@ -79,7 +119,9 @@ fn accesses_that_share_a_bus_keep_every_reply() {
             Vec::from_iter((0..150).map(next))
         };
         let vectors = accesses.vectors(&Vec::from_iter((0..loads + stores).map(&mut row)));
-        cycles(&accesses.text(), &options(MemoryKind::Axi, rng.u32(1..40), 1), &vectors);
+        let mut options = options(MemoryKind::Axi, rng.u32(1..40), 1);
+        options.memory.burst = Some(1 << rng.u32(1..=8));
+        cycles(&accesses.text(), &options, &vectors);
     }
 }
 
