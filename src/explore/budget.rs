@@ -17,7 +17,9 @@ const WORTHWHILE: f64 = 0.97;
 /// A loop with less of the run time than this is left as it is.
 const LEAST_SHARE: f64 = 0.04;
 /// The nodes that all trials may schedule.
-const MOST_EFFORT: usize = 120_000;
+const MOST_EFFORT: usize = 70_000;
+/// A design that promises to take this many times the budget's LUTs is not tried.
+const HOPELESS: f64 = 1.3;
 /// The most trips that are unrolled in one step.
 const MOST_AT_ONCE: u64 = 32;
 /// How many loops around the busiest are tried for unroll-and-jam.
@@ -150,14 +152,25 @@ impl Search<'_, '_> {
     /// Nothing unless `plan`, which changes the source's loop `changed`, is faster and fits.
     fn attempt(&mut self, present: &Design, changed: LoopId, plan: Plan) -> Option<Design> {
         let is_faster = |trial: &Design| trial.time < WORTHWHILE * present.time;
-        if self.explorer.effort > MOST_EFFORT || !self.is_legal(&plan) {
+        if self.explorer.effort > MOST_EFFORT {
+            return None;
+        }
+        let (change, span) =
+            (own_wishes(&plan.wishes[&changed]).join(" and "), self.explorer.span(changed));
+        // The area grows about as the ops do, so a far too large design need not be scheduled.
+        let growth = self.ops(&plan)? as f64 / self.ops(&present.plan)? as f64;
+        let (luts, most) = (growth * present.area.luts as f64, self.budget.luts);
+        if luts > HOPELESS * most as f64 {
+            let luts = (luts / 100.0).ceil() * 100.0;
+            let text =
+                format!("{change}, it would take roughly {luts} LUTs, where the budget has {most}");
+            self.obstacle.get_or_insert(Remark { span, text });
             return None;
         }
         let trial = self.explorer.attempt(plan, present).filter(is_faster)?;
         let Some(overrun) = overrun(self.taken(&trial), self.budget) else { return Some(trial) };
-        let change = own_wishes(&trial.plan.wishes[&changed]).join(" and ");
         let text = format!("{change}, it would take {overrun}");
-        self.obstacle.get_or_insert(Remark { span: self.explorer.span(changed), text });
+        self.obstacle.get_or_insert(Remark { span, text });
         (trial.area.dsps > self.budget.dsps).then_some(())?;
         let limit = chosen(self.multipliers());
         let shared = self.explorer.with(&trial.plan, LoopId::CALLS, |own| {
@@ -166,12 +179,14 @@ impl Search<'_, '_> {
         self.explorer.attempt(shared, present).filter(|trial| is_faster(trial) && self.fits(trial))
     }
 
-    /// Whether the passes meet all that the search has wished.
-    fn is_legal(&self, plan: &Plan) -> bool {
+    /// The ops of the nest once it has its shape. Nothing unless the passes meet all that the search
+    /// has wished.
+    fn ops(&self, plan: &Plan) -> Option<usize> {
         let shaped = passes::reshape(self.explorer.nest(plan), self.explorer.target);
-        shaped.loops.iter().all(|own| {
+        let is_met = shaped.loops.iter().all(|own| {
             own_wishes(&Wishes { multipliers: None, dividers: None, ..own.hints.wishes }).is_empty()
-        })
+        });
+        is_met.then_some(shaped.nodes.len())
     }
 
     /// The plans that might speed up a scheduled loop, each with the loop of the source that it changes.
@@ -191,7 +206,7 @@ impl Search<'_, '_> {
         let unrollings = |plan: &Plan, own: LoopId| {
             let wishes = explorer.wishes(plan, own);
             let present = wishes.unroll.and_then(|wish| wish.value).unwrap_or(1);
-            let factors = self.factors(own, present, false).into_iter().filter(|_| is_free(&own));
+            let factors = self.factors(own, present).into_iter().filter(|_| is_free(&own));
             let whole =
                 |factor: u32| Some(factor).filter(|&n| self.trips.get(&own) != Some(&n.into()));
             // Unrolling comes first, and would leave too few trips to jam.
@@ -205,7 +220,7 @@ impl Search<'_, '_> {
         let around = nest.ancestors(level).skip(1).filter_map(|own| nest[own].hints.origin);
         for (depth, outer) in around.take(MOST_JAMMED).enumerate().filter(|(_, own)| is_free(own)) {
             let wishes = explorer.wishes(plan, outer);
-            let factors = self.factors(outer, wishes.jam.map_or(1, |wish| wish.value), true);
+            let factors = self.factors(outer, wishes.jam.map_or(1, |wish| wish.value));
             let jammed =
                 |factor| (outer, explorer.with(plan, outer, |own| own.jam = chosen(factor)));
             moves.extend(factors.into_iter().map(jammed));
@@ -218,16 +233,19 @@ impl Search<'_, '_> {
         moves
     }
 
-    /// The next to try for a loop of the source: twice and four times the `present` one, and its trips.
-    fn factors(&self, level: LoopId, present: u32, must_divide: bool) -> Vec<u32> {
+    /// The next to try for a loop of the source: about twice and four times the `present` one,
+    /// if possible such that they divide its trips, and then all its trips.
+    fn factors(&self, level: LoopId, present: u32) -> Vec<u32> {
         let (present, trips) = (u64::from(present), self.trips.get(&level).copied());
         let from = |least: u64| match trips {
-            Some(trips) if must_divide => (least..=trips.min(4 * least)).find(|n| trips % n == 0),
-            Some(trips) => Some(least.min(trips)),
-            None => (!must_divide).then_some(least),
+            Some(trips) => {
+                (least..=least * 3 / 2).find(|n| trips % n == 0).unwrap_or(least).min(trips)
+            }
+            None => least,
         };
         let whole = trips.filter(|&trips| trips <= MOST_AT_ONCE.max(8 * present));
-        let factors = [from(2 * present), from(4 * present), whole].into_iter().flatten();
+        let factors =
+            [Some(from(2 * present)), Some(from(4 * present)), whole].into_iter().flatten();
         let mut factors =
             Vec::from_iter(factors.filter(|&n| n > present).filter_map(|n| n.try_into().ok()));
         factors.dedup();

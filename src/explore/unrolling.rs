@@ -5,6 +5,8 @@
 use std::collections::BTreeSet;
 
 use super::design::{Design, Explorer, Plan, chosen};
+use crate::nest::analysis::pressure::{Pressure, expected_trips};
+use crate::nest::analysis::ranges::Ranges;
 use crate::nest::{LoopId, Nest, passes};
 use crate::target::{Area, Target};
 
@@ -21,6 +23,8 @@ const MOST_ADDED_LUTS: f64 = 6000.0;
 const LEAST_SHARE: f64 = 0.15;
 /// The product of run time and area must fall to this share, since both are estimates.
 const WORTHWHILE: f64 = 0.8;
+/// A step is not scheduled if a first guess misses those limits by this factor.
+const HOPELESS: f64 = 1.5;
 /// The steps that are tried, and the nodes that their trials may schedule before the last begins.
 const MOST_STEPS: usize = 8;
 const MOST_EFFORT: usize = 12_000;
@@ -58,6 +62,7 @@ fn attempt(explorer: &mut Explorer, step: &Step, present: &Design) -> Option<Des
     let unroll =
         |plan: Plan, &level: &LoopId| explorer.with(&plan, level, |own| own.unroll = chosen(None));
     let plan = step.loops.iter().fold(present.plan.clone(), unroll);
+    is_promising(explorer, &plan, present).then_some(())?;
     let most = most_dsps(&present.scheduled.nest, explorer.target).max(MOST_DSPS);
     let fits = |trial: &Design, target| most_dsps(&trial.scheduled.nest, target) <= most;
     let trial = explorer.attempt(plan, present)?;
@@ -68,6 +73,30 @@ fn attempt(explorer: &mut Explorer, step: &Step, present: &Design) -> Option<Des
     let plan =
         explorer.with(&trial.plan, step.around, |own| own.multipliers = own.multipliers.or(limit));
     explorer.attempt(plan, present).filter(|trial| fits(trial, explorer.target))
+}
+
+/// A test that saves scheduling. The area grows at least about as the ops do, and no schedule beats
+/// the ports of the arguments.
+fn is_promising(explorer: &Explorer, plan: &Plan, present: &Design) -> bool {
+    let [old, new] =
+        [&present.plan, plan].map(|own| passes::optimize(explorer.nest(own), explorer.target));
+    let (ranges, pressure, mut iterations) = (Ranges::of(&new), Pressure::of(&new), Vec::new());
+    let mut fewest_cycles = 0.0;
+    for level in new.loop_ids() {
+        let runs = new[level].parent.map_or(1.0, |parent| iterations[parent.index()]);
+        let count: f64 = runs * expected_trips(&ranges, level);
+        let arguments = pressure.uses(level).map(|ram| (&new.memories[ram.memory], ram.cycles));
+        let arguments =
+            arguments.filter(|(memory, _)| !memory.is_local() && !memory.may_gain_banks);
+        let cycles = arguments.map(|(memory, cycles)| cycles / memory.interface.banks as usize);
+        fewest_cycles +=
+            f64::from(new[level].children.is_empty()) * count * cycles.fold(1, usize::max) as f64;
+        iterations.push(count);
+    }
+    let (growth, luts) =
+        (new.nodes.len() as f64 / old.nodes.len() as f64, present.area.luts as f64);
+    growth * fewest_cycles < HOPELESS * present.scheduled.cycles
+        && (growth - 1.0) * luts < HOPELESS * MOST_ADDED_LUTS
 }
 
 /// In LUTs.

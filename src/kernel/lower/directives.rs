@@ -108,8 +108,8 @@ fn failures(nest: &Nest, loops: &[LoopFigures]) -> Failures {
             fail(span, Directive::Unroll { factor }, cause.into());
         }
         if let Some(Stated { value: factor, span }) = wishes.jam {
-            let cause = "it needs a constant trip count that the factor divides, inner loops that \
-                         run alike, and iterations that do not depend on each other";
+            let cause = "it needs a counted loop, inner loops that run alike, and iterations \
+                         that do not depend on each other";
             fail(span, Directive::Jam { factor }, cause.into());
         }
         if let Some(Stated { span, .. }) = wishes.interchange {

@@ -81,7 +81,19 @@ impl Counter {
 
     /// `range` gives what is known of an invariant. Nothing if the counter may wrap.
     pub fn reach(&self, nest: &Nest, range: impl Fn(Id) -> Option<Interval>) -> Option<Reach> {
-        let (width, signed) = (nest[self.phi].width, self.relation.is_signed());
+        // `!=` has no sign, so either reading will do in which the counter does not wrap.
+        let signed =
+            || self.reach_as(true, nest, &range).filter(|_| self.relation == Predicate::Ne);
+        self.reach_as(self.relation.is_signed(), nest, &range).or_else(signed)
+    }
+
+    fn reach_as(
+        &self,
+        signed: bool,
+        nest: &Nest,
+        range: &impl Fn(Id) -> Option<Interval>,
+    ) -> Option<Reach> {
+        let width = nest[self.phi].width;
         let all = Interval::all(width, signed)?;
         let read = |range: Option<Interval>| range.map_or(Some(all), |r| r.read(width, signed));
         let step = number(nest, self.step).filter(|&step| step != 0)?;

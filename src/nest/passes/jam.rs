@@ -7,6 +7,8 @@
 //!     y[i] += m[i][j] * x[j]         y[i] += m[i][j] * x[j]
 //!                                    y[i + 1] += m[i + 1][j] * x[j]
 //! ```
+//!
+//! Where the factor does not divide the trips, the copies past the end make no accesses.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,7 +17,7 @@ use super::reordering::{may_run_together, varying};
 use super::unroll::{MOST_LOOP_NODES, stepped};
 use super::{limit, simplify_loops};
 use crate::nest::analysis::aliasing::Aliasing;
-use crate::nest::analysis::induction::{constant_trips, step};
+use crate::nest::analysis::induction::{Counter, constant_trips, step};
 use crate::nest::{Id, LoopId, Nest, Rewriter};
 use crate::target::Target;
 
@@ -43,10 +45,10 @@ fn jam(nest: &Nest, target: &Target) -> Option<Nest> {
             end = nest[level].repeat;
         }
     }
-    let mut end = None;
+    let (last_uses, mut end) = (nest.last_uses(), None);
     Rewriter::run_if(!chosen.is_empty(), nest, |new, id| match chosen.get(&id) {
         Some(&factor) => {
-            copy_jammed(new, nest[id].level, factor);
+            copy_jammed(new, nest[id].level, factor, &last_uses);
             end = Some(nest[nest[id].level].repeat);
         }
         None if Some(id) <= end => {}
@@ -54,7 +56,7 @@ fn jam(nest: &Nest, target: &Target) -> Option<Nest> {
     })
 }
 
-pub fn may_jam(aliasing: &Aliasing, level: LoopId, factor: u64) -> bool {
+fn may_jam(aliasing: &Aliasing, level: LoopId, factor: u64) -> bool {
     let (nest, own) = (aliasing.nest, &aliasing.nest[level]);
     // A value that one iteration hands to the next must wait until the inner loops are through.
     let last_inner = own.children.last().map_or(own.enter, |&inner| nest[inner].repeat);
@@ -63,7 +65,7 @@ pub fn may_jam(aliasing: &Aliasing, level: LoopId, factor: u64) -> bool {
     let mut early = nest.body(level).take_while(|&id| id <= last_inner);
     let reads_carried =
         |id: Id| !carried.contains(&id) && nest[id].reads().any(|r| carried.contains(&r));
-    constant_trips(nest, level).is_some_and(|trips| trips % factor == 0)
+    Counter::of(nest, level).is_some_and(|counter| counter.sole)
         && !early.any(reads_carried)
         && may_run_together(aliasing, level, factor)
 }
@@ -84,12 +86,13 @@ impl Copies {
     }
 }
 
-fn copy_jammed(new: &mut Rewriter, outer: LoopId, factor: u64) {
+fn copy_jammed(new: &mut Rewriter, outer: LoopId, factor: u64, last_uses: &[Id]) {
     let (nest, own, last) = (new.old, &new.old[outer], factor as usize - 1);
-    let (varying, always) = (varying(nest, outer), new.flag(true));
+    let varying = varying(nest, outer);
     let mut copies = Copies(vec![FxHashMap::default(); last + 1]);
     let (guard, mut hints) = (new.get(nest.guard(outer)), own.hints);
     hints.wishes.jam = None;
+    hints.wishes.expected_trips = hints.wishes.expected_trips.map(|trips| trips.div_ceil(factor));
     new.enter(guard, hints);
     let mut carried = Vec::new();
     for &old in &own.phis {
@@ -105,13 +108,14 @@ fn copy_jammed(new: &mut Rewriter, outer: LoopId, factor: u64) {
         new.set_next(phi, next);
     }
 
+    let runs = running(new, outer, &copies);
     let body = Vec::from_iter(nest.body(outer).filter(|id| own.phis.binary_search(id).is_err()));
     let is_straight = |id: Id| !(nest[id].is_enter() || nest[id].is_repeat() || nest[id].is_phi());
     let pieces = body.chunk_by(|&a, &b| is_straight(a) && is_straight(b));
     for piece in pieces.filter(|piece| !is_straight(piece[0]) || piece.last() != body.last()) {
         let (id, level) = (piece[0], nest[piece[0]].level);
         if is_straight(id) {
-            (0..=last).for_each(|copy| copy_straight(new, &mut copies, copy, piece, always));
+            (0..=last).for_each(|copy| copy_straight(new, &mut copies, copy, piece, runs[copy]));
         } else if nest[id].is_phi() {
             for copy in 0..=last {
                 let first = nest[id].first().map(|first| copies.value(new, copy, first));
@@ -138,23 +142,49 @@ fn copy_jammed(new: &mut Rewriter, outer: LoopId, factor: u64) {
     let mut values = phis.clone();
     for copy in 0..=last {
         copies.0[copy].extend(carried.iter().copied().zip(values));
-        copy_straight(new, &mut copies, copy, tail, always);
+        copy_straight(new, &mut copies, copy, tail, runs[copy]);
         values = carried.iter().map(|&old| copies.value(new, copy, nest[old].next())).collect();
     }
     phis.into_iter().zip(values).for_each(|(phi, next)| new.set_next(phi, next));
-    for id in nest.body(outer) {
-        copies.0[last].get(&id).inspect(|&&value| new.set(id, value));
+    // What is read behind the loop comes from the last copy that has run.
+    for id in
+        nest.body(outer).filter(|id| nest[*id].width > 0 && last_uses[id.index()] > own.repeat)
+    {
+        let mut value = copies.value(new, 0, id);
+        for (copy, &runs) in runs.iter().enumerate().take(last + 1).skip(1) {
+            let later = copies.value(new, copy, id);
+            value = new.select(runs, later, value);
+        }
+        new.set(id, value);
     }
-    let is_once = constant_trips(nest, outer) == Some(factor);
-    let again = if is_once { new.flag(false) } else { new.get(nest.condition(outer)) };
     new.span = nest[own.repeat].span;
-    new.repeat(again, None);
+    new.repeat(runs[last + 1], None);
 }
 
-fn copy_straight(new: &mut Rewriter, copies: &mut Copies, copy: usize, piece: &[Id], always: Id) {
+/// For each copy, whether the loop has an iteration for it, and then whether it has any more.
+fn running(new: &mut Rewriter, outer: LoopId, copies: &Copies) -> Vec<Id> {
+    let (nest, factor) = (new.old, copies.0.len() as u64);
+    let counter = Counter::of(nest, outer).expect("only a counted loop is jammed");
+    let (trips, mut runs) = (constant_trips(nest, outer), vec![new.flag(true)]);
+    for (copy, values) in (0..).zip(&copies.0) {
+        let earlier = runs[copy as usize];
+        runs.push(match trips {
+            Some(trips) if copy != (trips - 1) % factor => earlier,
+            Some(trips) if trips <= factor => new.flag(false),
+            _ => {
+                new.set(counter.phi, values[&counter.phi]);
+                let goes_on = counter.holds_at(new, counter.phi);
+                new.and(earlier, goes_on)
+            }
+        });
+    }
+    runs
+}
+
+fn copy_straight(new: &mut Rewriter, copies: &mut Copies, copy: usize, piece: &[Id], runs: Id) {
     for &id in piece {
         copies.recall(new, copy, id);
-        new.duplicate_if(id, always);
+        new.duplicate_if(id, runs);
         copies.0[copy].insert(id, new.get(id));
     }
 }

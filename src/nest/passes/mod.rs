@@ -8,6 +8,7 @@ mod distribute;
 mod divide;
 mod early_exit;
 mod exit_tests;
+mod exit_values;
 mod floats;
 mod forward;
 mod guarded_updates;
@@ -64,6 +65,7 @@ const SHAPING: &[&Pass] = &[
     &invariant_loads::PASS,
     &rotate::PASS,
     &counters::PASS,
+    &exit_values::PASS,
     &interchange::PASS,
     &unroll::PASS,
     &jam::PASS,

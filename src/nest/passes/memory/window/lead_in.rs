@@ -15,11 +15,14 @@ pub struct LeadIn {
     counter: Counter,
     /// The loop's test, in a form that holds for the counter's earlier values too.
     relation: Predicate,
+    /// Where the bound might end the loop during the leading iterations: the nearest bound that does
+    /// not, as a distance from the counter's first value. With it the loop has one real iteration.
+    least_bound: Option<i128>,
     pub luts: u32,
 }
 
 impl LeadIn {
-    /// Nothing unless the loop is sure to go on through `iterations` more.
+    /// Nothing unless the loop is counted, and its counter has room for `iterations` more.
     pub fn of(aliasing: &Aliasing, level: LoopId, iterations: u64) -> Option<Self> {
         let (nest, ranges) = (aliasing.nest, &aliasing.ranges);
         let counter = Counter::of(nest, level).filter(|counter| counter.sole)?;
@@ -28,7 +31,7 @@ impl LeadIn {
         let is_inclusive = matches!(counter.relation.unsigned(), Predicate::Ule | Predicate::Uge);
         let rising = if is_inclusive { Predicate::Sle } else { Predicate::Slt };
 
-        let signed = counter.relation.is_signed();
+        let signed = counter.relation.is_signed() || counter.relation == Predicate::Ne;
         let (first, bound) =
             (ranges.read(counter.first, signed)?, ranges.read(counter.bound, signed)?);
         let start = first.plus(Interval::point(offset));
@@ -44,10 +47,8 @@ impl LeadIn {
         };
         let is_tested_ahead =
             [0, by].contains(&offset) && is_entered_only_if_true(nest, level, &counter);
-        if !stays_signed
-            || !(starts_short || is_tested_ahead)
-            || nest.body(level).any(|id| matches!(nest[id].kind, Kind::Await { .. }))
-        {
+        let least_bound = offset - if is_inclusive { by } else { 0 };
+        if !stays_signed || nest.body(level).any(|id| matches!(nest[id].kind, Kind::Await { .. })) {
             return None;
         }
         // Each other phi holds still through a select, and an unknown bound is compared in full.
@@ -58,6 +59,7 @@ impl LeadIn {
             iterations,
             counter,
             relation: if by > 0 { rising } else { rising.swapped() },
+            least_bound: (!starts_short && !is_tested_ahead).then_some(least_bound),
             luts,
         })
     }
@@ -96,9 +98,22 @@ impl LeadIn {
             };
             new.set_next(copy, next);
         }
-        let counter = Counter { relation: self.relation, ..self.counter };
-        let again = again.unwrap_or_else(|| counter.holds_at(new, counter.phi));
+        let again = again.unwrap_or_else(|| self.test(new));
         new.repeat(again, None);
+    }
+
+    fn test(&self, new: &mut Rewriter) -> Id {
+        let Counter { phi, first, offset, bound, .. } = self.counter;
+        let [mut tested, first, mut bound] = [phi, first, bound].map(|old| new.get(old));
+        if let Some(offset) = offset.map(|old| new.get(old)) {
+            tested = new.add(tested, offset);
+        }
+        if let Some(distance) = self.least_bound {
+            let least = new.offset(first, distance);
+            let is_beyond = new.compare(self.relation, least, bound);
+            bound = new.select(is_beyond, bound, least);
+        }
+        new.compare(self.relation, tested, bound)
     }
 }
 
