@@ -8,7 +8,7 @@ use crate::base::directive::Stated;
 use crate::base::operator::Operator;
 use crate::base::{Name, count};
 use crate::nest::analysis::ranges::Ranges;
-use crate::nest::{LoopId, Nest, Storage, Wishes};
+use crate::nest::{LoopId, Nest, Storage, Wishes, passes};
 use crate::schedule::{self, Scheduled};
 use crate::target::{Area, Operand, Operation, Spending, Target};
 
@@ -16,6 +16,8 @@ use crate::target::{Area, Operand, Operation, Spending, Target};
 const ASSUMED_TRIPS: u64 = 64;
 /// A trial gets this much more than the period that it is held against, which rounding has cut.
 const PERIOD_SLACK: f32 = 1.02;
+/// What a smaller circuit may cost in run time.
+const TOLERATED_SLOWDOWN: f64 = 1.05;
 
 #[derive(Clone)]
 pub struct Plan {
@@ -73,6 +75,8 @@ impl<'a> Explorer<'a> {
     pub fn new(mut source: Nest, period: Option<f32>, target: &'a Target) -> Self {
         let loops = source.loop_ids().zip(&mut source.loops).skip(1);
         loops.for_each(|(level, own)| own.hints.origin = Some(level));
+        // The search must see each of the loops that it may unroll.
+        source.loops[LoopId::CALLS.index()].hints.wishes.keeps_twins = true;
         Self { source, period, target, effort: 0 }
     }
 
@@ -121,6 +125,23 @@ impl<'a> Explorer<'a> {
         Ok(Design { plan, scheduled, time, area })
     }
 
+    /// `design` with its loops rerolled, if that saves area and hardly costs time.
+    pub fn rerolled(&self, design: &Design) -> Option<Design> {
+        let loops = &design.scheduled.nest.loops;
+        loops.iter().find(|own| own.children.len() > 1)?;
+        let plan = self.with(&design.plan, LoopId::CALLS, |own| own.keeps_twins = false);
+        let [apart, merged] =
+            [&design.plan, &plan].map(|own| passes::optimize(self.nest(own), self.target));
+        (merged.nodes.len() < apart.nodes.len()).then_some(())?;
+        self.build(plan).ok().filter(|merged| {
+            let (new, old) = (merged.area, design.area);
+            merged.time < TOLERATED_SLOWDOWN * design.time
+                && TOLERATED_SLOWDOWN * (new.luts as f64) < old.luts as f64
+                && new.dsps <= old.dsps
+                && new.block_rams <= old.block_rams
+        })
+    }
+
     /// The DSP blocks of the largest product in a loop of the source.
     pub fn dsps_of_a_product(&self, level: LoopId) -> u64 {
         let (nest, ranges) = (&self.source, Ranges::of(&self.source));
@@ -143,6 +164,10 @@ impl<'a> Explorer<'a> {
         for (&level, wishes) in &design.plan.wishes {
             let span = self.span(level);
             remarks.extend(own_wishes(wishes).into_iter().map(|text| Remark { span, text }));
+        }
+        if !self.wishes(&design.plan, LoopId::CALLS).keeps_twins {
+            let text = "loops that differ only in their memories share one circuit".into();
+            remarks.push(Remark { span: None, text });
         }
         let banked = |(name, banks)| Remark {
             span: None,

@@ -51,6 +51,11 @@ pub fn explore(
                 (unrolling::where_it_pays(&mut explorer, plain), None)
             }
         };
+        // Rerolling could give an argument other banks, which the budget has not allowed for.
+        let banks = |own| explorer.gained_banks(own).map(|(_, banks)| banks).sum::<u32>();
+        let rerolled = explorer.rerolled(&design);
+        let is_better = rerolled.as_ref().is_some_and(|own| banks(own) <= banks(&design));
+        let design = rerolled.filter(|_| is_better).unwrap_or(design);
         choices.made.extend(explorer.describe(&design));
         choices.limit = choices.limit.or(limit);
         if count == 1 {

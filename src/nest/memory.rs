@@ -24,6 +24,8 @@ pub struct Memory {
     pub partitions: Vec<Stated<Partition>>,
     /// Whether the passes may choose its banks. An argument's are ports, so only a budget allows that.
     pub may_gain_banks: bool,
+    /// Whether only one loop uses it, and no result depends on what it holds when that loop starts.
+    pub is_line_buffer: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -69,6 +71,7 @@ impl Memory {
             interface,
             partitions: Vec::new(),
             may_gain_banks: true,
+            is_line_buffer: false,
         }
     }
 

@@ -20,6 +20,8 @@ pub struct Wishes {
     pub dataflow: Option<Stated<()>>,
     /// What to assume where the trip count is no constant.
     pub expected_trips: Option<u64>,
+    /// Of the loop of calls: not to reroll loops that are alike.
+    pub keeps_twins: bool,
 }
 
 impl Wishes {

@@ -24,3 +24,4 @@ mod support;
 mod targets;
 mod tasks;
 mod tool_faults;
+mod tuning;

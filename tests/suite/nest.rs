@@ -19,11 +19,6 @@ fn printed_results() {
 }
 
 #[test]
-fn an_unmet_directive_is_explained() {
-    run_data_tests("directives");
-}
-
-#[test]
 fn a_printed_nest_is_refused_with_what_to_do() {
     let source = "func.func @same(%a: i8) -> i8 { return %a : i8 }";
     let nest = shakedown(["opt", "-", "--passes", "if-convert"]).stdin(source).succeeds().stdout;

@@ -93,6 +93,7 @@ fn memories(
                 interface,
                 partitions: Vec::new(),
                 may_gain_banks: false,
+                is_line_buffer: false,
             },
         ))
     });

@@ -93,6 +93,23 @@ impl Divider<'_> {
             return by_power_of_two(new, operator, a, shift);
         }
 
+        let is_truncating = matches!(operator, DivS | RemS) && may_be_negative[0];
+        if let Some(divisor) =
+            new.constant(b).filter(|b| is_truncating && !b.is_negative()).cloned()
+        {
+            let bits = self.ranges.bits(old[0], true);
+            if let Some(quotient) = signed_by_constant(new, a, bits, &divisor, self.target) {
+                let multiple = new.binary(Mul, quotient, b);
+                let remainder = new.sub(a, multiple);
+                let remainder = new.extract(remainder, 0, divisor.significant_bits() + 1);
+                return if operator == DivS {
+                    quotient
+                } else {
+                    new.resize(remainder, width, true)
+                };
+            }
+        }
+
         let [(a_negative, dividend), (b_negative, divisor)] = [0, 1].map(|i| {
             let value = [a, b][i];
             let negative = if may_be_negative[i] { new.top_bit(value) } else { new.flag(false) };
@@ -215,11 +232,7 @@ pub(super) fn by_constant(
     if divisor.exact_log2().is_some() {
         return (new.binary(DivU, dividend, constant), new.binary(RemU, dividend, constant));
     }
-    let product_luts = target.dsp.map_or(bits * bits / 2, |dsp| {
-        dsp.widths.iter().map(|width| bits.div_ceil(width - 1)).product::<u32>() * dsp.luts
-    });
-    // Long division takes two LUTs a bit in each step, and registers for the digits.
-    if (bits - divisor_bits + 1) * (2 * divisor_bits + bits / 2) <= product_luts {
+    if !takes_reciprocal(bits, divisor_bits, target) {
         let divisor = new.bits(divisor.resize(divisor_bits));
         return pipelined(new, dividend, divisor);
     }
@@ -233,6 +246,41 @@ pub(super) fn by_constant(
     let multiple = new.binary(Mul, whole, constant);
     let remainder = new.sub(dividend, multiple);
     (quotient, new.extract(remainder, 0, divisor_bits))
+}
+
+/// The quotient, rounded toward zero, of a dividend that has `bits` bits with its sign (Granlund and
+/// Montgomery). The product rounds down, so a negative one needs 1 more, and no magnitude is taken.
+fn signed_by_constant(
+    new: &mut Builder,
+    dividend: Id,
+    bits: u32,
+    divisor: &Bits,
+    target: &Target,
+) -> Option<Id> {
+    let (width, divisor_bits) = (new[dividend].width, divisor.significant_bits());
+    if !(2..bits).contains(&divisor_bits)
+        || bits > WIDEST_PIPELINED
+        || !takes_reciprocal(bits, divisor_bits, target)
+    {
+        return None;
+    }
+    let (reciprocal, shift) = reciprocal(&divisor.to_unsigned(), bits - 1);
+    let (short, wide) = (new.resize(dividend, bits, true), bits + reciprocal.bits() as u32);
+    let factors = [new.resize(short, wide, true), new.bits(Bits::from_unsigned(wide, reciprocal))];
+    let product = new.binary(Mul, factors[0], factors[1]);
+    let (floor, negative) = (new.extract(product, shift, wide - shift), new.top_bit(short));
+    let one = new.resize(negative, wide - shift, false);
+    let quotient = new.add(floor, one);
+    Some(new.resize(quotient, width, true))
+}
+
+/// Whether a product with the reciprocal is smaller than long division, which takes two LUTs a bit in
+/// each step, and registers for the digits.
+fn takes_reciprocal(bits: u32, divisor_bits: u32, target: &Target) -> bool {
+    let product_luts = target.dsp.map_or(bits * bits / 2, |dsp| {
+        dsp.widths.iter().map(|width| bits.div_ceil(width - 1)).product::<u32>() * dsp.luts
+    });
+    (bits - divisor_bits + 1) * (2 * divisor_bits + bits / 2) > product_luts
 }
 
 /// `m` and the least `s` for which `x / divisor == x * m >> s` for every x of `bits` bits.

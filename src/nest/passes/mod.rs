@@ -26,6 +26,7 @@ mod pass;
 mod reassociate;
 mod redundant_loads;
 mod reordering;
+mod reroll;
 mod rotate;
 mod scalar_replacement;
 mod scratch;
@@ -95,6 +96,7 @@ const OPTIMIZING: &[&Pass] = &[
     &memory::exclusive::PASS,
     &memory::promote::PASS,
     &memory::window::PASS,
+    &reroll::PASS,
     &memory::split::PASS,
     &xor_networks::PASS,
     &strength::PASS,

@@ -97,6 +97,17 @@ impl Writer {
         writeln!(self.text, "{line}").unwrap();
     }
 
+    /// What `write` writes, and then the same with `%in2` and `%in3` in each other's places.
+    pub fn there_and_back(&mut self, write: impl FnOnce(&mut Self)) {
+        let (always, start) = (self.value("arith.constant true"), self.text.len());
+        self.line(&format!("scf.if {always} {{"));
+        write(self);
+        self.line("}");
+        let parts = self.text[start..].split("%in2").map(|part| part.replace("%in3", "%in2"));
+        let swapped = Vec::from_iter(parts).join("%in3");
+        self.text += &swapped;
+    }
+
     pub fn name(&mut self) -> String {
         self.values += 1;
         format!("%v{}", self.values)

@@ -65,6 +65,18 @@ fn line_buffers_match_their_source() {
 }
 
 #[test]
+fn rerolled_sweeps_match_their_source() {
+    for seed in seeds(20) {
+        let (scratch, kernel) = (Scratch::new(), nests::sweeps(seed));
+        scratch.write("kernel.json", kernel.vectors.to_string());
+        let path = scratch.write("kernel.mlir", &kernel.text);
+        let finished =
+            shakedown(["sim", "--runs=2", "--memory=dual", "--period=12", &path]).finish();
+        assert_eq!(finished.status, Some(0), "SHAKEDOWN_SEED={seed}\n{}\n{finished}", kernel.text);
+    }
+}
+
+#[test]
 fn directives_change_no_result() {
     for seed in seeds(60) {
         assert_kernel_matches(&["sim"], nests::with_directives(seed), seed, 1, true);
@@ -86,6 +98,7 @@ fn every_pass_keeps_the_results() {
         assert_matches_source(&command, seed, false);
         assert_kernel_matches(&command, nests::stencil(seed), seed, 1, true);
         assert_kernel_matches(&command, nests::with_directives(seed), seed, 1, true);
+        assert_kernel_matches(&command, nests::sweeps(seed), seed, 1, true);
     }
 }
 

@@ -37,6 +37,17 @@ pub fn with_directives(seed: u64) -> Kernel {
     kernel(rng, extents, stores, 5)
 }
 
+/// Two nests that differ only in their memories.
+pub fn sweeps(seed: u64) -> Kernel {
+    let mut writer = Writer::new(Rng::with_seed(seed), [96; 3]);
+    let (memories, stores) = (vec![writer.rng.usize(..2)], writer.pick(&[0, 0, 1]));
+    let (pitches, extents) = (vec![12, 1], vec![8, 12]);
+    let grid = Grid { pitches, extents, memories, reach: 1, stores, directives: 0 };
+    let sum = writer.value("arith.constant 1 : i16");
+    writer.there_and_back(|writer| _ = writer.grid_loop(sum.clone(), &grid, &[]));
+    writer.finish(sum, "%local = memref.alloca() : memref<96xi16>", vec![MOST_COUNT, 0, 3])
+}
+
 fn kernel(mut rng: Rng, extents: Vec<i64>, stores: u32, directives: u32) -> Kernel {
     let size: i64 = extents.iter().product();
     let shape = Vec::from_iter(extents.iter().map(i64::to_string)).join("x");

@@ -171,7 +171,7 @@ impl Pair<'_> {
 
     fn carried(&self, level: LoopId) -> Option<(u64, Overlap)> {
         let turn = turn_of(self.nest, self.older).filter(|&turn| self.nest.contains(level, turn));
-        if turn.is_some() && turn == turn_of(self.nest, self.younger) {
+        if turn.is_some() && turn == turn_of(self.nest, self.younger) || self.is_either_or(level) {
             return None;
         }
         let own = self.nest[self.younger].level;
@@ -185,6 +185,17 @@ impl Pair<'_> {
             })?;
         let is_across_runs = self.nest[self.older].level == own && level != own;
         Some((iterations.max(if is_across_runs { self.slots_across(level) } else { 0 }), overlap))
+    }
+
+    /// Whether a run of `level` makes only one of the two, by a flag that it does not change.
+    fn is_either_or(&self, level: LoopId) -> bool {
+        let nest = self.nest;
+        let [old, young] =
+            [self.older, self.younger].map(|id| nest.conjuncts(nest[id].predicate()));
+        let decides = |&(flag, holds): &(Id, bool)| {
+            nest.is_invariant(flag, level) && young.contains(&(flag, !holds))
+        };
+        level != LoopId::CALLS && old.iter().any(decides)
     }
 
     /// A slow memory keeps more iterations in flight: those that load, and those that store.

@@ -96,6 +96,7 @@ pub(super) fn one_bank(whole: &Memory, bank: u32, banks: u32) -> Memory {
         span: whole.span,
         partitions: whole.partitions.clone(),
         may_gain_banks: false,
+        is_line_buffer: whole.is_line_buffer,
         storage,
     }
 }

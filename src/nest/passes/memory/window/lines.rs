@@ -74,6 +74,7 @@ impl Lines {
                 (nest[stacks[fields[0].0].first()].span, MemoryType::flat(words, width));
             let mut memory = Memory::local(name, span, ty, [].into());
             memory.interface.kind = MemoryKind::SimpleDual;
+            memory.is_line_buffer = true;
             luts += own;
             Buffer { memory, delay, fields }
         };
