@@ -13,7 +13,6 @@ use crate::base::diagnostic::Span;
 use crate::base::operator::Operator;
 use crate::base::types::Type;
 use crate::base::{Name, handle};
-use crate::target::PortCounts;
 
 handle! {
     /// A position in `Pipeline::signals`.
@@ -77,17 +76,6 @@ pub struct RamWrite {
     /// Implies the port's.
     pub enable: SignalId,
     pub data: SignalId,
-}
-
-impl Ram {
-    /// A port that writes is taken to read too, unless another port only reads.
-    pub fn counts(&self) -> PortCounts {
-        let writing = self.ports.iter().filter(|port| port.write.is_some()).count() as u64;
-        match self.ports.len() as u64 - writing {
-            0 => PortCounts { read_write: writing, ..PortCounts::default() },
-            read => PortCounts { read, write: writing, read_write: 0 },
-        }
-    }
 }
 
 impl RamPort {

@@ -1,8 +1,10 @@
 //! Describes a pipeline's signals to the target, and adds up its area.
 
-use super::pipeline::{Driver, Pipeline, RamHome, SignalId};
+use rustc_hash::FxHashSet;
+
+use super::pipeline::{Driver, Pipeline, Ram, RamHome, SignalId};
 use crate::base::operator::Operator;
-use crate::target::{Area, Operand, Operation, Target};
+use crate::target::{Area, Operand, Operation, PortCounts, Target};
 
 impl Pipeline {
     pub fn operation(&self, operator: Operator, operands: &[SignalId]) -> Operation<'_> {
@@ -14,6 +16,29 @@ impl Pipeline {
             _ => Operand::variable(self[id].width),
         };
         Operation::new(operator, operands.iter().map(operand))
+    }
+
+    /// Each with its area. A port that writes and also reads may double that: a block RAM is only half
+    /// as wide with two readers.
+    pub fn local_rams(&self, target: &Target) -> Vec<(&Ram, Area)> {
+        let read = FxHashSet::from_iter(self.signals.iter().filter_map(|own| match own.driver {
+            Driver::RamData { ram, port } => Some((ram, port)),
+            _ => None,
+        }));
+        let mut found = Vec::new();
+        for (position, ram) in self.rams.iter().enumerate() {
+            let RamHome::Local { .. } = ram.home else { continue };
+            let mut counts = PortCounts::default();
+            for (number, port) in ram.ports.iter().enumerate() {
+                match (port.write.is_some(), read.contains(&(position, number))) {
+                    (true, true) => counts.read_write += 1,
+                    (true, false) => counts.write += 1,
+                    (false, _) => counts.read += 1,
+                }
+            }
+            found.push((ram, target.memory(ram.words, ram.width, counts).area));
+        }
+        found
     }
 
     /// Leaves out the words of memory arguments.
@@ -32,9 +57,7 @@ impl Pipeline {
                 _ => {}
             }
         }
-        for ram in self.rams.iter().filter(|ram| matches!(ram.home, RamHome::Local { .. })) {
-            area += target.memory(ram.words, ram.width, ram.counts()).area;
-        }
+        self.local_rams(target).into_iter().for_each(|(_, own)| area += own);
         // A LUT takes about two one-bit gates.
         area.luts += gates.div_ceil(2);
         area

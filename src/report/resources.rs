@@ -12,7 +12,7 @@ use crate::base::memory::MemoryKind;
 use crate::base::source::Line;
 use crate::base::{count, listed};
 use crate::compile::Circuit;
-use crate::graph::pipeline::{Pipeline, Ram, RamHome};
+use crate::graph::pipeline::{Pipeline, Ram};
 use crate::graph::{self, Node, Op};
 use crate::interface::{Interface, MemoryPort};
 use crate::target::Area;
@@ -79,14 +79,13 @@ pub fn memories(circuit: &Circuit, diagram: Option<&Diagram>, names: &Names) -> 
         ..Memory::argument(&port, circuit.options.ram_ports)
     });
 
-    let mut rams = BTreeMap::<(Span, &str), Vec<&Ram>>::new();
-    let all = pipelines(circuit).flat_map(|pipeline| &pipeline.rams);
-    for ram in all.filter(|ram| matches!(ram.home, RamHome::Local { .. })) {
-        rams.entry((ram.span, pieces(&ram.name).0)).or_default().push(ram);
+    let mut rams = BTreeMap::<(Span, &str), (Vec<&Ram>, Area)>::new();
+    for (ram, area) in pipelines(circuit).flat_map(|pipeline| pipeline.local_rams(&target)) {
+        let (all, total) = rams.entry((ram.span, pieces(&ram.name).0)).or_default();
+        all.push(ram);
+        *total += area;
     }
-    let in_pipelines = rams.into_iter().map(|((span, stem), rams)| {
-        let mut area = Area::default();
-        rams.iter().for_each(|ram| area += target.memory(ram.words, ram.width, ram.counts()).area);
+    let in_pipelines = rams.into_iter().map(|((span, stem), (rams, area))| {
         let nodes = rams.iter().flat_map(|ram| drawn((Some(span), ram.name.clone())));
         let name = excerpt(if let [only] = rams[..] { &only.name } else { stem });
         (span, Memory { name, nodes: nodes.collect(), ..Memory::of_rams(&rams, area) })
