@@ -3,7 +3,7 @@
 //! A literal is a one-bit value and the truth that it is taken to have.
 
 use super::{Id, Nest};
-use crate::base::operator::Operator;
+use crate::base::operator::{Operator, Predicate};
 
 /// How many nodes one question may visit. Past it the answer is "not known".
 pub(super) const FUEL: u32 = 48;
@@ -37,7 +37,28 @@ impl Nest {
 
     pub fn excludes(&self, one: Id, other: Id) -> bool {
         let (atom, holds) = self.literal(other);
-        self.entails(self.literal(one), (atom, !holds), &mut { FUEL })
+        let mut fuel = FUEL;
+        self.entails(self.literal(one), (atom, !holds), &mut fuel)
+            || fuel == 0 && self.have_opposite_conjuncts(one, other)
+    }
+
+    /// Tells two cases of a long switch apart, where the search for a proof runs out of fuel.
+    fn have_opposite_conjuncts(&self, one: Id, other: Id) -> bool {
+        let [ones, others] = [one, other].map(|predicate| self.conjuncts(predicate));
+        ones.iter().any(|&a| others.iter().any(|&(atom, holds)| self.settles(a, (atom, !holds))))
+    }
+
+    /// Whether the two are the same, or `x == a` and `x != b` for two constants.
+    fn settles(&self, premise: (Id, bool), conclusion: (Id, bool)) -> bool {
+        let case = |atom: Id| {
+            let (a, b) = self.pair(atom, Operator::Compare(Predicate::Eq))?;
+            let (value, constant) = if self.constant(a).is_some() { (b, a) } else { (a, b) };
+            Some((value, self.constant(constant)?))
+        };
+        premise == conclusion
+            || premise.1
+                && !conclusion.1
+                && case(premise.0).zip(case(conclusion.0)).is_some_and(|(a, b)| a.0 == b.0 && a.1 != b.1)
     }
 
     /// The two halves of a literal that is a conjunction, or else of one that is a disjunction.
@@ -55,7 +76,7 @@ impl Nest {
     ) -> bool {
         let value =
             |(atom, holds): (Id, bool)| self.constant(atom).map(|bit| bit.is_one() == holds);
-        if premise == conclusion || value(premise) == Some(false) || value(conclusion) == Some(true)
+        if self.settles(premise, conclusion) || value(premise) == Some(false) || value(conclusion) == Some(true)
         {
             return true;
         }

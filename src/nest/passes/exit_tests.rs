@@ -10,13 +10,13 @@
 //! ```
 //!
 //! Each guard becomes part of its loop's condition here, and stays only where the scheduler may want
-//! to jump over the loop. Range analysis
-//! cannot bound a counter once its test is a flag, so this pass also narrows the phis and folds the
-//! values that it finds constant.
+//! to jump over the loop. Range analysis cannot bound a counter once its test is a flag, so this
+//! pass also narrows the phis and folds the values that it finds constant.
 
 use super::pass::Pass;
 use crate::base::bits_to_count;
 use crate::base::operator::{Operator, Predicate};
+use crate::nest::analysis::frequency::likely_trips;
 use crate::nest::analysis::induction::{Counter, constant_trips, number};
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::{Id, Kind, LoopHints, LoopId, Nest, Rewriter};
@@ -48,10 +48,9 @@ fn precompute(nest: &Nest) -> Option<Nest> {
                     true => new.get(nest.guard(level)),
                     false => new.flag(true),
                 };
-                new.enter(
-                    guard,
-                    LoopHints { trips: constant_trips(nest, level), ..nest[level].hints },
-                );
+                let mut hints = LoopHints { trips: constant_trips(nest, level), ..nest[level].hints };
+                hints.wishes.expected_trips = likely_trips(nest, level);
+                new.enter(guard, hints);
             }
             (Kind::Repeat { .. }, ..) => {
                 // The flag carries the guard. Range analysis may have folded the old condition to a

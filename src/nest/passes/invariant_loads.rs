@@ -8,7 +8,7 @@
 //! ```
 //!
 //! The load keeps its predicate, so a loop that is not entered loads nothing. Where the predicate
-//! varies, only a constant address in range moves, under the loop's guard.
+//! varies, only an address that is sure to be in range moves, under the loop's guard.
 
 use rustc_hash::FxHashSet;
 
@@ -63,7 +63,10 @@ fn hoist(nest: &Nest) -> Option<Nest> {
 fn is_invariant(nest: &Nest, ranges: &Ranges, load: Id, stores: &[Id]) -> bool {
     let (node, level) = (&nest[load], nest[load].level);
     let constant = nest.constant(node.address()).and_then(|address| address.to_u64());
-    let is_always_safe = constant.is_some_and(|address| address < nest.memory(load).size());
+    let memory = nest.memory(load);
+    let range = ranges.read(node.address(), false).filter(|_| memory.is_ram());
+    let is_always_safe = constant.is_some_and(|address| address < memory.size())
+        || range.is_some_and(|range| range.high < memory.size().into());
     let misses = |&store: &Id| {
         let (stored, loaded) = (Address::of(nest, store), Address::of(nest, load));
         // The load's address does not move, so one iteration stands for all.

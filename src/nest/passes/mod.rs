@@ -72,6 +72,7 @@ const SHAPING: &[&Pass] = &[
     &jam::PASS,
     &memory::partition::PASS,
     &memory::registers::PASS,
+    &memory::tables::PASS,
     &invariant_loads::PASS,
     &redundant_loads::PASS,
 ];

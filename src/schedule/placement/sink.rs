@@ -67,6 +67,8 @@ impl Placement<'_> {
         for id in nest.ids().rev().filter(|&id| nest.applied(id).is_some()) {
             let (node, own, stage) = (&nest[id], readers[id.index()], self.stage(id));
             let slowest = self.resources().longest_delay(id);
+            // The register behind a block RAM is late, and an op may come to read that.
+            let slowest = slowest.max(self.arrival(id, own.first.min(own.last).max(stage + 1)));
             let latest =
                 own.first.min(own.last).saturating_sub(u32::from(slowest + own.tail > budget));
             let latest = self.latest_for(id, latest);

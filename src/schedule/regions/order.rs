@@ -13,8 +13,8 @@ use super::{Step, length};
 use crate::nest::{Id, Kind, LoopId, Nest};
 use crate::schedule::resources::Resources;
 
-/// Without a loop, a shorter region costs more in stages of its own than a jump saves.
-const FEWEST_STAGES: u32 = 4;
+/// The cycles that a jump must be expected to save, since its region takes stages of its own.
+const LEAST_SAVING: f64 = 1.7;
 /// A branch is taken as often as not, but a long conjunction is often one case of a few.
 const LEAST_CHANCE: f64 = 0.125;
 
@@ -132,8 +132,9 @@ impl Body<'_> {
         while self.depth() > depth {
             self.take_in_tail();
             let Open { opening, steps, .. } = self.open.pop().expect("it is deeper than the body");
+            let Some(Step::Open { chance, .. }) = opening else { unreachable!("only the body has none") };
             let is_kept = length::stages(&steps, self.all.resources, self.all.period)
-                .is_none_or(|stages| stages >= FEWEST_STAGES);
+                .is_none_or(|stages| f64::from(stages) * (1.0 - chance) >= LEAST_SAVING);
             let depth = self.depth();
             let around = &mut self.open[depth].steps;
             around.extend(opening.filter(|_| is_kept));

@@ -5,6 +5,7 @@ mod crossing_jumps;
 mod early_exits;
 mod nests;
 mod programs;
+mod rare_loops;
 mod rates;
 mod recurrences;
 mod resources;

@@ -13,6 +13,7 @@ pub mod promote;
 pub mod registers;
 pub mod replicate;
 pub mod split;
+pub mod tables;
 pub mod window;
 
 use std::collections::BTreeSet;
@@ -77,6 +78,17 @@ fn short_address(new: &mut Rewriter, access: Id) -> Id {
     let (address, width) =
         (new.get(new.old[access].address()), new.old.memory(access).address_width());
     new.resize(address, width, false)
+}
+
+/// The one of `words` that the old `load` addresses.
+fn select_word(new: &mut Rewriter, load: Id, mut words: Vec<Id>) -> Id {
+    let (address, mut position) = (short_address(new, load), 0);
+    while words.len() > 1 {
+        let bit = new.extract(address, position, 1);
+        let pick = |pair: &[Id]| new.select(bit, pair[pair.len() - 1], pair[0]);
+        (words, position) = (words.chunks(2).map(pick).collect(), position + 1);
+    }
+    words[0]
 }
 
 /// Whether the old `store` writes the element that the old `access` names.

@@ -15,7 +15,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::partition::is_complete;
-use super::short_address;
+use super::{select_word, short_address};
 use crate::base::bits::Bits;
 use crate::base::operator::Predicate;
 use crate::nest::analysis::pressure::Pressure;
@@ -157,14 +157,9 @@ impl Registers {
             Some(_) => fixed(nest, id).map_or(0..1, |at| at..at + 1),
             None => 0..size,
         };
-        let mut level = Vec::from_iter(reached.map(|at| self.value(new, (memory, at))));
-        let (address, mut position) = (short_address(new, id), 0);
-        while level.len() > 1 {
-            let bit = new.extract(address, position, 1);
-            let pick = |pair: &[Id]| new.select(bit, pair[pair.len() - 1], pair[0]);
-            (level, position) = (level.chunks(2).map(pick).collect(), position + 1);
-        }
-        new.set(id, level[0]);
+        let words = Vec::from_iter(reached.map(|at| self.value(new, (memory, at))));
+        let word = select_word(new, id, words);
+        new.set(id, word);
     }
 
     fn store(&mut self, new: &mut Rewriter, id: Id) {
