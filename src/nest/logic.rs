@@ -58,7 +58,9 @@ impl Nest {
         premise == conclusion
             || premise.1
                 && !conclusion.1
-                && case(premise.0).zip(case(conclusion.0)).is_some_and(|(a, b)| a.0 == b.0 && a.1 != b.1)
+                && case(premise.0)
+                    .zip(case(conclusion.0))
+                    .is_some_and(|(a, b)| a.0 == b.0 && a.1 != b.1)
     }
 
     /// The two halves of a literal that is a conjunction, or else of one that is a disjunction.
@@ -76,7 +78,9 @@ impl Nest {
     ) -> bool {
         let value =
             |(atom, holds): (Id, bool)| self.constant(atom).map(|bit| bit.is_one() == holds);
-        if self.settles(premise, conclusion) || value(premise) == Some(false) || value(conclusion) == Some(true)
+        if self.settles(premise, conclusion)
+            || value(premise) == Some(false)
+            || value(conclusion) == Some(true)
         {
             return true;
         }

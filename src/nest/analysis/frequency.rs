@@ -13,7 +13,11 @@ const RESUMED_TRIPS: u64 = 2;
 
 /// The trips of a loop that does not count them, where a directive or its shape gives a hint.
 pub fn likely_trips(nest: &Nest, level: LoopId) -> Option<u64> {
-    nest[level].hints.wishes.expected_trips.or_else(|| resumes(nest, level).then_some(RESUMED_TRIPS))
+    nest[level]
+        .hints
+        .wishes
+        .expected_trips
+        .or_else(|| resumes(nest, level).then_some(RESUMED_TRIPS))
 }
 
 /// Whether a `while` tests a value that the loop around it carries from one run of it to the next.

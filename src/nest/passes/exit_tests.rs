@@ -48,7 +48,8 @@ fn precompute(nest: &Nest) -> Option<Nest> {
                     true => new.get(nest.guard(level)),
                     false => new.flag(true),
                 };
-                let mut hints = LoopHints { trips: constant_trips(nest, level), ..nest[level].hints };
+                let mut hints =
+                    LoopHints { trips: constant_trips(nest, level), ..nest[level].hints };
                 hints.wishes.expected_trips = likely_trips(nest, level);
                 new.enter(guard, hints);
             }

@@ -132,7 +132,9 @@ impl Body<'_> {
         while self.depth() > depth {
             self.take_in_tail();
             let Open { opening, steps, .. } = self.open.pop().expect("it is deeper than the body");
-            let Some(Step::Open { chance, .. }) = opening else { unreachable!("only the body has none") };
+            let Some(Step::Open { chance, .. }) = opening else {
+                unreachable!("only the body has none")
+            };
             let is_kept = length::stages(&steps, self.all.resources, self.all.period)
                 .is_none_or(|stages| f64::from(stages) * (1.0 - chance) >= LEAST_SAVING);
             let depth = self.depth();

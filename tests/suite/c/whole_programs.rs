@@ -3,7 +3,7 @@
 use super::Design;
 
 #[test]
-fn a_copy_past_the_end_of_a_table_warns_and_copies_what_there_is() {
+fn a_copy_past_the_end_of_a_table_warns_and_goes_on() {
     let design = Design::c(
         "const int table[4] = {3, 1, 4, 1};
          int top(unsigned char n) {
@@ -14,7 +14,7 @@ fn a_copy_past_the_end_of_a_table_warns_and_copies_what_there_is() {
          }",
     );
     let run = design.run("sim").succeeds();
-    run.reports("reads 240 bytes out of bounds, past the end of `table`").reports("design.c:4:");
+    run.reports("copies 240 bytes out of bounds, past the end of `table`").reports("design.c:4:");
 }
 
 fn cycles(design: &Design) -> u64 {
@@ -47,7 +47,8 @@ fn an_interpreter_takes_a_few_cycles_for_any_of_its_cases() {
 /// Its callers are in a row, in a loop, under a condition and in another function.
 #[test]
 fn a_large_function_is_built_once() {
-    let round = |i: u32| format!("x = (x << {} | x >> 3) + (a[i] ^ {i}); x ^= x >> 7;\n", i % 9 + 1);
+    let round =
+        |i: u32| format!("x = (x << {} | x >> 3) + (a[i] ^ {i}); x ^= x >> 7;\n", i % 9 + 1);
     let program = |calls: &str| {
         Design::c(&format!(
             "static unsigned mix(unsigned *a, unsigned x, int n) {{

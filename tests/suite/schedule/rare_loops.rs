@@ -61,7 +61,8 @@ fn automaton(states: u64, length: u64, stores: [&str; 2]) -> String {
 }
 
 fn vectors(rng: &mut Rng, states: u64, length: u64, letters: u8) -> serde_json::Value {
-    let mut memory = |size: u64| json!({"init": Vec::from_iter((0..size).map(|_| rng.u8(..letters)))});
+    let mut memory =
+        |size: u64| json!({"init": Vec::from_iter((0..size).map(|_| rng.u8(..letters)))});
     let memories = json!({"in0": memory(states), "in1": memory(states), "in2": memory(length)});
     json!({"inputs": {"in3": 1}, "memories": memories})
 }

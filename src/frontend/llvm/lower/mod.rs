@@ -8,6 +8,7 @@ mod entry;
 mod floats;
 mod intrinsics;
 mod operators;
+mod overruns;
 mod pointers;
 mod streams;
 
@@ -230,7 +231,10 @@ impl Lowering<'_> {
         let unused = Targets::default();
         let targets = result.map_or(&unused, |result| &self.facts.locals[result.index()]);
         let held = match action {
-            Action::Plain(op) => self.op(op, ty, targets)?,
+            Action::Plain(op) => match self.overrunning_load(site, instruction)? {
+                Some(held) => Some(held),
+                None => self.op(op, ty, targets)?,
+            },
             Action::Intrinsic(intrinsic, operands) => {
                 Some(self.intrinsic(*intrinsic, operands, ty, targets)?)
             }

@@ -40,7 +40,8 @@ pub struct Facts {
     pub routine: Rc<Routine>,
     pub locals: Vec<Targets>,
     pub result: Targets,
-    users: Vec<Vec<Site>>,
+    /// By local.
+    pub users: Vec<Vec<Site>>,
     callers: BTreeSet<Site>,
 }
 

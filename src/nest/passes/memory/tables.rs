@@ -35,7 +35,8 @@ const FEWEST_LOOKUPS: f64 = 8.0;
 fn cache(nest: &Nest) -> Option<Nest> {
     let is_small = |accesses: &Vec<Id>| {
         let memory = nest.memory(accesses[0]);
-        memory.size() <= MOST_WORDS && memory.size() * u64::from(memory.ty.element.width()) <= MOST_BITS
+        memory.size() <= MOST_WORDS
+            && memory.size() * u64::from(memory.ty.element.width()) <= MOST_BITS
     };
     let small = Vec::from_iter(ram_accesses(nest).filter(is_small));
     small.first()?;
@@ -44,7 +45,8 @@ fn cache(nest: &Nest) -> Option<Nest> {
     let mut tables = BTreeMap::<(LoopId, usize), Id>::new();
     let mut homes = FxHashMap::default();
     for accesses in small {
-        let (stores, loads): (Vec<Id>, Vec<Id>) = accesses.iter().partition(|&&id| nest[id].is_store());
+        let (stores, loads): (Vec<Id>, Vec<Id>) =
+            accesses.iter().partition(|&&id| nest[id].is_store());
         let is_unchanged = |&level: &LoopId| {
             let first = stores.get(stores.partition_point(|&store| store < nest[level].enter));
             level != LoopId::CALLS && first.is_none_or(|&store| store > nest[level].repeat)
@@ -53,7 +55,8 @@ fn cache(nest: &Nest) -> Option<Nest> {
             let around = Vec::from_iter(nest.ancestors(nest[load].level).take_while(is_unchanged));
             let Some(&outermost) = around.last() else { continue };
             let trips = |&level: &LoopId| {
-                likely_trips(nest, level).map_or_else(|| expected_trips(&ranges, level), |n| n as f64)
+                likely_trips(nest, level)
+                    .map_or_else(|| expected_trips(&ranges, level), |n| n as f64)
             };
             let lookups: f64 = around.iter().map(trips).product();
             let table = (outermost, nest.access(load).memory);
