@@ -1,8 +1,8 @@
 // RUN: opt --memory dual --top top --passes simplify-loops,rotate-loops,cache-tables
 
 // The next state waits for the table.
-// CHECK: load @in0[0]
-// CHECK: load @in0[1]
+// CHECK: load @in0[false]
+// CHECK: load @in0[true]
 // CHECK: loop
 // CHECK: %next = select
 func.func @top(%table: memref<2xi1>, %first: i1) -> i1 {

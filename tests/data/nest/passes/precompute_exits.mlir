@@ -18,7 +18,7 @@ func.func @fill(%a: memref<16xi32>, %x: i32) {
 // -----
 
 // The guard stays in the condition when the test always holds.
-// CHECK: loop {
+// CHECK: loop if %go {
 // CHECK: %more = phi %go
 // CHECK: } while %more
 func.func @endless(%go: i1) {
@@ -36,7 +36,7 @@ func.func @endless(%go: i1) {
 // -----
 
 // A loop without a counter gets no flag, and takes its guard into its condition.
-// CHECK: loop {
+// CHECK: loop if %go {
 // CHECK-COUNT-1: = phi
 // CHECK: %1 = andi %go, %again
 // CHECK: } while %1
