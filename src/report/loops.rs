@@ -45,7 +45,7 @@ pub struct Loop {
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Measured {
     pub iterations: Option<u64>,
-    /// Those in which the loop held an iteration.
+    /// Those in which the loop was at work, and did not only wait for what follows it.
     pub cycles: Option<u64>,
     /// The most frequent distance from one iteration to the next.
     pub measured_interval: Option<u64>,

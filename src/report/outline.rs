@@ -28,7 +28,7 @@ pub struct Group {
     pub parent: Option<usize>,
     /// The function of the source that it comes from.
     function: Option<String>,
-    /// Those of a run in which it held a token.
+    /// Those of a run in which it was at work.
     pub cycles: Option<u64>,
     /// Where it begins among the nodes.
     first_node: usize,
@@ -69,7 +69,9 @@ impl Outline {
         let mut members = vec![Vec::new(); loops.len()];
         for (at, node) in diagram.nodes.iter().enumerate().filter(|(_, node)| node.stage.is_some())
         {
-            members[node.level].push((Member::Stage(at), main_function(node, names)));
+            // A head is at work for its whole loop, whatever ops it has.
+            let function = main_function(node, names).filter(|_| !diagram.first_stages.contains_key(&at));
+            members[node.level].push((Member::Stage(at), function));
             let mut level = node.level;
             while outline.groups[level].first_node > at {
                 outline.groups[level].first_node = at;

@@ -123,11 +123,20 @@ impl Failure {
     }
 }
 
+/// What a probe watches, which decides whether a token that waits there counts as work.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Holder {
+    /// It never does, since the token may be meant for the loop's next run.
+    Channel,
+    /// It does unless a stage ahead holds it up, and so is the one that takes the time.
+    Stage,
+    LastStage,
+}
+
 /// What each probe says about the loops and the groups.
 struct Roles {
-    /// By probe: its group, and whether a token that waits there counts as work. One that waits on a
-    /// channel may be meant for the loop's next run.
-    groups: Vec<(usize, bool)>,
+    /// By probe.
+    groups: Vec<(usize, Holder)>,
     /// Each loop with the probe that its iterations pass.
     heads: Vec<(usize, usize)>,
     /// By node of the model: a buffer's group, and the tokens that it has at rest.
@@ -144,7 +153,14 @@ impl Roles {
                 Watched::Channel(channel) => diagram.channels[channel].from,
             };
             let group = outline.group_of[node];
-            groups.push((group, matches!(probe, Probe::Stage { .. })));
+            let holder = match (probe, probes.probes.get(at + 1)) {
+                (Probe::Channel(_), _) => Holder::Channel,
+                (Probe::Stage { node, .. }, Some(Probe::Stage { node: next, .. })) if node == next => {
+                    Holder::Stage
+                }
+                (Probe::Stage { .. }, _) => Holder::LastStage,
+            };
+            groups.push((group, holder));
             let level = match (watched, probe) {
                 (&Watched::Channel(channel), &Probe::Channel(own)) => {
                     let position = flat.channels[own].producer.node;
@@ -164,10 +180,20 @@ impl Roles {
     }
 
     fn count(&self, tally: &mut Tally, cycle: u64, model: &Model, flows: &[Flow]) {
-        for (&(group, counts_stalls), &flow) in self.groups.iter().zip(flows) {
-            if flow == Flow::Moving || flow == Flow::Stalled && counts_stalls {
+        // The nearest stage ahead that holds a token, by its probe.
+        let mut ahead: Option<usize> = None;
+        for (at, &(group, holder)) in self.groups.iter().enumerate().rev() {
+            ahead = ahead.filter(|_| holder == Holder::Stage);
+            let is_held_up = |ahead: usize| ahead == at + 1 || flows[ahead] == Flow::Stalled;
+            let works = match flows[at] {
+                Flow::Empty => continue,
+                Flow::Stalled => holder != Holder::Channel && !ahead.is_some_and(is_held_up),
+                Flow::Moving => true,
+            };
+            if works {
                 tally.note_work(group, cycle);
             }
+            ahead = Some(at);
         }
         for (node, tokens) in model.buffered() {
             let filled = self.buffers.get(&node).filter(|(_, at_rest)| tokens > *at_rest);

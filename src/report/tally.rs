@@ -29,7 +29,7 @@ impl Tally {
         Self { parents, cycles, last_busy, starts: vec![Starts::default(); loops] }
     }
 
-    /// The group holds a token in this cycle, and so do those around it. Cycles count from 1.
+    /// The group is at work in this cycle, and so are those around it. Cycles count from 1.
     pub fn note_work(&mut self, group: usize, cycle: u64) {
         let mut next = Some(group);
         while let Some(group) = next.filter(|&group| self.last_busy[group] < cycle) {

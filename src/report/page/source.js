@@ -22,6 +22,9 @@ const criticalAt = groupBy(
   placeOf,
 );
 
+const isShort = sum(Object.values(lines).map((each) => Object.keys(each).length)) <= MOST_LINES_UNFOLDED;
+const busyFunctions = new Set(ancestors(busiestGroup()).map((group) => group.function));
+
 // Filled as lines are drawn, by `placeOf`; and each fold that has been drawn, with its lines.
 const lineElements = new Map();
 const sourceFolds = [];
@@ -89,15 +92,13 @@ function sourceFold(file, first, last, makeHead, isOpen) {
 // The lines from `first` through `last`. `isOutermost` says that they lie in no function.
 function sourceRows(file, first, last, isOutermost) {
   const [texts, rows] = [lines[file ?? ""], []];
-  const isShort = sum(Object.values(lines).map((each) => Object.keys(each).length)) <= MOST_LINES_UNFOLDED;
-  const busiest = ancestors(busiestGroup());
   for (let next = first; next <= last;) {
     const [line, place] = [next, placeOf({ file, line: next })];
     const [definition] = definitionsAt.get(place) ?? [];
     let end = line;
     if (definition || loopsAt.has(place)) {
       end = Math.min(endOfBlock(texts, line, !definition), last);
-      const isOpen = isShort || !definition || busiest.some((group) => group.function === definition.name);
+      const isOpen = isShort || !definition || busyFunctions.has(definition.name);
       const head = (toggle) => sourceLine(file, line, toggle);
       rows.push(end > line ? sourceFold(file, line + 1, end, head, isOpen) : head());
     } else if (isOutermost && !isBuilt(place)) {

@@ -1,4 +1,4 @@
-// Puts the page together, and opens it where the trouble is: at a deadlock, or else at the busiest loop.
+// Puts the page together, and opens it where the trouble is: at a failure, or else at the busiest loop.
 "use strict";
 
 function openAtDeadlock() {
@@ -12,15 +12,12 @@ function openAtDeadlock() {
   else showReadably(wholePicture(), area, boxes[0]);
 }
 
-// A program in C opens as its source.
+// A loop that starts folded stays so, and its box is marked. A program in C opens as its source.
 function openAtBusiestLoop() {
   const group = busiestGroup();
-  const { places, nodes: recurrence } = groupSelection(group);
+  const { places, nodes: recurrence = [] } = groupSelection(group);
   const isDrawn = ancestors(group).every((each) => openGroups.has(each));
-  goTo(
-    { places, nodes: recurrence?.length || isDrawn ? (recurrence ?? []) : nodesWithin(group), group: isDrawn && group },
-    "graph",
-  );
+  goTo(isDrawn ? { places, nodes: recurrence, group } : { places, nodes: nodesWithin(group) }, "graph");
   if (outline.is_c) goTo(selection, "source");
 }
 
@@ -37,4 +34,5 @@ if (trace) {
   showCycle(trace.ending === "stuck" || trace.ending === "failed" ? trace.last : 0);
 }
 if (waitingNodes.length) openAtDeadlock();
+else if (outline.is_c && run?.failure?.line) goTo(lineSelection(run.failure), "source");
 else openAtBusiestLoop();

@@ -3,7 +3,7 @@
 
 // A longer table starts partly folded, and has the busiest loops first.
 const MOST_ROWS_IN_ORDER = 16;
-const INDENT = 10;
+const INDENT = 7;
 const DEEPEST_INDENT = 6;
 
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });

@@ -108,7 +108,14 @@ pub fn path_to(placement: &Placement, end: Id, counts: impl Fn(Id) -> bool) -> V
         operands.max_by(|&a, &b| time(a).partial_cmp(&time(b)).unwrap_or(a.cmp(&b)))
     };
     let backwards = std::iter::successors(Some(end), latest_operand);
-    let mut path: Vec<PathOp> = backwards.filter_map(|id| path_op(placement, id)).collect();
+    // An operator takes less than its longest delay where the path enters by a fast operand.
+    let on_path = |id: Id| {
+        let op = path_op(placement, id)?;
+        let before = latest_operand(&id).filter(|&o| placement.stage(o) == placement.stage(id));
+        let added = before.map(|operand| (placement.finish(id) - placement.finish(operand)).max(0.0));
+        Some(PathOp { delay: added.map_or(op.delay, |added| added.min(op.delay)), ..op })
+    };
+    let mut path: Vec<PathOp> = backwards.filter_map(on_path).collect();
     path.reverse();
     path
 }

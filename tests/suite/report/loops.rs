@@ -145,3 +145,28 @@ fn a_verdict_says_how_many_calls_its_cycles_cover() {
     sim().succeeds().prints(" cycles for 3 calls; ");
     assert_eq!(sim().arg("--json").succeeds().json()["calls"], 3);
 }
+
+#[test]
+fn a_loop_that_only_waits_for_the_next_is_not_charged_its_time() {
+    let program = "static unsigned mix(const unsigned *row, int n, unsigned x) {
+          for (int i = 0; i < n; i++) x = (x >> 1) ^ row[i];
+          return x;
+        }
+        void top(const unsigned a[64], const unsigned b[64], unsigned out[16], int few, int many) {
+          for (int round = 0; round < 16; round++) {
+            if (a[round] == 0)
+              out[round] = mix(b, many, mix(a, few, round));
+          }
+        }";
+    let scratch = Scratch::new();
+    let vectors = r#"{"inputs": {"few": [3], "many": [60], "start": 1}}"#;
+    let (file, vectors) = (scratch.write("two.c", program), scratch.write("two.json", vectors));
+    let report = figures(&[&file, "--vectors", &vectors, "--period", "10"]);
+    let [_, outer, short, long] = items(&report, "loops") else { panic!("{report}") };
+    let names = ["line", "source_function", "iterations"];
+    assert_eq!(fields(outer, &names), json!([6, "top", 16]));
+    assert_eq!(fields(short, &names), json!([2, "mix", 48]));
+    assert_eq!(fields(long, &names), json!([2, "mix", 960]));
+    assert!(4.0 * number(short, "cycles") < number(long, "cycles"), "{short} {long}");
+    assert_eq!(outer["longest_interval"], Value::Null);
+}

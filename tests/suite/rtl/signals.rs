@@ -68,11 +68,11 @@ fn a_kernels_ports_take_its_arguments_names_on_request() {
     }
     assert!(!text.contains("in0") && rtl(&[UPDATES]).contains("in2_valid"));
 
-    let scratch = Scratch::new();
-    let vectors = json!({"inputs": {"by": [3], "start": 1}, "memories": {"key": {"init": [1]}, "cells": {"init": [0, 2]}}});
+    let (scratch, ramp) = (Scratch::new(), |length: u32| Vec::from_iter(0..length));
+    let vectors = json!({"inputs": {"by": [3], "start": 1}, "memories": {"key": {"init": ramp(64)}, "cells": {"init": ramp(256)}}});
     let vectors = scratch.write("named.json", vectors.to_string());
     let run = shakedown(["sim", "--json", "--vectors", &vectors]).args(flags).succeeds().json();
-    assert_eq!(run["memories"]["cells"][1], 12);
+    assert_eq!(run["memories"]["cells"][2], 12);
 
     let kernel = "func.func @top(%open: memref<?xi8>, %0: index) -> i8 {
           %v = memref.load %open[%0] : memref<?xi8>
