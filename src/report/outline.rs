@@ -70,7 +70,8 @@ impl Outline {
         for (at, node) in diagram.nodes.iter().enumerate().filter(|(_, node)| node.stage.is_some())
         {
             // A head is at work for its whole loop, whatever ops it has.
-            let function = main_function(node, names).filter(|_| !diagram.first_stages.contains_key(&at));
+            let function =
+                main_function(node, names).filter(|_| !diagram.first_stages.contains_key(&at));
             members[node.level].push((Member::Stage(at), function));
             let mut level = node.level;
             while outline.groups[level].first_node > at {

@@ -155,7 +155,9 @@ impl Roles {
             let group = outline.group_of[node];
             let holder = match (probe, probes.probes.get(at + 1)) {
                 (Probe::Channel(_), _) => Holder::Channel,
-                (Probe::Stage { node, .. }, Some(Probe::Stage { node: next, .. })) if node == next => {
+                (Probe::Stage { node, .. }, Some(Probe::Stage { node: next, .. }))
+                    if node == next =>
+                {
                     Holder::Stage
                 }
                 (Probe::Stage { .. }, _) => Holder::LastStage,

@@ -28,6 +28,8 @@ pub struct Cycles {
     iterations: Vec<f64>,
     /// What the earlier loops of the same parent add to its stages.
     before: Vec<f64>,
+    /// Whether an inner loop's last iteration is taken to last a whole interval, as a margin.
+    has_margin: bool,
 }
 
 impl Cycles {
@@ -46,7 +48,7 @@ impl Cycles {
         };
         let trips = nest.loop_ids().map(trips_of).collect();
         let chance = |hazard: &Hazard| hazard.dependence.chance;
-        Self::given(placement, trips, |level| placement.interval(level), chance)
+        Self::given(placement, trips, |level| placement.interval(level), chance, true)
     }
 
     /// `least` gives each loop's least interval, and `chance` how often compared addresses are equal.
@@ -55,11 +57,17 @@ impl Cycles {
         trips: Vec<f64>,
         least: impl Fn(LoopId) -> u32,
         chance: impl Fn(&Hazard) -> f64,
+        has_margin: bool,
     ) -> Self {
         let nest = placement.nest;
         let zeros = vec![0.0; nest.loops.len()];
-        let mut cycles =
-            Self { trips, interval: zeros.clone(), iterations: zeros.clone(), before: zeros };
+        let mut cycles = Self {
+            trips,
+            interval: zeros.clone(),
+            iterations: zeros.clone(),
+            before: zeros,
+            has_margin,
+        };
         for level in nest.loop_ids() {
             let runs = nest[level].parent.map_or(1.0, |parent| cycles.iterations(parent));
             cycles.iterations[level.index()] = (runs * cycles.trips[level.index()]).min(MOST);
@@ -79,7 +87,7 @@ impl Cycles {
             let mut starved = Vec::new();
             for &child in &nest[level].children {
                 cycles.before[child.index()] = added;
-                added += cycles.run(child) - 1.0;
+                added += cycles.added(child);
                 unhindered = unhindered.max(cycles.run(child));
                 for (pool, count) in std::mem::take(&mut requests[child.index()]) {
                     // A request ahead of a loop that leaves it no slot waits for that loop's end.
@@ -130,13 +138,19 @@ impl Cycles {
         (self.trips[level.index()] * self.interval(level)).clamp(1.0, MOST)
     }
 
+    /// What a run of an inner loop takes beyond one pass through its stages.
+    fn added(&self, level: LoopId) -> f64 {
+        self.run(level)
+            - if self.has_margin { 1.0 } else { self.interval(level).min(self.run(level)) }
+    }
+
     /// The cycles in which an iteration of `level` passes from one stage through another.
     fn span(&self, placement: &Placement, level: LoopId, (first, last): (u32, u32)) -> f64 {
         let children = &placement.nest[level].children;
         let begun = &children[..children.partition_point(|&child| placement.head(child) <= last)];
         let inside = &begun[begun.partition_point(|&child| placement.end(child) < first)..];
         let added = inside.first().zip(inside.last()).map_or(0.0, |(&from, &to)| {
-            self.before[to.index()] - self.before[from.index()] + self.run(to) - 1.0
+            self.before[to.index()] - self.before[from.index()] + self.added(to)
         });
         f64::from(last - first + 1) + added
     }

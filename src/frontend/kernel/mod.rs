@@ -78,7 +78,7 @@ pub fn read(
     };
     let mut signatures = Vec::new();
     let declare =
-        |op| symbols.declare(op, program, &mut signatures, (tree, &is_root, request)).err();
+        |op| symbols.declare(op, program, &mut signatures, tree, (&is_root, request)).err();
     let mut errors: Errors =
         operations.iter().copied().filter(is_needed).filter_map(declare).collect();
     if !errors.is_empty() {
@@ -137,7 +137,8 @@ impl<'t> Symbols<'t> {
         op: &'t Operation,
         program: &mut Program,
         signatures: &mut Vec<Signature<'t>>,
-        (tree, is_root, request): (&Tree, &dyn Fn(&str) -> bool, Request),
+        tree: &Tree,
+        (is_root, request): (&dyn Fn(&str) -> bool, Request),
     ) -> Result<()> {
         let name = op.required("sym_name", Attribute::as_str)?;
         let module = &mut program.kernels;

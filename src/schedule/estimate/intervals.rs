@@ -1,20 +1,24 @@
 //! The shortest and the longest time from one iteration of each loop to the next, inner loops included.
 
+use rustc_hash::FxHashMap;
+
 use crate::graph::pipeline::Intervals;
-use crate::nest::{LoopHints, LoopId};
+use crate::nest::LoopId;
 use crate::schedule::cycles::Cycles;
 use crate::schedule::placement::{Hazard, Placement};
+
+/// A deeper nest of loops that compete for ports may take longer than its longest interval says.
+const DEEPEST_CONTENTION: usize = 4;
 
 /// By loop. `own` has the interval of each when its inner loops run once and no addresses meet.
 pub fn intervals(placement: &Placement, own: &[u32]) -> Vec<Intervals> {
     let nest = placement.nest;
-    let cycles = |trips: fn(&LoopHints) -> Option<u64>, chance: f64| {
-        let trips = nest.loops.iter().map(|each| trips(&each.hints).unwrap_or(1) as f64).collect();
-        Cycles::given(placement, trips, |level| own[level.index()], |_| chance)
-    };
     // A loop that is skipped still runs once.
-    let best = cycles(|hints| hints.trips.filter(|_| !hints.conditional), 0.0);
-    let worst = cycles(|hints| hints.trips, 1.0);
+    let certain =
+        nest.loops.iter().map(|each| each.hints.trips.filter(|_| !each.hints.conditional));
+    let trips = certain.map(|trips| trips.unwrap_or(1) as f64).collect();
+    let best = Cycles::given(placement, trips, |level| own[level.index()], |_| 0.0, false);
+    let worst = at_worst(placement, own.to_vec());
 
     let mut is_bounded = vec![true; nest.loops.len()];
     for level in nest.loop_ids().rev() {
@@ -43,6 +47,46 @@ pub fn intervals(placement: &Placement, own: &[u32]) -> Vec<Intervals> {
         }
     };
     nest.loop_ids().map(of_loop).collect()
+}
+
+/// All compared addresses are equal, and parts of a loop that compete for a port never overlap.
+fn at_worst(placement: &Placement, mut least: Vec<u32>) -> Cycles {
+    let trips = Vec::from_iter(
+        placement.nest.loops.iter().map(|each| each.hints.trips.unwrap_or(1) as f64),
+    );
+    let given = |least: &[u32]| {
+        Cycles::given(placement, trips.clone(), |level| least[level.index()], |_| 1.0, true)
+    };
+    let (contended, mut cycles) = (contended_loops(placement), given(&least));
+    // Each round carries the longer intervals one loop further out.
+    for _ in (0..DEEPEST_CONTENTION).filter(|_| !contended.is_empty()) {
+        for &level in &contended {
+            least[level.index()] =
+                least[level.index()].max(cycles.latency(placement, level) as u32);
+        }
+        cycles = given(&least);
+    }
+    cycles
+}
+
+/// The loops that overlap their iterations, and in which an inner loop shares a RAM or an operator with
+/// another, or with the loop's own stages.
+fn contended_loops(placement: &Placement) -> Vec<LoopId> {
+    let nest = placement.nest;
+    let (mut first_users, mut contended) = (FxHashMap::default(), Vec::new());
+    for (id, pool) in nest.ids().filter_map(|id| Some((id, placement.resources().pool(id)?))) {
+        let mut part = nest[id].level;
+        for level in nest.ancestors(part) {
+            if *first_users.entry((level, pool.resource)).or_insert(part) != part {
+                contended.push(level);
+            }
+            part = level;
+        }
+    }
+    contended.retain(|&level| !placement.is_sequential(level));
+    contended.sort_unstable();
+    contended.dedup();
+    contended
 }
 
 /// For each loop with a region in it or in an inner loop, the cycles of an iteration that jumps over

@@ -112,7 +112,8 @@ pub fn path_to(placement: &Placement, end: Id, counts: impl Fn(Id) -> bool) -> V
     let on_path = |id: Id| {
         let op = path_op(placement, id)?;
         let before = latest_operand(&id).filter(|&o| placement.stage(o) == placement.stage(id));
-        let added = before.map(|operand| (placement.finish(id) - placement.finish(operand)).max(0.0));
+        let added =
+            before.map(|operand| (placement.finish(id) - placement.finish(operand)).max(0.0));
         Some(PathOp { delay: added.map_or(op.delay, |added| added.min(op.delay)), ..op })
     };
     let mut path: Vec<PathOp> = backwards.filter_map(on_path).collect();
