@@ -1,7 +1,8 @@
 # Each target first installs the system packages that it lacks.
 
 INSTALL := sh scripts/install-tools.sh
-SHAKEDOWN := cargo run --release --locked --quiet --
+# The build that the tests use, which takes a third of the time of a release.
+SHAKEDOWN := cargo run --locked --quiet --
 CHECK_TOOLS := verilator c++
 ICE40_TOOLS := yosys nextpnr-ice40 icepack
 TEST_TOOLS := $(CHECK_TOOLS) $(ICE40_TOOLS) iverilog glslangValidator glslc mlir-translate-22 chromium dot \
@@ -12,7 +13,7 @@ TEST_TOOLS := $(CHECK_TOOLS) $(ICE40_TOOLS) iverilog glslangValidator glslc mlir
 # Builds a Handshake graph with tuples and a C function, and checks each in Verilator.
 demo:
 	@$(INSTALL) $(CHECK_TOOLS) clang
-	cargo build --release --locked
+	cargo build --locked
 	$(SHAKEDOWN) build examples/gcd.mlir -o build/gcd.sv
 	$(SHAKEDOWN) check examples/gcd.mlir
 	$(SHAKEDOWN) build examples/c/dot.c -o build/dot.sv
@@ -21,8 +22,8 @@ demo:
 # Takes an example all the way to build/ice40/board.bin.
 bitstream:
 	@$(INSTALL) $(ICE40_TOOLS)
-	cargo build --release --locked
-	sh examples/ice40/flow.sh target/release/shakedown build/ice40
+	cargo build --locked
+	sh examples/ice40/flow.sh target/debug/shakedown build/ice40
 
 # Cycles, clock rate, area and compile time of the examples, or of the designs in FOLDERS.
 bench:
