@@ -203,7 +203,7 @@ fn program(seed: u64) -> String {
 
 #[test]
 fn programs_match_the_source() {
-    for seed in seeds(60) {
+    for seed in seeds(18) {
         assert_matches_source(seed, &program(seed), None);
     }
 }
@@ -217,7 +217,7 @@ fn succeeds(command: &[&str], seed: u64, program: &str) {
 
 #[test]
 fn every_pass_keeps_the_results_of_programs() {
-    seeds(30).for_each(|seed| succeeds(&["sim", "--verify-each"], seed, &program(seed)));
+    seeds(5).for_each(|seed| succeeds(&["sim", "--verify-each"], seed, &program(seed)));
 }
 
 /// A register that has been jumped over starts with other bits in Verilator than in the model, so

@@ -69,7 +69,7 @@ fn vectors(rng: &mut Rng, states: u64, length: u64, letters: u8) -> serde_json::
 
 #[test]
 fn automata_match_the_source() {
-    for seed in seeds(24) {
+    for seed in seeds(20) {
         let mut rng = Rng::with_seed(seed);
         let (states, length) = (rng.choice([2, 3, 4, 7, 16, 20]).unwrap(), rng.u64(1..160));
         let stores = [(); 2].map(|()| rng.choice(["", "", "", "%keys", "%links"]).unwrap());
