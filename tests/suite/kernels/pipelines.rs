@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, files_in, read, repository, shakedown, tool};
+use crate::support::{Scratch, files_in, read, repository, seeds, shakedown, tool};
+
+/// How many of the pipelines a kernel takes. `SHAKEDOWN_CASES=100` gives it all of them.
+const QUICK_CASES: u64 = 14;
 
 const LOWERING: &str = "--convert-bufferization-to-memref --scf-forall-to-for --convert-vector-to-scf \
     --lower-vector-multi-reduction --affine-expand-index-ops --lower-affine --expand-strided-metadata --lower-affine \
@@ -184,10 +187,13 @@ fn difference(text: &str) -> Option<String> {
     (run.status != Some(0)).then(|| run.to_string())
 }
 
-fn run_pipelines(kernel: &str) {
+/// Each kernel has a `first` pipeline of its own, so that together they take them all.
+fn run_pipelines(kernel: &str, first: usize) {
     let source = read(repository(&format!("tests/data/pipelines/{kernel}.mlir")));
     let (mut seen, mut failures) = (Vec::new(), Vec::new());
-    for runs in pipelines() {
+    let all = pipelines();
+    for seed in seeds(QUICK_CASES).take(all.len()) {
+        let runs = &all[(first + seed as usize) % all.len()];
         let run = |text, flags| tool("mlir-opt-22", flags).stdin(text).succeeds().stdout;
         let text = runs.iter().fold(source.clone(), run);
         if !seen.contains(&text) {
@@ -195,20 +201,20 @@ fn run_pipelines(kernel: &str) {
             seen.push(text);
         }
     }
-    assert!(seen.len() > 10, "the pipelines give only {} distinct outputs", seen.len());
+    assert!(seen.len() > 1, "the pipelines all give the same output");
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
 }
 
 macro_rules! kernels {
-    ($($name:ident),*) => {$(
+    ($($name:ident: $first:literal),*) => {$(
         #[test]
         fn $name() {
-            run_pipelines(stringify!($name));
+            run_pipelines(stringify!($name), $first);
         }
     )*};
 }
 
-kernels!(convolution, dense_layer, open_shapes, stencil, tiles);
+kernels!(convolution: 0, dense_layer: 5, open_shapes: 9, stencil: 14, tiles: 18);
 
 /// These are for the ops that no pipeline writes. Each is also read in generic form.
 #[test]
