@@ -4,6 +4,7 @@ mod arith;
 mod bit_ops;
 mod contents;
 mod definitions;
+mod float_ops;
 mod handshake;
 mod kernel;
 mod llvm;
@@ -121,6 +122,7 @@ fn read_definitions(
     let (mut program, mut errors) = (Program::default(), Vec::new());
     let globals =
         Vec::from_iter(unclaimed.iter().copied().filter(|op| &*op.name == "memref.global"));
+    program.approximated = float_ops::approximated(tree, &unclaimed);
     contents::check_total(&unclaimed).map_err(|error| vec![error])?;
     for front_end in FRONT_ENDS {
         let claimed: Vec<_> = unclaimed.extract_if(.., |op| (front_end.claims)(op)).collect();

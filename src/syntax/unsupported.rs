@@ -44,14 +44,12 @@ impl Operation {
                 "a printed loop nest cannot be read back; end `--passes` with `lower-kernels`, or give the source",
             ),
             "complex" => error.with_help("compute on the real and the imaginary part"),
-            "math" => error.with_help(
-                "the elementary functions are `exp`, `exp2`, `log`, `log2`, `sin`, `cos`, `tanh` and `powf`; \
-                 `mlir-opt --math-expand-ops` writes `tan`, `sinh`, `cosh` and `fpowi` with those, and \
-                 `--test-math-polynomial-approximation` approximates `erf`, `atan`, `log1p` and others",
-            ),
-            "bufferization" if name == "dealloc" => {
-                error.with_help("lower it with `mlir-opt --bufferization-lower-deallocations`")
-            }
+            "math" => error.with_help(match name {
+                "fpowi" | "clampf" => "expand it with `mlir-opt --math-expand-ops`",
+                "sincos" => "write `math.sin` and `math.cos`",
+                _ => "functions such as `math.erf` and `math.atan` need a kernel: \
+                      put it in a `func.func`, and make a `handshake.instance` of that",
+            }),
             "linalg" | "tensor" | "bufferization" => error.with_help(bufferize_help()),
             "tosa" => error.with_help(format!(
                 "lower it to loops on memrefs with `mlir-opt --pass-pipeline='builtin.module({TOSA_PASSES})'`"
@@ -69,9 +67,6 @@ impl Operation {
             ),
             "memref" if name == "realloc" => {
                 error.with_help("expand it with `mlir-opt --expand-realloc`")
-            }
-            "vector" if name == "mask" => {
-                error.with_help("lower it with `mlir-opt --lower-vector-mask`")
             }
             "memref" | "affine" if name.starts_with("dma_") => error.with_help(
                 "copy with loops, as `--affine-data-copy-generate=generate-dma=false` does",

@@ -11,6 +11,7 @@ mod noise;
 mod operator;
 pub(super) mod real;
 mod scaling;
+pub mod series;
 mod text;
 mod value;
 

@@ -6,6 +6,7 @@ use super::outline::Outline;
 use super::tool::Clang;
 use crate::base::error::Error;
 use crate::base::float::Format;
+use crate::base::float::series::Series;
 
 const PREFIX: &str = "@__shakedown_";
 const GENERAL: &str = "isblank iscntrl isupper islower isalpha isdigit isxdigit isspace isprint \
@@ -92,7 +93,7 @@ impl Needs {
             let bits = format.map_or(0, Format::width);
             let text = if bits == 0 { include_str!("general.c") } else { include_str!("real.c") };
             workspace.write("library.c", text)?;
-            workspace.write("polynomials.h", include_str!("polynomials.h"))?;
+            workspace.write("polynomials.h", &polynomials(format.unwrap_or(Format::F32)))?;
             let bitcode = workspace.path(&format!("library{bits}.bc"));
             let mut command = clang.plain();
             command.args(["-c", "-emit-llvm", "-O1", "-ffp-contract=off", "-fno-math-errno"]);
@@ -103,6 +104,16 @@ impl Needs {
         }
         Ok(flags)
     }
+}
+
+/// The header that gives `real.c` its coefficients.
+fn polynomials(format: Format) -> String {
+    let Series { atan, erf, erfc } = Series::of(format);
+    let define = |(name, terms): (&str, &&[f64])| {
+        let terms = Vec::from_iter(terms.iter().map(|term| format!("TERM({term:e})")));
+        format!("#define {name}_TERMS {}\n", terms.join(" "))
+    };
+    [("ATAN", atan), ("ERF", erf), ("ERFC", erfc)].map(define).concat()
 }
 
 /// The IR, with its calls turned to the functions of the library that are linked into it.

@@ -1,4 +1,9 @@
-//! The floating-point operations of shaders, and those that take several kernel operators.
+//! Floating-point operations for the front ends, and those that take several kernel operators.
+
+mod functions;
+mod real;
+
+pub use functions::{Function, approximated};
 
 use crate::base::float::{FloatOp, Format, Relation, Rounding};
 use crate::base::operator::Operator;

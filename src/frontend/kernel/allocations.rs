@@ -3,14 +3,15 @@
 use super::bindings::{Binding, Bound};
 use super::layout::{Lanes, Layout, is_plain};
 use super::memories::Memref;
-use super::reader::Reader;
+use super::reader::{Reader, split_operands};
 use super::views::bytes;
 use super::{Result, Symbol};
 use crate::base::diagnostic::excerpt;
+use crate::base::operator::{Operator, Predicate};
 use crate::base::types::MemoryType;
 use crate::frontend::types::check_local_memory;
 use crate::kernel::ir::{LocalMemory, MemoryRef, Value};
-use crate::syntax::{Attribute, Operation};
+use crate::syntax::{Attribute, Operand, Operation, Type};
 
 impl<'t> Reader<'_, '_, 't> {
     pub fn allocate(&mut self, op: &'t Operation) -> Result<()> {
@@ -30,7 +31,7 @@ impl<'t> Reader<'_, '_, 't> {
         let source = self.memref(op.operands[0])?;
         let sizes = self.extents(&source);
         self.allocate_with(op, self.layout(op.results[0])?.filled(), sizes)?;
-        let copy = self.memref(crate::syntax::Operand { value: op.results[0], span: op.span })?;
+        let copy = self.memref(Operand { value: op.results[0], span: op.span })?;
         self.copy(op, &source, &copy)
     }
 
@@ -108,6 +109,30 @@ impl<'t> Reader<'_, '_, 't> {
     pub fn deallocate(&mut self, op: &Operation) -> Result<()> {
         op.expect_counts(1, 0)?;
         self.memref(op.operands[0]).map(drop)
+    }
+
+    /// `bufferization.dealloc`: a retained memref is owned if one of the same memory was.
+    pub fn pass_ownership(&mut self, op: &Operation) -> Result<()> {
+        let count = op.operands.len().saturating_sub(op.results.len()) / 2;
+        op.expect_counts(2 * count + op.results.len(), op.results.len())?;
+        let ([freed, conditions], retained) = split_operands(op, [count; 2])?;
+        let conditions = self.pass(op, conditions, &vec![Type::BOOL; count])?;
+        let mut tag =
+            |&memref: &Operand| self.memref(memref).and_then(|_| Ok(self.values(&[memref])?[0]));
+        let tags = freed.iter().chain(retained).map(&mut tag).collect::<Result<Vec<_>>>()?;
+        let mut owned = Vec::new();
+        for (&kept, &result) in tags[count..].iter().zip(&op.results) {
+            self.check_type(result, &Type::BOOL, op.span)?;
+            self.check_growth(op)?;
+            let mut is_owned = self.builder.integer(1, 0);
+            for (&freed, &condition) in tags.iter().zip(&conditions) {
+                let is_same = self.builder.compare(Predicate::Eq, freed, kept);
+                let passes = self.builder.binary(Operator::And, is_same, condition);
+                is_owned = self.builder.binary(Operator::Or, is_owned, passes);
+            }
+            owned.push(is_owned);
+        }
+        self.define(&op.results, &owned)
     }
 
     pub fn get_global(&mut self, op: &Operation) -> Result<()> {

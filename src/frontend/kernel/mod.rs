@@ -59,8 +59,7 @@ pub fn read(
     program: &mut Program,
     request: Request,
 ) -> Errors {
-    let mut symbols =
-        Symbols { survey: Survey::of(tree, operations.iter().copied()), ..Symbols::default() };
+    let mut symbols = Symbols { survey: Survey::of(tree, operations), ..Symbols::default() };
     // Without a top, any function that nothing calls may be meant.
     let called = super::reach::called(operations.iter().copied().filter(|_| request.top.is_none()));
     let instantiated = LazyCell::new(|| {
@@ -160,7 +159,8 @@ impl<'t> Symbols<'t> {
             Symbol::Declaration(first, widths, ty)
         } else {
             let ty = op.required("function_type", Attribute::as_function_type)?;
-            let is_kernel = is_callable(ty) || is_root(name);
+            let is_kernel =
+                is_callable(ty) && !self.survey.sized_by_callers.contains(name) || is_root(name);
             let position = is_kernel.then_some(module.functions.len() + signatures.len());
             if is_kernel {
                 let signature = Signature::new(tree, op, name.clone(), ty, request);

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bindings::{Binding, Bound, View, carriers};
-use super::layout::Layout;
+use super::layout::{Lanes, Layout};
 use super::ranges::Ranges;
 use super::tag_tables::{AllocationKey, Locals, Tags};
 use super::{Result, Symbols};
@@ -13,6 +13,7 @@ use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::limits::KERNEL_OPERATIONS;
 use crate::frontend::arith;
+use crate::frontend::float_ops::{Floats, Function};
 use crate::kernel::ir::{Builder, MemoryRef, Value};
 use crate::syntax::{Attribute, FunctionType, Operand, Operation, Region, Tree, Type, ValueId};
 
@@ -136,6 +137,7 @@ impl<'a, 'm, 't> Reader<'a, 'm, 't> {
             "memref.prefetch" | "affine.prefetch" => op.expect_counts(op.operands.len(), 0),
             "builtin.unrealized_conversion_cast" => self.change_signedness(op),
             "memref.dealloc" => self.deallocate(op),
+            "bufferization.dealloc" => self.pass_ownership(op),
             "memref.copy" => self.copy_operands(op),
             "memref.dim" | "memref.rank" | "memref.extract_aligned_pointer_as_index" => {
                 self.query(op)
@@ -168,9 +170,10 @@ impl<'a, 'm, 't> Reader<'a, 'm, 't> {
             | "scf.forall.in_parallel"
             | "memref.alloca_scope.return"
             | "ub.unreachable" => Err(op.error("must be the last op of its block")),
+            "vector.mask" => self.masked(op),
             _ if arith::claims(op) => self.arith(op),
-            "affine.vector_load" | "affine.vector_store" => self.vector(op),
-            _ if op.dialect() == "vector" => self.vector(op),
+            "affine.vector_load" | "affine.vector_store" => self.vector(op, None),
+            _ if op.dialect() == "vector" => self.vector(op, None),
             _ if op.dialect() == "handshake" => Err(op.error("cannot stand inside a kernel")),
             _ => Err(op.unsupported()),
         }
@@ -191,6 +194,11 @@ impl<'a, 'm, 't> Reader<'a, 'm, 't> {
     }
 
     fn arith(&mut self, op: &Operation) -> Result<()> {
+        if op.dialect() == "math"
+            && let Some(function) = Function::named(&op.name)
+        {
+            return self.float_function(op, function);
+        }
         let values =
             op.operands.iter().map(|operand| operand.value).chain(op.results.iter().copied());
         if values.into_iter().any(|value| matches!(self.tree[value].ty, Type::Vector(_))) {
@@ -199,6 +207,22 @@ impl<'a, 'm, 't> Reader<'a, 'm, 't> {
         let steps = arith::read(self.tree, op)?;
         let operands = self.values(&op.operands)?;
         let results = self.run_steps(&steps, operands, op.results.len());
+        self.define(&op.results, &results)
+    }
+
+    fn float_function(&mut self, op: &Operation, function: Function) -> Result<()> {
+        op.expect_counts(function.operands(), 1)?;
+        let ty = &self.tree[op.results[0]].ty;
+        let lanes = Lanes::of(ty, op.span)?;
+        let misfit = || op.error(format!("needs a float, not `{}`", excerpt(ty)));
+        let (format, count) = (lanes.ty.format().ok_or_else(misfit)?, lanes.count());
+        let operands = self.pass(op, &op.operands, &vec![ty.clone(); function.operands()])?;
+        let mut results = Vec::new();
+        for lane in 0..count {
+            self.check_growth(op)?;
+            let own = Vec::from_iter(operands.iter().copied().skip(lane).step_by(count));
+            results.push(function.apply(&mut Floats { builder: &mut self.builder, format }, &own));
+        }
         self.define(&op.results, &results)
     }
 

@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layout::is_plain;
-use crate::syntax::{Operation, Tree, Type, ValueId};
+use crate::base::Name;
+use crate::syntax::{Attribute, Operation, Tree, Type, ValueId};
 
 #[derive(Default)]
 pub struct Survey {
@@ -13,15 +14,18 @@ pub struct Survey {
     pub viewed_as: FxHashMap<ValueId, Type>,
     /// The memrefs that nothing uses but stores of their elements, and one `return`.
     pub only_stored: FxHashSet<ValueId>,
+    /// The functions whose arguments may be the sizes of an allocation, which only a caller can bound.
+    pub sized_by_callers: FxHashSet<Name>,
 }
 
 impl Survey {
-    pub fn of<'t>(tree: &Tree, functions: impl Iterator<Item = &'t Operation>) -> Self {
+    pub fn of(tree: &Tree, functions: &[&Operation]) -> Self {
         let is_memref = |value: ValueId| matches!(tree[value].ty, Type::MemRef(_));
         let mut users = FxHashMap::<ValueId, Vec<&Operation>>::default();
-        let mut survey = Self::default();
-        for op in
-            functions.flat_map(|function| function.descendants().into_iter().chain([function]))
+        let mut survey = Self { sized_by_callers: sized_by_callers(functions), ..Self::default() };
+        for op in functions
+            .iter()
+            .flat_map(|&function| function.descendants().into_iter().chain([function]))
         {
             let blocks = op.regions.iter().flat_map(|region| &region.blocks);
             let mut defined = op.results.iter().chain(blocks.flat_map(|block| &block.arguments));
@@ -60,4 +64,31 @@ impl Survey {
         }
         survey
     }
+}
+
+fn sized_by_callers(functions: &[&Operation]) -> FxHashSet<Name> {
+    let (mut callers, mut pending) = (FxHashMap::<&Name, Vec<&Name>>::default(), Vec::new());
+    for function in functions {
+        let name = function.attributes.get("sym_name").and_then(Attribute::as_str);
+        let ty = function.attributes.get("function_type").and_then(Attribute::as_function_type);
+        let is_size = |ty: &Type| matches!(ty, Type::Index | Type::Integer(..));
+        let Some(name) = name.filter(|_| ty.is_some_and(|ty| ty.inputs.iter().any(is_size))) else {
+            continue;
+        };
+        for op in function.descendants() {
+            match (&*op.name, op.attributes.get("callee").and_then(Attribute::as_symbol)) {
+                ("memref.alloc" | "memref.alloca", _) if !op.operands.is_empty() => {
+                    pending.push(name)
+                }
+                (_, Some(callee)) => callers.entry(callee).or_default().push(name),
+                _ => {}
+            }
+        }
+    }
+    let mut found = FxHashSet::default();
+    while let Some(name) = pending.pop() {
+        found.insert(name.clone());
+        pending.extend(callers.remove(name).into_iter().flatten());
+    }
+    found
 }

@@ -142,9 +142,7 @@ impl Reader<'_, '_, '_> {
             "expand_shape" => self.expanded(op, view, &to, rest)?,
             "view" => self.view_of_bytes(op, view, (&from, &to))?,
             "reshape" | "type_cast" => {
-                let sizes = self
-                    .sizes(op, &to, &[])
-                    .map_err(|_| op.error("needs a result of static shape"))?;
+                let sizes = self.reshaped_sizes(op, &view, &to)?;
                 let skipped = self.scaled(view.offset, from.element.count() as i64);
                 let shift = self.plus(view.shift, skipped);
                 Some(View { shift, ..self.dense_view(&to, sizes) })
@@ -245,6 +243,29 @@ impl Reader<'_, '_, '_> {
             });
         }
         Ok(Some(View { sizes, strides, ..view }))
+    }
+
+    /// One open size follows from the others, and so keeps its bounds. Several are loaded.
+    fn reshaped_sizes(&mut self, op: &Operation, from: &View, to: &Layout) -> Result<Vec<Value>> {
+        let known = Vec::from_iter(to.sizes.iter().flatten().map(|&size| self.index(size)));
+        let size = |(at, size): (usize, &Option<i64>)| {
+            if let Some(size) = *size {
+                return Ok(self.index(size));
+            }
+            if known.len() + 1 == to.sizes.len() {
+                let (total, others) = (self.product(&from.sizes), self.product(&known));
+                return Ok(self.builder.binary(Operator::DivU, total, others));
+            }
+            let ([_, shape], _) = split_operands(op, [1, 1])?;
+            let (shape, at) = (self.memref(shape[0])?, self.index(at as i64));
+            if shape.layout.sizes.len() != 1 {
+                return Err(op.error("needs its shape in a memref of one dimension"));
+            }
+            let place = self.places(op, &shape, &[at])?[0];
+            let size = self.load(op, &shape, place)?;
+            Ok(self.builder.resize(size, INDEX_WIDTH))
+        };
+        to.sizes.iter().enumerate().map(size).collect()
     }
 
     fn view_of_bytes(

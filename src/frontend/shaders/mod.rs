@@ -2,7 +2,6 @@
 
 pub mod binary;
 pub mod dxsa;
-mod float_ops;
 pub mod spirv;
 mod storage;
 

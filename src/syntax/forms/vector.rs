@@ -9,7 +9,17 @@ use crate::syntax::{Attribute, Operand, Operation, Shaped, Type};
 pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Result<()> {
     match name {
         "load" | "store" => element_access(parser, op, |parser, _| indices(parser)),
-        "maskedload" | "maskedstore" => masked_access(parser, op),
+        "maskedload" | "maskedstore" | "expandload" | "compressstore" | "gather" | "scatter" => {
+            masked_access(parser, op)
+        }
+        "mask" => mask(parser, op),
+        "yield" => parser.attributes(op).and_then(|()| parser.typed_operands(op)),
+        "deinterleave" => {
+            let (operands, from) = parser.operands_and_type(op)?;
+            let half = parser.expect("->").and_then(|()| parser.ty())?;
+            parser.add_results(op, [half.clone(), half]);
+            parser.add_operands_of(op, &operands, &from)
+        }
         "transfer_read" | "transfer_write" => transfer(parser, op, name == "transfer_write"),
         "broadcast"
         | "bitcast"
@@ -63,11 +73,27 @@ fn shaped(op: &Operation, ty: &Type) -> Result<Shaped> {
     }
 }
 
-/// `%memory[%i], %mask, %value : types`.
+/// `%mask, %otherwise { op } : type -> results`.
+fn mask(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
+    let operands = parser.separated(Parser::operand)?;
+    parser.region(op, Vec::new())?;
+    parser.attributes(op)?;
+    let mut types = vec![parser.colon_type()?];
+    let results = super::scf::arrow_results(parser, op)?;
+    types.extend(results.into_iter().take(usize::from(operands.len() > 1)));
+    parser.add_operands(op, &operands, &types)
+}
+
+/// `%memory[%i] [%steps], %mask, %value : types`. Only a gather and a scatter have steps.
 fn masked_access(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     let (memory, indices) = (parser.operand()?, indices(parser)?);
+    let steps = if parser.at("[") { self::indices(parser)? } else { Vec::new() };
     parser.expect(",")?;
     let (operands, memory_type) = parser.operands_and_type(op)?;
+    if matches!(memory_type, Type::Tensor(_)) {
+        return Err(op.error("works on tensors").with_help(crate::syntax::bufferize_help()));
+    }
+    let operands = [steps, operands].concat();
     parser.expect(",")?;
     let types = parser.types()?;
     if parser.eat_keyword("into") {

@@ -6,10 +6,11 @@ use crate::syntax::{Operation, Type};
 
 const UNARY: &str = "FNegate GL.FAbs GL.FSign GL.Floor GL.Ceil GL.Round GL.RoundEven GL.Trunc \
     GL.Fract GL.Sqrt GL.InverseSqrt GL.Exp GL.Exp2 GL.Log GL.Log2 GL.Sin GL.Cos GL.Tan GL.Tanh \
-    GL.Radians GL.Degrees CL.fabs \
+    GL.Asin GL.Acos GL.Atan GL.Sinh GL.Cosh GL.Asinh GL.Acosh GL.Atanh GL.Radians GL.Degrees \
+    CL.fabs CL.tan CL.asin CL.acos CL.atan CL.sinh CL.cosh CL.asinh CL.acosh CL.atanh CL.erf \
     CL.floor CL.ceil CL.round CL.rint CL.sqrt CL.rsqrt CL.exp CL.log CL.sin CL.cos CL.tanh";
 const BINARY: &str = "FAdd FSub FMul FDiv FRem FMod GL.FMin GL.FMax GL.NMin GL.NMax GL.Pow \
-    GL.Step CL.fmin CL.fmax CL.pow";
+    GL.Step GL.Atan2 CL.atan2 CL.fmin CL.fmax CL.pow";
 const TERNARY: &str = "GL.FClamp GL.NClamp GL.SmoothStep GL.Fma CL.fma CL.mix";
 const CLASS_TESTS: &str = "IsNan IsInf IsFinite";
 const COMPARISONS: &str = "Ordered Unordered FOrdEqual FOrdNotEqual FOrdLessThan \
@@ -18,7 +19,7 @@ const COMPARISONS: &str = "Ordered Unordered FOrdEqual FOrdNotEqual FOrdLessThan
 const VECTOR_OPS: &str = "Dot VectorTimesScalar GL.Length GL.Distance GL.Normalize GL.Cross \
     GL.Reflect GL.FMix GL.PackHalf2x16 GL.UnpackHalf2x16 GL.PackUnorm4x8 GL.PackSnorm4x8 \
     GL.PackUnorm2x16 GL.PackSnorm2x16 GL.UnpackUnorm4x8 GL.UnpackSnorm4x8 GL.UnpackUnorm2x16 \
-    GL.UnpackSnorm2x16";
+    GL.UnpackSnorm2x16 GL.Refract GL.FaceForward";
 const MATRIX_OPS: &str = "MatrixTimesScalar MatrixTimesVector VectorTimesMatrix MatrixTimesMatrix \
     OuterProduct Transpose GL.Determinant GL.MatrixInverse";
 
@@ -74,7 +75,7 @@ pub(super) fn print(name: &str, values: &[String], types: &[&Type], result: &str
         }
         "VectorTimesScalar" => format!("{all} : ({}) -> {result}", listed(types)),
         "MatrixTimesScalar" => format!("{all} : {}", listed(types)),
-        _ if name == "GL.Distance" || is_matrix_op(name) => {
+        _ if matches!(name, "GL.Distance" | "GL.Refract") || is_matrix_op(name) => {
             format!("{all} : {} -> {result}", listed(types))
         }
         "GL.Normalize" | "GL.Cross" | "GL.Reflect" => format!("{all} : {result}"),

@@ -55,6 +55,6 @@ func.func @f(%a: f32) {
 }
 // -----
 func.func @f(%a: f32) {
-  %b = math.atan %a : f32 // error: `math.atan` is not a supported operation
+  %b, %c = math.sincos %a : f32 // error: `math.sincos` is not a supported operation
   return
 }

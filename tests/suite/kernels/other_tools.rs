@@ -12,6 +12,16 @@ fn each_gives_its_vectors() {
 }
 
 #[test]
+fn the_functions_without_a_unit_agree_with_another_library() {
+    let [kernel, vectors] =
+        ["mlir", "json"].map(|end| repository(&format!("tests/data/kernels/functions/all.{end}")));
+    for format in ["bf16", "f32", "f64"] {
+        let run = shakedown(["sim", "-", "--period", "100", "--vectors"]).arg(&vectors);
+        run.stdin(read(&kernel).replace("f32", format)).succeeds();
+    }
+}
+
+#[test]
 fn globals_that_cannot_be_told_apart_are_refused() {
     let text = read(repository("tests/data/kernels/other_tools/circt_global.mlir"));
     let squares = "  %3 = memref.get_global @squares : memref<4xi8>\n";

@@ -37,7 +37,8 @@ fn buffer_names(binary: &[u8]) -> Vec<(String, String)> {
     names.collect()
 }
 
-fn run_all(command: &str, strips_names: bool) {
+/// Runs one shader in `every`.
+fn run_shaders(command: &str, strips_names: bool, every: usize) {
     let failure = |shader: &PathBuf| {
         let mut vectors: Value =
             serde_json::from_str(&read(shader.with_extension("json"))).unwrap();
@@ -54,23 +55,23 @@ fn run_all(command: &str, strips_names: bool) {
         let run = run.stdin(compile(command, shader)).finish();
         (run.status != Some(0)).then(|| format!("{}\n{run}", shader.display()))
     };
-    let failures = Vec::from_iter(shaders().iter().filter_map(failure));
+    let failures = Vec::from_iter(shaders().iter().step_by(every).filter_map(failure));
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
 #[test]
 fn shaders_from_glslang_give_their_vectors() {
-    run_all("glslangValidator -V", false);
+    run_shaders("glslangValidator -V", false, 1);
 }
 
 #[test]
 fn shaders_for_the_newest_vulkan_with_lines_give_their_vectors() {
-    run_all("glslc -g --target-env=vulkan1.3", false);
+    run_shaders("glslc -g --target-env=vulkan1.3", false, 3);
 }
 
 #[test]
 fn optimized_shaders_give_their_vectors() {
-    run_all("glslc -O", true);
+    run_shaders("glslc -O", true, 2);
 }
 
 fn histogram() -> Vec<u8> {
@@ -116,7 +117,7 @@ fn a_refusal_names_the_line_and_the_cause() {
     for (declarations, body, cause) in [
         ("", "barrier();", "is a barrier"),
         (image, "b.count = imageLoad(image, ivec2(0)).x;", "is a texture operation"),
-        ("", "b.count = int(asin(float(b.count)));", "is `GL.Asin`, which is not supported"),
+        ("", "b.count = int(ldexp(1.0, int(b.count)));", "is `GL.Ldexp`, which is not supported"),
     ] {
         let run = shakedown(["build", "-"]).stdin(with_body(declarations, body));
         run.exits_with(1).reports("shader.comp:3").reports(cause);

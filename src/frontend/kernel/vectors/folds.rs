@@ -37,11 +37,12 @@ fn space<'a>(shapes: impl Iterator<Item = (&'a Lanes, &'a Indexing)>) -> Option<
 }
 
 impl Reader<'_, '_, '_> {
-    /// Floats are combined in the order of their lanes. Nothing if the types do not fit.
+    /// Floats are combined in the order of their lanes. A mask has a lane for each point of the space.
+    /// Nothing if the types do not fit.
     pub(super) fn fold(
         &mut self,
         op: &Operation,
-        operands: &[Vector],
+        (operands, mask): (&[Vector], Option<Vector>),
         result: &Lanes,
     ) -> Result<Option<Vec<Value>>> {
         let factors = if op.mnemonic().ends_with("reduction") { 1 } else { 2 };
@@ -78,12 +79,15 @@ impl Reader<'_, '_, '_> {
             && factors.iter().all(promotes)
             && start.iter().all(|s| s.ty == *result);
         let Some(space) = space(types.zip(&indexings)).filter(|_| fits) else { return Ok(None) };
+        if mask.as_ref().is_some_and(|mask| mask.ty.count() != space.iter().product::<usize>()) {
+            return Ok(None);
+        }
         // MLIR lowers the sum of a product of floats to one fused operation.
         let fused =
             result.ty.format().filter(|_| op.mnemonic() == "outerproduct" && how.0 == "add");
         let mut totals: Vec<Option<Value>> =
             (0..result.count()).map(|lane| start.first().map(|start| start.values[lane])).collect();
-        for point in points(&space) {
+        for (position, point) in points(&space).enumerate() {
             let indices =
                 |indexing: &Indexing| Vec::from_iter(indexing.iter().map(|&at| point[at]));
             let lanes = factors
@@ -94,7 +98,7 @@ impl Reader<'_, '_, '_> {
                 Vec::from_iter(lanes.map(|lane| self.builder.sign_resize(lane, result.ty.width())));
             let lane = lane_at(&result.shape, &indices(&indexings[factors.len()]));
             let total = &mut totals[lane.expect("the space has the result's extents")];
-            *total = Some(match (&lanes[..], *total, fused) {
+            let next = match (&lanes[..], *total, fused) {
                 (&[a, b], Some(so_far), Some(format)) => self.builder.apply(
                     Operator::Float(FloatOp::Fma.of(format)),
                     &[a, b, so_far],
@@ -106,6 +110,13 @@ impl Reader<'_, '_, '_> {
                         .try_fold(lanes[0], |a, &b| self.combine(op, ("mul", &result.ty), a, b))?;
                     so_far.map_or(Ok(term), |so_far| self.combine(op, how, so_far, term))?
                 }
+            };
+            *total = Some(match &mask {
+                Some(mask) => {
+                    let kept = total.map_or_else(|| self.identity(op, how), Ok)?;
+                    self.builder.select(mask.values[position], next, kept)
+                }
+                None => next,
             });
         }
         Ok(totals.into_iter().collect())

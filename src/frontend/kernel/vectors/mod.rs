@@ -6,7 +6,7 @@ mod transfers;
 
 use super::Result;
 use super::layout::Lanes;
-use super::reader::Reader;
+use super::reader::{Reader, regions, split_operands};
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::frontend::arith;
 use crate::frontend::types::typed_constant;
@@ -64,29 +64,65 @@ impl Reader<'_, '_, '_> {
     }
 
     /// Every op of `vector` but `fma` and `type_cast`, and the vector accesses of `affine`.
-    pub fn vector(&mut self, op: &Operation) -> Result<()> {
+    /// `mask` is that of a `vector.mask` around it.
+    pub fn vector(&mut self, op: &Operation, mask: Option<Operand>) -> Result<()> {
         let name = op.mnemonic();
-        let lanes =
-            if name.ends_with("load") || name.ends_with("store") || name.starts_with("transfer_") {
-                self.transfer_lanes(op)?
-            } else {
-                let operands = op.operands.iter().map(|&operand| self.vector_operand(operand));
-                let operands = operands.collect::<Result<Vec<_>>>()?;
-                let result = op.results.first().ok_or_else(|| op.unsupported())?;
-                let result = Lanes::of(&self.tree[*result].ty, op.span)?;
-                match name {
-                    "reduction" | "multi_reduction" | "contract" | "outerproduct" => {
-                        self.fold(op, &operands, &result)?
-                    }
-                    _ => self.shuffle(op, &operands, &result)?,
+        let mask = mask.map(|mask| self.mask_operand(op, mask)).transpose()?;
+        let lanes = if name.ends_with("load")
+            || name.ends_with("store")
+            || name.starts_with("transfer_")
+            || matches!(name, "gather" | "scatter")
+        {
+            self.transfer_lanes(op, mask)?
+        } else {
+            let operands = op.operands.iter().map(|&operand| self.vector_operand(operand));
+            let operands = operands.collect::<Result<Vec<_>>>()?;
+            let result = op.results.first().ok_or_else(|| op.unsupported())?;
+            let result = Lanes::of(&self.tree[*result].ty, op.span)?;
+            match name {
+                "reduction" | "multi_reduction" | "contract" | "outerproduct" => {
+                    self.fold(op, (&operands, mask), &result)?
                 }
-            };
+                _ if mask.is_some() => return Err(op.error("cannot be masked")),
+                _ => self.shuffle(op, &operands, &result)?,
+            }
+        };
         let widths = self.widths(&op.results)?;
         let fits =
             |lanes: &Vec<Value>| lanes.iter().map(|&lane| self.builder.width(lane)).eq(widths);
         let is_memref = |ty: &Type| matches!(ty, Type::MemRef(_));
         let lanes = lanes.filter(fits).filter(|_| !self.types(&op.results).iter().any(is_memref));
         self.define(&op.results, &lanes.ok_or_else(|| self.wrong_types(op))?)
+    }
+
+    fn mask_operand(&mut self, op: &Operation, mask: Operand) -> Result<Vector> {
+        let mask = self.vector_operand(mask)?;
+        if mask.ty.ty.width() == 1 { Ok(mask) } else { Err(op.error("needs a mask of `i1`")) }
+    }
+
+    /// `vector.mask`. Its custom form leaves out the `vector.yield` of its op's results.
+    pub fn masked(&mut self, op: &Operation) -> Result<()> {
+        let (([mask], otherwise), [region]) = (split_operands(op, [1])?, regions(op)?);
+        let (mark, mut results) = (self.mark(), Vec::new());
+        for inner in region.blocks.iter().flat_map(|block| &block.operations) {
+            if &*inner.name == "vector.yield" {
+                results = inner.operands.to_vec();
+                break;
+            }
+            self.vector(inner, Some(mask[0]))?;
+            results = inner.results.iter().map(|&value| Operand { value, span: op.span }).collect();
+        }
+        let types = self.types(&op.results);
+        let mut lanes = self.pass(op, &results, &types)?;
+        if !otherwise.is_empty() {
+            let (mask, otherwise) =
+                (self.mask_operand(op, mask[0])?, self.pass(op, otherwise, &types)?);
+            for ((lane, bit), other) in lanes.iter_mut().zip(mask.values).zip(otherwise) {
+                *lane = self.builder.select(bit, *lane, other);
+            }
+        }
+        self.forget_since(mark);
+        self.define(&op.results, &lanes)
     }
 
     /// An op of `arith` or `math`, on each lane.

@@ -82,6 +82,10 @@ impl Reader<'_, '_, '_> {
             ("interleave", [even, odd]) => {
                 Some(even.values.iter().zip(&odd.values).flat_map(|(&a, &b)| [a, b]).collect())
             }
+            ("deinterleave", [both]) => {
+                let half = |first| both.values.iter().copied().skip(first).step_by(2);
+                Some(half(0).chain(half(1)).collect())
+            }
             ("bitcast", [source]) => self.bitcast(source, result),
             ("step", []) => Some((0..result.count()).map(|lane| self.index(lane as i64)).collect()),
             ("constant_mask", []) => {
@@ -123,8 +127,8 @@ impl Reader<'_, '_, '_> {
                 _,
             )
             | (
-                "shuffle" | "interleave" | "bitcast" | "step" | "constant_mask" | "extract"
-                | "insert",
+                "shuffle" | "interleave" | "deinterleave" | "bitcast" | "step" | "constant_mask"
+                | "extract" | "insert",
                 _,
             ) => None,
             _ => return Err(op.unsupported()),

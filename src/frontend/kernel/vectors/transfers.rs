@@ -2,7 +2,7 @@
 
 use super::{Vector, points};
 use crate::base::operator::{Operator, Predicate};
-use crate::base::types::Type;
+use crate::base::types::{INDEX_WIDTH, Type};
 use crate::frontend::kernel::Result;
 use crate::frontend::kernel::affine::map_named;
 use crate::frontend::kernel::layout::Lanes;
@@ -19,16 +19,23 @@ struct Transfer {
     axes: Vec<Option<usize>>,
     /// For each, whether its lanes past the memref's end are disabled.
     is_clipped: Vec<bool>,
-    /// It has a dimension for each of the axes, in the memref's order.
-    mask: Option<Vector>,
+    /// Where there are no axes: how far each lane lies from the start, along the last dimension.
+    steps: Option<Vector>,
+    /// Each has a dimension for each of the axes, in the memref's order, or the shape of the steps.
+    masks: Vec<Vector>,
 }
 
 impl Reader<'_, '_, '_> {
     /// The lanes that are loaded, or none for a store. Nothing if the types do not fit.
-    pub(super) fn transfer_lanes(&mut self, op: &Operation) -> Result<Option<Vec<Value>>> {
+    pub(super) fn transfer_lanes(
+        &mut self,
+        op: &Operation,
+        outer_mask: Option<Vector>,
+    ) -> Result<Option<Vec<Value>>> {
         let name = op.mnemonic();
-        let (stores, is_masked) =
-            (name.ends_with("store") || name == "transfer_write", name.starts_with("masked"));
+        let stores = name.ends_with("store") || matches!(name, "transfer_write" | "scatter");
+        let packs = matches!(name, "expandload" | "compressstore");
+        let is_masked = packs || name.starts_with("masked") || matches!(name, "gather" | "scatter");
         op.expect_counts(op.operands.len(), (!stores).into())?;
         let ([stored, memory], rest) = split_operands(op, [usize::from(stores && !is_masked), 1])?;
         let rank = self.memref(memory[0])?.layout.sizes.len();
@@ -37,9 +44,9 @@ impl Reader<'_, '_, '_> {
         let (memref, start) = self.accessed(op, memory[0], indices)?;
         // What a store writes, or what a load gives for a disabled lane.
         let (given, mask) = match (name, extra) {
-            ("maskedload" | "maskedstore", [mask, given]) | ("transfer_read", [given, mask]) => {
-                (Some(given), Some(mask))
-            }
+            ("maskedload" | "maskedstore" | "expandload" | "compressstore", [mask, given])
+            | ("gather" | "scatter", [_, mask, given])
+            | ("transfer_read", [given, mask]) => (Some(given), Some(mask)),
             ("transfer_read", [padding]) => (Some(padding), None),
             ("transfer_write", [] | [_]) => (stored.first(), extra.first()),
             ("load" | "store" | "vector_load" | "vector_store", []) => (stored.first(), None),
@@ -47,17 +54,22 @@ impl Reader<'_, '_, '_> {
         };
         let vector = op.results.first().copied().or(given.map(|operand| operand.value));
         let ty = Lanes::of(&self.tree[vector.expect("it loads or stores")].ty, op.span)?;
-        let [given, mask] =
-            [given, mask].map(|operand| operand.map(|&operand| self.vector_operand(operand)));
-        let (given, mask, element) =
-            (given.transpose()?, mask.transpose()?, &memref.layout.element);
+        let given = given.map(|&given| self.vector_operand(given)).transpose()?;
+        let mask = mask.map(|&mask| self.mask_operand(op, mask)).transpose()?;
+        let steps = match (extra, &mask) {
+            ([steps, _, _], _) => Some(self.vector_operand(*steps)?),
+            (_, Some(mask)) if packs => Some(self.packed_steps(mask)),
+            _ => None,
+        };
+        let element = &memref.layout.element;
         let Some(outer) = ty.shape.strip_suffix(&element.shape[..]) else { return Ok(None) };
-        let Some(axes) = axes(op, outer.len(), rank)? else { return Ok(None) };
+        let Some(axes) = axes(op, if steps.is_some() { 0 } else { outer.len() }, rank)? else {
+            return Ok(None);
+        };
         if ty.ty != element.ty
             || given
                 .as_ref()
                 .is_some_and(|given| given.ty != ty && (stores || given.ty != *element))
-            || mask.as_ref().is_some_and(|mask| mask.ty.ty != Type::BOOL)
         {
             return Ok(None);
         }
@@ -65,8 +77,9 @@ impl Reader<'_, '_, '_> {
         let is_clipped =
             |at| name.starts_with("transfer_") && in_bounds.get(at).is_none_or(|&holds| holds == 0);
         let is_clipped = (0..axes.len()).map(is_clipped).collect();
+        let masks = mask.into_iter().chain(outer_mask).collect();
         let (count, transfer) =
-            (element.count(), Transfer { memref, start, axes, is_clipped, mask });
+            (element.count(), Transfer { memref, start, axes, is_clipped, steps, masks });
         let (mut loaded, mut given) =
             (Vec::new(), given.iter().flat_map(|given| given.values.chunks(count).cycle()));
         for point in points(outer) {
@@ -81,6 +94,18 @@ impl Reader<'_, '_, '_> {
         Ok(Some(loaded))
     }
 
+    /// For each lane, how many of those ahead of it are enabled.
+    fn packed_steps(&mut self, mask: &Vector) -> Vector {
+        let mut count = self.index(0);
+        let step = |&bit: &Value| {
+            let bit = self.builder.resize(bit, INDEX_WIDTH);
+            let next = self.plus(count, bit);
+            std::mem::replace(&mut count, next)
+        };
+        let values = mask.values.iter().map(step).collect();
+        Vector { ty: Lanes { shape: mask.ty.shape.clone(), ty: Type::Index }, values }
+    }
+
     fn transfer_element(
         &mut self,
         op: &Operation,
@@ -88,7 +113,7 @@ impl Reader<'_, '_, '_> {
         point: &[usize],
         given: &[Value],
     ) -> Result<Option<Vec<Value>>> {
-        let Transfer { memref, axes, is_clipped, mask, .. } = transfer;
+        let Transfer { memref, axes, is_clipped, steps, masks, .. } = transfer;
         let (mut indices, mut conditions, mut in_mask) =
             (transfer.start.clone(), Vec::new(), Vec::new());
         for ((&axis, &is_clipped), &step) in axes.iter().zip(is_clipped).zip(point) {
@@ -100,9 +125,16 @@ impl Reader<'_, '_, '_> {
                 conditions.push(self.builder.compare(Predicate::Slt, indices[axis], end));
             }
         }
-        if let Some(mask) = mask {
-            in_mask.sort_unstable();
-            let at = Vec::from_iter(in_mask.into_iter().map(|(_, step)| step));
+        in_mask.sort_unstable();
+        let mut at = Vec::from_iter(in_mask.into_iter().map(|(_, step)| step));
+        if let Some(steps) = steps {
+            let Some((last, step)) = indices.last_mut().zip(steps.at(point)) else {
+                return Ok(None);
+            };
+            let step = self.builder.sign_resize(step, INDEX_WIDTH);
+            (*last, at) = (self.plus(*last, step), point.into());
+        }
+        for mask in masks {
             let Some(bit) = mask.at(&at).or(mask.at(&[0]).filter(|_| at.is_empty())) else {
                 return Ok(None);
             };

@@ -125,8 +125,38 @@ fn extended(body: &mut Body, instruction: &Instruction) -> Result<()> {
     };
     let unknown = || instruction.error(format!("of the set `{}` is not supported", excerpt(set)));
     let name = name.ok_or_else(unknown)?;
-    check_is_plain(instruction, &name)?;
-    with_result(body, instruction, &name, operands, "")
+    match (&*name, operands) {
+        ("GL.PackDouble2x32" | "GL.UnpackDouble2x32", _) => {
+            with_result(body, instruction, "Bitcast", operands, "")
+        }
+        ("GL.Modf" | "GL.ModfStruct", &[number, ref pointer @ ..]) => {
+            split_number(body, instruction, number, pointer.first().copied())
+        }
+        _ => {
+            check_is_plain(instruction, &name)?;
+            with_result(body, instruction, &name, operands, "")
+        }
+    }
+}
+
+/// `modf`. The whole part goes to `pointer`, or else into a struct behind the fraction.
+fn split_number(
+    body: &mut Body,
+    instruction: &Instruction,
+    number: u32,
+    pointer: Option<u32>,
+) -> Result<()> {
+    let (([ty, id], _), number) = (instruction.split()?, body.value(instruction, number)?);
+    let whole = body.step("GL.Trunc", std::slice::from_ref(&number), "", number.ty);
+    let mut result = body.step("FSub", &[number, whole.clone()], "", whole.ty);
+    if let Some(pointer) = pointer {
+        let operands = [body.value(instruction, pointer)?, whole];
+        body.write(None, "Store", &operands, "");
+    } else {
+        result = body.step("CompositeConstruct", &[result, whole], "", body.ty(instruction, ty)?);
+    }
+    body.alias(id, result);
+    Ok(())
 }
 
 /// Invocations run one after another, so a load and a store are atomic enough.

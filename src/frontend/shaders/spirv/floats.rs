@@ -4,7 +4,7 @@ use super::scalars::{self, float_lanes, lanes};
 use crate::base::float::{Class, Elementary, FloatOp, Format, Relation, Rounding};
 use crate::base::operator::Operator;
 use crate::frontend::bit_ops::sign_bit;
-use crate::frontend::shaders::float_ops::Floats;
+use crate::frontend::float_ops::{Floats, Function};
 use crate::frontend::shaders::storage::WORD;
 use crate::kernel::ir::{Builder, Value};
 use crate::syntax::Type;
@@ -52,6 +52,7 @@ pub fn vector_op_fits(name: &str, operands: &[&Type], result: &Type) -> bool {
         "GL.Normalize" => alike(1) && result == first,
         "GL.Cross" => alike(2) && result == first && scalars::count(first) == 3,
         "GL.Reflect" => alike(2) && result == first,
+        "GL.Refract" => float_lanes(first).is_some() && operands == [result, result, result.lane()],
         _ => alike(3) && result == first,
     }
 }
@@ -120,8 +121,31 @@ pub fn lower(
             let along_normal = lanewise(floats, "FMul", &[operands[1], &[scale]]);
             lanewise(floats, "FSub", &[a, &along_normal])
         }
+        "GL.Refract" => refract(floats, a, operands[1], operands[2][0]),
+        "GL.FaceForward" => {
+            let (along, zero) = (floats.dot(operands[2], operands[1]), floats.number(0.0));
+            let faces = floats.compare(Relation::LESS, along, zero);
+            let turned = lanewise(floats, "FNegate", &[a]).into_iter().zip(a);
+            turned.map(|(turned, &kept)| floats.builder.select(faces, kept, turned)).collect()
+        }
         _ => lanewise(floats, name, operands),
     }
+}
+
+/// Zero where the ray is reflected totally.
+fn refract(floats: &mut Floats, ray: &[Value], normal: &[Value], ratio: Value) -> Vec<Value> {
+    let ([zero, one], cosine) = ([0.0, 1.0].map(|n| floats.number(n)), floats.dot(normal, ray));
+    let [cosine_squared, ratio_squared] = [cosine, ratio].map(|x| floats.dot(&[x], &[x]));
+    let sine_squared = floats.apply(FloatOp::Sub, &[one, cosine_squared]);
+    let bent_sine_squared = floats.apply(FloatOp::Mul, &[ratio_squared, sine_squared]);
+    let rest = floats.apply(FloatOp::Sub, &[one, bent_sine_squared]);
+    let parts = [floats.dot(&[ratio], &[cosine]), floats.apply(FloatOp::Sqrt, &[rest])];
+    let scale = floats.apply(FloatOp::Add, &parts);
+    let along = lanewise(floats, "FMul", &[ray, &[ratio]]);
+    let across = lanewise(floats, "FMul", &[normal, &[scale]]);
+    let is_reflected = floats.compare(Relation::LESS, rest, zero);
+    let bent = lanewise(floats, "FSub", &[&along, &across]).into_iter();
+    bent.map(|lane| floats.builder.select(is_reflected, zero, lane)).collect()
 }
 
 /// The lowest and the highest float of a normalized integer, and the integer for the highest.
@@ -193,10 +217,6 @@ fn one_lane(floats: &mut Floats, name: &str, operands: &[Value]) -> Value {
             let factor = floats.number(factor);
             floats.apply(FloatOp::Mul, &[x, factor])
         }
-        ("GL.Tan", _) => {
-            let parts = ["GL.Sin", "GL.Cos"].map(|name| floats.apply(operator(name), operands));
-            floats.apply(FloatOp::Div, &parts)
-        }
         ("GL.Step", &[edge, x]) => {
             let [zero, one] = [0.0, 1.0].map(|number| floats.number(number));
             let is_below = floats.compare(Relation::LESS, x, edge);
@@ -222,7 +242,10 @@ fn one_lane(floats: &mut Floats, name: &str, operands: &[Value]) -> Value {
             let step = floats.apply(FloatOp::Mul, &[difference, share]);
             floats.apply(FloatOp::Add, &[x, step])
         }
-        _ => floats.apply(operator(name), operands),
+        _ => match Function::named(name) {
+            Some(function) => function.apply(floats, operands),
+            None => floats.apply(operator(name), operands),
+        },
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::scalars::float_lanes;
 use crate::base::float::{FloatOp, Format};
-use crate::frontend::shaders::float_ops::Floats;
+use crate::frontend::float_ops::Floats;
 use crate::kernel::ir::{Builder, Value};
 use crate::syntax::Type;
 use crate::syntax::spirv::Shape;

@@ -5,7 +5,7 @@ spirv.func @top(%x: f32) "None" {
 }
 // -----
 spirv.func @top(%x: f32) "None" {
-  %y = spirv.GL.Atan %x : f32  // error: `spirv.GL.Atan` is not a supported operation
+  %y = spirv.GL.Frexp %x : f32  // error: `spirv.GL.Frexp` is not a supported operation
   spirv.Return
 }
 // -----
