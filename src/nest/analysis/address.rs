@@ -182,7 +182,7 @@ impl Address {
         (value + self.modulus / 2 - 1).rem_euclid(self.modulus) - (self.modulus / 2 - 1)
     }
 
-    fn add(&mut self, term: Term, factor: i128) {
+    pub fn add(&mut self, term: Term, factor: i128) {
         match self.reduced(self.factor(term) + factor) {
             0 => self.factors.remove(&term),
             sum => self.factors.insert(term, sum),

@@ -13,5 +13,6 @@ pub mod ranges;
 pub mod recurrences;
 pub mod scatter;
 pub mod stream_order;
+pub mod tabulate;
 pub mod taint;
 pub mod turns;

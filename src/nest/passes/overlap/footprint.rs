@@ -1,18 +1,13 @@
 //! The elements that an access reaches, and the iterations in which it does.
 
-use std::collections::BTreeMap;
-
-use rustc_hash::FxHashMap;
-
-use crate::base::bits::Bits;
 use crate::nest::analysis::address::{Address, Term, Terms};
-use crate::nest::analysis::induction::{constant_trips, step};
+use crate::nest::analysis::induction::constant_trips;
 use crate::nest::analysis::interval::Interval;
 use crate::nest::analysis::ranges::Ranges;
+use crate::nest::analysis::tabulate::{MOST_ITERATIONS, Table};
 use crate::nest::{Id, LoopId, Nest};
 
-/// A predicate is tried on at most this many iterations, if it has at most so many ops.
-const MOST_TRIED: u64 = 1 << 14;
+/// A predicate is tried on each iteration if it has at most so many ops.
 const MOST_OPS: usize = 16;
 /// The largest memory for which it is worked out which elements are stored.
 const MOST_MARKED: u64 = 1 << 22;
@@ -67,8 +62,9 @@ impl<'a> Footprints<'a> {
         Self { nest, most_trips }
     }
 
-    /// Nothing unless counters are all that moves the address within an iteration of `scope`.
-    pub fn within(&self, scope: LoopId, access: Id) -> Option<Footprint> {
+    /// The loops between `scope` and an access, from the outside in, and its address. Nothing unless
+    /// counters are all that moves it within an iteration of `scope`.
+    pub fn walk(&self, scope: LoopId, access: Id) -> Option<(Vec<LoopId>, Address)> {
         let nest = self.nest;
         let inner = nest.ancestors(nest[access].level).take_while(|&level| level != scope);
         let mut loops = Vec::from_iter(inner);
@@ -78,6 +74,12 @@ impl<'a> Footprints<'a> {
         };
         let address = Some(Address::unwrapped(nest, access)).filter(is_plain);
         let address = address.or_else(|| Some(Address::of(nest, access)).filter(is_plain))?;
+        Some((loops, address))
+    }
+
+    /// Nothing unless the access has a `walk`, and each loop that moves it a bound on its trips.
+    pub fn within(&self, scope: LoopId, access: Id) -> Option<Footprint> {
+        let (nest, (loops, address)) = (self.nest, self.walk(scope, access)?);
         let mut base = address.factors.clone();
         let axis = |&level: &LoopId| {
             let stride = base.remove(&Term::Iteration(level)).unwrap_or(0);
@@ -145,38 +147,10 @@ impl Footprint {
 
     /// Narrows one axis to where a test of its counters holds. Says whether it holds in all of that.
     fn confine(&mut self, nest: &Nest, (test, wanted): (Id, bool)) -> Option<bool> {
-        let (mut ops, mut pending) = (BTreeMap::new(), vec![test]);
-        while let Some(id) = pending.pop() {
-            let counts = step(nest, id).zip(nest[id].first());
-            let counts = counts.and_then(|(by, first)| nest.constant(first).zip(nest.constant(by)));
-            if ops.insert(id, counts).is_none() && counts.is_none() {
-                pending.extend(
-                    (nest[id].is_pure() && ops.len() <= MOST_OPS).then(|| nest[id].reads())?,
-                );
-            }
-        }
-        let mut levels = ops.iter().filter(|op| op.1.is_some()).map(|(&id, _)| nest[id].level);
-        let level = levels.next().filter(|&level| levels.all(|other| other == level))?;
-        let axis = self.axes.iter_mut().find(|axis| axis.level == level)?;
-        constant_trips(nest, level).filter(|&trips| trips <= MOST_TRIED)?;
-
-        let mut values = FxHashMap::<Id, Bits>::default();
-        let holds = |&iteration: &i128| {
-            for (&id, counts) in &ops {
-                let value = match (counts, nest.applied(id), nest.constant(id)) {
-                    (Some((first, by)), ..) => {
-                        first.add(&by.mul(&Bits::new(64, iteration as u64).resize(by.width())))
-                    }
-                    (_, Some((operator, operands)), _) => {
-                        let operands = Vec::from_iter(operands.iter().map(|it| &values[it]));
-                        operator.eval(&operands, nest[id].width)
-                    }
-                    (.., constant) => constant.cloned().unwrap_or(Bits::NONE),
-                };
-                values.insert(id, value);
-            }
-            values[&test].is_one() == wanted
-        };
+        let mut table = Table::of(nest, test, MOST_OPS)?;
+        let axis = self.axes.iter_mut().find(|axis| axis.level == table.level)?;
+        constant_trips(nest, table.level).filter(|&trips| trips <= MOST_ITERATIONS)?;
+        let holds = |&iteration: &i128| table.at(iteration as u64).is_one() == wanted;
         let passing = Vec::from_iter((axis.iterations.low..=axis.iterations.high).filter(holds));
         axis.iterations = Interval::new(*passing.first()?, *passing.last()?);
         Some(axis.iterations.spread() + 1 == passing.len() as i128)

@@ -20,6 +20,7 @@ use crate::base::limits::MEMORY_BITS;
 use crate::base::memory::MemoryKind;
 use crate::base::operator::Operator;
 use crate::base::stream::StreamHome;
+use crate::nest::analysis::address::Term;
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::passes::Pass;
 use crate::nest::passes::counted::count;
@@ -191,12 +192,12 @@ fn obstacle(footprints: &Footprints, accesses: &[Id], is_output: bool) -> Option
     let own =
         Vec::from_iter(accesses.iter().copied().filter(|&id| nest[id].is_store() == is_output));
     for &id in &own {
-        let Some(footprint) =
-            footprints.within(LoopId::CALLS, id).filter(|own| own.base.is_empty())
-        else {
+        let counts = |term: &Term| matches!(term, Term::Iteration(_));
+        let walk = footprints.walk(LoopId::CALLS, id);
+        let Some((loops, address)) = walk.filter(|own| own.1.factors.keys().all(counts)) else {
             return Some((id, "its address does not follow from the loops' counters alone".into()));
         };
-        let strides = || footprint.axes.iter().map(|axis| axis.stride).filter(|&own| own != 0);
+        let strides = || loops.iter().map(|&level| address.stride(level)).filter(|&own| own != 0);
         if strides().any(|stride| stride < 0) {
             return Some((id, "it moves backwards".into()));
         } else if strides().next() < strides().max() {

@@ -15,6 +15,7 @@
 //! An element that an outer loop reaches again, as the row above in `m[y - 1][x]`, waits in a line
 //! buffer. Each of the loops then gets leading iterations, and the RAM is read once for each element.
 
+mod borders;
 mod find;
 mod lead_in;
 mod lines;
@@ -26,11 +27,12 @@ use std::collections::BTreeMap;
 
 use super::{FLIP_FLOP_LUTS, keeping_channels, rough_luts, urgency};
 use crate::nest::analysis::aliasing::Aliasing;
-use crate::nest::analysis::induction::Counter;
+use crate::nest::analysis::induction::{Counter, constant_trips};
 use crate::nest::analysis::pressure::{Pressure, Traffic, Use, expected_trips};
 use crate::nest::passes::Pass;
 use crate::nest::{Id, LoopId, Nest};
 use crate::target::Target;
+use borders::Borders;
 use find::Window;
 use lead_in::LeadIn;
 use lines::Lines;
@@ -60,14 +62,39 @@ struct Plan {
     lines: Lines,
 }
 
+/// A loop has its loads split at the borders if that lets it run faster.
 fn slide_windows(nest: &Nest, target: &Target) -> Option<Nest> {
     let pressure = Pressure::of(nest);
+    let borders = Borders::of(nest, &pressure, &held_back(nest, &pressure)?);
+    let (whole, mut loops) = (slide(nest, target), borders.loops());
+    let keeps_loops = |own: &Nest| own.loops.len() == nest.loops.len();
+    if loops.is_empty() || !whole.as_ref().is_none_or(keeps_loops) {
+        return whole;
+    }
+    let before = whole.as_ref().map_or(pressure, Pressure::of);
+    while !loops.is_empty() {
+        let Some(slid) = slide(&borders.split(&loops), target).filter(keeps_loops) else { break };
+        let (after, count) = (Pressure::of(&slid), loops.len());
+        loops.retain(|&level| after.interval(level) < before.interval(level));
+        if loops.len() == count {
+            return keeping_channels(nest, slid).or(whole);
+        }
+    }
+    whole
+}
+
+/// The innermost loops that wait for the ports of a RAM, if there are any.
+fn held_back(nest: &Nest, pressure: &Pressure) -> Option<Vec<LoopId>> {
     let is_held_back = |&level: &LoopId| {
         let is_plain = level != LoopId::CALLS && nest.stop(level).is_none();
         is_plain && nest[level].children.is_empty() && pressure.interval(level) > 1
     };
-    let loops =
-        Some(Vec::from_iter(nest.loop_ids().filter(is_held_back))).filter(|all| !all.is_empty())?;
+    Some(Vec::from_iter(nest.loop_ids().filter(is_held_back))).filter(|all| !all.is_empty())
+}
+
+fn slide(nest: &Nest, target: &Target) -> Option<Nest> {
+    let pressure = Pressure::of(nest);
+    let loops = held_back(nest, &pressure)?;
     let (aliasing, luts) = (&Aliasing::of(nest), rough_luts(nest, target));
     let planner = Planner { aliasing, pressure: &pressure, target, luts };
     let plans = loops.into_iter().filter_map(|level| planner.best(level));
@@ -135,17 +162,20 @@ impl Planner<'_> {
     fn relief<'r>(&self, ram: &'r Use, loops: &[LoopId], gap: u64, leads_in: bool) -> Relief<'r> {
         let (nest, accesses) = (self.aliasing.nest, &ram.accesses);
         let (mut windows, mut stacks) = (Vec::new(), Vec::new());
+        // Accesses that lie a whole run apart reach no element in common.
+        let repeats = constant_trips(nest, loops[loops.len() - 1]).map_or(u64::MAX, |n| n - 1);
         if ram.cycles > 1 {
             if loops.len() > 1 {
                 let is_own =
                     |&id: &Id| nest[id].access().is_some_and(|own| own.memory == ram.memory);
                 let all = Vec::from_iter(nest.body(loops[0]).filter(is_own));
-                stacks = stack::stacks(self.aliasing, loops, accesses, &all);
+                stacks = stack::stacks(self.aliasing, loops, accesses, &all, repeats);
             }
             let mut taken = Vec::from_iter(stacks.iter().flat_map(Stack::accesses));
             taken.sort();
             let free = accesses.iter().copied().filter(|id| taken.binary_search(id).is_err());
-            windows = find::windows(self.aliasing, accesses, &Vec::from_iter(free), gap);
+            windows =
+                find::windows(self.aliasing, accesses, &Vec::from_iter(free), gap.min(repeats));
         }
         let mut traffic = Traffic::of(nest, accesses);
         windows.iter().for_each(|window| window.relieve(nest, &mut traffic, leads_in));

@@ -52,8 +52,15 @@ impl Stack {
 }
 
 /// Among the `accesses` that the last of `loops` makes to one memory. `all` has that memory's
-/// accesses in the whole of `loops`, which are listed from the outside in.
-pub fn stacks(aliasing: &Aliasing, loops: &[LoopId], accesses: &[Id], all: &[Id]) -> Vec<Stack> {
+/// accesses in the whole of `loops`, which are listed from the outside in. No access lies more
+/// than `reach` iterations of the last from the middle of its stack.
+pub fn stacks(
+    aliasing: &Aliasing,
+    loops: &[LoopId],
+    accesses: &[Id],
+    all: &[Id],
+    reach: u64,
+) -> Vec<Stack> {
     let (nest, mut related) = (aliasing.nest, BTreeMap::<_, Vec<(i128, Id)>>::new());
     let mut origins = BTreeMap::new();
     for &id in accesses {
@@ -72,7 +79,9 @@ pub fn stacks(aliasing: &Aliasing, loops: &[LoopId], accesses: &[Id], all: &[Id]
             let Some(&(middle, _)) = members.get(members.len() / 2) else { break };
             let mut near = Vec::new();
             members.retain(|&(offset, id)| {
-                iterations_ahead(offset - middle, &strides).map(|by| near.push((by, id))).is_none()
+                let ahead = iterations_ahead(offset - middle, &strides);
+                let ahead = ahead.filter(|by| by[by.len() - 1].abs() <= reach.into());
+                ahead.map(|by| near.push((by, id))).is_none()
             });
             let own = |id: &Id| near.iter().any(|(_, own)| own == id);
             let mut around = regions.iter().filter(|region| region.accesses.iter().any(own));
