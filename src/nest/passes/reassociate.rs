@@ -6,6 +6,8 @@
 //! %t = addi %s, %x         %t = addi %x, %k
 //! %u = addi %t, %k         %u = addi %s, %t
 //! ```
+//!
+//! Terms that are added under conditions, one after another, join the chain as `c ? x : 0`.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -20,7 +22,10 @@ use crate::nest::{Builder, Id, Kind, Nest, Rewriter};
 pub const PASS: Pass = Pass {
     name: "reassociate",
     help: "Regroup sums, products, minima and maxima so that a recurrence passes one op",
-    rewrite: |nest, _| reassociate(nest),
+    rewrite: |nest, _| {
+        let masked = mask_terms(nest);
+        reassociate(masked.as_ref().unwrap_or(nest)).or(masked)
+    },
 };
 
 /// The depth given to a recurrence: later than any chain of ops.
@@ -39,6 +44,53 @@ fn own_depth(operator: Operator) -> u32 {
         Add | Sub | division!() | bitwise!() | shift!() | extremum!() => 1,
         Compare(_) | Select | Float(_) => 1,
     }
+}
+
+/// `condition ? sum + term : sum`, or with another operator for which a term of zero changes nothing.
+struct Guarded {
+    operator: Operator,
+    sum: Id,
+    term: Id,
+    condition: Id,
+    /// The value of the condition with which the term counts.
+    when: bool,
+}
+
+impl Guarded {
+    fn at(nest: &Nest, id: Id, uses: &[u32]) -> Option<Self> {
+        let (Select, &[condition, set, clear]) = nest.applied(id)? else { return None };
+        [(true, set, clear), (false, clear, set)].into_iter().find_map(|(when, changed, sum)| {
+            let (operator @ (Add | Sub | Or | Xor), &[a, b]) = nest.applied(changed)? else {
+                return None;
+            };
+            let term = (a == sum).then_some(b).or((b == sum && operator != Sub).then_some(a))?;
+            let is_private = uses[changed.index()] == 1 && nest[id].width > 1;
+            is_private.then_some(Self { operator, sum, term, condition, when })
+        })
+    }
+}
+
+fn mask_terms(nest: &Nest) -> Option<Nest> {
+    let uses = nest.use_counts();
+    // A condition that reads the sum would have to come ahead of the operator.
+    let follows = |id: Id| {
+        Guarded::at(nest, id, &uses).filter(|own| {
+            uses[own.sum.index()] == 2
+                && nest[own.sum].level == nest[id].level
+                && Guarded::at(nest, own.sum, &uses).is_some_and(|it| it.operator == own.operator)
+        })
+    };
+    Rewriter::run_if(nest.ids().any(|id| follows(id).is_some()), nest, |new, id| {
+        let Some(Guarded { operator, sum, term, condition, when }) = follows(id) else {
+            return new.copy(id);
+        };
+        let [sum, term, condition] = [sum, term, condition].map(|old| new.get(old));
+        let zero = new.number(nest[id].width, 0);
+        let (set, clear) = if when { (term, zero) } else { (zero, term) };
+        let masked = new.select(condition, set, clear);
+        let value = new.binary(operator, sum, masked);
+        new.set(id, value);
+    })
 }
 
 fn reassociate(nest: &Nest) -> Option<Nest> {

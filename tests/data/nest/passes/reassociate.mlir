@@ -34,3 +34,15 @@ func.func @stored(%a: memref<16xi32>, %k: i32) -> i32 {
   }
   return %r : i32
 }
+
+// -----
+
+// A second guarded term is masked, and its addition waits for no select of the sum.
+// CHECK: %v = addi
+func.func @guarded(%s: i32, %x: i32, %y: i32, %p: i1, %q: i1) -> i32 {
+  %a = arith.addi %s, %x : i32
+  %t = arith.select %p, %a, %s : i32
+  %b = arith.addi %t, %y : i32
+  %v = arith.select %q, %b, %t : i32
+  return %v : i32
+}
