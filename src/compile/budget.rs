@@ -10,6 +10,9 @@ use crate::nest::Nest;
 use crate::passes::Context;
 use crate::target::{Area, Spending, Target};
 
+/// A second try leaves one of so many parts of the LUTs free.
+const MARGIN_PARTS: u64 = 8;
+
 /// As `Context::budget` has it.
 pub fn of(options: &Options) -> Option<(Area, Vec<String>)> {
     let (Budget { luts, dsps, rams }, device) = (options.budget?, options.target().device);
@@ -41,6 +44,16 @@ pub fn taken(design: &Design, context: &Context) -> Area {
     let estimate =
         context.budget.as_ref().map(|_| Estimate::of(design, context.top, &context.target));
     estimate.map_or_else(Area::default, |estimate| estimate.area)
+}
+
+/// What the kernels must give up, unless the design fits. They seldom use their LUTs up, so that is
+/// more than what the design has too many.
+pub fn excess(design: &Design, context: &Context) -> Option<Area> {
+    let (budget, area) = (context.budget.as_ref()?.0, taken(design, context));
+    overrun(area, budget)?;
+    let over = area.less(budget);
+    let margin = if over.luts > 0 { budget.luts / MARGIN_PARTS } else { 0 };
+    Some(Area { luts: over.luts + margin, ..over })
 }
 
 pub fn check(design: &Design, context: &Context) -> Result<(), Diagnostic> {

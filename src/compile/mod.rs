@@ -77,18 +77,12 @@ pub struct Circuit {
 
 /// Compiles MLIR text. It needs no outside program, and the same input gives the same circuit.
 pub fn compile(source: Source, options: &Options) -> Result<Circuit, Error> {
-    let (mut compiler, added) = run_all(&source, options, Area::default())?;
-    let check = |own: &Compiler| budget::check(&own.program.design, &own.context);
-    // The buses are known only once the kernels are, which must then leave room for them.
-    if check(&compiler).is_err() && added != Area::default() {
-        compiler = run_all(&source, options, added)?.0;
-    }
-    check(&compiler).map_err(|error| Error::refused(&source, &[error]))?;
+    let (compiler, options) = run_within_budget(&source, options)?;
     let (design, Context { top, warnings, verdicts, choices, is_raised, has_racing_calls, .. }) =
         (compiler.program.design, compiler.context);
     Ok(Circuit {
         source,
-        options: options.clone(),
+        options,
         design,
         top,
         is_raised,
@@ -97,6 +91,31 @@ pub fn compile(source: Source, options: &Options) -> Result<Circuit, Error> {
         verdicts,
         choices,
     })
+}
+
+/// Also gives the options that the design was built with.
+fn run_within_budget(source: &Source, options: &Options) -> Result<(Compiler, Options), Error> {
+    let (mut compiler, added) = run_all(source, options, Area::default())?;
+    let excess = |own: &Compiler| budget::excess(&own.program.design, &own.context);
+    // The buses are known only once the kernels are, which must then leave room for them.
+    if excess(&compiler).is_some() && added != Area::default() {
+        compiler = run_all(source, options, added)?.0;
+    }
+    // So it is with the streams and buffers around them.
+    if let Some(mut reserved) = excess(&compiler).filter(|own| own.luts + own.block_rams > 0) {
+        reserved += added;
+        compiler = run_all(source, options, Area { dsps: 0, ..reserved })?.0;
+    }
+    let Err(error) = budget::check(&compiler.program.design, &compiler.context) else {
+        return Ok((compiler, options.clone()));
+    };
+    // Where the DSP blocks are too few even when shared, LUTs may do.
+    let lacks_dsps = excess(&compiler).is_some_and(|own| own.dsps > 0);
+    let in_luts = options.budget.filter(|own| lacks_dsps && own.dsps != Some(0)).and_then(|own| {
+        let options = Options { budget: Some(Budget { dsps: Some(0), ..own }), ..options.clone() };
+        run_within_budget(source, &options).ok()
+    });
+    in_luts.ok_or_else(|| Error::refused(source, &[error]))
 }
 
 /// Keeps `reserved` of the budget from the kernels. Also gives what `system::fit` took of it.

@@ -24,6 +24,8 @@ const HOPELESS: f64 = 1.3;
 const MOST_AT_ONCE: u64 = 32;
 /// How many loops around the busiest are tried for unroll-and-jam.
 const MOST_JAMMED: usize = 2;
+/// With this, a resource that no task has yet is shared by their run times.
+const TRACE: f64 = 0.01;
 
 /// The first resource of which `area` takes more than `budget`, in words.
 pub fn overrun(area: Area, budget: Area) -> Option<String> {
@@ -34,6 +36,28 @@ pub fn overrun(area: Area, budget: Area) -> Option<String> {
     ];
     let (name, taken, given) = resources.into_iter().find(|(_, taken, given)| taken > given)?;
     Some(format!("{taken} {name}, where the budget has {given}"))
+}
+
+/// What the first of some tasks may take of the budget that is `left` for them all. Each has its plain
+/// area and run time. To become equally fast, they need about the product of the two.
+pub fn portion(left: Area, tasks: &[(Area, f64)]) -> Area {
+    let own = |resource: fn(&Area) -> u64| {
+        let (left, first) = (resource(&left), resource(&tasks[0].0));
+        let needed: u64 = tasks.iter().map(|(area, _)| resource(area)).sum();
+        let Some(spare) = left.checked_sub(needed) else {
+            let part = left as f64 * first as f64 / needed as f64;
+            return (part.round() as u64).max(first.min(1));
+        };
+        let weight = |(area, time): &(Area, f64)| (resource(area) as f64 + TRACE) * (time + TRACE);
+        let share = weight(&tasks[0]) / tasks.iter().map(weight).sum::<f64>();
+        first + spare.min((spare as f64 * share).round() as u64)
+    };
+    Area {
+        luts: own(|area| area.luts),
+        dsps: own(|area| area.dsps),
+        block_rams: own(|area| area.block_rams),
+        ..left
+    }
 }
 
 /// Also says what keeps the design from being faster.
@@ -67,20 +91,14 @@ struct Search<'a, 't> {
 }
 
 impl Search<'_, '_> {
-    /// Each bank that an argument gains is one more RAM, though it lies outside the module.
-    fn taken(&self, design: &Design) -> Area {
-        let gained: u64 =
-            self.explorer.gained_banks(design).map(|(_, banks)| u64::from(banks - 1)).sum();
-        Area { block_rams: design.area.block_rams + gained, ..design.area }
-    }
-
     fn fits(&self, design: &Design) -> bool {
-        overrun(self.taken(design), self.budget).is_none()
+        overrun(self.explorer.taken(design), self.budget).is_none()
     }
 
     /// The largest share of any resource of the budget that it takes.
     fn share(&self, design: &Design) -> f64 {
-        let (Area { luts, dsps, block_rams, .. }, budget) = (self.taken(design), self.budget);
+        let (Area { luts, dsps, block_rams, .. }, budget) =
+            (self.explorer.taken(design), self.budget);
         let pairs = [(luts, budget.luts), (dsps, budget.dsps), (block_rams, budget.block_rams)];
         pairs
             .map(|(taken, given)| taken as f64 / (given as f64 + 0.5))
@@ -95,7 +113,7 @@ impl Search<'_, '_> {
             let plan = plain.plan.clone();
             let unrolled = unrolling::where_it_pays(self.explorer, plain);
             return match self.fits(&unrolled) {
-                true => unrolled,
+                true => self.with_more_multipliers(&unrolled).unwrap_or(unrolled),
                 false => self.explorer.build(plan).unwrap_or(unrolled),
             };
         }
@@ -118,6 +136,21 @@ impl Search<'_, '_> {
             }
         }
         smallest
+    }
+
+    /// Unrolling shares products as if there were no budget, which may have room for more.
+    fn with_more_multipliers(&self, design: &Design) -> Option<Design> {
+        [None, Some(self.multipliers())].into_iter().find_map(|limit| {
+            let mut plan = design.plan.clone();
+            for wish in plan.wishes.values_mut().map(|own| &mut own.multipliers) {
+                if wish.is_some_and(|own| own.span.is_none() && limit.is_none_or(|n| n > own.value))
+                {
+                    *wish = limit.and_then(chosen);
+                }
+            }
+            (plan.wishes != design.plan.wishes).then_some(())?;
+            self.explorer.build(plan).ok().filter(|own| own.time < design.time && self.fits(own))
+        })
     }
 
     /// As many as the budget has DSP blocks for.
@@ -168,7 +201,9 @@ impl Search<'_, '_> {
             return None;
         }
         let trial = self.explorer.attempt(plan, present).filter(is_faster)?;
-        let Some(overrun) = overrun(self.taken(&trial), self.budget) else { return Some(trial) };
+        let Some(overrun) = overrun(self.explorer.taken(&trial), self.budget) else {
+            return Some(trial);
+        };
         let text = format!("{change}, it would take {overrun}");
         self.obstacle.get_or_insert(Remark { span, text });
         (trial.area.dsps > self.budget.dsps).then_some(())?;
@@ -196,9 +231,11 @@ impl Search<'_, '_> {
             let wishes = explorer.source[*own].hints.wishes;
             !wishes.fix_shape() && wishes.interval.is_none()
         };
-        // The copies would take turns on the channels of the one access.
-        let uses_channels =
-            nest.body(level).any(|id| nest[id].access().is_some() && !nest.memory(id).is_ram());
+        // The copies would take turns on the channels of the one access, or on the stream.
+        let uses_channels = nest.body(level).any(|id| {
+            nest[id].stream_end().is_some()
+                || nest[id].access().is_some() && !nest.memory(id).is_ram()
+        });
         let Some(inner) = nest[level].hints.origin.filter(|_| !uses_channels) else {
             return Vec::new();
         };

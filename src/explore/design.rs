@@ -177,6 +177,12 @@ impl<'a> Explorer<'a> {
         remarks
     }
 
+    /// Of a budget. Each bank that an argument gains is one more RAM, though it lies outside the module.
+    pub fn taken(&self, design: &Design) -> Area {
+        let gained: u64 = self.gained_banks(design).map(|(_, banks)| u64::from(banks - 1)).sum();
+        Area { block_rams: design.area.block_rams + gained, ..design.area }
+    }
+
     /// The arguments that have banks which nobody has asked for, and how many.
     pub fn gained_banks(&self, design: &Design) -> impl Iterator<Item = (&Name, u32)> {
         let mut banks = BTreeMap::<usize, u32>::new();

@@ -72,6 +72,47 @@ fn an_argument_gains_no_bank_that_the_budget_or_a_flag_forbids() {
 }
 
 #[test]
+fn a_budget_lifts_the_default_limit_on_multipliers() {
+    let filter = repository("examples/tutorial/filter.c");
+    let cycles = cycles(&filter, &["--budget=luts=3000,dsps=24"]);
+    assert!(cycles < 256 + 64, "{cycles} cycles for 256 samples");
+}
+
+#[test]
+fn the_task_that_needs_the_budget_gets_it() {
+    let (path, flags) =
+        ("tests/data/tuning/filter_between_tasks.cpp", ["--budget=luts=3000,dsps=8"]);
+    let cycles = cycles(&repository(path), &flags);
+    assert!(cycles < 256 + 64, "{cycles} cycles for 256 samples");
+    // A stream moves one token in a cycle, however many banks feed it.
+    assert!(!summary(path, &flags).contains("`a` has"));
+}
+
+#[test]
+fn a_product_that_needs_more_dsp_blocks_than_the_budget_has_is_built_of_luts() {
+    let scratch = Scratch::new();
+    let path = scratch.write("wide.c", "unsigned top(unsigned a, unsigned b) { return a * b; }");
+    let run = shakedown(["build", "--budget=dsps=1", "-o", &scratch.path("top.sv"), &path]);
+    assert_eq!(taken(&run.succeeds().stderr, "DSP"), 0);
+}
+
+#[test]
+fn a_stream_feeds_rows_whose_number_is_known_only_at_run_time() {
+    let scratch = Scratch::new();
+    let text = "void top(const short a[8][6], int b[8][6], unsigned long rows) {
+          for (unsigned long y = 0; y < rows; y++)
+            for (int x = 0; x < 6; x++) b[y][x] = a[y][x] - a[y + 1][x];
+        }
+        int main(void) {
+          short a[8][6];
+          int b[8][6] = {0};
+          for (int i = 0; i < 48; i++) a[i / 6][i % 6] = i * i;
+          top(a, b, 7), top(a, b, 0), top(a, b, 3);
+        }";
+    shakedown(["sim", "--memory=a=stream", &scratch.write("rows.c", text)]).succeeds();
+}
+
+#[test]
 fn a_budget_that_nothing_fits_names_the_smallest_design() {
     let run = shakedown(["sim", "--budget", "luts=5"]).arg(repository(MATMUL)).exits_with(1);
     run.reports("where the budget has 5").reports("the smallest design found takes");

@@ -47,7 +47,7 @@ impl Instance<'_> {
             return self.interface().map(Some);
         }
         let known = OPTIONS.iter().find(|(own, _)| *own == name);
-        let (_, known) = known.ok_or("there is no such directive")?;
+        let (_, known) = known.ok_or("Shakedown has no such directive, and ignores it")?;
         let mut keys = self.wording.options.iter().map(|(key, _)| key);
         if let Some(key) = keys.find(|key| !known.split(' ').any(|own| own == *key)) {
             return Err(format!("it has no option `{}`", excerpt(key)));
