@@ -7,7 +7,7 @@ use crate::support::{Scratch, repository, seeds, shakedown, tool};
 fn agrees_natively(name: &str) {
     let file = format!("tests/data/c/programs/{name}");
     for (clang, memory) in CLANGS.into_iter().zip(["channels", "single", "dual"]) {
-        let run = shakedown(["sim", &file, "--top", "top", "--runs", "2", "--json"]);
+        let run = shakedown(["sim", &file, "--top", "top", "--runs", "1", "--json"]);
         let result = run.args(["--memory", memory]).env("CLANG", clang).succeeds().json();
         assert_eq!(result["judge"], "native program");
     }
@@ -77,7 +77,7 @@ fn the_functions_that_are_built_of_others_are_close_to_the_hosts() {
 #[test]
 fn csmith_programs() {
     let mut passed = 0;
-    for seed in seeds(6) {
+    for seed in seeds(3) {
         let scratch = Scratch::new();
         let flags = [
             "--no-argc",

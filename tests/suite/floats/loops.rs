@@ -181,11 +181,9 @@ fn loops_that_follow_each_other_share_their_units_at_the_full_rate() {
     let text = format!("func.func @top(%a: VECTOR, %b: VECTOR, %k: f32) {{\n{steps}return\n}}");
     let text = text.replace("VECTOR", "memref<200xf32>");
     assert!(cycles(&text, &["--memory", "dual"]) < 3 * 230);
-    let rtl = shakedown(["build", "-", "--period", "8", "--memory", "dual"])
-        .stdin(text)
-        .succeeds()
-        .stdout;
-    let registers =
-        rtl.lines().filter(|line| line.contains("logic") && line.contains(" operand_s"));
-    assert_eq!(registers.count(), 4, "two operands each of one adder and one multiplier");
+    let report = shakedown(["report", "-", "--json", "--period", "8", "--memory", "dual"]);
+    let report = report.stdin(text).succeeds().json();
+    let units = report["units"].as_array().unwrap().iter();
+    let units = units.map(|unit| format!("{} {}", unit["operator"], unit["copies"]));
+    assert_eq!(Vec::from_iter(units), [r#""addf" 1"#, r#""mulf" 1"#]);
 }

@@ -138,8 +138,8 @@ fn shared_float_units_keep_the_results() {
 #[test]
 fn shared_operators_match_verilator() {
     let shares = |kernel: &String| {
-        let rtl = shakedown(["build", "-", "--memory", "single"]).stdin(kernel).succeeds().stdout;
-        rtl.contains(" operand_s")
+        let report = shakedown(["report", "-", "--json", "--memory", "single"]).stdin(kernel);
+        !report.succeeds().json()["units"].as_array().unwrap().is_empty()
     };
     let sharing = [false, true].map(|has_floats| {
         let quick = if has_floats { 2 } else { 3 };
