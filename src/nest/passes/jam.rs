@@ -140,9 +140,9 @@ fn copy_jammed(new: &mut Rewriter, outer: LoopId, factor: u64, last_uses: &[Id])
     let tail = &body[body.iter().rposition(|&id| !is_straight(id)).map_or(0, |at| at + 1)..];
     let phis = Vec::from_iter(carried.iter().map(|old| copies.0[0][old]));
     let mut values = phis.clone();
-    for copy in 0..=last {
+    for (copy, &run) in runs[..=last].iter().enumerate() {
         copies.0[copy].extend(carried.iter().copied().zip(values));
-        copy_straight(new, &mut copies, copy, tail, runs[copy]);
+        copy_straight(new, &mut copies, copy, tail, run);
         values = carried.iter().map(|&old| copies.value(new, copy, nest[old].next())).collect();
     }
     phis.into_iter().zip(values).for_each(|(phi, next)| new.set_next(phi, next));

@@ -33,7 +33,7 @@ fn top(calls: &[&str], finish: &str) -> String {
 #[test]
 fn a_kernel_drives_the_memories_that_it_is_handed() {
     let scratch = Scratch::new();
-    let path = scratch.write("top.mlir", &top(&["%c, %a, %start"], "%done0 : none"));
+    let path = scratch.write("top.mlir", top(&["%c, %a, %start"], "%done0 : none"));
     for memory in ["channels", "single", "axi"] {
         shakedown(["sim", "--runs", "2", "--memory", memory, &path]).succeeds();
     }
@@ -57,6 +57,6 @@ fn kernels_share_a_memory_in_the_order_of_their_tokens() {
     let race = top(&["%a, %b, %start", "%b, %c, %start"], "%done0, %done1 : none, none");
     let run = shakedown(["sim", &scratch.write("race.mlir", &race)]).finish();
     assert!(run.stderr.contains("nothing orders the calls of two kernels"), "{run}");
-    let twice = scratch.write("twice.mlir", &top(&["%a, %a, %start"], "%done0 : none"));
+    let twice = scratch.write("twice.mlir", top(&["%a, %a, %start"], "%done0 : none"));
     shakedown(["build", &twice]).exits_with(1).reports("only one in each");
 }
