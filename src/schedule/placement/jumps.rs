@@ -2,6 +2,7 @@
 
 use super::Placement;
 use super::list::ListScheduler;
+use super::progress::Run;
 use crate::nest::{Id, LoopId};
 
 /// The regions that one cycle may pass, which bounds the logic between two valid bits.
@@ -19,39 +20,6 @@ pub struct Jump {
     pub chance: f64,
     /// The position of the region around it.
     pub around: Option<usize>,
-}
-
-/// Stages of regions that have closed, with no other stage among them.
-#[derive(Clone, Copy)]
-struct Run {
-    first: u32,
-    last: u32,
-    /// The most regions that an iteration may test as it comes to `first`.
-    chained: u32,
-}
-
-/// The regions while they are being placed.
-#[derive(Default)]
-pub(super) struct Progress {
-    /// The position of the innermost open one.
-    pub open: Option<usize>,
-    /// In the order of their stages.
-    closed: Vec<Run>,
-    /// The last stage that holds any op, but for those of `recent`, which may yet move.
-    frontier: u32,
-    pub recent: Vec<Id>,
-}
-
-impl Progress {
-    fn run_at(&self, stage: u32) -> Option<&Run> {
-        let begun = &self.closed[..self.closed.partition_point(|run| run.first <= stage)];
-        begun.last().filter(|run| stage <= run.last)
-    }
-
-    /// The first stage from `stage` on that is in no closed region.
-    pub fn outside(&self, stage: u32) -> u32 {
-        self.run_at(stage).map_or(stage, |run| run.last + 1)
-    }
 }
 
 impl ListScheduler<'_> {

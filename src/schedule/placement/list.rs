@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::jumps::Progress;
+use super::progress::Progress;
 use super::reservation::ReservationTable;
 use super::{Constraints, Hazard, Placement, late_inputs};
 use crate::nest::{Access, Id, Kind, LoopId, Role};

@@ -15,6 +15,7 @@ mod jumps;
 mod late_inputs;
 mod list;
 mod modulo;
+mod progress;
 mod reservation;
 mod sink;
 mod streams;
