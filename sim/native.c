@@ -34,7 +34,7 @@ void __shakedown_call(char *frame);
 
 enum { ENTERED, VALUE, CHANGED_GLOBAL, UNDEFINED, MADE_NAN, RETURNED, PASSED, FULL };
 enum { LOADS = 1, SHOWS = 2 };
-enum { PAGE = 4096, BROKEN = 125, MOST_CALLS = 10000, MOST_BYTES = 32 << 20 };
+enum { PAGE = 4096, BROKEN = 125, MOST_CALLS = 10000, MOST_BYTES = 32 << 20, STACK_BYTES = 256 << 20 };
 // A program that sleeps or waits gets so many times its processor time.
 enum { PATIENCE = 12 };
 
@@ -200,6 +200,12 @@ __attribute__((constructor)) static void start(void) {
   rlim_t seconds = strtoull(getenv("SHAKEDOWN_NATIVE_SECONDS"), 0, 10);
   setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds + 1});
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  // Local arrays may be as large as a circuit's memories.
+  struct rlimit stack;
+  if (!getrlimit(RLIMIT_STACK, &stack) && stack.rlim_cur < STACK_BYTES) {
+    stack.rlim_cur = stack.rlim_max < STACK_BYTES ? stack.rlim_max : STACK_BYTES;
+    setrlimit(RLIMIT_STACK, &stack);
+  }
   alarm(PATIENCE * seconds);
   trace = open(getenv("SHAKEDOWN_NATIVE_TRACE"), O_WRONLY | O_CREAT | O_TRUNC, 0600);
   uint64_t streams = 0;

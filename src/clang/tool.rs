@@ -21,6 +21,8 @@ const FLAGS: &[&str] = &[
     "-fno-discard-value-names",
     "-ffp-contract=off",
     "-fno-math-errno",
+    // Words may be read as any type, as they may in the native program.
+    "-fno-strict-aliasing",
     "-fno-unroll-loops",
     "-fno-vectorize",
     "-fno-slp-vectorize",

@@ -25,6 +25,8 @@ pub const FLAGS: &[&str] = &[
     "-fno-builtin-frexpf",
     "-fno-builtin-modf",
     "-fno-builtin-modff",
+    "-fno-builtin-sincos",
+    "-fno-builtin-sincosf",
     "-D__builtin_frexp=frexp",
     "-D__builtin_frexpf=frexpf",
     "-D__builtin_modf=modf",

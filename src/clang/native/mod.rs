@@ -106,7 +106,10 @@ impl Native {
             .run(clang.plain().arg("-c").arg(path("runtime.c")).arg("-o").arg(path("runtime.o")))?;
         let mut link = clang.plain();
         link.arg(path("native.ll")).args(others.iter().map(|other| operand(other)));
-        link.arg(path("runtime.o")).args(&clang.flags).args(LINKING).arg("-o").arg(path("native"));
+        // clang refuses a standard of one language for a file of the other.
+        let is_mixed = others.iter().any(|other| is_cpp(other) != is_cpp(file));
+        let flags = clang.flags.iter().filter(|flag| !(is_mixed && flag.starts_with("-std=")));
+        link.arg(path("runtime.o")).args(flags).args(LINKING).arg("-o").arg(path("native"));
         link.args(others.iter().chain([file]).any(|own| is_cpp(own)).then_some(CPP_LIBRARY));
         clang.run(&mut link).map_err(|error| with_linking_help(&error))?;
         Ok(Self { clang, globals: wrapped.globals, has_bench, seconds })

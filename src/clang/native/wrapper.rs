@@ -11,7 +11,7 @@ const INNER: &str = "@__shakedown_top";
 const SLOT_ALIGNMENT: u64 = 64;
 
 /// The result, or one parameter as the source declares it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Slot {
     /// Of a memory: all that it holds. Of a stream: one token. 0 for `void` and for a struct without
     /// members.
@@ -19,6 +19,16 @@ pub struct Slot {
     pub is_memory: bool,
     /// How many streams it is.
     pub streams: usize,
+    /// Whether its first eight bytes hold nothing.
+    pub starts_late: bool,
+}
+
+impl Slot {
+    /// Where the first register lies, which has this type. x86-64 gives none to empty bytes.
+    fn first_register(&self, ty: &str) -> u64 {
+        let is_whole = ty.starts_with('[') || ty == "i128";
+        if self.starts_late && !is_whole { 8 } else { 0 }
+    }
 }
 
 pub struct Wrapped {
@@ -63,7 +73,7 @@ pub fn wrap(
     });
     let is_seen = is_exported(symbol) && !linkage.starts_with("internal");
     let header = format!("{}{returned}{symbol}", if is_seen { "" } else { "internal " });
-    ir += &functions(&header, returned, &pieces, frame_bytes);
+    ir += &functions(&header, (returned, slots.first()?), &pieces, frame_bytes);
 
     let mut variables = Vec::from_iter(outline.reached_from(top).into_iter().filter_map(|at| {
         let ty = outline.definitions[at].variable_type()?;
@@ -94,12 +104,13 @@ fn lay_out<'t>(params: &'t str, slots: &[Slot]) -> Option<(Vec<Piece<'t>>, Vec<S
             _ if slot.bytes == 0 && !slot.is_memory => None,
             _ => Some(params.next()?),
         };
-        pieces.extend(first.map(|(ty, _)| Piece { ty, offset }));
+        let is_indirect =
+            first.is_some_and(|(ty, name)| plain(ty) == "ptr" && !name.contains(".coerce"));
+        let skipped = |ty| if is_indirect { 0 } else { slot.first_register(plain(ty)) };
+        pieces.extend(first.map(|(ty, _)| Piece { ty, offset: offset + skipped(ty) }));
         if first.is_some_and(|(_, name)| name.contains(".coerce0")) {
             pieces.push(Piece { ty: params.next()?.0, offset: offset + 8 });
         }
-        let is_indirect =
-            first.is_some_and(|(ty, name)| plain(ty) == "ptr" && !name.contains(".coerce"));
         let (bytes, flag) = (slot.bytes, u8::from(is_indirect));
         table.push(format!("{{ i64 {offset}, i64 {bytes}, i64 {flag}, i64 {} }}", slot.streams));
         offset += (if is_indirect { 1 } else { bytes + 1 }).next_multiple_of(SLOT_ALIGNMENT);
@@ -113,7 +124,12 @@ fn plain(ty: &str) -> &str {
 }
 
 /// `returned` is the result's type after its attributes.
-fn functions(header: &str, returned: &str, pieces: &[Piece], frame_bytes: u64) -> String {
+fn functions(
+    header: &str,
+    (returned, slot): (&str, &Slot),
+    pieces: &[Piece],
+    frame_bytes: u64,
+) -> String {
     let result = split_outside_brackets(returned.trim_end(), b' ').last().unwrap_or_default();
     let arguments = pieces.iter().enumerate().map(|(i, piece)| format!("{} %a{i}", piece.ty));
     let arguments = listed(arguments);
@@ -127,7 +143,11 @@ fn functions(header: &str, returned: &str, pieces: &[Piece], frame_bytes: u64) -
     let call = format!("call {returned}{INNER}({arguments})");
     let (call, value) = match result {
         "void" => (call, ""),
-        _ => (format!("%r = {call}\nstore {result} %r, ptr %frame, align 1"), "%r"),
+        _ => {
+            let place =
+                format!("getelementptr i8, ptr %frame, i64 {}", slot.first_register(result));
+            (format!("%r = {call}\n%q = {place}\nstore {result} %r, ptr %q, align 1"), "%r")
+        }
     };
     format!(
         "

@@ -11,7 +11,7 @@ use super::stimulus::random::Ruling;
 use super::stimulus::vectors::Vectors;
 use crate::base::bits::Bits;
 use crate::base::count;
-use crate::base::diagnostic::{Diagnostic, Source, Span, excerpt};
+use crate::base::diagnostic::{Diagnostic, Severity, Source, Span, excerpt};
 use crate::base::error::Error;
 use crate::base::stream::Stream;
 use crate::base::types::Type;
@@ -132,7 +132,11 @@ impl<'c> Judge<'c> {
         let Tokens { channels, memories, interludes } = due;
         let finals = memories.into_iter().map(Some).collect();
         let vectors = Vectors { stimulus, outputs: Some(channels), finals, interludes };
-        let warnings = bench.map(|run| warnings(&run)).unwrap_or_default();
+        let mut warnings = bench.map(|run| warnings(&run)).unwrap_or_default();
+        // An index may leave its array and stay in its struct, where no memory notices it.
+        let undefined = self.first_undefined(&alone.calls);
+        warnings
+            .extend(undefined.map(|(_, own)| Diagnostic { severity: Severity::Warning, ..own }));
         Ok(Calls { vectors, failure: None, warnings })
     }
 

@@ -88,15 +88,19 @@ impl Ports {
     }
 
     pub fn slots(&self) -> Vec<Slot> {
-        let value = |bytes: usize| Slot { bytes: bytes as u64, is_memory: false, streams: 0 };
+        let value = |layout: &Layout| Slot {
+            bytes: layout.bytes as u64,
+            starts_late: layout.parts.iter().map(|part| part.bit_offset).min() >= Some(64),
+            ..Slot::default()
+        };
         let params = self.params.iter().map(|Param { layout, port, .. }| match port {
-            Port::None | Port::Input(_) => value(layout.bytes),
+            Port::None | Port::Input(_) => value(layout),
             Port::Memory { elements, .. } => {
-                Slot { bytes: elements * layout.bytes as u64, is_memory: true, streams: 0 }
+                Slot { bytes: elements * layout.bytes as u64, is_memory: true, ..Slot::default() }
             }
-            Port::Streams(all) => Slot { streams: all.len(), ..value(layout.bytes) },
+            Port::Streams(all) => Slot { streams: all.len(), ..value(layout) },
         });
-        [value(self.result.as_ref().map_or(0, |own| own.bytes))].into_iter().chain(params).collect()
+        [self.result.as_ref().map(value).unwrap_or_default()].into_iter().chain(params).collect()
     }
 
     fn calls(&self, stimulus: &Tokens) -> usize {

@@ -152,7 +152,7 @@ fn a_bench_may_need_other_files_or_lie_in_one() {
     );
     design.folder.write("seed.cpp", "extern \"C\" int seed() { return *new int(6); }");
     design.run("sim").exits_with(1).reports("undefined reference to `seed'").reports("--bench");
-    design.run("sim --bench seed.cpp").succeeds().prints("result: [7]");
+    design.run("sim --bench seed.cpp --clang-flag=-std=c99").succeeds().prints("result: [7]");
     design.run("sim --random").succeeds();
 
     let alone = Design::c("int top(int a) { return a + 1; }");
@@ -165,4 +165,40 @@ fn any_name_may_be_the_tops() {
     let named = "unsigned write(unsigned é) __asm__(\"a \\\"b\\\"; @c\"); unsigned write(unsigned é) { return é + 1; }";
     Design::c(named).run("sim --runs 1").succeeds().prints("native program");
     Design::c("unsigned read(unsigned a) { return ~a; }").run("sim --runs 1").succeeds();
+}
+
+#[test]
+fn an_index_that_leaves_its_array_but_not_its_struct_is_warned_of() {
+    let design = Design::c(
+        "struct S { int a[4], b[4]; };
+         int top(struct S *s, int k) {
+           return s->a[k];
+         }
+         int main(void) { struct S s = {0}; top(&s, 3); top(&s, 5); }",
+    );
+    let run = design.run("sim").succeeds();
+    run.reports("warning: in call 1 an index is out of its array's bounds").reports("design.c:3");
+}
+
+#[test]
+fn a_check_of_the_cpp_library_is_an_assertion_unless_it_is_caught() {
+    let with = |body: &str| {
+        Design::cpp(&format!(
+            "#include <array>
+             int top(const std::array<int, 4> &a, int k) {{ {body} }}
+             int main() {{ top({{1, 2, 3, 4}}, 3); top({{}}, 4); }}"
+        ))
+    };
+    assert_eq!(fails(&with("return a.at(k);"), "", "assertion", "throws an exception"), Some(2));
+    let caught = with("try { return a.at(k); } catch (...) { return 0; }");
+    caught.run("build").exits_with(1).reports("exceptions are not supported");
+}
+
+#[test]
+fn a_bench_may_have_arrays_that_are_too_large_for_the_usual_stack() {
+    let design = Design::c(
+        "int top(int a) { return a + 1; }
+         int main(void) { int frame[1 << 23]; frame[0] = 1; return top(frame[0]) != 2; }",
+    );
+    design.run("sim").succeeds().prints("result: [2]");
 }

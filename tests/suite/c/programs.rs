@@ -136,3 +136,52 @@ fn an_index_wraps_with_the_address_that_it_is_scaled_to() {
     design.folder.write("design.json", vectors);
     design.run("sim").succeeds();
 }
+
+/// LLVM makes them tables of distances.
+#[test]
+fn constant_tables_may_hold_pointers() {
+    let design = Design::c(
+        r#"static const short a[3] = {1, 2, 3}, b[2] = {4, 5}, *const rows[3] = {a, b, a + 1};
+           static const char *const names[4] = {"x", "yz", "abc", "d"};
+           int top(unsigned k, _Bool j) { return rows[k % 3][j] << 8 | names[k & 3][j]; }"#,
+    );
+    for clang in CLANGS {
+        design.run("sim --runs 2").env("CLANG", clang).succeeds();
+    }
+}
+
+#[test]
+fn a_word_may_be_written_as_another_type() {
+    let design = Design::c(
+        "unsigned top(unsigned a[2], _Bool i, _Bool j) {
+           a[i] = 0x11112222;
+           *(unsigned short *)&a[j] = 5;
+           return a[i];
+         }",
+    );
+    design.run("sim").succeeds();
+}
+
+/// A virtual function that calls another is no recursion, and the destructor frees nothing.
+#[test]
+fn virtual_functions_keep_their_places() {
+    let design = Design::cpp(
+        "struct A {
+           virtual ~A() {}
+           virtual int tap(int k) { return k & 7; }
+           virtual int both(int k) { return tap(k) * 3 + tap(k >> 4); }
+         };
+         struct B : A { int tap(int k) override { return k & 9; } };
+         int top(int k) { static A a; static B b; A *all[] = {&a, &b}; return all[k < 0]->both(k); }",
+    );
+    design.run("sim --top top").succeeds();
+}
+
+#[test]
+fn sincos_gives_both() {
+    let design = Design::c(
+        "void sincosf(float, float *, float *);
+         void top(signed char k, float both[2]) { sincosf(k / 40.f, both, both + 1); }",
+    );
+    design.run("sim --runs 1").env("CLANG", CLANGS[2]).succeeds();
+}

@@ -35,6 +35,11 @@ const IN_C: &[(&str, &str, &str)] = &[
     ("double top(double a) {\n return a / 3.1L; }", "`long double`", "`double`"),
 ];
 const IN_CPP: &[(&str, &str, &str)] = &[
+    (
+        "struct A { virtual void f() {} }; struct B : A {}; A a; B b; bool top(int k) {\n return dynamic_cast<B *>(k ? &a : &b); }",
+        "`dynamic_cast` is not",
+        "virtual function",
+    ),
     ("int top(int a) {\n if (a) throw a; return 1; }", "exceptions", "error code"),
     (
         "int top(int a) {\n int *p = new int[a](); p[a / 2] = 1; return p[a / 3]; }",
@@ -66,6 +71,20 @@ fn a_size_for_no_memory_is_refused() {
     let design = Design::c("int top(int *data, int k) { return data[k & 3]; }");
     design.run("sim --size data=4").succeeds();
     design.run("sim --size data=4 --size date=4").exits_with(1).reports("`date`");
+}
+
+#[test]
+fn a_walk_over_too_many_objects_is_refused() {
+    let links = (0..3000).map(|at| format!("@g{at} = global ptr @g{}\n", (at + 1) % 3000));
+    let walk = "@here = global ptr @g0
+        define void @top() {
+          %at = load ptr, ptr @here
+          %next = load ptr, ptr %at
+          store ptr %next, ptr @here
+          ret void
+        }";
+    let design = Design::new("design.ll", &(String::from_iter(links) + walk));
+    design.run("build").exits_with(1).reports("more than 256 things");
 }
 
 /// Lines and words of real IR are dropped, repeated and swapped.

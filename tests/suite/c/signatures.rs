@@ -76,3 +76,14 @@ fn a_file_of_ir_has_its_types_from_its_debug_information() {
     let ir = tool(CLANGS[1], flags).arg(c.folder.path("design.c")).succeeds().stdout;
     Design::new("design.ll", &ir).run("build").succeeds().prints("point_valid").prints("[7:0] y;");
 }
+
+/// x86-64 passes only the second half of it.
+#[test]
+fn a_struct_may_start_with_eight_empty_bytes() {
+    let design = Design::cpp(
+        "struct Tag {}; struct Late { Tag tag; long value; };
+         Late top(Late late, int k) { return {{}, late.value + k}; }
+         int main() { return top({{}, 40}, 2).value != 42; }",
+    );
+    design.run("sim").succeeds().prints("42");
+}

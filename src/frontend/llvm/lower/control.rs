@@ -4,11 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::pointers::Pointer;
 use super::{Held, Lowering, widths};
-use crate::base::limits::MEMORY_CHOICES;
 use crate::base::operator::Predicate;
 use crate::frontend::bit_ops::test;
 use crate::frontend::llvm::Result;
-use crate::frontend::llvm::pointers::{ObjectId, Site, Targets};
+use crate::frontend::llvm::pointers::{ObjectId, Site, Targets, check_choices};
 use crate::frontend::llvm::routine::{Action, Callee, are_alike};
 use crate::frontend::llvm::storage::addresses;
 use crate::kernel::ir::{BlockId, Edge, Value};
@@ -122,10 +121,7 @@ impl<'a> Lowering<'a> {
         mut arm: impl FnMut(&mut Self, usize) -> Result<Vec<Value>>,
     ) -> Result<Vec<Value>> {
         const INVALID: &str = "the pointer is null, or points to nothing that is used in this way";
-        if objects.len() > MEMORY_CHOICES {
-            let message = format!("this pointer may point to more than {MEMORY_CHOICES} things");
-            return Err(self.error(message).with_help("keep them as the rows of one array"));
-        }
+        check_choices(objects.len(), self.builder.span)?;
         if objects.is_empty() {
             let never = self.builder.integer(1, 0);
             self.builder.assert(never, INVALID.into());

@@ -73,7 +73,11 @@ impl Lowering<'_> {
                 return Err(self.error("the function returns nothing, though its type does"));
             }
         };
-        let bytes = self.builder.resize(bytes, 8 * port.ty.bytes as u32);
+        let offset = port.ty.first_register(self.builder.width(bytes).into());
+        let mut bytes = self.builder.resize(bytes, 8 * port.ty.bytes as u32);
+        if offset > 0 {
+            bytes = with_number(&mut self.builder, Operator::Shl, bytes, 8 * offset as i64);
+        }
         Ok(port.ty.pack(&mut self.builder, bytes))
     }
 

@@ -24,7 +24,8 @@ pub use self::objects::{Object, Origin};
 pub use self::targets::{ObjectId, Targets};
 use super::Result;
 use super::routine::{Preparer, Routine};
-use crate::base::diagnostic::Span;
+use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::limits::MEMORY_CHOICES;
 use crate::syntax::llvm::{LocalId, Operand, Symbol, Value};
 
 /// An instruction, or the exit of its block if `position` is past the last.
@@ -157,6 +158,17 @@ impl<'a> Analysis<'a> {
             .into_iter()
             .try_for_each(|symbol| self.object_of(symbol, span).map(drop))
     }
+}
+
+/// Refuses an access or a call that would choose among too many objects.
+pub fn check_choices(objects: usize, span: Span) -> Result<()> {
+    if objects > MEMORY_CHOICES {
+        let message = format!("this pointer may point to more than {MEMORY_CHOICES} things");
+        return Err(
+            Diagnostic::error(span, message).with_help("keep them as the rows of one array")
+        );
+    }
+    Ok(())
 }
 
 pub fn symbols_in(operand: &Operand) -> Vec<Symbol> {

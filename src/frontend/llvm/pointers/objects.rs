@@ -4,8 +4,12 @@ use super::contents::{Contents, Extent};
 use super::{Analysis, Congruence, ObjectId, Targets};
 use crate::base::Name;
 use crate::base::diagnostic::Span;
+use crate::base::operator::Operator;
 use crate::frontend::llvm::Result;
-use crate::syntax::llvm::{Kind, Operand, Symbol, Type, Value};
+use crate::syntax::llvm::{Cast, Kind, Op, Operand, Symbol, Type, Value};
+
+/// In a table up to this long, such as a class's virtual functions, each function keeps its place.
+const SHORT_TABLE: usize = 32;
 
 pub struct Object {
     pub name: Name,
@@ -37,6 +41,25 @@ impl Object {
     }
 }
 
+/// LLVM turns a constant table of pointers into one of 32-bit distances from the table, which only
+/// `llvm.load.relative` reads. This gives the pointers back, and `strings.ll` reads those.
+fn absolute_table(value: &Operand, table: Symbol) -> Option<Operand> {
+    fn resized(operand: &Operand) -> Option<&Operand> {
+        let Value::Expression(op) = &operand.value else { return None };
+        if let Op::Cast(Cast::Resize, only) = &**op { Some(only) } else { None }
+    }
+    let pointer = |distance: &Operand| {
+        let Value::Expression(op) = &resized(distance)?.value else { return None };
+        let Op::Integer(Operator::Sub, [to, from]) = &**op else { return None };
+        let is_relative = matches!(resized(from)?.value, Value::Symbol(own) if own == table);
+        resized(to).filter(|to| is_relative && to.ty.is_pointer()).cloned()
+    };
+    let Value::Aggregate(distances) = &value.value else { return None };
+    let pointers = distances.iter().map(pointer).collect::<Option<Vec<_>>>()?;
+    let ty = Type::array(Type::POINTER, pointers.len() as u64);
+    (!pointers.is_empty()).then(|| Operand { ty, value: Value::Aggregate(pointers) })
+}
+
 impl Analysis<'_> {
     pub fn add_object(&mut self, name: Name, span: Span, origin: Origin) -> ObjectId {
         self.objects.push(Object { name, span, origin, contents: Contents::default() });
@@ -63,6 +86,7 @@ impl Analysis<'_> {
             Symbol::Global(at) => {
                 let global = &module.globals[at];
                 let value = module.initializer(global).map_err(|error| places.in_source(error))?;
+                let value = absolute_table(&value, symbol).unwrap_or(value);
                 let origin =
                     if global.is_defined { Origin::Global(value) } else { Origin::Undefined };
                 (places.global_name(global), global.place, origin)
@@ -89,8 +113,12 @@ impl Analysis<'_> {
                 continue;
             };
             for (index, inner) in parts.iter().enumerate() {
+                let is_function = matches!(inner.value, Value::Symbol(Symbol::Function(_)));
                 let offset = match &part.ty.kind {
                     Kind::Struct(members) => Congruence::new(0, members[index].0 as i64),
+                    _ if is_function && parts.len() <= SHORT_TABLE => {
+                        Congruence::new(0, index as i64 * inner.ty.bytes as i64)
+                    }
                     _ => Congruence::new(inner.ty.bytes, 0),
                 };
                 pending.push((inner, at.plus(offset)));

@@ -1,7 +1,9 @@
 //! What each instruction adds to the pointer analysis.
 
 use super::contents::{Extent, UNBOUNDED};
-use super::{Analysis, Congruence, Displacement, Facts, ObjectId, Origin, Site, Targets};
+use super::{
+    Analysis, Congruence, Displacement, Facts, ObjectId, Origin, Site, Targets, check_choices,
+};
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::operator::Operator;
 use crate::frontend::llvm::Result;
@@ -43,6 +45,11 @@ impl Analysis<'_> {
             }
             Action::Plain(Op::Load { pointer, .. }) => {
                 let (pointer, mut found) = (targets(pointer), Targets::null());
+                // A walk along a list finds one more object a round, so it is refused early.
+                let is_data = |object: &&ObjectId| {
+                    !matches!(self.objects[object.index()].origin, Origin::Function(_))
+                };
+                check_choices(pointer.objects.iter().filter(is_data).count(), instruction.span)?;
                 let extent = Extent::new(pointer.offset(), instruction.ty.stored_bytes());
                 for object in pointer.objects {
                     self.readers[object.index()].insert(site);

@@ -218,7 +218,8 @@ impl Binder<'_, '_> {
         if end > 0 && self.rest.first().is_some_and(is_behind) {
             return Ok(Port { passing: self.behind(&name, &ty)?, name, ty });
         }
-        let (mut pieces, mut offset) = (Vec::new(), 0);
+        let first = self.rest.first().map_or(0, |&next| ty.first_register(self.ty(next).width()));
+        let (mut pieces, mut offset) = (Vec::new(), first);
         while 8 * offset < end {
             let param = self.next()?;
             // Without a prototype, C passes a `float` as a `double`.

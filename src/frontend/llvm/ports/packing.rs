@@ -54,6 +54,13 @@ impl CType {
         }
     }
 
+    /// The offset in bytes of the first register that passes it, which has this width. x86-64 gives
+    /// none to eight bytes that hold only padding and empty structs.
+    pub fn first_register(&self, width: u64) -> u64 {
+        let starts_late = self.scalars().iter().map(|&(low, _)| low).min() >= Some(64);
+        if starts_late && width <= 64 { 8 } else { 0 }
+    }
+
     pub fn pack(&self, builder: &mut Builder, bytes: Value) -> Value {
         let field = |(low, width)| builder.extract(bytes, low, width);
         let fields = Vec::from_iter(self.scalars().into_iter().map(field));

@@ -124,12 +124,15 @@ const PRINTS: &[&str] = &[
     "perror",
 ];
 const ALLOCATORS: &[&str] =
-    &["malloc", "calloc", "realloc", "aligned_alloc", "posix_memalign", "free", "strdup"];
+    &["malloc", "calloc", "realloc", "aligned_alloc", "posix_memalign", "strdup"];
 
 pub const EXCEPTIONS: Library = Library::Refused(
     "exceptions are not supported",
     "return an error code, or use `assert` for what must never happen",
 );
+
+/// A check of the C++ library, such as that of `at`. It ends the program unless something catches it.
+pub const LIBRARY_THROW: Library = Library::Fail(Some("the C++ library throws an exception"));
 
 /// By the function's symbol.
 pub fn find(name: &str) -> Option<Library> {
@@ -142,15 +145,19 @@ pub fn find(name: &str) -> Option<Library> {
         PRAGMA_MARKER => Library::Pragma,
         _ if HINTS.contains(&name) => Library::Hint,
         _ if PRINTS.contains(&name) => Library::Print,
-        // Also `operator new` and `operator delete`.
-        _ if ALLOCATORS.contains(&name) || has_prefix(&["_Znw", "_Zna", "_Zdl", "_Zda"]) => {
-            Library::Refused(
-                "memory cannot be allocated at run time",
-                "declare an array of the largest size that is needed, or a pool of them",
-            )
-        }
+        // Nothing is ever allocated, but a virtual destructor comes with an `operator delete`.
+        _ if name == "free" || has_prefix(&["_Zdl", "_Zda"]) => Library::Hint,
+        // Also `operator new`.
+        _ if ALLOCATORS.contains(&name) || has_prefix(&["_Znw", "_Zna"]) => Library::Refused(
+            "memory cannot be allocated at run time",
+            "declare an array of the largest size that is needed, or a pool of them",
+        ),
         "__cxa_throw" | "__cxa_rethrow" | "__cxa_allocate_exception" => EXCEPTIONS,
-        _ if name.starts_with("_ZSt") && name.contains("__throw_") => EXCEPTIONS,
+        _ if name.starts_with("_ZSt") && name.contains("__throw_") => LIBRARY_THROW,
+        "__dynamic_cast" => Library::Refused(
+            "`dynamic_cast` is not supported",
+            "ask the object by a virtual function, and use `static_cast`",
+        ),
         "setjmp" | "_setjmp" | "longjmp" | "_longjmp" => Library::Refused(
             "`setjmp` and `longjmp` are not supported",
             "return an error code, or use `goto` within one function",

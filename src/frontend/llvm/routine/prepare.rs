@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 
-use super::library::{self, Intrinsic, Library};
+use super::library::{self, EXCEPTIONS, Intrinsic, LIBRARY_THROW, Library};
 use super::refusals::{check_type, unsupported, without_body};
 use super::{Action, Block, Callee, Instruction, Local, Routine, are_alike};
 use crate::base::Name;
@@ -23,6 +23,8 @@ pub struct Preparer<'a> {
     pub module: &'a Module<'a>,
     pub places: &'a Places<'a>,
     strings: Module<'static>,
+    /// Whether the module has a `catch`.
+    catches: bool,
     /// For the functions that have been looked into: the message of one that always fails.
     pub(super) failing: RefCell<FxHashMap<usize, Option<Name>>>,
     /// The first call that printed, and was dropped.
@@ -34,7 +36,8 @@ impl<'a> Preparer<'a> {
     pub fn new(module: &'a Module<'a>, places: &'a Places<'a>) -> Self {
         let strings = syntax::parse(include_str!("strings.ll")).expect("our own IR is well formed");
         let (failing, print, operations) = Default::default();
-        Self { module, places, strings, failing, print, operations }
+        let catches = module.symbol("__cxa_end_catch").is_some();
+        Self { module, places, strings, catches, failing, print, operations }
     }
 
     /// `call` is where it is called, and stands in for a place that the function lacks.
@@ -61,7 +64,8 @@ impl<'a> Preparer<'a> {
         let function = &self.module.functions[at];
         // The C library's headers give these two a body, to be inlined.
         let is_own = function.has_body && !matches!(&*function.name, "putchar" | "vprintf");
-        library::find(&function.name).filter(|_| !is_own)
+        let found = library::find(&function.name).filter(|_| !is_own)?;
+        Some(if found == LIBRARY_THROW && self.catches { EXCEPTIONS } else { found })
     }
 
     fn routine(

@@ -221,3 +221,20 @@ next:
 done:
   ret ptr %found
 }
+
+; The analysis has made pointers of the table's entries, which had four bytes each.
+define ptr @llvm.load.relative.i32(ptr %table, i32 %offset) {
+entry:
+  %index = ashr i32 %offset, 2
+  %at = getelementptr ptr, ptr %table, i32 %index
+  %entry_pointer = load ptr, ptr %at
+  ret ptr %entry_pointer
+}
+
+define ptr @llvm.load.relative.i64(ptr %table, i64 %offset) {
+entry:
+  %index = ashr i64 %offset, 2
+  %at = getelementptr ptr, ptr %table, i64 %index
+  %entry_pointer = load ptr, ptr %at
+  ret ptr %entry_pointer
+}
