@@ -10,7 +10,7 @@ use super::timing::{CriticalPath, step};
 use super::{area, cost, timing};
 use crate::base::diagnostic::Span;
 use crate::graph::pipeline::{Bottleneck, Figures, Intervals, PathOp};
-use crate::graph::{ChannelId, Compute, Design, Function, Graph, NodeId, Op};
+use crate::graph::{Carries, ChannelId, Compute, Design, Function, Graph, NodeId, Op};
 use crate::target::{Area, Target};
 
 pub struct Estimate {
@@ -134,8 +134,7 @@ impl FunctionEstimate {
             rates.iter().zip(&region_loop).filter(|(_, id)| **id == 0).map(|(rate, _)| rate);
         let idle = Rate { interval: 1.0, cycle: Vec::new(), lacks_room: false };
         let slowest = outermost.max_by(|a, b| a.interval.total_cmp(&b.interval)).unwrap_or(&idle);
-        let first_input = graph.nodes().find(|(_, node)| matches!(node.op, Op::Input(_)));
-        let head = first_input.map(|(_, node)| node.outputs()[0]);
+        let head = calls(function, graph);
         found.insert(0, LoopEstimate { head, ..describe(function.span, None, slowest) });
         let position = |unit: Unit| {
             let on_cycle = loops.innermost[unit.index()].map_or(0, |id| shown_as[id as usize]);
@@ -166,6 +165,19 @@ impl FunctionEstimate {
         }
         Self { area, latency: latency.round() as u32, loops: found, loop_of }
     }
+}
+
+/// A channel with one token in each call: an argument, from its port or from the control registers.
+fn calls(function: &Function, graph: &Graph) -> Option<ChannelId> {
+    let stays_inside =
+        |id: &ChannelId| !matches!(graph[graph.consumer(*id).node].op, Op::Output(_));
+    graph.nodes().find_map(|(_, node)| match &node.op {
+        Op::Input(at) if function.params[*at].carries == Carries::Calls => Some(node.outputs()[0]),
+        Op::Pipeline(unit) if unit.faces_bus && unit.stands_for.is_none() => {
+            node.outputs().iter().copied().find(stays_inside)
+        }
+        _ => None,
+    })
 }
 
 /// A pipeline stands for the ops on its own slowest recurrence, where it has one.

@@ -76,6 +76,9 @@ pub struct RunSummary {
     pub compared: usize,
     #[serde(skip)]
     pub last_cycle: u64,
+    /// The last cycle in which anything happens at the ports.
+    #[serde(skip)]
+    pub last_traffic: u64,
     /// The tokens of the first output.
     #[serde(skip)]
     pub results: usize,
@@ -92,7 +95,8 @@ pub enum Status {
 impl RunSummary {
     pub fn of(conditions: Conditions, status: Status, trace: &Trace, compared: usize) -> Self {
         let (cycles, results) = (trace.cycles(), trace.record.arrivals.first().map_or(0, Vec::len));
-        Self { conditions, status, cycles, compared, last_cycle: trace.last_cycle, results }
+        let (last_cycle, last_traffic) = (trace.last_cycle, trace.last_traffic);
+        Self { conditions, status, cycles, compared, last_cycle, last_traffic, results }
     }
 }
 

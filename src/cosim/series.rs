@@ -187,6 +187,7 @@ impl<'a> Series<'a> {
                 cycles: 0,
                 compared: 0,
                 last_cycle: 0,
+                last_traffic: 0,
                 results: 0,
             });
         }

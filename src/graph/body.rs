@@ -6,6 +6,7 @@ use slotmap::{SlotMap, new_key_type};
 use smallvec::SmallVec;
 
 use super::Op;
+use super::pipeline::Driver;
 use crate::base::Name;
 use crate::base::diagnostic::Span;
 use crate::base::types::Type;
@@ -141,8 +142,17 @@ impl Graph {
     /// is then sent, so a circuit has no such channel. The graph is materialized.
     pub fn is_tied_off(&self, channel: ChannelId) -> bool {
         let from = self.producer(channel);
-        matches!(self[from.node].op, Op::ExtMemory { ports, .. } if from.index as usize >= ports.load_done(0))
+        let (op, at) = (&self[from.node].op, from.index as usize);
+        let is_silent = || match op {
+            Op::Pipeline(unit) => {
+                matches!(&unit[unit.outputs[at].valid].driver, Driver::Constant(bit) if bit.is_zero())
+                    && unit.signals.iter().all(|own| own.driver != Driver::OutputReady(at))
+            }
+            _ => true,
+        };
+        op.ext_memory().is_some_and(|(_, ports)| at >= ports.load_done(0))
             && matches!(self[self.consumer(channel).node].op, Op::Sink)
+            && is_silent()
     }
 
     /// The place of the op that produces the channel.

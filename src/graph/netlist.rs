@@ -184,6 +184,7 @@ impl Netlist {
             for_each_operand(&mut self.signals[id.index()], |own| *own = moved[own.index()]);
         }
         ports(pipeline).for_each(|id| *id = moved[id.index()]);
+        follow_in_figures(pipeline, |id| Some(moved[id.index()]));
     }
 
     /// Moves the signals that the ports of `pipeline` depend on into it.
@@ -205,12 +206,16 @@ impl Netlist {
             pipeline.signals.push(signal);
         }
         ports(&mut pipeline).for_each(|id| *id = moved[id.index()]);
-        let kept = |id: SignalId| live[id.index()].then(|| moved[id.index()]);
-        for stage in &mut pipeline.figures.stages {
-            (stage.valid, stage.fire) = (stage.valid.and_then(kept), stage.fire.and_then(kept));
-            stage.values.retain_mut(|own| kept(own.signal).map(|id| own.signal = id).is_some());
-        }
+        follow_in_figures(&mut pipeline, |id| live[id.index()].then(|| moved[id.index()]));
         pipeline
+    }
+}
+
+/// Renumbers the signals that a report watches, and drops those that are gone.
+fn follow_in_figures(pipeline: &mut Pipeline, moved: impl Fn(SignalId) -> Option<SignalId>) {
+    for stage in &mut pipeline.figures.stages {
+        (stage.valid, stage.fire) = (stage.valid.and_then(&moved), stage.fire.and_then(&moved));
+        stage.values.retain_mut(|own| moved(own.signal).map(|id| own.signal = id).is_some());
     }
 }
 

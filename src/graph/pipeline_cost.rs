@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::pipeline::{Driver, Pipeline, Ram, RamHome, SignalId};
 use crate::base::operator::Operator;
-use crate::target::{Area, Operand, Operation, PortCounts, Target};
+use crate::target::{Area, Mapping, Operand, Operation, PortCounts, Target};
 
 impl Pipeline {
     pub fn operation(&self, operator: Operator, operands: &[SignalId]) -> Operation<'_> {
@@ -18,9 +18,9 @@ impl Pipeline {
         Operation::new(operator, operands.iter().map(operand))
     }
 
-    /// Each with its area. A port that writes and also reads may double that: a block RAM is only half
+    /// Each with its form. A port that writes and also reads may double the area: a block RAM is only half
     /// as wide with two readers.
-    pub fn local_rams(&self, target: &Target) -> Vec<(&Ram, Area)> {
+    pub fn local_rams(&self, target: &Target) -> Vec<(&Ram, Mapping)> {
         let read = FxHashSet::from_iter(self.signals.iter().filter_map(|own| match own.driver {
             Driver::RamData { ram, port } => Some((ram, port)),
             _ => None,
@@ -36,7 +36,7 @@ impl Pipeline {
                     (false, _) => counts.read += 1,
                 }
             }
-            found.push((ram, target.memory(ram.words, ram.width, counts).area));
+            found.push((ram, target.memory(ram.words, ram.width, counts)));
         }
         found
     }
@@ -57,7 +57,7 @@ impl Pipeline {
                 _ => {}
             }
         }
-        self.local_rams(target).into_iter().for_each(|(_, own)| area += own);
+        self.local_rams(target).into_iter().for_each(|(_, own)| area += own.area);
         // A LUT takes about two one-bit gates.
         area.luts += gates.div_ceil(2);
         area

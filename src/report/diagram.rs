@@ -319,6 +319,7 @@ impl<'c> Diagram<'c> {
             Op::Input(param) => Some(&own.params[param].name),
             Op::Output(output) => Some(&own.outputs[output].name),
             _ if memory.is_some() => memory.map(|param| &param.name),
+            Op::Pipeline(_) => None,
             _ => node.outputs().first().and_then(|&output| graph[output].name.as_ref()),
         };
         let buffer = if let Op::Buffer(buffer) = &node.op { Some(buffer.into()) } else { None };

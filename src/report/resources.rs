@@ -13,9 +13,9 @@ use crate::base::source::Line;
 use crate::base::{count, listed};
 use crate::compile::Circuit;
 use crate::graph::pipeline::{Pipeline, Ram};
-use crate::graph::{self, Node, Op};
+use crate::graph::{self, MemoryPorts, Node, Op};
 use crate::interface::{Interface, MemoryPort};
-use crate::target::Area;
+use crate::target::Mapping;
 
 /// What passes put after the name of a memory for each RAM that they make of it, before a number.
 const PIECES: [&str; 3] = ["bank", "copy", "part"];
@@ -28,7 +28,7 @@ pub struct Memory {
     pub source_name: Option<String>,
     #[serde(flatten)]
     line: Line,
-    /// The kind of an argument; else `block-ram` or `lut-ram`.
+    /// The kind of an argument; else `block-ram`, `lut-ram` or `logic`.
     form: &'static str,
     words: u64,
     width: u32,
@@ -72,23 +72,34 @@ fn pipelines(circuit: &Circuit) -> impl Iterator<Item = &Pipeline> {
 pub fn memories(circuit: &Circuit, diagram: Option<&Diagram>, names: &Names) -> Vec<Memory> {
     let drawn = |key| diagram.and_then(|own| own.memories.get(&key)).cloned().unwrap_or_default();
     let (top, target) = (&circuit.design.functions[circuit.top], circuit.options.target());
-    let arguments = Interface::of(top).memories.into_iter().map(|port| Memory {
-        source_name: names.argument(&port.source_name),
-        line: circuit.source.line(top.span),
-        nodes: drawn((None, port.source_name.clone())),
-        ..Memory::argument(&port, circuit.options.ram_ports)
+    // The RAMs of an arbiter or an AXI manager are its queues, and count towards its argument.
+    let (servers, others): (Vec<_>, Vec<_>) =
+        pipelines(circuit).partition(|pipeline| pipeline.stands_for.is_some());
+    let arguments = Interface::of(top).memories.into_iter().map(|port| {
+        let server = servers.iter().find_map(|&own| {
+            own.stands_for.filter(|(param, _)| *param == port.param).map(|(_, ports)| (own, ports))
+        });
+        let queues = server.iter().flat_map(|(own, _)| own.local_rams(&target));
+        let served = server.map(|(_, ports)| ports).unwrap_or_default();
+        Memory {
+            source_name: names.argument(&port.source_name),
+            line: circuit.source.line(top.span),
+            nodes: drawn((None, port.source_name.clone())),
+            block_rams: queues.map(|(_, mapping)| mapping.area.block_rams).sum(),
+            ..Memory::argument(&port, served, circuit.options.ram_ports)
+        }
     });
 
-    let mut rams = BTreeMap::<(Span, &str), (Vec<&Ram>, Area)>::new();
-    for (ram, area) in pipelines(circuit).flat_map(|pipeline| pipeline.local_rams(&target)) {
-        let (all, total) = rams.entry((ram.span, pieces(&ram.name).0)).or_default();
+    let mut rams = BTreeMap::<(Span, &str), (Vec<&Ram>, Vec<Mapping>)>::new();
+    for (ram, mapping) in others.into_iter().flat_map(|pipeline| pipeline.local_rams(&target)) {
+        let (all, mappings) = rams.entry((ram.span, pieces(&ram.name).0)).or_default();
         all.push(ram);
-        *total += area;
+        mappings.push(mapping);
     }
-    let in_pipelines = rams.into_iter().map(|((span, stem), (rams, area))| {
+    let in_pipelines = rams.into_iter().map(|((span, stem), (rams, mappings))| {
         let nodes = rams.iter().flat_map(|ram| drawn((Some(span), ram.name.clone())));
         let name = excerpt(if let [only] = rams[..] { &only.name } else { stem });
-        (span, Memory { name, nodes: nodes.collect(), ..Memory::of_rams(&rams, area) })
+        (span, Memory { name, nodes: nodes.collect(), ..Memory::of_rams(&rams, &mappings) })
     });
     let in_graphs = nodes(circuit).filter_map(|node| {
         let Op::Memory(memory) = &node.op else { return None };
@@ -98,7 +109,7 @@ pub fn memories(circuit: &Circuit, diagram: Option<&Diagram>, names: &Names) -> 
             width: memory.ty.element.width(),
             ports: memory.ports.loads + memory.ports.stores.min(1),
             nodes: drawn((Some(node.span), "".into())),
-            ..Memory::local(cost::of_memory(memory, &target).area, memory.ports.stores > 0)
+            ..Memory::local(&[cost::of_memory(memory, &target)], memory.ports.stores > 0)
         };
         Some((node.span, own))
     });
@@ -122,10 +133,15 @@ fn pieces(mut name: &str) -> (&str, Option<&str>) {
 }
 
 impl Memory {
-    /// `wrapped` has the RAM ports that `--ram-ports` puts in place of the channels.
-    fn argument(port: &MemoryPort, wrapped: Option<u8>) -> Self {
+    /// `served` has the accesses that an AXI manager takes, and `wrapped` the RAM ports that
+    /// `--ram-ports` puts in place of the channels.
+    fn argument(port: &MemoryPort, served: MemoryPorts, wrapped: Option<u8>) -> Self {
         let kind = port.interface.kind;
         let (form_text, ports) = match (kind, wrapped) {
+            (MemoryKind::Axi, _) => (
+                format!("AXI4 in bursts of up to {}", port.beats().longest_burst),
+                served.loads.min(1) + served.stores.min(1),
+            ),
             (_, Some(ports)) => ("RAM behind the wrapper".into(), ports.into()),
             (MemoryKind::Stream, _) => (kind.name().into(), 1),
             _ if kind.is_ram() => (format!("{} RAM", kind.name()), kind.ports()),
@@ -145,17 +161,20 @@ impl Memory {
         }
     }
 
-    fn local(area: Area, is_written: bool) -> Self {
+    fn local(mappings: &[Mapping], is_written: bool) -> Self {
         let kind = if is_written { "RAM" } else { "ROM" };
-        let (form, form_text) = match area.block_rams {
-            0 => ("lut-ram", format!("LUT {kind}")),
+        let block_rams: u64 = mappings.iter().map(|mapping| mapping.area.block_rams).sum();
+        let (form, form_text) = match block_rams {
+            0 if mappings.iter().any(|own| own.is_lut_ram) => ("lut-ram", "LUT RAM".into()),
+            0 if is_written => ("logic", "RAM in flip-flops".into()),
+            0 => ("logic", "ROM in LUTs".into()),
             blocks => ("block-ram", format!("{kind} in {}", count(blocks as usize, "block"))),
         };
-        let (block_rams, banks, copies, latency) = (area.block_rams, 1, 1, 1);
+        let (banks, copies, latency) = (1, 1, 1);
         Self { form, form_text, block_rams, banks, copies, latency, ..Self::default() }
     }
 
-    fn of_rams(rams: &[&Ram], area: Area) -> Self {
+    fn of_rams(rams: &[&Ram], mappings: &[Mapping]) -> Self {
         let copies = BTreeSet::from_iter(rams.iter().map(|ram| pieces(&ram.name).1)).len();
         let is_written = rams.iter().flat_map(|ram| &ram.ports).any(|port| port.write.is_some());
         Self {
@@ -164,7 +183,7 @@ impl Memory {
             banks: rams.len().div_ceil(copies),
             copies,
             ports: rams.iter().map(|ram| ram.ports.len()).max().unwrap_or(0),
-            ..Self::local(area, is_written)
+            ..Self::local(mappings, is_written)
         }
     }
 

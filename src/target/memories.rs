@@ -70,10 +70,11 @@ impl PortCounts {
     }
 }
 
-/// A memory as it is built. Unless `area` has block RAMs, it is LUT RAM or plain logic.
+/// A memory as it is built. Without block RAMs or LUT RAM, it is plain logic.
 #[derive(Clone, Copy, Debug)]
 pub struct Mapping {
     pub area: Area,
+    pub is_lut_ram: bool,
     /// What an address needs before the clock edge, in ns beyond a register's set-up.
     pub setup: f32,
     /// When the data comes, in ns after a register's would.
@@ -132,7 +133,7 @@ impl Target {
         };
         let setup = self.tree_delay(u32::try_from(words).unwrap_or(u32::MAX))
             + self.fanout_delay(width as u32);
-        Mapping { area, setup, read_delay: 0.0, weight }
+        Mapping { area, is_lut_ram: false, setup, read_delay: 0.0, weight }
     }
 
     fn in_lut_ram(&self, request: Request) -> impl Iterator<Item = Mapping> {
@@ -151,6 +152,7 @@ impl Target {
                 cells.saturating_mul(table.luts).saturating_add(self.select_tree_luts(selects));
             Some(Mapping {
                 area: Area::logic(luts, width * ports.readers()),
+                is_lut_ram: true,
                 // The rows of LUT RAM lie closer together than those of block RAM.
                 setup: table.read
                     + (self.lut + self.scattered_lut) / 2.0 * bits_to_count(rows) as f32,
@@ -185,6 +187,7 @@ impl Target {
                         block_rams,
                         ..Area::default()
                     },
+                    is_lut_ram: false,
                     setup: self.ram_setup,
                     read_delay: self.ram + self.row_select_delay(rows),
                     weight: block_rams as f32 * table.weight + selects as f32 * SELECT_WEIGHT,

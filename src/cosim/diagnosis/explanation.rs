@@ -205,15 +205,25 @@ impl StoppedRun<'_> {
 
     fn waits(&self, chain: &[Wait]) -> Vec<String> {
         let line = |wait: &Wait| {
+            let name = |node| self.task(node, wait.channel).unwrap_or_else(|| self.name(node));
             let (waiter, other) = self.ends(wait);
             let (waiter, other, value) =
-                (self.name(waiter), self.name(other), self.flat().describe(wait.channel));
+                (name(waiter), name(other), self.flat().describe(wait.channel));
             match wait.is_blocked {
                 true => format!("{waiter} waits for {other} to take {value}"),
                 false => format!("{waiter} waits for a token on {value} from {other}"),
             }
         };
         chain.iter().map(line).collect()
+    }
+
+    /// All tasks have the place of their kernel, so one goes by the line where it uses the stream.
+    fn task(&self, node: &FlatNode, stream: usize) -> Option<String> {
+        let Op::Pipeline(task) = node.op else { return None };
+        let name = self.flat().channels[stream].name?;
+        let mut ops = task.figures.stages.iter().flat_map(|stage| &stage.ops);
+        let access = ops.find(|op| op.memory.as_deref() == Some(name))?;
+        Some(format!("task (line {})", self.source().line(access.span)))
     }
 
     fn name(&self, node: &FlatNode) -> String {

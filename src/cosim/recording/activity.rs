@@ -106,7 +106,7 @@ pub fn record(
         None => (run.cycles, Ending::Finished),
         Some(Kind::WrongToken | Kind::WrongMemory) => (run.cycles, Ending::Finished),
         Some(Kind::Deadlock | Kind::MissingToken) => {
-            let still = last_move(bench, run.conditions, model, probes) + 1;
+            let still = last_move(bench, run.conditions, model, probes).max(run.last_traffic) + 1;
             if still <= run.last_cycle {
                 (still, Ending::Stuck)
             } else {

@@ -64,13 +64,14 @@ pub fn write(
     for (port, &ready) in inputs.iter().zip(&pipeline.ready) {
         module.assign(format_args!("{}_ready", port.name), netlist.text(ready));
     }
-    for (port, output) in outputs.iter().zip(&pipeline.outputs) {
+    for (port, output) in outputs.iter().zip(&pipeline.outputs).filter(|(port, _)| port.is_built) {
         module.assign(format_args!("{}_valid", port.name), netlist.text(output.valid));
         output.data.iter().for_each(|&data| module.assign(&port.name, netlist.text(data)));
     }
     netlist.list_unread(&mut module, &inputs, &outputs, &rams);
     module.finish(name.clone(), &about);
-    let ports = inputs.into_iter().chain(outputs).map(|port| port.name).collect();
+    let built = inputs.into_iter().chain(outputs).filter(|port| port.is_built);
+    let ports = built.map(|port| port.name).collect();
     Written { name, ports, rams: rams.into_iter().flatten().filter_map(|port| port.pins).collect() }
 }
 
@@ -83,9 +84,11 @@ fn declare_ports(
     let declare = |(position, &id): (usize, &ChannelId)| {
         let numbered = format!("{}{position}", if input { "in" } else { "out" });
         let name = module.name(graph[id].name.as_deref().unwrap_or(&numbered));
-        let width = graph[id].ty.width();
-        module.channel_port(input, (width > 0).then_some(Declared::Bits(width)), &name);
-        Port { name, width }
+        let (width, is_built) = (graph[id].ty.width(), !graph.is_tied_off(id));
+        if is_built {
+            module.channel_port(input, (width > 0).then_some(Declared::Bits(width)), &name);
+        }
+        Port { name, width, is_built }
     };
     channels.iter().enumerate().map(declare).collect()
 }

@@ -17,6 +17,8 @@ const LONGEST_IN_PLACE: usize = 60;
 pub struct Port {
     pub name: String,
     pub width: u32,
+    /// Unless its channel is tied off.
+    pub is_built: bool,
 }
 
 enum Spelling {
@@ -144,11 +146,12 @@ impl<'a> Netlist<'a> {
     ) {
         // By name, since a port may have several signals, or none.
         let mut wires: BTreeMap<String, (u32, Vec<Range<u32>>)> = BTreeMap::new();
-        for Port { name, width } in inputs {
+        for Port { name, width, .. } in inputs {
             wires
                 .extend([(name.clone(), (*width, vec![])), (format!("{name}_valid"), (1, vec![]))]);
         }
-        wires.extend(outputs.iter().map(|port| (format!("{}_ready", port.name), (1, vec![]))));
+        let built = outputs.iter().filter(|port| port.is_built);
+        wires.extend(built.map(|port| (format!("{}_ready", port.name), (1, vec![]))));
         for (ram, ports) in self.pipeline.rams.iter().zip(rams) {
             let data = ports.iter().filter_map(|port| port.data.clone());
             wires.extend(data.map(|name| (name, (ram.width, vec![]))));

@@ -21,14 +21,16 @@ pub struct Region {
 }
 
 impl Region {
-    /// A loop stands at its test: the one that branches back, or else its header's.
+    /// A loop stands at its test: the one that branches back, or else its header's. Without either it
+    /// stands at its jump back, since the header may end in a branch of the body or of a callee.
     pub fn span(&self, function: &Function) -> Span {
-        let mut blocks = self.blocks.iter().map(|block| &function.blocks[block.index()]);
-        let latch = blocks.rfind(|block| {
-            block.exit.edges().count() > 1
-                && block.exit.edges().any(|edge| self.is_header(edge.target))
-        });
-        latch.unwrap_or(&function.blocks[self.headers[0].index()]).span
+        let blocks = self.blocks.iter().map(|block| &function.blocks[block.index()]);
+        let mut latches =
+            blocks.filter(|block| block.exit.edges().any(|edge| self.is_header(edge.target)));
+        let header = &function.blocks[self.headers[0].index()];
+        let leaves = header.exit.edges().any(|edge| !self.blocks.contains(&edge.target));
+        let test = latches.clone().rfind(|block| block.exit.edges().count() > 1);
+        test.or(leaves.then_some(header)).or(latches.next_back()).unwrap_or(header).span
     }
 
     pub fn whole(function: &Function) -> Self {

@@ -41,7 +41,8 @@ function captionOf(node) {
   const rows = (node.ops ?? []).map((op) => facts(clip(opTitle(op), 26), clip(lineOf(op), 24)));
   if (rows.length > MOST_STAGE_OPS)
     rows.splice(MOST_STAGE_OPS - 1, Infinity, `and ${rows.length - MOST_STAGE_OPS + 1} more`);
-  if (node.buffer) rows.push(node.buffer.purpose.replace("-", " "));
+  if (node.buffer?.purpose === "stream") rows.push(clip(words("stream", valueName(node)), 22));
+  else if (node.buffer) rows.push(node.buffer.purpose.replace("-", " "));
   else if (node.name && node.op !== "fork") rows.push(clip(nodeName(node), 22));
   return [clip(nodeTitle(node), 26), ...rows];
 }

@@ -37,7 +37,8 @@ const opTitle = (op) => words(op.op, op.memory, op.memory && op.name && "→", v
 
 function channelTitle(channel) {
   const [from, to] = [nodes[channel.from], nodes[channel.to]];
-  return `${valueName(channel) || nodeTitle(from)} → ${nodeTitle(to)}`;
+  // Each task numbers its own stages, so only a line tells them apart.
+  return facts(`${valueName(channel) || nodeTitle(from)} → ${nodeTitle(to)}`, to.op === "stage" && lineOf(to));
 }
 
 // A function's own entry among the loops stands for its stream of inputs.

@@ -170,3 +170,63 @@ fn a_loop_that_only_waits_for_the_next_is_not_charged_its_time() {
     assert!(4.0 * number(short, "cycles") < number(long, "cycles"), "{short} {long}");
     assert_eq!(outer["longest_interval"], Value::Null);
 }
+
+#[test]
+fn a_reset_that_fills_memories_leaves_the_iterations_as_they_are() {
+    let program = "static unsigned char seen[256];
+        int top(const unsigned char a[24]) {
+          int sum = 0;
+          for (int i = 0; i < 24; i++) seen[a[i]]++;
+          for (int i = 0; i < 100; i++) sum += seen[i];
+          return sum;
+        }";
+    let scratch = Scratch::new();
+    let vectors = scratch.write("seen.json", r#"{"inputs": {"start": 1}}"#);
+    let file = scratch.write("seen.c", program);
+    let report = figures(&[&file, "--vectors", &vectors, "--reset-state"]);
+    let iterations = items(&report, "loops").iter().map(|found| number(found, "iterations"));
+    assert_eq!(Vec::from_iter(iterations), [1.0, 24.0, 100.0]);
+}
+
+#[test]
+fn a_memory_on_axi_is_one_row_and_the_hosts_accesses_are_no_calls() {
+    let flags = ["examples/soc/amplify.c", "--memory", "axi", "--axi-lite", "--random"];
+    let report = figures(&flags);
+    let names = ["name", "form", "ports"];
+    let rows = Value::from_iter(items(&report, "memories").iter().map(|own| fields(own, &names)));
+    assert_eq!(rows, json!([["samples", "axi", 1], ["scaled", "axi", 1]]));
+    assert_eq!(report["memories"][0]["form_text"], "argument, AXI4 in bursts of up to 16");
+    assert_eq!(number(&report["loops"][0], "iterations"), number(&report["run"], "calls"));
+}
+
+#[test]
+fn a_memory_is_called_lut_ram_only_where_the_family_has_it() {
+    let design = "handshake.func @top(%to: index, %word: i2, %from: index) -> (i2, none, none) {
+          %r:3 = memory [ld = 1, st = 1] (%word, %to, %from) {id = 0 : i32, lsq = false}
+            : memref<16xi2>, (i2, index, index) -> (i2, none, none)
+          return %r#0, %r#1, %r#2 : i2, none, none
+        }";
+    let scratch = Scratch::new();
+    let file = scratch.write("small.mlir", design);
+    for (target, form) in
+        [("ecp5", ["lut-ram", "LUT RAM"]), ("ice40", ["logic", "RAM in flip-flops"])]
+    {
+        let report = figures(&[&file, "--target", target]);
+        assert_eq!(fields(&report["memories"][0], &["form", "form_text"]), json!(form));
+    }
+}
+
+#[test]
+fn a_loop_without_a_test_of_its_own_is_not_placed_in_its_callee() {
+    let program = "static void mark(int *to, int v) { if (v & 1) *to = v; }
+        void top(const int a[16], int b[16], int c[16]) {
+          for (int i = 0;; i++) {
+            mark(&b[i], a[i]);
+            if (i == 15 || a[i] == 0) return;
+            c[i] = i;
+          }
+        }";
+    let scratch = Scratch::new();
+    let report = figures(&[&scratch.write("open.c", program)]);
+    assert_eq!(fields(&report["loops"][1], &["line", "source_function"]), json!([3, "top"]));
+}

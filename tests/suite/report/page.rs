@@ -320,3 +320,42 @@ fn a_whole_program_opens_folded_at_its_busiest_function_with_figures_beside_the_
     assert!(number(&graph["size"]) >= 9.0 && graph["unfolded"] != graph["boxes"], "{seen}");
     assert!(graph["found"].as_str().unwrap().contains("line 137"), "{seen}");
 }
+
+#[test]
+fn a_deadlock_among_tasks_names_their_lines_and_streams() {
+    let program = "#include <hls_stream.h>
+        static void make(const int a[32], hls::stream<int> &p, hls::stream<int> &q) {
+          int x = 0;
+          for (int i = 0; i < 32; i++) { p.write(a[i]); x ^= a[i]; }
+          q.write(x);
+        }
+        static void use(hls::stream<int> &p, hls::stream<int> &q, int b[32]) {
+          int x = q.read();
+          for (int i = 0; i < 32; i++) b[i] = x ^ p.read();
+        }
+        void top(const int a[32], int b[32]) {
+        #pragma HLS dataflow
+          hls::stream<int> p, q;
+        #pragma HLS stream variable=p depth=2
+          make(a, p, q);
+          use(p, q, b);
+        }";
+    let scratch = Scratch::new();
+    let file = scratch.write("tasks.cpp", program);
+    let page = shakedown(["report", "-o", "-", "--random", &file]).exits_with(1).stdout;
+    let script = "return {
+        panel: texts('#panel')[0],
+        boxes: texts('.node text'),
+        rows: texts('.row.stalled code'),
+        cycles: [one('#cycle').value, /after cycle (\\d+)/.exec(texts('.failed')[0])[1]].map(Number),
+    };";
+    let seen = in_browser(&page, script);
+    let shows = |field: &str, text: &str| seen[field].to_string().contains(text);
+    assert!(
+        shows("panel", "task (line 4) waits") && shows("panel", "task (line 8) waits"),
+        "{seen}"
+    );
+    assert!(shows("boxes", "stream p") && shows("boxes", "stream q"), "{seen}");
+    assert!(shows("rows", "stage 2 · line 4"), "{seen}");
+    assert!(seen["cycles"][0].as_u64() > seen["cycles"][1].as_u64(), "{seen}");
+}

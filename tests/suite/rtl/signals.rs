@@ -35,6 +35,12 @@ fn no_signal_of_a_kernel_is_named_for_its_operator_alone_or_is_dead() {
 }
 
 #[test]
+fn an_axi_manager_has_no_channel_that_only_a_sink_takes() {
+    let text = rtl(&["examples/kernels/fir.mlir", "--memory", "axi"]);
+    assert!(text.contains("axi_manager") && !text.contains("// sink"), "{text}");
+}
+
+#[test]
 fn a_stall_says_what_it_guards() {
     let text = rtl(&[UPDATES, "--period", "8", "--named-ports"]);
     assert!(text.contains("assign wait_for_same_address_in_cells_s"), "{text}");
