@@ -3,14 +3,14 @@
 use serde_json::json;
 
 use super::{Built, vectors_beside};
-use crate::support::{Scratch, repository, tool};
+use crate::support::{Scratch, python, repository, tool};
 
 const FRAMES: &str = "tests/data/buses/frames.c";
 
 #[track_caller]
 fn passes_in_cocotb(built: &Built, bench: &str, tests: u32) {
     built.is_accepted_by_every_tool();
-    let run = tool("sh", ["scripts/python.sh", bench]).arg(built.scratch.root());
+    let run = python(bench).arg(built.scratch.root());
     run.succeeds().prints(&format!("PASS={tests} FAIL=0"));
 }
 

@@ -1,7 +1,7 @@
 //! The AXI4-Stream and RAM wrappers.
 
 use super::{Built, bench, vectors_beside};
-use crate::support::{repository, tool};
+use crate::support::{python, repository};
 
 const DESIGN: &str = "tests/data/rtl/external.mlir";
 
@@ -38,7 +38,7 @@ fn streams_pass_cocotbext_axi_under_back_pressure() {
     let built = Built::of("tests/data/rtl/structs.mlir", &["--axi-stream", "--assertions"]);
     built.is_accepted_by_every_tool();
     let vectors = repository("tests/data/rtl/structs.json");
-    tool("sh", ["scripts/python.sh", "tests/axi/streams.py"])
+    python("tests/axi/streams.py")
         .args([built.scratch.root(), &vectors])
         .succeeds()
         .prints("PASS=1 FAIL=0");

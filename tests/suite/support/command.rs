@@ -5,6 +5,7 @@ use std::fmt;
 use std::io::{Seek, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::Once;
 
 use super::repository;
 
@@ -20,6 +21,13 @@ pub fn tool(program: &str, arguments: impl IntoIterator<Item = impl AsRef<OsStr>
     let mut command = Command::new(program);
     command.args(arguments).current_dir(repository("")).stdin(Stdio::null());
     Run(command).env("SHAKEDOWN_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"))
+}
+
+/// Runs a script in the tests' Python environment, which only one test may be installing.
+pub fn python(script: &str) -> Run {
+    static INSTALLED: Once = Once::new();
+    INSTALLED.call_once(|| drop(tool("sh", ["scripts/python.sh", "-c", ""]).succeeds()));
+    tool("sh", ["scripts/python.sh", script])
 }
 
 #[must_use]

@@ -7,7 +7,7 @@ pub mod mlir;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-pub use command::{Finished, Run, shakedown, tool};
+pub use command::{Finished, Run, python, shakedown, tool};
 pub use data::run_data_tests;
 
 /// A path below the repository's root.
