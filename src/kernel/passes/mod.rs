@@ -7,6 +7,7 @@ mod frontiers;
 mod promote;
 mod small_arrays;
 mod straighten;
+mod whole_elements;
 
 use self::calls::Plan;
 use super::ir::{Exit, Function, Module, verify};
@@ -34,6 +35,7 @@ fn prepare_as_planned(module: &Module, plan: &Plan) -> Result<Module, Diagnostic
     let memories = dead_code::used_memories(&mut function, &module.memories);
     promote::promote(&mut function)?;
     simplify(&mut function, memories.len());
+    whole_elements::join_stores(&mut function);
     let mut function = small_arrays::replace_by_variables(function, &memories);
     promote::promote(&mut function)?;
     simplify(&mut function, memories.len());

@@ -189,3 +189,27 @@ fn what_a_bus_cannot_carry_is_refused() {
     }
     shakedown(["build", "examples/gcd.mlir", "--header=-"]).exits_with(2).reports("add --axi-lite");
 }
+
+#[test]
+fn a_struct_that_is_filled_member_by_member_is_only_written() {
+    let program = "struct Beat { unsigned data; unsigned char user; _Bool last; };
+        void top(const struct Beat in[6], struct Beat out[6], struct Beat kept[6]) {
+          for (int i = 0; i < 6; i++) {
+            out[i].data = in[i].data + 1;
+            out[i].user = in[i].user ^ out[i].data;
+            out[i].last = i % 3 == 2;
+            kept[i].data = i;
+            kept[5 - i].user += kept[i].data;
+            kept[5 - i].data ^= kept[in[i].user % 6].user;
+            kept[5 - i].user ^= 9;
+          }
+        }";
+    let scratch = Scratch::new();
+    let file = scratch.write("beats.c", program);
+    let streamed = [&file, "--memory", "in=stream", "--memory", "out=stream", "--axi-sidebands"];
+    shakedown(["sim", "--random"]).args(streamed).succeeds();
+    shakedown(["build", "-o", "-"]).args(streamed).succeeds().prints("[7:0] m_axis_out_tuser");
+    let report =
+        shakedown(["report", "--json", "--random", &file, "--memory", "axi"]).succeeds().json();
+    assert_eq!([1, 2].map(|at| report["memories"][at]["ports"].as_u64()), [Some(1), Some(2)]);
+}
