@@ -39,9 +39,12 @@ calibrate:
 	    PATH="$(CURDIR)/target/nextpnr/bin:$$PATH" python3 -B scripts/calibrate/main.py $$family || exit; \
 	done
 
+# The unit tests need a second build of the library, and optimizing that takes longer than they run.
 test:
 	@$(INSTALL) $(TEST_TOOLS)
-	cargo test --locked
+	cargo test --locked --test suite
+	cargo test --locked --doc
+	cargo test --locked --lib --config profile.dev.package.shakedown.opt-level=0
 
 lint:
 	cargo fmt --check
