@@ -95,7 +95,7 @@ impl Needs {
             let bits = format.map_or(0, Format::width);
             let text = if bits == 0 { include_str!("general.c") } else { include_str!("real.c") };
             workspace.write("library.c", text)?;
-            workspace.write("polynomials.h", &polynomials(format.unwrap_or(Format::F32)))?;
+            workspace.write("polynomials.h", polynomials(format.unwrap_or(Format::F32)))?;
             let bitcode = workspace.path(&format!("library{bits}.bc"));
             let mut command = clang.plain();
             command.args(["-c", "-emit-llvm", "-O1", "-ffp-contract=off", "-fno-math-errno"]);

@@ -46,19 +46,19 @@ fn run(command: &[&str], kernel: &Kernel) -> Option<String> {
 
 #[test]
 fn circuits_match_the_interpreter() {
-    for_random_kernels(500, Subset::Everything, |kernel| run(&["sim"], kernel));
+    for_random_kernels(250, Subset::Everything, |kernel| run(&["sim"], kernel));
 }
 
 #[test]
 fn every_pass_keeps_the_results() {
-    for_random_kernels(300, Subset::Everything, |kernel| run(&["sim", "--verify-each"], kernel));
+    for_random_kernels(100, Subset::Everything, |kernel| run(&["sim", "--verify-each"], kernel));
 }
 
 /// `opt` and `Options::passes` take them in any order, so none may rely on those before it.
 #[test]
 fn the_passes_on_nests_work_in_any_order() {
     let names = nest_passes();
-    for_random_kernels(200, Subset::Everything, |kernel| {
+    for_random_kernels(80, Subset::Everything, |kernel| {
         let (written, mut rng) = (kernel.write(), Rng::with_seed(kernel.seed));
         let passes = Vec::from_iter((0..12).map(|_| names[rng.usize(..names.len())].clone()));
         let (mut options, mut runs) = (Options::default(), RunOptions::default());

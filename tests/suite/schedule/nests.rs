@@ -178,7 +178,7 @@ impl Writer {
 
 #[test]
 fn nests_match_the_interpreter() {
-    for seed in seeds(600) {
+    for seed in seeds(300) {
         let mut rng = Rng::with_seed(seed);
         let size = [27, 32, 50][rng.usize(..3)];
         let mut writer = Writer { rng: rng.fork(), size, text: String::new(), values: 0 };

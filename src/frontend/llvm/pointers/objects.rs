@@ -57,7 +57,7 @@ fn absolute_table(value: &Operand, table: Symbol) -> Option<Operand> {
     let Value::Aggregate(distances) = &value.value else { return None };
     let pointers = distances.iter().map(pointer).collect::<Option<Vec<_>>>()?;
     let ty = Type::array(Type::POINTER, pointers.len() as u64);
-    (!pointers.is_empty()).then(|| Operand { ty, value: Value::Aggregate(pointers) })
+    (!pointers.is_empty()).then_some(Operand { ty, value: Value::Aggregate(pointers) })
 }
 
 impl Analysis<'_> {
