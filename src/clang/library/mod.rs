@@ -2,6 +2,9 @@
 //!
 //! Its symbols have a prefix, so that a function of the user's may have the same name.
 
+#[cfg(test)]
+mod tests;
+
 use super::outline::Outline;
 use super::tool::Clang;
 use crate::base::error::Error;

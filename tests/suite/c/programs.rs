@@ -1,7 +1,7 @@
 //! Ordinary C and C++, against the native program.
 
 use super::{CLANGS, Design};
-use crate::support::{Scratch, repository, seeds, shakedown, tool};
+use crate::support::{Scratch, seeds, shakedown, tool};
 
 /// Each clang writes other IR for the same source.
 fn agrees_natively(name: &str) {
@@ -53,24 +53,6 @@ fn a_function_of_the_users_wins_over_the_librarys() {
          int top(unsigned char c) { return isdigit(c) + !isupper(c); }",
     );
     design.run("sim --top top --clang-flag=-fno-builtin").succeeds();
-}
-
-/// With the host's `exp`, `log` and `pow` in place of the units.
-#[test]
-fn the_functions_that_are_built_of_others_are_close_to_the_hosts() {
-    let (scratch, library) = (Scratch::new(), repository("src/clang/library"));
-    let exact = ["ilogb", "logb", "nextafter", "fdim", "remainder", "frexp", "modf"];
-    for bits in ["-DBITS=32", "-DBITS=64"] {
-        let program = scratch.path("accuracy");
-        let flags = ["tests/data/c/math_accuracy.c", bits, "-ffp-contract=off", "-O1", "-w", "-lm"];
-        tool(CLANGS[2], flags).arg("-I").arg(&library).arg("-o").arg(&program).succeeds();
-        let run = tool(&program, [""; 0]).succeeds();
-        assert_eq!(run.stdout.lines().count(), 24, "{run}");
-        for (name, worst) in run.stdout.lines().filter_map(|line| line.split_once(' ')) {
-            let bound = if exact.contains(&name) { 0.0 } else { 8.0 };
-            assert!(worst.parse::<f64>().unwrap() <= bound, "{name} with {bits}\n{run}");
-        }
-    }
 }
 
 /// The result is the checksum of every global, which Csmith's programs otherwise print.
