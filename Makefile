@@ -1,7 +1,7 @@
 # Each target first installs the system packages that it lacks.
 
 INSTALL := sh scripts/install-tools.sh
-# The build that the tests use, which takes a third of the time of a release.
+# The build that the tests use, so that the demo and the tests need only one.
 SHAKEDOWN := cargo run --locked --quiet --
 CHECK_TOOLS := verilator c++
 ICE40_TOOLS := yosys nextpnr-ice40 icepack
