@@ -1,4 +1,4 @@
-// hls::stream<T>: a first-in, first-out channel. `docs/streams.md` has the rules.
+// hls::stream<T>: a first-in, first-out channel. `docs/guides/streams.md` has the rules.
 //
 // Shakedown finds this header by itself. Any other C++11 compiler takes it with -I, and then a stream
 // is a queue with room without bound.

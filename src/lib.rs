@@ -82,5 +82,5 @@ pub use target::Family;
 pub use cli::run as run_command_line;
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/reference/library.md")]
 struct LibraryPage;

@@ -1,5 +1,5 @@
 //! Counts the faults in emitted RTL that a default `check --rtl` catches on random inputs, beside a
-//! check with 100 times the runs. `docs/testing.md` has the method.
+//! check with 100 times the runs. `docs/internals/testing.md` has the method.
 
 mod mutation;
 mod tokens;

@@ -1,4 +1,5 @@
-//! The channels of AXI4 and AXI4-Lite, and how a memory lies on a bus. `docs/buses.md` has the rules.
+//! The channels of AXI4 and AXI4-Lite, and how a memory lies on a bus.
+//! `docs/guides/buses.md` has the rules.
 
 use super::bits::Bits;
 use super::types::{MemoryType, Type};

@@ -1,4 +1,5 @@
-//! What a source may ask of its circuit. No result depends on it. `docs/tuning.md` has the rules.
+//! What a source may ask of its circuit. No result depends on it.
+//! `docs/guides/tuning.md` has the rules.
 
 use std::fmt::{self, Display, Formatter};
 

@@ -1,4 +1,4 @@
-//! The sizes past which input is refused. `docs/limits.md` lists them for users.
+//! The sizes past which input is refused. `docs/reference/limits.md` lists them for users.
 
 /// Bits in one integer.
 pub const INTEGER_WIDTH: u32 = 65_536;

@@ -1,4 +1,4 @@
-//! How the top module reaches a memory argument. `docs/ports.md` has the rules.
+//! How the top module reaches a memory argument. `docs/reference/ports.md` has the rules.
 
 use super::axi::Beats;
 use super::bits_to_count;

@@ -1,5 +1,5 @@
 //! Streams: channels that a kernel reads or writes any number of times in a call.
-//! `docs/streams.md` has the rules.
+//! `docs/guides/streams.md` has the rules.
 
 use std::collections::VecDeque;
 

@@ -1,4 +1,4 @@
-//! Puts the ports of a finished design on AXI buses. `docs/buses.md` has the rules.
+//! Puts the ports of a finished design on AXI buses. `docs/guides/buses.md` has the rules.
 //!
 //! Each bus is a pipeline node in the top's graph, and its AXI channels are channels of the top.
 //! So the model, the emitter and the estimate take it as they take the rest of the circuit.

@@ -1,4 +1,4 @@
-//! How a run may fail. `docs/vectors.md` describes each kind.
+//! How a run may fail. `docs/reference/vectors.md` describes each kind.
 
 use crate::base::diagnostic::Diagnostic;
 

@@ -1,4 +1,5 @@
-//! The result of all runs, as text and as JSON. `docs/vectors.md` lists the JSON's fields.
+//! The result of all runs, as text and as JSON.
+//! `docs/reference/vectors.md` lists the JSON's fields.
 
 use std::fmt::{self, Write};
 

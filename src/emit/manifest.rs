@@ -1,4 +1,4 @@
-//! The JSON description of a design's ports. `docs/fpga.md` is its reference.
+//! The JSON description of a design's ports. `docs/guides/fpga.md` is its reference.
 
 use serde::Serialize;
 

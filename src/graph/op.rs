@@ -1,4 +1,4 @@
-//! The operations of the graph. `docs/ops.md` gives their token and cycle behaviour.
+//! The operations of the graph. `docs/reference/ops.md` gives their token and cycle behaviour.
 
 use std::borrow::Borrow;
 use std::sync::Arc;

@@ -1,4 +1,5 @@
-//! A function's ports: their legal names, directions and bit layout. `docs/ports.md` has the rules.
+//! A function's ports: their legal names, directions and bit layout.
+//! `docs/reference/ports.md` has the rules.
 
 mod keywords;
 pub mod names;

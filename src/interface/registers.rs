@@ -1,4 +1,4 @@
-//! The map of the control registers behind AXI4-Lite. `docs/buses.md` has the rules.
+//! The map of the control registers behind AXI4-Lite. `docs/guides/buses.md` has the rules.
 
 use super::{ChannelPort, Interface};
 use crate::base::axi::WORD_BITS;

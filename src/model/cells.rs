@@ -1,4 +1,4 @@
-//! The cycle behaviour of each op, as gates. `docs/ops.md` is the specification.
+//! The cycle behaviour of each op, as gates. `docs/reference/ops.md` is the specification.
 
 use rustc_hash::FxHashMap;
 

@@ -1,4 +1,4 @@
-//! The RAMs outside a design. `docs/ports.md` has their rules.
+//! The RAMs outside a design. `docs/reference/ports.md` has their rules.
 
 use std::collections::VecDeque;
 

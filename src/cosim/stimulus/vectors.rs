@@ -1,4 +1,4 @@
-//! Reads a vector file. `docs/vectors.md` gives the format.
+//! Reads a vector file. `docs/reference/vectors.md` gives the format.
 
 use std::fmt::Display;
 

@@ -1,5 +1,5 @@
 //! Replaces the `ExtMemory` of each RAM argument with a pipeline that shares the RAM's ports among
-//! its loads and stores. `docs/ports.md` has the rules.
+//! its loads and stores. `docs/reference/ports.md` has the rules.
 //!
 //! An access bids for a port only while it has room for the reply, so a stalled reply holds up no
 //! other access. No ready of a request depends on the ready of a reply.

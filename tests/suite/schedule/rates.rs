@@ -4,7 +4,7 @@ use crate::support::{files_in, read, repository, shakedown, working_designs};
 
 /// The rows of the examples' table in the docs, as a design and its cycles.
 fn documented_cycles() -> Vec<(String, u64)> {
-    let page = read(repository("docs/performance.md"));
+    let page = read(repository("docs/reference/performance.md"));
     let row = |line: &str| {
         let cells: Vec<&str> = line.split('|').map(str::trim).collect();
         (cells[1].to_owned(), cells[2].parse().unwrap())
