@@ -2,26 +2,28 @@
 
 use std::ops::Range;
 
+use super::instruction::{Code, Instruction, Latch};
 use super::logic::{Gate, Logic, MOST_GATES, MOST_INPUTS, RESULT_WORDS};
 use super::lower::{Flag, Layout, Lowered, lower};
-use super::machine::{Code, Instruction, LaneWrite, Latch, Machine, Program, Start};
+use super::machine::{LaneWrite, Machine, Program, Start};
+use super::native::{Known, Native};
 use super::netlist::{Net, Netlist};
 use super::nodes::{Node, Nodes};
 use super::order;
 use super::words::{Field, Slot, Store, Words};
+use crate::base::bits::word_mask;
 
 /// Besides the state, the machine works out only the nets in `watched`, until it is asked to show
 /// all. `None` if the gates form a loop.
-pub fn assemble(
-    netlist: &Netlist,
-    watched: impl Iterator<Item = Net>,
-) -> Option<(Machine, Layout)> {
-    let Lowered { mut nodes, mut layout, flags, latches, lanes, writes, .. } = lower(netlist)?;
+pub fn assemble(netlist: &Netlist, watched: &[Net]) -> Option<(Machine, Layout)> {
+    let Lowered { mut nodes, mut layout, flags, latches, lanes, writes, .. } =
+        lower(netlist, watched)?;
     let always = nodes.constant(1);
-    let watched = watched.flat_map(|net| layout.of(net)).map(|field| field.slot);
+    let watched = watched.iter().flat_map(|&net| layout.of(net)).map(|field| field.slot);
     let latched = latches.iter().flat_map(|(latch, _)| [latch.enable.slot, latch.next]);
     let written = writes.iter().flat_map(|write| [write.enable.slot, write.address, write.data]);
-    let is_needed = needed(&nodes, watched.chain(latched).chain(written));
+    let observed = Vec::from_iter(watched.chain(written));
+    let is_needed = needed(&nodes, observed.iter().copied().chain(latched));
     let order = evaluation_order(&nodes)?;
     let blocks = blocks(&nodes, &order);
     let mut allocation = Allocation::of_words(&nodes);
@@ -33,9 +35,8 @@ pub fn assemble(
     for (position, &node) in order.iter().enumerate() {
         if let Some((block, first)) = blocks.next_if(|(block, _)| block.start == position) {
             let gates = order[block].iter().filter_map(|&node| allocation.gate(&nodes, node));
-            let (code, c) = (Code::Logic, program.blocks.len() as u64);
+            let instruction = Instruction::call(Code::Logic, program.blocks.len());
             program.blocks.push(Logic::new(first, &Vec::from_iter(gates), count));
-            let instruction = Instruction { code, rotation: 0, result: 0, a: 0, b: 0, c };
             program.instructions.push(instruction);
             program.for_all_nets.push(instruction);
         }
@@ -47,6 +48,11 @@ pub fn assemble(
     let latches = latches.into_iter().map(|(latch, start)| (allocation.latch(latch), start));
     (program.latches, program.starts) = latches.chain(flag_latches).unzip();
     program.writes = writes.into_iter().map(|write| allocation.write(write)).collect();
+    let known = allocation.known(&nodes, observed, &is_needed);
+    if let Some((native, settle)) = Native::compile(&program.instructions, &program.latches, &known)
+    {
+        (program.native, program.instructions) = (Some(native), settle);
+    }
     (program.lanes, program.general) = (lanes, nodes.general);
     for general in &mut program.general {
         general.operands.iter_mut().for_each(|(fields, _)| allocation.rewrite(fields));
@@ -54,7 +60,7 @@ pub fn assemble(
     }
     allocation.rewrite(&mut layout.fields);
 
-    let mut machine = Machine { words: Words::zeros(allocation.slots as usize), program };
+    let mut machine = Machine { words: Words::zeros(Native::words_for(allocation.slots)), program };
     for (&(node, _), &(slot, _)) in nodes.list.iter().zip(&allocation.nodes) {
         if let Node::Constant(word) = node {
             machine.words.set(slot, word);
@@ -85,7 +91,12 @@ fn evaluation_order(nodes: &Nodes) -> Option<Vec<u32>> {
         Node::Operation { code, .. } => 1 + code as usize,
         Node::Gate { .. } => logic,
     };
-    order::in_runs(nodes.list.len(), |node| nodes.operands(node), kind, logic)
+    order::in_runs(
+        nodes.list.len(),
+        |node| nodes.operands(node),
+        kind,
+        1 + Code::Read as usize..=logic,
+    )
 }
 
 /// Cuts the runs of gates in `order` into pieces that fit a block.
@@ -168,6 +179,29 @@ impl Allocation {
             (latch, start)
         };
         flags.chunk_by(|a, b| a.0.0 == b.0.0).map(latch).collect()
+    }
+
+    /// `observed` are the nodes that ports and the RAMs' writes read.
+    fn known(&self, nodes: &Nodes, mut observed: Vec<Slot>, is_needed: &[bool]) -> Vec<Known> {
+        let unknown = Known { ones: u64::MAX, is_constant: false, is_observed: false };
+        let mut known = vec![unknown; self.slots as usize];
+        for (index, &(node, bits)) in nodes.list.iter().enumerate() {
+            let slot = &mut known[self.nodes[index].0 as usize];
+            match node {
+                Node::Constant(word) => (slot.ones, slot.is_constant) = (word, true),
+                Node::Word | Node::Operation { .. } | Node::Upper(_) => {
+                    slot.ones = word_mask(bits.into());
+                }
+                Node::Flag | Node::Gate { .. } => {}
+            }
+            let is_arithmetic =
+                matches!(node, Node::Operation { code, .. } if code.is_arithmetic());
+            if is_needed[index] && !is_arithmetic {
+                observed.extend(nodes.operands(index).map(|operand| operand as Slot));
+            }
+        }
+        observed.into_iter().for_each(|node| known[self.slot(node) as usize].is_observed = true);
+        known
     }
 
     fn slot(&self, node: Slot) -> Slot {

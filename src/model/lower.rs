@@ -1,8 +1,10 @@
 //! Turns a netlist into nodes, and into what happens to them at the clock's edge.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
-use super::machine::{Code, Lane, LaneWrite, Latch, Start};
+use super::control::control_bits;
+use super::instruction::{Code, Latch};
+use super::machine::{Lane, LaneWrite, Start};
 use super::netlist::{Gate, Net, Netlist};
 use super::nodes::{Node, Nodes};
 use super::operators::{Operand, word_widths};
@@ -28,7 +30,7 @@ impl Layout {
     }
 }
 
-/// A register of one bit. `next` is a gate of its own, which gives its value after the edge.
+/// A register of one control bit. `next` is a gate of its own, which gives its value after the edge.
 pub struct Flag {
     pub held: Slot,
     pub next: Slot,
@@ -48,35 +50,36 @@ pub struct Lowered {
 }
 
 /// `None` if the gates form a loop.
-pub fn lower(netlist: &Netlist) -> Option<Lowered> {
+pub fn lower(netlist: &Netlist, watched: &[Net]) -> Option<Lowered> {
+    let is_control = control_bits(netlist, watched);
     let nets = netlist.gates.iter().map(|&(_, width)| (0, width)).collect();
     let layout = Layout { nets, fields: Vec::new() };
     let (nodes, flags, latches, lanes, writes, first_lanes) = Default::default();
     let mut lowered = Lowered { nodes, layout, flags, latches, lanes, writes, first_lanes };
     lowered.add_lanes(netlist);
     let operands = |net: usize| netlist.gates[net].0.operands().iter().map(|net| net.index());
-    for net in order::in_runs(netlist.gates.len(), operands, |_| 0, 0)? {
+    for net in order::in_runs(netlist.gates.len(), operands, |_| 0, 1..=1)? {
         let (gate, width) = &netlist.gates[net as usize];
         lowered.layout.nets[net as usize].0 = match gate {
             Gate::Wire(driver) => lowered.layout.nets[driver.index()].0,
             _ => {
-                let fields = lowered.gate(gate, *width);
+                let fields = lowered.gate(gate, *width, is_control[net as usize]);
                 lowered.layout.fields.extend_from_slice(&fields);
                 (lowered.layout.fields.len() - fields.len()) as u32
             }
         };
     }
     lowered.add_writes(netlist);
-    lowered.add_registers(netlist);
+    lowered.add_registers(netlist, &is_control);
     Some(lowered)
 }
 
 impl Lowered {
-    fn gate(&mut self, gate: &Gate, width: u32) -> Fields {
+    fn gate(&mut self, gate: &Gate, width: u32, is_control: bool) -> Fields {
         let (nodes, words) = (&mut self.nodes, word_widths(width));
         match gate {
             _ if width == 0 => Fields::new(),
-            Gate::Register(_) if width == 1 => words.map(|_| nodes.add(Node::Flag, 1)).collect(),
+            Gate::Register(_) if is_control => words.map(|_| nodes.add(Node::Flag, 1)).collect(),
             Gate::Open | Gate::Register(_) => {
                 words.map(|bits| nodes.add(Node::Word, bits)).collect()
             }
@@ -89,7 +92,13 @@ impl Lowered {
                     .iter()
                     .map(|&net| (self.layout.of(net), self.layout.width(net)))
                     .collect();
-                nodes.apply(*operator, &operands, width)
+                // More gates on the bits of a block cost it nothing, and add nothing to its key.
+                let is_free = |&bit: &Field| nodes.is_packed(bit) || nodes.known(bit).is_some();
+                let is_gate = is_control || operands.iter().flat_map(|o| o.0).all(is_free);
+                match is_gate.then(|| nodes.on_bits(*operator, &operands)).flatten() {
+                    Some(bit) => smallvec![bit],
+                    None => nodes.apply(*operator, &operands, width),
+                }
             }
             Gate::Read { ram, address } => {
                 let address = nodes.first_word(self.layout.of(*address));
@@ -124,17 +133,17 @@ impl Lowered {
 
     /// Latches load one after another, the last stage of a pipeline first. One that reads a latch
     /// which has loaded already reads a copy.
-    fn add_registers(&mut self, netlist: &Netlist) {
+    fn add_registers(&mut self, netlist: &Netlist, is_control: &[bool]) {
         let mut has_loaded = vec![false; self.nodes.list.len()];
         for update in netlist.updates.iter().rev() {
-            let (Gate::Register(value), width) = &netlist.gates[update.register.index()] else {
+            let (Gate::Register(value), _) = &netlist.gates[update.register.index()] else {
                 unreachable!("only registers are updated")
             };
             let enable = self.layout.of(update.enable)[0];
             let words = self.layout.of(update.register).iter().zip(self.layout.of(update.next));
             for (word, (&held, &next)) in words.enumerate() {
                 let (nodes, start) = (&mut self.nodes, start(value.as_ref(), word, held));
-                if *width == 1 {
+                if is_control[update.register.index()] {
                     let (truth, operands) =
                         nodes.truth([enable, next, held], |a, b, c| a & b | !a & c);
                     let next = nodes.add(Node::Gate { truth, operands }, 1).slot;

@@ -4,89 +4,12 @@ use std::hint::select_unpredictable;
 
 use smallvec::SmallVec;
 
+use super::instruction::{Code, Instruction, Latch};
 use super::logic::Logic;
+use super::native::Native;
 use super::words::{Field, Fields, Slot, Store, Words};
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
-
-/// What an instruction makes of the words `a` and `b` and the number `c`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Code {
-    // `c` masks the result.
-    And,
-    Or,
-    Xor,
-    Add,
-    Sub,
-    Mul,
-    ShiftLeft,
-    ShiftRight,
-    // `c` is the sign bit, or zero.
-    Equal,
-    Unequal,
-    Less,
-    AtMost,
-    // These rotate `a` first.
-    ShiftSigned,
-    Extract,
-    /// Takes the bits of `c` from `a`, and the others from `b`.
-    Insert,
-    /// Chooses `b` or the word in slot `c` by the lowest bit of `a`.
-    Select,
-    /// These combine `b` with the word in slot `c` if that bit is set. Nothing is masked.
-    AddIf,
-    SubIf,
-    OrIf,
-    XorIf,
-    /// Word `a` of RAM lane `c`.
-    Read,
-    /// Runs `Machine::general[c]`.
-    General,
-    /// Runs `Machine::blocks[c]`.
-    Logic,
-}
-
-impl Code {
-    /// For the codes that read nothing but `a` and `b`.
-    #[inline(always)]
-    pub fn eval(self, a: u64, rotation: u8, b: u64, c: u64) -> Option<u64> {
-        let rotated = a.rotate_right(rotation.into());
-        Some(match self {
-            Self::And => a & b & c,
-            Self::Or => (a | b) & c,
-            Self::Xor => (a ^ b) & c,
-            Self::Add => a.wrapping_add(b) & c,
-            Self::Sub => a.wrapping_sub(b) & c,
-            Self::Mul => a.wrapping_mul(b) & c,
-            Self::ShiftLeft => a.unbounded_shl(b.min(64) as u32) & c,
-            Self::ShiftRight => a.unbounded_shr(b.min(64) as u32),
-            Self::Equal => (a == b).into(),
-            Self::Unequal => (a != b).into(),
-            Self::Less => (a ^ c < b ^ c).into(),
-            Self::AtMost => (a ^ c <= b ^ c).into(),
-            Self::ShiftSigned => (rotated as i64 >> b.min(63)) as u64 & c,
-            Self::Extract => rotated & c,
-            Self::Insert => rotated & c | b & !c,
-            _ => return None,
-        })
-    }
-
-    /// Whether `c` is a slot.
-    pub fn reads_c(self) -> bool {
-        matches!(self, Self::Select | Self::AddIf | Self::SubIf | Self::OrIf | Self::XorIf)
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Instruction {
-    pub code: Code,
-    /// To the right.
-    pub rotation: u8,
-    pub result: Slot,
-    pub a: Slot,
-    pub b: Slot,
-    pub c: u64,
-}
 
 /// An operator that has no instruction, such as a division or a wide sum.
 pub struct General {
@@ -95,14 +18,6 @@ pub struct General {
     pub operands: Vec<(Fields, u32)>,
     /// The first of the result's slots, and its width.
     pub result: (Slot, u32),
-}
-
-/// One word of a register, or many registers of one bit.
-pub struct Latch {
-    pub held: Slot,
-    pub enable: Field,
-    pub next: Slot,
-    pub mask: u64,
 }
 
 /// A latch's word at power-up.
@@ -134,8 +49,10 @@ pub struct Machine {
 #[derive(Default)]
 pub struct Program {
     pub instructions: Vec<Instruction>,
-    /// Replaces `instructions` when a trace also reads the nets that no register or port needs.
+    /// Replaces `instructions` and `native` when a trace reads every net.
     pub for_all_nets: Vec<Instruction>,
+    /// If there is one, it loads the latches, and `instructions` leaves out what only they need.
+    pub native: Option<Native>,
     pub blocks: Vec<Logic>,
     pub general: Vec<General>,
     /// Ordered so that none reads a word that an earlier one has written.
@@ -175,6 +92,7 @@ impl Machine {
 
     pub fn show_all_nets(&mut self) {
         self.program.instructions.clone_from(&self.program.for_all_nets);
+        self.program.native = None;
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -220,6 +138,10 @@ impl Program {
                         }
                         Code::General => self.general[now.c as usize].run(words),
                         Code::Logic => self.blocks[now.c as usize].run(words),
+                        Code::Native => {
+                            let native = self.native.as_ref().expect("the routine is its own");
+                            native.run(now.c as usize, words.all());
+                        }
                     }
                 };
             }
@@ -236,6 +158,9 @@ impl Program {
                 self.ram_changes += u64::from(*word != data);
                 *word = data;
             }
+        }
+        if let Some(native) = &self.native {
+            return native.clock(words.all());
         }
         for latch in &self.latches {
             let (next, held) = (words.get(latch.next) & latch.mask, words.get(latch.held));

@@ -1,15 +1,19 @@
 //! The cycle model: runs the final graph clock by clock, and knows nothing of the emitter.
 //!
 //! `cells` turns each op into gates and registers, `lower` and `assemble` make them instructions
-//! on 64-bit words and blocks of `logic`, and `machine` runs those once a cycle.
+//! on 64-bit words and blocks of `logic`, and `machine` runs those once a cycle, most of them as
+//! `native` code.
 
 mod assemble;
 mod buffers;
 mod cells;
+mod control;
+mod instruction;
 mod logic;
 mod lower;
 mod machine;
 mod memories;
+mod native;
 mod netlist;
 mod nodes;
 mod operators;
@@ -97,8 +101,8 @@ impl<'d> Model<'d> {
         let wires = channels.iter().chain(&ports).flat_map(|w| [w.valid, w.ready, w.data]);
         let counts = fill.iter().flat_map(|(_, nets)| nets).copied();
         let pins = rams.iter().flat_map(|w| [w.enable, w.address, w.writes, w.written]);
-        let watched = wires.chain(pins).chain(counts).chain([any_check_fails]);
-        let (machine, layout) = assemble::assemble(&net, watched).ok_or_else(|| {
+        let watched = Vec::from_iter(wires.chain(pins).chain(counts).chain([any_check_fails]));
+        let (machine, layout) = assemble::assemble(&net, &watched).ok_or_else(|| {
             Diagnostic::error(design.functions[top].span, "the circuit has a combinational loop")
         })?;
         let probe = |wires: &Wires| Probe {

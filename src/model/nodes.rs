@@ -5,7 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::machine::{Code, General};
+use super::instruction::Code;
+use super::machine::General;
 use super::words::{Field, Slot};
 use crate::base::bits::word_mask;
 
@@ -14,7 +15,7 @@ pub enum Node {
     Constant(u64),
     /// Set from outside, or by a latch.
     Word,
-    /// A register of one bit.
+    /// A register of one control bit.
     Flag,
     /// As in `logic::Gate`.
     Gate {
@@ -80,11 +81,15 @@ impl Nodes {
         }
     }
 
+    /// Whether it is a control bit, which will share its word with others.
+    pub fn is_packed(&self, field: Field) -> bool {
+        matches!(self.list[field.slot as usize].0, Node::Flag | Node::Gate { .. })
+    }
+
     /// A word whose lowest `width` bits are those of the field.
     pub fn lowest(&mut self, field: Field, width: u32) -> Slot {
-        let (node, bits) = self.list[field.slot as usize];
-        let is_packed = matches!(node, Node::Flag | Node::Gate { .. });
-        match !is_packed && field.low == 0 && field.bits >= bits.min(width as u8) {
+        let bits = self.list[field.slot as usize].1;
+        match !self.is_packed(field) && field.low == 0 && field.bits >= bits.min(width as u8) {
             true => field.slot,
             false => self.copy(field).slot,
         }

@@ -2,7 +2,8 @@
 
 use smallvec::smallvec;
 
-use super::machine::{Code, General};
+use super::instruction::Code;
+use super::machine::General;
 use super::nodes::{Node, Nodes};
 use super::words::{Field, Fields, Slot, word_count};
 use crate::base::bits::word_mask;
@@ -19,9 +20,6 @@ pub fn word_widths(width: u32) -> impl Iterator<Item = u32> {
 
 impl Nodes {
     pub fn apply(&mut self, operator: Operator, operands: &[Operand], width: u32) -> Fields {
-        if let Some(bit) = self.on_bits(operator, operands) {
-            return smallvec![bit];
-        }
         match operator {
             Operator::And => self.word_by_word(Code::And, operands, width),
             Operator::Or => self.word_by_word(Code::Or, operands, width),
@@ -54,7 +52,8 @@ impl Nodes {
         fields.first().copied().unwrap_or_else(|| self.constant(0))
     }
 
-    fn on_bits(&mut self, operator: Operator, operands: &[Operand]) -> Option<Field> {
+    /// A gate for the operator, if all of its operands are single bits.
+    pub fn on_bits(&mut self, operator: Operator, operands: &[Operand]) -> Option<Field> {
         use Predicate::*;
         if operands.iter().any(|&(_, width)| width != 1) {
             return None;

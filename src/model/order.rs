@@ -3,13 +3,17 @@
 //! The host's branch predictor does well on a run of one kind, and a run of gates makes a block of
 //! `logic`.
 
+use std::cmp::Reverse;
+use std::ops::RangeInclusive;
+
 /// Orders the items below `count`, each after its operands; `None` if they form a loop. Kind 0
-/// costs nothing and ends no run. Kind `late` waits for all others, so that its runs are longest.
+/// costs nothing and ends no run. The kinds in `late` wait for all below them, so that the runs between
+/// them are longest.
 pub fn in_runs<I: Iterator<Item = usize>>(
     count: usize,
     operands: impl Fn(usize) -> I,
     kind: impl Fn(usize) -> usize,
-    late: usize,
+    late: RangeInclusive<usize>,
 ) -> Option<Vec<u32>> {
     // The users of an item are `users[bounds[item]..bounds[item + 1]]`.
     let (mut bounds, mut missing) = (vec![0u32; count + 1], vec![0u32; count]);
@@ -28,14 +32,14 @@ pub fn in_runs<I: Iterator<Item = usize>>(
         }
     }
 
-    let (mut ready, mut run) = (vec![Vec::new(); late + 1], 0);
+    let (mut ready, mut run) = (vec![Vec::new(); late.end() + 1], 0);
     for item in (0..count).rev().filter(|&item| missing[item] == 0) {
         ready[kind(item)].push(item as u32);
     }
     let mut order = Vec::with_capacity(count);
     while let Some(item) = ready[0].pop().or_else(|| ready[run].pop()).or_else(|| {
-        let kinds = (1..=late).filter(|&kind| !ready[kind].is_empty());
-        run = kinds.max_by_key(|&kind| (kind != late, ready[kind].len()))?;
+        let kinds = (1..=*late.end()).filter(|&kind| !ready[kind].is_empty());
+        run = kinds.max_by_key(|&kind| (Reverse(kind.max(late.start() - 1)), ready[kind].len()))?;
         ready[run].pop()
     }) {
         order.push(item);

@@ -12,7 +12,7 @@ use crate::base::operator_cases::{for_each_operator, operand};
 const WIDTHS: [u32; 10] = [1, 2, 7, 32, 63, 64, 65, 127, 128, 200];
 
 fn assemble_all(netlist: &Netlist) -> Option<(Machine, Layout)> {
-    assemble(netlist, (0..netlist.gates.len()).map(Net::new))
+    assemble(netlist, &Vec::from_iter((0..netlist.gates.len()).map(Net::new)))
 }
 
 /// A net that holds `value`: a constant, a register, or a field that has other bits around it.
@@ -43,14 +43,15 @@ fn check(random: &mut fastrand::Rng, operator: Operator, widths: &[u32], width: 
         (netlist.resize(result, width + 64), values)
     });
     let (mut machine, layout) = assemble_all(&netlist).unwrap();
-    machine.program.settle(&mut machine.words);
-    for (result, values) in cases {
-        let got = machine.words.read(layout.of(result), width + 64);
-        assert_eq!(
-            got,
-            operator.eval(&values, width).resize(width + 64),
-            "{operator:?} of {values:?}"
-        );
+    assert_eq!(machine.program.native.is_some(), cfg!(target_arch = "x86_64"));
+    for runner in ["native code", "the interpreter"] {
+        machine.program.settle(&mut machine.words);
+        for (result, values) in &cases {
+            let got = machine.words.read(layout.of(*result), width + 64);
+            let right = operator.eval(values, width).resize(width + 64);
+            assert_eq!(got, right, "{operator:?} of {values:?} in {runner}");
+        }
+        machine.show_all_nets();
     }
 }
 
@@ -143,14 +144,16 @@ fn random_netlist(random: &mut fastrand::Rng, registers: usize) -> Netlist {
 #[test]
 fn the_machine_agrees_with_its_netlist_cycle_by_cycle() {
     let random = &mut fastrand::Rng::with_seed(3);
-    for registers in [2, 5, 20, 300].repeat(6).into_iter().chain([11_000]) {
+    for registers in [2, 5, 20, 60, 300].repeat(12).into_iter().chain([11_000]) {
         let netlist = random_netlist(random, registers);
-        let (mut machine, layout) = assemble(&netlist, std::iter::empty()).unwrap();
+        let nets = (0..netlist.gates.len()).map(Net::new);
+        let watched = Vec::from_iter(nets.filter(|_| random.u8(..30) == 0));
+        let (mut machine, layout) = assemble(&netlist, &watched).unwrap();
         assert_eq!(matches!(machine.words, Words::Many(_)), registers > 300);
         let mut values = vec![Bits::NONE; netlist.gates.len()];
-        for cycle in 0..if registers > 300 { 3 } else { 6 } {
-            // Until then, only the state is right.
-            let shows_all = cycle >= 2;
+        for cycle in 0..if registers > 300 { 3 } else { 8 } {
+            // Until then native code runs, and only the state and the watched nets are right.
+            let shows_all = cycle >= if registers > 300 { 2 } else { 5 };
             if shows_all {
                 machine.show_all_nets();
             }
@@ -165,7 +168,8 @@ fn the_machine_agrees_with_its_netlist_cycle_by_cycle() {
                     }
                     _ => unreachable!("no other gate is drawn"),
                 };
-                if shows_all || matches!(gate, Gate::Register(_)) {
+                let is_watched = watched.binary_search(&Net::new(net)).is_ok();
+                if shows_all || is_watched || matches!(gate, Gate::Register(_)) {
                     assert_eq!(machine.words.read(layout.of(Net::new(net)), *width), values[net]);
                 }
             }

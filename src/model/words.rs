@@ -42,6 +42,8 @@ pub trait Store {
 
     fn set(&mut self, slot: Slot, word: u64);
 
+    fn all(&mut self) -> &mut [u64];
+
     #[inline(always)]
     fn bit(&self, field: Field) -> bool {
         self.get(field.slot).wrapping_shr(field.low.into()) & 1 != 0
@@ -72,6 +74,11 @@ impl Store for [u64; FEW] {
     fn set(&mut self, slot: Slot, word: u64) {
         self[usize::from(slot as u16)] = word;
     }
+
+    #[inline(always)]
+    fn all(&mut self) -> &mut [u64] {
+        self
+    }
 }
 
 impl Store for [u64] {
@@ -83,6 +90,11 @@ impl Store for [u64] {
     #[inline(always)]
     fn set(&mut self, slot: Slot, word: u64) {
         self[slot as usize] = word;
+    }
+
+    #[inline(always)]
+    fn all(&mut self) -> &mut [u64] {
+        self
     }
 }
 
@@ -100,6 +112,13 @@ impl Store for Words {
         match self {
             Self::Few(words) => words.set(slot, word),
             Self::Many(words) => words[slot as usize] = word,
+        }
+    }
+
+    fn all(&mut self) -> &mut [u64] {
+        match self {
+            Self::Few(words) => &mut **words,
+            Self::Many(words) => words,
         }
     }
 }
