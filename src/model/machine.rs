@@ -11,7 +11,7 @@ use super::words::{Field, Fields, Slot, Store, Words};
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 
-/// An operator that has no instruction, such as a division or a wide sum.
+/// An operator that has no instruction, such as a division or a wide product.
 pub struct General {
     pub operator: Operator,
     /// Each with its width.

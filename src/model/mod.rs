@@ -22,6 +22,7 @@ mod ports;
 mod rams;
 #[cfg(test)]
 mod tests;
+mod wide;
 mod words;
 mod wrapper;
 

@@ -32,6 +32,15 @@ impl Nodes {
             Operator::ZeroExtend | Operator::Concat => {
                 self.gather(operands.iter().rev().map(|&(fields, width)| (fields, 0, width)), width)
             }
+            Operator::Add if width > 64 => {
+                self.wide_sum(Code::Add, operands[0].0, operands[1].0, width)
+            }
+            Operator::Sub if width > 64 => {
+                self.wide_sum(Code::Sub, operands[0].0, operands[1].0, width)
+            }
+            Operator::Compare(test) if operands[0].1 > 64 => {
+                smallvec![self.wide_compare(test, operands[0].0, operands[1].0, operands[0].1)]
+            }
             Operator::Add
             | Operator::Sub
             | Operator::Mul
@@ -86,12 +95,12 @@ impl Nodes {
     }
 
     /// For a code whose result's low bits depend on the operands' low bits alone.
-    fn wrapping(&mut self, code: Code, a: Field, b: Field, width: u32) -> Field {
+    pub fn wrapping(&mut self, code: Code, a: Field, b: Field, width: u32) -> Field {
         let (a, b) = (self.lowest(a, width), self.lowest(b, width));
         self.operation(code, (a, 0), b, word_mask(width), width)
     }
 
-    fn select(&mut self, condition: Field, then: Field, otherwise: Field, width: u32) -> Field {
+    pub fn select(&mut self, condition: Field, then: Field, otherwise: Field, width: u32) -> Field {
         match self.known(condition) {
             Some(0) => return otherwise,
             None if then != otherwise => {}
@@ -209,7 +218,7 @@ impl Nodes {
         self.operation(Code::ShiftSigned, at_top, amount.slot, word_mask(to), to)
     }
 
-    fn compare(&mut self, predicate: Predicate, a: Field, b: Field, width: u32) -> Field {
+    pub fn compare(&mut self, predicate: Predicate, a: Field, b: Field, width: u32) -> Field {
         use Predicate::*;
         let flip = u64::from(predicate.is_signed()) << width.saturating_sub(1);
         let (a, b) = (self.alone(a), self.alone(b));
