@@ -7,6 +7,7 @@ use super::lexer::{Cursor, Token, unescaped_text};
 use super::tree::{Function, Global, NodeId, Place, Symbol};
 use super::types::Types;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
+use crate::base::limits::NESTING;
 
 pub struct Module<'t> {
     pub functions: Vec<Function>,
@@ -14,8 +15,22 @@ pub struct Module<'t> {
     pub(super) text: &'t str,
     pub(super) types: Types<'t>,
     /// By the name as it is written.
-    pub(super) symbols: FxHashMap<&'t str, Symbol>,
+    symbols: FxHashMap<&'t str, Symbol>,
+    aliases: FxHashMap<&'t str, Referent<'t>>,
+    /// Where each metadata node is spelled out.
     pub(super) nodes: FxHashMap<NodeId, usize>,
+}
+
+/// What an `@name` stands for.
+#[derive(Clone, Copy)]
+pub(super) enum Referent<'t> {
+    Symbol(Symbol),
+    /// The same as this other name.
+    Alias(&'t str),
+    /// An alias of an address that is computed from another name.
+    Interior,
+    /// A function that a resolver chooses when the program is loaded.
+    Ifunc,
 }
 
 /// What stands between an instruction or a header and the end of its line.
@@ -33,16 +48,16 @@ pub fn parse(text: &str) -> Result<Module<'_>> {
         text,
         types: Types::default(),
         symbols: FxHashMap::default(),
+        aliases: FxHashMap::default(),
         nodes: FxHashMap::default(),
     };
     let mut cursor = Cursor::at(text, 0);
     cursor.eat_mark('\u{feff}');
-    let mut aliases = Vec::new();
     loop {
         match cursor.peek() {
             Token::End => break,
             Token::Word("define" | "declare") => module.function(&mut cursor)?,
-            Token::Global(name) => aliases.extend(module.global(name, &mut cursor)?),
+            Token::Global(name) => module.global(name, &mut cursor)?,
             Token::Local(name) => {
                 cursor.next();
                 cursor.mark('=').and_then(|()| cursor.word("type"))?;
@@ -64,10 +79,6 @@ pub fn parse(text: &str) -> Result<Module<'_>> {
             Token::Word(word) if is_ignored(word) => cursor.skip_line(),
             _ => return Err(cursor.expected("a function, a global or another part of LLVM IR")),
         }
-    }
-    for (name, target) in aliases {
-        let target = module.symbols.get(target).copied();
-        module.symbols.extend(target.map(|target| (name, target)));
     }
     Ok(module)
 }
@@ -107,7 +118,22 @@ impl<'t> Module<'t> {
     /// The function or global with this name in the IR.
     pub fn symbol(&self, name: &str) -> Option<Symbol> {
         let function = self.functions.iter().position(|function| &*function.name == name);
-        function.map(Symbol::Function).or_else(|| self.symbols.get(name).copied())
+        function.map(Symbol::Function).or_else(|| match self.resolve(name)? {
+            Referent::Symbol(symbol) => Some(symbol),
+            Referent::Alias(_) | Referent::Interior | Referent::Ifunc => None,
+        })
+    }
+
+    /// Follows a chain of aliases. It ends in an `Alias` only if that has no target, or is a cycle.
+    pub(super) fn resolve(&self, name: &str) -> Option<Referent<'t>> {
+        let find = |name: &str| {
+            let symbol = || self.symbols.get(name).copied().map(Referent::Symbol);
+            self.aliases.get(name).copied().or_else(symbol)
+        };
+        let next = |referent: &Referent<'t>| {
+            if let Referent::Alias(target) = *referent { find(target) } else { None }
+        };
+        std::iter::successors(find(name), next).take(NESTING).last()
     }
 
     fn declare(&mut self, name: &'t str, symbol: Symbol, span: Span) -> Result<()> {
@@ -138,22 +164,23 @@ impl<'t> Module<'t> {
         Ok(())
     }
 
-    /// An alias gives its name and that of its target.
-    fn global(
-        &mut self,
-        name: &'t str,
-        cursor: &mut Cursor<'t>,
-    ) -> Result<Option<(&'t str, &'t str)>> {
+    /// A global variable, an alias or an ifunc.
+    fn global(&mut self, name: &'t str, cursor: &mut Cursor<'t>) -> Result<()> {
         let at = cursor.position();
         cursor.next();
         let span = cursor.span_from(at);
         cursor.mark('=')?;
-        let mut is_defined = true;
+        let (mut is_defined, mut indirect) = (true, None);
         loop {
             match cursor.next() {
                 Token::Word("global" | "constant") => break,
                 Token::Word("external" | "extern_weak") => is_defined = false,
-                Token::Global(target) => return trailer(cursor).map(|_| Some((name, target))),
+                Token::Word("getelementptr" | "inttoptr") => indirect = Some(Referent::Interior),
+                Token::Word("ifunc") => indirect = Some(Referent::Ifunc),
+                Token::Global(target) => {
+                    self.aliases.insert(name, indirect.unwrap_or(Referent::Alias(target)));
+                    return trailer(cursor).map(drop);
+                }
                 _ if !cursor.line_goes_on() => return Err(cursor.expected("`global`")),
                 _ => {}
             }
@@ -163,6 +190,6 @@ impl<'t> Module<'t> {
         self.declare(name, Symbol::Global(self.globals.len()), span)?;
         let (name, place) = (unescaped_text(name).into(), Place { span, debug });
         self.globals.push(Global { name, place, is_defined, start });
-        Ok(None)
+        Ok(())
     }
 }

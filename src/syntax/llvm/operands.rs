@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Result;
 use super::lexer::{Cursor, Token, unescape};
-use super::module::Module;
+use super::module::{Module, Referent};
 use super::tree::{Argument, Cast, Global, LocalId, Op, Operand, Value};
 use super::types::{Kind, Type, starts_type};
 use crate::base::bits::Bits;
@@ -215,8 +215,14 @@ impl<'t> Reader<'_, 't> {
             }
             Token::Mark('<') => parts('>', cursor),
             Token::Global(name) => {
-                let unknown = || before.error(format!("`@{}` is not declared", excerpt(name)));
-                self.module.symbols.get(name).copied().map(Value::Symbol).ok_or_else(unknown)
+                let fault = |what: &str| before.error(format!("`@{}` is {what}", excerpt(name)));
+                match self.module.resolve(name) {
+                    Some(Referent::Symbol(symbol)) => Ok(Value::Symbol(symbol)),
+                    Some(Referent::Ifunc) => Ok(unsupported("ifunc")),
+                    Some(Referent::Interior) => Err(fault("an alias of a computed address")
+                        .with_help("write the address itself here, with `getelementptr`")),
+                    Some(Referent::Alias(_)) | None => Err(fault("not declared")),
+                }
             }
             Token::Word(word) if ZEROS.contains(&word) => Ok(Value::Zero),
             Token::Word("c") => cursor.take("a string", |token| match token {
@@ -227,9 +233,7 @@ impl<'t> Reader<'_, 't> {
                 let lane = cursor.mark('(').and_then(|()| self.typed_constant(cursor))?;
                 cursor.mark(')').map(|()| Value::Splat(Box::new(lane)))
             }
-            Token::Word("blockaddress") => cursor
-                .skip_group()
-                .map(|()| Value::Expression(Box::new(Op::Unsupported("indirectbr".into())))),
+            Token::Word("blockaddress") => cursor.skip_group().map(|()| unsupported("indirectbr")),
             Token::Word(opcode) if is_operation(opcode) => {
                 let (_, op) = self.operation(opcode, true, cursor)?;
                 cursor.mark(')')?;
@@ -314,6 +318,11 @@ impl<'t> Reader<'_, 't> {
         }
         Ok((Type::POINTER, Op::ElementPointer { ty, base, indices }))
     }
+}
+
+/// A constant that the front end refuses where it is used.
+fn unsupported(opcode: &str) -> Value {
+    Value::Expression(Box::new(Op::Unsupported(opcode.into())))
 }
 
 fn number(word: &str, ty: &Type) -> Option<Value> {

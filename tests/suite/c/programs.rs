@@ -119,6 +119,25 @@ fn an_index_wraps_with_the_address_that_it_is_scaled_to() {
     design.run("sim").succeeds();
 }
 
+#[test]
+fn an_alias_may_name_another_alias() {
+    let design = Design::new(
+        "design.ll",
+        "@outer = alias i32, ptr @inner
+         @inner = alias i32, ptr @eleven
+         @eleven = constant i32 11
+         define i32 @top(i32 %x) {
+           %value = load i32, ptr @outer, align 4
+           %sum = add i32 %value, %x
+           ret i32 %sum
+         }",
+    );
+    let vectors =
+        r#"{"inputs": {"x": [1, 4], "start": 2}, "outputs": {"result": [12, 15], "done": 2}}"#;
+    design.folder.write("design.json", vectors);
+    design.run("sim").succeeds();
+}
+
 /// LLVM makes them tables of distances.
 #[test]
 fn constant_tables_may_hold_pointers() {

@@ -87,6 +87,26 @@ fn a_walk_over_too_many_objects_is_refused() {
     design.run("build").exits_with(1).reports("more than 256 things");
 }
 
+#[test]
+fn a_name_is_not_taken_for_the_symbol_that_it_is_computed_from() {
+    let refused = |name: &str, instruction: &str, message: &str| {
+        let text = format!(
+            "@pair = constant [2 x i32] [i32 11, i32 22]
+             @name = {name}
+             declare i32 @resolver()
+             define i32 @top() {{
+               %value = {instruction}
+               ret i32 %value
+             }}"
+        );
+        Design::new("design.ll", &text).run("build").exits_with(1).reports(":5:").reports(message);
+    };
+    let second = "alias i32, getelementptr (i8, ptr @pair, i64 4)";
+    refused(second, "load i32, ptr @name", "an alias of a computed address");
+    refused("alias i32, ptr @name", "load i32, ptr @name", "`@name` is not declared");
+    refused("ifunc i32 (), ptr @resolver", "call i32 @name()", "no known target");
+}
+
 /// Lines and words of real IR are dropped, repeated and swapped.
 #[test]
 fn broken_ir_never_makes_the_reader_panic() {
