@@ -27,7 +27,9 @@ pub struct Cursor<'t> {
     end: usize,
     previous_end: usize,
     starts_line: bool,
+    /// The levels of types and constants that are open, and the most that there have been.
     depth: usize,
+    deepest: usize,
 }
 
 fn is_word_byte(byte: u8) -> bool {
@@ -56,9 +58,16 @@ pub fn unescaped_text(text: &str) -> String {
 
 impl<'t> Cursor<'t> {
     pub fn at(text: &'t str, start: usize) -> Self {
-        let (token, starts_line) = (Token::End, true);
-        let mut cursor =
-            Self { text, token, start, end: start, previous_end: start, starts_line, depth: 0 };
+        let mut cursor = Self {
+            text,
+            token: Token::End,
+            start,
+            end: start,
+            previous_end: start,
+            starts_line: true,
+            depth: 0,
+            deepest: 0,
+        };
         cursor.next();
         cursor
     }
@@ -199,16 +208,30 @@ impl<'t> Cursor<'t> {
         Ok(items)
     }
 
-    /// A cursor elsewhere in the text that counts on from this one's nesting.
-    pub fn detour(&self, start: usize) -> Self {
-        Self { depth: self.depth, ..Self::at(self.text, start) }
+    /// Runs `read` elsewhere in the text, as deeply nested as here. Also gives the levels it took.
+    pub fn detour<T>(
+        &self,
+        start: usize,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(T, usize)> {
+        let mut there =
+            Self { depth: self.depth, deepest: self.depth, ..Self::at(self.text, start) };
+        let value = read(&mut there)?;
+        Ok((value, there.deepest - self.depth))
+    }
+
+    /// Notes that what comes next takes so many levels, if the limit allows them.
+    pub fn reach(&mut self, levels: usize) -> Result<()> {
+        if self.depth + levels > NESTING {
+            return Err(self.error(format!("types or constants nest more than {NESTING} deep")));
+        }
+        self.deepest = self.deepest.max(self.depth + levels);
+        Ok(())
     }
 
     /// Runs `read` one level deeper, which bounds the recursion.
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.depth >= NESTING {
-            return Err(self.error(format!("types or constants nest more than {NESTING} deep")));
-        }
+        self.reach(1)?;
         self.depth += 1;
         let result = read(self);
         self.depth -= 1;

@@ -133,8 +133,8 @@ impl Type {
 pub struct Types<'t> {
     /// Where each named type is spelled out.
     pub definitions: FxHashMap<&'t str, usize>,
-    /// Those that have been read, by that position.
-    named: RefCell<FxHashMap<usize, Type>>,
+    /// Those that have been read, by that position, each with its levels of nesting.
+    named: RefCell<FxHashMap<usize, (Type, usize)>>,
     /// By width.
     integer_alignments: BTreeMap<u32, u64>,
 }
@@ -224,14 +224,15 @@ impl<'t> Types<'t> {
         }
     }
 
-    fn named(&self, name: &'t str, cursor: &Cursor<'t>) -> Result<Type> {
+    fn named(&self, name: &'t str, cursor: &mut Cursor<'t>) -> Result<Type> {
         let unknown = || cursor.error(format!("the type `%{}` is not defined", excerpt(name)));
         let position = *self.definitions.get(name).ok_or_else(unknown)?;
-        if let Some(ty) = self.named.borrow().get(&position) {
-            return Ok(ty.clone());
+        if !self.named.borrow().contains_key(&position) {
+            let read = cursor.detour(position, |cursor| self.read(cursor))?;
+            self.named.borrow_mut().insert(position, read);
         }
-        let ty = self.read(&mut cursor.detour(position))?;
-        self.named.borrow_mut().insert(position, ty.clone());
+        let (ty, levels) = self.named.borrow()[&position].clone();
+        cursor.reach(levels)?;
         Ok(ty)
     }
 

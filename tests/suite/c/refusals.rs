@@ -107,6 +107,16 @@ fn a_name_is_not_taken_for_the_symbol_that_it_is_computed_from() {
     refused("ifunc i32 (), ptr @resolver", "call i32 @name()", "no known target");
 }
 
+/// Each is read once, and then only named by the next.
+#[test]
+fn named_types_count_towards_the_limit_on_nesting() {
+    let types = (1..300).map(|n| format!("%t{n} = type {{ %t{} }}\n", n - 1));
+    let uses = (0..300).map(|n| format!("%p{n} = alloca %t{n}\n"));
+    let (types, uses) = (String::from_iter(types), String::from_iter(uses));
+    let text = format!("%t0 = type {{ i32 }}\n{types}define void @top() {{\n{uses}ret void\n}}");
+    Design::new("design.ll", &text).run("build").exits_with(1).reports("more than 256 deep");
+}
+
 /// Lines and words of real IR are dropped, repeated and swapped.
 #[test]
 fn broken_ir_never_makes_the_reader_panic() {
