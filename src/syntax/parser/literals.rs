@@ -3,7 +3,7 @@
 use num_bigint::BigInt;
 
 use super::{Parser, Result};
-use crate::base::diagnostic::{Diagnostic, excerpt};
+use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::{Name, limits};
 
 /// No integer within the width limit has more significant digits.
@@ -51,7 +51,7 @@ impl Parser<'_> {
         }
     }
 
-    fn out_of_range(&self, start: crate::base::diagnostic::Span) -> Diagnostic {
+    fn out_of_range(&self, start: Span) -> Diagnostic {
         let span = self.span_from(start);
         Diagnostic::error(span, format!("{} is out of range here", excerpt(self.source(span))))
     }
@@ -102,6 +102,16 @@ impl Parser<'_> {
         }
     }
 
+    /// The bytes of `"0x01FF"`.
+    pub(super) fn hex_string(&mut self) -> Result<Vec<u8>> {
+        let start = self.span();
+        let text = self.string()?;
+        let bytes = text.strip_prefix("0x").and_then(|digits| {
+            digits.as_bytes().chunks(2).map(|pair| hex_byte(pair[0], *pair.get(1)?)).collect()
+        });
+        bytes.ok_or_else(|| Diagnostic::error(start, "expected `0x` and pairs of hex digits"))
+    }
+
     /// A bare word or a string.
     pub fn name(&mut self) -> Result<Name> {
         if self.at("\"") { self.string() } else { self.keyword().map(Name::from) }
@@ -134,6 +144,12 @@ fn unescape(escaped: &str) -> Option<Name> {
     Some(String::from_utf8_lossy(&bytes).into())
 }
 
-pub(super) fn hex_byte(high: u8, low: u8) -> Option<u8> {
+fn hex_byte(high: u8, low: u8) -> Option<u8> {
     Some((char::from(high).to_digit(16)? * 16 + char::from(low).to_digit(16)?) as u8)
+}
+
+/// An integer of a float type is its bits, which nobody means by a decimal one.
+pub(super) fn integer_as_float(span: Span) -> Diagnostic {
+    Diagnostic::error(span, "a float is not written as a decimal integer")
+        .with_help("add a point, as in `1.0`, or give its bits, as in `0x3f800000`")
 }

@@ -6,6 +6,7 @@
 
 mod attributes;
 mod cursor;
+mod dense;
 mod dialect;
 mod function;
 mod literals;
@@ -19,7 +20,7 @@ mod values;
 
 use rustc_hash::FxHashMap;
 
-pub use self::attributes::DenseLiteral;
+pub use self::dense::DenseLiteral;
 pub use self::dialect::Dialect;
 pub use self::regions::Argument;
 use super::{Attribute, Operation, Tree, Type, Value, ValueId, unsupported};
