@@ -12,7 +12,10 @@ use crate::syntax::{Attribute, Dense, Type};
 /// What stands inside `dense<...>`, before its type is known.
 pub enum DenseLiteral {
     Splat(Attribute),
+    /// One list, which fills any shape row by row.
     Elements(Vec<Attribute>),
+    /// Lists of lists: their elements, and their shape from the outermost on.
+    Rows(Vec<Attribute>, Vec<usize>),
     Bytes(Vec<u8>),
 }
 
@@ -28,8 +31,12 @@ impl Parser<'_> {
             Some(b'>') => Ok(DenseLiteral::Elements(Vec::new())),
             Some(b'[') => {
                 let mut elements = Vec::new();
-                parser.dense_elements(&mut elements)?;
-                Ok(DenseLiteral::Elements(elements))
+                let mut shape = parser.dense_elements(&mut elements)?;
+                shape.reverse();
+                Ok(match shape.len() > 1 && !elements.is_empty() {
+                    true => DenseLiteral::Rows(elements, shape),
+                    false => DenseLiteral::Elements(elements),
+                })
             }
             _ => parser.scalar().map(DenseLiteral::Splat),
         })
@@ -80,6 +87,12 @@ impl DenseLiteral {
         let elements = shaped.zip(size).and_then(|(shaped, size)| match self {
             Self::Splat(element) => Some(vec![element]),
             Self::Elements(elements) => (elements.len() as u64 == size).then_some(elements),
+            Self::Rows(elements, shape) => {
+                // A dimension of 1 moves no element.
+                let written = shape.iter().map(|&extent| extent as u64).filter(|&n| n != 1);
+                let stated = shaped.shape.iter().flatten().copied().filter(|&n| n != 1);
+                written.eq(stated).then_some(elements)
+            }
             Self::Bytes(bytes) => decode(&bytes, &shaped.element, size as usize),
         });
         let misfit =

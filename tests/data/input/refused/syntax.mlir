@@ -31,6 +31,8 @@ handshake.func @f() attributes {x = dense<[[1], [2, 3]]> : tensor<3xi8>} // erro
 // -----
 handshake.func @f() attributes {x = dense<[1, 2]> : tensor<3xi8>} // error: do not fill
 // -----
+handshake.func @f() attributes {x = dense<[[1, 2, 3], [4, 5, 6]]> : tensor<3x2xi8>} // error: do not fill
+// -----
 func.func @f() {
   cf.br ^nowhere // error: `^nowhere` is not defined
 }
