@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{Attribute, Attributes, Type};
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
-use crate::base::{Name, handle};
+use crate::base::{Name, count, handle};
 
 handle! {
     /// A position in `Tree::values`.
@@ -138,14 +138,18 @@ impl Operation {
         view(attribute).map(Some).ok_or_else(invalid)
     }
 
+    /// Says how many operands each of the op's groups of operands has.
+    pub(super) fn set_segments(&mut self, sizes: impl IntoIterator<Item = usize>) {
+        self.attributes.set("operandSegmentSizes", Attribute::integers(sizes));
+    }
+
     /// Checks the number of operands and of results.
     pub fn expect_counts(&self, operands: usize, results: usize) -> Result<(), Diagnostic> {
         let counts =
             [("operand", operands, self.operands.len()), ("result", results, self.results.len())];
         match counts.into_iter().find(|(_, wanted, found)| wanted != found) {
             Some((noun, wanted, found)) => {
-                Err(self
-                    .error(format!("needs {}, but has {found}", crate::base::count(wanted, noun))))
+                Err(self.error(format!("needs {}, but has {found}", count(wanted, noun))))
             }
             None => Ok(()),
         }

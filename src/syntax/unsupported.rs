@@ -32,6 +32,11 @@ impl Operation {
             .map(Self::unsupported)
     }
 
+    /// The error for an op that is supported on memrefs alone.
+    pub fn tensor_refusal(&self) -> Diagnostic {
+        self.error("works on tensors").with_help(bufferize_help())
+    }
+
     /// The error for an op that no form or front end knows.
     pub fn unsupported(&self) -> Diagnostic {
         let name = self.mnemonic();

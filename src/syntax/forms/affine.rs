@@ -1,7 +1,6 @@
 //! The custom forms of `affine`.
 
 use super::affine_map::Inputs;
-use super::cf::set_segments;
 use super::memref::{ATOMIC_KINDS, element_access, prefetch};
 use super::mixed::{self, ROUND};
 use super::scf::{arrow_results, body, carried_values, if_regions};
@@ -64,7 +63,7 @@ fn for_loop(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     let (carried, initial) = carried_values(parser, op)?;
     let types: Vec<Type> = carried.iter().map(|argument| argument.ty.clone()).collect();
     parser.add_operands(op, &initial, &types)?;
-    set_segments(op, [lower, upper, initial.len()]);
+    op.set_segments([lower, upper, initial.len()]);
     arguments.extend(carried);
     body(parser, op, arguments, "affine.yield")?;
     parser.attributes(op)
@@ -100,12 +99,12 @@ fn parallel(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
         true => parser.list("(", ")", Parser::number::<i64>)?,
         false => vec![1; counters.len()],
     };
-    op.attributes.set("steps", Attribute::array(steps.into_iter().map(Attribute::integer)));
+    op.attributes.set("steps", Attribute::integers(steps));
     let kinds = match parser.eat_keyword("reduce") {
         true => parser.list("(", ")", |parser| parser.one_of(&ATOMIC_KINDS))?,
         false => Vec::new(),
     };
-    op.attributes.set("reductions", Attribute::array(kinds.into_iter().map(Attribute::integer)));
+    op.attributes.set("reductions", Attribute::integers(kinds));
     arrow_results(parser, op)?;
     body(parser, op, counters, "affine.yield")?;
     parser.attributes(op)
@@ -123,8 +122,8 @@ fn grouped_bounds(
         true => parser.list("(", ")", |parser| inputs.expression(parser)),
         false => Ok(vec![inputs.expression(parser)?]),
     })?;
-    let sizes = groups.iter().map(|group| Attribute::integer(group.len()));
-    op.attributes.set(groups_name, Attribute::array(sizes));
+    let sizes = groups.iter().map(Vec::len);
+    op.attributes.set(groups_name, Attribute::integers(sizes));
     let (map, values) = inputs.into_map(groups.concat());
     op.attributes.set(map_name, map);
     parser.add_operands_of(op, &values, &Type::Index)
@@ -139,9 +138,7 @@ fn basis_change(parser: &mut Parser<'_>, op: &mut Operation, linearizes: bool) -
     };
     parser.expect_keyword(if linearizes { "by" } else { "into" })?;
     operands.extend(mixed::list(parser, op, ROUND, "static_basis")?);
-    parser.attributes(op)?;
-    parser.expect(":")?;
-    let results = parser.types()?;
+    let results = parser.attributes_and_types(op)?;
     parser.add_results(op, results);
     parser.add_operands_of(op, &operands, &Type::Index)
 }

@@ -76,8 +76,7 @@ fn flags_and_type(parser: &mut Parser<'_>, op: &mut Operation) -> Result<Type> {
     if parser.eat_keyword("overflow") {
         parser.list("<", ">", |parser| parser.one_of(&["none", "nsw", "nuw"]))?;
     }
-    parser.attributes(op)?;
-    parser.colon_type()
+    parser.attributes_and_type(op)
 }
 
 fn select(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
@@ -100,6 +99,7 @@ pub fn uniform(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     parser.add_operands_of(op, &operands, &ty)
 }
 
+/// `%a : type to type`.
 pub fn cast(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     let operand = parser.operand()?;
     let from = flags_and_type(parser, op)?;

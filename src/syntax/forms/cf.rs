@@ -1,7 +1,7 @@
 //! The custom forms of `cf`.
 
 use crate::syntax::parser::{Parser, Result};
-use crate::syntax::{Attribute, Dense, Operation, Shaped, Type};
+use crate::syntax::{Attribute, Operation, Type};
 
 pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Result<()> {
     match name {
@@ -19,52 +19,22 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Res
     parser.attributes(op)
 }
 
-pub fn set_segments(op: &mut Operation, sizes: impl IntoIterator<Item = usize>) {
-    op.attributes.set("operandSegmentSizes", integers(sizes));
-}
-
-fn integers(values: impl IntoIterator<Item = usize>) -> Attribute {
-    Attribute::array(values.into_iter().map(Attribute::integer))
-}
-
-/// A successor after `separator`; gives the number of its arguments.
-fn successor(parser: &mut Parser<'_>, op: &mut Operation, separator: &str) -> Result<usize> {
-    let before = op.operands.len();
-    parser.expect(separator)?;
-    parser.successor(op)?;
-    Ok(op.operands.len() - before)
-}
-
 fn conditional_branch(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     let condition = parser.operand()?;
     parser.add_operand(op, condition, &Type::BOOL)?;
     if parser.eat_keyword("weights") {
         parser.between("(", ")", Parser::attribute)?;
     }
-    let sizes = [1, successor(parser, op, ",")?, successor(parser, op, ",")?];
-    set_segments(op, sizes);
-    Ok(())
+    parser.two_successors(op)
 }
 
 fn switch(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
-    let selector = parser.operand()?;
-    let element = parser.colon_type()?;
-    parser.add_operand(op, selector, &element)?;
-    parser.expect(",")?;
-    parser.expect("[")?;
-    parser.expect_keyword("default")?;
-    let default = successor(parser, op, ":")?;
-    let (mut elements, mut sizes) = (Vec::new(), Vec::new());
-    while parser.eat(",") {
-        elements.push(Attribute::integer(parser.integer()?));
-        sizes.push(successor(parser, op, ":")?);
+    let (values, sizes) = parser.switch(op)?;
+    let (default, cases) = (sizes[0], &sizes[1..]);
+    op.set_segments([1, default, cases.iter().sum()]);
+    op.attributes.set("case_operand_segments", Attribute::integers(cases.iter().copied()));
+    if !cases.is_empty() {
+        op.attributes.set("case_values", Attribute::Dense(values.into()));
     }
-    set_segments(op, [1, default, sizes.iter().sum()]);
-    op.attributes.set("case_operand_segments", integers(sizes));
-    if !elements.is_empty() {
-        let shape = vec![Some(elements.len() as u64)];
-        let ty = Type::Vector(Shaped { shape, element, attributes: Vec::new() }.into());
-        op.attributes.set("case_values", Attribute::Dense(Dense { elements, ty }.into()));
-    }
-    parser.expect("]")
+    Ok(())
 }

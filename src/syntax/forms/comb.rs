@@ -47,9 +47,7 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Res
 
 fn concat(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     let operands = parser.separated(Parser::operand)?;
-    parser.attributes(op)?;
-    parser.expect(":")?;
-    let types = parser.types()?;
+    let types = parser.attributes_and_types(op)?;
     let width = types.iter().try_fold(0, |sum, ty| match ty {
         Type::Integer(width, _) => Some(sum + width).filter(|&sum| sum <= limits::INTEGER_WIDTH),
         _ => None,

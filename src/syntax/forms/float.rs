@@ -28,8 +28,7 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     }
     fast_math(parser, op)?;
     parser.eat_keyword("nneg");
-    parser.attributes(op)?;
-    let ty = parser.colon_type()?;
+    let ty = parser.attributes_and_type(op)?;
     let result = match named {
         _ if compares => ty.with_bool_lanes(),
         Some(FloatOp::Is(_)) => ty.with_bool_lanes(),

@@ -9,11 +9,7 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Res
     match name {
         "func" => function(parser, op),
         "return" | "sink" => parser.typed_operands(op),
-        "instance" => {
-            op.attributes.set("module", Attribute::Symbol(parser.symbol()?));
-            let operands = parser.list("(", ")", Parser::operand)?;
-            parser.functional_type(op, &operands)
-        }
+        "instance" => parser.call(op, "module"),
         "buffer" => {
             let slots = parser.between("[", "]", Parser::integer)?;
             let kind = BUFFER_TYPES[parser.one_of(&BUFFER_TYPES)?];
@@ -102,8 +98,7 @@ fn one_type(parser: &mut Parser<'_>, op: &mut Operation, results: usize) -> Resu
 fn mux(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     let select = parser.operand()?;
     let values = parser.list("[", "]", Parser::operand)?;
-    parser.attributes(op)?;
-    let select_type = parser.colon_type()?;
+    let select_type = parser.attributes_and_type(op)?;
     parser.expect(",")?;
     let ty = parser.ty()?;
     parser.add_operand(op, select, &select_type)?;
@@ -114,9 +109,7 @@ fn mux(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
 
 fn join(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Result<()> {
     let operands = parser.separated(Parser::operand)?;
-    parser.attributes(op)?;
-    parser.expect(":")?;
-    let types = parser.types()?;
+    let types = parser.attributes_and_types(op)?;
     parser.add_operands(op, &operands, &types)?;
     parser.add_results(op, if name == "sync" { types } else { vec![Type::None] });
     Ok(())
@@ -140,9 +133,7 @@ fn access(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Result<()>
     operands.push(parser.operand()?);
     parser.expect(",")?;
     operands.push(parser.operand()?);
-    parser.attributes(op)?;
-    parser.expect(":")?;
-    let mut types = parser.types()?;
+    let mut types = parser.attributes_and_types(op)?;
     if types.len() != addresses + 1 {
         return Err(
             op.error(format!("needs a type for each address, then one for the {name}'s data"))
@@ -169,8 +160,8 @@ fn memory(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Result<()>
     if name == "extmemory" {
         return parser.functional_type(op, &operands);
     }
-    parser.attributes(op)?;
-    op.attributes.set("memRefType", Attribute::Type(parser.colon_type()?));
+    let declared = parser.attributes_and_type(op)?;
+    op.attributes.set("memRefType", Attribute::Type(declared));
     parser.expect(",")?;
     let ty = parser.function_type()?;
     parser.add_results(op, ty.results);

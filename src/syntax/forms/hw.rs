@@ -30,8 +30,7 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Res
 
 /// `{attributes} : type`; gives the type and the types of its fields.
 fn struct_type(parser: &mut Parser<'_>, op: &mut Operation) -> Result<(Type, Vec<Type>)> {
-    parser.attributes(op)?;
-    let ty = parser.colon_type()?;
+    let ty = parser.attributes_and_type(op)?;
     let fields = fields_of(op, &ty)?.iter().map(|(_, ty)| ty.clone()).collect();
     Ok((ty, fields))
 }
@@ -47,8 +46,7 @@ fn field_access(parser: &mut Parser<'_>, op: &mut Operation, injects: bool) -> R
     let whole = parser.operand()?;
     let name = parser.between("[", "]", Parser::string)?;
     let value = injects.then(|| parser.expect(",").and_then(|()| parser.operand())).transpose()?;
-    parser.attributes(op)?;
-    let ty = parser.colon_type()?;
+    let ty = parser.attributes_and_type(op)?;
     let fields = fields_of(op, &ty)?;
     let Some(position) = fields.iter().position(|(field, _)| *field == name) else {
         return Err(op.error(format!("finds no field `{}` in `{}`", excerpt(name), excerpt(&ty))));

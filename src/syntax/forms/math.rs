@@ -14,11 +14,11 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Res
     }
 }
 
+/// A function that has no `FloatOp`, and that the front end builds of other operators.
 fn function(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     let operands = parser.separated(Parser::operand)?;
     float::fast_math(parser, op)?;
-    parser.attributes(op)?;
-    let ty = parser.colon_type()?;
+    let ty = parser.attributes_and_type(op)?;
     parser.add_result(op, ty.clone());
     parser.add_operands_of(op, &operands, &ty)
 }

@@ -80,17 +80,16 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Res
     }
 }
 
+/// `: type`, which gives the op a result. Attributes may come before or after it.
 pub fn typed_result(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
-    parser.attributes(op)?;
-    let ty = parser.colon_type()?;
+    let ty = parser.attributes_and_type(op)?;
     parser.add_result(op, ty);
     parser.attributes(op)
 }
 
-/// `: first to second`.
+/// `{attributes} : first to second`, with `between` for `to`.
 pub fn two_types(parser: &mut Parser<'_>, op: &mut Operation, between: &str) -> Result<[Type; 2]> {
-    parser.attributes(op)?;
-    let first = parser.colon_type()?;
+    let first = parser.attributes_and_type(op)?;
     parser.expect_keyword(between)?;
     Ok([first, parser.ty()?])
 }
@@ -106,8 +105,7 @@ pub fn prefetch(parser: &mut Parser<'_>, op: &mut Operation, indices: Indices) -
             parser.between("<", ">", Parser::integer)?;
         }
     }
-    parser.attributes(op)?;
-    let ty = parser.colon_type()?;
+    let ty = parser.attributes_and_type(op)?;
     parser.add_operand(op, memory, &ty)?;
     parser.add_operands_of(op, &indices, &Type::Index)
 }
@@ -120,8 +118,7 @@ pub fn element_access(parser: &mut Parser<'_>, op: &mut Operation, indices: Indi
     }
     let memory = parser.operand()?;
     let indices = indices(parser, op)?;
-    parser.attributes(op)?;
-    let ty = parser.colon_type()?;
+    let ty = parser.attributes_and_type(op)?;
     let Type::MemRef(shaped) = &ty else { return Err(op.error("needs the type of its memref")) };
     // The accesses of several elements give their vector's type too.
     let value_type = if parser.eat(",") { parser.ty()? } else { shaped.element.clone() };

@@ -18,7 +18,7 @@ pub fn list(
         true => parser.operand().map(|value| values.push(value)).map(|()| DYNAMIC),
         false => parser.number(),
     })?;
-    op.attributes.set(attribute, Attribute::array(numbers.into_iter().map(Attribute::integer)));
+    op.attributes.set(attribute, Attribute::integers(numbers));
     Ok(values)
 }
 

@@ -9,11 +9,8 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Res
     }
     let (memory, mut indices) = (parser.operand()?, parser.list("[", "]", Parser::operand)?);
     indices.extend(parser.list("(", ")", Parser::operand)?);
-    parser.attributes(op)?;
-    let from = parser.colon_type()?;
-    parser.expect("->")?;
-    let to = parser.ty()?;
-    parser.add_result(op, to);
+    let from = parser.attributes_and_type(op)?;
+    parser.arrow_result(op)?;
     parser.add_operand(op, memory, &from)?;
     parser.add_operands_of(op, &indices, &Type::Index)
 }

@@ -1,6 +1,5 @@
 //! The custom forms of `scf`, and the pieces that `affine` shares.
 
-use super::cf::set_segments;
 use super::mixed::{self, ROUND};
 use crate::syntax::parser::{Argument, Parser, Result};
 use crate::syntax::{Attribute, Block, FunctionType, Operand, Operation, Region, Type};
@@ -162,7 +161,7 @@ fn parallel(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     };
     let types = arrow_results(parser, op)?;
     parser.add_operands(op, &initial, &types)?;
-    set_segments(op, sizes.into_iter().chain([initial.len()]));
+    op.set_segments(sizes.into_iter().chain([initial.len()]));
     body(parser, op, counters, "scf.reduce")?;
     parser.attributes(op)
 }
@@ -175,8 +174,7 @@ fn forall(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
         }
         false => {
             for (list, number) in [("staticLowerBound", 0), ("staticStep", 1)] {
-                let numbers = counters.iter().map(|_| Attribute::integer(number));
-                op.attributes.set(list, Attribute::array(numbers));
+                op.attributes.set(list, Attribute::integers(counters.iter().map(|_| number)));
             }
             &[("in", "staticUpperBound")]
         }
@@ -187,7 +185,7 @@ fn forall(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
         parser.add_operands_of(op, &values, &Type::Index)?;
     }
     if parser.peek_keyword() == Some("shared_outs") {
-        return Err(op.error("works on tensors").with_help(crate::syntax::bufferize_help()));
+        return Err(op.tensor_refusal());
     }
     body(parser, op, counters, "scf.forall.in_parallel")?;
     parser.attributes(op)

@@ -1,8 +1,8 @@
 //! The custom forms of `vector`.
 
-use super::cf::set_segments;
 use super::memref::{element_access, two_types};
 use super::mixed::{self, SQUARE};
+use crate::base::limits::VECTOR_LANES;
 use crate::syntax::parser::{Parser, Result};
 use crate::syntax::{Attribute, Operand, Operation, Shaped, Type};
 
@@ -36,7 +36,7 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Res
             parser.add_result(op, to);
             parser.add_operand(op, operand, &from)
         }
-        "extract" | "insert" | "insert_strided_slice" => part(parser, op, name),
+        "extract" | "insert" | "insert_strided_slice" => extract_or_insert(parser, op, name),
         "splat" | "from_elements" | "create_mask" | "constant_mask" | "step" => {
             if name == "constant_mask" {
                 op.attributes.set("mask_dim_sizes", parser.attribute()?);
@@ -51,7 +51,7 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Res
             let (operands, ty) = parser.operands_and_type(op)?;
             let Shaped { shape, element, .. } = shaped(op, &ty)?;
             let lanes = shape.iter().flatten().fold(1u64, |n, &extent| n.saturating_mul(extent));
-            let lanes = lanes.min(crate::base::limits::VECTOR_LANES) as usize;
+            let lanes = lanes.min(VECTOR_LANES) as usize;
             parser.add_results(op, vec![element; lanes]);
             parser.add_operands_of(op, &operands, &ty)
         }
@@ -77,8 +77,7 @@ fn shaped(op: &Operation, ty: &Type) -> Result<Shaped> {
 fn mask(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     let operands = parser.separated(Parser::operand)?;
     parser.region(op, Vec::new())?;
-    parser.attributes(op)?;
-    let mut types = vec![parser.colon_type()?];
+    let mut types = vec![parser.attributes_and_type(op)?];
     let results = super::scf::arrow_results(parser, op)?;
     types.extend(results.into_iter().take(usize::from(operands.len() > 1)));
     parser.add_operands(op, &operands, &types)
@@ -91,7 +90,7 @@ fn masked_access(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     parser.expect(",")?;
     let (operands, memory_type) = parser.operands_and_type(op)?;
     if matches!(memory_type, Type::Tensor(_)) {
-        return Err(op.error("works on tensors").with_help(crate::syntax::bufferize_help()));
+        return Err(op.tensor_refusal());
     }
     let operands = [steps, operands].concat();
     parser.expect(",")?;
@@ -110,14 +109,12 @@ fn transfer(parser: &mut Parser<'_>, op: &mut Operation, writes: bool) -> Result
     let leading = parser.separated(Parser::operand)?;
     let indices = indices(parser)?;
     let mut trailing = if parser.eat(",") { parser.operands()? } else { Vec::new() };
-    parser.attributes(op)?;
-    parser.expect(":")?;
-    let types = parser.types()?;
+    let types = parser.attributes_and_types(op)?;
     let Ok([first, second]) = <[Type; 2]>::try_from(types) else {
         return Err(op.error("needs the types of a memref and of a vector"));
     };
     if matches!(if writes { &second } else { &first }, Type::Tensor(_)) {
-        return Err(op.error("works on tensors").with_help(crate::syntax::bufferize_help()));
+        return Err(op.tensor_refusal());
     }
     let mask = trailing.split_off(trailing.len().min(usize::from(!writes)));
     let element = first.as_shaped().map_or(Type::None, |memory| memory.element.clone());
@@ -131,12 +128,12 @@ fn transfer(parser: &mut Parser<'_>, op: &mut Operation, writes: bool) -> Result
     parser.add_operands_of(op, &trailing, &element)?;
     op.operands.extend_from_slice(&mask);
     let sizes = if writes { [1, 1, indices.len()] } else { [1, indices.len(), 1] };
-    set_segments(op, sizes.into_iter().chain([mask.len()]));
+    op.set_segments(sizes.into_iter().chain([mask.len()]));
     Ok(())
 }
 
 /// `%whole[1, %i] : part from whole`, or `%part, %whole[1, %i] : part into whole`.
-fn part(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Result<()> {
+fn extract_or_insert(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Result<()> {
     let operands = parser.separated(Parser::operand)?;
     let positions = match name {
         "insert_strided_slice" => Vec::new(),
@@ -182,8 +179,7 @@ fn combination(parser: &mut Parser<'_>, op: &mut Operation, name: &str) -> Resul
     }
     let operands = parser.separated(Parser::operand)?;
     let mask = (name == "shuffle").then(|| parser.list("[", "]", Parser::scalar)).transpose()?;
-    parser.attributes(op)?;
-    let first = parser.colon_type()?;
+    let first = parser.attributes_and_type(op)?;
     let second = if parser.eat(",") { parser.ty()? } else { first.clone() };
     let mut result = shaped(op, &first)?;
     let result = match mask {

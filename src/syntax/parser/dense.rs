@@ -75,7 +75,7 @@ impl Parser<'_> {
 
 impl DenseLiteral {
     /// The attribute, if the elements fill `ty`.
-    pub fn with_type(self, ty: Type, span: Span) -> Result<Attribute> {
+    fn with_type(self, ty: Type, span: Span) -> Result<Attribute> {
         let shaped = ty.as_shaped();
         let size = shaped.and_then(|shaped| {
             shaped.shape.iter().try_fold(1u64, |size, extent| size.checked_mul((*extent)?))

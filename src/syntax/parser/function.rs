@@ -1,4 +1,4 @@
-//! The form that the function ops of all dialects share.
+//! The forms that the functions and calls of all dialects share.
 
 use super::{Argument, Parser, Result};
 use crate::base::diagnostic::Diagnostic;
@@ -36,6 +36,13 @@ impl<'a> Parser<'a> {
         let ty = Type::Function(FunctionType { inputs, results }.into());
         op.attributes.set("function_type", Attribute::Type(ty));
         Ok(arguments)
+    }
+
+    /// `@name(%a) : (i32) -> i32`. `attribute` is the one that holds the name.
+    pub fn call(&mut self, op: &mut Operation, attribute: &'static str) -> Result<()> {
+        op.attributes.set(attribute, Attribute::Symbol(self.symbol()?));
+        let operands = self.list("(", ")", Self::operand)?;
+        self.functional_type(op, &operands)
     }
 
     /// Optional `attributes {...}` and body. A declaration gets a region without blocks.

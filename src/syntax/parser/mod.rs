@@ -5,6 +5,7 @@
 //! if it is there, and every other method takes it or fails.
 
 mod attributes;
+mod branches;
 mod cursor;
 mod dense;
 mod dialect;
@@ -13,6 +14,7 @@ mod literals;
 mod operations;
 mod regions;
 mod resources;
+mod signatures;
 mod size;
 mod skipping;
 mod types;
@@ -20,7 +22,6 @@ mod values;
 
 use rustc_hash::FxHashMap;
 
-pub use self::dense::DenseLiteral;
 pub use self::dialect::Dialect;
 pub use self::regions::Argument;
 use super::{Attribute, Operation, Tree, Type, Value, ValueId, unsupported};

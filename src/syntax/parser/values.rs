@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{Parser, Result};
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::{Name, count};
-use crate::syntax::{FunctionType, Operand, Operation, Type, Value, ValueId};
+use crate::syntax::{Operand, Operation, Type, Value, ValueId};
 
 /// A name without `%`, and the number after `#`.
 type Key<'a> = (&'a str, u32);
@@ -99,35 +99,6 @@ impl<'a> Parser<'a> {
         ty: &Type,
     ) -> Result<()> {
         operands.iter().try_for_each(|&operand| self.add_operand(op, operand, ty))
-    }
-
-    /// An optional `%a, %b : i32, i1`, as after `return`. Attributes may come first or before `:`.
-    pub fn typed_operands(&mut self, op: &mut Operation) -> Result<()> {
-        self.attributes(op)?;
-        let operands = self.operands()?;
-        self.attributes(op)?;
-        if operands.is_empty() {
-            return Ok(());
-        }
-        self.expect(":")?;
-        let types = self.types()?;
-        self.add_operands(op, &operands, &types)
-    }
-
-    /// `%a, %b {attributes} : type`. The operands are not yet added to the op.
-    pub fn operands_and_type(&mut self, op: &mut Operation) -> Result<(Vec<Operand>, Type)> {
-        let operands = self.operands()?;
-        self.attributes(op)?;
-        Ok((operands, self.colon_type()?))
-    }
-
-    /// `{attributes} : (inputs) -> results`, which types `operands` and gives the op its results.
-    pub fn functional_type(&mut self, op: &mut Operation, operands: &[Operand]) -> Result<()> {
-        self.attributes(op)?;
-        self.expect(":")?;
-        let FunctionType { inputs, results } = self.function_type()?;
-        self.add_results(op, results);
-        self.add_operands(op, operands, &inputs)
     }
 
     /// `none` for a value that nothing has defined or given a type yet.

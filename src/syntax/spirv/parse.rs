@@ -6,8 +6,8 @@ use super::{
     ChainIndex, Form, Lanewise, chain_result, indexed_part, parse_declarations as declarations,
 };
 use crate::base::count;
-use crate::syntax::parser::{DenseLiteral, Parser, Result};
-use crate::syntax::{Attribute, Block, Operand, Operation, Region, Shaped, Type};
+use crate::syntax::parser::{Parser, Result};
+use crate::syntax::{Attribute, Block, Operand, Operation, Region, Type};
 
 pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, _: &str) -> Result<()> {
     let form: fn(&mut Parser<'_>, &mut Operation) -> Result<()> = match Form::of(op)? {
@@ -44,7 +44,7 @@ pub fn operation(parser: &mut Parser<'_>, op: &mut Operation, _: &str) -> Result
         Form::Load => load,
         Form::Store => store,
         Form::CopyMemory => copy_memory,
-        Form::Call => call,
+        Form::Call => |parser, op| parser.call(op, "callee"),
         Form::Selection => |parser, op| structured(parser, op, "selection_control"),
         Form::Loop => |parser, op| structured(parser, op, "loop_control"),
         Form::Merge | Form::Return => |parser, op| parser.typed_operands(op),
@@ -72,33 +72,15 @@ fn operand_and_comma(parser: &mut Parser<'_>) -> Result<Operand> {
     parser.expect(",").map(|()| operand)
 }
 
-fn attributes_and_type(parser: &mut Parser<'_>, op: &mut Operation) -> Result<Type> {
-    parser.attributes(op)?;
-    parser.colon_type()
-}
-
-fn attributes_and_types(parser: &mut Parser<'_>, op: &mut Operation) -> Result<Vec<Type>> {
-    parser.attributes(op)?;
-    parser.expect(":")?;
-    parser.types()
-}
-
 fn result_type(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
-    let ty = attributes_and_type(parser, op)?;
-    parser.add_result(op, ty);
-    Ok(())
-}
-
-fn arrow_result(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
-    parser.expect("->")?;
-    let ty = parser.ty()?;
+    let ty = parser.attributes_and_type(op)?;
     parser.add_result(op, ty);
     Ok(())
 }
 
 fn lanewise(parser: &mut Parser<'_>, op: &mut Operation, kind: Lanewise) -> Result<()> {
     let operands = parser.operands()?;
-    let written = attributes_and_types(parser, op)?;
+    let written = parser.attributes_and_types(op)?;
     let positions = kind.operand_types();
     let wanted = positions[positions.len() - 1] + 1;
     if operands.len() != positions.len() || written.len() != wanted {
@@ -153,7 +135,7 @@ fn wrapped(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
 
 fn extended(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     let operands = parser.operands()?;
-    let ty = attributes_and_type(parser, op)?;
+    let ty = parser.attributes_and_type(op)?;
     let member = ty.part(0).ok_or_else(|| op.error("gives a struct of two members"))?;
     parser.add_operands_of(op, &operands, member)?;
     parser.add_result(op, ty);
@@ -164,7 +146,7 @@ fn convert(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     let operand = parser.operand()?;
     let from = match parser.eat_keyword("from") {
         true => parser.ty()?,
-        false => attributes_and_type(parser, op)?,
+        false => parser.attributes_and_type(op)?,
     };
     parser.expect_keyword("to")?;
     let to = parser.ty()?;
@@ -178,14 +160,14 @@ fn dot(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
         let kind = "packed_vector_format";
         parser.between("<", ">", |parser| enum_attribute(parser, op, "format", kind))?;
     }
-    let ty = attributes_and_type(parser, op)?;
-    arrow_result(parser, op)?;
+    let ty = parser.attributes_and_type(op)?;
+    parser.arrow_result(op)?;
     parser.add_operands_of(op, &operands, &ty)
 }
 
 fn composite_construct(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     let operands = parser.operands()?;
-    let ty = match attributes_and_type(parser, op)? {
+    let ty = match parser.attributes_and_type(op)? {
         Type::Function(function) => {
             parser.add_results(op, function.results.iter().cloned());
             return parser.add_operands(op, &operands, &function.inputs);
@@ -205,7 +187,7 @@ fn index_list(parser: &mut Parser<'_>, op: &mut Operation, name: &'static str) -
 fn composite_extract(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     let composite = parser.operand()?;
     index_list(parser, op, "indices")?;
-    let ty = attributes_and_type(parser, op)?;
+    let ty = parser.attributes_and_type(op)?;
     let part = indexed_part(op, &ty)?.clone();
     parser.add_result(op, part);
     parser.add_operand(op, composite, &ty)
@@ -214,7 +196,7 @@ fn composite_extract(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> 
 fn composite_insert(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     let operands = [operand_and_comma(parser)?, parser.operand()?];
     index_list(parser, op, "indices")?;
-    let part = attributes_and_type(parser, op)?;
+    let part = parser.attributes_and_type(op)?;
     parser.expect_keyword("into")?;
     let composite = parser.ty()?;
     parser.add_result(op, composite.clone());
@@ -224,7 +206,7 @@ fn composite_insert(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
 fn dynamic_lane(parser: &mut Parser<'_>, op: &mut Operation, new: Option<Operand>) -> Result<()> {
     let vector = parser.operand()?;
     let index = parser.between("[", "]", Parser::operand)?;
-    let ty = attributes_and_type(parser, op)?;
+    let ty = parser.attributes_and_type(op)?;
     parser.expect(",")?;
     let index_type = parser.ty()?;
     parser.add_operand(op, vector, &ty)?;
@@ -237,7 +219,7 @@ fn shuffle(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     parser.attributes(op)?;
     index_list(parser, op, "components")?;
     parser.typed_operands(op)?;
-    arrow_result(parser, op)
+    parser.arrow_result(op)
 }
 
 fn variable(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
@@ -250,7 +232,7 @@ fn variable(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
 fn access_chain(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     let mut operands = vec![parser.operand()?];
     operands.extend(parser.list("[", "]", Parser::operand)?);
-    let types = attributes_and_types(parser, op)?;
+    let types = parser.attributes_and_types(op)?;
     let states_result = parser.at("->");
     if types.len() != operands.len() && (types.len() > 1 || states_result) {
         let (listed, indices) = (count(types.len() - 1, "index type"), operands.len() - 1);
@@ -259,7 +241,7 @@ fn access_chain(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     parser.add_operands(op, &operands[..types.len()], &types)?;
     op.operands.extend_from_slice(&operands[types.len()..]);
     if states_result {
-        return arrow_result(parser, op);
+        return parser.arrow_result(op);
     }
     let indices = operands[1..].iter().map(|&Operand { value, span }| ChainIndex {
         ty: parser.type_of(value),
@@ -293,7 +275,7 @@ pub(super) const SOURCE_ACCESS: [&str; 2] = ["source_memory_access", "source_ali
 fn load(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     let (class, pointer) = (word(parser)?, parser.operand()?);
     memory_access(parser, op, ACCESS)?;
-    let ty = attributes_and_type(parser, op)?;
+    let ty = parser.attributes_and_type(op)?;
     parser.add_result(op, ty.clone());
     parser.add_operand(op, pointer, &Type::pointer(ty, class))
 }
@@ -302,7 +284,7 @@ fn store(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     let class = word(parser)?;
     let operands = [operand_and_comma(parser)?, parser.operand()?];
     memory_access(parser, op, ACCESS)?;
-    let ty = attributes_and_type(parser, op)?;
+    let ty = parser.attributes_and_type(op)?;
     parser.attributes(op)?;
     parser.add_operands(op, &operands, &[Type::pointer(ty.clone(), class), ty])
 }
@@ -314,16 +296,10 @@ fn copy_memory(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
     if parser.eat(",") {
         memory_access(parser, op, SOURCE_ACCESS)?;
     }
-    let ty = attributes_and_type(parser, op)?;
+    let ty = parser.attributes_and_type(op)?;
     parser.attributes(op)?;
     let types = [target_class, source_class].map(|class| Type::pointer(ty.clone(), class));
     parser.add_operands(op, &[target, source], &types)
-}
-
-fn call(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
-    op.attributes.set("callee", Attribute::Symbol(parser.symbol()?));
-    let operands = parser.list("(", ")", Parser::operand)?;
-    parser.functional_type(op, &operands)
 }
 
 fn structured(parser: &mut Parser<'_>, op: &mut Operation, control: &'static str) -> Result<()> {
@@ -342,40 +318,12 @@ fn branch_conditional(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()>
     if parser.at("[") {
         index_list(parser, op, "branch_weights")?;
     }
-    let mut sizes = vec![Attribute::integer(1)];
-    for _ in 0..2 {
-        parser.expect(",")?;
-        sizes.push(counted_successor(parser, op)?);
-    }
-    op.attributes.set("operandSegmentSizes", Attribute::array(sizes));
-    Ok(())
-}
-
-/// Gives the number of its arguments.
-fn counted_successor(parser: &mut Parser<'_>, op: &mut Operation) -> Result<Attribute> {
-    let before = op.operands.len();
-    parser.successor(op)?;
-    Ok(Attribute::integer(op.operands.len() - before))
+    parser.two_successors(op)
 }
 
 fn switch(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
-    let (selector, element) = (parser.operand()?, parser.colon_type()?);
-    parser.add_operand(op, selector, &element)?;
-    parser.expect(",")?;
-    parser.expect("[")?;
-    parser.expect_keyword("default")?;
-    parser.expect(":")?;
-    counted_successor(parser, op)?;
-    let (mut literals, mut sizes) = (Vec::new(), Vec::new());
-    while parser.eat(",") {
-        literals.push(Attribute::integer(parser.integer()?));
-        parser.expect(":")?;
-        sizes.push(counted_successor(parser, op)?);
-    }
-    parser.expect("]")?;
-    let shape = vec![Some(literals.len() as u64)];
-    let ty = Type::Vector(Shaped { shape, element, attributes: Vec::new() }.into());
-    op.attributes.set("literals", DenseLiteral::Elements(literals).with_type(ty, op.span)?);
-    op.attributes.set("case_operand_segments", Attribute::array(sizes));
+    let (literals, sizes) = parser.switch(op)?;
+    op.attributes.set("literals", Attribute::Dense(literals.into()));
+    op.attributes.set("case_operand_segments", Attribute::integers(sizes.into_iter().skip(1)));
     parser.attributes(op)
 }

@@ -83,8 +83,8 @@ fn symbol_name(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
 }
 
 fn declared_type(parser: &mut Parser<'_>, op: &mut Operation) -> Result<()> {
-    parser.attributes(op)?;
-    op.attributes.set("type", Attribute::Type(parser.colon_type()?));
+    let declared = parser.attributes_and_type(op)?;
+    op.attributes.set("type", Attribute::Type(declared));
     Ok(())
 }
 

@@ -95,6 +95,10 @@ impl Attribute {
         Self::Array(Arc::new(elements.into_iter().collect()))
     }
 
+    pub fn integers(values: impl IntoIterator<Item = impl Into<BigInt>>) -> Self {
+        Self::array(values.into_iter().map(Self::integer))
+    }
+
     pub fn as_integer(&self) -> Option<&BigInt> {
         if let Self::Integer(value, _) = self { Some(value) } else { None }
     }
