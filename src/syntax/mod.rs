@@ -1,5 +1,6 @@
 //! MLIR text to a generic tree. An op reads the same whether it was written in its custom form
-//! or in the generic one; what it means is left to the front ends.
+//! or in the generic one; what it means is left to the front ends. `llvm` reads LLVM IR to a tree
+//! of its own.
 
 mod affine;
 pub mod dxsa;

@@ -20,8 +20,8 @@ pub fn bufferize_help() -> &'static str {
 }
 
 impl Operation {
-    /// The error for an op inside this one that is of a dialect above `linalg`. It says more about
-    /// what to do than one for a tensor in the signature.
+    /// The error for an op inside this one that is of a machine-learning dialect, such as `tosa`.
+    /// Its help is more exact than that of the error for a tensor in the signature.
     pub fn model_refusal(&self) -> Option<Diagnostic> {
         let is_high =
             |op: &&Operation| matches!(op.dialect(), "tosa" | "torch" | "stablehlo" | "onnx");

@@ -3,7 +3,7 @@
 use crate::base::diagnostic::Diagnostic;
 use crate::syntax::Operation;
 
-const BETWEEN_PIXELS: &[&str] = &["deriv", "eval"];
+const NEIGHBOURING_PIXELS: &[&str] = &["deriv", "eval"];
 const TEXTURES: &[&str] = &["ld", "ld_s", "lod", "dcl_resource"];
 const TEXTURE_PARTS: &[&str] = &["sample", "gather", "resinfo", "typed", "ld2dms", "ld_ms"];
 /// Only the older style, with SSA operands, has these.
@@ -20,7 +20,7 @@ pub fn refusal(op: &Operation) -> Option<Diagnostic> {
         "a barrier"
     } else if TEXTURES.contains(&name) || TEXTURE_PARTS.iter().any(|part| name.contains(part)) {
         "a texture operation"
-    } else if BETWEEN_PIXELS.iter().any(|prefix| name.starts_with(prefix)) {
+    } else if NEIGHBOURING_PIXELS.iter().any(|prefix| name.starts_with(prefix)) {
         "an operation on neighbouring pixels"
     } else {
         return None;

@@ -3,11 +3,10 @@
 use super::Result;
 use super::lexer::{Cursor, Token, unescaped_text};
 use super::module::{Module, header_trailer, trailer};
-use super::operands::{Names, Reader, flags, is_operation};
-use super::tree::{
-    Block, Body, Cast, Exit, Function, Instruction, Local, LocalId, NodeId, Op, Place,
-};
+use super::operands::{Names, Reader, is_operation, skip_flags};
+use super::tree::{Block, Body, Cast, Exit, Function, Instruction, Local, LocalId, Op, Place};
 use super::types::{Type, starts_type};
+use super::variables::Variables;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::limits::KERNEL_OPERATIONS;
 
@@ -16,9 +15,7 @@ struct BodyReader<'m, 't> {
     labels: Names<'t>,
     /// The type of each local that has been defined.
     defined: Vec<(LocalId, Type)>,
-    /// The locals that are values of variables, and those that are their addresses.
-    variables: Vec<(&'t str, NodeId)>,
-    addresses: Vec<(&'t str, NodeId)>,
+    variables: Variables<'t>,
     /// An entry without a label has the number that follows those of the parameters.
     unlabelled_entry: Option<String>,
 }
@@ -34,9 +31,9 @@ impl Module<'_> {
     /// Takes a function that has a body.
     pub fn body(&self, function: &Function) -> Result<Body> {
         let reader = Reader { module: self, locals: Names::default() };
-        let (labels, defined, variables, addresses, unlabelled_entry) = Default::default();
+        let (labels, defined, variables, unlabelled_entry) = Default::default();
         let cursor = &mut Cursor::at(self.text, function.start);
-        BodyReader { reader, labels, defined, variables, addresses, unlabelled_entry }.body(cursor)
+        BodyReader { reader, labels, defined, variables, unlabelled_entry }.body(cursor)
     }
 }
 
@@ -63,7 +60,7 @@ fn by_number<T>(names: &Names<'_>, defined: Vec<(usize, T)>) -> Result<Vec<T>> {
 
 impl<'t> BodyReader<'_, 't> {
     fn body(mut self, cursor: &mut Cursor<'t>) -> Result<Body> {
-        flags(cursor)?;
+        skip_flags(cursor)?;
         let result = self.reader.ty(cursor)?;
         cursor.next();
         cursor.mark('(')?;
@@ -90,8 +87,7 @@ impl<'t> BodyReader<'_, 't> {
             ty,
             variable: None,
         }));
-        // An array is also the value of each parameter that it is passed as.
-        for (name, variable) in self.addresses.into_iter().chain(self.variables) {
+        for (name, variable) in self.variables.by_preference() {
             if let Some(local) = names.find(name) {
                 locals[local].variable.get_or_insert(variable);
             }
@@ -126,7 +122,7 @@ impl<'t> BodyReader<'_, 't> {
     fn block(&mut self, size: &mut usize, cursor: &mut Cursor<'t>) -> Result<Block> {
         let mut instructions = Vec::new();
         loop {
-            if self.debug_record(cursor)? {
+            if self.variables.eat_record(cursor) {
                 continue;
             }
             *size += 1;
@@ -157,49 +153,10 @@ impl<'t> BodyReader<'_, 't> {
         }
     }
 
-    /// Takes `#dbg_value(i32 %x, !7, !DIExpression(), ...)` and its kin, or the call that stood for
-    /// it before LLVM 19, if one comes next.
-    fn debug_record(&mut self, cursor: &mut Cursor<'t>) -> Result<bool> {
-        let mut ahead = cursor.clone();
-        ahead.eat_word("tail");
-        let is_call = ahead.eat_word("call")
-            && ahead.eat_word("void")
-            && matches!(ahead.peek(), Token::Global(name) if name.starts_with("llvm.dbg."));
-        if !(is_call || cursor.peek() == Token::Mark('#')) {
-            return Ok(false);
-        }
-        let mut tokens = Vec::new();
-        ahead.eat_mark('#');
-        while ahead.line_goes_on() {
-            tokens.extend(Some(ahead.next()).filter(|token| *token != Token::Word("metadata")));
-        }
-        if let [_, _, _, Token::Local(name), _, Token::Meta(id), _, _, _, Token::Mark(')'), ..] =
-            tokens[..]
-        {
-            self.variables.extend(id.parse().ok().map(|id: NodeId| (name, id)));
-        }
-        if let Some(Token::Word(kind) | Token::Global(kind)) = tokens.first()
-            && (kind.ends_with("declare") || kind.ends_with("assign"))
-        {
-            let address = tokens.iter().rev().find_map(|token| match token {
-                Token::Local(name) => Some(*name),
-                _ => None,
-            });
-            let variable = tokens.iter().find_map(|token| match token {
-                Token::Meta(id) => id.parse::<NodeId>().ok(),
-                _ => None,
-            });
-            self.addresses.extend(address.zip(variable));
-        }
-        cursor.skip_line();
-        Ok(true)
-    }
-
     fn line(&mut self, cursor: &mut Cursor<'t>) -> Result<Line> {
-        let word = |token| if let Token::Word(word) = token { Some(word) } else { None };
-        let mut opcode = cursor.take("an instruction", word)?;
+        let mut opcode = cursor.take("an instruction", Token::word)?;
         if matches!(opcode, "tail" | "musttail" | "notail") {
-            opcode = cursor.take("`call`", word)?;
+            opcode = cursor.take("`call`", Token::word)?;
         }
         let exit = match opcode {
             "unreachable" => Exit::Unreachable,
@@ -260,7 +217,7 @@ impl<'t> BodyReader<'_, 't> {
     fn op(&mut self, opcode: &'t str, cursor: &mut Cursor<'t>) -> Result<(Type, Op)> {
         let reader = &mut self.reader;
         let mut first =
-            |cursor: &mut Cursor<'t>| flags(cursor).and_then(|_| reader.operand(cursor));
+            |cursor: &mut Cursor<'t>| skip_flags(cursor).and_then(|()| reader.operand(cursor));
         Ok(match opcode {
             _ if is_operation(opcode) => return reader.operation(opcode, false, cursor),
             "call" => return self.call(cursor),
@@ -269,13 +226,13 @@ impl<'t> BodyReader<'_, 't> {
                 first(cursor).map(|only| (only.ty.clone(), Op::Cast(Cast::Resize, only)))?
             }
             "alloca" => {
-                let ty = flags(cursor).and_then(|_| reader.ty(cursor))?;
+                let ty = skip_flags(cursor).and_then(|()| reader.ty(cursor))?;
                 let counts = cursor.peek() == Token::Mark(',') && starts_type(cursor.peek_second());
                 let count = counts.then(|| reader.next_operand(cursor)).transpose()?;
                 (Type::POINTER, Op::Alloca { ty, count })
             }
             "load" => {
-                let ty = flags(cursor).and_then(|_| reader.ty(cursor))?;
+                let ty = skip_flags(cursor).and_then(|()| reader.ty(cursor))?;
                 (ty, Op::Load { pointer: reader.next_operand(cursor)?, alignment: 1 })
             }
             "store" => {
@@ -312,7 +269,7 @@ impl<'t> BodyReader<'_, 't> {
     }
 
     fn phi(&mut self, cursor: &mut Cursor<'t>) -> Result<(Type, Op)> {
-        let ty = flags(cursor).and_then(|_| self.reader.ty(cursor))?;
+        let ty = skip_flags(cursor).and_then(|()| self.reader.ty(cursor))?;
         let mut incoming = Vec::new();
         loop {
             cursor.mark('[')?;
@@ -327,7 +284,7 @@ impl<'t> BodyReader<'_, 't> {
     }
 
     fn call(&mut self, cursor: &mut Cursor<'t>) -> Result<(Type, Op)> {
-        flags(cursor)?;
+        skip_flags(cursor)?;
         let ty = self.reader.ty(cursor)?;
         if cursor.peek() == Token::Mark('(') {
             cursor.skip_group()?;

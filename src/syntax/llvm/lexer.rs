@@ -19,6 +19,12 @@ pub enum Token<'t> {
     End,
 }
 
+impl<'t> Token<'t> {
+    pub fn word(self) -> Option<&'t str> {
+        if let Self::Word(word) = self { Some(word) } else { None }
+    }
+}
+
 #[derive(Clone)]
 pub struct Cursor<'t> {
     text: &'t str,
@@ -185,7 +191,7 @@ impl<'t> Cursor<'t> {
 
     /// Takes the next token if it is a word that `read` makes something of.
     pub fn take_word<T>(&mut self, what: &str, read: impl FnOnce(&str) -> Option<T>) -> Result<T> {
-        self.take(what, |token| if let Token::Word(word) = token { read(word) } else { None })
+        self.take(what, |token| read(token.word()?))
     }
 
     pub fn number(&mut self) -> Result<u64> {

@@ -99,7 +99,7 @@ fn value<'t>(cursor: &mut Cursor<'t>) -> Result<Metadata<'t>> {
         _ => {
             let mut words = Vec::new();
             while !matches!(cursor.peek(), Token::Mark(',' | ')' | '}')) {
-                words.extend(if let Token::Word(word) = cursor.peek() { Some(word) } else { None });
+                words.extend(cursor.peek().word());
                 cursor.skip_group()?;
             }
             Ok(Metadata::Words(words))

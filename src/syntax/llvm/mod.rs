@@ -10,6 +10,7 @@ mod module;
 mod operands;
 mod tree;
 mod types;
+mod variables;
 
 pub use self::metadata::{Metadata, Node};
 pub use self::module::{Module, parse};

@@ -111,20 +111,15 @@ impl Module<'_> {
     }
 }
 
-/// Skips the flags and attributes ahead of a type. Says whether they allow regrouping a float sum.
-pub fn flags(cursor: &mut Cursor<'_>) -> Result<bool> {
-    let mut reassociates = false;
+/// Skips the flags and attributes ahead of a type.
+pub fn skip_flags(cursor: &mut Cursor<'_>) -> Result<()> {
     while !starts_type(cursor.peek()) {
-        match cursor.peek() {
-            Token::Word(word) => reassociates |= matches!(word, "reassoc" | "fast"),
-            _ => return Err(cursor.expected("a type")),
-        }
-        cursor.next();
+        cursor.take("a type", Token::word)?;
         if cursor.peek() == Token::Mark('(') {
             cursor.skip_group()?;
         }
     }
-    Ok(reassociates)
+    Ok(())
 }
 
 impl<'t> Reader<'_, 't> {

@@ -4,6 +4,7 @@
 //! `r<1, <x>>`). It always stands on the start of a token. `at...` looks, `eat...` takes a thing
 //! if it is there, and every other method takes it or fails.
 
+mod aliases;
 mod attributes;
 mod branches;
 mod cursor;
@@ -25,7 +26,7 @@ use rustc_hash::FxHashMap;
 pub use self::dialect::Dialect;
 pub use self::regions::Argument;
 use super::{Attribute, Operation, Tree, Type, Value, ValueId, unsupported};
-use crate::base::diagnostic::{Diagnostic, Source, Span, excerpt};
+use crate::base::diagnostic::{Diagnostic, Source, Span};
 use crate::base::{Name, limits};
 
 pub type Result<T> = std::result::Result<T, Diagnostic>;
@@ -37,6 +38,7 @@ pub struct Parser<'a> {
     /// Where the last token ended.
     previous_end: usize,
     errors: Vec<Diagnostic>,
+    /// Becomes `Tree::unread`.
     unread: Vec<(Span, Vec<Diagnostic>)>,
     resources: resources::Resources,
     resource_bytes: usize,
@@ -49,6 +51,7 @@ pub struct Parser<'a> {
     labels: regions::Labels<'a>,
     /// The dialect of an op that is written without one.
     default_dialect: &'static str,
+    /// The full name for each default dialect and written name, so that ops share it.
     operation_names: FxHashMap<(&'static str, &'a str), Name>,
     type_aliases: FxHashMap<&'a str, (Type, Extent)>,
     attribute_aliases: FxHashMap<&'a str, (Attribute, Extent)>,
@@ -61,6 +64,7 @@ pub struct Parser<'a> {
     open_type: Option<(Span, usize)>,
 }
 
+/// How large a type or an attribute is with its aliases expanded.
 #[derive(Clone, Copy, Default)]
 struct Extent {
     depth: usize,
@@ -151,8 +155,8 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Counts one more operation or block.
-    fn check_file_size(&mut self) -> Result<()> {
+    /// Counts one more operation or block, if the limits on a file allow it.
+    fn count_operation(&mut self) -> Result<()> {
         self.operations_read += 1;
         self.within(self.operations_read, limits::FILE_OPERATIONS, OPERATIONS)?;
         self.kernel_operations += usize::from(self.default_dialect != "handshake");
@@ -174,6 +178,7 @@ impl<'a> Parser<'a> {
         parsed
     }
 
+    /// Adds to `extent`, if the limits on nesting and on the parts of a type allow it.
     fn grow(&mut self, by: Extent, span: Span) -> Result<()> {
         self.extent.depth = self.extent.depth.max(self.depth + by.depth);
         self.extent.parts = self.extent.parts.saturating_add(by.parts);
@@ -188,35 +193,5 @@ impl<'a> Parser<'a> {
             }
             _ => Ok(()),
         }
-    }
-
-    /// The alias's value stands in the level that its name is in.
-    fn expand_alias(&mut self, extent: Extent, span: Span) -> Result<()> {
-        self.grow(Extent { depth: extent.depth - 1, ..extent }, span)
-    }
-
-    fn alias_definition(&mut self) -> Result<()> {
-        let (start, is_type) = (self.span(), self.at("!"));
-        let name = self.sigil_name(if is_type { "!" } else { "#" })?;
-        let span = self.span_from(start);
-        self.expect("=")?;
-        self.extent = Extent::default();
-        let repeated = if is_type {
-            let ty = self.ty()?;
-            self.type_aliases.insert(name, (ty, self.extent)).is_some()
-        } else {
-            let attribute = self.attribute()?;
-            self.attribute_aliases.insert(name, (attribute, self.extent)).is_some()
-        };
-        if self.extent.parts > limits::ATTRIBUTE_PARTS {
-            let message =
-                format!("this alias expands to more than {} parts", limits::ATTRIBUTE_PARTS);
-            return Err(Diagnostic::error(span, message));
-        }
-        if repeated {
-            let message = format!("the alias `{}` is defined twice", excerpt(self.source(span)));
-            return Err(Diagnostic::error(span, message));
-        }
-        Ok(())
     }
 }

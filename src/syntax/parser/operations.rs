@@ -18,7 +18,7 @@ type ResultGroups<'a> = SmallVec<[ResultGroup<'a>; 2]>;
 
 impl<'a> Parser<'a> {
     pub fn operation(&mut self) -> Result<Operation> {
-        self.check_file_size()?;
+        self.count_operation()?;
         let groups = self.result_groups()?;
         let mut op = if self.at("\"") { self.generic_form()? } else { self.custom_form()? };
         self.location()?;

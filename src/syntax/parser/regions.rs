@@ -70,6 +70,7 @@ impl<'a> Parser<'a> {
         if isolated {
             let is_graph = &*op.name == "handshake.func";
             self.default_dialect = if is_graph { "handshake" } else { "func" };
+            // The op itself was counted before it was known to be a graph.
             self.kernel_operations = self.kernel_operations.saturating_sub(is_graph.into());
         }
 
@@ -113,7 +114,7 @@ impl<'a> Parser<'a> {
     }
 
     fn block_header(&mut self, position: usize) -> Result<Block> {
-        self.check_file_size()?;
+        self.count_operation()?;
         let start = self.span();
         let label = self.sigil_name("^")?;
         let span = self.span_from(start);

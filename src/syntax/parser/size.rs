@@ -14,7 +14,7 @@ const MARKS: [bool; 256] = {
 };
 
 #[derive(Default)]
-struct Census {
+struct Counts {
     /// Those that stand on a line of their own, or that name a result or a block.
     operations: usize,
     aliases: usize,
@@ -27,11 +27,11 @@ struct Census {
 
 /// Counts by punctuation alone, outside of strings and comments.
 pub fn check(text: &str) -> Result<()> {
-    let (bytes, mut census, mut at) = (text.as_bytes(), Census::default(), 0);
+    let (bytes, mut counts, mut at) = (text.as_bytes(), Counts::default(), 0);
     while let Some(skipped) = bytes[at..].iter().position(|&byte| MARKS[usize::from(byte)]) {
         let mark = at + skipped;
-        at = mark + 1 + census.count(bytes, mark);
-        if let Some((limit, things)) = census.excess() {
+        at = mark + 1 + counts.count(bytes, mark);
+        if let Some((limit, things)) = counts.excess() {
             let place = if bytes[mark] == b'\n' { mark.saturating_sub(1) } else { mark };
             let start = (0..=place).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0) as u32;
             return Err(too_many(limit, things, Span { start, end: start }));
@@ -40,7 +40,7 @@ pub fn check(text: &str) -> Result<()> {
     Ok(())
 }
 
-impl Census {
+impl Counts {
     /// Counts the mark at `at`, and says how many bytes after it mean nothing.
     fn count(&mut self, text: &[u8], at: usize) -> usize {
         let (before, after) = (&text[..at], &text[at + 1..]);
@@ -72,6 +72,7 @@ impl Census {
         0
     }
 
+    /// The first limit that is passed, and what it counts.
     fn excess(&self) -> Option<(usize, &'static str)> {
         match () {
             () if self.operations > FILE_OPERATIONS => Some((FILE_OPERATIONS, OPERATIONS)),

@@ -19,7 +19,7 @@ pub(super) struct Scope<'a> {
     /// In order, so that a region can take its own away when it ends.
     defined: Vec<Key<'a>>,
     /// Values that are used and not yet defined, with the first use that stated a type.
-    awaited: FxHashMap<ValueId, Option<Span>>,
+    forward_references: FxHashMap<ValueId, Option<Span>>,
 }
 
 impl Scope<'_> {
@@ -47,7 +47,7 @@ impl<'a> Parser<'a> {
         let value = *self.scope.visible.entry((name, number)).or_insert_with(|| {
             let value = ValueId::new(self.values.len());
             self.values.push(Value { name: None, ty: Type::None, span });
-            self.scope.awaited.insert(value, None);
+            self.scope.forward_references.insert(value, None);
             value
         });
         Ok(Operand { value, span })
@@ -62,7 +62,7 @@ impl<'a> Parser<'a> {
     pub fn add_operand(&mut self, op: &mut Operation, operand: Operand, ty: &Type) -> Result<()> {
         op.operands.push(operand);
         let value = &mut self.values[operand.value.index()];
-        let (span, label) = match self.scope.awaited.get_mut(&operand.value) {
+        let (span, label) = match self.scope.forward_references.get_mut(&operand.value) {
             Some(first_use @ None) => {
                 (*first_use, value.ty) = (Some(operand.span), ty.clone());
                 return Ok(());
@@ -119,7 +119,8 @@ impl<'a> Parser<'a> {
         ValueId::new(self.values.len() - 1)
     }
 
-    /// Binds `key` to the value just made. Where earlier uses await it, their value takes its place.
+    /// Binds `key` to the value just made. After a forward reference, the value that stood for it is
+    /// kept instead.
     pub(super) fn define(
         &mut self,
         key: Key<'a>,
@@ -135,7 +136,7 @@ impl<'a> Parser<'a> {
         };
         if id != made {
             let earlier = &self.values[id.index()];
-            match self.scope.awaited.remove(&id) {
+            match self.scope.forward_references.remove(&id) {
                 None => {
                     let message = format!("`%{}` is defined twice", excerpt(key.0));
                     let error = Diagnostic::error(span, message);
@@ -160,7 +161,8 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn check_all_defined(&mut self) -> Result<()> {
-        let mut undefined: Vec<_> = self.scope.awaited.drain().map(|(value, _)| value).collect();
+        let mut undefined: Vec<_> =
+            self.scope.forward_references.drain().map(|(value, _)| value).collect();
         undefined.sort();
         undefined.into_iter().try_for_each(|value| {
             let span = self.values[value.index()].span;

@@ -1,5 +1,6 @@
 //! The cases of SPIR-V's enums, as the custom forms write them.
 
+use crate::base::Name;
 use crate::syntax::parser::{Parser, Result};
 use crate::syntax::{Attribute, Operation};
 
@@ -19,8 +20,8 @@ pub(super) fn enum_attribute(
     Ok(())
 }
 
-/// Quoted or not, it is printed bare or between quotes without escapes.
-pub(super) fn word(parser: &mut Parser<'_>) -> Result<crate::base::Name> {
+/// A case, bare or quoted. The printer writes it without escapes, so it may hold no other signs.
+pub(super) fn word(parser: &mut Parser<'_>) -> Result<Name> {
     let error = parser.expected("a name of letters and digits");
     let name = parser.name()?;
     name.chars()

@@ -75,6 +75,12 @@ impl Type {
         }
     }
 
+    /// The same number of lanes, each an `i1`.
+    pub fn with_bool_lanes(&self) -> Type {
+        let Self::Vector(vector) = self else { return Self::BOOL };
+        Self::Vector(Arc::new(Shaped { element: Self::BOOL, ..Shaped::clone(vector) }))
+    }
+
     pub fn as_shaped(&self) -> Option<&Shaped> {
         match self {
             Self::MemRef(shaped) | Self::Vector(shaped) | Self::Tensor(shaped) => Some(shaped),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::base::float::Format;
 use crate::base::{Name, Separated};
-use crate::syntax::{Shaped, Type};
+use crate::syntax::Type;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub enum SpirvType {
@@ -106,12 +106,6 @@ impl Type {
     /// A vector's element, and any other type itself.
     pub fn lane(&self) -> &Type {
         if let Shape::Vector { element, .. } = self.shape() { element } else { self }
-    }
-
-    /// The same number of lanes, each an `i1`.
-    pub fn with_bool_lanes(&self) -> Type {
-        let Self::Vector(vector) = self else { return Self::BOOL };
-        Self::Vector(Arc::new(Shaped { element: Self::BOOL, ..Shaped::clone(vector) }))
     }
 }
 
