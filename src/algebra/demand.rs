@@ -34,7 +34,7 @@ impl Demand {
 
 /// What is known of an operator's operands.
 pub struct Operands<Bits: Fn(usize, bool) -> u32> {
-    /// Of the last operand.
+    /// The width of the last operand.
     pub width: u32,
     /// For an operand's position, and for sign or else zero extension: the low bits from which
     /// that extension gives all its values.

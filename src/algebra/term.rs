@@ -22,7 +22,8 @@ pub trait View {
         false
     }
 
-    /// Whether a rule may do without this constant. In a graph, one may carry a wait.
+    /// Whether a rule may drop this constant. In a graph, a constant's trigger may be a token that
+    /// the result has to wait for.
     fn is_droppable(&self, _: Self::Value) -> bool {
         true
     }

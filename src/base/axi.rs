@@ -159,6 +159,7 @@ pub fn to_memory(parts: &[Part], element: &Bits, bits: u32) -> Bits {
     })
 }
 
+/// The inverse of `to_memory`.
 pub fn from_memory(parts: &[Part], image: &Bits) -> Bits {
     parts
         .iter()

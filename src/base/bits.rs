@@ -124,7 +124,7 @@ impl Bits {
         if let Digits::Word(_, word) = self.0 { Some(word) } else { None }
     }
 
-    /// Takes another value, with no call where both are words.
+    /// Copies `other` into this one, inline and without allocation where both are words.
     #[inline(always)]
     pub fn assign(&mut self, other: &Self) {
         match (&mut self.0, &other.0) {

@@ -1,4 +1,4 @@
-//! What a source may ask of its circuit. No result depends on it.
+//! Directives: what a source's pragmas and attributes ask of its circuit. They change no result.
 //! `docs/guides/tuning.md` has the rules.
 
 use std::fmt::{self, Display, Formatter};
@@ -56,7 +56,7 @@ pub enum Limited {
     Dividers,
 }
 
-/// A wish, with the place of the directive that states it. One that the compiler made has none.
+/// A setting, with the place of the directive that asks for it, or none if the compiler chose it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Stated<T> {
     pub value: T,
@@ -89,7 +89,10 @@ impl Display for Directive {
                 Scheme::Complete => write!(f, "array_partition complete dim={dimension}"),
             },
             Self::Allocation { operator, limit } => {
-                let name = if *operator == Limited::Multipliers { "mul" } else { "div" };
+                let name = match operator {
+                    Limited::Multipliers => "mul",
+                    Limited::Dividers => "div",
+                };
                 write!(f, "allocation {name} limit={limit}")
             }
             Self::Dataflow => write!(f, "dataflow"),

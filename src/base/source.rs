@@ -44,14 +44,14 @@ impl fmt::Display for Line {
 #[derive(Clone, Debug)]
 pub struct Source {
     /// The input file comes first.
-    files: Vec<Part>,
+    files: Vec<SourceFile>,
     translation: Option<Arc<Translation>>,
 }
 
 impl Source {
     /// `name` stands for the file in messages.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { files: vec![Part::new(name.into(), text.into(), 0)], translation: None }
+        Self { files: vec![SourceFile::new(name.into(), text.into(), 0)], translation: None }
     }
 
     /// What messages call the file.
@@ -67,7 +67,7 @@ impl Source {
     /// Adds a file that places may lie in. All of them together must stay under 4 GiB.
     pub(crate) fn include(&mut self, name: String, text: String) {
         let last = self.files.last().expect("there is the input file");
-        self.files.push(Part::new(name, text, last.offset + last.text.len() + 1));
+        self.files.push(SourceFile::new(name, text, last.offset + last.text.len() + 1));
     }
 
     pub(crate) fn with_translation(self, translation: Translation) -> Self {
@@ -163,7 +163,7 @@ impl Source {
     }
 
     /// A span's file, and its line and bytes in that file.
-    fn locate(&self, span: Span) -> (&Part, usize, Range<usize>) {
+    fn locate(&self, span: Span) -> (&SourceFile, usize, Range<usize>) {
         let (at, line) = self.file_and_line(span);
         let file = &self.files[at];
         let inside = |at: u32| (at as usize).saturating_sub(file.offset);
@@ -172,15 +172,15 @@ impl Source {
 }
 
 #[derive(Clone, Debug)]
-struct Part {
+struct SourceFile {
     name: Name,
     text: String,
-    /// Where its spans start.
+    /// What a `Span` adds to a position in this file.
     offset: usize,
     line_starts: OnceLock<Vec<u32>>,
 }
 
-impl Part {
+impl SourceFile {
     fn new(name: String, text: String, offset: usize) -> Self {
         Self { name: name.into(), text, offset, line_starts: OnceLock::new() }
     }
@@ -189,7 +189,7 @@ impl Part {
         if self.text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 }
     }
 
-    /// Found on first use, which a file that is too large never comes to.
+    /// Found on first use, so a file that is refused as too large never pays for them.
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
             let breaks = self.text.match_indices('\n').map(|(at, _)| at as u32 + 1);

@@ -27,7 +27,7 @@ pub struct Stream {
 pub enum StreamHome {
     /// Between the tasks of one kernel. It keeps its tokens from call to call.
     Inside,
-    /// A port, until the top is known: what that does with it gives the direction.
+    /// A port whose direction is still open. It follows from whether the top reads or writes it.
     Port,
     /// The top's parameter at this position.
     Input(usize),
@@ -55,7 +55,8 @@ impl Stream {
         Self { name, span, ty, home, depth: None, initial: Vec::new(), elements_of: None }
     }
 
-    /// Whether its tokens say which of an array's buffers are free. No other stream starts with any.
+    /// Whether its tokens are credits, which say which buffers of a multi-buffered array are free.
+    /// No other stream has tokens after reset.
     pub fn hands_out_turns(&self) -> bool {
         !self.initial.is_empty()
     }
@@ -73,7 +74,7 @@ impl Stream {
     }
 }
 
-/// A stream as software runs it, with room without bound.
+/// A stream as an interpreter runs it: an unbounded FIFO.
 #[derive(Clone, Default)]
 pub struct Queue {
     pub tokens: VecDeque<Bits>,

@@ -40,12 +40,12 @@ pub struct Pragma {
 
 #[derive(Clone, Debug)]
 pub enum Request {
-    /// Nothing is left to do. It holds the cause if the pragma is not met.
+    /// The pragma was dealt with before the IR was made. Holds the reason if it is not met.
     Settled(Option<Name>),
     Directive(Directive),
     /// Its function is built once for all callers.
     Shared,
-    /// For streams or an array, which take so many bytes.
+    /// For streams or an array. `bytes` is the size of the variable that the pragma names.
     Stream {
         depth: Option<u32>,
         bytes: u64,

@@ -1,4 +1,4 @@
-//! The types of tokens and memories, and their bit layout.
+//! The types of tokens and memories, their bit layout and their spelling in MLIR.
 
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
@@ -201,17 +201,17 @@ impl MemoryType {
     }
 }
 
-/// The elements of a memory from `first` to before `end`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Part {
-    pub first: u32,
-    pub end: u32,
-}
-
 impl fmt::Display for MemoryType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("memref<")?;
         self.shape.iter().try_for_each(|extent| write!(f, "{extent}x"))?;
         write!(f, "{}>", self.element)
     }
+}
+
+/// The elements of a memory from `first` to before `end`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Part {
+    pub first: u32,
+    pub end: u32,
 }

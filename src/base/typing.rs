@@ -4,13 +4,12 @@ use std::borrow::Borrow;
 
 use super::diagnostic::excerpt;
 use super::float::Slot;
-use super::operator::Operator;
+use super::operator::{Operator, binary};
 use super::types::Type;
 use super::{Separated, count};
-use crate::base::operator::binary;
 
 impl Operator {
-    /// The error reads on from the op's name.
+    /// Checks the types. The error follows the op's name, as in "needs 2 operands, but has 1".
     pub fn check(self, operands: &[impl Borrow<Type>], result: &Type) -> Result<(), String> {
         let arity = match self {
             Self::Select => 3,

@@ -11,11 +11,11 @@ pub struct Area {
 /// How readily a rewrite trades area for speed.
 #[derive(Clone, Copy, Debug)]
 pub enum Spending {
-    /// Not at all.
+    /// Never: the smallest circuit.
     Least,
     /// Where the run time falls faster than the area grows.
     Balanced,
-    /// As if this much were taken already.
+    /// As `Balanced`, but as if this budget were taken already, so that area within it is cheap.
     UpTo(Area),
 }
 

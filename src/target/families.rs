@@ -77,7 +77,7 @@ pub const ECP5: Target = Target {
     spending: Spending::Balanced,
 };
 
-pub const ICE40: Target = Target {
+const ICE40: Target = Target {
     register: 1.0,
     lut: 0.85,
     scattered_lut: 1.5,
@@ -110,7 +110,7 @@ pub const ICE40: Target = Target {
 };
 
 /// The delays are guesses for a slow Artix-7. Only the areas are measured.
-pub const XC7: Target = Target {
+const XC7: Target = Target {
     register: 0.9,
     lut: 0.65,
     scattered_lut: 0.95,

@@ -79,9 +79,11 @@ pub struct Mapping {
     pub setup: f32,
     /// When the data comes, in ns after a register's would.
     pub read_delay: f32,
+    /// Yosys's cost of this mapping.
     weight: f32,
 }
 
+/// A memory that is to be mapped.
 #[derive(Clone, Copy)]
 struct Request {
     words: u64,

@@ -47,7 +47,7 @@ pub struct Target {
     memories: memories::Memories,
     /// The flip-flops of a large device. A pipeline that needs a real share of them pays for it.
     pub flip_flops: u32,
-    /// What a large device holds: the budget, of what the user leaves out.
+    /// What a large device holds. It fills in the resources that a user's budget leaves out.
     pub device: Area,
     pub spending: Spending,
 }

@@ -5,7 +5,7 @@ use crate::base::bits::Bits;
 use crate::base::bits_to_count;
 use crate::base::float::FloatOperator;
 use crate::base::operator::Operator::{self, *};
-use crate::base::operator::Predicate;
+use crate::base::operator::{Predicate, division, wiring};
 
 /// The share of a LUT that an operator on words takes. Synthesis packs two gates into one LUT, or
 /// a select and a gate.
@@ -57,7 +57,7 @@ impl<'a> Operand<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Operation<'a> {
     operator: Operator,
-    /// Only a concatenation has more, and it costs nothing.
+    /// The first three. Only a concatenation has more, and it costs nothing.
     operands: [Operand<'a>; 3],
 }
 
@@ -104,7 +104,7 @@ impl<'a> Operation<'a> {
         Self::new(operator, [first, width, width].map(Operand::variable))
     }
 
-    /// Of the data: the second operand is never a select's condition.
+    /// The width of the data. It is the second operand's, since the first may be a select's condition.
     fn width(&self) -> u32 {
         self.operands[1].width
     }
@@ -114,7 +114,7 @@ impl<'a> Operation<'a> {
         let (width, constant) = (self.width(), b.constant.or(a.constant));
         let is_shift = |value: &Bits| value.count_ones() <= 1;
         let hardware = match self.operator {
-            ZeroExtend | SignExtend | Extract { .. } | Concat => return Hardware::Wires,
+            wiring!() => return Hardware::Wires,
             And | Or | Xor if constant.is_some() => return Hardware::Wires,
             Shl | ShrU | ShrS if b.constant.is_some() => return Hardware::Wires,
             Select if a.constant.is_some() => return Hardware::Wires,
@@ -135,7 +135,7 @@ impl<'a> Operation<'a> {
                 Hardware::Shifter { levels: bits_to_count(width.into()).min(b.significant) }
             }
             Mul => Hardware::Multiplier { factors: [a, b].map(Operand::significant_bits) },
-            DivU | DivS | CeilDivU | CeilDivS | FloorDivS | RemU | RemS => Hardware::Divider,
+            division!() => Hardware::Divider,
         };
         if width == 1 { Hardware::Gate { inputs: 2 } } else { hardware }
     }

@@ -4,6 +4,7 @@ use super::Found;
 use crate::algebra::{Expression, Term, View};
 use crate::base::bits::Bits;
 use crate::base::operator::Operator::{self, *};
+use crate::base::operator::{bitwise, extremum, shift, wiring};
 
 /// `x op c`, where that is x or a constant.
 pub fn neutral_or_absorbing<V: View>(left: &Expression<V>) -> Found<V> {
@@ -43,9 +44,7 @@ fn without_operator<Value>(operator: Operator, x: Value, c: &Bits) -> Option<Ter
         }
         // x / 1 = x
         DivU | DivS | CeilDivU | CeilDivS | FloorDivS => (c.is_one(), false),
-        Compare(_) | Select | ZeroExtend | SignExtend | Extract { .. } | Concat | Float(_) => {
-            (false, false)
-        }
+        Compare(_) | Select | wiring!() | Float(_) => (false, false),
     };
     if is_neutral { Some(Term::Value(x)) } else { absorbs.then(|| Term::Constant(c.clone())) }
 }
@@ -71,29 +70,10 @@ pub fn cheaper_operator<V: View>(left: &Expression<V>) -> Found<V> {
         DivU => (ShrU, exponent()?),
         // x %u 2^k = x & (2^k - 1)
         RemU => (And, exponent().map(|_| c.sub(&Bits::new(left.width, 1)))?),
-        Add
-        | DivS
-        | CeilDivU
-        | CeilDivS
-        | FloorDivS
-        | RemS
-        | And
-        | Or
-        | Xor
-        | Shl
-        | ShrU
-        | ShrS
-        | MinU
-        | MinS
-        | MaxU
-        | MaxS
-        | Compare(_)
-        | Select
-        | ZeroExtend
-        | SignExtend
-        | Extract { .. }
-        | Concat
-        | Float(_) => return None,
+        Add | DivS | CeilDivU | CeilDivS | FloorDivS | RemS => return None,
+        bitwise!() | shift!() | extremum!() | Compare(_) | Select | wiring!() | Float(_) => {
+            return None;
+        }
     };
     Some(Term::with_constant(operator, x, c))
 }
@@ -136,20 +116,8 @@ pub fn same_operands<V: View>(left: &Expression<V>) -> Found<V> {
         Add => (x == y).then(|| Term::with_constant(Shl, x, Bits::new(left.width, 1))),
         // (x <= x) = 1, (x < x) = 0
         Compare(predicate) => Some(Term::flag(predicate.accepts(std::cmp::Ordering::Equal))),
-        Mul
-        | DivU
-        | DivS
-        | CeilDivU
-        | CeilDivS
-        | FloorDivS
-        | Shl
-        | ShrS
-        | Select
-        | ZeroExtend
-        | SignExtend
-        | Extract { .. }
-        | Concat
-        | Float(_) => None,
+        Mul | DivU | DivS | CeilDivU | CeilDivS | FloorDivS | Shl | ShrS => None,
+        Select | wiring!() | Float(_) => None,
     }
 }
 

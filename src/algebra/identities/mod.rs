@@ -17,6 +17,7 @@ pub use selects::decided as decided_select;
 
 use super::{Expression, Term, View};
 use crate::base::operator::Operator::{self, *};
+use crate::base::operator::{binary, bitwise, division, extremum, shift};
 
 /// A term that equals the expression, if the rule applies.
 pub type Rule<V> = fn(&Expression<V>) -> Found<V>;
@@ -26,8 +27,7 @@ type Found<V> = Option<Term<<V as View>::Value>>;
 /// operator, that reads every variable of the left side, and so waits for the same tokens.
 pub fn for_graphs<'a, V: View>(operator: Operator) -> &'a [(&'static str, Rule<V>)] {
     match operator {
-        Add | Sub | Mul | DivU | DivS | CeilDivU | CeilDivS | FloorDivS | RemU | RemS | And
-        | Or | Xor | Shl | ShrU | ShrS | MinU | MinS | MaxU | MaxS => &[
+        binary!() => &[
             ("negate", comparisons::negated),
             ("identity", arithmetic::neutral_or_absorbing),
             ("reduce-strength", arithmetic::cheaper_operator),
@@ -59,8 +59,7 @@ pub fn for_graphs<'a, V: View>(operator: Operator) -> &'a [(&'static str, Rule<V
 /// not. Minima and maxima become selects, and shifts by constants become wires.
 pub fn for_nests<'a, V: View>(operator: Operator) -> &'a [Rule<V>] {
     match operator {
-        Add | Sub | Mul | DivU | DivS | CeilDivU | CeilDivS | FloorDivS | RemU | RemS | And
-        | Or | Xor | Shl | ShrU | ShrS => &[
+        Add | Sub | Mul | division!() | bitwise!() | shift!() => &[
             arithmetic::neutral_or_absorbing,
             arithmetic::reassociate,
             arithmetic::cheaper_operator,
@@ -71,7 +70,7 @@ pub fn for_nests<'a, V: View>(operator: Operator) -> &'a [Rule<V>] {
             arithmetic::complements,
             wires::bitwise_of_extensions,
         ],
-        MinU | MinS | MaxU | MaxS => &[selects::from_extremum],
+        extremum!() => &[selects::from_extremum],
         // A nest's values have no types, so a bitcast is its operand.
         Float(operator) if operator.op.is_bitcast() => &[wires::same_width],
         Float(_) => &[],

@@ -4,6 +4,7 @@ use super::Found;
 use crate::algebra::{Expression, Term, View};
 use crate::base::bits::Bits;
 use crate::base::operator::Operator::{self, *};
+use crate::base::operator::{division, extremum, wiring};
 
 const TRUNCATE: Operator = Extract { low: 0 };
 /// A longer concatenation is not taken apart, since each of its users would go over all of it.
@@ -160,37 +161,14 @@ pub fn shift_or_mask<V: View>(left: &Expression<V>) -> Found<V> {
             let count = c.add(&Bits::new(width, 1)).exact_log2().filter(|&count| count > 0)?;
             Term::extract(x, 0, count).cast(ZeroExtend, width)
         }
-        Add
-        | Sub
-        | Mul
-        | DivU
-        | DivS
-        | CeilDivU
-        | CeilDivS
-        | FloorDivS
-        | RemU
-        | RemS
-        | Or
-        | Xor
-        | Shl
-        | ShrU
-        | MinU
-        | MinS
-        | MaxU
-        | MaxS
-        | Compare(_)
-        | Select
-        | ZeroExtend
-        | SignExtend
-        | Extract { .. }
-        | Concat
-        | Float(_) => return None,
+        Add | Sub | Mul | division!() | Or | Xor | Shl | ShrU | extremum!() => return None,
+        Compare(_) | Select | wiring!() | Float(_) => return None,
     })
 }
 
 /// `ext(x) op ext(y) = ext(x op y)` for and, or and xor, and `~sext(x) = sext(~x)`.
 pub fn bitwise_of_extensions<V: View>(left: &Expression<V>) -> Found<V> {
-    // Any other constant is wires already, and may yet meet the next one.
+    // With any other constant the operator is only wires, and `reassociate` may still merge it.
     let pays = match left.by_constant() {
         Some((_, c)) => left.operator == Xor && c.is_ones(),
         None => matches!(left.operator, And | Or | Xor),
@@ -202,7 +180,8 @@ pub fn bitwise_of_extensions<V: View>(left: &Expression<V>) -> Found<V> {
 /// An extension, the two operands that it gives the expression's, and their width.
 type Extended<Value> = (Operator, [Term<Value>; 2], u32);
 
-/// A constant counts as an extension if it could be one.
+/// Matches `ext(x) op ext(y)`, for one kind of extension from one width. A constant on the right
+/// counts as an extension if it is one of its low bits.
 pub fn both_extended<V: View>(left: &Expression<V>) -> Option<Extended<V::Value>> {
     let ((first, second), view) = (left.pair(), left.view);
     let (extension @ (ZeroExtend | SignExtend), &[x]) = view.applied(first)? else { return None };

@@ -9,11 +9,13 @@ use crate::base::bits::Bits;
 /// A sum is split into this many parts, so one part reaches about this share of its terms' magnitudes.
 const PARTS: f64 = 16.0;
 
+/// Perturbs the sums that `fastmath<reassoc>` lets the compiler regroup, to show how far a result
+/// may move.
 #[derive(Clone)]
 pub struct Noise {
     random: Rng,
-    /// What a sum gives that may overflow in some order. Seeds take turns, so that one differs from
-    /// whatever the source's order gives.
+    /// The result of a sum that may overflow in some order. It is NaN for even seeds and 0 for odd
+    /// ones, so that one of them differs from whatever the source's order gives.
     overflow: f64,
     /// For each sum that nothing has been added to yet, by its bits: the sum of its terms' magnitudes.
     magnitudes: FxHashMap<(Format, u64), f64>,

@@ -140,7 +140,7 @@ impl std::ops::BitOr for Relation {
     }
 }
 
-/// What stands at an operand or the result of an operator.
+/// The type that an operator asks of an operand or of its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
     Float(Format),
@@ -149,7 +149,7 @@ pub enum Slot {
 }
 
 impl Slot {
-    pub fn takes_width(self, width: u32) -> bool {
+    fn takes_width(self, width: u32) -> bool {
         self.ty(width).width() == width
     }
 }
@@ -253,7 +253,7 @@ impl FloatOperator {
         self.full_name().rsplit('.').next().unwrap_or_default()
     }
 
-    /// All operands are alike.
+    /// The type of each operand.
     pub fn operand(self) -> Slot {
         match self.op {
             FloatOp::FromInteger { .. } => Slot::Integer(None),
@@ -289,7 +289,7 @@ impl FloatOperator {
         format!("{} {}", self.full_name(), self.arguments(operands, from, to))
     }
 
-    /// What follows the name there.
+    /// What follows the op's name in MLIR.
     pub fn arguments(
         self,
         operands: &str,

@@ -27,11 +27,13 @@ pub fn classify(a: Float<'_>, class: Class) -> Word<'_> {
     }
 }
 
+/// The minimum or the maximum. It is NaN if either operand is.
 pub fn extreme<'a>(a: Float<'a>, b: Float<'a>, greatest: bool) -> Word<'a> {
     let is_first = precedes(a, b) ^ a.word.flag(greatest);
     a.nan_or(a.is_nan() | b.is_nan(), is_first.select(a.word, b.word))
 }
 
+/// The minimum or the maximum. It is NaN only if both operands are.
 pub fn extreme_number<'a>(a: Float<'a>, b: Float<'a>, greatest: bool) -> Word<'a> {
     let is_first = b.is_nan() | !a.is_nan() & (precedes(a, b) ^ a.word.flag(greatest));
     a.nan_or(a.is_nan() & b.is_nan(), is_first.select(a.word, b.word))

@@ -8,11 +8,12 @@ use super::polynomial;
 use super::round::Outcome;
 use super::word::{Word, concat};
 use crate::base::bits::Bits;
+use crate::base::bits_to_count;
 use crate::base::float::Format;
 use crate::base::float::curves::Curve;
 use crate::base::float::real::Real;
 
-/// The places that are computed.
+/// The fraction bits of the fixed-point arithmetic.
 pub fn places(format: Format) -> u32 {
     format.precision() + 5
 }
@@ -124,7 +125,7 @@ pub fn pow<'a>(x: Float<'a>, y: Float<'a>) -> Word<'a> {
 
     // The bits of y from its units down, at the top of a word.
     let is_large = !unbiased(y).is_below(format.precision().into());
-    let places_of_y = unbiased(y).low(crate::base::bits_to_count(format.precision().into()));
+    let places_of_y = unbiased(y).low(bits_to_count(format.precision().into()));
     let (from_units, is_small) = (y.significand().shifted_left(places_of_y), unbiased(y).top());
     let is_whole = is_large | !is_small & from_units.low(format.fraction_bits()).is_zero();
     let is_odd = is_whole & !is_large & from_units.top();

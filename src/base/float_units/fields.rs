@@ -32,6 +32,7 @@ impl<'a> Float<'a> {
         concat(&[sign, self.magnitude()])
     }
 
+    /// The exponent field.
     pub fn field(self) -> Word<'a> {
         self.magnitude().high(self.format.exponent_bits())
     }

@@ -86,7 +86,7 @@ impl<'a> Word<'a> {
         self.number(1, value.into())
     }
 
-    /// No bits at all are good only for `concat`, which drops them, and for `any`.
+    /// A constant zero. One of width 0 may only go to `concat`, which drops it, or to `any`.
     pub fn zeros(self, width: u32) -> Self {
         if width == 0 { Self { width, ..self } } else { self.number(width, 0) }
     }
@@ -198,7 +198,7 @@ impl<'a> Word<'a> {
         (concat(&[self, carry]) + concat(&[other, carry])).above(1)
     }
 
-    /// As a select, whose delay counts the fan-out of its condition.
+    /// A select rather than an xor, since a select's delay counts the fan-out of its condition.
     pub fn inverted_if(self, condition: Self) -> Self {
         condition.select(!self, self)
     }
@@ -239,7 +239,8 @@ impl<'a> Word<'a> {
         })
     }
 
-    /// For zero, any number. It has `bits_to_count(width)` bits, and at least one.
+    /// The count of leading zeros, in `bits_to_count(width)` bits and at least one. For zero, it is
+    /// unspecified.
     pub fn leading_zeros(self) -> Self {
         if self.width <= 2 {
             return !self.top();

@@ -1,4 +1,4 @@
-//! The error of the elementary functions, against values that owe them nothing.
+//! The error of the elementary functions, against values that are computed independently.
 
 use fastrand::Rng;
 use num_traits::{Signed, ToPrimitive};
