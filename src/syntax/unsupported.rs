@@ -20,8 +20,8 @@ pub fn bufferize_help() -> &'static str {
 }
 
 impl Operation {
-    /// The error for an op inside this one that is of a dialect above `linalg`. It says more about
-    /// what to do than one for a tensor in the signature.
+    /// The error for an op inside this one that is of a machine-learning dialect, such as `tosa`.
+    /// Its help is more exact than that of the error for a tensor in the signature.
     pub fn model_refusal(&self) -> Option<Diagnostic> {
         let is_high =
             |op: &&Operation| matches!(op.dialect(), "tosa" | "torch" | "stablehlo" | "onnx");
@@ -30,6 +30,11 @@ impl Operation {
             .filter(is_high)
             .min_by_key(|op| op.span)
             .map(Self::unsupported)
+    }
+
+    /// The error for an op that is supported on memrefs alone.
+    pub fn tensor_refusal(&self) -> Diagnostic {
+        self.error("works on tensors").with_help(bufferize_help())
     }
 
     /// The error for an op that no form or front end knows.
