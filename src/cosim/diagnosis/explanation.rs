@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
+use super::inside::Inside;
 use super::stopped::StoppedRun;
-use super::verdict::Inside;
 use super::waits::{Cause, Wait};
 use super::{depths, repair};
 use crate::base::count;

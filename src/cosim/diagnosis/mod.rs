@@ -3,6 +3,7 @@
 pub mod coverage;
 mod depths;
 pub mod explanation;
+mod inside;
 mod repair;
 mod stopped;
 pub mod tolerance;
