@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::bench::Bench;
 use super::diagnosis::coverage::Coverage;
+use super::diagnosis::drain::drains;
 use super::diagnosis::explanation::{self, Explanation};
 use super::diagnosis::verdict::Comparison;
 use super::diagnosis::wrong_pass;
@@ -57,9 +58,9 @@ struct Series<'a> {
     fruitless_searches: usize,
     /// The time that the runs have taken, in cycles of an ordinary circuit.
     cost: u64,
-    /// Where given RTL runs alone, this model's cycles count as the cost. So the RTL gets as many
-    /// runs as a fresh build, however slow it is and whatever silence ends its runs.
-    pacing_model: Option<Model<'a>>,
+    /// Where given RTL runs alone, the model of a fresh build. Its cycles count as the cost, so the
+    /// RTL gets as many runs as a fresh build, however slow it is and whatever silence ends its runs.
+    fresh_build: Option<Model<'a>>,
 }
 
 impl<'a> Series<'a> {
@@ -70,10 +71,8 @@ impl<'a> Series<'a> {
         outcome.is_native = bench.judge.is_some();
         outcome.has_calls = bench.is_kernel() || bench.circuit.is_raised;
         outcome.warnings.extend(bench.warnings.iter().map(|warning| warning.render(source)));
-        let is_paced = device.model().is_none() && bench.options.runs.is_none();
-        let pacing_model = is_paced.then(|| bench.model().ok()).flatten();
         Self {
-            pacing_model,
+            fresh_build: device.model().is_none().then(|| bench.model().ok()).flatten(),
             bench,
             source,
             reference,
@@ -120,7 +119,8 @@ impl<'a> Series<'a> {
     }
 
     fn account_for(&mut self, case: &Case, conditions: Conditions, trace: &Trace) {
-        let (cycles, weight) = match &mut self.pacing_model {
+        let pacing_model = self.fresh_build.as_mut().filter(|_| self.bench.options.runs.is_none());
+        let (cycles, weight) = match pacing_model {
             Some(model) => {
                 let paced = self.bench.plan(case, conditions).run(model).last_cycle;
                 (paced.max(trace.last_traffic / SLOWEST_RTL), model.weight())
@@ -222,6 +222,8 @@ impl<'a> Series<'a> {
     ) -> Result<usize, Failure> {
         case.failure.clone().map_or(Ok(()), Err)?;
         let (bench, plan) = (self.bench, self.bench.plan(case, conditions));
+        let fresh_build_drains = case.has_no_lower_bound()
+            && self.fresh_build.as_mut().is_some_and(|model| drains(&plan, model));
         let judge = |tolerance| {
             let comparison = Comparison {
                 function: bench.function(),
@@ -232,6 +234,7 @@ impl<'a> Series<'a> {
                 is_native: bench.judge.is_some(),
                 is_kernel: bench.is_kernel(),
                 is_raised: bench.circuit.is_raised,
+                fresh_build_drains,
                 tolerance,
             };
             comparison.judge_case(case.answer.as_ref(), self.device.model())

@@ -298,3 +298,54 @@ fn a_fault_that_needs_a_long_stall_is_caught_and_repeated() {
     let message = json["designs"][0]["failure"]["message"].as_str().unwrap();
     check_rtl(&scratch, &text).args(flags.split(' ')).exits_with(1).reports(message);
 }
+
+#[test]
+fn a_token_that_given_rtl_loses_in_a_race_is_missed() {
+    let scratch = Scratch::new();
+    let source = "handshake.func @top(%a: i8, %b: i8) -> i8 {
+      %x = merge %a, %b : i8
+      return %x : i8
+    }";
+    let (design, right) = (scratch.write("top.mlir", source), scratch.path("right.sv"));
+    shakedown(["build", &design, "--buffers", "all", "-o", &right]).succeeds();
+    shakedown(["check", &design, "--rtl", &right]).succeeds();
+
+    let takes_both_and_keeps_one = "module top (
+          input clock, reset, input [7:0] a, b, input a_valid, b_valid, output a_ready, b_ready,
+          output logic [7:0] out0, output logic out0_valid, input out0_ready);
+        assign a_ready = !out0_valid, b_ready = !out0_valid;
+        always @(posedge clock) begin
+          out0_valid <= !reset && (out0_valid ? !out0_ready : a_valid || b_valid);
+          if (!out0_valid) out0 <= a_valid ? a : b;
+        end
+      endmodule";
+    let wrong = scratch.write("wrong.sv", takes_both_and_keeps_one);
+    let check = || shakedown(["check", &design, "--rtl", &wrong]);
+    check().exits_with(1).reports("tokens that the source gives");
+    let vectors = scratch.write("both.json", r#"{"inputs": {"a": [1, 2], "b": [3, 4]}}"#);
+    check().args(["--vectors", &vectors, "--runs", "1"]).exits_with(1).reports("2 of the 4 tokens");
+}
+
+#[test]
+fn the_stores_of_given_rtl_are_compared_with_those_of_a_printed_pipeline() {
+    let kernel = |op: &str| {
+        format!(
+            "func.func @top(%m: memref<4xi8>, %v: i8) {{
+              %first = arith.constant 0 : index
+              %x = arith.{op} %v, %v : i8
+              memref.store %x, %m[%first] : memref<4xi8>
+              return
+            }}"
+        )
+    };
+    let lowered = shakedown(["opt", "-", "--passes", "lower-kernels"]).stdin(kernel("addi"));
+    let scratch = Scratch::new();
+    let design = scratch.write("top.mlir", lowered.succeeds().stdout);
+    let check = |op: &str| {
+        let rtl = scratch.path(&format!("{op}.sv"));
+        shakedown(["build", "-", "-o", &rtl]).stdin(kernel(op)).succeeds();
+        shakedown(["check", &design, "--rtl", &rtl, "--runs", "4"])
+    };
+    check("addi").succeeds();
+    check("muli").exits_with(1).reports("element 0 of memory `in0`");
+}

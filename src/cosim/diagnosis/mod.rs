@@ -2,6 +2,7 @@
 
 pub mod coverage;
 mod depths;
+pub mod drain;
 pub mod explanation;
 mod inside;
 mod repair;

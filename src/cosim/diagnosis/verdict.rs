@@ -29,6 +29,9 @@ pub struct Comparison<'a> {
     pub is_native: bool,
     pub is_kernel: bool,
     pub is_raised: bool,
+    /// Whether given RTL owes all of `due`, because a fresh build [drains](super::drain::drains)
+    /// on the same inputs.
+    pub fresh_build_drains: bool,
     pub tolerance: Tolerance,
 }
 
@@ -233,9 +236,17 @@ impl Comparison<'_> {
     /// another token. That is not known for a raised graph whose inputs differ in length: with room
     /// its ops would go on without the missing input, while its kernel shows no refused token.
     fn has_room(&self, inside: &Inside, channel: usize) -> bool {
+        !inside.waits.is_held_back(channel) && !self.raised_lacks_an_input()
+    }
+
+    /// `has_room` for every channel of a device with no view inside.
+    fn has_room_everywhere(&self) -> bool {
+        self.fresh_build_drains && !self.raised_lacks_an_input()
+    }
+
+    fn raised_lacks_an_input(&self) -> bool {
         let inputs = &self.plan.stimulus.channels;
-        let lacks_an_input = inputs.iter().any(|tokens| tokens.len() != inputs[0].len());
-        !(inside.waits.is_held_back(channel) || self.is_raised && lacks_an_input)
+        self.is_raised && inputs.iter().any(|tokens| tokens.len() != inputs[0].len())
     }
 
     /// The failure, if the output has stopped before its time.
@@ -243,7 +254,8 @@ impl Comparison<'_> {
         let (got, facts) = (self.trace.record.arrivals[output].len(), self.due.outputs[output]);
         let (due, is_short) = (self.plan.wanted[output], got < self.plan.wanted[output]);
         let cause = inside.map(|inside| inside.waits.cause(inside.outputs[output]));
-        let has_room = inside.is_some_and(|inside| self.has_room(inside, inside.outputs[output]));
+        let has_room = inside.is_some_and(|inside| self.has_room(inside, inside.outputs[output]))
+            || self.has_room_everywhere();
         let mut inputs = self.trace.record.taken.iter().zip(&self.plan.stimulus.channels);
         let is_suspect = !self.is_given
             && (got == 0
@@ -315,7 +327,7 @@ impl Comparison<'_> {
         if !facts.certain || self.due.stop.is_some() {
             return Ok(0);
         }
-        if !(facts.complete || inside.is_some_and(has_room)) {
+        if !(facts.complete || inside.is_some_and(has_room) || self.has_room_everywhere()) {
             return self.count_stores(memory);
         }
         let (got, due) =

@@ -94,6 +94,12 @@ impl<'v> Case<'v> {
         matches!(self.answer, Some(Answer { stop: Some(Stop::Unfinished(_)), .. }))
     }
 
+    /// Whether the source names no least number of tokens that must come out, as after a race.
+    pub fn has_no_lower_bound(&self) -> bool {
+        let Answer { stop, outputs, .. } = self.due();
+        !self.is_given() && stop.is_none() && outputs.iter().all(|facts| facts.at_least == 0)
+    }
+
     /// For each memory, the most stores that the source does, where that is known of all.
     pub fn most_stores(&self) -> Option<Vec<u64>> {
         let answer = self.answer.as_ref().filter(|answer| answer.stop.is_none())?;
