@@ -28,7 +28,7 @@ use crate::reference::{Reference, Stop};
 const PATIENCE: u64 = 2048;
 const PATIENCE_FOR_STORES: u64 = 200_000;
 /// The silence after which a device with no view inside is taken to have stopped: at least so many
-/// cycles, and so many for each step that the source took on random inputs.
+/// cycles, and so many for each step that the source takes.
 const BLIND_PATIENCE: u64 = 1_000_000;
 const BLIND_PATIENCE_PER_STEP: u64 = 16;
 
@@ -184,7 +184,7 @@ impl<'c> Bench<'c> {
             patience,
             patience_for_stores: if stores_may_follow { PATIENCE_FOR_STORES } else { 0 },
             stores,
-            blind_patience: BLIND_PATIENCE.max(case.steps * BLIND_PATIENCE_PER_STEP),
+            blind_patience: BLIND_PATIENCE.max(case.steps.saturating_mul(BLIND_PATIENCE_PER_STEP)),
         }
     }
 

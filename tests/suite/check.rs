@@ -349,3 +349,26 @@ fn the_stores_of_given_rtl_are_compared_with_those_of_a_printed_pipeline() {
     check("addi").succeeds();
     check("muli").exits_with(1).reports("element 0 of memory `in0`");
 }
+
+#[test]
+fn given_rtl_may_be_silent_for_as_long_as_a_call_of_a_vector_file_takes() {
+    const TRIPS: u32 = 1_100_000;
+    let source = "func.func @top(%n: i32) -> i32 {
+      %zero = arith.constant 0 : i32
+      %one = arith.constant 1 : i32
+      %last = scf.for %i = %zero to %n step %one iter_args(%s = %zero) -> i32 : i32 {
+        %half = arith.shrui %s, %one : i32
+        %next = arith.xori %half, %i : i32
+        scf.yield %next : i32
+      }
+      return %last : i32
+    }";
+    let scratch = Scratch::new();
+    let (design, rtl) = (scratch.write("top.mlir", source), scratch.path("top.sv"));
+    shakedown(["build", &design, "-o", &rtl]).succeeds();
+    let due = (0..TRIPS).fold(0, |s, i| (s >> 1) ^ i);
+    let vectors =
+        json!({"inputs": {"in0": [TRIPS], "in1": 1}, "outputs": {"out0": [due], "out1": 1}});
+    scratch.write("top.json", vectors.to_string());
+    shakedown(["check", &design, "--rtl", &rtl, "--runs", "1"]).succeeds();
+}

@@ -26,7 +26,8 @@ pub struct Case<'v> {
     pub failure: Option<Failure>,
     /// The most tokens that the outside takes from one output.
     pub most_tokens: usize,
-    /// The steps that the source took on random inputs; 0 for a vector file.
+    /// The steps that the source takes: `u64::MAX` if a vector file needs more than `FIRST_STEPS`,
+    /// and 0 if the source cannot be run.
     pub steps: u64,
 }
 
@@ -61,6 +62,12 @@ impl<'v> Case<'v> {
         let most_tokens = longest.map_or(OUTPUT_TOKENS, |longest| longest + 1);
         let mut answer = reference
             .map(|reference| reference.run(stimulus, Budget { steps, tokens: most_tokens }));
+        let taken = match &answer {
+            None => 0,
+            Some(Answer { stop: Some(Stop::Unfinished(_)), .. }) => u64::MAX,
+            Some(_) if cycles > 0 => u64::MAX,
+            Some(answer) => steps - answer.steps_left,
+        };
         let mut given = outputs.as_ref().map(|outputs| {
             Answer::exactly(Tokens {
                 channels: outputs.clone(),
@@ -82,7 +89,7 @@ impl<'v> Case<'v> {
             given,
             failure: None,
             most_tokens,
-            steps: 0,
+            steps: taken,
         }
     }
 
