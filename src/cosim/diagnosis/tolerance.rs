@@ -110,11 +110,21 @@ fn difference(got: &Bits, due: &Bits, ty: &Type) -> f64 {
     }
 }
 
+/// All results of a run: each output's tokens, then the memories at each interlude and in the end.
+pub fn lists(results: &Tokens) -> impl Iterator<Item = &Vec<Bits>> {
+    let between = results.interludes.iter().flat_map(|interlude| &interlude.memories);
+    results.channels.iter().chain(between).chain(&results.memories)
+}
+
+/// The type of the values in each of those `lists`.
+pub fn list_types(interface: &Interface) -> impl Iterator<Item = &Type> {
+    let elements = interface.memories.iter().map(|memory| &memory.ty.element);
+    interface.outputs().map(|port| &port.ty).chain(elements.cycle())
+}
+
 fn largest_change(noisy: &Answer, exact: &Answer, interface: &Interface) -> f64 {
-    let types = interface.outputs().map(|port| &port.ty);
-    let types = types.chain(interface.memories.iter().map(|memory| &memory.ty.element));
-    let [got, due] =
-        [noisy, exact].map(|run| run.tokens.channels.iter().chain(&run.tokens.memories));
+    let types = list_types(interface);
+    let [got, due] = [noisy, exact].map(|run| lists(&run.tokens));
     let changes = got.zip(due).zip(types).map(|((got, due), ty)| match got.len() == due.len() {
         true => got.iter().zip(due).map(|(got, due)| difference(got, due, ty)).fold(0.0, f64::max),
         false => f64::INFINITY,

@@ -2,7 +2,7 @@
 
 use crate::base::bits::Bits;
 use crate::base::types::Type;
-use crate::cosim::diagnosis::tolerance::Tolerance;
+use crate::cosim::diagnosis::tolerance::{Tolerance, list_types, lists};
 use crate::interface::Interface;
 use crate::reference::Tokens;
 
@@ -14,15 +14,11 @@ pub fn reconcile(
     interface: &Interface,
     tolerance: Tolerance,
 ) -> bool {
-    let outputs = interface.outputs().map(|port| &port.ty);
-    let types = outputs.chain(interface.memories.iter().map(|own| &own.ty.element).cycle());
     let Tokens { channels, memories, interludes } = native;
     let between = interludes.iter_mut().flat_map(|own| &mut own.memories);
-    let lists = channels.iter_mut().chain(between).chain(memories);
-    let between = source.interludes.iter().flat_map(|own| &own.memories);
-    let others = source.channels.iter().chain(between).chain(&source.memories);
+    let native_lists = channels.iter_mut().chain(between).chain(memories);
     let mut agree = true;
-    for ((list, others), ty) in lists.zip(others).zip(types) {
+    for ((list, others), ty) in native_lists.zip(lists(source)).zip(list_types(interface)) {
         for (token, other) in list.iter_mut().zip(others).filter(|(own, other)| *own != *other) {
             *token = with_nans_of(token, other, ty);
             agree &= tolerance.accepts(other, token, ty);

@@ -202,3 +202,22 @@ fn a_bench_may_have_arrays_that_are_too_large_for_the_usual_stack() {
     );
     design.run("sim").succeeds().prints("result: [2]");
 }
+
+#[test]
+fn the_tolerance_for_a_regrouped_sum_covers_every_call_of_the_bench() {
+    let design = Design::c(
+        "void top(float a[64], float sum[1]) {
+           #pragma clang fp reassociate(on)
+           float s = 0;
+           for (int i = 0; i < 64; i++) s += a[i];
+           sum[0] = s;
+         }
+         int main(void) {
+           float a[64], zeros[64] = {0}, sum[1] = {0};
+           for (int i = 0; i < 64; i++) a[i] = (i < 32 ? 1 : -1) * (1000.1f + i % 32 * 3.37f);
+           top(a, sum);
+           top(zeros, sum);
+         }",
+    );
+    design.run("sim").succeeds().prints("for 2 calls");
+}
