@@ -6,6 +6,8 @@ use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::types::Type;
 use crate::compile::Circuit;
 use crate::cosim::failure::{Failure, Kind};
+use crate::cosim::stimulus::fields::first_tokens;
+use crate::graph::Body;
 use crate::interface::Interface;
 use crate::reference::{Answer, Budget, Certainty, Reference, Stop, Tokens};
 
@@ -33,9 +35,21 @@ pub fn find(
     if tolerance::may_regroup(&program) {
         tolerance = tolerance.widenings(source, &interface, stimulus, tokens).last()??;
     }
+    // A graph has no calls between which to refill its memories, so it gets those up to the first refill.
+    let for_graphs = stimulus.interludes.first().map(|first| {
+        let stimulus =
+            Tokens { interludes: Vec::new(), ..first_tokens(&interface, stimulus, first.call) };
+        let due = source.run(&stimulus, Budget { steps: MOST_STEPS / 10, tokens });
+        (stimulus, due)
+    });
     let mut are_calls_ordered = false;
     circuit.replay_passes(&mut |pass, program| {
         let Ok(reference) = Reference::new(program, circuit.top) else { return false };
+        let is_kernel = matches!(program.design.functions[circuit.top].body, Body::Kernel);
+        let (stimulus, due) = match &for_graphs {
+            Some((stimulus, due)) if !is_kernel => (stimulus, due),
+            _ => (stimulus, &due),
+        };
         let enough = (taken + reference.size()).saturating_mul(MOST_GROWTH);
         let steps = enough.min(left);
         let got = reference.run(stimulus, Budget { steps, tokens });
@@ -47,7 +61,7 @@ pub fn find(
         // `due` may have its calls in order, which the design need not have before this pass.
         are_calls_ordered |= pass == "order-calls";
         let is_open = !are_calls_ordered && !got.races.is_empty() && due.races.is_empty();
-        wrong = (!is_open && differs(&got, &due, &interface, tolerance)).then_some(pass);
+        wrong = (!is_open && differs(&got, due, &interface, tolerance)).then_some(pass);
         wrong.is_none()
     });
     wrong
@@ -67,8 +81,12 @@ fn differs(got: &Answer, due: &Answer, interface: &Interface, tolerance: Toleran
                 && differ(&got.tokens.channels[i], &due.tokens.channels[i], &port.ty)
         })
         || memories.any(|(i, port)| {
+            let interludes = got.tokens.interludes.iter().zip(&due.tokens.interludes);
+            let mut contents = interludes
+                .map(|(got, due)| (&got.memories, &due.memories))
+                .chain([(&got.tokens.memories, &due.tokens.memories)]);
             due.memories[i].certain
-                && differ(&got.tokens.memories[i], &due.tokens.memories[i], &port.ty.element)
+                && contents.any(|(got, due)| differ(&got[i], &due[i], &port.ty.element))
         })
 }
 

@@ -1,7 +1,7 @@
 //! The inputs of a run and the results expected on them, from a vector file or drawn at random.
 
 pub mod case;
-mod fields;
+pub mod fields;
 mod floats;
 pub mod limits;
 mod number;

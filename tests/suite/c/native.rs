@@ -33,6 +33,7 @@ fn the_circuit_gets_the_calls_of_main_and_the_memories_that_it_changes() {
         assert_eq!(result["runs"][0]["compared"], 5 + 3 * 4);
     }
     design.run("sim --memory in=stream --runs 4").succeeds();
+    design.run("sim --verify-each").succeeds();
     design.run("sim --random").succeeds().prints("native program in 4 runs on random inputs");
 }
 
