@@ -7,7 +7,7 @@ use super::diagnosis::coverage::Coverage;
 use super::diagnosis::drain::drains;
 use super::diagnosis::explanation::{self, Explanation};
 use super::diagnosis::verdict::Comparison;
-use super::diagnosis::wrong_pass;
+use super::diagnosis::wrong_pass::{self, Finding};
 use super::failure::{Failure, Kind};
 use super::notation;
 use super::options::Conditions;
@@ -56,6 +56,8 @@ struct Series<'a> {
     /// The first run that was set aside, to report if no run passes.
     excused: Option<Problem>,
     fruitless_searches: usize,
+    /// Why `--verify-each` left passes out, in the first run where it did.
+    unverified: Option<&'static str>,
     /// The time that the runs have taken, in cycles of an ordinary circuit.
     cost: u64,
     /// Where given RTL runs alone, the model of a fresh build. Its cycles count as the cost, so the
@@ -81,6 +83,7 @@ impl<'a> Series<'a> {
             coverage: Coverage::default(),
             excused: None,
             fruitless_searches: 0,
+            unverified: None,
             cost: 0,
         }
     }
@@ -115,6 +118,10 @@ impl<'a> Series<'a> {
         let gaps =
             self.coverage.gaps(self.source, &self.bench.interface, self.bench.function().span);
         self.outcome.conclude(self.excused, gaps);
+        self.outcome.warnings.extend(self.unverified.map(|why| {
+            let message = format!("--verify-each did not verify every pass: {why}");
+            Diagnostic::warning(None, message).render(self.source)
+        }));
         self.outcome
     }
 
@@ -301,7 +308,7 @@ impl<'a> Series<'a> {
 
     /// Looks for a pass that changed the result, if the model failed or the options ask for it.
     fn with_wrong_pass(
-        &self,
+        &mut self,
         result: Result<usize, Failure>,
         case: &Case,
     ) -> Result<usize, Failure> {
@@ -309,11 +316,24 @@ impl<'a> Series<'a> {
             Ok(_) => self.bench.options.verify_each,
             Err(failure) => failure.kind != Kind::RtlMismatch && self.device.model().is_some(),
         };
-        let find =
-            |source| wrong_pass::find(self.bench.circuit, source, &case.stimulus, case.most_tokens);
-        match self.reference.as_ref().filter(|_| looks && case.failure.is_none()).and_then(find) {
-            Some(pass) => Err(wrong_pass::blame(pass, result.err(), self.bench.function().span)),
-            None => result,
+        if !looks || case.failure.is_some() {
+            return result;
+        }
+        let finding = match &self.reference {
+            Some(source) => {
+                wrong_pass::find(self.bench.circuit, source, &case.stimulus, case.most_tokens)
+            }
+            None => Finding::Unknown("only Verilator can run an outside module"),
+        };
+        match finding {
+            Finding::Right => result,
+            Finding::Wrong(pass) => {
+                Err(wrong_pass::blame(pass, result.err(), self.bench.function().span))
+            }
+            Finding::Unknown(why) => {
+                self.unverified = self.unverified.or(result.is_ok().then_some(why));
+                result
+            }
         }
     }
 

@@ -16,24 +16,32 @@ const MOST_STEPS: u64 = 50_000_000;
 /// A design is taken to hang once it needs this many times the steps that it did a pass before.
 const MOST_GROWTH: u64 = 1024;
 
+pub enum Finding {
+    /// No pass changes the result.
+    Right,
+    /// The first pass that does.
+    Wrong(&'static str),
+    /// Why not every pass was tried.
+    Unknown(&'static str),
+}
+
 /// Runs the design on `stimulus` after each pass, and takes at most `tokens` from an output.
-/// Nothing if no pass changes the result, or if the source or the passes take too long to tell.
-pub fn find(
-    circuit: &Circuit,
-    source: &Reference,
-    stimulus: &Tokens,
-    tokens: usize,
-) -> Option<&'static str> {
+pub fn find(circuit: &Circuit, source: &Reference, stimulus: &Tokens, tokens: usize) -> Finding {
     let due = source.run(stimulus, Budget { steps: MOST_STEPS / 10, tokens });
     if due.stop.is_some() {
-        return None;
+        return Finding::Unknown("the source takes too long, or does not finish");
     }
     let mut taken = MOST_STEPS / 10 - due.steps_left;
-    let (mut left, mut wrong) = (MOST_STEPS - taken, None);
+    let (mut left, mut finding) = (MOST_STEPS - taken, Finding::Right);
     let (interface, program) = (circuit.interface(), circuit.as_read());
     let mut tolerance = Tolerance::of(&program, false);
     if tolerance::may_regroup(&program) {
-        tolerance = tolerance.widenings(source, &interface, stimulus, tokens).last()??;
+        match tolerance.widenings(source, &interface, stimulus, tokens).last().flatten() {
+            Some(widest) => tolerance = widest,
+            None => {
+                return Finding::Unknown("the order of a sum decides more than its last digits");
+            }
+        }
     }
     // A graph has no calls between which to refill its memories, so it gets those up to the first refill.
     let for_graphs = stimulus.interludes.first().map(|first| {
@@ -44,7 +52,10 @@ pub fn find(
     });
     let mut are_calls_ordered = false;
     circuit.replay_passes(&mut |pass, program| {
-        let Ok(reference) = Reference::new(program, circuit.top) else { return false };
+        let Ok(reference) = Reference::new(program, circuit.top) else {
+            finding = Finding::Unknown("the design cannot be interpreted after one of them");
+            return false;
+        };
         let is_kernel = matches!(program.design.functions[circuit.top].body, Body::Kernel);
         let (stimulus, due) = match &for_graphs {
             Some((stimulus, due)) if !is_kernel => (stimulus, due),
@@ -54,6 +65,7 @@ pub fn find(
         let steps = enough.min(left);
         let got = reference.run(stimulus, Budget { steps, tokens });
         if steps < enough && matches!(got.stop, Some(Stop::Unfinished(_))) {
+            finding = Finding::Unknown("the passes take too long");
             return false;
         }
         taken = steps - got.steps_left;
@@ -61,10 +73,13 @@ pub fn find(
         // `due` may have its calls in order, which the design need not have before this pass.
         are_calls_ordered |= pass == "order-calls";
         let is_open = !are_calls_ordered && !got.races.is_empty() && due.races.is_empty();
-        wrong = (!is_open && differs(&got, due, &interface, tolerance)).then_some(pass);
-        wrong.is_none()
+        let is_wrong = !is_open && differs(&got, due, &interface, tolerance);
+        if is_wrong {
+            finding = Finding::Wrong(pass);
+        }
+        !is_wrong
     });
-    wrong
+    finding
 }
 
 /// What the source leaves to a race is not compared.

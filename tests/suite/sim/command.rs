@@ -114,3 +114,25 @@ fn a_printed_kernel_circuit_runs_like_its_source() {
         shakedown(["opt", "-", "--passes", "lower-kernels"]).stdin(kernel).succeeds().stdout;
     shakedown(["sim", "-"]).stdin(lowered).succeeds().prints("compared with the source");
 }
+
+#[test]
+fn verify_each_says_when_it_gives_up() {
+    let source = "func.func @top(%n: i32) -> i32 {
+      %zero = arith.constant 0 : i32
+      %one = arith.constant 1 : i32
+      %last = scf.for %i = %zero to %n step %one iter_args(%s = %zero) -> i32 : i32 {
+        %half = arith.shrui %s, %one : i32
+        %next = arith.xori %half, %i : i32
+        scf.yield %next : i32
+      }
+      return %last : i32
+    }";
+    let scratch = Scratch::new();
+    let design = scratch.write("top.mlir", source);
+    let verify = |trips: u32| {
+        scratch.write("top.json", format!(r#"{{"inputs": {{"in0": [{trips}], "in1": 1}}}}"#));
+        shakedown(["sim", &design, "--verify-each"]).succeeds()
+    };
+    assert_eq!(verify(3).stderr, "");
+    verify(3_000_000).reports("did not verify every pass: the source takes too long");
+}
