@@ -12,6 +12,7 @@ mod native;
 pub mod notation;
 mod options;
 mod outcome;
+mod problem;
 mod recording;
 mod running;
 mod series;
@@ -24,7 +25,8 @@ use crate::compile::Circuit;
 pub use bench::Bench;
 pub use lockstep::{Check, CheckOptions, check};
 pub use options::{DEFAULT_MAX_CYCLES, DEFAULT_NATIVE_SECONDS, RunOptions};
-pub use outcome::{Account, JSON_VERSION, Outcome};
+pub use outcome::{JSON_VERSION, Outcome};
+pub use problem::Account;
 pub use recording::{activity, waves};
 
 /// Runs a circuit in the built-in cycle model, and compares what comes out with the vector file's

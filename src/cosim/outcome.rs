@@ -6,13 +6,14 @@ use std::fmt::{self, Write};
 use serde::Serialize;
 
 use super::diagnosis::coverage::Gap;
-use super::diagnosis::explanation::{ChannelWait, Explanation, shortened};
+use super::diagnosis::explanation::{Explanation, shortened};
 use super::failure::{Failure, Kind};
 use super::notation::{Listing, Values, token};
 use super::options::Conditions;
+use super::problem::{Account, Problem};
 use super::running::run::Trace;
 use crate::base::count;
-use crate::base::diagnostic::{Diagnostic, Severity, Source};
+use crate::base::diagnostic::{Diagnostic, Source};
 use crate::compile::Circuit;
 
 pub const JSON_VERSION: u32 = 1;
@@ -101,70 +102,6 @@ impl RunSummary {
     }
 }
 
-#[derive(Debug, Serialize)]
-pub struct Problem {
-    pub kind: Kind,
-    message: String,
-    line: Option<usize>,
-    /// Of the line, if that is an included one.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    file: Option<String>,
-    #[serde(flatten)]
-    conditions: Conditions,
-    #[serde(flatten)]
-    explanation: Explanation,
-    help: Option<String>,
-    /// As an error, and as a warning.
-    #[serde(skip)]
-    texts: [String; 2],
-}
-
-/// A failure in parts, all of them about the circuit that ran.
-#[derive(Serialize)]
-pub struct Account {
-    kind: Kind,
-    message: String,
-    line: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    file: Option<String>,
-    help: Option<String>,
-    left_over: Vec<String>,
-    moving: Vec<String>,
-    #[serde(skip)]
-    pub waits: Vec<ChannelWait>,
-}
-
-impl Problem {
-    pub fn new(
-        source: &Source,
-        failure: Failure,
-        explanation: Explanation,
-        conditions: Conditions,
-    ) -> Self {
-        let Failure { kind, mut diagnostic, .. } = failure;
-        let help = diagnostic.help.take();
-        let mut details = String::new();
-        list(&mut details, "who waits for whom", &explanation.waits);
-        list(&mut details, "still moving", &explanation.moving);
-        list(&mut details, "tokens left over", &explanation.left_over);
-        details.extend(help.iter().map(|help| format!("\nhelp: {help}")));
-        let excused =
-            format!("the inputs of seed {} are set aside: {}", conditions.seed, diagnostic.message);
-        let warning =
-            Diagnostic { severity: Severity::Warning, message: excused, ..diagnostic.clone() };
-        let texts = [&diagnostic, &warning].map(|diagnostic| diagnostic.render(source) + &details);
-        let line = diagnostic.span.map(|span| source.line(span));
-        let (line, file) = line.map_or((None, None), |line| (Some(line.number), line.file));
-        Self { kind, message: diagnostic.message, line, file, conditions, explanation, help, texts }
-    }
-}
-
-fn list(text: &mut String, title: &str, lines: &[String]) {
-    if !lines.is_empty() {
-        text.push_str(&format!("\n{title}:\n  {}", lines.join("\n  ")));
-    }
-}
-
 impl Outcome {
     /// Whether every run agreed with what was due, and something was compared.
     pub fn passed(&self) -> bool {
@@ -187,23 +124,14 @@ impl Outcome {
     }
 
     pub(crate) fn account(&self) -> Option<Account> {
-        self.problem.as_ref().map(|problem| Account {
-            kind: problem.kind,
-            message: problem.message.clone(),
-            line: problem.line,
-            file: problem.file.clone(),
-            help: problem.help.clone(),
-            left_over: problem.explanation.left_over.clone(),
-            moving: problem.explanation.moving.clone(),
-            waits: problem.explanation.waits_in_circuit.clone(),
-        })
+        self.problem.as_ref().map(Problem::account)
     }
 
     /// The warnings, and then the failure if there is one, each as the command line prints it.
     pub fn messages(&self) -> Vec<String> {
         self.warnings
             .iter()
-            .chain(self.problem.iter().map(|problem| &problem.texts[0]))
+            .chain(self.problem.iter().map(|problem| &problem.as_error))
             .cloned()
             .collect()
     }
@@ -302,7 +230,7 @@ impl Outcome {
         }
         if self.is_given || self.compared() > 0 {
             let stuck = excused.filter(|problem| problem.kind != Kind::NothingCompared);
-            return self.warnings.extend(stuck.map(|problem| problem.texts[1].clone()));
+            return self.warnings.extend(stuck.map(|problem| problem.as_warning));
         }
         self.problem = excused.or_else(|| {
             let message = "no token was compared: all of them depend on a race";

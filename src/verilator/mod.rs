@@ -4,6 +4,7 @@ mod bench;
 mod build;
 mod cache;
 mod given;
+mod readmem;
 mod simulator;
 mod tools;
 

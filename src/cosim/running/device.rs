@@ -1,6 +1,8 @@
 //! What a run steps: the model, Verilator, or both in lockstep.
 
+use crate::base::bits::Bits;
 use crate::base::diagnostic::Diagnostic;
+use crate::graph::flat::address_fault;
 use crate::model::{Model, Pin};
 
 /// Why a device cannot go on.
@@ -9,6 +11,14 @@ pub enum Fault {
     Range(Diagnostic),
     /// The RTL differs from the model, or breaks the protocol.
     Rtl(Diagnostic),
+}
+
+impl Fault {
+    /// `port` asks for an element that its memory of `size` elements does not have.
+    pub fn bad_address(port: &str, address: u64, size: u64) -> Self {
+        let fault = address_fault(None, &Bits::new(64, address), size);
+        Self::Range(Diagnostic { message: format!("{port}: {}", fault.message), ..fault })
+    }
 }
 
 /// A cycle is `settle`, then `clock`.

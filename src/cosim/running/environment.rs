@@ -5,17 +5,17 @@
 use smallvec::SmallVec;
 
 use super::buses::Buses;
+use super::channel_memory::{BadAddress, Port};
 use super::device::Fault;
 use super::elements::Elements;
 use super::rams::Rams;
 use super::record::{Record, Traffic};
+use super::sender::{offer, withdraw};
 use super::toggles::AddressToggles;
-use crate::base::bits::{Bits, word_mask};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::bits::Bits;
 use crate::cosim::options::Conditions;
-use crate::graph::flat::address_fault;
 use crate::graph::{Carries, Wiring};
-use crate::interface::{Access, Interface, Role};
+use crate::interface::{Interface, Role};
 use crate::model::Pin;
 use crate::reference::{Interlude, Tokens};
 
@@ -28,7 +28,6 @@ pub struct Environment<'a> {
     inputs: Vec<Input<'a>>,
     outputs: Vec<Output>,
     elements: Vec<Elements>,
-    /// Loads first: in one cycle they see memory as it was.
     ports: Vec<Port>,
     rams: Rams<'a>,
     buses: Option<Buses<'a>>,
@@ -41,7 +40,7 @@ pub struct Environment<'a> {
 #[derive(Clone)]
 struct Stalls {
     percent: u8,
-    /// Whether there are no pauses either.
+    /// Whether `percent` is zero and the run has no pauses.
     never: bool,
     random: fastrand::Rng,
 }
@@ -66,23 +65,6 @@ struct Output {
     room: usize,
 }
 
-struct Port {
-    memory: usize,
-    /// The width of the data below a store's address.
-    stored: Option<u32>,
-    pins: Access,
-    /// The cycles from a request to its reply without stalls. The port takes one request more than
-    /// that before the first reply has left.
-    latency: usize,
-    /// A ring, whose length is a power of two. Each entry is a request until it has been served,
-    /// and then the reply. With it is the first cycle at whose end the reply may be raised.
-    entries: Vec<(Bits, u64)>,
-    /// How many requests have come, been served, and had their reply taken.
-    requested: usize,
-    served: usize,
-    answered: usize,
-}
-
 impl<'a> Environment<'a> {
     pub fn new(
         interface: &'a Interface,
@@ -104,27 +86,7 @@ impl<'a> Environment<'a> {
             inputs.map(|(pin, all)| Input { pin, left: &all[..released(pin, all)] }).collect();
         let outputs = with_role(|role| matches!(role, Role::Output(_))).into_iter();
         let outputs: Vec<_> = outputs.zip(room).map(|(pin, &room)| Output { pin, room }).collect();
-        let (elements, mut ports) = (Elements::all(interface, stimulus), Vec::new());
-        for (memory, definition) in interface.memories.iter().enumerate() {
-            let latency = definition.interface.latency as usize;
-            let port = |stored, pins| Port {
-                memory,
-                stored,
-                pins,
-                latency,
-                entries: vec![(Bits::NONE, 0); (latency + 1).next_power_of_two()],
-                requested: 0,
-                answered: 0,
-                served: 0,
-            };
-            ports.extend(definition.loads.iter().map(|&pins| port(None, pins)));
-            ports.extend(
-                definition
-                    .stores
-                    .iter()
-                    .map(|&pins| port(Some(definition.ty.element.width()), pins)),
-            );
-        }
+        let (elements, ports) = (Elements::all(interface, stimulus), Port::all(interface));
         let record = Record {
             tokens: Tokens {
                 channels: vec![Vec::new(); outputs.len()],
@@ -200,7 +162,7 @@ impl<'a> Environment<'a> {
                 traffic
             }
         };
-        let traffic = traffic.map_err(|stray| Fault::Range(self.fault(&stray)))?.max(on_buses);
+        let traffic = traffic.map_err(|access| access.fault(self.interface))?.max(on_buses);
         if self.rams.is_empty() {
             return Ok(traffic);
         }
@@ -245,7 +207,7 @@ impl<'a> Environment<'a> {
         &mut self,
         cycle: u64,
         mut stalls: impl FnMut(usize) -> bool,
-    ) -> Result<Traffic, Stray> {
+    ) -> Result<Traffic, BadAddress> {
         let (pins, record, mut has_tokens) = (&mut self.pins[..], &mut self.record, false);
         for input in &mut self.inputs {
             has_tokens |= input.feed(&mut pins[input.pin], &mut stalls);
@@ -269,34 +231,10 @@ impl<'a> Environment<'a> {
         let mut traffic = if has_tokens { Traffic::Tokens } else { Traffic::Nothing };
         let never_stalls = self.stalls.never;
         for port in &mut self.ports {
-            let pins = pins.get_disjoint_mut([port.pins.request, port.pins.reply]);
-            let [request, reply] = pins.expect("a port has two pins");
-            let is_busy = match never_stalls && port.keeps_up(reply) {
-                true => port.serve_at_once(request, reply, record, cycle)?,
-                false => port.serve(request, reply, record, cycle, &mut stalls)?,
-            };
-            if is_busy {
-                let own = if port.stored.is_some() { Traffic::Tokens } else { Traffic::LoadsOnly };
-                traffic = traffic.max(own);
-            }
+            traffic = traffic.max(port.edge(pins, record, cycle, never_stalls, &mut stalls)?);
         }
         Ok(traffic)
     }
-
-    #[cold]
-    fn fault(&self, stray: &Stray) -> Diagnostic {
-        let size = self.interface.memories[stray.memory].ty.size();
-        let fault = address_fault(None, &Bits::new(64, stray.address), size);
-        let message = format!("{}: {}", self.interface.channels[stray.pin].name, fault.message);
-        Diagnostic { message, ..fault }
-    }
-}
-
-/// A request for an element that its memory does not have.
-struct Stray {
-    memory: usize,
-    pin: usize,
-    address: u64,
 }
 
 impl Input<'_> {
@@ -316,127 +254,5 @@ impl Input<'_> {
             _ => {}
         }
         has_moved || !self.left.is_empty()
-    }
-}
-
-impl Port {
-    fn has_room(&self) -> bool {
-        self.requested - self.answered <= self.latency
-    }
-
-    fn slot(&self, number: usize) -> usize {
-        number & (self.entries.len() - 1)
-    }
-
-    /// Without stalls an access happens as its reply is raised, a latency after the request. With
-    /// them it may happen at any time in between. Says whether the port has been busy.
-    #[inline(never)]
-    fn serve(
-        &mut self,
-        request: &mut Pin,
-        reply: &mut Pin,
-        record: &mut Record,
-        cycle: u64,
-        stalls: &mut impl FnMut(usize) -> bool,
-    ) -> Result<bool, Stray> {
-        let mut is_busy = reply.moves();
-        if is_busy {
-            withdraw(reply);
-            self.answered += 1;
-        }
-        is_busy |= request.valid && self.has_room();
-        if request.moves() {
-            let slot = self.slot(self.requested);
-            self.entries[slot].0.assign(&request.data);
-            self.entries[slot].1 = cycle + self.latency as u64 - 1;
-            self.requested += 1;
-        }
-        let is_due = !reply.valid && self.answered < self.requested;
-        let replies =
-            is_due && self.entries[self.slot(self.answered)].1 <= cycle && !stalls(self.pins.reply);
-        request.ready = self.has_room() && !stalls(self.pins.request);
-        if replies && self.served == self.answered
-            || self.served < self.requested && stalls(self.pins.request)
-        {
-            let position = self.slot(self.served);
-            let answer = self.access(&self.entries[position].0, record, cycle)?;
-            self.entries[position].0.assign(answer);
-            self.served += 1;
-        }
-        if replies {
-            offer(reply, &self.entries[self.slot(self.answered)].0);
-        }
-        Ok(is_busy || is_due)
-    }
-
-    /// Whether no request is left once this edge has passed.
-    #[inline(always)]
-    fn keeps_up(&self, reply: &Pin) -> bool {
-        self.latency == 1 && self.requested - self.answered == usize::from(reply.moves())
-    }
-
-    /// What `serve` does for a port that keeps up and never stalls.
-    #[inline(always)]
-    fn serve_at_once(
-        &mut self,
-        request: &mut Pin,
-        reply: &mut Pin,
-        record: &mut Record,
-        cycle: u64,
-    ) -> Result<bool, Stray> {
-        let is_busy = reply.valid || request.valid;
-        self.answered = self.requested;
-        if request.moves() {
-            offer(reply, self.access(&request.data, record, cycle)?);
-            self.requested += 1;
-            self.served = self.requested;
-        } else if reply.valid {
-            withdraw(reply);
-        }
-        request.ready = true;
-        Ok(is_busy)
-    }
-
-    /// Gives the reply.
-    #[inline(always)]
-    fn access<'r>(
-        &self,
-        request: &Bits,
-        record: &'r mut Record,
-        cycle: u64,
-    ) -> Result<&'r Bits, Stray> {
-        let address = match self.stored {
-            Some(width) => request.extract(width, 64).low_word(),
-            None => request.low_word(),
-        };
-        let element = record.tokens.memories[self.memory].get_mut(address as usize);
-        let element =
-            element.ok_or(Stray { memory: self.memory, pin: self.pins.request, address })?;
-        let toggles = &mut record.addresses[self.memory];
-        let Some(width) = self.stored else {
-            toggles.loads.note(address);
-            return Ok(element);
-        };
-        toggles.stores.note(address);
-        element.assign(&request.resize(width));
-        record.stores[self.memory] += 1;
-        record.last_store = Some(cycle);
-        Ok(const { &Bits::NONE })
-    }
-}
-
-#[inline(always)]
-fn offer(pin: &mut Pin, token: &Bits) {
-    pin.valid = true;
-    pin.data.assign(token);
-}
-
-/// Spoils the data too, so that a circuit that reads it late is found out.
-#[inline(always)]
-fn withdraw(pin: &mut Pin) {
-    pin.valid = false;
-    match pin.data.as_word() {
-        Some(word) => pin.data.set_word(word ^ word_mask(pin.data.width())),
-        None => pin.data = pin.data.not(),
     }
 }

@@ -8,12 +8,10 @@ use std::collections::VecDeque;
 use super::wires::Wires;
 use crate::base::axi::{self, AxiChannel, Beats, INCR, PAGE_BYTES, SLVERR};
 use crate::base::bits::{Bits, word_mask};
-use crate::base::diagnostic::Diagnostic;
 use crate::cosim::options::Conditions;
 use crate::cosim::running::device::Fault;
 use crate::cosim::running::record::{Record, Traffic};
 use crate::graph::BusPort;
-use crate::graph::flat::address_fault;
 use crate::interface::{Interface, MemoryPort};
 use crate::model::Pin;
 
@@ -34,9 +32,11 @@ pub struct Memory<'a> {
     gives_errors: bool,
     takes_early_data: bool,
     reads: VecDeque<Burst>,
-    /// Those whose data is still coming, that data, and those that are yet to get a response.
+    /// The write bursts whose data is still coming.
     filling: VecDeque<Burst>,
+    /// The write data that has come ahead of its address.
     data: VecDeque<WriteBeat>,
+    /// The write bursts that have all their data, and wait for a response.
     writes: VecDeque<Burst>,
     /// How many error responses the manager has taken.
     pub errors: u64,
@@ -245,12 +245,14 @@ impl<'a> Memory<'a> {
             ));
         }
         let (first, count) = (address.wrapping_sub(self.base) as i64 >> size, self.port.ty.size());
-        if let Some(stray) =
+        if let Some(outside) =
             (first..=first + length as i64).find(|&element| element as u64 >= count)
         {
-            let fault = address_fault(None, &Bits::from_i64(64, stray), count);
-            let message = format!("{}: {}", wires.interface.channels[channel].name, fault.message);
-            return Err(Fault::Range(Diagnostic { message, ..fault }));
+            return Err(Fault::bad_address(
+                &wires.interface.channels[channel].name,
+                outside as u64,
+                count,
+            ));
         }
         let elements = first as u64..first as u64 + length + 1;
         Ok(Burst { elements, words: VecDeque::new(), due: self.due(cycle) })
