@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::diagnosis::tolerance::{self, Tolerance};
 use super::failure::Failure;
-use super::native::{Calls, Judge};
+use super::native::Judge;
 use super::options::{Conditions, FULL_ROUND, RunOptions};
 use super::running::device::Device;
 use super::running::run::{Plan, Trace};
@@ -85,7 +85,7 @@ impl<'c> Bench<'c> {
         let (mut failure, mut warnings) = (None, Vec::new());
         if let Some(judge) = judge.as_ref().filter(|judge| judge.has_calls()) {
             let reference = Reference::new(&program, circuit.top).map_err(refuse)?;
-            let calls: Calls = judge.calls(&reference, tolerance, options.max_cycles)?;
+            let calls = judge.calls(&reference, tolerance, options.max_cycles)?;
             (vectors, failure, warnings) = (Some(calls.vectors), calls.failure, calls.warnings);
         }
         let measures_tolerance = options.tolerance.is_none() && tolerance::may_regroup(&program);

@@ -29,9 +29,9 @@ pub struct Outcome {
     is_random: bool,
     /// Absent where bits were compared.
     tolerance: Option<f64>,
-    /// Whether a vector file said what was due.
+    /// Whether a vector file or the native program said what was due, and not the reference.
     pub(super) is_given: bool,
-    /// Whether the native program did, in place of a vector file.
+    /// Whether that was the native program.
     pub(super) is_native: bool,
     /// Whether the top is a kernel, so that each token of its first output ends a call.
     pub(super) has_calls: bool,
@@ -100,6 +100,20 @@ impl RunSummary {
         let (last_cycle, last_traffic) = (trace.last_cycle, trace.last_traffic);
         Self { conditions, status, cycles, compared, last_cycle, last_traffic, results }
     }
+
+    /// A run that never started, since the source finished on none of the inputs drawn for it.
+    pub fn without_inputs(conditions: Conditions) -> Self {
+        let status = Status::SetAside;
+        Self {
+            conditions,
+            status,
+            cycles: 0,
+            compared: 0,
+            last_cycle: 0,
+            last_traffic: 0,
+            results: 0,
+        }
+    }
 }
 
 impl Outcome {
@@ -110,13 +124,16 @@ impl Outcome {
 
     /// The cycle in which the last token of the first run came out.
     pub fn cycles(&self) -> u64 {
-        self.runs.iter().find(|run| run.status != Status::SetAside).map_or(0, |run| run.cycles)
+        self.first_judged_run().map_or(0, |run| run.cycles)
     }
 
     /// How many calls those cycles cover, if the top is a kernel.
     pub(crate) fn calls(&self) -> Option<usize> {
-        let first = self.runs.iter().find(|run| run.status != Status::SetAside);
-        first.filter(|_| self.has_calls).map(|run| run.results)
+        self.first_judged_run().filter(|_| self.has_calls).map(|run| run.results)
+    }
+
+    pub(super) fn first_judged_run(&self) -> Option<&RunSummary> {
+        self.runs.iter().find(|run| run.status != Status::SetAside)
     }
 
     pub(super) fn failure_kind(&self) -> Option<Kind> {
@@ -222,7 +239,8 @@ impl Outcome {
         }
     }
 
-    /// `excused` is the first run that was set aside.
+    /// Fails runs that have passed without comparing anything. `excused` is the first run that was
+    /// set aside: it becomes that failure, or else a warning.
     pub(super) fn conclude(&mut self, excused: Option<Problem>, gaps: Vec<Gap>) {
         self.gaps = gaps;
         if !self.passed() {

@@ -188,16 +188,7 @@ impl<'a> Series<'a> {
             );
             self.excused.get_or_insert(problem);
             self.fruitless_searches += usize::from(matches!(stop, Stop::Unfinished(_)));
-            let status = Status::SetAside;
-            return self.outcome.runs.push(RunSummary {
-                conditions,
-                status,
-                cycles: 0,
-                compared: 0,
-                last_cycle: 0,
-                last_traffic: 0,
-                results: 0,
-            });
+            return self.outcome.runs.push(RunSummary::without_inputs(conditions));
         }
         self.coverage.add_source(case.due());
         let trace = self.bench.plan(&case, conditions).run(self.device);
@@ -294,7 +285,7 @@ impl<'a> Series<'a> {
         result: Result<usize, Failure>,
     ) {
         let result = self.with_wrong_pass(result, case);
-        if result.is_err() || self.outcome.runs.iter().all(|run| run.status == Status::SetAside) {
+        if result.is_err() || self.outcome.first_judged_run().is_none() {
             self.show(case, trace);
         }
         let summary = match result {

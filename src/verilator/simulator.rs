@@ -4,8 +4,6 @@
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::path::Path;
 
-use num_bigint::BigUint;
-
 use super::bench::{Bench, Slot};
 use super::given::GivenFiles;
 use crate::base::bits::Bits;
@@ -109,10 +107,7 @@ impl<'a> Simulator<'a> {
         match &self.probe[slot.words()] {
             [] => Bits::NONE,
             [word] => Bits::new(slot.width, *word),
-            words => {
-                let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-                Bits::from_unsigned(slot.width, BigUint::from_bytes_le(&bytes))
-            }
+            words => Bits::from_words(slot.width, words.iter().copied()),
         }
     }
 

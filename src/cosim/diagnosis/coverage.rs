@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use crate::base::bits_to_count;
 use crate::base::diagnostic::{Source, Span, excerpt};
 use crate::base::source::Line;
 use crate::cosim::running::record::Record;
@@ -78,7 +79,7 @@ impl Coverage {
 }
 
 fn address_gaps(memory: &MemoryPort, toggles: &AddressToggles) -> impl Iterator<Item = String> {
-    let width = u64::BITS - memory.ty.size().saturating_sub(1).leading_zeros();
+    let width = bits_to_count(memory.ty.size());
     let directions = [
         ("loads from", memory.loads.is_empty(), toggles.loads),
         ("stores to", memory.stores.is_empty(), toggles.stores),

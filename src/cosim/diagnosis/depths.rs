@@ -1,5 +1,6 @@
 //! Explains a deadlock among tasks, and finds the depths that end it by trying them in the model.
 
+use super::repair::fewest_slots;
 use super::stopped::StoppedRun;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::limits::BUFFER_SLOTS;
@@ -45,13 +46,10 @@ pub fn explain(stopped: &StoppedRun, failure: &Diagnostic) -> Option<Diagnostic>
     };
     let grown = Vec::from_iter((0..queues.len()).filter(|&at| has_grown(at)));
     for &at in grown.iter().take(MOST_NAMED) {
-        let (mut too_few, mut enough) = (queues[at].slots, slots[at]);
-        while enough - too_few > 1 {
-            slots[at] = too_few.midpoint(enough);
-            let finishes = attempt(stopped, &queues, &slots) == Some(Ok(()));
-            *(if finishes { &mut enough } else { &mut too_few }) = slots[at];
-        }
-        slots[at] = enough;
+        slots[at] = fewest_slots(queues[at].slots, slots[at], |tried| {
+            slots[at] = tried;
+            attempt(stopped, &queues, &slots) == Some(Ok(()))
+        });
     }
     Some(describe(stopped, &queues, &slots, &grown, failure.clone()))
 }
@@ -112,7 +110,8 @@ fn describe(
         let label = format!("`{}` is empty, so its reader waits", name(queue));
         failure.labels.push((flat.nodes[queue.node].span, label));
     }
-    let cures = named().map(|(queue, slots)| format!("`{}` a depth of {}", name(queue), slots - 1));
+    let changes =
+        named().map(|(queue, slots)| format!("`{}` a depth of {}", name(queue), slots - 1));
     let others = grown.len().saturating_sub(MOST_NAMED);
     let others = (others > 0).then(|| format!("more to {}", count(others, "other stream")));
     let example = named().next().map(|(queue, slots)| match stopped.circuit.source.is_llvm() {
@@ -121,7 +120,7 @@ fn describe(
     });
     let help = format!(
         "give {}, as with `{}`. Tried in the model: the run then finishes",
-        listed(cures.chain(others)),
+        listed(changes.chain(others)),
         example.unwrap_or_default()
     );
     let span = failure.labels.first().map(|label| label.0).or(failure.span);

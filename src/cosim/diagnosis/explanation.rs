@@ -13,8 +13,7 @@ use crate::cosim::failure::{Failure, Kind};
 use crate::cosim::running::run::{Ending, Plan, Trace};
 use crate::graph::flat::FlatNode;
 use crate::graph::{ChannelId, Compute, Op, Purpose};
-use crate::interface::Interface;
-use crate::interface::Role;
+use crate::interface::{Interface, Role};
 use crate::model::Model;
 use crate::passes::BufferStrategy;
 
@@ -138,7 +137,7 @@ impl StoppedRun<'_> {
     /// `failed` is the run to report, which this one may only stand in for.
     fn explain(&self, output: usize, failed: &Trace, failure: &mut Failure) -> Explanation {
         let inside = Inside::of(self.model, self.trace);
-        let (chain, cycle_start) = inside.waits.chain(inside.outputs[output]);
+        let chain = inside.waits.chain(inside.outputs[output]);
         let cause = inside.waits.cause(inside.outputs[output]);
         let is_clogged = failure.kind == Kind::MissingToken && !self.left_over().is_empty();
         if cause == Cause::Deadlock || is_clogged {
@@ -146,7 +145,7 @@ impl StoppedRun<'_> {
         }
         headline(failure, failed);
         let is_running = matches!(failure.kind, Kind::CycleLimit | Kind::Livelock);
-        let chain = if is_running { &[] } else { &chain[cycle_start.unwrap_or(0)..] };
+        let chain = if is_running { &[] } else { &chain[..] };
         match cause {
             Cause::Deadlock => {
                 failure.diagnostic = self.mark(failure.diagnostic.clone(), chain);
@@ -164,11 +163,10 @@ impl StoppedRun<'_> {
 
     fn channel_waits(&self, output: usize) -> Vec<ChannelWait> {
         let (inside, flat) = (Inside::of(self.model, self.trace), self.flat());
-        let (chain, cycle_start) = inside.waits.chain(inside.outputs[output]);
-        let chain = &chain[cycle_start.unwrap_or(0)..];
+        let chain = inside.waits.chain(inside.outputs[output]);
         let channels = chain.iter().map(|wait| &flat.channels[wait.channel]);
         let channels = channels.map(|own| (flat.scopes[own.scope].function, own.id));
-        channels.zip(self.waits(chain)).collect()
+        channels.zip(self.waits(&chain)).collect()
     }
 
     fn source(&self) -> &Source {

@@ -85,13 +85,9 @@ fn more_slots(stopped: &StoppedRun, cycle: &[Wait]) -> Option<String> {
         .filter(|(best, _)| best.outputs > before.outputs)?;
 
     let is_enough = |slots: u32| progress(channel, slots) >= Some(best);
-    let mut enough =
+    let power_of_two =
         (0..).map(|power| 1 << power).find(|&slots| slots >= BUFFER_SLOTS || is_enough(slots))?;
-    let mut too_few = enough / 2;
-    while enough - too_few > 1 {
-        let middle = too_few.midpoint(enough);
-        *(if is_enough(middle) { &mut enough } else { &mut too_few }) = middle;
-    }
+    let enough = fewest_slots(power_of_two / 2, power_of_two, is_enough);
 
     let (value, line) = located(stopped, channel);
     let edit = match written_buffer(stopped, channel) {
@@ -111,6 +107,19 @@ fn more_slots(stopped: &StoppedRun, cycle: &[Wait]) -> Option<String> {
     ))
 }
 
+/// Bisects between a number of slots that is too few and one that is enough.
+pub fn fewest_slots(
+    mut too_few: u32,
+    mut enough: u32,
+    mut is_enough: impl FnMut(u32) -> bool,
+) -> u32 {
+    while enough - too_few > 1 {
+        let middle = too_few.midpoint(enough);
+        *(if is_enough(middle) { &mut enough } else { &mut too_few }) = middle;
+    }
+    enough
+}
+
 fn initial_token(stopped: &StoppedRun, cycle: &[Wait]) -> Option<String> {
     // The tokens due were worked out for the ring without one, so they set no bound here.
     let room = stopped.plan.room.iter().map(|room| room + 64).collect();
@@ -125,10 +134,13 @@ fn initial_token(stopped: &StoppedRun, cycle: &[Wait]) -> Option<String> {
         .flat_map(|channel| [(channel, 0), (channel, 1)]);
     trials.into_iter().find_map(|(channel, number)| {
         let initial = vec![Bits::new(stopped.flat().channels[channel].ty.width(), number)];
-        let after = attempt(stopped, &plan, channel, Buffer { initial, ..Buffer::new(BufferKind::Seq, 1, Purpose::Written) })?;
+        let buffer = Buffer { initial, ..Buffer::new(BufferKind::Seq, 1, Purpose::Written) };
+        let after = attempt(stopped, &plan, channel, buffer)?;
         let (value, line) = located(stopped, channel);
         let edit = match written_buffer(stopped, channel) {
-            Some(buffer) if buffer.kind == BufferKind::Seq && buffer.initial.is_empty() => "give that buffer",
+            Some(buffer) if buffer.kind == BufferKind::Seq && buffer.initial.is_empty() => {
+                "give that buffer"
+            }
             _ => "put a `buffer [1] seq` on it with",
         };
         (after.outputs > before.outputs).then(|| {

@@ -10,6 +10,7 @@ pub struct Wait {
     pub channel: usize,
     /// Whether it waits for the consumer to take a token, rather than for the producer to send one.
     pub is_blocked: bool,
+    /// The part that it waits for.
     on: usize,
 }
 
@@ -54,12 +55,10 @@ impl Waits {
                 outputs.iter_mut().for_each(|output| *output = node.outputs[*output]);
                 inputs.iter().for_each(|&channel| consumers[channel] = pieces.len());
                 outputs.iter().for_each(|&channel| producers[channel] = pieces.len());
-                pieces.push((node.op, inputs, outputs));
+                pieces.push((node.op, Part { inputs, outputs }));
             }
         }
-        let waiter = |(op, inputs, outputs): &(&Op, _, _)| {
-            let (inputs, outputs): (&[usize], &[usize]) =
-                (AsRef::as_ref(inputs), AsRef::as_ref(outputs));
+        let waiter = |(op, Part { inputs, outputs }): &(&Op, Part)| {
             let is_pipeline = matches!(op, Op::Pipeline(_)) && op.ext_memory().is_none();
             let is_moving = inputs.iter().chain(outputs).any(|&channel| moving[channel])
                 || is_pipeline && !is_still;
@@ -110,25 +109,27 @@ impl Waits {
         self.reaches_refusal[self.consumers[channel]]
     }
 
-    /// The waits from the consumer of a channel to the root of its cause. For a deadlock they end
-    /// in a cycle, which starts at the position returned.
-    pub fn chain(&self, channel: usize) -> (Vec<Wait>, Option<usize>) {
+    /// The waits from the consumer of a channel to the root of its cause. For a deadlock, only the
+    /// cycle that they lead into.
+    pub fn chain(&self, channel: usize) -> Vec<Wait> {
         let start = self.consumers[channel];
         match self.cause(channel) {
             Cause::Deadlock => self.walk_into_cycle(start),
-            Cause::Livelock | Cause::Starved => (self.shortest_path_to_root(start), None),
+            Cause::Livelock | Cause::Starved => self.shortest_path_to_root(start),
         }
     }
 
-    fn walk_into_cycle(&self, mut part: usize) -> (Vec<Wait>, Option<usize>) {
-        let (mut chain, mut visited) = (Vec::new(), vec![None; self.parts.len()]);
-        while visited[part].is_none() {
+    fn walk_into_cycle(&self, mut part: usize) -> Vec<Wait> {
+        let (mut chain, mut visited) = (Vec::<Wait>::new(), vec![None; self.parts.len()]);
+        loop {
+            if let Some(cycle_start) = visited[part] {
+                return chain.split_off(cycle_start);
+            }
             visited[part] = Some(chain.len());
             let hopeless = self.parts[part].waits.iter().find(|wait| !self.can_end[wait.on]);
             chain.push(*hopeless.expect("a wait that cannot end is on another such"));
             part = chain[chain.len() - 1].on;
         }
-        (chain, visited[part])
     }
 
     fn shortest_path_to_root(&self, start: usize) -> Vec<Wait> {

@@ -140,7 +140,8 @@ impl<'c> Judge<'c> {
         Ok(Calls { vectors, failure: None, warnings })
     }
 
-    /// Rules on random inputs, on which the source as we read it gives `source`.
+    /// Runs the native program on random inputs, on which the reference gives `source`. Only undefined
+    /// behaviour or a NaN excuses a difference between the two.
     pub fn rule(&self, stimulus: &Tokens, source: &Tokens, tolerance: Tolerance) -> Ruling {
         let run = match self.native.follow(self.ports.script(stimulus)) {
             Ok(run) => run,

@@ -93,15 +93,7 @@ impl Waves {
 
     fn declare_level(&mut self, port: &ChannelPort, pin: usize) -> io::Result<()> {
         let slices = vec![(self.writer.add_wire(port.ty.width(), &port.name)?, 0, port.ty.width())];
-        let origin = Origin::Level(pin);
-        self.waves.push(Wave {
-            origin,
-            valid: None,
-            ready: None,
-            reals: Vec::new(),
-            slices,
-            last: None,
-        });
+        self.waves.push(Wave::of_data(Origin::Level(pin), slices));
         Ok(())
     }
 
@@ -111,14 +103,7 @@ impl Waves {
         for (pin, (flag, data)) in (first..).zip(pairs) {
             let valid = flag.map(|flag| self.writer.add_wire(1, &flag.name)).transpose()?;
             let slices = vec![(self.writer.add_wire(data.width, &data.name)?, 0, data.width)];
-            self.waves.push(Wave {
-                origin: Origin::Port(pin),
-                valid,
-                ready: None,
-                reals: Vec::new(),
-                slices,
-                last: None,
-            });
+            self.waves.push(Wave { valid, ..Wave::of_data(Origin::Port(pin), slices) });
         }
         Ok(())
     }
@@ -176,14 +161,8 @@ impl Waves {
                 }));
             }
         }
-        self.waves.push(Wave {
-            origin,
-            valid: Some(valid),
-            ready: Some(ready),
-            slices,
-            reals,
-            last: None,
-        });
+        let (valid, ready) = (Some(valid), Some(ready));
+        self.waves.push(Wave { valid, ready, reals, ..Wave::of_data(origin, slices) });
         Ok(())
     }
 
@@ -211,6 +190,10 @@ impl Waves {
 }
 
 impl Wave {
+    fn of_data(origin: Origin, slices: Vec<(IdCode, u32, u32)>) -> Self {
+        Self { origin, valid: None, ready: None, slices, reals: Vec::new(), last: None }
+    }
+
     fn write_changes(&mut self, writer: &mut Writer<Vec<u8>>, pin: Pin) -> io::Result<()> {
         let (last, data) = (self.last.take(), pin.valid.then_some(pin.data));
         if let Some(valid) = self.valid

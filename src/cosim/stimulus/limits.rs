@@ -71,7 +71,9 @@ impl Limits {
             budget,
             steps_left: ALL_STEPS,
         };
-        (limits.found, limits.takes_uniform) = trials.find(max_cycles).unwrap_or_default();
+        if let Some((found, takes_uniform)) = trials.find(max_cycles) {
+            (limits.found, limits.takes_uniform) = (Some(found), takes_uniform);
+        }
         limits
     }
 
@@ -97,8 +99,8 @@ struct Trials<'a> {
 type Verdict = Result<u64, Stop>;
 
 impl Trials<'_> {
-    /// The limit of each field, and whether uniform values do.
-    fn find(&mut self, max_cycles: u64) -> Option<(Option<Vec<Limit>>, bool)> {
+    /// The limit of each field, and whether the source finishes on uniform values of the full width.
+    fn find(&mut self, max_cycles: u64) -> Option<(Vec<Limit>, bool)> {
         let (small, usual_steps) = SMALL.into_iter().find_map(|small| {
             let stimulus =
                 (self.steps_left > 0).then(|| self.stimulus(Some(small), Mix::Uniform))?;
@@ -114,11 +116,11 @@ impl Trials<'_> {
         let fields = 0..self.limits.fields.len();
         if self.takes_any(Mix::Varied) {
             let free = |field| Limit { interval: self.limits.bounded(field, None), is_slow: false };
-            return Some((Some(fields.map(free).collect()), false));
+            return Some((fields.map(free).collect(), false));
         }
         let takes_uniform = self.takes_any(Mix::Uniform);
         let found = fields.map(|field| self.limit(field, small, usual_steps)).collect();
-        Some((Some(found), takes_uniform))
+        Some((found, takes_uniform))
     }
 
     fn takes_any(&mut self, mix: Mix) -> bool {
