@@ -24,19 +24,21 @@ use crate::interface::Interface;
 use crate::model::{Model, Pin};
 use crate::reference::{Reference, Stop};
 
-/// The silence that ends a restless circuit's run, and the same where stores may still follow.
-const PATIENCE: u64 = 2048;
-const PATIENCE_FOR_STORES: u64 = 200_000;
+/// The silent cycles that end the run of a circuit whose state keeps changing, and the same where
+/// stores may still follow.
+const IDLE_TIMEOUT: u64 = 2048;
+const STORE_TIMEOUT: u64 = 200_000;
 /// The silence after which a device with no view inside is taken to have stopped: at least so many
 /// cycles, and so many for each step that the source takes.
-const BLIND_PATIENCE: u64 = 1_000_000;
-const BLIND_PATIENCE_PER_STEP: u64 = 16;
+const OUTPUT_TIMEOUT: u64 = 1_000_000;
+const OUTPUT_TIMEOUT_PER_STEP: u64 = 16;
 
 pub struct Bench<'c> {
     pub circuit: &'c Circuit,
     pub interface: Interface,
     pub(super) options: RunOptions,
     program: Program,
+    /// `program` after `order-calls`, which says what is due where the calls of `program` race.
     with_calls_in_order: Option<Program>,
     /// From a file, or the calls that the native program makes.
     pub(super) vectors: Option<Vectors>,
@@ -45,7 +47,7 @@ pub struct Bench<'c> {
     failure: Option<Failure>,
     pub(super) warnings: Vec<Diagnostic>,
     pub(super) tolerance: Tolerance,
-    /// Whether a run may widen that by what regrouping a sum does on its inputs.
+    /// Whether a run may widen `tolerance` by what regrouping a sum does on its inputs.
     pub(super) measures_tolerance: bool,
     /// Found when the first random inputs are drawn.
     limits: OnceCell<Limits>,
@@ -170,7 +172,7 @@ impl<'c> Bench<'c> {
                     || memory.interface.kind == MemoryKind::Axi
             });
         let is_unfinished = matches!(case.due().stop, Some(Stop::Unfinished(_)));
-        let patience = if is_unfinished { BLIND_PATIENCE } else { PATIENCE };
+        let idle_timeout = if is_unfinished { OUTPUT_TIMEOUT } else { IDLE_TIMEOUT };
         // Waiting for a surplus store is slow, so only the runs without stalls do.
         let stores = case.most_stores().filter(|_| conditions.stall > 0 || conditions.pauses);
         let max_cycles = self.options.max_cycles;
@@ -181,10 +183,10 @@ impl<'c> Bench<'c> {
             max_cycles,
             wanted,
             room,
-            patience,
-            patience_for_stores: if stores_may_follow { PATIENCE_FOR_STORES } else { 0 },
+            idle_timeout,
+            store_timeout: if stores_may_follow { STORE_TIMEOUT } else { 0 },
             stores,
-            blind_patience: BLIND_PATIENCE.max(case.steps.saturating_mul(BLIND_PATIENCE_PER_STEP)),
+            output_timeout: OUTPUT_TIMEOUT.max(case.steps.saturating_mul(OUTPUT_TIMEOUT_PER_STEP)),
         }
     }
 

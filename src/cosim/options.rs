@@ -9,7 +9,7 @@ pub const DEFAULT_MAX_CYCLES: u64 = 10_000_000;
 pub const DEFAULT_NATIVE_SECONDS: u32 = 10;
 /// The stall percentages that runs take in turn when none is given.
 const STALLS: [u8; 4] = [0, 30, 70, 30];
-/// The runs that meet each of those.
+/// The number of runs that takes each of those percentages once.
 pub const FULL_ROUND: u32 = STALLS.len() as u32;
 
 /// How a circuit is run. Start from `RunOptions::default()`.

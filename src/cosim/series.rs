@@ -21,16 +21,17 @@ use crate::base::diagnostic::{Diagnostic, Source};
 use crate::model::Model;
 use crate::reference::{Reference, Stop};
 
-/// If the source finishes on nothing that the first runs draw, which is slow, the rest are left out.
-const MOST_FRUITLESS_SEARCHES: usize = 2;
+/// A search for inputs on which the source finishes is slow when it fails. If the first runs all
+/// fail so, the others are left out.
+const MOST_FAILED_SEARCHES: usize = 2;
 /// Optional runs go on up to so many runs and cycles in any case, since some faults show only under
 /// rare stalls or values.
 const CHEAP_RUNS: u32 = 64;
 const CHEAP_CYCLES: u64 = 150_000;
 /// After that they go on up to so many cycles, while one of the last few has reached something new.
 const MOST_CYCLES: u64 = 1_000_000;
-const RUNS_WITHOUT_NEWS: u32 = 12;
-/// Given RTL that is more times slower than the model gets fewer runs after all.
+const RUNS_WITHOUT_COVERAGE: u32 = 12;
+/// Given RTL that is over this many times slower than a fresh build gets fewer runs.
 const SLOWEST_RTL: u64 = 128;
 /// So many steps of the source take as long as a cycle in Verilator.
 const STEPS_PER_CYCLE: u64 = 128;
@@ -56,7 +57,7 @@ struct Series<'a> {
     coverage: Coverage,
     /// The first run that was set aside, to report if no run passes.
     excused: Option<Problem>,
-    fruitless_searches: usize,
+    failed_searches: usize,
     /// Why `--verify-each` left passes out, in the first run where it did.
     unverified: Option<&'static str>,
     /// The time that the runs have taken, in cycles of an ordinary circuit.
@@ -83,7 +84,7 @@ impl<'a> Series<'a> {
             outcome,
             coverage: Coverage::default(),
             excused: None,
-            fruitless_searches: 0,
+            failed_searches: 0,
             unverified: None,
             cost: 0,
         }
@@ -92,12 +93,13 @@ impl<'a> Series<'a> {
     /// Stops at the first run that fails, and goes past the least number only while runs are cheap
     /// or reach something new.
     fn run(mut self, runs: RangeInclusive<u32>) -> Outcome {
-        let (mut given, mut last_news) = (None, 0);
+        let (mut given, mut last_coverage) = (None, 0);
         for run in 0..*runs.end() {
             let is_cheap = run < CHEAP_RUNS && self.cost < CHEAP_CYCLES;
-            let is_fruitful = run - last_news <= RUNS_WITHOUT_NEWS && self.cost < MOST_CYCLES;
+            let gains_coverage =
+                run - last_coverage <= RUNS_WITHOUT_COVERAGE && self.cost < MOST_CYCLES;
             // A vector file gives every run the same values.
-            if run >= *runs.start() && !is_cheap && !(is_fruitful && given.is_none()) {
+            if run >= *runs.start() && !is_cheap && !(gains_coverage && given.is_none()) {
                 break;
             }
             let discoveries = self.coverage.discoveries;
@@ -107,11 +109,11 @@ impl<'a> Series<'a> {
                 None => self.run_random(conditions),
             }
             if self.coverage.discoveries > discoveries {
-                last_news = run;
+                last_coverage = run;
             }
             if !self.outcome.passed()
-                || self.fruitless_searches == MOST_FRUITLESS_SEARCHES
-                    && self.outcome.runs.len() == self.fruitless_searches
+                || self.failed_searches == MOST_FAILED_SEARCHES
+                    && self.outcome.runs.len() == self.failed_searches
             {
                 break;
             }
@@ -126,6 +128,7 @@ impl<'a> Series<'a> {
         self.outcome
     }
 
+    /// Adds a run to the cost and the coverage.
     fn account_for(&mut self, case: &Case, conditions: Conditions, trace: &Trace) {
         let pacing_model = self.fresh_build.as_mut().filter(|_| self.bench.options.runs.is_none());
         let (cycles, weight) = match pacing_model {
@@ -139,7 +142,8 @@ impl<'a> Series<'a> {
         self.coverage.add_ports(&trace.record);
     }
 
-    /// All runs share one case, which the first makes.
+    /// All runs share one case, which the first makes. The source starts with few steps. If it needs
+    /// more, the circuit's cycles say how many, and the case is made again.
     fn run_vectors(&mut self, earlier: Option<Case<'a>>, conditions: Conditions) -> Case<'a> {
         let is_first = earlier.is_none();
         let mut case =
@@ -147,9 +151,9 @@ impl<'a> Series<'a> {
         let mut trace = self.bench.plan(&case, conditions).run(self.device);
         let is_silent = matches!(trace.ending, Ending::Silent);
         let is_met = self.bench.plan(&case, conditions).is_met_by(&trace.record.arrivals);
-        let plainly_spins = case.is_given() && !is_met && trace.moving.contains(&true);
+        let is_livelock = case.is_given() && !is_met && trace.moving.contains(&true);
         if is_first
-            && !plainly_spins
+            && !is_livelock
             && case.source_is_unfinished()
             && let Some(vectors) = &self.bench.vectors
         {
@@ -187,7 +191,7 @@ impl<'a> Series<'a> {
                 conditions,
             );
             self.excused.get_or_insert(problem);
-            self.fruitless_searches += usize::from(matches!(stop, Stop::Unfinished(_)));
+            self.failed_searches += usize::from(matches!(stop, Stop::Unfinished(_)));
             return self.outcome.runs.push(RunSummary::without_inputs(conditions));
         }
         self.coverage.add_source(case.due());
@@ -205,12 +209,14 @@ impl<'a> Series<'a> {
         }
     }
 
+    /// Whether the source as written may fail in the same way, so that the inputs are set aside.
     fn is_excused(&self, failure: &Failure, case: &Case) -> bool {
-        let strays = |reference: &Reference| {
+        let is_out_of_range = |reference: &Reference| {
             reference.strays_out_of_range(&case.stimulus, random::budget(reference))
         };
         failure.is_excusable
-            || failure.kind == Kind::OutOfRange && self.reference.as_ref().is_some_and(strays)
+            || failure.kind == Kind::OutOfRange
+                && self.reference.as_ref().is_some_and(is_out_of_range)
     }
 
     fn judge(

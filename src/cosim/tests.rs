@@ -1,4 +1,5 @@
-//! Stands in for a wrong rewrite: a circuit is held against a source that it was not made from.
+//! What runs catch and how many there are. To stand in for a wrong rewrite, a circuit is held
+//! against a source that it was not made from.
 
 use crate::base::diagnostic::Source;
 use crate::compile::{Circuit, Options, compile};

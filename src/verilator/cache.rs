@@ -62,7 +62,7 @@ impl Cache {
         make: impl FnOnce(&mut Vec<String>) -> Result<Vec<u8>, Error>,
     ) -> Result<Vec<u8>, Error> {
         let path = self.folder.join(key.to_hex().as_str());
-        let _turn = Turn::wait(&path);
+        let _lock = EntryLock::wait(&path);
         if let Ok(entry) = fs::read(&path) {
             if let Some(contents) = intact(key, &entry) {
                 // Eviction goes by this time; a read-only cache simply keeps the old one.
@@ -121,12 +121,12 @@ fn intact(key: Hash, entry: &[u8]) -> Option<&[u8]> {
 }
 
 /// Makes other runs wait for an entry instead of compiling it too. Only speed depends on it.
-struct Turn {
+struct EntryLock {
     path: PathBuf,
     _locked: File,
 }
 
-impl Turn {
+impl EntryLock {
     fn wait(entry: &Path) -> io::Result<Self> {
         entry.parent().map_or(Ok(()), fs::create_dir_all)?;
         let path = entry.with_extension("lock");
@@ -136,7 +136,7 @@ impl Turn {
     }
 }
 
-impl Drop for Turn {
+impl Drop for EntryLock {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);
     }

@@ -23,9 +23,9 @@ pub struct Comparison<'a> {
     pub plan: &'a Plan<'a>,
     pub trace: &'a Trace,
     pub due: &'a Answer,
-    /// Whether `due` comes from a vector file rather than from the source.
+    /// Whether `due` comes from a vector file or the native program, and not from the reference.
     pub is_given: bool,
-    /// Whether it then comes from the native program instead.
+    /// Whether that is the native program.
     pub is_native: bool,
     pub is_kernel: bool,
     pub is_raised: bool,
@@ -214,7 +214,7 @@ impl Comparison<'_> {
             Certainty::Unknown => return Ok(0),
             _ if !is_whole => return Ok(0),
             Certainty::Shuffled => {
-                if let Some(index) = first_stranger(got, due).filter(|&index| index < due.len()) {
+                if let Some(index) = first_unmatched(got, due).filter(|&index| index < due.len()) {
                     return fail(
                         Kind::WrongToken,
                         index,
@@ -257,10 +257,12 @@ impl Comparison<'_> {
         let has_room = inside.is_some_and(|inside| self.has_room(inside, inside.outputs[output]))
             || self.has_room_everywhere();
         let mut inputs = self.trace.record.taken.iter().zip(&self.plan.stimulus.channels);
+        // No count is known to be due, but a deadlock that leaves the output empty or inputs unread matters.
         let is_suspect = !self.is_given
             && (got == 0
                 || facts.certainty == Certainty::Unknown
                     && inputs.any(|(&taken, tokens)| taken < tokens.len()));
+        // The missing tokens would come out of any right circuit, whatever its buffers.
         let is_owed =
             got < facts.at_least || is_short && has_room && cause != Some(Cause::Livelock);
         let kind = match (cause, &self.trace.ending) {
@@ -384,7 +386,7 @@ impl Comparison<'_> {
 }
 
 /// The first token of `got` for which `due` has no equal left.
-fn first_stranger(got: &[Bits], due: &[Bits]) -> Option<usize> {
+fn first_unmatched(got: &[Bits], due: &[Bits]) -> Option<usize> {
     let mut stock: FxHashMap<&Bits, isize> = FxHashMap::default();
     due.iter().for_each(|token| *stock.entry(token).or_default() += 1);
     got.iter().position(|token| {

@@ -107,7 +107,8 @@ impl Ports {
         stimulus.channels[..=self.start].iter().map(Vec::len).min().unwrap_or(0)
     }
 
-    /// The calls of `stimulus`. A stream gets all its tokens ahead of the first. A memory is shown whenever the outside takes its contents.
+    /// The calls of `stimulus`. A stream gets all its tokens ahead of the first. A memory is shown
+    /// whenever the outside takes its contents.
     pub fn script(&self, stimulus: &Tokens) -> impl Iterator<Item = Vec<Step>> {
         let calls = self.calls(stimulus);
         (0..calls).map(move |call| {

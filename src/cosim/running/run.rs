@@ -21,13 +21,14 @@ pub struct Plan<'a> {
     /// For each output, the tokens to wait for, and the most to take.
     pub wanted: Vec<usize>,
     pub room: Vec<usize>,
-    /// The least silence to sit through once the wanted tokens are there, if the state keeps changing.
-    pub patience: u64,
-    /// A longer one that holds until each memory has had the stores listed here, if any are listed.
-    pub patience_for_stores: u64,
+    /// The cycles without a token or a store that end a run once the wanted tokens are there, if the
+    /// state keeps changing.
+    pub idle_timeout: u64,
+    /// A longer timeout, which holds until each memory has had its `stores`, or always without those.
+    pub store_timeout: u64,
     pub stores: Option<Vec<u64>>,
-    /// The silence to sit through before the wanted tokens are there, for a device with no view inside.
-    pub blind_patience: u64,
+    /// The timeout before the wanted tokens are there. Only a device with no view inside has one.
+    pub output_timeout: u64,
 }
 
 pub enum Ending {
@@ -89,7 +90,7 @@ impl Plan<'_> {
         let mut environment =
             Environment::new(self.interface, self.stimulus, &self.room, self.conditions);
         let mut moving = vec![false; device.model().map_or(0, |model| model.flat().channels.len())];
-        let mut watch = Watch::new(self.max_cycles);
+        let mut watchdog = Watchdog::new(self.max_cycles);
         let Conditions { seed, pauses, .. } = self.conditions;
         let mut pauses = pauses.then(|| Pauses::new(self.interface, seed, self.max_cycles));
         let waits_for_valid = self.waits_for_valid(device);
@@ -100,7 +101,7 @@ impl Plan<'_> {
                 let settled = device.settle(&mut environment.pins);
                 observer(cycle, device, &environment.pins);
                 settled?;
-                if cycle >= watch.first_watched
+                if cycle >= watchdog.first_watched
                     && let Some(model) = device.model()
                 {
                     moving
@@ -116,8 +117,9 @@ impl Plan<'_> {
                     true => environment.edge_waiting_for_valid(cycle)?.max(least),
                     false => environment.edge(cycle)?.max(least),
                 };
-                watch.note(cycle, traffic, device, || self.patience(environment.record(), device));
-                if cycle == watch.last_cycle {
+                watchdog
+                    .note(cycle, traffic, device, || self.timeout(environment.record(), device));
+                if cycle == watchdog.last_cycle {
                     return Ok(());
                 }
                 device.clock()?;
@@ -125,36 +127,38 @@ impl Plan<'_> {
             }
         };
         let fault = step_to_end().err().map(Ending::Fault);
-        let limit = Ending::Limit { ports_were_busy: watch.last_traffic >= watch.first_watched };
-        let ending = fault.or(watch.ending).unwrap_or(limit);
+        let limit =
+            Ending::Limit { ports_were_busy: watchdog.last_traffic >= watchdog.first_watched };
+        let ending = fault.or(watchdog.ending).unwrap_or(limit);
         Trace {
             record: environment.into_record(),
             ending,
             last_cycle: cycle,
-            last_traffic: watch.last_traffic,
+            last_traffic: watchdog.last_traffic,
             moving,
         }
     }
 
-    fn patience(&self, record: &Record, device: &dyn Device) -> Option<u64> {
+    fn timeout(&self, record: &Record, device: &dyn Device) -> Option<u64> {
         let are_done =
             |due: &Vec<u64>| record.stores.iter().zip(due).all(|(done, due)| done >= due);
         let has_stored_all = self.stores.as_ref().is_some_and(are_done);
-        let for_stores = if has_stored_all { 0 } else { self.patience_for_stores };
+        let for_stores = if has_stored_all { 0 } else { self.store_timeout };
         self.is_met_by(&record.arrivals)
-            .then_some(self.patience.max(for_stores))
-            .or(device.model().is_none().then_some(self.blind_patience))
+            .then_some(self.idle_timeout.max(for_stores))
+            .or(device.model().is_none().then_some(self.output_timeout))
     }
 }
 
 /// Decides when a run is over.
-struct Watch {
+struct Watchdog {
     ending: Option<Ending>,
     first_watched: u64,
     last_cycle: u64,
     last_traffic: u64,
     /// The last cycle with traffic or in a pause.
     last_busy: u64,
+    /// The last cycle with a token or a store, and the longest gap between two such.
     last_tokens: u64,
     longest_silence: u64,
     /// A state since the last traffic, and its cycle. Renewed at doubling distances, it meets any
@@ -162,7 +166,7 @@ struct Watch {
     earlier: Option<(Snapshot, u64)>,
 }
 
-impl Watch {
+impl Watchdog {
     fn new(last_cycle: u64) -> Self {
         let first_watched = last_cycle.saturating_sub(WATCHED_CYCLES);
         Self {
@@ -182,7 +186,7 @@ impl Watch {
         cycle: u64,
         traffic: Traffic,
         device: &dyn Device,
-        patience: impl Fn() -> Option<u64>,
+        timeout: impl Fn() -> Option<u64>,
     ) {
         if traffic != Traffic::Nothing {
             (self.last_busy, self.earlier) = (cycle, None);
@@ -204,8 +208,7 @@ impl Watch {
             let period = cycle - then;
             self.end(Ending::Repeats(period), cycle, period);
         } else if silence % WATCHED_CYCLES == WATCHED_CYCLES - 1
-            && patience()
-                .is_some_and(|patience| silence + 1 >= patience.max(2 * self.longest_silence))
+            && timeout().is_some_and(|timeout| silence + 1 >= timeout.max(2 * self.longest_silence))
         {
             let cycles_to_watch = if device.model().is_some() { WATCHED_CYCLES } else { 0 };
             self.end(Ending::Silent, cycle, cycles_to_watch);

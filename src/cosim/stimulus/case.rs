@@ -11,9 +11,9 @@ use crate::reference::{
 
 /// What a run on a vector file takes from one output that it has no expectation for.
 const OUTPUT_TOKENS: usize = 1 << 20;
-/// What the source gets on a vector file before the circuit has shown that it needs more.
+/// The steps that the source gets on a vector file before the circuit has shown that it needs more.
 const FIRST_STEPS: u64 = 200_000;
-/// What it gets then in any case: the compiler may have folded much of its work away.
+/// The steps that it gets then in any case: the compiler may have folded much of its work away.
 const LATER_STEPS: u64 = 10_000_000;
 
 pub struct Case<'v> {

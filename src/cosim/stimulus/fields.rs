@@ -52,8 +52,8 @@ pub fn list(interface: &Interface) -> Vec<Field> {
     fields
 }
 
-/// Gives each input but the streams its number of tokens in `lengths`, and fills the memories. `column` takes a
-/// field's position in `list` and a number, and gives so many values of that field.
+/// Gives each input but the streams its number of tokens in `lengths`, and fills the memories.
+/// `column` takes a field's position in `list` and a number, and gives so many values of that field.
 pub fn assemble(
     interface: &Interface,
     lengths: &[usize],

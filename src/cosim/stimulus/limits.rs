@@ -96,7 +96,7 @@ struct Trials<'a> {
 }
 
 /// How the source took a trial: the steps of its first call, or why it stopped.
-type Verdict = Result<u64, Stop>;
+type TrialResult = Result<u64, Stop>;
 
 impl Trials<'_> {
     /// The limit of each field, and whether the source finishes on uniform values of the full width.
@@ -141,9 +141,9 @@ impl Trials<'_> {
 
         let mut most_steps = 0;
         let mut trial = |trials: &mut Self, extreme: Bits, interval| {
-            let verdict = trials.try_extreme(field, extreme, interval, small)?;
-            most_steps = most_steps.max(*verdict.as_ref().unwrap_or(&0));
-            Some(verdict)
+            let result = trials.try_extreme(field, extreme, interval, small)?;
+            most_steps = most_steps.max(*result.as_ref().unwrap_or(&0));
+            Some(result)
         };
         let full = self.limits.fields[field].width;
         // Past the signed maximum a loop's bound may be negative, and so pass again.
@@ -177,7 +177,7 @@ impl Trials<'_> {
         extreme: Bits,
         interval: Interval,
         small: Interval,
-    ) -> Option<Verdict> {
+    ) -> Option<TrialResult> {
         if self.steps_left == 0 {
             return None;
         }
@@ -206,7 +206,7 @@ impl Trials<'_> {
     }
 
     /// Runs the first token of each input, and then all of them if that was quick.
-    fn run(&mut self, stimulus: Tokens) -> Verdict {
+    fn run(&mut self, stimulus: Tokens) -> TrialResult {
         let answer = self.answer(fields::first_tokens(self.interface, &stimulus, 1));
         let steps = self.budget.steps - answer.steps_left;
         let is_quick = 2 * steps * TRIAL_TOKENS as u64 <= self.budget.steps;
@@ -224,7 +224,7 @@ impl Trials<'_> {
 
 /// The largest number from `good` to `end` that passes, if those that pass come first.
 /// It bisects the number of bits before the number, since most limits are far below `end`.
-fn furthest(mut good: u64, end: u64, mut trial: impl FnMut(u64) -> Option<Verdict>) -> u64 {
+fn furthest(mut good: u64, end: u64, mut trial: impl FnMut(u64) -> Option<TrialResult>) -> u64 {
     let (mut bad, mut next) = (None, end);
     let mut is_exact = false;
     while good < next {

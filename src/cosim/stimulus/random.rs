@@ -22,9 +22,9 @@ const TRIES_TO_AVOID_A_RACE: usize = 8;
 
 const TOKENS: usize = 16;
 /// One seed in so many gives up to 16 times the tokens, which fill deep buffers and wrap counters.
-const LONG_EVERY: u64 = 7;
+const MANY_TOKENS_EVERY: u64 = 7;
 /// One seed in so many takes loops as far as they may go.
-const FAR_EVERY: u64 = 16;
+const LONGEST_LOOPS_EVERY: u64 = 16;
 /// Limits are found one field at a time, so all fields at once may have to shrink so many times.
 const SHRINKS: u32 = 6;
 
@@ -81,7 +81,7 @@ pub struct Draw {
 /// What the native program makes of a draw.
 pub enum Ruling {
     Due(Tokens),
-    /// It differs from the source, but from this call on either may be right.
+    /// It differs from the reference, but from this call on C allows either result.
     Open {
         call: usize,
         why: Diagnostic,
@@ -145,7 +145,7 @@ impl Search<'_> {
     /// In the order in which they are tried.
     fn styles(&mut self) -> Vec<Style> {
         let lengths = if matches!(self.seed % 4, 1 | 2) { Lengths::Uneven } else { Lengths::Equal };
-        let is_long = self.seed % LONG_EVERY == LONG_EVERY - 1;
+        let is_long = self.seed % MANY_TOKENS_EVERY == MANY_TOKENS_EVERY - 1;
         let tokens = if is_long { TOKENS << self.random.u32(2..=4) } else { TOKENS };
         let mut sizes = Vec::new();
         let Limits { found, takes_uniform, .. } = self.limits;
@@ -169,29 +169,31 @@ impl Search<'_> {
         sizes.into_iter().map(|(tokens, size)| Style { tokens, size, lengths }).collect()
     }
 
+    /// The first draw with results. One on which the source finishes without any is the second choice.
     fn find(&mut self) -> Draw {
         let mut styles = self.styles().into_iter();
-        let (mut barren, mut barren_draws) = (None, 0);
+        let (mut resultless, mut resultless_draws) = (None, 0);
         loop {
             let style = styles.next().expect("the last style returns");
             let draw = self.draw(style);
             let draw = self.ruled(draw);
-            if draw.answer.stop.is_none() && draw.is_fruitful() {
+            if draw.answer.stop.is_none() && draw.has_results() {
                 return self.without_race(draw, style);
             } else if draw.answer.stop.is_none() {
-                barren_draws += 1;
-                barren = barren.or(Some(draw));
-            } else if styles.len() == 0 && barren.is_none() {
+                resultless_draws += 1;
+                resultless = resultless.or(Some(draw));
+            } else if styles.len() == 0 && resultless.is_none() {
                 return self.last_resort(draw);
             }
-            if (barren_draws == 4 || styles.len() == 0)
-                && let Some(draw) = barren.take()
+            if (resultless_draws == 4 || styles.len() == 0)
+                && let Some(draw) = resultless.take()
             {
                 return draw;
             }
         }
     }
 
+    /// Gives the first tokens of a draw that did not finish as many steps as `--max-cycles` allows.
     fn last_resort(&mut self, draw: Draw) -> Draw {
         let steps = self.max_cycles.saturating_mul(LAST_RESORT_STEPS);
         if steps <= STEPS || !matches!(draw.answer.stop, Some(Stop::Unfinished(_))) {
@@ -235,15 +237,15 @@ impl Search<'_> {
         if self.seed % 2 == 1 && is_comparable {
             return draw;
         }
-        let is_calm = |calm: &Draw| {
-            calm.answer.stop.is_none() && calm.answer.races.is_empty() && calm.is_fruitful()
+        let is_race_free = |other: &Draw| {
+            other.answer.stop.is_none() && other.answer.races.is_empty() && other.has_results()
         };
         let first = self.run(&draw.stimulus, 1, budget(self.reference));
         let sparse = (0..TRIES_TO_AVOID_A_RACE).map(|attempt| {
             let tokens = if attempt % 2 == 0 { style.tokens } else { 1 };
             self.draw(Style { tokens, lengths: Lengths::SomeEmpty, ..style })
         });
-        std::iter::once(first).chain(sparse).find(is_calm).unwrap_or(draw)
+        std::iter::once(first).chain(sparse).find(is_race_free).unwrap_or(draw)
     }
 
     /// The first tokens show how many the source can afford. If it stops after a few good results,
@@ -291,21 +293,23 @@ impl Search<'_> {
         let intervals: Vec<Option<Interval>> = (0..limits.fields.len())
             .map(|field| limits.bounded(field, self.interval(field, style.size)))
             .collect();
-        let goes_far = self.goes_far() && matches!(style.size, Size::Limited(_));
+        let has_longest_loops = self.has_longest_loops() && matches!(style.size, Size::Limited(_));
         let mut values = Values::new(&mut self.random, &limits.scale, Mix::of(self.seed));
         fields::assemble(self.interface, &lengths, |field, length| {
             let (field, interval) = (limits.fields[field], intervals[field]);
             let mut column = values.column_of(field, interval, length);
             // Only a few long calls fit in a run, so the longest is not left to chance.
-            if let Some((first, interval)) = column.first_mut().zip(interval.filter(|_| goes_far)) {
+            if let Some((first, interval)) =
+                column.first_mut().zip(interval.filter(|_| has_longest_loops))
+            {
                 *first = field.nearest(Bits::new(field.width, interval.high));
             }
             column
         })
     }
 
-    fn goes_far(&self) -> bool {
-        self.seed.is_multiple_of(FAR_EVERY)
+    fn has_longest_loops(&self) -> bool {
+        self.seed.is_multiple_of(LONGEST_LOOPS_EVERY)
     }
 
     fn interval(&mut self, field: usize, size: Size) -> Option<Interval> {
@@ -317,7 +321,7 @@ impl Search<'_> {
         let Limit { interval, is_slow } = self.limits.found.as_ref()?[field];
         let interval = interval?;
         // Short loops are quick and start and end often, and few addresses collide often.
-        let is_reduced = !self.goes_far() && (is_slow || self.random.u8(..4) == 0);
+        let is_reduced = !self.has_longest_loops() && (is_slow || self.random.u8(..4) == 0);
         let by_choice = if is_reduced { self.random.u32(..interval.bits().max(1)) } else { 0 };
         let most = (times * interval.bits()).div_ceil(SHRINKS);
         let by_need = self.random.u32(most / 2..=most);
@@ -326,7 +330,7 @@ impl Search<'_> {
 }
 
 impl Draw {
-    fn is_fruitful(&self) -> bool {
+    fn has_results(&self) -> bool {
         self.answer.tokens.channels.iter().any(|tokens| !tokens.is_empty())
             || self.answer.tokens.memories != self.stimulus.memories
     }
