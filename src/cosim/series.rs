@@ -4,13 +4,15 @@ use std::ops::RangeInclusive;
 
 use super::bench::Bench;
 use super::diagnosis::coverage::Coverage;
+use super::diagnosis::drain::drains;
 use super::diagnosis::explanation::{self, Explanation};
 use super::diagnosis::verdict::Comparison;
-use super::diagnosis::wrong_pass;
+use super::diagnosis::wrong_pass::{self, Finding};
 use super::failure::{Failure, Kind};
 use super::notation;
 use super::options::Conditions;
-use super::outcome::{Outcome, Problem, RunSummary, Status};
+use super::outcome::{Outcome, RunSummary, Status};
+use super::problem::Problem;
 use super::running::device::Device;
 use super::running::run::{Ending, Trace};
 use super::stimulus::case::Case;
@@ -19,16 +21,17 @@ use crate::base::diagnostic::{Diagnostic, Source};
 use crate::model::Model;
 use crate::reference::{Reference, Stop};
 
-/// If the source finishes on nothing that the first runs draw, which is slow, the rest are left out.
-const MOST_FRUITLESS_SEARCHES: usize = 2;
+/// A search for inputs on which the source finishes is slow when it fails. If the first runs all
+/// fail so, the others are left out.
+const MOST_FAILED_SEARCHES: usize = 2;
 /// Optional runs go on up to so many runs and cycles in any case, since some faults show only under
 /// rare stalls or values.
 const CHEAP_RUNS: u32 = 64;
 const CHEAP_CYCLES: u64 = 150_000;
 /// After that they go on up to so many cycles, while one of the last few has reached something new.
 const MOST_CYCLES: u64 = 1_000_000;
-const RUNS_WITHOUT_NEWS: u32 = 12;
-/// Given RTL that is more times slower than the model gets fewer runs after all.
+const RUNS_WITHOUT_COVERAGE: u32 = 12;
+/// Given RTL that is over this many times slower than a fresh build gets fewer runs.
 const SLOWEST_RTL: u64 = 128;
 /// So many steps of the source take as long as a cycle in Verilator.
 const STEPS_PER_CYCLE: u64 = 128;
@@ -54,12 +57,14 @@ struct Series<'a> {
     coverage: Coverage,
     /// The first run that was set aside, to report if no run passes.
     excused: Option<Problem>,
-    fruitless_searches: usize,
+    failed_searches: usize,
+    /// Why `--verify-each` left passes out, in the first run where it did.
+    unverified: Option<&'static str>,
     /// The time that the runs have taken, in cycles of an ordinary circuit.
     cost: u64,
-    /// Where given RTL runs alone, this model's cycles count as the cost. So the RTL gets as many
-    /// runs as a fresh build, however slow it is and whatever silence ends its runs.
-    pacing_model: Option<Model<'a>>,
+    /// Where given RTL runs alone, the model of a fresh build. Its cycles count as the cost, so the
+    /// RTL gets as many runs as a fresh build, however slow it is and whatever silence ends its runs.
+    fresh_build: Option<Model<'a>>,
 }
 
 impl<'a> Series<'a> {
@@ -70,10 +75,8 @@ impl<'a> Series<'a> {
         outcome.is_native = bench.judge.is_some();
         outcome.has_calls = bench.is_kernel() || bench.circuit.is_raised;
         outcome.warnings.extend(bench.warnings.iter().map(|warning| warning.render(source)));
-        let is_paced = device.model().is_none() && bench.options.runs.is_none();
-        let pacing_model = is_paced.then(|| bench.model().ok()).flatten();
         Self {
-            pacing_model,
+            fresh_build: device.model().is_none().then(|| bench.model().ok()).flatten(),
             bench,
             source,
             reference,
@@ -81,7 +84,8 @@ impl<'a> Series<'a> {
             outcome,
             coverage: Coverage::default(),
             excused: None,
-            fruitless_searches: 0,
+            failed_searches: 0,
+            unverified: None,
             cost: 0,
         }
     }
@@ -89,12 +93,13 @@ impl<'a> Series<'a> {
     /// Stops at the first run that fails, and goes past the least number only while runs are cheap
     /// or reach something new.
     fn run(mut self, runs: RangeInclusive<u32>) -> Outcome {
-        let (mut given, mut last_news) = (None, 0);
+        let (mut given, mut last_coverage) = (None, 0);
         for run in 0..*runs.end() {
             let is_cheap = run < CHEAP_RUNS && self.cost < CHEAP_CYCLES;
-            let is_fruitful = run - last_news <= RUNS_WITHOUT_NEWS && self.cost < MOST_CYCLES;
+            let gains_coverage =
+                run - last_coverage <= RUNS_WITHOUT_COVERAGE && self.cost < MOST_CYCLES;
             // A vector file gives every run the same values.
-            if run >= *runs.start() && !is_cheap && !(is_fruitful && given.is_none()) {
+            if run >= *runs.start() && !is_cheap && !(gains_coverage && given.is_none()) {
                 break;
             }
             let discoveries = self.coverage.discoveries;
@@ -104,11 +109,11 @@ impl<'a> Series<'a> {
                 None => self.run_random(conditions),
             }
             if self.coverage.discoveries > discoveries {
-                last_news = run;
+                last_coverage = run;
             }
             if !self.outcome.passed()
-                || self.fruitless_searches == MOST_FRUITLESS_SEARCHES
-                    && self.outcome.runs.len() == self.fruitless_searches
+                || self.failed_searches == MOST_FAILED_SEARCHES
+                    && self.outcome.runs.len() == self.failed_searches
             {
                 break;
             }
@@ -116,11 +121,17 @@ impl<'a> Series<'a> {
         let gaps =
             self.coverage.gaps(self.source, &self.bench.interface, self.bench.function().span);
         self.outcome.conclude(self.excused, gaps);
+        self.outcome.warnings.extend(self.unverified.map(|why| {
+            let message = format!("--verify-each did not verify every pass: {why}");
+            Diagnostic::warning(None, message).render(self.source)
+        }));
         self.outcome
     }
 
+    /// Adds a run to the cost and the coverage.
     fn account_for(&mut self, case: &Case, conditions: Conditions, trace: &Trace) {
-        let (cycles, weight) = match &mut self.pacing_model {
+        let pacing_model = self.fresh_build.as_mut().filter(|_| self.bench.options.runs.is_none());
+        let (cycles, weight) = match pacing_model {
             Some(model) => {
                 let paced = self.bench.plan(case, conditions).run(model).last_cycle;
                 (paced.max(trace.last_traffic / SLOWEST_RTL), model.weight())
@@ -131,7 +142,8 @@ impl<'a> Series<'a> {
         self.coverage.add_ports(&trace.record);
     }
 
-    /// All runs share one case, which the first makes.
+    /// All runs share one case, which the first makes. The source starts with few steps. If it needs
+    /// more, the circuit's cycles say how many, and the case is made again.
     fn run_vectors(&mut self, earlier: Option<Case<'a>>, conditions: Conditions) -> Case<'a> {
         let is_first = earlier.is_none();
         let mut case =
@@ -139,9 +151,9 @@ impl<'a> Series<'a> {
         let mut trace = self.bench.plan(&case, conditions).run(self.device);
         let is_silent = matches!(trace.ending, Ending::Silent);
         let is_met = self.bench.plan(&case, conditions).is_met_by(&trace.record.arrivals);
-        let plainly_spins = case.is_given() && !is_met && trace.moving.contains(&true);
+        let is_livelock = case.is_given() && !is_met && trace.moving.contains(&true);
         if is_first
-            && !plainly_spins
+            && !is_livelock
             && case.source_is_unfinished()
             && let Some(vectors) = &self.bench.vectors
         {
@@ -179,17 +191,8 @@ impl<'a> Series<'a> {
                 conditions,
             );
             self.excused.get_or_insert(problem);
-            self.fruitless_searches += usize::from(matches!(stop, Stop::Unfinished(_)));
-            let status = Status::SetAside;
-            return self.outcome.runs.push(RunSummary {
-                conditions,
-                status,
-                cycles: 0,
-                compared: 0,
-                last_cycle: 0,
-                last_traffic: 0,
-                results: 0,
-            });
+            self.failed_searches += usize::from(matches!(stop, Stop::Unfinished(_)));
+            return self.outcome.runs.push(RunSummary::without_inputs(conditions));
         }
         self.coverage.add_source(case.due());
         let trace = self.bench.plan(&case, conditions).run(self.device);
@@ -206,12 +209,14 @@ impl<'a> Series<'a> {
         }
     }
 
+    /// Whether the source as written may fail in the same way, so that the inputs are set aside.
     fn is_excused(&self, failure: &Failure, case: &Case) -> bool {
-        let strays = |reference: &Reference| {
+        let is_out_of_range = |reference: &Reference| {
             reference.strays_out_of_range(&case.stimulus, random::budget(reference))
         };
         failure.is_excusable
-            || failure.kind == Kind::OutOfRange && self.reference.as_ref().is_some_and(strays)
+            || failure.kind == Kind::OutOfRange
+                && self.reference.as_ref().is_some_and(is_out_of_range)
     }
 
     fn judge(
@@ -222,6 +227,8 @@ impl<'a> Series<'a> {
     ) -> Result<usize, Failure> {
         case.failure.clone().map_or(Ok(()), Err)?;
         let (bench, plan) = (self.bench, self.bench.plan(case, conditions));
+        let fresh_build_drains = case.has_no_lower_bound()
+            && self.fresh_build.as_mut().is_some_and(|model| drains(&plan, model));
         let judge = |tolerance| {
             let comparison = Comparison {
                 function: bench.function(),
@@ -232,6 +239,7 @@ impl<'a> Series<'a> {
                 is_native: bench.judge.is_some(),
                 is_kernel: bench.is_kernel(),
                 is_raised: bench.circuit.is_raised,
+                fresh_build_drains,
                 tolerance,
             };
             comparison.judge_case(case.answer.as_ref(), self.device.model())
@@ -283,7 +291,7 @@ impl<'a> Series<'a> {
         result: Result<usize, Failure>,
     ) {
         let result = self.with_wrong_pass(result, case);
-        if result.is_err() || self.outcome.runs.iter().all(|run| run.status == Status::SetAside) {
+        if result.is_err() || self.outcome.first_judged_run().is_none() {
             self.show(case, trace);
         }
         let summary = match result {
@@ -298,7 +306,7 @@ impl<'a> Series<'a> {
 
     /// Looks for a pass that changed the result, if the model failed or the options ask for it.
     fn with_wrong_pass(
-        &self,
+        &mut self,
         result: Result<usize, Failure>,
         case: &Case,
     ) -> Result<usize, Failure> {
@@ -306,11 +314,24 @@ impl<'a> Series<'a> {
             Ok(_) => self.bench.options.verify_each,
             Err(failure) => failure.kind != Kind::RtlMismatch && self.device.model().is_some(),
         };
-        let find =
-            |source| wrong_pass::find(self.bench.circuit, source, &case.stimulus, case.most_tokens);
-        match self.reference.as_ref().filter(|_| looks && case.failure.is_none()).and_then(find) {
-            Some(pass) => Err(wrong_pass::blame(pass, result.err(), self.bench.function().span)),
-            None => result,
+        if !looks || case.failure.is_some() {
+            return result;
+        }
+        let finding = match &self.reference {
+            Some(source) => {
+                wrong_pass::find(self.bench.circuit, source, &case.stimulus, case.most_tokens)
+            }
+            None => Finding::Unknown("only Verilator can run an outside module"),
+        };
+        match finding {
+            Finding::Right => result,
+            Finding::Wrong(pass) => {
+                Err(wrong_pass::blame(pass, result.err(), self.bench.function().span))
+            }
+            Finding::Unknown(why) => {
+                self.unverified = self.unverified.or(result.is_ok().then_some(why));
+                result
+            }
         }
     }
 

@@ -2,7 +2,9 @@
 
 pub mod coverage;
 mod depths;
+pub mod drain;
 pub mod explanation;
+mod inside;
 mod repair;
 mod stopped;
 pub mod tolerance;

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::inside::Inside;
 use super::tolerance::Tolerance;
-use super::waits::{Cause, Waits};
-use crate::base::axi::AxiChannel;
+use super::waits::Cause;
 use crate::base::bits::Bits;
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Span};
@@ -12,7 +12,7 @@ use crate::cosim::failure::{Failure, Kind};
 use crate::cosim::notation::spelled_words;
 use crate::cosim::running::device::Fault;
 use crate::cosim::running::run::{Ending, Plan, Trace};
-use crate::graph::{BusPort, Carries, Function, Op, Wiring};
+use crate::graph::{Function, Op};
 use crate::interface::{ChannelPort, MemoryPort};
 use crate::model::Model;
 use crate::reference::{Answer, Certainty, Stop};
@@ -23,50 +23,16 @@ pub struct Comparison<'a> {
     pub plan: &'a Plan<'a>,
     pub trace: &'a Trace,
     pub due: &'a Answer,
-    /// Whether `due` comes from a vector file rather than from the source.
+    /// Whether `due` comes from a vector file or the native program, and not from the reference.
     pub is_given: bool,
-    /// Whether it then comes from the native program instead.
+    /// Whether that is the native program.
     pub is_native: bool,
     pub is_kernel: bool,
     pub is_raised: bool,
+    /// Whether given RTL owes all of `due`, because a fresh build [drains](super::drain::drains)
+    /// on the same inputs.
+    pub fresh_build_drains: bool,
     pub tolerance: Tolerance,
-}
-
-/// The waits in a stopped model, with the channels at which tokens leave it.
-pub struct Inside {
-    pub waits: Waits,
-    pub outputs: Vec<usize>,
-    /// The address channels of the stores to each memory parameter, by its position.
-    stores: FxHashMap<usize, Vec<usize>>,
-}
-
-impl Inside {
-    pub fn of(model: &Model, trace: &Trace) -> Self {
-        let waits = Waits::of(model, &trace.moving, matches!(trace.ending, Ending::Repeats(1)));
-        let (mut outputs, mut stores) =
-            (vec![0; trace.record.arrivals.len()], FxHashMap::default());
-        let top = &model.flat().design.functions[model.flat().scopes[0].function];
-        for node in &model.flat().nodes {
-            if let Op::Output(output) = *node.op {
-                outputs.get_mut(output).into_iter().for_each(|own| *own = node.inputs[0]);
-            } else if let Op::Input(param) = *node.op
-                && top.params[param].carries
-                    == Carries::Bus(BusPort::Control(AxiChannel::ReadAddress))
-            {
-                // The results in control registers are the first inputs of their node.
-                let results = outputs
-                    .iter_mut()
-                    .zip(&top.outputs)
-                    .filter(|(_, own)| own.wiring == Wiring::Register);
-                let channels = &model.flat().consumer(node.outputs[0]).inputs;
-                results.zip(channels).for_each(|((own, _), &channel)| *own = channel);
-            } else if let Some((param, ports)) = node.op.ext_memory() {
-                let addresses = (0..ports.stores).map(|i| node.inputs[ports.store_address(i)]);
-                stores.insert(param, addresses.collect());
-            }
-        }
-        Self { waits, outputs, stores }
-    }
 }
 
 impl Comparison<'_> {
@@ -248,7 +214,7 @@ impl Comparison<'_> {
             Certainty::Unknown => return Ok(0),
             _ if !is_whole => return Ok(0),
             Certainty::Shuffled => {
-                if let Some(index) = first_stranger(got, due).filter(|&index| index < due.len()) {
+                if let Some(index) = first_unmatched(got, due).filter(|&index| index < due.len()) {
                     return fail(
                         Kind::WrongToken,
                         index,
@@ -270,9 +236,17 @@ impl Comparison<'_> {
     /// another token. That is not known for a raised graph whose inputs differ in length: with room
     /// its ops would go on without the missing input, while its kernel shows no refused token.
     fn has_room(&self, inside: &Inside, channel: usize) -> bool {
+        !inside.waits.is_held_back(channel) && !self.raised_lacks_an_input()
+    }
+
+    /// `has_room` for every channel of a device with no view inside.
+    fn has_room_everywhere(&self) -> bool {
+        self.fresh_build_drains && !self.raised_lacks_an_input()
+    }
+
+    fn raised_lacks_an_input(&self) -> bool {
         let inputs = &self.plan.stimulus.channels;
-        let lacks_an_input = inputs.iter().any(|tokens| tokens.len() != inputs[0].len());
-        !(inside.waits.is_held_back(channel) || self.is_raised && lacks_an_input)
+        self.is_raised && inputs.iter().any(|tokens| tokens.len() != inputs[0].len())
     }
 
     /// The failure, if the output has stopped before its time.
@@ -280,12 +254,15 @@ impl Comparison<'_> {
         let (got, facts) = (self.trace.record.arrivals[output].len(), self.due.outputs[output]);
         let (due, is_short) = (self.plan.wanted[output], got < self.plan.wanted[output]);
         let cause = inside.map(|inside| inside.waits.cause(inside.outputs[output]));
-        let has_room = inside.is_some_and(|inside| self.has_room(inside, inside.outputs[output]));
+        let has_room = inside.is_some_and(|inside| self.has_room(inside, inside.outputs[output]))
+            || self.has_room_everywhere();
         let mut inputs = self.trace.record.taken.iter().zip(&self.plan.stimulus.channels);
+        // No count is known to be due, but a deadlock that leaves the output empty or inputs unread matters.
         let is_suspect = !self.is_given
             && (got == 0
                 || facts.certainty == Certainty::Unknown
                     && inputs.any(|(&taken, tokens)| taken < tokens.len()));
+        // The missing tokens would come out of any right circuit, whatever its buffers.
         let is_owed =
             got < facts.at_least || is_short && has_room && cause != Some(Cause::Livelock);
         let kind = match (cause, &self.trace.ending) {
@@ -352,7 +329,7 @@ impl Comparison<'_> {
         if !facts.certain || self.due.stop.is_some() {
             return Ok(0);
         }
-        if !(facts.complete || inside.is_some_and(has_room)) {
+        if !(facts.complete || inside.is_some_and(has_room) || self.has_room_everywhere()) {
             return self.count_stores(memory);
         }
         let (got, due) =
@@ -409,7 +386,7 @@ impl Comparison<'_> {
 }
 
 /// The first token of `got` for which `due` has no equal left.
-fn first_stranger(got: &[Bits], due: &[Bits]) -> Option<usize> {
+fn first_unmatched(got: &[Bits], due: &[Bits]) -> Option<usize> {
     let mut stock: FxHashMap<&Bits, isize> = FxHashMap::default();
     due.iter().for_each(|token| *stock.entry(token).or_default() += 1);
     got.iter().position(|token| {

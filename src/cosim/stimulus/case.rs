@@ -11,9 +11,9 @@ use crate::reference::{
 
 /// What a run on a vector file takes from one output that it has no expectation for.
 const OUTPUT_TOKENS: usize = 1 << 20;
-/// What the source gets on a vector file before the circuit has shown that it needs more.
+/// The steps that the source gets on a vector file before the circuit has shown that it needs more.
 const FIRST_STEPS: u64 = 200_000;
-/// What it gets then in any case: the compiler may have folded much of its work away.
+/// The steps that it gets then in any case: the compiler may have folded much of its work away.
 const LATER_STEPS: u64 = 10_000_000;
 
 pub struct Case<'v> {
@@ -26,7 +26,8 @@ pub struct Case<'v> {
     pub failure: Option<Failure>,
     /// The most tokens that the outside takes from one output.
     pub most_tokens: usize,
-    /// The steps that the source took on random inputs; 0 for a vector file.
+    /// The steps that the source takes: `u64::MAX` if a vector file needs more than `FIRST_STEPS`,
+    /// and 0 if the source cannot be run.
     pub steps: u64,
 }
 
@@ -61,6 +62,12 @@ impl<'v> Case<'v> {
         let most_tokens = longest.map_or(OUTPUT_TOKENS, |longest| longest + 1);
         let mut answer = reference
             .map(|reference| reference.run(stimulus, Budget { steps, tokens: most_tokens }));
+        let taken = match &answer {
+            None => 0,
+            Some(Answer { stop: Some(Stop::Unfinished(_)), .. }) => u64::MAX,
+            Some(_) if cycles > 0 => u64::MAX,
+            Some(answer) => steps - answer.steps_left,
+        };
         let mut given = outputs.as_ref().map(|outputs| {
             Answer::exactly(Tokens {
                 channels: outputs.clone(),
@@ -82,7 +89,7 @@ impl<'v> Case<'v> {
             given,
             failure: None,
             most_tokens,
-            steps: 0,
+            steps: taken,
         }
     }
 
@@ -92,6 +99,12 @@ impl<'v> Case<'v> {
 
     pub fn source_is_unfinished(&self) -> bool {
         matches!(self.answer, Some(Answer { stop: Some(Stop::Unfinished(_)), .. }))
+    }
+
+    /// Whether the source names no least number of tokens that must come out, as after a race.
+    pub fn has_no_lower_bound(&self) -> bool {
+        let Answer { stop, outputs, .. } = self.due();
+        !self.is_given() && stop.is_none() && outputs.iter().all(|facts| facts.at_least == 0)
     }
 
     /// For each memory, the most stores that the source does, where that is known of all.

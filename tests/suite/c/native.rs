@@ -33,6 +33,7 @@ fn the_circuit_gets_the_calls_of_main_and_the_memories_that_it_changes() {
         assert_eq!(result["runs"][0]["compared"], 5 + 3 * 4);
     }
     design.run("sim --memory in=stream --runs 4").succeeds();
+    design.run("sim --verify-each").succeeds();
     design.run("sim --random").succeeds().prints("native program in 4 runs on random inputs");
 }
 
@@ -201,4 +202,23 @@ fn a_bench_may_have_arrays_that_are_too_large_for_the_usual_stack() {
          int main(void) { int frame[1 << 23]; frame[0] = 1; return top(frame[0]) != 2; }",
     );
     design.run("sim").succeeds().prints("result: [2]");
+}
+
+#[test]
+fn the_tolerance_for_a_regrouped_sum_covers_every_call_of_the_bench() {
+    let design = Design::c(
+        "void top(float a[64], float sum[1]) {
+           #pragma clang fp reassociate(on)
+           float s = 0;
+           for (int i = 0; i < 64; i++) s += a[i];
+           sum[0] = s;
+         }
+         int main(void) {
+           float a[64], zeros[64] = {0}, sum[1] = {0};
+           for (int i = 0; i < 64; i++) a[i] = (i < 32 ? 1 : -1) * (1000.1f + i % 32 * 3.37f);
+           top(a, sum);
+           top(zeros, sum);
+         }",
+    );
+    design.run("sim").succeeds().prints("for 2 calls");
 }
