@@ -3,14 +3,13 @@
 //! A start offers one token on each argument, and the call is done once all have been taken and each
 //! result has come. Every output is a register's, so no path leads from the bus back to it.
 
-use super::unit::{Inlet, Top, Unit};
+use super::unit::{Inlet, Top, Unit, port_node, separate};
 use crate::base::axi::{AxiChannel, SLVERR, WORD_BITS};
 use crate::base::bits::Bits;
 use crate::graph::logic::{self, drive_flag};
 use crate::graph::netlist::Netlist;
 use crate::graph::pipeline::{SignalId, Start};
-use crate::graph::{BusPort, Carries, ChannelId, Op};
-use crate::interface::Role;
+use crate::graph::{BusPort, Carries, ChannelId};
 use crate::interface::registers::{
     CONTROL, DONE, ERROR, IDLE, INTERRUPT_ENABLE, Register, START, WORD_BYTES,
 };
@@ -26,6 +25,9 @@ struct Write {
 /// `memories` are the positions of the parameters that have managers.
 pub fn attach(top: &mut Top, memories: &[usize]) {
     let (mut unit, registers) = (Unit::new(top.span), top.interface.registers());
+    let of_source = registers.iter().filter(|own| !matches!(own.port.carries, Carries::Bus(_)));
+    let replaced = Vec::from_iter(of_source.map(|own| port_node(top.graph, own.port.role)));
+    separate(top.graph, &replaced);
     let (arguments, results): (Vec<_>, Vec<_>) =
         registers.iter().partition(|own| own.port.is_input());
     // The results come first, at the positions that they have among the channels of a call.
@@ -118,12 +120,9 @@ fn take_over(top: &mut Top, register: &Register) -> ChannelId {
     if let Carries::Bus(port) = register.port.carries {
         return top.channel(port);
     }
-    let found = top.graph.nodes().find_map(|(id, node)| match (&node.op, register.port.role) {
-        (&Op::Input(own), Role::Input(wanted)) if own == wanted => Some((id, node.outputs()[0])),
-        (&Op::Output(own), Role::Output(wanted)) if own == wanted => Some((id, node.inputs()[0])),
-        _ => None,
-    });
-    let (node, channel) = found.expect("every channel of the signature has its node");
+    let node = port_node(top.graph, register.port.role);
+    let ends = &top.graph[node];
+    let channel = if register.port.is_input() { ends.outputs()[0] } else { ends.inputs()[0] };
     top.graph.remove_node(node);
     channel
 }

@@ -7,7 +7,7 @@
 
 use super::bursts::{Beat, Direction, Request};
 use super::elements::{element_of, image_of};
-use super::unit::{Inlet, Outlet, Top, Unit};
+use super::unit::{Inlet, Outlet, Top, Unit, separate};
 use crate::base::axi::{AxiChannel, Beats, SLVERR};
 use crate::base::bits::Bits;
 use crate::base::bits_to_count;
@@ -88,16 +88,15 @@ pub fn attach(top: &mut Top, param: usize, address_width: u32, serves_kernel: bo
 fn take_clients(top: &mut Top, param: usize) -> (Unit, Vec<Client>, Vec<Client>) {
     let graph = &mut *top.graph;
     let found = graph.nodes().find_map(|(id, node)| {
-        node.op
-            .ext_memory()
-            .filter(|own| own.0 == param)
-            .map(|(_, ports)| (id, node.clone(), ports))
+        node.op.ext_memory().filter(|own| own.0 == param).map(|(_, ports)| (id, ports))
     });
-    let Some((id, node, ports)) = found else {
+    let Some((id, ports)) = found else {
         let mut unit = Unit::new(top.span);
         unit.pipeline.stands_for = Some((param, MemoryPorts::default()));
         return (unit, Vec::new(), Vec::new());
     };
+    separate(graph, &[id]);
+    let node = graph[id].clone();
     let mut unit = Unit::new(node.span);
     unit.pipeline.stands_for = Some((param, ports));
     let inputs = Vec::from_iter(node.inputs().iter().map(|&channel| unit.input(graph, channel)));

@@ -1,11 +1,11 @@
 //! Makes the top's channels AXI4-Stream interfaces, and marks the last element of a streamed memory.
 
-use super::unit::Unit;
+use super::unit::{Unit, port_node};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::types::Type;
 use crate::graph::pipeline::Start;
-use crate::graph::{Body, Carries, Function, Graph, Op, ParamKind, Wiring, logic};
+use crate::graph::{Body, Carries, Function, Graph, ParamKind, Wiring, logic};
 use crate::interface::{ChannelPort, Interface, Role};
 use crate::target::Target;
 
@@ -64,13 +64,8 @@ fn with_last(element: &Type) -> Type {
 /// Puts a unit behind a port that now has the type `framed`. It drops an input's `last`, since the
 /// kernel counts the elements itself, and sets an output's on each `size`th element.
 fn frame(graph: &mut Graph, port: &ChannelPort, framed: Type, size: u64, target: &Target) {
-    let found = graph.nodes().find(|(_, node)| match node.op {
-        Op::Input(position) => port.role == Role::Input(position),
-        Op::Output(position) => port.role == Role::Output(position),
-        _ => false,
-    });
-    let (id, node) =
-        found.map(|(id, node)| (id, node.clone())).expect("every channel has its node");
+    let id = port_node(graph, port.role);
+    let node = graph[id].clone();
     let (outer, mut unit) =
         (graph.add_channel(framed, Some(port.source_name.clone())), Unit::new(node.span));
     graph.remove_node(id);

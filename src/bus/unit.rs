@@ -8,7 +8,7 @@ use crate::base::operator::Operator;
 use crate::base::types::Type;
 use crate::graph::netlist::Netlist;
 use crate::graph::pipeline::{Driver, PathOp, Pipeline, PipelineOutput, SignalId};
-use crate::graph::{BusPort, ChannelId, Graph, Op, Wiring, logic};
+use crate::graph::{BusPort, ChannelId, Graph, NodeId, Op, Wiring, logic};
 use crate::interface::{Interface, Role};
 use crate::target::Target;
 
@@ -51,6 +51,24 @@ impl<'a> Top<'a> {
         }
         channel
     }
+}
+
+/// The `Input` or `Output` node of the top's channel with this role.
+pub fn port_node(graph: &Graph, role: Role) -> NodeId {
+    let found = graph.nodes().find(|(_, node)| match node.op {
+        Op::Input(position) => role == Role::Input(position),
+        Op::Output(position) => role == Role::Output(position),
+        _ => false,
+    });
+    found.expect("every channel of the signature has its node").0
+}
+
+/// Prepares `nodes` for a unit to take over their channels: puts a wire on each channel that has both
+/// its ends among them, since the graph drops a channel that loses both.
+pub fn separate(graph: &mut Graph, nodes: &[NodeId]) {
+    let outputs = nodes.iter().flat_map(|&node| graph[node].outputs()).copied();
+    let between = Vec::from_iter(outputs.filter(|&own| nodes.contains(&graph.consumer(own).node)));
+    between.into_iter().for_each(|channel| _ = graph.insert_after(channel, Op::Branch));
 }
 
 pub struct Unit {

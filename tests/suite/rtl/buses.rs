@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Built, vectors_beside};
-use crate::support::{Scratch, python, repository, tool};
+use crate::support::{Scratch, python, repository, shakedown, tool};
 
 const FRAMES: &str = "tests/data/buses/frames.c";
 
@@ -67,4 +67,19 @@ fn a_graphs_memory_needs_no_initial() {
     let built = Built::of(source, &["--reset-state", "--buffers=minimal"]);
     assert!(!built.text().contains("initial"));
     built.is_accepted_and_gives(&vectors_beside(source));
+}
+
+#[test]
+fn a_channel_may_lead_from_a_bus_straight_back_to_it() {
+    let returned = "handshake.func @top(%a: i8) -> i8 { return %a : i8 }";
+    let chased = "handshake.func @top(%m: memref<4xindex>, %i: index) -> index {
+      %p, %d, %x, %y = extmemory[ld = 2, st = 0] (%m : memref<4xindex>) (%i, %p) {id = 0 : i32}
+        : (index, index) -> (index, index, none, none)
+      return %d : index
+    }";
+    for (design, bus) in [(returned, "--axi-lite"), (chased, "--memory=axi")] {
+        let flags = [bus, "--buffers=minimal"];
+        Built::from_text(design, &flags).is_accepted_by_every_tool();
+        shakedown(["sim", "-"]).args(flags).stdin(design).succeeds().prints("passed");
+    }
 }
