@@ -155,12 +155,12 @@ impl<'c> Diagram<'c> {
         diagram
     }
 
-    /// The nodes that show the op at `span` of a function's node.
+    /// The nodes that show the op at `span` of a function's node. The sink of a tied-off channel has none.
     pub fn nodes_of(&self, function: usize, node: NodeId, span: Span) -> Vec<usize> {
         let stages = self.stages_at.get(&(function, node, span)).cloned();
-        let whole = self.first_nodes[&(function, node)];
-        let is_opened = self.nodes[whole].stage.is_some();
-        stages.unwrap_or_else(|| if is_opened { Vec::new() } else { vec![whole] })
+        let first = self.first_nodes.get(&(function, node)).copied();
+        let whole = first.filter(|&first| self.nodes[first].stage.is_none());
+        stages.unwrap_or_else(|| Vec::from_iter(whole))
     }
 
     fn add_function(

@@ -86,3 +86,15 @@ fn outputs_replace_neither_the_input_nor_each_other() {
     shakedown(["report", &file, "-o", "-", "--json"]).exits_with(2).reports("two outputs");
     assert_eq!(read(&file), read(RING));
 }
+
+#[test]
+fn a_path_may_end_at_a_done_that_nothing_reads() {
+    let design = "handshake.func @top(%m: memref<4xi8>, %i: index) -> i8 {
+      %d, %done = extmemory[ld = 1, st = 0] (%m : memref<4xi8>) (%i) {id = 0 : i32}
+        : (index) -> (i8, none)
+      return %d : i8
+    }";
+    let report = shakedown(["report", "-", "--json"]).stdin(design).succeeds().json();
+    assert!(!items(&report, "critical_path").is_empty());
+    assert!(items(&report, "nodes").iter().all(|node| node["op"] != "sink"));
+}
