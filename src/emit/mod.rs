@@ -141,16 +141,17 @@ fn declare(
     order: &[usize],
 ) -> (Vec<Option<Signature>>, Vec<Diagnostic>) {
     let functions = || order.iter().rev().map(|&position| (position, &design.functions[position]));
-    let interfaces: Vec<_> = functions().map(|(_, function)| Interface::of(function)).collect();
-    // Users see the names of the top and of outside modules, so those go first and keep them.
-    let is_visible =
-        |rank: usize, position: usize| rank == 0 || design.functions[position].graph().is_none();
-    let (mut modules, mut warnings) = (Vec::new(), Vec::new());
-    for (rank, ((position, function), interface)) in functions().zip(&interfaces).enumerate() {
-        modules.push(is_visible(rank, position).then(|| {
-            warnings.extend(interface.renames.iter().map(|rename| rename.warning(function.span)));
-            library.scope.fresh_spelled(interface.module.clone())
-        }));
+    let modules = visible_modules(library, design, order);
+    let (mut interfaces, mut warnings) = (Vec::new(), Vec::new());
+    for (position, function) in functions() {
+        interfaces.push(match &modules[position] {
+            Some(module) => {
+                let interface = Interface::of_module(function, module.clone());
+                warnings.extend(interface.renames.iter().map(|own| own.warning(function.span)));
+                interface
+            }
+            None => Interface::of(function),
+        });
     }
     let ports = || interfaces.iter().flat_map(|interface| &interface.channels);
     interfaces
@@ -160,12 +161,29 @@ fn declare(
     ports().for_each(|port| library.define_type(&port.ty, &port.name));
 
     let mut signatures: Vec<_> = design.functions.iter().map(|_| None).collect();
-    for (((position, function), interface), module) in functions().zip(interfaces).zip(modules) {
+    for ((position, function), interface) in functions().zip(interfaces) {
         for (_, channel) in function.graph().into_iter().flat_map(|graph| graph.channels()) {
             library.define_type(&channel.ty, channel.name.as_deref().unwrap_or("tuple"));
         }
-        let module = module.unwrap_or_else(|| library.module_name(&function.name, "function"));
+        let module = modules[position]
+            .clone()
+            .unwrap_or_else(|| library.module_name(&function.name, "function"));
         signatures[position] = Some(Signature { module, interface });
     }
     (signatures, warnings)
+}
+
+/// By position in the design, the names that users see: of the top and of outside modules. The top
+/// chooses first, and then those whose names can stay, so that a changed name displaces none of them.
+fn visible_modules(library: &mut Library, design: &Design, order: &[usize]) -> Vec<Option<String>> {
+    let (&top, others) = order.split_last().expect("the order ends with the top");
+    let name = |position: usize| &*design.functions[position].name;
+    let outside = others.iter().rev().filter(|&&at| design.functions[at].graph().is_none());
+    let (kept, changed): (Vec<usize>, Vec<usize>) =
+        outside.partition(|&&at| names::legal(name(at)) == name(at));
+    let mut modules = vec![None; design.functions.len()];
+    for position in [top].into_iter().chain(kept).chain(changed) {
+        modules[position] = Some(library.scope.fresh(name(position)));
+    }
+    modules
 }

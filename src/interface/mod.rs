@@ -173,7 +173,11 @@ struct Group {
 impl Interface {
     /// A memory with channels has those of its `ExtMemory` node, so none before a kernel is lowered.
     pub fn of(function: &Function) -> Self {
-        let module = names::legal(&function.name);
+        Self::of_module(function, names::legal(&function.name))
+    }
+
+    /// The same, where the function's module has been given this name.
+    pub fn of_module(function: &Function, module: String) -> Self {
         let (groups, mut memories) = groups(function);
         let names = choose_names(&groups, &module);
 

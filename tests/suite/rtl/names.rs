@@ -156,3 +156,20 @@ fn an_outside_module_keeps_its_name_even_if_a_cell_would_have_it() {
     let vectors = json!({"inputs": {"a": [1, 2]}, "outputs": {"out0": [254, 253], "out1": [1, 2]}});
     super::bench::passes(&built, "whole.sv", &vectors);
 }
+
+#[test]
+fn a_changed_outside_module_displaces_no_other() {
+    for (first, second, plain) in [("a.b", "a_b", "z"), ("a_b", "a.b", "y")] {
+        let design = format!(
+            r#"handshake.func private @"{first}"(i8) -> i8
+               handshake.func private @"{second}"(i8) -> i8
+               handshake.func @top(%x: i8) -> i8 {{
+                 %y = handshake.instance @"{first}"(%x) : (i8) -> i8
+                 %z = handshake.instance @"{second}"(%y) : (i8) -> i8
+                 return %z : i8
+               }}"#
+        );
+        let built = shakedown(["build", "-"]).stdin(design).succeeds();
+        built.prints(&format!("  a_b a_b__{plain} (")).reports("so it is named `a_b_0`");
+    }
+}
