@@ -11,7 +11,7 @@ use crate::interface::registers::{self, CONTROL, DONE, ERROR, IDLE, INTERRUPT_EN
 pub struct Control {
     prefix: &'static str,
     address_width: u32,
-    interrupt: &'static str,
+    interrupt: String,
     registers: Vec<Register>,
 }
 
@@ -50,7 +50,7 @@ struct Header<'a> {
 
 impl Control {
     pub fn of(interface: &Interface) -> Option<Self> {
-        interface.bus_port(BusPort::Interrupt)?;
+        let interrupt = &interface.channels[interface.bus_port(BusPort::Interrupt)?];
         let flags = |name: &str,
                      offset,
                      about: &str,
@@ -114,7 +114,7 @@ impl Control {
         Some(Self {
             prefix: registers::PREFIX,
             address_width: interface.control_address_width(),
-            interrupt: registers::INTERRUPT,
+            interrupt: interrupt.name.clone(),
             registers: fixed.into_iter().chain(values).collect(),
         })
     }

@@ -173,3 +173,9 @@ fn a_changed_outside_module_displaces_no_other() {
         built.prints(&format!("  a_b a_b__{plain} (")).reports("so it is named `a_b_0`");
     }
 }
+
+#[test]
+fn the_manifest_has_the_interrupt_line_under_its_changed_name() {
+    let built = Built::from_text("func.func @irq() { return }", &["--axi-lite"]);
+    assert_eq!(built.manifest["control"]["interrupt"], "irq_0");
+}
