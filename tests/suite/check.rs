@@ -24,7 +24,7 @@ fn mixed_suite() -> Scratch {
     let scratch = Scratch::new();
     scratch.write("a <&\"' wrong/same.mlir", INCREMENT);
     scratch.write("a <&\"' wrong/same.json", r#"{"inputs": {"a": [1]}, "outputs": {"b": [3]}}"#);
-    scratch.write("b refused.mlir", "\u{1}]]>");
+    scratch.write("b refused.mlir", "\u{1}\u{fffe}]]>");
     scratch.write("c/random/same.mlir", INCREMENT);
     scratch.write(".hidden/ignored.mlir", "oops");
     scratch
@@ -39,7 +39,10 @@ fn a_suite_goes_on_after_a_failure_and_reports_all() {
     let junit = read(suite.path("junit.xml"));
     assert!(junit.contains(r#"failures="1""#) && junit.contains(r#"errors="1""#), "{junit}");
     assert_eq!(junit.matches("<testcase ").count(), 3);
-    assert!(junit.contains("a &lt;&amp;&quot;") && !junit.contains('\u{1}'), "{junit}");
+    assert!(
+        junit.contains("a &lt;&amp;&quot;") && !junit.contains(['\u{1}', '\u{fffe}']),
+        "{junit}"
+    );
 
     let repeat = finished.stderr.lines().find_map(|line| line.strip_prefix("to repeat: shakedown"));
     let script = format!("\"$0\" {}", repeat.unwrap());

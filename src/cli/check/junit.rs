@@ -10,7 +10,9 @@ pub(super) fn report(entries: &[Entry]) -> String {
     suite.add_test_cases(entries.iter().map(test_case));
     let mut report = Report::new(PROGRAM);
     report.add_test_suite(suite);
-    report.to_string().expect("writing to memory does not fail")
+    let text = report.to_string().expect("writing to memory does not fail");
+    // The library drops control characters, but XML forbids these two as well.
+    text.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
 /// A design that could not be run is an error, and one that ran wrongly a failure.
