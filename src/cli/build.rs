@@ -4,8 +4,8 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use super::circuit::CompileArgs;
 use super::fpga::FpgaArgs;
-use super::input::CompileArgs;
 use super::output;
 use crate::base::error::Error;
 use crate::report;

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::slice::from_ref;
 
-use super::output;
+use super::files;
 use crate::analysis::timing::critical_path;
 use crate::base::error::{Error, ErrorKind};
 use crate::compile::Circuit;
@@ -75,12 +75,12 @@ impl FpgaArgs {
                 .chain(&header)
                 .map(|(path, text)| (path.into(), from_ref(text))),
         );
-        output::refuse_collisions(input, &files)?;
+        files::refuse_collisions(input, &files)?;
 
         if let Some(folder) = &self.split {
             std::fs::create_dir_all(folder)
                 .map_err(|cause| Error::file("create", folder, cause))?;
         }
-        output::write_and_print(files)
+        files::write_and_print(files)
     }
 }

@@ -3,7 +3,9 @@
 mod budget;
 mod build;
 mod check;
+mod circuit;
 mod clang;
+mod files;
 mod fpga;
 mod input;
 mod memories;
@@ -45,7 +47,7 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn run() -> ExitCode {
-    output::survive_the_file_size_limit();
+    files::survive_the_file_size_limit();
     let outcome = match Command::parse() {
         Command::Build(args) => build::run(&args),
         Command::Opt(args) => opt::run(&args),

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use clap::builder::PossibleValuesParser;
 
-use super::input::CompileArgs;
-use super::output;
+use super::circuit::CompileArgs;
+use super::{files, output};
 use crate::base::error::Error;
 use crate::compile::{self, Options, listed_passes};
 
@@ -56,6 +56,6 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
             output::tell(format!("{count:8} {rule}"));
         }
     }
-    output::write_or_print(args.output.as_deref(), optimized.text)?;
+    files::write_or_print(args.output.as_deref(), optimized.text)?;
     Ok(ExitCode::SUCCESS)
 }

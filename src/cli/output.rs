@@ -1,25 +1,11 @@
-//! Standard output, standard error, and files that are written whole or not at all.
+//! Standard output and standard error.
 
 use std::fmt::Display;
-use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-
-use clap::builder::{PathBufValueParser, TypedValueParser};
-use tempfile::NamedTempFile;
+use std::path::Path;
 
 use crate::base::diagnostic::{Diagnostic, Source};
-use crate::base::error::{Error, ErrorKind};
-
-/// A write past `ulimit -f` raises a signal that would end the process on the spot. Once it is
-/// caught, the write fails as one to a full disk does.
-pub fn survive_the_file_size_limit() {
-    #[cfg(unix)]
-    let _ =
-        signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::new(AtomicBool::new(false)));
-}
+use crate::base::error::Error;
 
 pub fn print(text: impl AsRef<[u8]>) -> Result<(), Error> {
     let mut stdout = io::stdout().lock();
@@ -34,91 +20,4 @@ pub fn tell(message: impl Display) {
 
 pub fn warn(source: &Source, warnings: &[Diagnostic]) {
     warnings.iter().for_each(|warning| tell(warning.render(source)));
-}
-
-/// Writes to standard output when there is no path, or it is `-`.
-pub fn write_or_print(path: Option<&Path>, contents: impl AsRef<[u8]>) -> Result<(), Error> {
-    match path.filter(|path| *path != Path::new("-")) {
-        Some(path) => write_file(path, contents),
-        None => print(contents),
-    }
-}
-
-pub fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Error> {
-    write_files([(path, &[contents][..])])
-}
-
-/// Replaces no file until all are on disk. Each comes in pieces.
-fn write_files<'a, Piece: AsRef<[u8]> + 'a>(
-    files: impl IntoIterator<Item = (impl AsRef<Path>, &'a [Piece])>,
-) -> Result<(), Error> {
-    let mut staged = Vec::new();
-    for (path, contents) in files {
-        let path = path.as_ref();
-        let file = stage(path, contents);
-        staged.extend(file.map_err(|cause| Error::file("write", path, cause))?);
-    }
-    staged.into_iter().try_for_each(|(file, path)| {
-        file.persist(&path).map_err(|failure| Error::file("write", &path, failure.error))
-    })
-}
-
-/// Writes a temporary file beside the one that it will replace. A device or a pipe cannot be
-/// replaced, and is written at once.
-fn stage(
-    path: &Path,
-    pieces: &[impl AsRef<[u8]>],
-) -> io::Result<Option<(tempfile::TempPath, PathBuf)>> {
-    let fill = |file: &mut fs::File| pieces.iter().try_for_each(|p| file.write_all(p.as_ref()));
-    let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|facts| !facts.is_file()) {
-        return fill(&mut fs::File::create(path)?).map(|()| None);
-    }
-    let target =
-        if existing.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
-    let create = |path: &Path| fs::File::create_new(path);
-    let folder = target.parent().unwrap_or(&target);
-    let mut file: NamedTempFile = tempfile::Builder::new().make_in(folder, create)?;
-    if let Some(existing) = existing {
-        file.as_file().set_permissions(existing.permissions())?;
-    }
-    fill(file.as_file_mut())?;
-    Ok(Some((file.into_temp_path(), target)))
-}
-
-pub fn refuse_overwriting(input: &Path, output: Option<&Path>) -> Result<(), Error> {
-    let file = |path: &Path| fs::canonicalize(path).ok().filter(|path| path.is_file());
-    if output.and_then(file).is_some_and(|output| Some(output) == file(input)) {
-        let message = format!("the output would replace the input {}", input.display());
-        return Err(Error::new(ErrorKind::Usage, message));
-    }
-    Ok(())
-}
-
-pub fn refuse_collisions(input: &Path, files: &[(PathBuf, &[String])]) -> Result<(), Error> {
-    let mut seen = std::collections::BTreeSet::new();
-    for (path, _) in files {
-        refuse_overwriting(input, Some(path))?;
-        if !seen.insert(path) {
-            let message = format!("two outputs would go to {}", path.display());
-            return Err(Error::new(ErrorKind::Usage, message));
-        }
-    }
-    Ok(())
-}
-
-/// Writes every file or none, and then prints what goes to `-`.
-pub fn write_and_print(files: Vec<(PathBuf, &[String])>) -> Result<(), Error> {
-    let (printed, files): (Vec<_>, _) =
-        files.into_iter().partition(|(path, _)| path == Path::new("-"));
-    write_files(files)?;
-    printed.into_iter().flat_map(|(_, pieces)| pieces).try_for_each(print)
-}
-
-/// Parses the path of a further output of a command that prints its result.
-pub fn not_printed() -> impl TypedValueParser<Value = PathBuf> {
-    PathBufValueParser::new().try_map(|path| match path == Path::new("-") {
-        true => Err("standard output carries the result, so this needs a file"),
-        false => Ok(path),
-    })
 }

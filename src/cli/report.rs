@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::input::CompileArgs;
-use super::output;
+use super::circuit::CompileArgs;
 use super::run::RunArgs;
+use super::{files, output};
 use crate::base::error::Error;
 use crate::compile::Circuit;
 use crate::cosim::{Bench, Outcome};
@@ -55,9 +55,9 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
     let files: Vec<_> =
         texts.iter().map(|(path, text)| (path.to_path_buf(), std::slice::from_ref(text))).collect();
     for input in [args.input.clone()].into_iter().chain(args.run.vector_file(&args.input)) {
-        output::refuse_collisions(&input, &files)?;
+        files::refuse_collisions(&input, &files)?;
     }
-    output::write_and_print(files)?;
+    files::write_and_print(files)?;
     let passed = outcome.is_none_or(|outcome| outcome.passed());
     Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

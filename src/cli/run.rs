@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::input::{self, CompileArgs};
+use super::circuit::CompileArgs;
+use super::input;
 use crate::base::error::{Error, ErrorKind};
 use crate::cosim::{DEFAULT_MAX_CYCLES, DEFAULT_NATIVE_SECONDS, Outcome, RunOptions};
 

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::input::CompileArgs;
-use super::output;
+use super::circuit::CompileArgs;
 use super::run::RunArgs;
+use super::{files, output};
 use crate::base::error::Error;
 use crate::cosim::{Bench, waves};
 
@@ -19,7 +19,7 @@ pub struct Args {
     #[arg(value_name = "IN.mlir")]
     input: PathBuf,
     /// Write the waves of the run that fails, or else of the first
-    #[arg(long, value_name = "FILE", value_parser = output::not_printed())]
+    #[arg(long, value_name = "FILE", value_parser = files::not_printed())]
     vcd: Option<PathBuf>,
     /// Print the result as one JSON object
     #[arg(long)]
@@ -39,7 +39,7 @@ struct Json<T> {
 
 pub fn run(args: &Args) -> Result<ExitCode, Error> {
     for input in [args.input.clone()].into_iter().chain(args.run.vector_file(&args.input)) {
-        output::refuse_overwriting(&input, args.vcd.as_deref())?;
+        files::refuse_overwriting(&input, args.vcd.as_deref())?;
     }
     let options = args.run.options(&args.input)?;
     let circuit = args.compile.compile(&args.input)?;
@@ -51,7 +51,7 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
     outcome.messages().iter().for_each(output::tell);
     repeat.iter().for_each(|command| output::tell(format!("to repeat: {command}")));
     if let Some(path) = &args.vcd {
-        output::write_file(path, waves::record(&bench, &outcome, &mut model))?;
+        files::write_file(path, waves::record(&bench, &outcome, &mut model))?;
     }
     if args.json {
         let json = serde_json::to_string(&Json { outcome: outcome.json(), repeat });

@@ -11,9 +11,9 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
-use super::input::CompileArgs;
+use super::circuit::CompileArgs;
 use super::run::RunArgs;
-use super::{exit_status, output};
+use super::{exit_status, files, output};
 use crate::base::count;
 use crate::base::error::{Error, ErrorKind};
 use crate::compile::compile;
@@ -35,13 +35,13 @@ pub struct Args {
     #[arg(long, value_name = "FILE.sv")]
     with: Vec<PathBuf>,
     /// Write both simulators' waves of the run that fails, or else of the first
-    #[arg(long, value_name = "FILE", value_parser = output::not_printed())]
+    #[arg(long, value_name = "FILE", value_parser = files::not_printed())]
     vcd: Option<PathBuf>,
     /// Print the results as one JSON object
     #[arg(long)]
     json: bool,
     /// Write a JUnit XML report
-    #[arg(long, value_name = "FILE", value_parser = output::not_printed())]
+    #[arg(long, value_name = "FILE", value_parser = files::not_printed())]
     junit: Option<PathBuf>,
     /// Check only the I-th of N parts of the files, counted from 1
     #[arg(long, value_name = "I/N")]
@@ -86,7 +86,7 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
     finished?;
 
     if let Some(path) = &args.junit {
-        output::write_file(path, junit::report(&entries))?;
+        files::write_file(path, junit::report(&entries))?;
     }
     let failed = entries.iter().filter(|entry| entry.status() != 0).count();
     if args.json {
@@ -121,8 +121,8 @@ impl Args {
         }
         let vectors = files.iter().filter_map(|file| self.run.vector_file(file));
         for input in files.iter().chain(&self.rtl).chain(&self.with).cloned().chain(vectors) {
-            output::refuse_overwriting(&input, self.vcd.as_deref())?;
-            output::refuse_overwriting(&input, self.junit.as_deref())?;
+            files::refuse_overwriting(&input, self.vcd.as_deref())?;
+            files::refuse_overwriting(&input, self.junit.as_deref())?;
         }
         Ok(match self.shard {
             Some(shard) => shard.select(files),
@@ -161,7 +161,7 @@ impl Args {
         let checked =
             check.run(&CheckOptions { rtl: self.rtl.clone(), with: self.with.clone() })?;
         if let Some((path, waves)) = self.vcd.as_ref().zip(checked.waves) {
-            output::write_file(path, waves)?;
+            files::write_file(path, waves)?;
         }
         Ok(checked.outcome)
     }
