@@ -1,5 +1,7 @@
 //! Output files, which are written whole or not at all. The path `-` stands for standard output.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -11,6 +13,9 @@ use tempfile::NamedTempFile;
 
 use super::output::print;
 use crate::base::error::{Error, ErrorKind};
+
+/// A longer chain of symbolic links is taken for a circle, as Linux takes it.
+const MOST_LINKS: usize = 40;
 
 /// A write past `ulimit -f` raises a signal that would end the process on the spot. Once it is
 /// caught, the write fails as one to a full disk does.
@@ -54,12 +59,17 @@ fn stage(
     pieces: &[impl AsRef<[u8]>],
 ) -> io::Result<Option<(tempfile::TempPath, PathBuf)>> {
     let fill = |file: &mut fs::File| pieces.iter().try_for_each(|p| file.write_all(p.as_ref()));
-    let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|facts| !facts.is_file()) {
+    let existing = match fs::metadata(path) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
+        found => Some(found?),
+    };
+    // A path such as `new/` can only be a folder. It must fail now, before any file is replaced.
+    let ends_in =
+        |name: &OsStr| path.as_os_str().as_encoded_bytes().ends_with(name.as_encoded_bytes());
+    if !existing.as_ref().map_or(path.file_name().is_some_and(ends_in), fs::Metadata::is_file) {
         return fill(&mut fs::File::create(path)?).map(|()| None);
     }
-    let target =
-        if existing.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
+    let target = resolved(path);
     let create = |path: &Path| fs::File::create_new(path);
     let folder = target.parent().unwrap_or(&target);
     let mut file: NamedTempFile = tempfile::Builder::new().make_in(folder, create)?;
@@ -70,23 +80,34 @@ fn stage(
     Ok(Some((file.into_temp_path(), target)))
 }
 
-pub fn refuse_overwriting(input: &Path, output: Option<&Path>) -> Result<(), Error> {
-    let file = |path: &Path| fs::canonicalize(path).ok().filter(|path| path.is_file());
-    if output.and_then(file).is_some_and(|output| Some(output) == file(input)) {
-        let message = format!("the output would replace the input {}", input.display());
-        return Err(Error::new(ErrorKind::Usage, message));
-    }
-    Ok(())
+/// The one spelling of a file's path, with links followed. The file need not exist yet.
+fn resolved(path: &Path) -> PathBuf {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let chain = std::iter::successors(std::path::absolute(path).ok(), follow);
+    let end = chain.take(MOST_LINKS + 1).last().unwrap_or_else(|| path.into());
+    let folder = end.parent().and_then(|folder| fs::canonicalize(folder).ok());
+    folder.zip(end.file_name()).map(|(folder, name)| folder.join(name)).unwrap_or(end)
 }
 
-pub fn refuse_collisions(input: &Path, files: &[(PathBuf, &[String])]) -> Result<(), Error> {
-    let mut seen = std::collections::BTreeSet::new();
-    for (path, _) in files {
-        refuse_overwriting(input, Some(path))?;
-        if !seen.insert(path) {
-            let message = format!("two outputs would go to {}", path.display());
-            return Err(Error::new(ErrorKind::Usage, message));
-        }
+/// Refuses an output that is one of the inputs or another output, however their paths are spelled.
+pub fn refuse_collisions(
+    inputs: impl IntoIterator<Item = impl Into<PathBuf>>,
+    outputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<(), Error> {
+    let inputs = inputs.into_iter().map(Into::into).filter(|input: &PathBuf| input.is_file());
+    let inputs = BTreeMap::from_iter(inputs.map(|input| (resolved(&input), input)));
+    let mut seen = BTreeSet::new();
+    for output in outputs {
+        let output = output.as_ref();
+        // Standard output and standard error may well be one terminal.
+        let is_stream = output == Path::new("-") || output.exists() && !output.is_file();
+        let target = if is_stream { output.into() } else { resolved(output) };
+        let message = match inputs.get(&target) {
+            Some(input) => format!("the output would replace the input {}", input.display()),
+            None if seen.insert(target) => continue,
+            None => format!("two outputs would go to {}", output.display()),
+        };
+        return Err(Error::new(ErrorKind::Usage, message));
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::slice::from_ref;
 
 use super::files;
+use super::input::paths_of;
 use crate::analysis::timing::critical_path;
 use crate::base::error::{Error, ErrorKind};
 use crate::compile::Circuit;
@@ -75,7 +76,8 @@ impl FpgaArgs {
                 .chain(&header)
                 .map(|(path, text)| (path.into(), from_ref(text))),
         );
-        files::refuse_collisions(input, &files)?;
+        let inputs = paths_of(&circuit.source).chain([input.into()]);
+        files::refuse_collisions(inputs, files.iter().map(|(path, _)| path))?;
 
         if let Some(folder) = &self.split {
             std::fs::create_dir_all(folder)

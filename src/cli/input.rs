@@ -1,7 +1,7 @@
 //! Reads input files, or standard input for `-`.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::base::diagnostic::Source;
 use crate::base::error::Error;
@@ -38,4 +38,9 @@ pub fn read_design(path: &Path, options: &Options) -> Result<Source, Error> {
         true => Source::from_spirv(name, &bytes),
         false => Ok(Source::new(name, into_text(bytes))),
     }
+}
+
+/// The file of a design, and the headers that it includes.
+pub fn paths_of(source: &Source) -> impl Iterator<Item = PathBuf> {
+    source.files().map(|(name, _)| PathBuf::from(&**name))
 }

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use clap::builder::PossibleValuesParser;
 
 use super::circuit::CompileArgs;
+use super::input::paths_of;
 use super::{files, output};
 use crate::base::error::Error;
 use crate::compile::{self, Options, listed_passes};
@@ -47,6 +48,10 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
     };
     let options = Options { passes: Some(args.passes.clone()), ..args.compile.options() };
     let source = args.compile.read(input)?;
+    // MLIR may be rewritten in place, but a source in another language would be lost.
+    if source.is_llvm() || input.extension().is_some_and(|own| own == "spv") {
+        files::refuse_collisions(paths_of(&source).chain([input.clone()]), &args.output)?;
+    }
     let mut show = |pass: &str, text: &str| output::tell(format!("// ----- after {pass}\n{text}"));
     let after_each = args.print_after_all.then_some(&mut show as _);
     let optimized = compile::run_passes(&source, &options, after_each)?;

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use super::circuit::CompileArgs;
 use super::run::RunArgs;
-use super::{files, output};
+use super::{files, input, output};
 use crate::base::error::Error;
 use crate::compile::Circuit;
 use crate::cosim::{Bench, Outcome};
@@ -54,9 +54,8 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
     }
     let files: Vec<_> =
         texts.iter().map(|(path, text)| (path.to_path_buf(), std::slice::from_ref(text))).collect();
-    for input in [args.input.clone()].into_iter().chain(args.run.vector_file(&args.input)) {
-        files::refuse_collisions(&input, &files)?;
-    }
+    let inputs = args.run.inputs(&args.input).chain(input::paths_of(&circuit.source));
+    files::refuse_collisions(inputs, texts.iter().map(|(path, _)| path))?;
     files::write_and_print(files)?;
     let passed = outcome.is_none_or(|outcome| outcome.passed());
     Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -46,7 +46,12 @@ pub struct RunArgs {
 }
 
 impl RunArgs {
-    pub fn vector_file(&self, input: &Path) -> Option<PathBuf> {
+    /// `input`, and the other files that its runs read.
+    pub fn inputs(&self, input: &Path) -> impl Iterator<Item = PathBuf> {
+        [input.into()].into_iter().chain(self.vector_file(input)).chain(self.bench.iter().cloned())
+    }
+
+    fn vector_file(&self, input: &Path) -> Option<PathBuf> {
         let beside = input.with_extension("json");
         let is_there = !self.random
             && self.bench.is_empty()

@@ -38,9 +38,7 @@ struct Json<T> {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode, Error> {
-    for input in [args.input.clone()].into_iter().chain(args.run.vector_file(&args.input)) {
-        files::refuse_overwriting(&input, args.vcd.as_deref())?;
-    }
+    files::refuse_collisions(args.run.inputs(&args.input), &args.vcd)?;
     let options = args.run.options(&args.input)?;
     let circuit = args.compile.compile(&args.input)?;
     let bench = Bench::new(&circuit, &options)?;

@@ -67,6 +67,38 @@ fn an_output_keeps_its_link_and_its_permissions() {
 }
 
 #[test]
+fn a_link_to_an_output_that_is_not_there_yet_stays() {
+    let scratch = Scratch::new();
+    std::os::unix::fs::symlink("real.sv", scratch.path("link.sv")).unwrap();
+    shakedown(["build", GCD, "-o", &scratch.path("link.sv")]).succeeds();
+    assert!(read(scratch.path("real.sv")).contains("module gcd ("));
+}
+
+#[test]
+fn an_output_replaces_no_input_and_no_other_output() {
+    let scratch = Scratch::new();
+    let design = "#include \"k.h\"\nint f(int a) { return a + K; }\n";
+    let files = [("f.c", design), ("k.h", "#define K 3\n"), ("main.c", "int main(void) {}\n")];
+    files.into_iter().for_each(|(name, text)| _ = scratch.write(name, text));
+    let cases = [
+        ("build f.c -o a.sv --manifest ./a.sv", "two outputs"),
+        ("report f.c -o a.html --dot ./a.html", "two outputs"),
+        ("check f.c --vcd a --junit a", "two outputs"),
+        ("build f.c --axi-lite --header k.h", "replace the input"),
+        ("sim f.c --bench main.c --vcd main.c", "replace the input"),
+        ("opt f.c -o f.c", "replace the input"),
+    ];
+    for (command, message) in cases {
+        shakedown(command.split(' ')).inside(scratch.root()).exits_with(2).reports(message);
+    }
+    for (name, text) in files {
+        assert_eq!(read(scratch.path(name)), text);
+    }
+    let graph = scratch.write("gcd.mlir", read(GCD));
+    shakedown(["opt", &graph, "-o", &graph]).succeeds();
+}
+
+#[test]
 fn a_failed_run_leaves_the_output_whole() {
     let scratch = Scratch::new();
     let output = scratch.write("out.sv", "old");

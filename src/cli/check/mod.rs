@@ -119,11 +119,9 @@ impl Args {
             let message = format!("{flag} is for one design, not {}", count(files.len(), "file"));
             return Err(Error::new(ErrorKind::Usage, message));
         }
-        let vectors = files.iter().filter_map(|file| self.run.vector_file(file));
-        for input in files.iter().chain(&self.rtl).chain(&self.with).cloned().chain(vectors) {
-            files::refuse_overwriting(&input, self.vcd.as_deref())?;
-            files::refuse_overwriting(&input, self.junit.as_deref())?;
-        }
+        let inputs = files.iter().flat_map(|file| self.run.inputs(file));
+        let inputs = inputs.chain(self.rtl.iter().chain(&self.with).cloned());
+        files::refuse_collisions(inputs, self.vcd.iter().chain(&self.junit))?;
         Ok(match self.shard {
             Some(shard) => shard.select(files),
             None => files,

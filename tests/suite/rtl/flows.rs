@@ -61,7 +61,9 @@ fn no_output_is_written_unless_all_can_be() {
     let scratch = Scratch::new();
     let design = scratch.write("gcd.sv", "earlier");
     let build = || shakedown(["build", "examples/gcd.mlir", "-o", &design, "--manifest"]);
-    build().arg(scratch.path("missing/gcd.json")).exits_with(1);
+    for unwritable in ["missing/gcd.json", "missing/", "gcd.sv/below", &"n".repeat(300)] {
+        build().arg(scratch.path(unwritable)).exits_with(1);
+    }
     build().arg(&design).exits_with(2).reports("two outputs");
     assert_eq!(read(&design), "earlier");
 }
