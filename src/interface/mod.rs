@@ -1,6 +1,7 @@
 //! A function's ports: their legal names, directions and bit layout.
 //! `docs/reference/ports.md` has the rules.
 
+mod derive;
 mod keywords;
 pub mod names;
 mod ram;
@@ -11,11 +12,10 @@ use std::ops::Range;
 
 use crate::base::Name;
 use crate::base::axi::{Beats, Part};
-use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::memory::{MemoryInterface, MemoryKind};
 use crate::base::types::{MemoryType, Type};
-use crate::graph::{BusPort, Carries, Function, MemoryPorts, Op, Output, Param, ParamKind, Wiring};
-use names::Scope;
+use crate::graph::{BusPort, Carries, Wiring};
+use names::{Rename, Scope};
 pub use ram::RamPins;
 pub use wiring::PayloadSignal;
 
@@ -33,15 +33,6 @@ pub struct Interface {
     /// Memory by memory, then bank by bank.
     pub rams: Vec<RamPins>,
     pub renames: Vec<Rename>,
-}
-
-/// A name that had to change.
-#[derive(Clone, Debug)]
-pub struct Rename {
-    /// `function` or `port`.
-    pub kind: &'static str,
-    pub from: Name,
-    pub to: String,
 }
 
 /// The signals `name` (unless the type has no bits), `name_valid` and `name_ready`. They are the
@@ -162,54 +153,7 @@ impl ChannelPort {
     }
 }
 
-/// A parameter or an output: the channels that keep or change their name together.
-struct Group {
-    wanted: Name,
-    /// Each channel's `name` holds only what follows the group's name.
-    channels: Vec<ChannelPort>,
-    rams: Vec<RamPins>,
-}
-
 impl Interface {
-    /// A memory with channels has those of its `ExtMemory` node, so none before a kernel is lowered.
-    pub fn of(function: &Function) -> Self {
-        Self::of_module(function, names::legal(&function.name))
-    }
-
-    /// The same, where the function's module has been given this name.
-    pub fn of_module(function: &Function, module: String) -> Self {
-        let (groups, mut memories) = groups(function);
-        let names = choose_names(&groups, &module);
-
-        let named = std::iter::once(("function", &function.name, &module))
-            .chain(groups.iter().zip(&names).map(|(group, name)| ("port", &group.wanted, name)));
-        let renames = named
-            .filter(|(_, wanted, name)| ***wanted != ***name)
-            .map(|(kind, from, to)| Rename { kind, from: from.clone(), to: to.clone() })
-            .collect();
-
-        memories.iter_mut().for_each(|memory| memory.name = names[memory.param].clone());
-        let (mut channels, mut rams) = (Vec::new(), Vec::new());
-        for (group, name) in groups.into_iter().zip(&names) {
-            if let Some(first) = group.rams.first() {
-                memories[first.memory].rams = rams.len()..rams.len() + group.rams.len();
-            }
-            let named =
-                |pins: RamPins| RamPins { prefix: format!("{name}{}", pins.prefix), ..pins };
-            rams.extend(group.rams.into_iter().map(named));
-            for channel in group.channels {
-                let access = Access { request: channels.len(), reply: channels.len() + 1 };
-                match channel.role {
-                    Role::LoadAddress { memory, .. } => memories[memory].loads.push(access),
-                    Role::Store { memory, .. } => memories[memory].stores.push(access),
-                    _ => {}
-                }
-                channels.push(ChannelPort { name: format!("{name}{}", channel.name), ..channel });
-            }
-        }
-        Self { module, channels, memories, rams, renames }
-    }
-
     /// The ports of the wrapper `module`, in which each memory has RAM ports with these prefixes in
     /// place of its channels.
     pub fn wrapped<'a>(
@@ -284,160 +228,4 @@ fn module_scope(module: &str) -> Scope {
     let mut scope = Scope::default();
     [CLOCK, RESET, module].into_iter().for_each(|name| scope.reserve(name));
     scope
-}
-
-fn groups(function: &Function) -> (Vec<Group>, Vec<MemoryPort>) {
-    let mut ports = vec![MemoryPorts::default(); function.params.len()];
-    for (_, node) in function.graph().into_iter().flat_map(|graph| graph.nodes()) {
-        if let Op::ExtMemory { param, ports: found, .. } = node.op {
-            ports[param] = found;
-        }
-    }
-    let (mut groups, mut memories) = (Vec::new(), Vec::new());
-    for (param, declared) in function.params.iter().enumerate() {
-        let source_name = declared.name.clone();
-        groups.push(match &declared.kind {
-            ParamKind::Channel(ty) => {
-                let Param { carries, wiring, float_words, .. } = *declared;
-                Group::plain(source_name, ty, Role::Input(param), carries, wiring, float_words)
-            }
-            ParamKind::Memory(ty) => {
-                let interface = declared.memory;
-                let has_channels = interface.kind == MemoryKind::Channels;
-                let ports = if has_channels { ports[param] } else { Default::default() };
-                let channels = memory_channels(memories.len(), ty, ports);
-                let rams = RamPins::all(memories.len(), ty, interface);
-                let width = ty.element.width();
-                let (name, ty, loads, stores) = (String::new(), ty.clone(), vec![], vec![]);
-                memories.push(MemoryPort {
-                    name,
-                    source_name,
-                    param,
-                    ty,
-                    float_words: declared.float_words,
-                    loads,
-                    stores,
-                    interface,
-                    parts: match &declared.parts[..] {
-                        [] => vec![Part::whole(width)],
-                        parts => parts.to_vec(),
-                    },
-                    rams: 0..0,
-                });
-                Group { rams, ..Group::of(declared.name.clone(), channels) }
-            }
-        });
-    }
-    for (position, output) in function.outputs.iter().enumerate() {
-        let (name, role) = (output.name.clone(), Role::Output(position));
-        let Output { carries, wiring, float_words, .. } = *output;
-        groups.push(Group::plain(name, &output.ty, role, carries, wiring, float_words));
-    }
-    (groups, memories)
-}
-
-/// What follows the group's name, the payload and the role.
-type Member = (String, Type, Role);
-
-fn memory_channels(memory: usize, ty: &MemoryType, ports: MemoryPorts) -> Vec<Member> {
-    let address = Type::of_width(ty.address_width());
-    let request =
-        Type::structure([("address".into(), address.clone()), ("data".into(), ty.element.clone())]);
-    let loads = (0..ports.loads).flat_map(|port| {
-        [
-            (format!("_ld{port}_addr"), address.clone(), Role::LoadAddress { memory, port }),
-            (format!("_ld{port}_data"), ty.element.clone(), Role::LoadData { memory, port }),
-        ]
-    });
-    let stores = (0..ports.stores).flat_map(|port| {
-        [
-            (format!("_st{port}"), request.clone(), Role::Store { memory, port }),
-            (format!("_st{port}_done"), Type::None, Role::StoreDone { memory, port }),
-        ]
-    });
-    loads.chain(stores).collect()
-}
-
-impl Group {
-    fn of(wanted: Name, members: impl IntoIterator<Item = Member>) -> Self {
-        let channels = members.into_iter().map(|(name, ty, role)| ChannelPort {
-            source_name: format!("{wanted}{name}").into(),
-            name,
-            ty,
-            role,
-            carries: Carries::Calls,
-            wiring: Wiring::Plain,
-            float_words: false,
-        });
-        Self { channels: channels.collect(), wanted, rams: Vec::new() }
-    }
-
-    /// One channel, with the group's own name.
-    fn plain(
-        wanted: Name,
-        ty: &Type,
-        role: Role,
-        carries: Carries,
-        wiring: Wiring,
-        float_words: bool,
-    ) -> Self {
-        let mut group = Self::of(wanted, [(String::new(), ty.clone(), role)]);
-        let channel = &mut group.channels[0];
-        (channel.carries, channel.wiring, channel.float_words) = (carries, wiring, float_words);
-        group
-    }
-
-    /// Takes the signals that the group has under `name`, if all of them are free.
-    fn claim(&self, name: &str, scope: &mut Scope) -> bool {
-        let named =
-            |own: &ChannelPort| ChannelPort { name: format!("{name}{}", own.name), ..own.clone() };
-        let channels = Vec::from_iter(self.channels.iter().map(named));
-        let of_rams = signals(&[], &self.rams).map(|suffix| format!("{name}{suffix}"));
-        let signals: Vec<String> = signals(&channels, &[]).chain(of_rams).collect();
-        let free = signals.iter().all(|signal| scope.is_free(signal));
-        if free {
-            signals.into_iter().for_each(|signal| scope.reserve(&signal));
-        }
-        free
-    }
-}
-
-/// Names that are fine as they stand go first, so that a renamed port never displaces one. The
-/// ports of buses go before all, since tools find their signals by name.
-fn choose_names(groups: &[Group], module: &str) -> Vec<String> {
-    let mut scope = module_scope(module);
-    let spelled: Vec<String> = groups.iter().map(|group| names::spell(&group.wanted)).collect();
-    let is_bus = |&at: &usize| {
-        groups[at].channels.iter().any(|channel| matches!(channel.carries, Carries::Bus(_)))
-    };
-    let (buses, others): (Vec<_>, Vec<_>) = (0..groups.len()).partition(is_bus);
-    let mut kept = vec![false; groups.len()];
-    for at in buses.into_iter().chain(others) {
-        kept[at] = *spelled[at] == *groups[at].wanted && groups[at].claim(&spelled[at], &mut scope);
-    }
-    (groups.iter().zip(spelled).zip(kept))
-        .map(|((group, name), kept)| match kept {
-            true => name,
-            false => scope.first_variant(name, |scope, name| group.claim(name, scope)),
-        })
-        .collect()
-}
-
-impl Rename {
-    pub fn warning(&self, span: Span) -> Diagnostic {
-        let Self { kind, from, to } = self;
-        let why = if from.len() > names::LONGEST {
-            "is too long"
-        } else if names::spell(from) != **from {
-            "is not a plain SystemVerilog identifier"
-        } else if keywords::is_reserved(from) {
-            "is a reserved word in SystemVerilog or its tools"
-        } else {
-            "clashes with another name"
-        };
-        Diagnostic::warning(
-            span,
-            format!("{kind} `{}` {why}, so it is named `{to}`", excerpt(from)),
-        )
-    }
 }

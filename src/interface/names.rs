@@ -5,7 +5,8 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::keywords::is_reserved;
-use crate::base::push_decimal;
+use crate::base::diagnostic::{Diagnostic, Span, excerpt};
+use crate::base::{Name, push_decimal};
 
 /// Names are cut here. Verilator hashes those over 127 characters, and ours gain suffixes.
 pub const LONGEST: usize = 100;
@@ -27,6 +28,34 @@ pub fn spell(text: &str) -> String {
 /// `text` as an identifier.
 pub fn legal(text: &str) -> String {
     Scope::default().fresh(text)
+}
+
+/// A name that had to change.
+#[derive(Clone, Debug)]
+pub struct Rename {
+    /// `function` or `port`.
+    pub kind: &'static str,
+    pub from: Name,
+    pub to: String,
+}
+
+impl Rename {
+    pub fn warning(&self, span: Span) -> Diagnostic {
+        let Self { kind, from, to } = self;
+        let why = if from.len() > LONGEST {
+            "is too long"
+        } else if spell(from) != **from {
+            "is not a plain SystemVerilog identifier"
+        } else if is_reserved(from) {
+            "is a reserved word in SystemVerilog or its tools"
+        } else {
+            "clashes with another name"
+        };
+        Diagnostic::warning(
+            span,
+            format!("{kind} `{}` {why}, so it is named `{to}`", excerpt(from)),
+        )
+    }
 }
 
 /// The names taken in one module, struct or file. A large design has hundreds of thousands, so only
@@ -52,20 +81,20 @@ fn split_number(name: &str) -> (&str, Option<u32>) {
 }
 
 /// The key and the bit in `Scope::taken`.
-fn place(stem: &str, number: Option<u32>) -> (u64, u64) {
+fn slot(stem: &str, number: Option<u32>) -> (u64, u64) {
     let position = number.map_or(0, |number| u64::from(number) + 1);
     (FxBuildHasher.hash_one((stem, position / 64)), 1 << (position % 64))
 }
 
 /// The same for a whole name, unless it is a reserved word. None of those ends in a number.
-fn place_unless_reserved(name: &str) -> Option<(u64, u64)> {
+fn slot_unless_reserved(name: &str) -> Option<(u64, u64)> {
     let (stem, number) = split_number(name);
-    (number.is_some() || !is_reserved(name)).then(|| place(stem, number))
+    (number.is_some() || !is_reserved(name)).then(|| slot(stem, number))
 }
 
 impl Scope {
     pub fn is_free(&self, name: &str) -> bool {
-        place_unless_reserved(name).is_some_and(|(key, bit)| self.bits(key) & bit == 0)
+        slot_unless_reserved(name).is_some_and(|(key, bit)| self.bits(key) & bit == 0)
     }
 
     fn bits(&self, key: u64) -> u64 {
@@ -88,7 +117,7 @@ impl Scope {
 
     /// Takes `name` if it is free.
     pub fn claim(&mut self, name: &str) -> bool {
-        place_unless_reserved(name).is_some_and(|(key, bit)| {
+        slot_unless_reserved(name).is_some_and(|(key, bit)| {
             let bits = self.taken.entry(key).or_default();
             std::mem::replace(bits, *bits | bit) & bit == 0
         })
@@ -103,7 +132,7 @@ impl Scope {
         if claim(self, &name) {
             return name;
         }
-        let (stem, key) = (name.len(), place(&name, None).0);
+        let (stem, key) = (name.len(), slot(&name, None).0);
         let untaken = (self.bits(key) >> 1).trailing_ones();
         let mut number = self.next.get(&key).map_or(untaken, |&next| next.max(untaken));
         loop {

@@ -6,7 +6,7 @@ use super::ChannelPort;
 use crate::graph::Wiring;
 
 /// The fields of a struct that AXI4-Stream has signals for, beside `tdata`.
-pub const SIDEBANDS: [&str; 3] = ["keep", "last", "user"];
+const SIDEBANDS: [&str; 3] = ["keep", "last", "user"];
 
 /// A signal that carries all or part of a channel's payload.
 #[derive(Clone, Debug)]
@@ -29,7 +29,9 @@ impl ChannelPort {
         match (self.wiring, self.is_input()) {
             (Wiring::Stream, true) => format!("s_axis_{}", self.name),
             (Wiring::Stream, false) => format!("m_axis_{}", self.name),
-            _ => self.name.clone(),
+            (Wiring::Plain | Wiring::Axi | Wiring::Level | Wiring::Register, _) => {
+                self.name.clone()
+            }
         }
     }
 
