@@ -13,9 +13,11 @@ pub fn declare(module: &mut Module, port: &ChannelPort) {
             let data = module.library.types.payload(&port.ty);
             module.channel_port(port.is_input(), data, &port.name);
         }
-        _ => port.port_signals().into_iter().for_each(|signal| {
-            module.port(signal.is_input, &Declared::Bits(signal.width), &signal.name)
-        }),
+        Wiring::Stream | Wiring::Axi | Wiring::Level | Wiring::Register => {
+            port.port_signals().into_iter().for_each(|signal| {
+                module.port(signal.is_input, &Declared::Bits(signal.width), &signal.name)
+            })
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use slotmap::SecondaryMap;
 use crate::base::operator::Operator;
 use crate::graph::{ChannelId, Compute, Graph, Node, NodeId, Op, Port};
 
-/// Errs towards yes.
+/// The set may hold a payload that no tool proves extreme, which costs only a wider comparison.
 pub fn may_be_extreme(graph: &Graph) -> SecondaryMap<ChannelId, ()> {
     // Each constant payload, and whether it can be an extreme one.
     let mut pending: Vec<(ChannelId, bool)> = (graph.nodes())

@@ -11,7 +11,7 @@ use crate::base::bits_to_count;
 /// The words of one `initial`. Yosys takes time quadratic in this, and Verilator unrolls a loop
 /// that is much shorter.
 const BLOCK: usize = 128;
-/// Verilator unrolls no longer generate loop.
+/// Verilator refuses to unroll a generate loop with many more iterations.
 const MOST_BLOCKS: u64 = 1000;
 
 #[derive(Template)]
@@ -89,7 +89,9 @@ impl<'a> Contents<'a> {
     pub fn at(&self, address: &str) -> String {
         match self.words {
             Words::Table { .. } => format!("{}({address})", self.name),
-            _ => format!("{}[{address}]", self.name),
+            Words::Same { .. } | Words::Listed(_) | Words::Unknown => {
+                format!("{}[{address}]", self.name)
+            }
         }
     }
 }

@@ -12,6 +12,7 @@ mod function;
 mod header;
 mod instance;
 mod library;
+mod lines;
 mod manifest;
 mod module;
 mod ops;

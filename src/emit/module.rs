@@ -10,6 +10,7 @@ use super::expression::{Form, Value, form};
 use super::files::Unit;
 use super::instance::{Instance, Parameters, Pin, write_pins};
 use super::library::Library;
+use super::lines::{COLUMNS, fold, has_long_line};
 use super::text::{Text, put};
 use super::types::Declared;
 use crate::base::diagnostic::Span;
@@ -17,8 +18,6 @@ use crate::base::operator::Operator;
 use crate::base::push_decimal;
 use crate::interface::names::{self, Scope};
 use crate::interface::{CLOCK, RESET, RamPins};
-
-const COLUMNS: usize = 100;
 
 pub struct Module<'a, 's> {
     pub library: &'a mut Library<'s>,
@@ -30,8 +29,8 @@ pub struct Module<'a, 's> {
     pins: String,
     /// Signals that nothing reads, since the last `section`.
     unread: Vec<String>,
-    /// Whether only the instances of cells have names that start as theirs do. A signal is the
-    /// subject of one cell of a kind at most, so then those names need no place in `scope`.
+    /// Whether no port or other instance has a name like a cell's instance, such as `fork__x`. A signal
+    /// is the subject of at most one cell of each kind, so those names are then unique without `scope`.
     cells_name_themselves: bool,
     clock: &'static str,
     reads_clock: bool,
@@ -114,7 +113,8 @@ impl<'a, 's> Module<'a, 's> {
         self.scope.fresh_spelled(name)
     }
 
-    /// Declares a wire in a module that has no channels but its ports, so that it may end as they do.
+    /// Declares a wire whose name may end in `_valid` or `_ready`. That is safe only in a module whose
+    /// channels are all ports.
     pub fn plain_wire(&mut self, hint: &str, width: u32) -> String {
         let name = self.scope.fresh_spelled(tidy(hint));
         self.declare(format_args!("{} {name}", Declared::Bits(width)));
@@ -147,7 +147,8 @@ impl<'a, 's> Module<'a, 's> {
         append(self.declarations.fresh_end(), format_args!("  {declaration};\n"));
     }
 
-    /// Starts a group of statements. `title` is ours: a comment's first word can be a directive.
+    /// Starts a group of statements. `title` must not begin with the user's text, since tools read a
+    /// comment's first word as a directive.
     pub fn section(&mut self, title: impl Display) {
         self.settle_unread();
         append(self.statements.fresh_end(), format_args!("\n  // {title}\n"));
@@ -342,36 +343,4 @@ fn tidy(hint: &str) -> String {
         return name;
     }
     names::spell(&name.split('_').filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_"))
-}
-
-/// Looks back from each hundredth column, and so at only a few of the bytes.
-fn has_long_line(mut lines: &[u8]) -> bool {
-    while lines.len() > COLUMNS {
-        match lines[..=COLUMNS].iter().rposition(|&byte| byte == b'\n') {
-            Some(end) => lines = &lines[end + 1..],
-            None => return true,
-        }
-    }
-    false
-}
-
-/// Breaks a line at spaces.
-fn fold(line: &str, text: &mut String) {
-    if line.len() <= COLUMNS {
-        return put!(text, line, "\n");
-    }
-    let code = line.trim_start();
-    let indent = &line[..line.len() - code.len()];
-    let mut line_start = text.len();
-    text.push_str(indent);
-    for (position, word) in code.split(' ').enumerate() {
-        if position > 0 && text.len() - line_start + 1 + word.len() > COLUMNS {
-            line_start = text.len() + 1;
-            text.extend(["\n    ", indent]);
-        } else if position > 0 {
-            text.push(' ');
-        }
-        text.push_str(word);
-    }
-    text.push('\n');
 }

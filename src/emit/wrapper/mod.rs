@@ -55,8 +55,8 @@ pub fn write(library: &mut Library, top: &Signature, options: &Options) -> Wrapp
     }
     let mut rams = Vec::new();
     if let Some(ports) = options.ram_ports {
-        let declare = |memory| ram::Ram::declare(&mut module, memory, ports);
-        rams = interface.memories.iter().map(declare).collect();
+        let declare = |(at, memory)| ram::Ram::declare(&mut module, at, memory, ports);
+        rams = interface.memories.iter().enumerate().map(declare).collect();
     }
     if options.axi_stream {
         axi::reset(&mut module);

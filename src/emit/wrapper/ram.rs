@@ -7,8 +7,7 @@ use crate::emit::cell::Cell;
 use crate::emit::expression::{Value, pick_by_index, zeros};
 use crate::emit::instance::Pin;
 use crate::emit::module::Module;
-use crate::emit::types::Declared;
-use crate::interface::{Access, MemoryPort, RESET};
+use crate::interface::{Access, MemoryPort, RESET, RamPins};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Ram {
@@ -30,21 +29,15 @@ fn widths(memory: &MemoryPort) -> (u32, u32) {
 }
 
 impl Ram {
-    pub fn declare(module: &mut Module, memory: &MemoryPort, ports: u8) -> Self {
-        let (address, word) = widths(memory);
-        let signals =
-            [("_en", 1), ("_we", 1), ("_addr", address), ("_wdata", word), ("_rdata", word)];
-        let prefixes = (0..ports).map(|port| {
-            let wanted = format!("{}_ram{port}", memory.name);
-            let prefix = module.port_prefix(wanted, &signals.map(|(suffix, _)| suffix));
-            for (suffix, width) in signals {
-                module.port(
-                    suffix == "_rdata",
-                    &Declared::Bits(width),
-                    &format!("{prefix}{suffix}"),
-                );
-            }
-            prefix
+    /// `position` is the memory's in `Interface::memories`.
+    pub fn declare(module: &mut Module, position: usize, memory: &MemoryPort, ports: u8) -> Self {
+        let (address_width, width) = widths(memory);
+        let prefixes = (0..ports.into()).map(|port: usize| {
+            let prefix =
+                module.port_prefix(format!("{}_ram{port}", memory.name), &RamPins::SUFFIXES);
+            let pins = RamPins { prefix, memory: position, bank: 0, port, address_width, width };
+            module.ram_port(&pins);
+            pins.prefix
         });
         Self { prefixes: prefixes.collect(), memory: memory.name.clone() }
     }
