@@ -187,18 +187,13 @@ fn read(
     let is_free = unit.net.not(answers);
     let reads = unit.accept(addresses, is_free);
     drive_flag(&mut unit.net, answers, reads, is_taken);
-    let mut level = vec![
-        unit.net.number(WORD_BITS, 0);
-        (1 << unit.net.width(addresses.data)) / WORD_BYTES as usize
-    ];
+    let bits = WORD_BYTES.ilog2()..unit.net.width(addresses.data);
+    let mut all = vec![unit.net.number(WORD_BITS, 0); 1 << bits.len()];
     for &(offset, word) in words {
-        level[(offset / WORD_BYTES) as usize] = unit.resize(word, WORD_BITS);
+        all[(offset / WORD_BYTES) as usize] = unit.resize(word, WORD_BITS);
     }
-    for bit in WORD_BYTES.ilog2()..unit.net.width(addresses.data) {
-        let is_odd = logic::extract(&mut unit.net, addresses.data, bit, 1);
-        level = level.chunks(2).map(|two| unit.net.select(is_odd, two[1], two[0])).collect();
-    }
-    (answers, logic::held(&mut unit.net, "read_word", level[0], reads))
+    let word = unit.select_by(all, addresses.data, bits);
+    (answers, logic::held(&mut unit.net, "read_word", word, reads))
 }
 
 /// Each word of a register's value, with its offset.

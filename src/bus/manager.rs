@@ -36,7 +36,7 @@ struct Manager<'a> {
     serves_kernel: bool,
 }
 
-/// What `Manager::ask` leaves to the way back.
+/// What the handling of responses needs to know of the requests.
 struct Asked {
     beat: Beat,
     credits: Vec<Credit>,
@@ -222,14 +222,11 @@ impl Manager<'_> {
         }
         let bus = unit.signal(words, "data");
         let lane = |lane| element_of(unit, &self.memory.parts, bus, lane * self.beats.lane_width());
-        let mut lanes = Vec::from_iter((0..self.beats.lanes()).map(lane));
-        for bit in number_bits..tag_bits {
-            let is_odd = logic::extract(&mut unit.net, tag, bit, 1);
-            lanes = lanes.chunks(2).map(|two| unit.net.select(is_odd, two[1], two[0])).collect();
-        }
+        let lanes = Vec::from_iter((0..self.beats.lanes()).map(lane));
+        let word = unit.select_by(lanes, tag, number_bits..tag_bits);
         let arrivals = self.route(loads, arrives, tag);
         for ((load, credit), arrives) in loads.iter().zip(credits).zip(arrivals) {
-            let taken = self.reply(load, arrives, lanes[0]);
+            let taken = self.reply(load, arrives, word);
             credit.repay(&mut self.unit.net, taken);
         }
         self.fails(words, arrives)

@@ -7,7 +7,7 @@ use crate::base::types::Type;
 use crate::graph::{BusPort, Carries, Function, Output, Param, ParamKind, Wiring};
 use crate::interface::{Interface, MemoryPort, registers};
 
-/// Marks the channels that have one token in each call.
+/// Puts the channels that have one token in each call behind the control registers.
 pub fn move_to_registers(top: &mut Function) -> Result<(), Diagnostic> {
     let params = top.params.iter_mut().filter(|param| param.kind.channel().is_some());
     let inputs = Vec::from_iter(params.map(|own| (own.carries, &mut own.wiring)));

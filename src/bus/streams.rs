@@ -2,6 +2,7 @@
 
 use super::unit::{Unit, port_node};
 use crate::base::bits::Bits;
+use crate::base::bits_to_count;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::types::Type;
 use crate::graph::pipeline::Start;
@@ -79,7 +80,7 @@ fn frame(graph: &mut Graph, port: &ChannelPort, framed: Type, size: u64, target:
         logic::extract(&mut unit.net, inlet.data, 1, port.ty.width())
     } else {
         graph.add_node(node.op, &[outer], &[], node.span);
-        let (net, bits) = (&mut unit.net, size.max(2).next_power_of_two().ilog2());
+        let (net, bits) = (&mut unit.net, bits_to_count(size).max(1));
         let count = net.register(bits, Start::Reset(Bits::zero(bits)));
         let is_last = logic::equals(net, count, size as i64 - 1);
         let (zero, more) = (net.number(bits, 0), logic::add(net, count, 1));

@@ -1,5 +1,6 @@
 //! Builds a pipeline node channel by channel, and connects it to the ports of the top.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::analysis::cost::longest_path;
@@ -12,6 +13,7 @@ use crate::graph::{BusPort, ChannelId, Graph, NodeId, Op, Wiring, logic};
 use crate::interface::{Interface, Role};
 use crate::target::Target;
 
+/// The top function, while its buses are attached.
 pub struct Top<'a> {
     pub graph: &'a mut Graph,
     pub interface: &'a Interface,
@@ -71,6 +73,7 @@ pub fn separate(graph: &mut Graph, nodes: &[NodeId]) {
     between.into_iter().for_each(|channel| _ = graph.insert_after(channel, Op::Branch));
 }
 
+/// A pipeline node that is being built.
 pub struct Unit {
     pub net: Netlist,
     pub pipeline: Pipeline,
@@ -142,6 +145,7 @@ impl Unit {
         self.pipeline.outputs[outlet.position].valid = valid;
     }
 
+    /// Drives the output's payload, if it has bits.
     pub fn show(&mut self, outlet: &Outlet, data: SignalId) {
         self.pipeline.outputs[outlet.position].data.iter_mut().for_each(|own| *own = data);
     }
@@ -176,6 +180,21 @@ impl Unit {
     pub fn concat(&mut self, parts: &[SignalId]) -> SignalId {
         let width = parts.iter().map(|&part| self.net.width(part)).sum();
         if let [only] = parts { *only } else { self.net.apply(Operator::Concat, parts, width) }
+    }
+
+    /// A tree of selects that gives the option whose position is in these bits of `index`.
+    pub fn select_by(
+        &mut self,
+        mut options: Vec<SignalId>,
+        index: SignalId,
+        bits: Range<u32>,
+    ) -> SignalId {
+        for bit in bits {
+            let is_odd = logic::extract(&mut self.net, index, bit, 1);
+            options =
+                options.chunks(2).map(|two| self.net.select(is_odd, two[1], two[0])).collect();
+        }
+        options[0]
     }
 
     pub fn finish(self, graph: &mut Graph, target: &Target) {
