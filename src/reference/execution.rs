@@ -225,7 +225,7 @@ impl<'n, 'p> Execution<'n, 'p> {
                 (&mut self.queues[link], &self.network.links[link]);
             self.states[writer].offered += 1;
             self.states[reader].filled += usize::from(queue.is_empty());
-            // The value is filled in afterwards: moving one that was just made stalls the processor.
+            // Filled in afterwards, since copying a value that was just built defeats store forwarding.
             queue.push_back(Token { value: Bits::NONE, causes: causes.clone() });
             queue.back_mut().into_iter().for_each(|token| token.value.assign(value));
             self.wake(reader);

@@ -14,9 +14,8 @@ use crate::frontend::Program;
 use crate::graph::flat::address_fault;
 use crate::graph::{Body, Carries, Function};
 use crate::kernel::interpret::{self as blocks, Fault};
-use crate::nest::{self, Nest};
-
 use crate::kernel::ir::Action;
+use crate::nest::{self, Nest};
 
 /// A kernel in a form that can be run.
 pub enum Code<'p> {
@@ -68,7 +67,7 @@ impl<'c> Kernel<'c> {
         }
     }
 
-    /// A nest is never a source, so it takes none.
+    /// Only the source as written is run with noise, and a nest is never that.
     pub fn with_noise(mut self, noise: Option<Noise>) -> Self {
         if let Self::Blocks(interpreter) = &mut self {
             interpreter.noise = noise;
@@ -122,6 +121,7 @@ impl<'c> Kernel<'c> {
     }
 }
 
+/// Runs every call of a top that is a kernel.
 /// Also gives the position of each input that is a stream, and how many of its tokens were read.
 /// With `are_endless`, such an input repeats its tokens.
 pub fn run(

@@ -204,7 +204,7 @@ impl<'p> Network<'p> {
                 None => Action::Unit(pipeline),
             },
             Op::Instance { callee, memories } => {
-                super::kernels::check_is_known(self.program, *callee, node.span)?;
+                kernels::check_is_known(self.program, *callee, node.span)?;
                 Action::Kernel(*callee, memories.iter().map(|&param| positions[param]).collect())
             }
         })

@@ -16,6 +16,13 @@ pub struct Storage {
     pub stores_race: bool,
     /// Of a memory that is handed to kernels: all its contents, once one has been called.
     pub whole: Option<Vec<Bits>>,
-    /// For each of those: its last call, and its last that changed the memory.
-    pub calls: BTreeMap<usize, [u64; 2]>,
+    /// By the process of each of those kernels.
+    pub calls: BTreeMap<usize, LastCalls>,
+}
+
+/// The numbers of a kernel's last call, and of its last that changed the memory.
+#[derive(Default)]
+pub struct LastCalls {
+    pub any: u64,
+    pub changing: u64,
 }
