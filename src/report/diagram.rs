@@ -27,9 +27,10 @@ pub struct Diagram<'c> {
     /// The nodes of each memory, by its place and its name. An argument has no place.
     #[serde(skip)]
     pub memories: FxHashMap<(Option<Span>, Name), Vec<usize>>,
-    /// The loop whose iterations each pass a function's channel, or a stage at this position.
+    /// By function and channel, the loop whose iterations each send one token on that channel.
     #[serde(skip)]
     pub heads: FxHashMap<(usize, ChannelId), usize>,
+    /// By position in `nodes`, the loop that starts with that stage.
     #[serde(skip)]
     pub first_stages: FxHashMap<usize, usize>,
     /// For a node of a function, the first node of the diagram that stands for it.
@@ -211,7 +212,7 @@ impl<'c> Diagram<'c> {
         }
     }
 
-    /// If the next node to be added is a memory.
+    /// Lists the next node to be added in `memories`, if it is one.
     fn note_memory(&mut self, function: usize, node: &graph::Node) {
         let params = &self.circuit.design.functions[function].params;
         let key = match (&node.op, node.op.ext_memory()) {

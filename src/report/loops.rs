@@ -8,8 +8,8 @@ use crate::analysis::estimate::LoopEstimate;
 use crate::base::source::Line;
 use crate::graph::pipeline::Bottleneck;
 
-/// An outer loop that takes no more than this many times as long as one of its inner loops waits for
-/// that one.
+/// An inner loop is named as the limit of its outer loop if an outer iteration takes at most this many
+/// times as long as the inner loop's whole run.
 const NEARLY: f64 = 1.1;
 
 #[derive(Serialize)]
@@ -32,7 +32,7 @@ pub struct Loop {
     pub limit: Option<Limit>,
     /// The memory in which an iteration waits for an earlier one with the same address.
     pub waits_for: Option<String>,
-    /// The last two in words.
+    /// `limit` and `waits_for` in words.
     pub cause: Option<String>,
     #[serde(flatten)]
     pub measured: Measured,

@@ -65,8 +65,8 @@ impl<'c> Report<'c> {
 
     /// Repeats the run that failed, or else the first, to see what each channel does.
     pub fn add_run(&mut self, bench: &Bench, outcome: &Outcome, model: &mut Model) {
-        let measured = (&mut self.diagram, &mut self.outline, &mut self.figures.loops[..]);
-        self.run = Some(Run::record(measured, bench, outcome, model));
+        let Self { diagram, outline, figures, .. } = self;
+        self.run = Some(Run::record(diagram, outline, &mut figures.loops, bench, outcome, model));
     }
 
     pub fn html(&self) -> String {

@@ -57,7 +57,9 @@ type Change = (u64, u8, String);
 impl Run {
     /// Fills in the diagram's activity, and the cycles of the loops and groups.
     pub fn record(
-        (diagram, outline, loops): (&mut Diagram, &mut Outline, &mut [Loop]),
+        diagram: &mut Diagram,
+        outline: &mut Outline,
+        loops: &mut [Loop],
         bench: &Bench,
         outcome: &Outcome,
         model: &mut Model,

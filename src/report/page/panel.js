@@ -35,7 +35,7 @@ function fillFigures() {
     byId("figures").append(html("div", "", html("dt", "", name), html("dd", "", value)));
 }
 
-// The cure comes first, and then how it came to this.
+// The help comes first, and then how the run came to fail.
 function fillFailure({ message, help, line, file, waits, left_over, moving }) {
   const place =
     line && button("row", () => goTo(lineSelection({ file, line })), html("small", "", placeOf({ file, line })));
