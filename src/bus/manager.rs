@@ -7,7 +7,7 @@
 
 use super::bursts::{Beat, Direction, Request};
 use super::elements::{element_of, image_of};
-use super::unit::{Inlet, Outlet, Top, Unit};
+use super::unit::{Inlet, Outlet, Top, Unit, separate};
 use crate::base::axi::{AxiChannel, Beats, SLVERR};
 use crate::base::bits::Bits;
 use crate::base::bits_to_count;
@@ -36,7 +36,7 @@ struct Manager<'a> {
     serves_kernel: bool,
 }
 
-/// What `Manager::ask` leaves to the way back.
+/// What the handling of responses needs to know of the requests.
 struct Asked {
     beat: Beat,
     credits: Vec<Credit>,
@@ -88,16 +88,15 @@ pub fn attach(top: &mut Top, param: usize, address_width: u32, serves_kernel: bo
 fn take_clients(top: &mut Top, param: usize) -> (Unit, Vec<Client>, Vec<Client>) {
     let graph = &mut *top.graph;
     let found = graph.nodes().find_map(|(id, node)| {
-        node.op
-            .ext_memory()
-            .filter(|own| own.0 == param)
-            .map(|(_, ports)| (id, node.clone(), ports))
+        node.op.ext_memory().filter(|own| own.0 == param).map(|(_, ports)| (id, ports))
     });
-    let Some((id, node, ports)) = found else {
+    let Some((id, ports)) = found else {
         let mut unit = Unit::new(top.span);
         unit.pipeline.stands_for = Some((param, MemoryPorts::default()));
         return (unit, Vec::new(), Vec::new());
     };
+    separate(graph, &[id]);
+    let node = graph[id].clone();
     let mut unit = Unit::new(node.span);
     unit.pipeline.stands_for = Some((param, ports));
     let inputs = Vec::from_iter(node.inputs().iter().map(|&channel| unit.input(graph, channel)));
@@ -223,14 +222,11 @@ impl Manager<'_> {
         }
         let bus = unit.signal(words, "data");
         let lane = |lane| element_of(unit, &self.memory.parts, bus, lane * self.beats.lane_width());
-        let mut lanes = Vec::from_iter((0..self.beats.lanes()).map(lane));
-        for bit in number_bits..tag_bits {
-            let is_odd = logic::extract(&mut unit.net, tag, bit, 1);
-            lanes = lanes.chunks(2).map(|two| unit.net.select(is_odd, two[1], two[0])).collect();
-        }
+        let lanes = Vec::from_iter((0..self.beats.lanes()).map(lane));
+        let word = unit.select_by(lanes, tag, number_bits..tag_bits);
         let arrivals = self.route(loads, arrives, tag);
         for ((load, credit), arrives) in loads.iter().zip(credits).zip(arrivals) {
-            let taken = self.reply(load, arrives, lanes[0]);
+            let taken = self.reply(load, arrives, word);
             credit.repay(&mut self.unit.net, taken);
         }
         self.fails(words, arrives)

@@ -1,11 +1,12 @@
 //! Makes the top's channels AXI4-Stream interfaces, and marks the last element of a streamed memory.
 
-use super::unit::Unit;
+use super::unit::{Unit, port_node};
 use crate::base::bits::Bits;
+use crate::base::bits_to_count;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::types::Type;
 use crate::graph::pipeline::Start;
-use crate::graph::{Body, Carries, Function, Graph, Op, ParamKind, Wiring, logic};
+use crate::graph::{Body, Carries, Function, Graph, ParamKind, Wiring, logic};
 use crate::interface::{ChannelPort, Interface, Role};
 use crate::target::Target;
 
@@ -64,13 +65,8 @@ fn with_last(element: &Type) -> Type {
 /// Puts a unit behind a port that now has the type `framed`. It drops an input's `last`, since the
 /// kernel counts the elements itself, and sets an output's on each `size`th element.
 fn frame(graph: &mut Graph, port: &ChannelPort, framed: Type, size: u64, target: &Target) {
-    let found = graph.nodes().find(|(_, node)| match node.op {
-        Op::Input(position) => port.role == Role::Input(position),
-        Op::Output(position) => port.role == Role::Output(position),
-        _ => false,
-    });
-    let (id, node) =
-        found.map(|(id, node)| (id, node.clone())).expect("every channel has its node");
+    let id = port_node(graph, port.role);
+    let node = graph[id].clone();
     let (outer, mut unit) =
         (graph.add_channel(framed, Some(port.source_name.clone())), Unit::new(node.span));
     graph.remove_node(id);
@@ -84,7 +80,7 @@ fn frame(graph: &mut Graph, port: &ChannelPort, framed: Type, size: u64, target:
         logic::extract(&mut unit.net, inlet.data, 1, port.ty.width())
     } else {
         graph.add_node(node.op, &[outer], &[], node.span);
-        let (net, bits) = (&mut unit.net, size.max(2).next_power_of_two().ilog2());
+        let (net, bits) = (&mut unit.net, bits_to_count(size).max(1));
         let count = net.register(bits, Start::Reset(Bits::zero(bits)));
         let is_last = logic::equals(net, count, size as i64 - 1);
         let (zero, more) = (net.number(bits, 0), logic::add(net, count, 1));

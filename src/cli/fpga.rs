@@ -4,7 +4,8 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::slice::from_ref;
 
-use super::output;
+use super::files;
+use super::input::paths_of;
 use crate::analysis::timing::critical_path;
 use crate::base::error::{Error, ErrorKind};
 use crate::compile::Circuit;
@@ -75,12 +76,13 @@ impl FpgaArgs {
                 .chain(&header)
                 .map(|(path, text)| (path.into(), from_ref(text))),
         );
-        output::refuse_collisions(input, &files)?;
+        let inputs = paths_of(&circuit.source).chain([input.into()]);
+        files::refuse_collisions(inputs, files.iter().map(|(path, _)| path))?;
 
         if let Some(folder) = &self.split {
             std::fs::create_dir_all(folder)
                 .map_err(|cause| Error::file("create", folder, cause))?;
         }
-        output::write_and_print(files)
+        files::write_and_print(files)
     }
 }

@@ -27,9 +27,10 @@ pub struct Diagram<'c> {
     /// The nodes of each memory, by its place and its name. An argument has no place.
     #[serde(skip)]
     pub memories: FxHashMap<(Option<Span>, Name), Vec<usize>>,
-    /// The loop whose iterations each pass a function's channel, or a stage at this position.
+    /// By function and channel, the loop whose iterations each send one token on that channel.
     #[serde(skip)]
     pub heads: FxHashMap<(usize, ChannelId), usize>,
+    /// By position in `nodes`, the loop that starts with that stage.
     #[serde(skip)]
     pub first_stages: FxHashMap<usize, usize>,
     /// For a node of a function, the first node of the diagram that stands for it.
@@ -155,12 +156,12 @@ impl<'c> Diagram<'c> {
         diagram
     }
 
-    /// The nodes that show the op at `span` of a function's node.
+    /// The nodes that show the op at `span` of a function's node. The sink of a tied-off channel has none.
     pub fn nodes_of(&self, function: usize, node: NodeId, span: Span) -> Vec<usize> {
         let stages = self.stages_at.get(&(function, node, span)).cloned();
-        let whole = self.first_nodes[&(function, node)];
-        let is_opened = self.nodes[whole].stage.is_some();
-        stages.unwrap_or_else(|| if is_opened { Vec::new() } else { vec![whole] })
+        let first = self.first_nodes.get(&(function, node)).copied();
+        let whole = first.filter(|&first| self.nodes[first].stage.is_none());
+        stages.unwrap_or_else(|| Vec::from_iter(whole))
     }
 
     fn add_function(
@@ -211,7 +212,7 @@ impl<'c> Diagram<'c> {
         }
     }
 
-    /// If the next node to be added is a memory.
+    /// Lists the next node to be added in `memories`, if it is one.
     fn note_memory(&mut self, function: usize, node: &graph::Node) {
         let params = &self.circuit.design.functions[function].params;
         let key = match (&node.op, node.op.ext_memory()) {
