@@ -145,7 +145,8 @@ impl Divider<'_> {
         divisor: Id,
     ) -> Option<(Id, Id)> {
         let (nest, bits) = (new.old, new[dividend].width);
-        if let Some(constant) = new.constant(divisor).cloned() {
+        // Cutting a divisor to its range can leave the constant 0, which has no reciprocal.
+        if let Some(constant) = new.constant(divisor).filter(|own| !own.is_zero()).cloned() {
             return (bits <= WIDEST_PIPELINED)
                 .then(|| by_constant(new, dividend, &constant, self.target));
         }
