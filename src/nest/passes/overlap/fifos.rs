@@ -65,8 +65,11 @@ fn stream_array(nest: &Nest, memory: usize, target: &Target) -> Option<Nest> {
     };
     for loads in consumers {
         let consumer = child(nest, scope, loads[0]).filter(|&own| !rules.is_float_bound(own))?;
+        // Within one loop a load may come before the store of its element, and must see the old value.
         let may_overlap = |&producer: &LoopId| {
-            !rules.is_float_bound(producer) && rules.may_interleave(producer, consumer)
+            producer != consumer
+                && !rules.is_float_bound(producer)
+                && rules.may_interleave(producer, consumer)
         };
         let is_worthwhile = producers.iter().any(|&producer| gains(producer, consumer));
         (is_worthwhile && producers.iter().all(may_overlap)).then_some(())?;
