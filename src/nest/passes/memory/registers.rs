@@ -11,6 +11,7 @@
 //! An address that is still computed, as in a loop that fills the array, selects among all elements.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
@@ -65,8 +66,8 @@ fn promote(nest: &Nest) -> Option<Nest> {
     // By loop, the elements that it or an inner loop may store.
     let mut stored = vec![BTreeSet::<Element>::new(); nest.loops.len()];
     for id in nest.ids().filter(|&id| nest[id].is_store() && is_replaced(id)) {
-        let (memory, size) = (nest.access(id).memory, nest.memory(id).size());
-        for address in fixed(nest, id).map_or(0..size, |at| at..at + 1) {
+        let memory = nest.access(id).memory;
+        for address in reached(nest, id) {
             let mut around = nest.ancestors(nest[id].level);
             around.all(|level| stored[level.index()].insert((memory, address)));
         }
@@ -99,6 +100,14 @@ fn promote(nest: &Nest) -> Option<Nest> {
 fn fixed(nest: &Nest, access: Id) -> Option<u64> {
     let address = nest.constant(nest[access].address())?.to_u64();
     address.filter(|&address| address < nest.memory(access).size())
+}
+
+/// The elements that an access may reach. With a constant address out of range it never happens.
+fn reached(nest: &Nest, access: Id) -> Range<u64> {
+    match nest.constant(nest[access].address()) {
+        Some(_) => fixed(nest, access).map_or(0..0, |at| at..at + 1),
+        None => 0..nest.memory(access).size(),
+    }
 }
 
 fn gains(pressure: &Pressure, nest: &Nest, memory: &Memory, accesses: &[Id]) -> bool {
@@ -151,12 +160,8 @@ impl Registers {
 
     fn load(&self, new: &mut Rewriter, id: Id) {
         let (nest, memory) = (new.old, new.old.access(id).memory);
-        let size = nest.memory(id).size();
-        // A constant that is out of range is never loaded, and any element will do.
-        let reached = match nest.constant(nest[id].address()) {
-            Some(_) => fixed(nest, id).map_or(0..1, |at| at..at + 1),
-            None => 0..size,
-        };
+        // For a load that never happens, any element will do.
+        let reached = Some(reached(nest, id)).filter(|all| !all.is_empty()).unwrap_or(0..1);
         let words = Vec::from_iter(reached.map(|at| self.value(new, (memory, at))));
         let word = select_word(new, id, words);
         new.set(id, word);
@@ -166,7 +171,7 @@ impl Registers {
         let (nest, memory) = (new.old, new.old.access(id).memory);
         let [predicate, data] = [nest[id].predicate(), nest[id].data()].map(|old| new.get(old));
         let address = short_address(new, id);
-        for at in fixed(nest, id).map_or(0..nest.memory(id).size(), |at| at..at + 1) {
+        for at in reached(nest, id) {
             let here = new.number(nest.memory(id).address_width(), at.into());
             let is_here = new.compare(Predicate::Eq, address, here);
             let (hit, old) = (new.and(predicate, is_here), self.value(new, (memory, at)));

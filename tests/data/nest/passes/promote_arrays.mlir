@@ -38,3 +38,22 @@ func.func @computed(%at: index) -> i32 {
   memref.store %next, %counts[%at] : memref<32xi32>
   return %first : i32
 }
+
+// -----
+
+// The second copy's store is out of range, so it never happens and reaches no register.
+// CHECK: %t_0 = phi
+// CHECK-NOT: select
+func.func @beyond(%x: i32, %n: index) -> i32 {
+  %t = memref.alloca() : memref<32xi32>
+  %old = affine.load %t[0] : memref<32xi32>
+  affine.store %x, %t[0] : memref<32xi32>
+  affine.for %i = 0 to 2 {
+    %at = affine.apply affine_map<(d) -> (d + 31)>(%i)
+    %is_inside = arith.cmpi ult, %at, %n : index
+    scf.if %is_inside {
+      memref.store %old, %t[%at] : memref<32xi32>
+    }
+  } {unroll}
+  return %old : i32
+}
