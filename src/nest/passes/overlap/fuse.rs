@@ -17,11 +17,12 @@ use super::band::BandLoop;
 use super::contract::{Contraction, Lines};
 use super::group::{Finder, Group};
 use super::rules::has_late_inputs;
+use crate::base::directive::Stated;
 use crate::base::operator::{Operator, Predicate};
 use crate::nest::analysis::induction::step;
 use crate::nest::passes::counted::count;
 use crate::nest::passes::{Pass, simplify_loops};
-use crate::nest::{Id, Kind, Nest, Rewriter};
+use crate::nest::{Id, Kind, LoopHints, Nest, Rewriter, Wishes};
 use crate::target::Target;
 
 pub const PASS: Pass = Pass {
@@ -91,7 +92,7 @@ impl Fusion<'_> {
         let guard = guards.iter().fold(guards[0], |any, &guard| new.or(any, guard));
         let first = &nest[loops[0].level];
         new.span = nest[first.enter].span;
-        new.enter(guard, first.hints);
+        new.enter(guard, self.hints(depth));
         let (time, more) = count(new, group.trips(depth) as u64);
         self.lines.enter(time, guard);
         self.counters.clear();
@@ -126,6 +127,29 @@ impl Fusion<'_> {
         let kept = Vec::from_iter(members.iter().flat_map(|member| self.last_values(new, member)));
         new.repeat(again, None);
         kept.into_iter().for_each(|(id, value)| new.set(id, value));
+    }
+
+    /// Those of the first band's loop, with the wishes of the others, so that none is lost unmet.
+    fn hints(&self, depth: usize) -> LoopHints {
+        let loops = || self.group.bands.iter().map(|band| &self.nest[band.loops[depth].level]);
+        let all = || loops().map(|own| own.hints.wishes);
+        let least = |of: fn(Wishes) -> Option<Stated<u32>>| {
+            all().filter_map(of).min_by_key(|wish| wish.value)
+        };
+        let first = self.nest[self.group.bands[0].loops[depth].level].hints;
+        // An interval would unroll the inner loops of the other bands, which nobody has asked for.
+        let is_flat = loops().all(|own| own.children.is_empty());
+        let wishes = Wishes {
+            unroll: all().find_map(|own| own.unroll),
+            jam: all().find_map(|own| own.jam),
+            interchange: all().find_map(|own| own.interchange),
+            interval: if is_flat { least(|own| own.interval) } else { first.wishes.interval },
+            multipliers: least(|own| own.multipliers),
+            dividers: least(|own| own.dividers),
+            dataflow: all().find_map(|own| own.dataflow),
+            ..first.wishes
+        };
+        LoopHints { wishes, ..first }
     }
 
     /// Makes the phis of one band's loop. Its counters start as much earlier as it lags.
