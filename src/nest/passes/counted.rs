@@ -1,12 +1,13 @@
-//! What the passes that reorder the iterations of counted loops share.
+//! Counted loops: which ones may be reordered, and how to build counters and their tests.
 
 use rustc_hash::FxHashSet;
 
+use super::queries::accesses_in;
 use crate::base::bits_to_count;
 use crate::base::memory::MemoryKind;
-use crate::base::operator::Predicate;
+use crate::base::operator::{Operator, Predicate};
 use crate::nest::analysis::dependence::MOST_PAIRED;
-use crate::nest::analysis::induction::step;
+use crate::nest::analysis::induction::{Counter, step};
 use crate::nest::{Builder, Id, LoopId, Nest, Rewriter};
 
 /// A loop's counters and what follows from them alone. Nothing unless it carries no other value,
@@ -28,11 +29,10 @@ pub fn counted_values(nest: &Nest, level: LoopId) -> Option<FxHashSet<Id>> {
 /// Whether only dependences fix the order of what a loop does, and they are few enough to find.
 /// A stream has an order of its own, and a bus gains from the one that the source has.
 pub fn may_reorder(nest: &Nest, level: LoopId) -> bool {
-    let accesses = || nest.body(level).filter(|&id| nest[id].access().is_some());
     let is_free =
         |id| nest.memory(id).is_ram() || nest.memory(id).interface.kind == MemoryKind::Channels;
-    accesses().count() <= MOST_PAIRED
-        && accesses().all(is_free)
+    accesses_in(nest, level).count() <= MOST_PAIRED
+        && accesses_in(nest, level).all(is_free)
         && !nest.body(level).any(|id| nest[id].is_await())
 }
 
@@ -47,10 +47,36 @@ pub fn count(new: &mut Builder, trips: u64) -> (Id, Id) {
     (counter, if trips == 1 { new.flag(false) } else { new.compare(Predicate::Ult, next, end) })
 }
 
+/// A phi of the open loop that starts at `first` and grows by `step`.
+pub fn new_counter(new: &mut Builder, first: Id, step: Id) -> Id {
+    let counter = new.phi_from(first);
+    let next = new.add(counter, step);
+    new.set_next(counter, next);
+    counter
+}
+
 /// Makes the old counter `phi` one of the open loop.
 pub fn start_counter(new: &mut Rewriter, phi: Id, first: Id) {
-    let (counter, stride) = (new.phi_from(first), new.get(step(new.old, phi).expect("it counts")));
-    let next = new.add(counter, stride);
-    new.set_next(counter, next);
+    let stride = new.get(step(new.old, phi).expect("it counts"));
+    let counter = new_counter(new, first, stride);
     new.set(phi, counter);
+}
+
+/// A value of the new nest after `count` times the old `step`.
+pub fn stepped(new: &mut Rewriter, value: Id, step: Id, count: u64) -> Id {
+    let (width, step) = (new.old[step].width, new.get(step));
+    let count = new.number(width, count.into());
+    let stride = new.binary(Operator::Mul, step, count);
+    new.add(value, stride)
+}
+
+impl Counter {
+    /// The test in the new nest, with the old value `at` in place of the phi.
+    pub(super) fn holds_at(&self, new: &mut Rewriter, at: Id) -> Id {
+        let (mut tested, bound) = (new.get(at), new.get(self.bound));
+        if let Some(offset) = self.offset.map(|offset| new.get(offset)) {
+            tested = new.add(tested, offset);
+        }
+        new.compare(self.relation, tested, bound)
+    }
 }

@@ -7,6 +7,7 @@
 //! %i = extract %p from 2
 //! ```
 
+use super::counted::new_counter;
 use super::pass::Pass;
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
@@ -24,9 +25,7 @@ fn divide(nest: &Nest) -> Option<Nest> {
     Rewriter::run_if(has_any, nest, |new, id| {
         let Some(first_and_step) = quotient(nest, id) else { return new.copy(id) };
         let [first, step] = first_and_step.map(|own| new.bits(own));
-        let counter = new.phi_from(first);
-        let next = new.add(counter, step);
-        new.set_next(counter, next);
+        let counter = new_counter(new, first, step);
         new.set(id, counter);
     })
 }

@@ -12,6 +12,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::counted::{count, counted_values, may_reorder, start_counter};
+use super::queries::{accesses_in, may_conflict};
 use super::scratch::{Allocator, Scratch, is_slow};
 use crate::nest::analysis::address::{Address, Apart, Overlap};
 use crate::nest::analysis::induction::constant_trips;
@@ -24,7 +25,7 @@ const MOST_TRIPS: u64 = 4096;
 /// A value is stored once and loaded by each later part, and a scratch memory has four accesses.
 const MOST_PARTS: usize = 4;
 
-/// Of every loop with a slow operator for which it is legal.
+/// Distributes every loop that has a slow operator and whose dependences allow it.
 pub fn distribute(nest: &Nest, target: &Target) -> Option<Nest> {
     let ranges = Ranges::of(nest);
     let loops = nest.loop_ids().filter_map(|outer| Parts::at(nest, outer, target));
@@ -95,8 +96,7 @@ impl<'a> Parts<'a> {
     /// Whether no access meets one that an earlier part makes in a later iteration.
     fn is_legal(&self, ranges: &Ranges) -> bool {
         let nest = self.nest;
-        let accesses =
-            Vec::from_iter(nest.body(self.outer).filter(|&id| nest[id].access().is_some()));
+        let accesses = Vec::from_iter(accesses_in(nest, self.outer));
         let repeats =
             ranges.reach(self.outer).map(|reach| reach.repeats).filter(|&n| n < MOST_TRIPS);
         let is_overtaken = |older: Id, younger: Id| {
@@ -107,8 +107,7 @@ impl<'a> Parts<'a> {
                 (1..=repeats).any(|distance| overlap(distance) != Overlap::Never)
             };
             self.of(younger) < self.of(older)
-                && nest.access(older).memory == nest.access(younger).memory
-                && (nest[older].is_store() || nest[younger].is_store())
+                && may_conflict(nest, older, younger)
                 && repeats.is_none_or(may_meet)
         };
         !accesses.iter().any(|&older| accesses.iter().any(|&younger| is_overtaken(older, younger)))

@@ -15,6 +15,7 @@
 use rustc_hash::FxHashSet;
 
 use super::pass::Pass;
+use super::queries::{is_plain_innermost, live_out};
 use super::speculate::copy_in_range;
 use crate::nest::analysis::induction::step;
 use crate::nest::analysis::taint::{Taint, taints};
@@ -51,19 +52,15 @@ fn run_ahead(nest: &Nest) -> Option<Nest> {
                 running = Some(phi);
             }
             (Kind::Load { .. }, _) if exit.loads.contains(&id) => copy_in_range(new, id),
-            (Kind::Load { .. } | Kind::Store { .. }, Some(running)) => {
-                let predicate = new.get(nest[id].predicate());
-                let predicate = new.and(running, predicate);
-                new.copy_predicated(id, predicate);
-            }
+            (Kind::Load { .. } | Kind::Store { .. }, Some(running)) => new.copy_if(id, running),
             (Kind::Repeat { .. }, Some(running)) => {
                 let (always, late) = (new.flag(true), conjunction(new, running, &exit.late));
                 let (condition, stop) = (conjunction(new, always, &exit.early), new.not(late));
                 new.set_next(running, late);
-                let read_after =
-                    nest.body(level).filter(|id| last_uses[id.index()] > nest[level].repeat);
-                let kept: Vec<(Id, Id)> =
-                    read_after.map(|id| (id, keep(new, running, id))).collect();
+
+                let kept: Vec<(Id, Id)> = live_out(nest, level, &last_uses)
+                    .map(|id| (id, keep(new, running, id)))
+                    .collect();
                 new.close_phis(level);
                 new.repeat(condition, Some(stop));
                 kept.into_iter().for_each(|(id, value)| new.set(id, value));
@@ -92,9 +89,7 @@ fn keep(new: &mut Rewriter, running: Id, id: Id) -> Id {
 }
 
 fn exit_of(nest: &Nest, level: LoopId, taints: &[Taint]) -> Option<Exit> {
-    let is_innermost = level != LoopId::CALLS && nest[level].children.is_empty();
-    if !is_innermost || nest.stop(level).is_some() || nest.body(level).any(|id| nest[id].is_await())
-    {
+    if !is_plain_innermost(nest, level) || nest.body(level).any(|id| nest[id].is_await()) {
         return None;
     }
     let mut exit = Exit { early: Vec::new(), late: Vec::new(), loads: FxHashSet::default() };

@@ -13,7 +13,9 @@
 //! to jump over the loop. Range analysis cannot bound a counter once its test is a flag, so this
 //! pass also narrows the phis and folds the values that it finds constant.
 
+use super::counted::new_counter;
 use super::pass::Pass;
+use super::queries::{accesses_in, is_certain};
 use crate::base::bits_to_count;
 use crate::base::operator::{Operator, Predicate};
 use crate::nest::analysis::frequency::likely_trips;
@@ -93,7 +95,8 @@ fn precompute(nest: &Nest) -> Option<Nest> {
     }))
 }
 
-/// Whether more decides if a loop runs than that it has trips, and that the loop around it runs.
+/// Whether a loop stands in a branch: its guard tests more than that the loop around it runs and
+/// that its own trip count is not 0.
 fn is_optional(nest: &Nest, level: LoopId, counter: Option<&Counter>) -> bool {
     let outer = nest.conjuncts(nest.guard(nest[level].parent.unwrap_or(level)));
     let narrow = |id: Id| match nest.applied(id) {
@@ -148,10 +151,8 @@ fn comparison(new: &mut Rewriter, ranges: &Ranges, counter: &Counter, at: Id) ->
         [counter.first, counter.step, offset, counter.bound].map(|old| new.get(old));
     let lead = new.add(step, offset);
     let first = new.add(first, lead);
-    let ahead = new.phi_from(first);
+    let ahead = new_counter(new, first, step);
     new.name(ahead, Some(&"ahead".into()));
-    let next = new.add(ahead, step);
-    new.set_next(ahead, next);
     new.compare(counter.relation, ahead, bound)
 }
 
@@ -188,9 +189,8 @@ fn addressed_size(nest: &Nest, level: LoopId, counter: &Counter) -> u64 {
         };
         address == phi || nest.pair(address, Operator::Add).is_some_and(is_offset)
     };
-    let accesses =
-        nest.body(level).filter(|&id| nest[id].access().is_some() && nest[id].level == level);
-    let certain = accesses.filter(|&id| nest.implies(nest.guard(level), nest[id].predicate()));
+    let certain =
+        accesses_in(nest, level).filter(|&id| nest[id].level == level && is_certain(nest, id));
     let sizes =
         certain.filter(|&id| follows_phi(nest[id].address())).map(|id| nest.memory(id).size());
     sizes.min().filter(|_| counter.sole).unwrap_or(u64::MAX)

@@ -10,9 +10,9 @@
 //!   %r = addi %q, 3                         %r = addi %p, 32
 //! ```
 
+use super::counted::stepped;
 use super::pass::Pass;
 use super::simplify_loops;
-use super::unroll::stepped;
 use crate::nest::analysis::induction::{constant_trips, step};
 use crate::nest::{Id, LoopId, Nest, Rewriter};
 

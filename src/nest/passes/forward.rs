@@ -15,6 +15,7 @@
 use rustc_hash::FxHashMap;
 
 use super::pass::Pass;
+use super::queries::is_certain;
 use crate::base::operator::Predicate;
 use crate::nest::analysis::address::{Address, Apart, Overlap};
 use crate::nest::analysis::dependence::{Forwarded, MOST_PAIRED};
@@ -95,16 +96,14 @@ fn plan(nest: &Nest, ranges: &Ranges, window: u64, compares: bool) -> Forwarding
     for (level, accesses) in
         nest.accesses_within_loops().filter(|(_, all)| all.len() <= MOST_PAIRED)
     {
+        let stores =
+            Vec::from_iter(accesses.iter().rev().copied().filter(|&id| nest[id].is_store()));
+        // Between calls, others may write the memory.
+        if level == LoopId::CALLS || !nest[level].children.is_empty() || stores.len() > MOST_STORES
+        {
+            continue;
+        }
         for &load in accesses.iter().filter(|&&id| nest[id].is_load()) {
-            let is_own_store = |id: &Id| nest[*id].is_store() && nest[*id].level == level;
-            let stores: Vec<Id> = accesses.iter().rev().copied().filter(is_own_store).collect();
-            // Between calls, others may write the memory.
-            if level == LoopId::CALLS
-                || !nest[level].children.is_empty()
-                || stores.len() > MOST_STORES
-            {
-                continue;
-            }
             let (candidates, covered) = candidates(nest, ranges, load, &stores, window);
             let is_allowed = compares || candidates.iter().all(|candidate| candidate.same_address);
             if is_allowed && candidates.iter().any(|candidate| candidate.distance > 0) {
@@ -116,7 +115,8 @@ fn plan(nest: &Nest, ranges: &Ranges, window: u64, compares: bool) -> Forwarding
     forwarding
 }
 
-/// The candidates among `stores`, and the distance up to which no other store matters.
+/// The candidates among `stores`, which are listed latest first, and the distance up to which
+/// no other store matters.
 fn candidates(
     nest: &Nest,
     ranges: &Ranges,
@@ -137,9 +137,9 @@ fn candidates(
             if overlap != Overlap::Never {
                 found.push(Candidate { store, distance, same_address: overlap == Overlap::Always });
             }
-            let always_stores = nest.implies(nest.guard(level), nest[store].predicate());
+
             // This store hides every older one, and where it has not run yet, neither have they.
-            if overlap == Overlap::Always && always_stores {
+            if overlap == Overlap::Always && is_certain(nest, store) {
                 return (found, u64::MAX);
             }
         }

@@ -13,8 +13,9 @@
 use rustc_hash::FxHashSet;
 
 use super::pass::Pass;
+use super::queries::{ConditionalUpdate, is_certain, is_plain_innermost};
 use super::scratch::{Allocator, Scratch, is_slow};
-use crate::base::operator::Operator;
+
 use crate::nest::analysis::induction::{constant_trips, step};
 use crate::nest::{Id, LoopId, Nest, Rewriter};
 use crate::target::Target;
@@ -44,9 +45,7 @@ fn guard(nest: &Nest, target: &Target) -> Option<Nest> {
     nest.ids().find(|&id| is_slow(nest, id, target))?;
     let (last_uses, mut allocator) = (nest.last_uses(), Allocator::new(nest));
     let mut updates_of = |level: LoopId| {
-        let is_long = level != LoopId::CALLS
-            && nest[level].children.is_empty()
-            && nest.stop(level).is_none()
+        let is_long = is_plain_innermost(nest, level)
             && nest[level].phis.len() <= MOST_PHIS
             && constant_trips(nest, level).is_none_or(|trips| trips >= FEWEST_TRIPS);
         let phis = nest[level].phis.iter().filter(|_| is_long);
@@ -83,15 +82,7 @@ fn guard(nest: &Nest, target: &Target) -> Option<Nest> {
 impl Update {
     fn of(nest: &Nest, phi: Id, last_uses: &[Id]) -> Option<Self> {
         let (level, next) = (nest[phi].level, nest[phi].next());
-        let (condition, when, value) = match nest.applied(next)? {
-            (Operator::Select, &[condition, value, kept]) if kept == phi => {
-                (condition, true, value)
-            }
-            (Operator::Select, &[condition, kept, value]) if kept == phi => {
-                (condition, false, value)
-            }
-            _ => return None,
-        };
+        let ConditionalUpdate { condition, when, value } = ConditionalUpdate::of(nest, phi)?;
         // The condition will decide the timing, so it may not rest on a load that is not made.
         let (mut dependent, mut unsure) = (FxHashSet::from_iter([phi]), FxHashSet::default());
         for id in nest.body(level).chain([nest[level].repeat]) {
@@ -103,7 +94,7 @@ impl Update {
             }
             let is_sure = match node.is_phi() {
                 true => step(nest, id).is_some(),
-                false if node.is_load() => nest.implies(nest.guard(level), node.predicate()),
+                false if node.is_load() => is_certain(nest, id),
                 false => node.is_pure() && !node.reads().any(|read| unsure.contains(&read)),
             };
             unsure.extend((!is_sure).then_some(id));

@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::counted::{counted_values, start_counter};
 use super::pass::Pass;
+use super::queries::live_out;
 use super::reordering::{may_run_together, varying};
 use crate::nest::analysis::aliasing::Aliasing;
 use crate::nest::analysis::induction::constant_trips;
@@ -38,7 +39,7 @@ fn interchange(nest: &Nest) -> Option<Nest> {
     })
 }
 
-pub fn may_interchange(aliasing: &Aliasing, outer: LoopId, last_uses: &[Id]) -> bool {
+fn may_interchange(aliasing: &Aliasing, outer: LoopId, last_uses: &[Id]) -> bool {
     let nest = aliasing.nest;
     let &[inner] = &nest[outer].children[..] else { return false };
     let counts = |level| counted_values(nest, level).is_some();
@@ -52,7 +53,8 @@ pub fn may_interchange(aliasing: &Aliasing, outer: LoopId, last_uses: &[Id]) -> 
         nest[id].level == inner || id < nest[inner].enter && is_read_only || nest[id].is_pure()
     };
     let varying = varying(nest, outer);
-    nest.body(outer).all(|id| may_sink(id) && last_uses[id.index()] <= nest[outer].repeat)
+    nest.body(outer).all(may_sink)
+        && live_out(nest, outer, last_uses).next().is_none()
         && !nest[inner].phis.iter().any(|phi| varying.contains(phi))
         && nest.guard(inner) == nest.guard(outer)
         && constant_trips(nest, outer).is_some_and(|n| may_run_together(aliasing, outer, n))

@@ -13,7 +13,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::counted::{count, counted_values, may_reorder, start_counter};
 use super::distribute::distribute;
+use super::floats::float;
 use super::pass::Pass;
+use super::queries::{accesses_in, may_conflict};
 use super::reordering::varying;
 use super::scratch::{Allocator, Scratch, is_slow};
 use super::simplify_loops;
@@ -111,7 +113,7 @@ impl<'a> Pair<'a> {
                 && nest.is_invariant(nest[id].address(), inner)
                 && nest.body(inner).any(is_its_load)
         };
-        let is_a_loop = |id: Id| matches!(nest.applied(id), Some((Operator::Float(own), _)) if own.op == FloatOp::Rem);
+        let is_a_loop = |id: Id| float(nest, id).is_some_and(|(own, _)| own.op == FloatOp::Rem);
         let slow = Vec::from_iter(nest.body(inner).filter(|&id| is_slow(nest, id, target)));
         !slow.is_empty()
             && may_reorder(nest, self.outer)
@@ -119,19 +121,15 @@ impl<'a> Pair<'a> {
             && (slow.iter().any(|id| recurrent[id.index()]) || nest.body(inner).any(updates_a_word))
     }
 
-    fn accesses(&self) -> impl Iterator<Item = Id> {
-        self.nest.body(self.outer).filter(|&id| self.nest[id].access().is_some())
-    }
-
     /// Whether no outer iteration touches a word that another of its tile stores.
     fn is_independent(&self, ranges: &Ranges) -> bool {
         let nest = self.nest;
-        let accesses = Vec::from_iter(self.accesses().map(|id| (id, Address::of(nest, id))));
+        let accesses =
+            Vec::from_iter(accesses_in(nest, self.outer).map(|id| (id, Address::of(nest, id))));
         let may_meet = |(older, at): &(Id, Address), (younger, other): &(Id, Address)| {
             let overlap =
                 |distance| at.overlap(other, Apart::new(self.outer, distance), nest, ranges);
-            nest.access(*older).memory == nest.access(*younger).memory
-                && (nest[*older].is_store() || nest[*younger].is_store())
+            may_conflict(nest, *older, *younger)
                 && (1..self.tile).any(|distance| overlap(distance) != Overlap::Never)
         };
         !accesses.iter().any(|older| accesses.iter().any(|younger| may_meet(older, younger)))

@@ -31,35 +31,30 @@ fn hoist(nest: &Nest) -> Option<Nest> {
     let mut hoisted = FxHashSet::default();
     for (level, accesses) in nest.accesses_within_loops() {
         let stores: Vec<Id> = accesses.iter().copied().filter(|&id| nest[id].is_store()).collect();
-        let movable =
-            |&load: &Id| stores.len() <= MOST_PAIRED && is_invariant(nest, &ranges, load, &stores);
-        hoisted.extend(
-            accesses
-                .iter()
-                .copied()
-                .filter(|&id| nest[id].is_load() && nest[id].level == level)
-                .filter(movable),
-        );
+        if stores.len() <= MOST_PAIRED {
+            let loads =
+                accesses.into_iter().filter(|&id| nest[id].is_load() && nest[id].level == level);
+            hoisted.extend(loads.filter(|&load| is_invariant(nest, &ranges, load, &stores)));
+        }
     }
-    (!hoisted.is_empty()).then(|| {
-        Rewriter::run(nest, |new, id| {
-            if nest[id].is_enter() {
-                let level = nest[id].level;
-                for load in
-                    nest.body(level).filter(|id| nest[*id].level == level && hoisted.contains(id))
-                {
-                    let predicate =
-                        Some(nest[load].predicate()).filter(|&p| nest.is_invariant(p, level));
-                    new.copy_predicated(load, new.get(predicate.unwrap_or(nest.guard(level))));
-                }
+    Rewriter::run_if(!hoisted.is_empty(), nest, |new, id| {
+        if nest[id].is_enter() {
+            let level = nest[id].level;
+            for load in
+                nest.body(level).filter(|id| nest[*id].level == level && hoisted.contains(id))
+            {
+                let predicate =
+                    Some(nest[load].predicate()).filter(|&p| nest.is_invariant(p, level));
+                new.copy_predicated(load, new.get(predicate.unwrap_or(nest.guard(level))));
             }
-            if !hoisted.contains(&id) {
-                new.copy(id);
-            }
-        })
+        }
+        if !hoisted.contains(&id) {
+            new.copy(id);
+        }
     })
 }
 
+/// `stores` are those of the load's loop to its memory.
 fn is_invariant(nest: &Nest, ranges: &Ranges, load: Id, stores: &[Id]) -> bool {
     let (node, level) = (&nest[load], nest[load].level);
     let constant = nest.constant(node.address()).and_then(|address| address.to_u64());
@@ -75,5 +70,5 @@ fn is_invariant(nest: &Nest, ranges: &Ranges, load: Id, stores: &[Id]) -> bool {
     level != LoopId::CALLS
         && nest.is_invariant(node.address(), level)
         && (is_always_safe || nest.is_invariant(node.predicate(), level))
-        && stores.iter().filter(|&&store| nest.contains(level, store)).all(misses)
+        && stores.iter().all(misses)
 }

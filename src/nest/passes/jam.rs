@@ -12,10 +12,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::counted::stepped;
 use super::pass::Pass;
+use super::queries::live_out;
 use super::reordering::{may_run_together, varying};
-use super::unroll::{MOST_LOOP_NODES, stepped};
-use super::{limit, simplify_loops};
+use super::unroll::MOST_LOOP_NODES;
+use super::{simplify_loops, size};
 use crate::nest::analysis::aliasing::Aliasing;
 use crate::nest::analysis::induction::{Counter, constant_trips, step};
 use crate::nest::{Id, LoopId, Nest, Rewriter};
@@ -27,7 +29,7 @@ pub const PASS: Pass = Pass {
     rewrite: |nest, target| simplify_loops::in_turns_with(nest, |nest| jam(nest, target)),
 };
 
-/// The outermost loops that wish it and allow it.
+/// Jams the outermost loops that wish it and allow it. A later round takes those inside them.
 fn jam(nest: &Nest, target: &Target) -> Option<Nest> {
     nest.loops.iter().find_map(|own| own.hints.wishes.jam)?;
     let aliasing = Aliasing::of(nest);
@@ -36,9 +38,9 @@ fn jam(nest: &Nest, target: &Target) -> Option<Nest> {
         let Some(factor) = nest[level].hints.wishes.jam.map(|wish| u64::from(wish.value)) else {
             continue;
         };
-        let size = || nest.body(level).map(|id| limit::weight(nest, id, target)).sum::<u64>();
+        let ops = || nest.body(level).map(|id| size::weight(nest, id, target)).sum::<u64>();
         if nest[level].enter > end
-            && size().saturating_mul(factor) <= MOST_LOOP_NODES
+            && ops().saturating_mul(factor) <= MOST_LOOP_NODES
             && may_jam(&aliasing, level, factor)
         {
             chosen.insert(nest[level].enter, factor);
@@ -147,9 +149,7 @@ fn copy_jammed(new: &mut Rewriter, outer: LoopId, factor: u64, last_uses: &[Id])
     }
     phis.into_iter().zip(values).for_each(|(phi, next)| new.set_next(phi, next));
     // What is read behind the loop comes from the last copy that has run.
-    for id in
-        nest.body(outer).filter(|id| nest[*id].width > 0 && last_uses[id.index()] > own.repeat)
-    {
+    for id in live_out(nest, outer, last_uses) {
         let mut value = copies.value(new, 0, id);
         for (copy, &runs) in runs.iter().enumerate().take(last + 1).skip(1) {
             let later = copies.value(new, copy, id);

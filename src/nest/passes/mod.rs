@@ -16,13 +16,14 @@ mod interchange;
 mod interleave;
 mod invariant_loads;
 mod jam;
-mod limit;
+
 mod memory;
 mod multiply;
 mod narrow;
 mod overlap;
 mod partial_sums;
 mod pass;
+mod queries;
 mod reassociate;
 mod redundant_loads;
 mod reordering;
@@ -34,6 +35,7 @@ mod select_operands;
 mod select_trees;
 mod share;
 mod simplify_loops;
+mod size;
 mod speculate;
 mod split_adders;
 mod strength;
@@ -52,12 +54,12 @@ use memory::{bank, replicate};
 
 pub use floats::{expanded_size, steps as float_steps};
 pub use forward::{Forwarding, forwardings};
-pub use limit::check as check_steps;
 pub use memory::luts_of;
 pub use memory::partition::why_not_partitioned;
 pub use overlap::{Tasks, unmet_dataflow};
 pub use pass::Pass;
 pub use share::{Sharing, is_divider, operator_luts};
+pub use size::check as check_steps;
 
 /// The passes that bring loops into the form that all others look for, and into the one that is wished.
 const SHAPING: &[&Pass] = &[
@@ -75,15 +77,6 @@ const SHAPING: &[&Pass] = &[
     &memory::tables::PASS,
     &invariant_loads::PASS,
     &redundant_loads::PASS,
-];
-
-/// The passes that `tasks` runs, which let loops run at once.
-const OVERLAPPING: &[&Pass] = &[
-    &overlap::ports::PASS,
-    &overlap::fuse::PASS,
-    &overlap::ports::BUFFERING,
-    &overlap::fifos::PASS,
-    &overlap::double::PASS,
 ];
 
 /// The passes that reorder iterations and save accesses.
@@ -133,7 +126,8 @@ pub fn all() -> impl Iterator<Item = &'static Pass> {
     let mut seen = FxHashSet::default();
     let passes = SHAPING
         .iter()
-        .chain(OVERLAPPING)
+        .chain(overlap::BEFORE_SPLITTING)
+        .chain(&[&overlap::double::PASS])
         .chain(OPTIMIZING)
         .chain(AROUND_DEPENDENCES)
         .chain(LOWERING);

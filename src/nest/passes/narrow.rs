@@ -24,7 +24,7 @@ pub const PASS: Pass = Pass {
     rewrite: |nest, _| Some(narrow(nest)),
 };
 
-pub fn narrow(nest: &Nest) -> Nest {
+fn narrow(nest: &Nest) -> Nest {
     let mut widths = Widths { nest, ranges: Ranges::of(nest), read: vec![0; nest.nodes.len()] };
     widths.propagate();
     Rewriter::run(nest, |new, id| {
@@ -140,7 +140,7 @@ impl Widths<'_> {
     }
 }
 
-/// No adder for the low bits that one operand has clear.
+/// `{a, x} + {b, 0} = {a + b, x}`: the low bits that one operand has clear need no adder.
 fn sum(new: &mut Builder, operator: Operator, a: Id, b: Id) -> Id {
     let zeros = |value: Id| match new.applied(value) {
         Some((Concat, &[.., low])) => new.constant(low).map_or(0, |low| low.trailing_zeros()),

@@ -9,18 +9,19 @@
 //! ```
 
 use super::counted::count;
+use super::floats::float;
 use super::pass::Pass;
+use super::queries::is_plain_innermost;
 use super::scratch::{Allocator, Scratch};
 use crate::base::float::{FloatOp, FloatOperator, Format};
 use crate::base::operator::{Operator, Predicate};
 use crate::nest::analysis::induction::constant_trips;
 use crate::nest::{Id, LoopHints, LoopId, Nest, Rewriter};
-use crate::target::Target;
 
 pub const PASS: Pass = Pass {
     name: "split-sums",
     help: "Turn a floating-point sum with `fastmath<reassoc>` into partial sums",
-    rewrite: split,
+    rewrite: |nest, _| split(nest),
 };
 
 /// There are 2 to the power of this many partial sums: more than an adder has stages.
@@ -37,7 +38,7 @@ struct Sum {
     turn: Option<(Id, Id)>,
 }
 
-fn split(nest: &Nest, _: &Target) -> Option<Nest> {
+fn split(nest: &Nest) -> Option<Nest> {
     nest.ids().find_map(|id| regroupable(nest, id))?;
     let mut uses_within = vec![0; nest.nodes.len()];
     for id in nest.ids() {
@@ -47,9 +48,7 @@ fn split(nest: &Nest, _: &Target) -> Option<Nest> {
     }
     let (uses, mut allocator) = (nest.use_counts(), Allocator::new(nest));
     let mut sums_of = |level: LoopId| {
-        let is_long = level != LoopId::CALLS
-            && nest[level].children.is_empty()
-            && nest.stop(level).is_none()
+        let is_long = is_plain_innermost(nest, level)
             && constant_trips(nest, level).is_none_or(|trips| trips >= FEWEST_TRIPS);
         let sums = nest[level].phis.iter().filter(|_| is_long).filter_map(|&phi| {
             let format = sum_format(nest, phi, &uses)
@@ -74,12 +73,7 @@ fn split(nest: &Nest, _: &Target) -> Option<Nest> {
 }
 
 fn regroupable(nest: &Nest, id: Id) -> Option<(FloatOperator, &[Id])> {
-    match nest.applied(id)? {
-        (Operator::Float(operator), operands) if operator.reassociates => {
-            Some((operator, operands))
-        }
-        _ => None,
-    }
+    float(nest, id).filter(|(operator, _)| operator.reassociates)
 }
 
 /// Nothing unless terms are only added to `phi`, and nothing else reads the sum on its way.

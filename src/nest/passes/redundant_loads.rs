@@ -55,11 +55,9 @@ fn reuse(nest: &Nest) -> Option<Nest> {
             }
         }
     }
-    (!at_hand.is_empty()).then(|| {
-        Rewriter::run(nest, |new, id| match at_hand.get(&id) {
-            Some(&value) => new.set(id, new.get(value)),
-            None => new.copy(id),
-        })
+    Rewriter::run_if(!at_hand.is_empty(), nest, |new, id| match at_hand.get(&id) {
+        Some(&value) => new.set(id, new.get(value)),
+        None => new.copy(id),
     })
 }
 

@@ -4,6 +4,7 @@
 use rustc_hash::FxHashSet;
 
 use super::counted::may_reorder;
+use super::queries::{accesses_in, may_conflict};
 use crate::nest::analysis::address::{Address, Apart, Overlap};
 use crate::nest::analysis::aliasing::Aliasing;
 use crate::nest::analysis::induction::step;
@@ -42,10 +43,9 @@ pub fn may_run_together(aliasing: &Aliasing, outer: LoopId, count: u64) -> bool 
             && ![nest.guard(level), nest.condition(level)].iter().any(|id| varying.contains(id))
     };
     let mut inner = nest.body(outer).filter(|&id| nest[id].is_enter()).map(|id| nest[id].level);
-    let accesses = Vec::from_iter(nest.body(outer).filter(|&id| nest[id].access().is_some()));
+    let accesses = Vec::from_iter(accesses_in(nest, outer));
     let is_overtaken = |older: Id, younger: Id| {
-        nest.access(older).memory == nest.access(younger).memory
-            && (nest[older].is_store() || nest[younger].is_store())
+        may_conflict(nest, older, younger)
             && (1..count).any(|apart| overtakes(aliasing, older, younger, Apart::new(outer, apart)))
     };
     nest.stop(outer).is_none()
@@ -74,6 +74,8 @@ fn overtakes(aliasing: &Aliasing, older: Id, younger: Id, apart: Apart) -> bool 
     !is_plain || meets_earlier(old, young, apart, inner, aliasing.repeats(inner))
 }
 
+/// Whether `young`, in a later outer iteration, reaches an element in an earlier iteration of `inner`
+/// than `old` does. `inner` repeats at most `most` times.
 fn meets_earlier(old: &Address, young: &Address, apart: Apart, inner: LoopId, most: u64) -> bool {
     let ahead = young.constant - old.constant + old.stride(apart.level) * apart.iterations as i128;
     let (stride, modulus) = (old.stride(inner), old.modulus);

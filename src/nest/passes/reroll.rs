@@ -14,6 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::counted::count;
 use super::pass::Pass;
+use super::queries::live_out;
 use crate::nest::{Access, Id, Kind, LoopHints, LoopId, Nest, Rewriter};
 
 pub const PASS: Pass = Pass {
@@ -40,7 +41,7 @@ fn reroll(nest: &Nest) -> Option<Nest> {
     })
 }
 
-/// With its two ends.
+/// A loop's nodes, with its `Enter` and its `Repeat`.
 fn nodes(nest: &Nest, level: LoopId) -> impl Iterator<Item = Id> + use<> {
     (nest[level].enter.index()..=nest[level].repeat.index()).map(Id::new)
 }
@@ -52,8 +53,8 @@ fn between(nest: &Nest, [first, second]: [LoopId; 2]) -> impl Iterator<Item = Id
 fn are_twins(nest: &Nest, loops @ [first, second]: [LoopId; 2], last_uses: &[Id]) -> bool {
     let [length, other] = loops.map(|own| nest[own].repeat.index() - nest[own].enter.index());
     let distance = nest[second].enter.index() - nest[first].enter.index();
-    let is_inside = |id: Id| (nest[first].enter..=nest[first].repeat).contains(&id);
-    let twin = |id: Id| if is_inside(id) { Id::new(id.index() + distance) } else { id };
+
+    let twin = |id: Id| if nest.contains(first, id) { Id::new(id.index() + distance) } else { id };
     // The second loop uses the line buffers of the first, so they must pair up.
     let mut partners = FxHashMap::default();
     let is_alike = |id: Id| {
@@ -76,8 +77,7 @@ fn are_twins(nest: &Nest, loops @ [first, second]: [LoopId; 2], last_uses: &[Id]
         };
         may_merge && kind == other.kind && nest[id].width == other.width
     };
-    let is_closed =
-        |own: &LoopId| nest.body(*own).all(|id| last_uses[id.index()] <= nest[*own].repeat);
+    let is_closed = |own: &LoopId| live_out(nest, *own, last_uses).next().is_none();
     let feeds = || {
         let stores = nest.body(first).filter(|&id| nest[id].is_store());
         let written = FxHashSet::from_iter(stores.map(|id| nest.access(id).memory));

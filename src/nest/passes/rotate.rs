@@ -183,14 +183,3 @@ fn copy_last_test(new: &mut Rewriter, level: LoopId, counter: &Counter) {
         new.set(id, value);
     }
 }
-
-impl Counter {
-    /// The test in the new nest, with the old value `at` in place of the phi.
-    pub(super) fn holds_at(&self, new: &mut Rewriter, at: Id) -> Id {
-        let (mut tested, bound) = (new.get(at), new.get(self.bound));
-        if let Some(offset) = self.offset.map(|offset| new.get(offset)) {
-            tested = new.add(tested, offset);
-        }
-        new.compare(self.relation, tested, bound)
-    }
-}

@@ -18,6 +18,7 @@
 use std::collections::BTreeMap;
 
 use super::pass::Pass;
+use super::queries::ConditionalUpdate;
 use crate::base::operator::Operator::*;
 use crate::nest::analysis::dependence::MOST_PAIRED;
 use crate::nest::{Id, Kind, LoopId, Nest, Rewriter};
@@ -34,9 +35,8 @@ struct Element {
     index: Id,
     /// The load of the element that the index may move to.
     candidate: Id,
-    /// What decides, and its value when the index moves.
-    condition: Id,
-    moves: bool,
+    /// When the index moves, and where to.
+    update: ConditionalUpdate,
 }
 
 fn carry(nest: &Nest) -> Option<Nest> {
@@ -91,18 +91,13 @@ impl Element {
             && level != LoopId::CALLS
             && nest.is_invariant(nest[load].predicate(), level)
             && !accesses.iter().any(|&other| nest[other].is_store() && nest.contains(level, other));
-        let next = qualifies.then(|| nest[index].next())?;
-        let (target, condition, moves) = match nest.applied(next)? {
-            (Select, &[condition, target, kept]) if kept == index => (target, condition, true),
-            (Select, &[condition, kept, target]) if kept == index => (target, condition, false),
-            _ => return None,
-        };
+        let update = qualifies.then(|| ConditionalUpdate::of(nest, index))??;
         let candidate = accesses.iter().copied().find(|&candidate| {
             nest[candidate].level == level
-                && uncast(nest[candidate].address()) == uncast(target)
+                && uncast(nest[candidate].address()) == uncast(update.value)
                 && nest.implies(nest[load].predicate(), nest[candidate].predicate())
         })?;
-        Some(Self { load, index, candidate, condition, moves })
+        Some(Self { load, index, candidate, update })
     }
 
     fn load_first(&self, new: &mut Rewriter) -> Id {
@@ -116,8 +111,9 @@ impl Element {
 
     fn close(&self, new: &mut Rewriter) {
         let [element, candidate, condition] =
-            [self.load, self.candidate, self.condition].map(|old| new.get(old));
-        let (set, clear) = if self.moves { (candidate, element) } else { (element, candidate) };
+            [self.load, self.candidate, self.update.condition].map(|old| new.get(old));
+        let (set, clear) =
+            if self.update.when { (candidate, element) } else { (element, candidate) };
         let next = new.select(condition, set, clear);
         new.set_next(element, next);
     }

@@ -6,6 +6,7 @@
 //! %at = muli %i, %n
 //! ```
 
+use super::counted::new_counter;
 use super::multiply::signed_digits;
 use super::pass::Pass;
 use crate::base::operator::Operator;
@@ -28,9 +29,7 @@ fn reduce(nest: &Nest) -> Option<Nest> {
                 let constant = new.resize(constant, width, false);
                 new.binary(Operator::Mul, factor, constant)
             });
-            let sum = new.phi_from(first);
-            let next = new.add(sum, step);
-            new.set_next(sum, next);
+            let sum = new_counter(new, first, step);
             new.set(id, sum);
         }
         None => new.copy(id),

@@ -11,9 +11,10 @@
 //! A copy that may lie past the loop's end has no effect there. Where no loop is left the guard goes
 //! too, since each access has it in its own predicate.
 
-use super::counted::count;
+use super::counted::{count, stepped};
 use super::pass::Pass;
-use super::{limit, simplify_loops};
+use super::queries::live_out;
+use super::{simplify_loops, size};
 use crate::base::operator::Operator;
 use crate::nest::analysis::induction::{constant_trips, step};
 use crate::nest::analysis::ranges::Ranges;
@@ -69,7 +70,7 @@ fn choose(nest: &Nest, last_uses: &[Id], target: &Target) -> Vec<Option<Unrollin
     let ranges = nest.loop_ids().any(|level| wish(level).is_some()).then(|| Ranges::of(nest));
     // Of one iteration of each loop, with its inner loops as they will be.
     let mut sizes = vec![0u64; nest.loops.len()];
-    nest.ids().for_each(|id| sizes[nest[id].level.index()] += limit::weight(nest, id, target));
+    nest.ids().for_each(|id| sizes[nest[id].level.index()] += size::weight(nest, id, target));
     let (mut nodes, mut chosen) = (nest.nodes.len() as u64, vec![None; nest.loops.len()]);
     for level in nest.loop_ids().rev() {
         let (trips, size) = (constant_trips(nest, level), sizes[level.index()]);
@@ -104,7 +105,7 @@ fn choose(nest: &Nest, last_uses: &[Id], target: &Target) -> Vec<Option<Unrollin
     chosen
 }
 
-/// For a loop that gains from unrolling whatever surrounds it: its trips, or 0 if it has no use.
+/// The copies of a loop without accesses that is cheap to unroll: its trips, or 0 if nothing reads it.
 fn cheap_copies(
     nest: &Nest,
     level: LoopId,
@@ -118,7 +119,7 @@ fn cheap_copies(
     {
         return None;
     }
-    if nest.body(level).all(|id| last_uses[id.index()] <= nest[level].repeat) {
+    if live_out(nest, level, last_uses).next().is_none() {
         return Some(0);
     }
     let area = (trips <= MOST_TRIPS).then(|| area_of_one_copy(nest, level, target))?;
@@ -132,7 +133,8 @@ struct Unroller<'a> {
 }
 
 impl Unroller<'_> {
-    /// It has effects only where `active`. `is_repeated` says that this is one of several copies.
+    /// Copies a loop so that it has effects only where `active`. `is_repeated` says that this is one
+    /// of several copies, whose accesses need identities of their own.
     fn copy_loop(&self, new: &mut Rewriter, level: LoopId, active: Id, is_repeated: bool) {
         let (nest, own) = (self.nest, &self.nest[level]);
         let unrolling = self.unrollings[level.index()];
@@ -188,8 +190,7 @@ impl Unroller<'_> {
         is_repeated: bool,
     ) -> (Id, Vec<(Id, Id)>) {
         let (nest, own) = (self.nest, &self.nest[level]);
-        let read_after = nest.body(level).filter(|id| self.last_uses[id.index()] > own.repeat);
-        let mut kept = Vec::from_iter(read_after.map(|id| (id, id)));
+        let mut kept = Vec::from_iter(live_out(nest, level, self.last_uses).map(|id| (id, id)));
         // Where the last round is short, a counter of the rounds tells.
         let rest = trips.map(|trips| trips % copies.max(1)).filter(|&rest| rest > 0 && !is_full);
         let more = trips.zip(rest).map(|(trips, _)| count(new, trips.div_ceil(copies)).1);
@@ -214,7 +215,7 @@ impl Unroller<'_> {
         (if runs == always { again } else { runs }, kept)
     }
 
-    /// All but the phis.
+    /// Copies a loop's body without its phis.
     fn copy_body(&self, new: &mut Rewriter, level: LoopId, active: Id, is_repeated: bool) {
         let (nest, mut id) = (self.nest, self.nest[level].enter);
         loop {
@@ -233,15 +234,7 @@ impl Unroller<'_> {
     }
 }
 
-/// A value of the new nest after `count` times the old `step`.
-pub fn stepped(new: &mut Rewriter, value: Id, step: Id, count: u64) -> Id {
-    let (width, step) = (new.old[step].width, new.get(step));
-    let count = new.number(width, count.into());
-    let stride = new.binary(Operator::Mul, step, count);
-    new.add(value, stride)
-}
-
-/// What is left of an iteration once its counters are constants.
+/// The area that is left of an iteration once its counters are constants.
 fn area_of_one_copy(nest: &Nest, level: LoopId, target: &Target) -> Area {
     use Operator::*;
     let start = nest[level].enter.index() + 1;

@@ -21,14 +21,15 @@ const LEAST: u32 = 1;
 /// On paths that part and meet again, this makes up for their different latencies. With its extra
 /// slot it fills a LUT RAM.
 const SLACK: u32 = 15;
-/// Where data decides, a stream gets room for all its tokens, up to so many: on a cycle of streams
-/// that all point one way, and on any other.
+/// Where data decides, a stream gets room for all its tokens, up to so many: on a directed cycle of
+/// streams (a ring), and on any other cycle.
 const MOST_ON_RING: u32 = 1 << 16;
 const MOST_IN_DOUBT: u32 = 1 << 12;
 
 /// The streams that one task writes, and that it or another reads.
 pub struct Links {
     ends: Ends,
+    /// Those on a cycle, taken without directions. A stream from a task to itself is on one.
     pub on_cycles: FxHashSet<usize>,
 }
 

@@ -30,6 +30,7 @@ impl Partition {
     /// The task with the outputs is the last.
     pub fn of(nest: &Nest) -> Self {
         let wholes = whole_loops(nest);
+        // What is placed as one: a whole loop, named by its `Enter`, or else a node with an effect.
         let unit = |id: Id| match wholes[nest[id].level.index()] {
             Some(whole) => Some(nest[whole].enter),
             None => has_effect(nest, id).then_some(id),
@@ -52,9 +53,9 @@ impl Partition {
                 groups.union(unit, *claims.entry(claim).or_insert(unit));
             }
         }
-        // Nothing follows the outputs, so they hold nothing back there.
+        // The outputs join the task of the last unit, where no later work has to wait for them.
         last.zip(outputs).inspect(|&(last, outputs)| _ = groups.union(last, outputs));
-        join_helpers(nest, &unit, &mut groups);
+        join_feeders(nest, &unit, &mut groups);
         join_lone_transfers(nest, &unit, &mut groups);
 
         let of_outputs = outputs.map(|unit| groups.find(unit));
@@ -66,7 +67,7 @@ impl Partition {
         }
         let owner = |id: Id| Some(numbers[&groups.find(unit(id)?.index())]);
         // Without a loop, the stages of one pipeline overlap as well as tasks would.
-        // Buffers that take turns rely on the order within one pipeline.
+        // Double buffers rely on the order within one pipeline.
         let may_split = nest.loops.len() > 1 && !nest.streams.iter().any(Stream::hands_out_turns);
         let tasks = if may_split { numbers.len().max(1) } else { 1 };
         let owners = nest.ids().map(|id| owner(id).map(|task| task.min(tasks - 1))).collect();
@@ -77,8 +78,8 @@ impl Partition {
         self.owners[id.index()]
     }
 
-    /// The shared loop in which a value is to be had, and the node behind which it is.
-    pub(super) fn source(&self, nest: &Nest, value: Id) -> (LoopId, Id) {
+    /// The innermost shared loop around a value, and the node behind which another task can have it.
+    pub fn source(&self, nest: &Nest, value: Id) -> (LoopId, Id) {
         match self.wholes[nest[value].level.index()] {
             Some(whole) => (nest[whole].parent.unwrap_or(LoopId::CALLS), nest[whole].repeat),
             None => (nest[value].level, value),
@@ -149,7 +150,7 @@ fn join_lone_transfers(
 
 /// A group without streams that needs no other's values, and gives values to only one, joins that
 /// one. It delays only what would have waited for it anyway.
-fn join_helpers(nest: &Nest, unit: &impl Fn(Id) -> Option<Id>, groups: &mut UnionFind<usize>) {
+fn join_feeders(nest: &Nest, unit: &impl Fn(Id) -> Option<Id>, groups: &mut UnionFind<usize>) {
     #[derive(Clone, Copy, PartialEq)]
     enum Users {
         Nobody,
@@ -184,9 +185,9 @@ fn join_helpers(nest: &Nest, unit: &impl Fn(Id) -> Option<Id>, groups: &mut Unio
         let all = readers.entry(own).or_insert(Users::Nobody);
         *all = both(*all, others.unwrap_or(Users::Nobody));
     }
-    for (helper, users) in readers.into_iter().filter(|(helper, _)| !stays.contains(helper)) {
+    for (feeder, users) in readers.into_iter().filter(|(feeder, _)| !stays.contains(feeder)) {
         if let Users::Only(user) = users {
-            groups.union(helper, user);
+            groups.union(feeder, user);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Plays one call of some tasks ahead of time, where no data decides when they read and write, and so
 //! finds the depths that they need. Whenever they wait for each other, the shallowest full stream
-//! among them gets a place more (Parks, "Bounded Scheduling of Process Networks").
+//! among them gets one slot more (Parks, "Bounded Scheduling of Process Networks").
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -34,7 +34,8 @@ pub fn depths(tasks: &[Nest], ends: &Ends, streams: &[Stream]) -> Option<Vec<u32
         while let Some(&task) = waiting.last() {
             let Some(end) = left[task].first() else { break };
             let (held, other) = (&mut tokens[end.stream], other_end(end));
-            if if end.is_written { *held < depths[end.stream] } else { *held > 0 } {
+            let can_go_on = if end.is_written { *held < depths[end.stream] } else { *held > 0 };
+            if can_go_on {
                 *held = if end.is_written { *held + 1 } else { *held - 1 };
                 left[task] = &left[task][1..];
                 waiting.truncate(waiting.len().saturating_sub(1).max(1));

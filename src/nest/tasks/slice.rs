@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use super::Partition;
+use super::partition::Partition;
 use crate::base::stream::{Stream, StreamHome};
 use crate::base::types::Type;
 use crate::nest::{Id, Kind, LoopId, Nest, Rewriter, Role};
@@ -64,7 +64,7 @@ impl Slice {
     }
 
     /// For each value that is received or computed from one, the node ahead of which it is made.
-    fn places(&self, nest: &Nest, partition: &Partition) -> FxHashMap<Id, Id> {
+    fn insertion_points(&self, nest: &Nest, partition: &Partition) -> FxHashMap<Id, Id> {
         let is_movable = |id: Id| partition.owner(id).is_none() && nest[id].is_pure();
         let last = Id::new(nest[LoopId::CALLS].repeat.index() - 1);
         let mut due = FxHashMap::<Id, Id>::default();
@@ -92,13 +92,13 @@ impl Slice {
             let at = due[&id];
             nest[id].reads().for_each(|operand| need(&mut due, operand, at));
         }
-        let mut places: FxHashMap<Id, Id> =
+        let mut points: FxHashMap<Id, Id> =
             self.received.iter().map(|&id| (id, due[&id])).collect();
         for &id in self.nodes.iter().filter(|&&id| is_movable(id)) {
-            let latest = nest[id].reads().filter_map(|operand| places.get(&operand)).max();
-            places.extend(latest.filter(|&&at| at > id).map(|&at| (id, at)));
+            let latest = nest[id].reads().filter_map(|operand| points.get(&operand)).max();
+            points.extend(latest.filter(|&&at| at > id).map(|&at| (id, at)));
         }
-        places
+        points
     }
 
     fn copy(
@@ -108,19 +108,17 @@ impl Slice {
         task: usize,
         carriers: &BTreeMap<(Id, usize), usize>,
     ) -> Nest {
-        let places = self.places(nest, partition);
+        let points = self.insertion_points(nest, partition);
         let mut ahead_of = FxHashMap::<Id, BTreeSet<Id>>::default();
-        places.iter().for_each(|(&id, &at)| _ = ahead_of.entry(at).or_default().insert(id));
+        points.iter().for_each(|(&id, &at)| _ = ahead_of.entry(at).or_default().insert(id));
         let mut sent = FxHashMap::<Id, Vec<(Id, usize)>>::default();
         for (&(value, _), &stream) in carriers {
             if partition.owner(value) == Some(task) {
                 sent.entry(partition.source(nest, value).1).or_default().push((value, stream));
             }
         }
-        let guard = |new: &mut Rewriter, value: Id| match partition.source(nest, value).0 {
-            LoopId::CALLS => new.flag(true),
-            level => new.get(nest.guard(level)),
-        };
+        let guard =
+            |new: &Rewriter, value: Id| new.get(nest.guard(partition.source(nest, value).0));
         Rewriter::run(nest, |new, id| {
             for &value in ahead_of.get(&id).into_iter().flatten() {
                 let Some(&stream) = carriers.get(&(value, task)) else {
@@ -132,7 +130,7 @@ impl Slice {
                 new.set(value, read);
             }
             let is_own = self.nodes.contains(&id) || matches!(nest[id].kind, Kind::Input(_));
-            if is_own && !places.contains_key(&id) {
+            if is_own && !points.contains_key(&id) {
                 new.copy(id);
             }
             for &(value, stream) in sent.get(&id).into_iter().flatten() {

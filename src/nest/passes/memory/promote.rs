@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::ram_accesses;
 use crate::nest::passes::Pass;
+use crate::nest::passes::queries::is_plain_innermost;
 use crate::nest::{Id, Kind, LoopId, Nest, Rewriter};
 
 pub const PASS: Pass = Pass {
@@ -82,9 +83,7 @@ impl Element {
     fn of(nest: &Nest, accesses: &[Id]) -> Option<Self> {
         let (first, level) = (accesses[0], nest[accesses[0]].level);
         let operands = |id: Id| [nest[id].predicate(), nest[id].address()];
-        let qualifies = level != LoopId::CALLS
-            && nest[level].children.is_empty()
-            && nest.stop(level).is_none()
+        let qualifies = is_plain_innermost(nest, level)
             && operands(first).iter().all(|&operand| nest.is_invariant(operand, level))
             && accesses.iter().all(|&id| operands(id) == operands(first));
         let last_store = accesses.iter().rfind(|&&id| qualifies && nest[id].is_store())?;

@@ -24,7 +24,10 @@ use crate::target::Spending;
 pub const PASS: Pass = Pass {
     name: "cache-tables",
     help: "Read a small RAM into registers ahead of a loop whose recurrence goes through it",
-    rewrite: |nest, target| cache(nest).filter(|_| !matches!(target.spending, Spending::Least)),
+    rewrite: |nest, target| match target.spending {
+        Spending::Least => None,
+        Spending::Balanced | Spending::UpTo(_) => cache(nest),
+    },
 };
 
 const MOST_WORDS: u64 = 16;
@@ -39,7 +42,9 @@ fn cache(nest: &Nest) -> Option<Nest> {
             && memory.size() * u64::from(memory.ty.element.width()) <= MOST_BITS
     };
     let small = Vec::from_iter(ram_accesses(nest).filter(is_small));
-    small.first()?;
+    if small.is_empty() {
+        return None;
+    }
     let (ranges, recurrent) = (Ranges::of(nest), on_recurrences(nest));
     // By loop and memory, a load that the table is read for.
     let mut tables = BTreeMap::<(LoopId, usize), Id>::new();

@@ -1,6 +1,11 @@
 //! Array contraction: within a fused loop, a load takes what the array's one store had a fixed
 //! number of iterations before, so delay lines can take the array's place.
 //!
+//! ```text
+//! store x, @t[i]            %last = phi undefined, next x
+//! y = load @t[i - 1]   =>   y = %last
+//! ```
+//!
 //! A short delay in the innermost loop is a chain of registers. Any other is a RAM with a few rows:
 //! a line buffer.
 
@@ -8,14 +13,14 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::footprint::Footprint;
 use super::group::{Finder, Group, is_intermediate};
 use super::meeting::Meeting;
 use crate::base::bits_to_count;
 use crate::base::operator::Predicate;
 use crate::base::types::MemoryType;
 use crate::nest::analysis::interval::Interval;
-use crate::nest::{Access, Id, Kind, Memory, Nest, Rewriter, Storage};
+use crate::nest::passes::queries::starts_as_zero;
+use crate::nest::{Access, Id, Kind, Memory, Nest, Rewriter};
 
 /// The longest delay between two taps that registers make.
 const MOST_REGISTERS: i128 = 16;
@@ -109,7 +114,7 @@ impl Contraction {
 }
 
 /// Nothing unless every element that `load` reaches is never stored, or was last stored at one
-/// distance.
+/// distance. `Some(None)` if none is ever stored.
 fn source(
     nest: &Nest,
     finder: &mut Finder,
@@ -120,8 +125,7 @@ fn source(
     let positions = [group.band_of(nest, store)?, group.band_of(nest, load)?];
     let [producer, consumer] = positions.map(|position| &group.bands[position]);
     let scope = nest[producer.outermost()].parent?;
-    let (stored, loaded): (Footprint, Footprint) =
-        (finder.footprint(scope, store)?, finder.footprint(scope, load)?);
+    let (stored, loaded) = (finder.footprint(scope, store)?, finder.footprint(scope, load)?);
     let is_plain = positions[0] < positions[1]
         && nest[load].is_load()
         && [nest[store].level, nest[load].level] == [producer.innermost(), consumer.innermost()]
@@ -134,8 +138,7 @@ fn source(
     let distances = Meeting::of(&stored, &loaded, group.depth())?
         .listed()
         .filter(|_| is_plain && is_certain)?;
-    let starts_as_zero =
-        matches!(&nest.memory(store).storage, Storage::Local { contents } if contents.is_empty());
+    let starts_as_zero = starts_as_zero(nest.memory(store));
     let distance = match &distances[..] {
         [] => return starts_as_zero.then_some(None),
         [only] => only,

@@ -16,7 +16,7 @@
 use rustc_hash::FxHashMap;
 
 use super::footprint::Footprints;
-use super::rules::{Rules, child, has_late_inputs, scope};
+use super::rules::{Rules, has_late_inputs};
 use crate::base::bits::Bits;
 use crate::base::limits::MEMORY_BITS;
 use crate::base::stream::{Stream, StreamHome};
@@ -25,7 +25,8 @@ use crate::nest::analysis::induction::step;
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::analysis::turns::turn_of;
 use crate::nest::passes::Pass;
-use crate::nest::{Access, Id, Kind, LoopId, Memory, Nest, Rewriter, Storage};
+use crate::nest::passes::queries::{child, common_loop, starts_as_zero};
+use crate::nest::{Access, Id, Kind, LoopId, Memory, Nest, Rewriter};
 use crate::target::{PortCounts, Target};
 
 pub const PASS: Pass = Pass {
@@ -52,14 +53,13 @@ struct Buffer {
 fn double(nest: &Nest, target: &Target) -> Option<Nest> {
     let accesses = (!has_late_inputs(nest)).then(|| nest.accesses())?;
     let spanned = |(memory, own): (usize, &Vec<Id>)| {
-        let scope = own.iter().any(|&id| nest[id].is_store()).then(|| scope(nest, own))?;
+        let scope = own.iter().any(|&id| nest[id].is_store()).then(|| common_loop(nest, own))?;
         let inner = |id| child(nest, scope, id);
         Some(Buffer { memory, scope, first: inner(own[0])?, last: inner(own[own.len() - 1])? })
     };
     let written = Vec::from_iter(accesses.iter().enumerate().filter_map(spanned));
     let is_candidate = |own: &&Buffer| {
-        let starts_as_zero = matches!(&nest.memories[own.memory].storage, Storage::Local { contents } if contents.is_empty());
-        starts_as_zero
+        starts_as_zero(&nest.memories[own.memory])
             && nest[own.scope].children.len() <= MOST_INNER_LOOPS
             && turn_of(nest, accesses[own.memory][0]).is_none()
     };
@@ -70,6 +70,7 @@ fn double(nest: &Nest, target: &Target) -> Option<Nest> {
         pays(nest, &rules, own, target) && is_filled_anew(&footprints, own, &accesses[own.memory])
     };
     let possible = Vec::from_iter(candidates.filter(fits).copied());
+    // Another written memory that both loops use would make the iterations wait all the same.
     let is_unhindered = |own: &Buffer| {
         let holds_back = |(memory, others): (usize, &Vec<Id>)| {
             let reaches = |level: LoopId| others.iter().any(|&id| nest.contains(level, id));
@@ -97,7 +98,7 @@ fn pays(nest: &Nest, rules: &Rules, buffer: &Buffer, target: &Target) -> bool {
         LoopId::CALLS => (1..=area(memory.size()).block_rams).contains(&area(doubled).block_rams),
         scope => rules.trips(scope) > 1.0 && doubled * u64::from(width) <= MEMORY_BITS,
     };
-    let (one, other) = (rules.run(buffer.first), rules.run(buffer.last));
+    let (one, other) = (rules.run_time(buffer.first), rules.run_time(buffer.last));
     is_affordable
         && one.min(other) >= LEAST_CYCLES.max(LEAST_SHARE * one.max(other))
         && !rules.is_float_bound(buffer.scope)
@@ -140,13 +141,10 @@ fn rewrite(old: &Nest, buffers: &[Buffer]) -> Nest {
         nest.streams.push(Stream { depth: Some(1), initial, ..stream });
     }
     let streams = || buffers.iter().zip(old.streams.len()..);
-    let guard = |new: &mut Rewriter, buffer: &Buffer| match buffer.scope {
-        LoopId::CALLS => new.flag(true),
-        scope => new.get(old.guard(scope)),
-    };
+
     Rewriter::run(&nest, |new, id| {
         for (buffer, stream) in streams().filter(|(own, _)| old[own.first].enter == id) {
-            let predicate = guard(new, buffer);
+            let predicate = new.get(old.guard(buffer.scope));
             turns.insert(buffer.memory, new.push(Kind::Read { stream, predicate }, 1));
         }
         match old[id].access().and_then(|access| Some((access, *turns.get(&access.memory)?))) {
@@ -162,7 +160,7 @@ fn rewrite(old: &Nest, buffers: &[Buffer]) -> Nest {
             None => new.copy(id),
         }
         for (buffer, stream) in streams().filter(|(own, _)| old[own.last].repeat == id) {
-            let (predicate, data) = (guard(new, buffer), turns[&buffer.memory]);
+            let (predicate, data) = (new.get(old.guard(buffer.scope)), turns[&buffer.memory]);
             new.push(Kind::Write { stream, predicate, data }, 0);
         }
     })

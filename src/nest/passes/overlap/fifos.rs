@@ -10,11 +10,12 @@
 
 use super::footprint::Footprints;
 use super::in_order::{Plan, span};
-use super::rules::{Rules, child, has_late_inputs, scope};
+use super::rules::{Rules, has_late_inputs};
 use crate::base::stream::{Stream, StreamHome};
 use crate::base::types::Type;
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::passes::Pass;
+use crate::nest::passes::queries::{child, common_loop};
 use crate::nest::{Id, LoopId, Nest, Rewriter, tasks};
 use crate::target::Target;
 
@@ -49,7 +50,8 @@ fn stream_arrays(nest: &Nest, target: &Target) -> Option<Nest> {
 fn stream_array(nest: &Nest, memory: usize, target: &Target) -> Option<Nest> {
     let accesses = Some(nest.accesses().swap_remove(memory)).filter(|all| !all.is_empty())?;
     let (stores, loads) = accesses.split_at(accesses.partition_point(|&id| nest[id].is_store()));
-    let (scope, footprints) = (scope(nest, &accesses), Footprints::of(nest, &Ranges::of(nest)));
+    let (scope, footprints) =
+        (common_loop(nest, &accesses), Footprints::of(nest, &Ranges::of(nest)));
     let size = i128::from(nest.memories[memory].size());
     let elements = span(&footprints, scope, stores).filter(|elements| elements.end <= size)?;
     let writing = Plan::of(&footprints, scope, stores, elements.clone())?;
@@ -60,7 +62,7 @@ fn stream_array(nest: &Nest, memory: usize, target: &Target) -> Option<Nest> {
     let rules = Rules::of(&footprints, target);
     let producers = Vec::from_iter(stores.iter().filter_map(|&id| child(nest, scope, id)));
     let gains = |producer: LoopId, consumer: LoopId| {
-        let (one, other) = (rules.run(producer), rules.run(consumer));
+        let (one, other) = (rules.run_time(producer), rules.run_time(consumer));
         one.min(other) >= LEAST_CYCLES.max(LEAST_SHARE * one.max(other))
     };
     for loads in consumers {

@@ -5,6 +5,7 @@ use crate::nest::analysis::induction::constant_trips;
 use crate::nest::analysis::interval::Interval;
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::analysis::tabulate::{MOST_ITERATIONS, Table};
+use crate::nest::passes::queries::is_certain;
 use crate::nest::{Id, LoopId, Nest};
 
 /// A predicate is tried on each iteration if it has at most so many ops.
@@ -49,7 +50,7 @@ impl<'a> Footprints<'a> {
             let level = nest[id].level;
             if constant_trips(nest, level).is_none()
                 && nest.stop(level).is_none()
-                && nest.implies(nest.guard(level), nest[id].predicate())
+                && is_certain(nest, id)
                 && let address = Address::unwrapped(nest, id)
                 && let stride @ 1.. = address.stride(level).unsigned_abs() as u64
                 && address.only_counts(nest, level)

@@ -21,6 +21,7 @@ use crate::base::directive::Stated;
 use crate::base::operator::{Operator, Predicate};
 use crate::nest::analysis::induction::step;
 use crate::nest::passes::counted::count;
+use crate::nest::passes::queries::live_out;
 use crate::nest::passes::{Pass, simplify_loops};
 use crate::nest::{Id, Kind, LoopHints, Nest, Rewriter, Wishes};
 use crate::target::Target;
@@ -42,11 +43,11 @@ fn fuse(nest: &Nest, target: &Target) -> Option<Nest> {
         let contraction = Contraction::of(nest, &mut finder, group, &accesses, &mut memories);
         plans.insert(group.first(nest), (group, contraction));
     }
-    let mut copied_through = Id::new(0);
+    let mut end = None;
     Some(Rewriter::run_with(nest, memories, |new, id| match plans.get(&id) {
         Some((group, contraction)) => {
-            copied_through = group.last(nest);
-            let between = (id.index()..copied_through.index()).map(Id::new);
+            end = Some(group.last(nest));
+            let between = (id.index()..group.last(nest).index()).map(Id::new);
             let between = between.filter(|&id| group.band_of(nest, id).is_none());
             let (behind, ahead): (Vec<_>, Vec<_>) =
                 between.partition(|id| group.behind.contains(id));
@@ -57,8 +58,8 @@ fn fuse(nest: &Nest, target: &Target) -> Option<Nest> {
             Fusion { nest, group, last_uses, lines, counters }.copy_loop(new, 0, &always);
             behind.into_iter().for_each(|id| new.copy(id));
         }
-        None if id > copied_through || id.index() == 0 => new.copy(id),
-        None => {}
+        None if Some(id) <= end => {}
+        None => new.copy(id),
     }))
 }
 
@@ -67,7 +68,7 @@ struct Fusion<'a> {
     group: &'a Group,
     last_uses: &'a [Id],
     lines: Lines<'a>,
-    /// Those of the loop that is being begun, by their first values and steps.
+    /// The counters of the loop that is being begun, by their first values and steps.
     counters: FxHashMap<(Id, Id), Id>,
 }
 
@@ -103,7 +104,8 @@ impl Fusion<'_> {
         let is_innermost = depth + 1 == group.depth();
         let inner = |band: usize| &nest[group.bands[band].loops[depth + 1].level];
         for (band, own) in loops.iter().enumerate() {
-            let body = nest.body(own.level).filter(|id| !nest[own.level].phis.contains(id));
+            let body =
+                nest.body(own.level).filter(|id| nest[own.level].phis.binary_search(id).is_err());
             let ahead = body.take_while(|&id| is_innermost || id < inner(band).enter);
             ahead.for_each(|id| self.copy(new, id, active[band]));
         }
@@ -116,13 +118,13 @@ impl Fusion<'_> {
         }
 
         new.span = nest[first.repeat].span;
-        let wishes = Vec::from_iter(members.iter().map(|member| self.end(new, member, time)));
+        let needs_more = Vec::from_iter(members.iter().map(|member| self.end(new, member, time)));
         let again = if group.is_in_step(nest, depth) {
             new.get(nest.condition(loops[0].level))
         } else if members.iter().any(|member| !member.may_end_early) {
             more
         } else {
-            wishes.iter().fold(wishes[0], |any, &wish| new.or(any, wish))
+            needs_more.iter().fold(needs_more[0], |any, &own| new.or(any, own))
         };
         let kept = Vec::from_iter(members.iter().flat_map(|member| self.last_values(new, member)));
         new.repeat(again, None);
@@ -212,8 +214,7 @@ impl Fusion<'_> {
     /// The values that are read behind its loop, as they were in its last iteration.
     fn last_values(&self, new: &mut Rewriter, member: &Member) -> Vec<(Id, Id)> {
         let (nest, level) = (self.nest, member.own.level);
-        let is_kept =
-            |id: &Id| member.may_end_early && self.last_uses[id.index()] > nest[level].repeat;
+
         let keep = |id: Id| {
             let (value, fused) = (new.get(id), new.level());
             let previous = new.phi(fused, None, nest[id].width);
@@ -221,7 +222,7 @@ impl Fusion<'_> {
             new.set_next(previous, kept);
             (id, kept)
         };
-        nest.body(level).filter(is_kept).map(keep).collect()
+        live_out(nest, level, self.last_uses).filter(|_| member.may_end_early).map(keep).collect()
     }
 
     /// Copies a node so that it has an effect only where `active`.
@@ -235,12 +236,8 @@ impl Fusion<'_> {
             let guard = new.get(guard);
             let guard = new.and(active, guard);
             new.enter(guard, self.nest[node.level].hints);
-        } else if node.access().is_some() || node.is_await() {
-            let predicate = new.get(node.predicate());
-            let predicate = new.and(active, predicate);
-            new.copy_predicated(id, predicate);
         } else {
-            new.copy(id);
+            new.copy_if(id, active);
         }
     }
 }

@@ -8,6 +8,7 @@ use super::meeting::Meeting;
 use super::rules::{Rules, has_recurrence, updating_loops};
 use crate::base::memory::MemoryKind;
 use crate::nest::analysis::aliasing::Aliasing;
+use crate::nest::passes::queries::{accesses_in, may_conflict};
 use crate::nest::{Id, LoopId, Nest};
 use crate::target::Target;
 
@@ -83,7 +84,7 @@ impl<'a> Finder<'a> {
         Self { nest, aliasing, footprints, rules, updates, known: FxHashMap::default() }
     }
 
-    /// None lies within another.
+    /// The groups to fuse, of which none lies within another.
     pub fn groups(&mut self) -> Vec<Group> {
         let (nest, mut groups) = (self.nest, Vec::new());
         let mut pending = vec![LoopId::CALLS];
@@ -114,7 +115,7 @@ impl<'a> Finder<'a> {
         let (mut accesses, mut is_joined) = (Vec::new(), Vec::new());
         for &level in loops.iter().take(MOST_BANDS) {
             let mut band = Band::of(&self.footprints, level);
-            let own = Vec::from_iter(nest.body(level).filter(|&id| nest[id].access().is_some()));
+            let own = Vec::from_iter(accesses_in(nest, level));
             if band.loops.len() < depth || accesses.len() + own.len() > MOST_ACCESSES {
                 break;
             }
@@ -148,9 +149,7 @@ impl<'a> Finder<'a> {
         let nest = self.nest;
         let pairs = earlier.iter().flat_map(|&a| later.iter().map(move |&b| (a, b)));
         let may_meet = |&(a, b): &(Id, Id)| {
-            nest.access(a).memory == nest.access(b).memory
-                && (nest[a].is_store() || nest[b].is_store())
-                && self.aliasing.regions(&[a, b]).len() == 1
+            may_conflict(nest, a, b) && self.aliasing.regions(&[a, b]).len() == 1
         };
         Vec::from_iter(pairs.filter(may_meet)).into_iter()
     }
@@ -233,7 +232,7 @@ impl<'a> Finder<'a> {
         let fused: f64 = (0..group.depth()).map(trips).product();
         let slowest = group.bands.iter().map(|band| rules.iteration(band.innermost()));
         let after = fused * slowest.fold(0.0, f64::max);
-        let before: f64 = group.bands.iter().map(|band| rules.run(band.outermost())).sum();
+        let before: f64 = group.bands.iter().map(|band| rules.run_time(band.outermost())).sum();
         let suffers = |band: &Band| {
             let own: f64 = band.loops.iter().map(|own| rules.trips(own.level)).product();
             rules.is_float_bound(band.outermost())

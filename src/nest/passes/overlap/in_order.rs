@@ -8,7 +8,8 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::footprint::{Footprint, Footprints};
-use super::rules::child;
+use crate::nest::passes::queries::child;
+
 use crate::nest::analysis::induction::constant_trips;
 use crate::nest::passes::counted::count;
 use crate::nest::{Id, Kind, LoopHints, LoopId, Nest, Rewriter};
@@ -20,12 +21,13 @@ const MOST_UNROLLED: i128 = 8;
 pub struct Plan {
     scope: LoopId,
     /// What comes ahead of each node.
-    steps: FxHashMap<Id, Vec<Step>>,
-    /// The accesses that go. The steps give the loads their values.
+    transfers: FxHashMap<Id, Vec<Transfer>>,
+    /// The accesses that go. The transfers give the loads their values.
     replaced: Vec<Id>,
 }
 
-enum Step {
+enum Transfer {
+    /// Reads so many tokens that no load wants.
     Drop(i128),
     /// Reads one token, for these loads.
     Read(Vec<Id>),
@@ -47,7 +49,7 @@ pub fn span(footprints: &Footprints, scope: LoopId, accesses: &[Id]) -> Option<R
     extents.into_iter().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
 }
 
-/// Over the loops from the position `first` on, whatever the predicate says.
+/// The elements that the loops from the position `first` on pass, whatever the predicate says.
 fn extent(nest: &Nest, footprint: &Footprint, first: usize) -> Range<i128> {
     let repeats = |level| constant_trips(nest, level).map_or(0, |trips| i128::from(trips) - 1);
     let along = footprint.axes[first..].iter().map(|axis| axis.stride * repeats(axis.level));
@@ -73,7 +75,7 @@ impl Plan {
             Some((id, footprint?))
         };
         let footprints = accesses.iter().map(plain).collect::<Option<_>>()?;
-        let plan = Self { scope, steps: FxHashMap::default(), replaced: accesses.into() };
+        let plan = Self { scope, transfers: FxHashMap::default(), replaced: accesses.into() };
         let mut planner = Planner { nest, footprints, are_stores, plan };
         let behind = |&last: &Id| child(nest, scope, last).map_or(last, |level| nest[level].repeat);
         let last = accesses.last().map(behind).or(nest[scope].phis.last().copied());
@@ -84,29 +86,26 @@ impl Plan {
 
     /// Does what comes ahead of `id`. Says whether `id` itself is to be left out.
     pub fn apply(&self, new: &mut Rewriter, stream: usize, id: Id) -> bool {
-        let (nest, steps) = (new.old, self.steps.get(&id));
-        for step in steps.into_iter().flatten() {
-            let predicate = match self.scope {
-                LoopId::CALLS => new.flag(true),
-                scope => new.get(nest.guard(scope)),
-            };
+        let (nest, transfers) = (new.old, self.transfers.get(&id));
+        for transfer in transfers.into_iter().flatten() {
+            let predicate = new.get(nest.guard(self.scope));
             let (read, width) = (Kind::Read { stream, predicate }, nest.streams[stream].ty.width());
-            match *step {
-                Step::Drop(elements @ ..=MOST_UNROLLED) => {
+            match *transfer {
+                Transfer::Drop(elements @ ..=MOST_UNROLLED) => {
                     (0..elements).for_each(|_| _ = new.push(read.clone(), width));
                 }
-                Step::Drop(elements) => {
+                Transfer::Drop(elements) => {
                     new.enter(predicate, LoopHints::default());
                     new.push(read, width);
                     let more = count(new, elements as u64).1;
                     new.repeat(more, None);
                 }
-                Step::Read(ref loads) => {
+                Transfer::Read(ref loads) => {
                     new.span = nest[loads[0]].span;
                     let token = new.push(read, width);
                     loads.iter().for_each(|&load| new.set(load, token));
                 }
-                Step::Write(store) => {
+                Transfer::Write(store) => {
                     let data = new.get(nest[store].data());
                     new.span = nest[store].span;
                     new.push(Kind::Write { stream, predicate, data }, 0);
@@ -168,18 +167,26 @@ impl Planner<'_> {
         let at = accesses[if self.are_stores { accesses.len() - 1 } else { 0 }];
         for (element, ids) in by_element {
             self.drop(next..element, at)?;
-            let step =
-                if self.are_stores { Step::Write(ids[ids.len() - 1]) } else { Step::Read(ids) };
-            self.plan.steps.entry(at).or_default().push(step);
+            let transfer = if self.are_stores {
+                Transfer::Write(ids[ids.len() - 1])
+            } else {
+                Transfer::Read(ids)
+            };
+            self.plan.transfers.entry(at).or_default().push(transfer);
             next = element + 1;
         }
         Some(next)
     }
 
+    /// Plans to pass over `elements` ahead of the node `at`. Stores can leave none out.
     fn drop(&mut self, elements: Range<i128>, at: Id) -> Option<()> {
         let count = elements.end - elements.start;
         (count == 0 || count > 0 && !self.are_stores).then_some(())?;
-        self.plan.steps.entry(at).or_default().extend((count > 0).then_some(Step::Drop(count)));
+        self.plan
+            .transfers
+            .entry(at)
+            .or_default()
+            .extend((count > 0).then_some(Transfer::Drop(count)));
         Some(())
     }
 }

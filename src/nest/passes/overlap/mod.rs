@@ -11,13 +11,13 @@
 mod band;
 mod contract;
 pub mod double;
-pub mod fifos;
+mod fifos;
 mod footprint;
-pub mod fuse;
+mod fuse;
 mod group;
 mod in_order;
 mod meeting;
-pub mod ports;
+mod ports;
 mod rules;
 mod waits;
 
@@ -25,10 +25,15 @@ use std::borrow::Cow;
 
 use crate::base::diagnostic::Diagnostic;
 use crate::base::stream::Stream;
+use crate::nest::passes::Pass;
 use crate::nest::{Id, Nest, tasks};
 use crate::target::Target;
 
 pub use waits::unmet_dataflow;
+
+/// The passes on the whole nest. `double` then runs on each task.
+pub const BEFORE_SPLITTING: &[&Pass] =
+    &[&ports::PASS, &fuse::PASS, &ports::BUFFERING, &fifos::PASS];
 
 /// In a larger nest, only streams make loops overlap.
 const MOST_NODES: usize = 50_000;
@@ -59,8 +64,8 @@ pub fn tasks(
         return Ok(Tasks { nests: vec![nest], whole: None });
     }
     let shaped = shape(&nest);
-    let passes = [&ports::PASS, &fuse::PASS, &ports::BUFFERING, &fifos::PASS];
-    let whole = passes.iter().fold(Cow::Borrowed(&shaped), |nest, pass| pass.run(nest, target));
+    let whole =
+        BEFORE_SPLITTING.iter().fold(Cow::Borrowed(&shaped), |nest, pass| pass.run(nest, target));
     ports::check(&whole)?;
     let has_streams = whole.streams.iter().any(Stream::is_inside);
     // With `dataflow`, loops that nothing joins become tasks too.

@@ -13,7 +13,8 @@ use rustc_hash::FxHashMap;
 
 use super::footprint::{Footprint, Footprints};
 use super::in_order::Plan;
-use super::rules::child;
+use crate::nest::passes::queries::child;
+
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::limits::MEMORY_BITS;

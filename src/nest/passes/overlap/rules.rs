@@ -19,7 +19,7 @@ pub struct Rules<'a> {
     /// gains more from being reordered, which needs it as it is.
     is_float_bound: Vec<bool>,
     /// Whether the tasks that the nest has so far can never wait for each other.
-    pub cannot_deadlock: bool,
+    cannot_deadlock: bool,
 }
 
 impl<'a> Rules<'a> {
@@ -57,7 +57,8 @@ impl<'a> Rules<'a> {
         self.work[level.index()]
     }
 
-    pub fn run(&self, level: LoopId) -> f64 {
+    /// About the cycles of all its iterations.
+    pub fn run_time(&self, level: LoopId) -> f64 {
         self.trips(level) * self.iteration(level)
     }
 
@@ -103,16 +104,4 @@ pub fn has_recurrence(nest: &Nest, level: LoopId, updates: &[bool]) -> bool {
 
 pub fn has_late_inputs(nest: &Nest) -> bool {
     nest.nodes.iter().any(|node| matches!(node.kind, Kind::LateInput(_)))
-}
-
-/// The innermost loop around all of `ids`, which are in program order.
-pub fn scope(nest: &Nest, ids: &[Id]) -> LoopId {
-    let last = ids[ids.len() - 1];
-    let around = nest.ancestors(nest[ids[0]].level).find(|&level| nest.contains(level, last));
-    around.unwrap_or(LoopId::CALLS)
-}
-
-/// The loop right inside `scope` that holds a node, unless the scope itself does.
-pub fn child(nest: &Nest, scope: LoopId, id: Id) -> Option<LoopId> {
-    nest.ancestors(nest[id].level).take_while(|&level| level != scope).last()
 }

@@ -1,18 +1,19 @@
 //! What the passes of this folder have left undone of a `dataflow` directive.
 
 use super::footprint::Footprints;
-use super::rules::{Rules, child};
+use super::rules::Rules;
 use crate::base::diagnostic::{Span, excerpt};
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::analysis::turns::turn_of;
+use crate::nest::passes::queries::child;
 use crate::nest::{Id, LoopId, Nest};
 use crate::target::Target;
 
 /// Nobody needs to hear of a wait that is shorter.
 const LEAST_CYCLES: f64 = 16.0;
 
-/// The place of each such directive under which one loop fills an array, and another then reads it.
-/// With it is the cause.
+/// Each `dataflow` directive under which a loop still waits for another to fill an array: its place,
+/// and the cause.
 pub fn unmet_dataflow(task: &Nest, target: &Target) -> Vec<(Span, String)> {
     let wish = |level: LoopId| Some((level, task[level].hints.wishes.dataflow?.span?));
     let regions = Vec::from_iter(task.loop_ids().filter_map(wish));
@@ -24,7 +25,8 @@ pub fn unmet_dataflow(task: &Nest, target: &Target) -> Vec<(Span, String)> {
     let cause = |(region, span): (LoopId, Span)| {
         let long_loop = |&id: &Id| {
             let own = child(task, region, id).filter(|_| task.contains(region, id))?;
-            (rules.run(own) >= LEAST_CYCLES && turn_of(task, id).is_none()).then_some((own, id))
+            (rules.run_time(own) >= LEAST_CYCLES && turn_of(task, id).is_none())
+                .then_some((own, id))
         };
         let joins = |own: &&Vec<Id>| {
             let in_loops = Vec::from_iter(own.iter().filter_map(long_loop));

@@ -6,6 +6,7 @@ use std::ops::Range;
 use crate::nest::analysis::address::{Address, Apart, Overlap};
 use crate::nest::analysis::aliasing::Aliasing;
 use crate::nest::analysis::pressure::Traffic;
+use crate::nest::passes::queries::is_certain;
 use crate::nest::{Id, Nest};
 
 /// The most registers in one window.
@@ -58,11 +59,6 @@ impl Window {
             traffic.loads - own.loads + usize::from(leads_in || !self.is_fed_by_store(nest));
         traffic.stores -= self.writer.map_or(0, |_| own.stores - 1);
     }
-}
-
-/// Whether every iteration makes the access.
-pub fn is_certain(nest: &Nest, access: Id) -> bool {
-    nest.implies(nest.guard(nest[access].level), nest[access].predicate())
 }
 
 /// Among the `free` of the `accesses` of one memory in a loop. No two taps in a row are more than

@@ -30,6 +30,7 @@ use crate::nest::analysis::aliasing::Aliasing;
 use crate::nest::analysis::induction::{Counter, constant_trips};
 use crate::nest::analysis::pressure::{Pressure, Traffic, Use, expected_trips};
 use crate::nest::passes::Pass;
+use crate::nest::passes::queries::is_plain_innermost;
 use crate::nest::{Id, LoopId, Nest};
 use crate::target::Target;
 use borders::Borders;
@@ -85,10 +86,8 @@ fn slide_windows(nest: &Nest, target: &Target) -> Option<Nest> {
 
 /// The innermost loops that wait for the ports of a RAM, if there are any.
 fn held_back(nest: &Nest, pressure: &Pressure) -> Option<Vec<LoopId>> {
-    let is_held_back = |&level: &LoopId| {
-        let is_plain = level != LoopId::CALLS && nest.stop(level).is_none();
-        is_plain && nest[level].children.is_empty() && pressure.interval(level) > 1
-    };
+    let is_held_back =
+        |&level: &LoopId| is_plain_innermost(nest, level) && pressure.interval(level) > 1;
     Some(Vec::from_iter(nest.loop_ids().filter(is_held_back))).filter(|all| !all.is_empty())
 }
 

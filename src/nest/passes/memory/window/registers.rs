@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::find::{Window, is_certain};
+use super::find::Window;
 use crate::base::operator::Predicate;
+use crate::nest::passes::queries::is_certain;
 use crate::nest::{Access, Id, Kind, LoopId, Rewriter};
 
 /// A window in the new nest. Its lists go by lag.

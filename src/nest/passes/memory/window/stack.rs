@@ -3,12 +3,13 @@
 
 use std::collections::BTreeMap;
 
-use super::find::{Tap, Window, is_certain};
+use super::find::{Tap, Window};
 use crate::nest::analysis::address::{Address, Term};
 use crate::nest::analysis::aliasing::Aliasing;
 use crate::nest::analysis::induction::constant_trips;
 use crate::nest::analysis::interval::Interval;
 use crate::nest::analysis::pressure::Traffic;
+use crate::nest::passes::queries::is_certain;
 use crate::nest::{Id, LoopId, Nest};
 
 /// No access of a stack lies more iterations of any loop from its middle than this.

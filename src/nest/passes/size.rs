@@ -1,4 +1,4 @@
-//! Refuses a nest whose products and divisions would expand into too many ops.
+//! How many ops the products, divisions and float operators of a nest expand into, and the limit on that.
 
 use super::{divide, floats, multiply};
 use crate::base::diagnostic::Diagnostic;
@@ -9,7 +9,8 @@ use crate::nest::analysis::ranges::Ranges;
 use crate::nest::{Id, Nest};
 use crate::target::Target;
 
-/// A product counts its partial products, and a division the bits of its dividend.
+/// Refuses a nest that takes too many steps. A product counts its partial products, and a division the
+/// bits of its dividend.
 pub fn check(nest: &Nest, target: &Target) -> Result<(), Diagnostic> {
     let first_past_limit = |bits: &dyn Fn(Id) -> u32| {
         let mut total = 0;
