@@ -1,9 +1,9 @@
 //! Random chains of loop nests that local arrays join: offsets, windows, borders, other orders and
 //! shapes, bounds that are no constants, stores that alias, and values that pass between the nests.
 
-use std::fmt::Write;
-
 use fastrand::Rng;
+
+use super::body::Body;
 
 pub struct Kernel {
     pub text: String,
@@ -13,8 +13,7 @@ pub struct Kernel {
 
 struct Generator {
     rng: Rng,
-    text: String,
-    values: usize,
+    body: Body,
     rows: i64,
     columns: i64,
     /// How often in a hundred it does something that the passes are likely to refuse.
@@ -39,31 +38,15 @@ pub fn kernel(seed: u64) -> Kernel {
         _ => (4 << rng.u8(..2), 8),
     };
     let wildness = [0, 0, 4, 10, 25][rng.usize(..5)];
-    let (text, scalars) = (String::new(), vec!["%k".into()]);
-    let mut generator =
-        Generator { rng, text, values: 0, rows, columns, wildness, scalars, is_one_way: true };
+    let (body, scalars) = (Body::default(), vec!["%k".into()]);
+    let mut generator = Generator { rng, body, rows, columns, wildness, scalars, is_one_way: true };
     generator.function();
-    Kernel { text: generator.text, is_one_way: generator.is_one_way }
+    Kernel { text: generator.body.text, is_one_way: generator.is_one_way }
 }
 
 impl Generator {
-    fn line(&mut self, line: impl AsRef<str>) {
-        let _ = writeln!(self.text, "  {}", line.as_ref());
-    }
-
-    fn name(&mut self) -> String {
-        self.values += 1;
-        format!("%v{}", self.values)
-    }
-
-    fn value(&mut self, operation: impl AsRef<str>) -> String {
-        let name = self.name();
-        self.line(format!("{name} = {}", operation.as_ref()));
-        name
-    }
-
     fn index(&mut self, number: i64) -> String {
-        self.value(format!("arith.constant {number} : index"))
+        self.body.value(format!("arith.constant {number} : index"))
     }
 
     fn is_wild(&mut self) -> bool {
@@ -76,14 +59,14 @@ impl Generator {
 
     fn function(&mut self) {
         let (ty, stages) = (self.ty(), self.rng.usize(2..=4));
-        self.text =
+        self.body.text =
             format!("func.func @top(%in: {ty}, %out: {ty}, %k: i32, %n: index) -> i32 {{\n");
-        self.line("%zero = arith.constant 0 : i32");
-        (1..stages).for_each(|at| self.line(format!("%t{at} = memref.alloca() : {ty}")));
+        self.body.line("%zero = arith.constant 0 : i32");
+        (1..stages).for_each(|at| self.body.line(format!("%t{at} = memref.alloca() : {ty}")));
         let is_repeated = self.rng.u8(..4) == 0;
         if is_repeated {
-            self.line("affine.for %frame = 0 to 3 {");
-            self.line("%f = arith.index_cast %frame : index to i32");
+            self.body.line("affine.for %frame = 0 to 3 {");
+            self.body.line("%f = arith.index_cast %frame : index to i32");
             self.scalars = vec!["%f".into()];
         }
         let mut arrays = vec!["%in".to_owned()];
@@ -104,11 +87,11 @@ impl Generator {
             self.stage(&sources, &target);
         }
         if is_repeated {
-            self.line("}");
+            self.body.line("}");
             self.scalars = vec!["%k".into()];
         }
         let result = self.mix(self.scalars.clone());
-        self.line(format!("return {result} : i32\n}}"));
+        self.body.line(format!("return {result} : i32\n}}"));
     }
 
     fn lone_access(&mut self, arrays: &[String]) {
@@ -116,9 +99,9 @@ impl Generator {
         let element = [0, self.rows * self.columns - 1, self.columns / 2][self.rng.usize(..3)];
         let address = self.index(element);
         if self.rng.bool() {
-            self.line(format!("memref.store %k, {array}[{address}] : {ty}"));
+            self.body.line(format!("memref.store %k, {array}[{address}] : {ty}"));
         } else {
-            let value = self.value(format!("memref.load {array}[{address}] : {ty}"));
+            let value = self.body.value(format!("memref.load {array}[{address}] : {ty}"));
             self.scalars.push(value);
             self.is_one_way &= array != "%out";
         }
@@ -127,8 +110,8 @@ impl Generator {
     fn mix(&mut self, values: Vec<String>) -> String {
         let combine = |a: String, b: String| {
             let operator = ["addi", "subi", "xori"][self.rng.usize(..3)];
-            let doubled = self.value(format!("arith.addi {a}, {a} : i32"));
-            self.value(format!("arith.{operator} {doubled}, {b} : i32"))
+            let doubled = self.body.value(format!("arith.addi {a}, {a} : i32"));
+            self.body.value(format!("arith.{operator} {doubled}, {b} : i32"))
         };
         values.into_iter().reduce(combine).unwrap()
     }
@@ -141,10 +124,10 @@ impl Generator {
         let (first, step, mut end) = (self.index(low), self.index(1), self.index(high));
         if self.is_wild() {
             let modulus = self.index(high + 1);
-            end = self.value(format!("arith.remui %n, {modulus} : index"));
+            end = self.body.value(format!("arith.remui %n, {modulus} : index"));
         }
-        let (counter, carried) = (self.name(), self.name());
-        self.line(format!(
+        let (counter, carried) = (self.body.name(), self.body.name());
+        self.body.line(format!(
             "{result} = scf.for {counter} = {first} to {end} step {step} \
              iter_args({carried} = {sum}) -> i32 {{"
         ));
@@ -160,7 +143,7 @@ impl Generator {
             1 => (vec![size], 1),
             _ => (vec![self.rows, self.columns], 1),
         };
-        let results = Vec::from_iter(sizes.iter().map(|_| self.name()));
+        let results = Vec::from_iter(sizes.iter().map(|_| self.body.name()));
         let (mut axes, mut sum) = (Vec::new(), "%zero".to_owned());
         for (&size, result) in sizes.iter().zip(&results) {
             let (axis, carried) = self.open(size, result, &sum);
@@ -183,9 +166,9 @@ impl Generator {
             let address = self.address(&axes, &sizes, &[0, 0], (together, part));
             self.store(&value, target, &address);
         }
-        let mut total = self.value(format!("arith.addi {sum}, {value} : i32"));
+        let mut total = self.body.value(format!("arith.addi {sum}, {value} : i32"));
         for result in results.iter().rev() {
-            self.line(format!("scf.yield {total} : i32\n  }}"));
+            self.body.line(format!("scf.yield {total} : i32\n  }}"));
             total.clone_from(result);
         }
         self.scalars.extend((self.rng.u8(..3) == 0).then_some(total));
@@ -194,12 +177,12 @@ impl Generator {
     fn store(&mut self, value: &str, target: &str, address: &str) {
         let store = format!("memref.store {value}, {target}[{address}] : {}", self.ty());
         if !self.is_wild() {
-            return self.line(store);
+            return self.body.line(store);
         }
-        let is_positive = self.value(format!("arith.cmpi sgt, {value}, %zero : i32"));
+        let is_positive = self.body.value(format!("arith.cmpi sgt, {value}, %zero : i32"));
         let otherwise =
             if self.rng.bool() { store.replacen(value, "%k", 1) } else { String::new() };
-        self.line(format!("scf.if {is_positive} {{ {store} }} else {{ {otherwise} }}"));
+        self.body.line(format!("scf.if {is_positive} {{ {store} }} else {{ {otherwise} }}"));
     }
 
     /// `together` elements belong to an iteration, of which this is the one at `part`.
@@ -222,7 +205,8 @@ impl Generator {
         }
         let dimensions = ["d0", "d0, d1"][axes.len() - 1];
         let counters = Vec::from_iter(axes.iter().map(|axis| axis.counter.as_str())).join(", ");
-        self.value(format!("affine.apply affine_map<({dimensions}) -> ({element})>({counters})"))
+        self.body
+            .value(format!("affine.apply affine_map<({dimensions}) -> ({element})>({counters})"))
     }
 
     /// A load at the border is guarded, and gives `%k` outside.
@@ -237,7 +221,7 @@ impl Generator {
         let reach = if self.rng.u8(..8) == 0 && sizes[0] > 40 { 20 } else { 2 };
         let offsets = [(); 2].map(|()| if moves { self.rng.i64(-reach..=reach) } else { 0 });
         let mut guards = 0;
-        let result = self.name();
+        let result = self.body.name();
         let mut results = vec![result.clone()];
         for ((axis, &size), offset) in axes.iter().zip(sizes).zip(offsets) {
             let (relation, bound) = match offset {
@@ -246,16 +230,21 @@ impl Generator {
                 _ => continue,
             };
             let bound = self.index(bound);
-            let holds =
-                self.value(format!("arith.cmpi {relation}, {}, {bound} : index", axis.counter));
-            self.line(format!("{} = scf.if {holds} -> i32 {{", results[guards]));
-            results.push(self.name());
+            let holds = self
+                .body
+                .value(format!("arith.cmpi {relation}, {}, {bound} : index", axis.counter));
+            self.body.line(format!("{} = scf.if {holds} -> i32 {{", results[guards]));
+            results.push(self.body.name());
             guards += 1;
         }
         let address = self.address(axes, sizes, &offsets, part);
-        self.line(format!("{} = memref.load {source}[{address}] : {}", results[guards], self.ty()));
+        self.body.line(format!(
+            "{} = memref.load {source}[{address}] : {}",
+            results[guards],
+            self.ty()
+        ));
         for inner in results[1..].iter().rev() {
-            self.line(format!("scf.yield {inner} : i32 }} else {{ scf.yield %k : i32 }}"));
+            self.body.line(format!("scf.yield {inner} : i32 }} else {{ scf.yield %k : i32 }}"));
         }
         result
     }

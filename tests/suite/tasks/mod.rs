@@ -1,6 +1,7 @@
 //! Streams, and loops that run at once: fused, as tasks, or on two buffers.
 
 mod arrays;
+mod body;
 mod instances;
 mod lags;
 mod streams;

@@ -5,13 +5,14 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
+use super::body::Body;
+
 const TABLE: &str = "memref<8xi32>";
 
 struct Generator {
     rng: Rng,
     declarations: String,
-    text: String,
-    values: usize,
+    body: Body,
     streams: usize,
     /// The values in scope.
     known: Vec<String>,
@@ -23,31 +24,15 @@ struct Generator {
 /// and every stream inside is that deep, so no run deadlocks. `are_shallow` leaves the depths open.
 pub fn kernel(seed: u64, are_shallow: bool) -> String {
     let (rng, known) = (Rng::with_seed(seed), vec!["%k".into(), "%one".into()]);
-    let (declarations, text) = Default::default();
-    let mut generator =
-        Generator { rng, declarations, text, values: 0, streams: 0, known, has_memory: false };
+    let (declarations, body) = Default::default();
+    let mut generator = Generator { rng, declarations, body, streams: 0, known, has_memory: false };
     generator.function(are_shallow);
-    generator.declarations + &generator.text
+    generator.declarations + &generator.body.text
 }
 
 const TOKENS: usize = 12;
 
 impl Generator {
-    fn line(&mut self, line: impl AsRef<str>) {
-        let _ = writeln!(self.text, "  {}", line.as_ref());
-    }
-
-    fn name(&mut self) -> String {
-        self.values += 1;
-        format!("%v{}", self.values)
-    }
-
-    fn value(&mut self, operation: impl AsRef<str>) -> String {
-        let name = self.name();
-        self.line(format!("{name} = {}", operation.as_ref()));
-        name
-    }
-
     fn stream(&mut self, visibility: &str, attributes: &str) -> String {
         self.streams += 1;
         let name = format!("@s{}", self.streams);
@@ -57,15 +42,16 @@ impl Generator {
     }
 
     fn function(&mut self, are_shallow: bool) {
-        self.text = format!("func.func @top(%m: {TABLE}, %k: i32) -> i32 {{\n");
-        self.line("%one = arith.constant 1 : i32");
+        self.body.text = format!("func.func @top(%m: {TABLE}, %k: i32) -> i32 {{\n");
+        self.body.line("%one = arith.constant 1 : i32");
         let is_repeated = self.rng.u8(..3) == 0;
         let outside = self.known.len();
         if is_repeated {
-            self.line("%three = arith.constant 3 : i32");
-            self.line("%low = arith.andi %k, %three : i32");
-            self.line("%frames = arith.index_cast %low : i32 to index");
-            self.line("%all = affine.for %frame = 0 to %frames iter_args(%last = %k) -> i32 {");
+            self.body.line("%three = arith.constant 3 : i32");
+            self.body.line("%low = arith.andi %k, %three : i32");
+            self.body.line("%frames = arith.index_cast %low : i32 to index");
+            self.body
+                .line("%all = affine.for %frame = 0 to %frames iter_args(%last = %k) -> i32 {");
             self.known.push("%last".into());
         }
         let (tasks, mut open) = (self.rng.usize(1..=4), Vec::new());
@@ -82,11 +68,11 @@ impl Generator {
         }
         let mut result = self.known[self.known.len() - 1].clone();
         if is_repeated {
-            self.line(format!("affine.yield {result} : i32\n  }}"));
+            self.body.line(format!("affine.yield {result} : i32\n  }}"));
             self.known.truncate(outside);
             result = "%all".into();
         }
-        self.line(format!("return {result} : i32\n}}"));
+        self.body.line(format!("return {result} : i32\n}}"));
     }
 
     /// Returns what it has summed up.
@@ -101,8 +87,8 @@ impl Generator {
         let (mut results, mut sum) = (Vec::new(), "%k".to_owned());
         for trips in trips {
             self.noise(&ports, 1);
-            let (result, counter, carried) = (self.name(), self.name(), self.name());
-            self.line(format!(
+            let (result, counter, carried) = (self.body.name(), self.body.name(), self.body.name());
+            self.body.line(format!(
                 "{result} = affine.for {counter} = 0 to {trips} iter_args({carried} = {sum}) -> i32 {{"
             ));
             self.known.push(carried.clone());
@@ -111,17 +97,17 @@ impl Generator {
         }
         for _ in 0..together {
             for input in inputs {
-                let token = self.value(format!("shakedown.read {input} : i32"));
-                sum = self.value(format!("arith.addi {sum}, {token} : i32"));
+                let token = self.body.value(format!("shakedown.read {input} : i32"));
+                sum = self.body.value(format!("arith.addi {sum}, {token} : i32"));
                 self.known.push(token);
             }
             self.noise(&ports, 0);
             outputs.iter().for_each(|output| self.write_once(output));
         }
         let last = self.operand();
-        let mut total = self.value(format!("arith.xori {sum}, {last} : i32"));
+        let mut total = self.body.value(format!("arith.xori {sum}, {last} : i32"));
         for result in results.into_iter().rev() {
-            self.line(format!("affine.yield {total} : i32\n  }}"));
+            self.body.line(format!("affine.yield {total} : i32\n  }}"));
             total = result;
         }
         self.known.truncate(outside);
@@ -136,17 +122,17 @@ impl Generator {
 
     fn condition(&mut self) -> String {
         let value = self.operand();
-        self.value(format!("arith.trunci {value} : i32 to i1"))
+        self.body.value(format!("arith.trunci {value} : i32 to i1"))
     }
 
     fn write_once(&mut self, stream: &str) {
         let [one, other] =
             [(); 2].map(|()| format!("shakedown.write {}, {stream} : i32", self.operand()));
         if self.rng.u8(..4) > 0 {
-            return self.line(one);
+            return self.body.line(one);
         }
         let condition = self.condition();
-        self.line(format!("scf.if {condition} {{ {one} }} else {{ {other} }}"));
+        self.body.line(format!("scf.if {condition} {{ {one} }} else {{ {other} }}"));
     }
 
     /// A few ops, among them any number of transfers at the task's own ports.
@@ -156,7 +142,7 @@ impl Generator {
             let operation = match self.rng.u8(..11) {
                 0..=2 => format!("shakedown.read {} : i32", ports[0]),
                 3 | 4 => {
-                    self.line(format!("shakedown.write {a}, {} : i32", ports[1]));
+                    self.body.line(format!("shakedown.write {a}, {} : i32", ports[1]));
                     continue;
                 }
                 5 | 6 if depth < 2 => {
@@ -165,10 +151,11 @@ impl Generator {
                     continue;
                 }
                 7 | 8 if self.has_memory => {
-                    let low = self.value(format!("arith.trunci {a} : i32 to i3"));
-                    let address = self.value(format!("arith.index_castui {low} : i3 to index"));
+                    let low = self.body.value(format!("arith.trunci {a} : i32 to i3"));
+                    let address =
+                        self.body.value(format!("arith.index_castui {low} : i3 to index"));
                     if self.rng.bool() {
-                        self.line(format!("memref.store {b}, %m[{address}] : {TABLE}"));
+                        self.body.line(format!("memref.store {b}, %m[{address}] : {TABLE}"));
                         continue;
                     }
                     format!("memref.load %m[{address}] : {TABLE}")
@@ -178,7 +165,7 @@ impl Generator {
                     ["addi", "xori", "muli"][self.rng.usize(..3)]
                 ),
             };
-            let value = self.value(operation);
+            let value = self.body.value(operation);
             self.known.push(value);
         }
     }
@@ -186,21 +173,23 @@ impl Generator {
     /// A branch, a short loop, or one that reads until it meets an even token.
     fn region(&mut self, ports: &[String; 2], depth: u32) -> String {
         let (result, inner, first, outside) =
-            (self.name(), self.name(), self.operand(), self.known.len());
+            (self.body.name(), self.body.name(), self.operand(), self.known.len());
         let body = |generator: &mut Self, end: &str| {
             generator.noise(ports, depth);
             let value = generator.operand();
-            generator.line(format!("{end} {value} : i32 }}"));
+            generator.body.line(format!("{end} {value} : i32 }}"));
             generator.known.truncate(outside);
         };
         match self.rng.u8(..4) {
             0 => {
-                let low = self.value(format!("arith.trunci {first} : i32 to i2"));
-                let (trips, counter) =
-                    (self.value(format!("arith.index_castui {low} : i2 to index")), self.name());
+                let low = self.body.value(format!("arith.trunci {first} : i32 to i2"));
+                let (trips, counter) = (
+                    self.body.value(format!("arith.index_castui {low} : i2 to index")),
+                    self.body.name(),
+                );
                 let [zero, one] =
-                    [0, 1].map(|it| self.value(format!("arith.constant {it} : index")));
-                self.line(format!(
+                    [0, 1].map(|it| self.body.value(format!("arith.constant {it} : index")));
+                self.body.line(format!(
                     "{result} = scf.for {counter} = {zero} to {trips} step {one} \
                      iter_args({inner} = {first}) -> i32 {{"
                 ));
@@ -208,12 +197,15 @@ impl Generator {
                 body(self, "scf.yield");
             }
             1 => {
-                self.line(format!("{result} = scf.while ({inner} = {first}) : (i32) -> i32 {{"));
-                let token = self.value(format!("shakedown.read {} : i32", ports[0]));
-                let is_odd = self.value(format!("arith.trunci {token} : i32 to i1"));
-                let (sum, passed) =
-                    (self.value(format!("arith.addi {inner}, {token} : i32")), self.name());
-                self.line(format!(
+                self.body
+                    .line(format!("{result} = scf.while ({inner} = {first}) : (i32) -> i32 {{"));
+                let token = self.body.value(format!("shakedown.read {} : i32", ports[0]));
+                let is_odd = self.body.value(format!("arith.trunci {token} : i32 to i1"));
+                let (sum, passed) = (
+                    self.body.value(format!("arith.addi {inner}, {token} : i32")),
+                    self.body.name(),
+                );
+                self.body.line(format!(
                     "scf.condition({is_odd}) {sum} : i32 }} do {{ ^body({passed}: i32):"
                 ));
                 self.known.push(passed);
@@ -221,9 +213,9 @@ impl Generator {
             }
             _ => {
                 let condition = self.condition();
-                self.line(format!("{result} = scf.if {condition} -> i32 {{"));
+                self.body.line(format!("{result} = scf.if {condition} -> i32 {{"));
                 body(self, "scf.yield");
-                self.line("else {");
+                self.body.line("else {");
                 body(self, "scf.yield");
             }
         }
