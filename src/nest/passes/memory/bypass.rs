@@ -9,7 +9,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{MOST_SEARCHED, hits, keeping_channels, ram_accesses};
+use super::accesses::{MOST_SEARCHED, hits, keeping_channels, ram_accesses};
 use crate::nest::analysis::aliasing::{Aliasing, History};
 use crate::nest::analysis::pressure::Pressure;
 use crate::nest::passes::Pass;
@@ -43,7 +43,7 @@ fn bypass(nest: &Nest) -> Option<Nest> {
                 let selects = if pressure.is_bottleneck(nest, id) { MOST_SELECTS } else { 0 };
                 match source(&aliasing, &history, id).filter(|found| found.stores.len() <= selects)
                 {
-                    Some(found) => drop(sources.insert(id, found)),
+                    Some(found) => _ = sources.insert(id, found),
                     None => history.push(id),
                 }
             }

@@ -7,8 +7,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::accesses::{merged_access, ram_accesses};
 use super::either::either;
-use super::{merged_access, ram_accesses};
 use crate::nest::analysis::aliasing::Aliasing;
 use crate::nest::analysis::gather::{gather, place};
 use crate::nest::analysis::pressure::Pressure;

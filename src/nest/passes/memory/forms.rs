@@ -3,14 +3,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{BLOCK_LUTS, luts_of, rough_luts, urgency};
+use super::cost::{BLOCK_LUTS, cycle_weight, luts_of, rough_luts};
 use crate::nest::analysis::aliasing::Aliasing;
 use crate::nest::analysis::pressure::{Pressure, Traffic, expected_trips};
 use crate::nest::analysis::taint::taints;
 use crate::nest::{Id, LoopId, Memory, Nest};
 use crate::target::{PortCounts, Target};
 
-/// The interval of a loop in which what is loaded decides the next address.
+/// The interval of a loop that chases pointers: what it loads decides its next address.
 const CHASING_INTERVAL: usize = 3;
 
 /// The cycles that one form of a memory needs in each loop that uses it, and its area in LUTs.
@@ -70,15 +70,15 @@ pub fn choose(aliasing: &Aliasing, forms: &[Vec<Demand>]) -> Vec<usize> {
     let target = forms[0][0].target;
     let luts = rough_luts(nest, target) + forms.iter().map(|forms| forms[0].luts).sum::<f64>();
     let (mut intervals, mut chosen) = (least_intervals(nest), Vec::new());
-    // Memories that share a loop gain only together. So at first each hopes for the best of the
-    // others, and then it gives up what their choices have made useless.
+    // Memories that share a loop gain only together. So in the first round each assumes that the
+    // others are no bottleneck, and in the second it takes the intervals that their choices leave.
     for _ in 0..2 {
         let time: f64 =
             iterations.iter().zip(&intervals).map(|(count, &cycles)| count * cycles as f64).sum();
         let cost = |form: &Demand, present: &Demand| {
             let waits = |(level, cycles): (&LoopId, &usize)| {
                 let added = cycles.saturating_sub(intervals[level.index()]) as f64;
-                iterations[level.index()] * added * urgency(nest, *level, *cycles)
+                iterations[level.index()] * added * cycle_weight(nest, *level, *cycles)
             };
             (time + form.cycles.iter().map(waits).sum::<f64>()) * (luts + form.luts - present.luts)
         };

@@ -9,8 +9,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::accesses::{MOST_SEARCHED, hits, keeping_channels, ram_accesses, short_address};
 use super::either::either;
-use super::{MOST_SEARCHED, hits, keeping_channels, ram_accesses, short_address};
 use crate::nest::analysis::address::Overlap;
 use crate::nest::analysis::aliasing::{Aliasing, History};
 use crate::nest::analysis::pressure::Pressure;

@@ -25,7 +25,7 @@ pub const PASS: Pass = Pass {
     rewrite: |nest, _| partition(nest),
 };
 
-/// Element `a` lies in bank `a / block % banks`.
+/// The digit of an address, in a mixed radix, that names its bank: `a / block % banks`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Digit {
     block: u64,
@@ -80,7 +80,7 @@ pub fn is_complete(memory: &Memory) -> bool {
         && dimensions.all(|(at, &n)| n == 1 || covers(at))
 }
 
-/// Of a partition that the passes have left undone.
+/// Why the passes have left a partition undone.
 pub fn why_not_partitioned(memory: &Memory, partition: Partition) -> String {
     let name = excerpt(&memory.name);
     match digits(memory) {
@@ -90,7 +90,7 @@ pub fn why_not_partitioned(memory: &Memory, partition: Partition) -> String {
     }
 }
 
-/// Those of all its partitions, the lowest first, or why there can be none.
+/// The digits of all of a memory's partitions, the lowest first, or why it can have none.
 fn digits(memory: &Memory) -> Result<Vec<Digit>, &'static str> {
     let (shape, mut digits) = (&memory.ty.shape, Vec::<Digit>::new());
     if memory.partitions.iter().any(|own| own.value.dimension as usize > shape.len()) {
@@ -118,17 +118,18 @@ fn digits(memory: &Memory) -> Result<Vec<Digit>, &'static str> {
     }
     let banks = digits.iter().fold(1u64, |all, digit| all.saturating_mul(digit.banks));
     let given = u64::from(memory.interface.banks);
-    match () {
-        () if banks > MEMORY_BANKS.into() => Err("it would take more than 256 banks"),
-        () if memory.is_local() || digits.is_empty() && given == 1 => Ok(digits),
-        () if !memory.is_ram() => {
-            Err("only a RAM has banks; give the argument one with `--memory`")
-        }
-        () if given > 1 && given != banks => Err("`--banks` gives the argument other banks"),
-        () if digits.iter().any(|digit| digit.block > 1) => {
-            Err("an argument's ports take only banks that are cyclic in its last dimension")
-        }
-        () => Ok(digits),
+    if banks > MEMORY_BANKS.into() {
+        Err("it would take more than 256 banks")
+    } else if memory.is_local() || digits.is_empty() && given == 1 {
+        Ok(digits)
+    } else if !memory.is_ram() {
+        Err("only a RAM has banks; give the argument one with `--memory`")
+    } else if given > 1 && given != banks {
+        Err("`--banks` gives the argument other banks")
+    } else if digits.iter().any(|digit| digit.block > 1) {
+        Err("an argument's ports take only banks that are cyclic in its last dimension")
+    } else {
+        Ok(digits)
     }
 }
 

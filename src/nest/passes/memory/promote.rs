@@ -10,7 +10,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::ram_accesses;
+use super::accesses::ram_accesses;
 use crate::nest::passes::Pass;
 use crate::nest::passes::queries::is_plain_innermost;
 use crate::nest::{Id, Kind, LoopId, Nest, Rewriter};

@@ -15,8 +15,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::accesses::{select_word, short_address};
 use super::partition::is_complete;
-use super::{select_word, short_address};
 use crate::base::bits::Bits;
 use crate::base::operator::Predicate;
 use crate::nest::analysis::pressure::Pressure;

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::{keeping_channels, ram_accesses, select_word};
+use super::accesses::{keeping_channels, ram_accesses, select_word};
 use crate::nest::analysis::frequency::likely_trips;
 use crate::nest::analysis::pressure::expected_trips;
 use crate::nest::analysis::ranges::Ranges;

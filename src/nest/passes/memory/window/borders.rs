@@ -19,7 +19,7 @@ use crate::nest::analysis::tabulate::{MOST_ITERATIONS, Table};
 use crate::nest::passes::affine::Counters;
 use crate::nest::{Id, Kind, LoopId, Nest, Rewriter};
 
-/// Of one index.
+/// The limits on one index.
 const MOST_OPS: usize = 32;
 const MOST_EXCEPTIONS: usize = 16;
 const MOST_SLOPE: i128 = 1 << 32;
@@ -62,7 +62,7 @@ impl<'a> Borders<'a> {
         Self { nest, splits }
     }
 
-    /// Those with a load to split.
+    /// The loops that have a load to split.
     pub fn loops(&self) -> BTreeSet<LoopId> {
         self.splits.keys().map(|&id| self.nest[id].level).collect()
     }

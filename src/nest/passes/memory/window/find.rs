@@ -53,7 +53,7 @@ impl Window {
     }
 
     /// Takes from a loop's `traffic` what the window saves.
-    pub fn relieve(&self, nest: &Nest, traffic: &mut Traffic, leads_in: bool) {
+    pub fn subtract_from(&self, nest: &Nest, traffic: &mut Traffic, leads_in: bool) {
         let own = Traffic::of(nest, &Vec::from_iter(self.taps.iter().map(|tap| tap.access)));
         traffic.loads =
             traffic.loads - own.loads + usize::from(leads_in || !self.is_fed_by_store(nest));

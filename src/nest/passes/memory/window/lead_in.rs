@@ -7,7 +7,7 @@ use crate::nest::analysis::induction::{Counter, number, step};
 use crate::nest::analysis::interval::Interval;
 use crate::nest::{Id, Kind, LoopId, Nest, Rewriter};
 
-/// The LUTs of the predicates.
+/// The LUTs that keep the leading iterations from having an effect.
 const PREDICATE_LUTS: u32 = 4;
 
 pub struct LeadIn {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::Plan;
+use super::plan::Plan;
 use super::registers::{Registers, load_ahead};
 use super::stack::Stack;
 use crate::base::operator::Predicate;
@@ -44,7 +44,7 @@ struct Slider<'a> {
     counters: &'a mut Counters,
     /// The position of the plan's first line buffer among the memories.
     first_buffer: usize,
-    /// Those of each open loop's lead-in.
+    /// For each open loop, the `LeadIn::flags`.
     flags: Vec<Vec<Id>>,
 }
 

@@ -46,7 +46,7 @@ impl Stack {
     }
 
     /// Takes from a loop's `traffic` what the stack saves.
-    pub fn relieve(&self, nest: &Nest, traffic: &mut Traffic) {
+    pub fn subtract_from(&self, nest: &Nest, traffic: &mut Traffic) {
         traffic.loads =
             traffic.loads + 1 - self.accesses().filter(|&id| nest[id].is_load()).count();
     }
