@@ -13,8 +13,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use super::distances::Distances;
 use super::group::{Finder, Group, is_intermediate};
-use super::meeting::Meeting;
 use crate::base::bits_to_count;
 use crate::base::operator::Predicate;
 use crate::base::types::MemoryType;
@@ -135,7 +135,7 @@ fn source(
     let is_certain = stored.is_certain
         || nest[store].predicate() == nest.guard(producer.innermost())
             && nest.implies(nest[load].predicate(), nest[store].predicate());
-    let distances = Meeting::of(&stored, &loaded, group.depth())?
+    let distances = Distances::of(&stored, &loaded, group.depth())?
         .listed()
         .filter(|_| is_plain && is_certain)?;
     let starts_as_zero = starts_as_zero(nest.memory(store));

@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::band::Band;
+use super::distances::Distances;
 use super::footprint::{Footprint, Footprints};
-use super::meeting::Meeting;
 use super::rules::{Rules, has_recurrence, updating_loops};
 use crate::base::memory::MemoryKind;
 use crate::nest::analysis::aliasing::Aliasing;
@@ -195,19 +195,20 @@ impl<'a> Finder<'a> {
     ) -> Option<()> {
         let (nest, depth) = (self.nest, group.depth());
         let scope = nest[band.outermost()].parent?;
-        let mut meetings = Vec::new();
+        let mut dependences = Vec::new();
         for (earlier, later) in self.conflicts(accesses, own) {
             let (first, second) = (self.footprint(scope, earlier)?, self.footprint(scope, later)?);
-            let meeting = Meeting::of(&first, &second, depth)?;
+            let distances = Distances::of(&first, &second, depth)?;
             // Lagging in every loop, and not only in the outermost, lets a window take the array's place.
-            let only = meeting.listed().filter(|all| all.len() == 1 && joins(nest, earlier, later));
-            meetings.push((&group.bands[group.band_of(nest, earlier)?], meeting, only));
+            let only =
+                distances.listed().filter(|all| all.len() == 1 && joins(nest, earlier, later));
+            dependences.push((&group.bands[group.band_of(nest, earlier)?], distances, only));
         }
         for at in 0..depth {
-            let needed = meetings.iter().filter_map(|(other, meeting, only)| {
+            let needed = dependences.iter().filter_map(|(other, distances, only)| {
                 let lags =
                     band.loops[..at].iter().zip(&other.loops).map(|(a, b)| a.shift - b.shift);
-                let least = meeting.next(&Vec::from_iter(lags)).map(|distances| distances.high);
+                let least = distances.next(&Vec::from_iter(lags)).map(|bounds| bounds.high);
                 Some(other.loops[at].shift + least.max(only.as_ref().map(|only| only[0][at]))?)
             });
             // It starts early only where that does not make the fused loop longer.

@@ -6,20 +6,22 @@
 //! | Reads it in order, in loops of another shape | `fifos` | A stream between two tasks |
 //! | Reads it in another order | `double` | Two buffers that take turns |
 //!
-//! `ports` does the same between a loop and a memory argument that is a stream.
+//! `ports` and `buffer` do the same between a loop and a memory argument that is a stream.
 
 mod band;
+mod buffer;
 mod contract;
+mod dataflow;
+mod distances;
 pub mod double;
 mod fifos;
 mod footprint;
 mod fuse;
 mod group;
 mod in_order;
-mod meeting;
+mod merge_stores;
 mod ports;
 mod rules;
-mod waits;
 
 use std::borrow::Cow;
 
@@ -29,11 +31,10 @@ use crate::nest::passes::Pass;
 use crate::nest::{Id, Nest, tasks};
 use crate::target::Target;
 
-pub use waits::unmet_dataflow;
+pub use dataflow::unmet_dataflow;
 
 /// The passes on the whole nest. `double` then runs on each task.
-pub const BEFORE_SPLITTING: &[&Pass] =
-    &[&ports::PASS, &fuse::PASS, &ports::BUFFERING, &fifos::PASS];
+pub const BEFORE_SPLITTING: &[&Pass] = &[&ports::PASS, &fuse::PASS, &buffer::PASS, &fifos::PASS];
 
 /// In a larger nest, only streams make loops overlap.
 const MOST_NODES: usize = 50_000;
@@ -66,7 +67,7 @@ pub fn tasks(
     let shaped = shape(&nest);
     let whole =
         BEFORE_SPLITTING.iter().fold(Cow::Borrowed(&shaped), |nest, pass| pass.run(nest, target));
-    ports::check(&whole)?;
+    buffer::check(&whole)?;
     let has_streams = whole.streams.iter().any(Stream::is_inside);
     // With `dataflow`, loops that nothing joins become tasks too.
     let is_of_use =

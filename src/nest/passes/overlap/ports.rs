@@ -7,7 +7,7 @@
 //!                              f(a[i], a[i+1])
 //! ```
 //!
-//! What fusion leaves of such a memory becomes a local one, if its accesses move forwards.
+//! What fusion leaves of such a memory goes to `buffer`.
 
 use rustc_hash::FxHashMap;
 
@@ -15,13 +15,10 @@ use super::footprint::{Footprint, Footprints};
 use super::in_order::Plan;
 use crate::nest::passes::queries::child;
 
-use crate::base::bits::Bits;
-use crate::base::diagnostic::{Diagnostic, excerpt};
-use crate::base::limits::MEMORY_BITS;
-use crate::base::memory::MemoryKind;
+use super::merge_stores::merge_stores;
 use crate::base::operator::Operator;
 use crate::base::stream::StreamHome;
-use crate::nest::analysis::address::Term;
+
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::passes::Pass;
 use crate::nest::passes::counted::count;
@@ -33,17 +30,8 @@ pub const PASS: Pass = Pass {
     rewrite: |nest, _| stream_memories(nest),
 };
 
-pub const BUFFERING: Pass = Pass {
-    name: "buffer-streams",
-    help: "Keep a local copy of a memory that is a stream, where no window can hold what is needed",
-    rewrite: |nest, _| buffer(nest),
-};
-
-/// The most conditions on which it may depend which of several stores happens.
-const MOST_CONDITIONS: usize = 10;
-
 /// The stream of each memory that is one, by the memory's position.
-fn streams(nest: &Nest) -> impl Iterator<Item = (usize, usize)> {
+pub fn streams(nest: &Nest) -> impl Iterator<Item = (usize, usize)> {
     nest.streams.iter().enumerate().filter_map(|(stream, own)| {
         let param = own.elements_of?;
         let is_it = |memory: &Memory| {
@@ -53,20 +41,21 @@ fn streams(nest: &Nest) -> impl Iterator<Item = (usize, usize)> {
     })
 }
 
-fn is_output(nest: &Nest, stream: usize) -> bool {
+pub fn is_output(nest: &Nest, stream: usize) -> bool {
     matches!(nest.streams[stream].home, StreamHome::Output(_))
 }
 
 fn stream_memories(nest: &Nest) -> Option<Nest> {
     let transfers = nest.transfers();
     let is_new = |&(_, stream): &(usize, usize)| transfers.keys().all(|end| end.stream != stream);
-    let streams =
+    let new_streams =
         Some(Vec::from_iter(streams(nest).filter(is_new))).filter(|all| !all.is_empty())?;
-    let nest = &merge_stores(nest);
+    let outputs = streams(nest).filter(|&(_, stream)| is_output(nest, stream));
+    let nest = &merge_stores(nest, outputs.map(|(memory, _)| memory));
     let (accesses, footprints) = (nest.accesses(), Footprints::of(nest, &Ranges::of(nest)));
     // The loops that copy, by the node that they go ahead of.
     let (mut plans, mut copies) = (Vec::new(), FxHashMap::<Id, Vec<_>>::default());
-    for (memory, stream) in streams {
+    for (memory, stream) in new_streams {
         let (own, size) = (&accesses[memory], nest.memories[memory].size());
         let is_output = is_output(nest, stream);
         let plan = Plan::of(&footprints, LoopId::CALLS, own, 0..size.into());
@@ -127,154 +116,4 @@ fn copy_elements(new: &mut Rewriter, like: Id, stream: usize, shape: &[u64]) {
         new.push(Kind::Store { access, predicate, address, data }, 0);
     }
     conditions.into_iter().rev().for_each(|more| new.repeat(more, None));
-}
-
-/// Merges stores to one address of a stream that follow each other, as those of an `if` and its
-/// `else` do.
-fn merge_stores(nest: &Nest) -> Nest {
-    let mut runs = FxHashMap::<Id, Vec<Id>>::default();
-    let accesses = nest.accesses();
-    let is_repeated =
-        |&a: &Id, &b: &Id| (nest[a].level, nest[a].address()) == (nest[b].level, nest[b].address());
-    for (memory, _) in streams(nest).filter(|&(_, stream)| is_output(nest, stream)) {
-        for run in accesses[memory].chunk_by(is_repeated).filter(|run| run.len() > 1) {
-            runs.extend(run.iter().map(|&store| (store, Vec::new())));
-            runs.insert(run[run.len() - 1], run.into());
-        }
-    }
-    Rewriter::run(nest, |new, id| {
-        let Some(run) = runs.get(&id) else { return new.copy(id) };
-        let Some((&first, later)) = run.split_first() else { return };
-        let (mut predicate, mut data) =
-            (new.get(nest[first].predicate()), new.get(nest[first].data()));
-        for &store in later {
-            let (own, value) = (new.get(nest[store].predicate()), new.get(nest[store].data()));
-            (predicate, data) = (new.or(predicate, own), new.select(own, value, data));
-        }
-        let predicate = if always_holds(new, predicate) { new.flag(true) } else { predicate };
-        let (access, address) =
-            (Access { part: None, ..nest.access(id) }, new.get(nest[id].address()));
-        new.push(Kind::Store { access, predicate, address, data }, 0);
-    })
-}
-
-/// By its truth table.
-fn always_holds(nest: &Nest, predicate: Id) -> bool {
-    let (mut gates, mut conditions, mut pending) = (Vec::new(), Vec::new(), vec![predicate]);
-    while let Some(id) = pending.pop() {
-        let is_gate = nest[id].is_pure() && nest[id].reads().all(|it| nest[it].width == 1);
-        let list = if is_gate { &mut gates } else { &mut conditions };
-        if !list.contains(&id) {
-            list.push(id);
-            pending.extend(nest[id].reads().filter(|_| is_gate));
-        }
-        if conditions.len() > MOST_CONDITIONS || gates.len() > 8 * MOST_CONDITIONS {
-            return false;
-        }
-    }
-    gates.sort_unstable();
-    (0..1u32 << conditions.len()).all(|row| {
-        let given =
-            (0..).zip(&conditions).map(|(bit, &id)| (id, Bits::from_bool(row >> bit & 1 == 1)));
-        let mut values: FxHashMap<Id, Bits> = given.collect();
-        for &id in &gates {
-            let applied = nest.applied(id).map(|(operator, operands)| {
-                operator.eval(&Vec::from_iter(operands.iter().map(|it| &values[it])), 1)
-            });
-            values.extend(applied.or(nest.constant(id).cloned()).map(|value| (id, value)));
-        }
-        values[&predicate].is_one()
-    })
-}
-
-/// Why a memory that is a stream cannot be a local one, with the access that shows it.
-fn obstacle(footprints: &Footprints, accesses: &[Id], is_output: bool) -> Option<(Id, String)> {
-    let nest = footprints.nest;
-    let own =
-        Vec::from_iter(accesses.iter().copied().filter(|&id| nest[id].is_store() == is_output));
-    for &id in &own {
-        let counts = |term: &Term| matches!(term, Term::Iteration(_));
-        let walk = footprints.walk(LoopId::CALLS, id);
-        let Some((loops, address)) = walk.filter(|own| own.1.factors.keys().all(counts)) else {
-            return Some((id, "its address does not follow from the loops' counters alone".into()));
-        };
-        let strides = || loops.iter().map(|&level| address.stride(level)).filter(|&own| own != 0);
-        if strides().any(|stride| stride < 0) {
-            return Some((id, "it moves backwards".into()));
-        } else if strides().next() < strides().max() {
-            return Some((id, "it moves down columns, and the elements come row by row".into()));
-        }
-    }
-    let (first, memory) = (*own.first()?, nest.memory(own[0]));
-    if memory.size().saturating_mul(memory.ty.element.width().into()) > MEMORY_BITS {
-        return Some((
-            first,
-            "no window holds what it needs, and a copy would be too large".into(),
-        ));
-    }
-    let stored = is_output.then(|| footprints.always_stored(LoopId::CALLS, &own))?;
-    let missing = stored.map_or(Some(0), |(stored, _)| stored.iter().position(|&it| !it))?;
-    Some((first, format!("not every call is sure to store element {missing}")))
-}
-
-fn buffer(nest: &Nest) -> Option<Nest> {
-    let accesses = nest.accesses();
-    let mut left = streams(nest).filter(|&(memory, _)| !accesses[memory].is_empty()).peekable();
-    let footprints = left.peek().map(|_| Footprints::of(nest, &Ranges::of(nest)))?;
-    let (mut memories, mut moved) = (nest.memories.clone(), FxHashMap::default());
-    for (memory, stream) in left {
-        let is_copied = |&id: &Id| nest[id].is_store() != is_output(nest, stream);
-        if accesses[memory].iter().any(is_copied)
-            && obstacle(&footprints, &accesses[memory], is_output(nest, stream)).is_none()
-        {
-            let Memory { name, span, ty, .. } = &nest.memories[memory];
-            moved.insert(memory, memories.len());
-            memories.push(Memory::local(
-                format!("{name}_copy").into(),
-                *span,
-                ty.clone(),
-                [].into(),
-            ));
-        }
-    }
-    (!moved.is_empty()).then(|| {
-        Rewriter::run_with(nest, memories, |new, id| {
-            let Some((access, &memory)) =
-                nest[id].access().and_then(|own| Some((own, moved.get(&own.memory)?)))
-            else {
-                return new.copy(id);
-            };
-            let address = new.get(nest[id].address());
-            let value = new.access_as(id, Access { memory, ..access }, address);
-            new.set(id, value);
-        })
-    })
-}
-
-/// Refuses a nest that still loads or stores a memory which is a stream.
-pub fn check(nest: &Nest) -> Result<(), Diagnostic> {
-    let (accesses, transfers) = (nest.accesses(), nest.transfers());
-    for (memory, stream) in streams(nest) {
-        let (own, is_output) = (&accesses[memory], is_output(nest, stream));
-        if own.is_empty() && transfers.keys().any(|end| end.stream == stream) {
-            continue;
-        }
-        let found = obstacle(&Footprints::of(nest, &Ranges::of(nest)), own, is_output);
-        let Memory { name, span, .. } = &nest.memories[memory];
-        let (name, kind) = (excerpt(name), if is_output { "store" } else { "load" });
-        let (span, message) = match found {
-            Some((id, why)) => {
-                (nest[id].span, format!("this {kind} cannot be brought into order: {why}"))
-            }
-            None => (*span, "no store to it is ever reached".into()),
-        };
-        let help = format!(
-            "a stream carries each element once, in order; choose a RAM, as with --memory {name}={}",
-            MemoryKind::Dual.name()
-        );
-        return Err(
-            Diagnostic::error(span, format!("`{name}` is a stream, but {message}")).with_help(help)
-        );
-    }
-    Ok(())
 }

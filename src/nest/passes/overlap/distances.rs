@@ -8,14 +8,14 @@ const MOST_LISTED: i128 = 4;
 
 /// Two accesses meet where the earlier's iteration is the later's plus a distance `d`, one number
 /// for each fused loop, for which the sum of `strides * d` lies in `gap`.
-pub struct Meeting {
+pub struct Distances {
     strides: Vec<i128>,
     gap: Interval,
-    /// What the iterations in which each access happens allow.
-    distances: Vec<Interval>,
+    /// For each fused loop, the distances that the iterations in which the accesses happen allow.
+    allowed: Vec<Interval>,
 }
 
-impl Meeting {
+impl Distances {
     /// Within the first `depth` loops of both. Nothing if their distances cannot be told.
     pub fn of(earlier: &Footprint, later: &Footprint, depth: usize) -> Option<Self> {
         let (first, second) = (earlier.axes.get(..depth)?, later.axes.get(..depth)?);
@@ -33,15 +33,14 @@ impl Meeting {
         (is_exact && is_uniform).then(|| Self {
             strides: first.iter().map(|axis| axis.stride).collect(),
             gap: difference(depth),
-            distances: pairs().map(|(a, b)| a.iterations.plus(b.iterations.negated())).collect(),
+            allowed: pairs().map(|(a, b)| a.iterations.plus(b.iterations.negated())).collect(),
         })
     }
 
     /// Bounds on the next number of a distance that begins with `prefix`. Nothing if there is none.
     pub fn next(&self, prefix: &[i128]) -> Option<Interval> {
         let (at, mut gap) = (prefix.len(), self.gap);
-        for (position, (&stride, &allowed)) in self.strides.iter().zip(&self.distances).enumerate()
-        {
+        for (position, (&stride, &allowed)) in self.strides.iter().zip(&self.allowed).enumerate() {
             let own = match prefix.get(position) {
                 Some(&given) => {
                     (allowed.low..=allowed.high).contains(&given).then(|| Interval::point(given))?
@@ -51,7 +50,7 @@ impl Meeting {
             };
             gap = gap.plus(scaled(own, -stride));
         }
-        let (stride, allowed) = (self.strides[at], self.distances[at]);
+        let (stride, allowed) = (self.strides[at], self.allowed[at]);
         if stride == 0 {
             return (gap.low <= 0 && 0 <= gap.high).then_some(allowed);
         }
