@@ -10,7 +10,7 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use super::divide::has_time;
+use super::iterative::{entry, has_time};
 use super::pass::Pass;
 use crate::base::bits::Bits;
 use crate::base::float::{Elementary, FloatOp, FloatOperator};
@@ -88,11 +88,9 @@ fn pipeline(nest: &Nest) -> Option<Nest> {
 
 /// The unit for the old node `id`, on operands of the new nest.
 fn build(new: &mut Rewriter, id: Id, operator: FloatOperator, operands: &[Id], form: Form) -> Id {
-    let (nest, needed) = (new.old, new.old[id].needed());
-    let conditional = needed.is_some_and(|needed| !nest.is_invariant(needed, nest[id].level));
-    let guard = needed.map(|needed| new.get(needed)).unwrap_or_else(|| new.flag(true));
+    let (nest, (guard, hints)) = (new.old, entry(new, id));
     let widths = Vec::from_iter(operands.iter().map(|&operand| new[operand].width));
-    let circuit = InNest { builder: RefCell::new(new), guard, conditional };
+    let circuit = InNest { builder: RefCell::new(new), guard, hints };
     let words =
         operands.iter().zip(widths).map(|(id, width)| Word::new(&circuit, id.index(), width));
     Id::new(float_units::build(operator, &Vec::from_iter(words), nest[id].width, form).wire)
@@ -142,11 +140,12 @@ pub fn steps(operator: FloatOperator, operand_width: u32) -> u32 {
     }
 }
 
+/// Lets the float units build their operators and loops in a nest.
 struct InNest<'a> {
     builder: RefCell<&'a mut Builder>,
     /// Of the loops that the unit has.
     guard: Id,
-    conditional: bool,
+    hints: LoopHints,
 }
 
 impl Circuit for InNest<'_> {
@@ -168,8 +167,7 @@ impl Circuit for InNest<'_> {
     }
 
     fn repeat(&self, first: &[Wire], body: Body) -> Vec<Wire> {
-        let hints = LoopHints { conditional: self.conditional, ..LoopHints::default() };
-        self.builder.borrow_mut().enter(self.guard, hints);
+        self.builder.borrow_mut().enter(self.guard, self.hints);
         let phi = |&first: &Wire| self.builder.borrow_mut().phi_from(Id::new(first)).index();
         let phis: Vec<Wire> = first.iter().map(phi).collect();
         let (next, again) = body(&phis);

@@ -6,6 +6,7 @@ mod counted;
 mod counters;
 mod distribute;
 mod divide;
+mod dividers;
 mod early_exit;
 mod exit_tests;
 mod exit_values;
@@ -15,6 +16,7 @@ mod guarded_updates;
 mod interchange;
 mod interleave;
 mod invariant_loads;
+mod iterative;
 mod jam;
 
 mod memory;
@@ -111,7 +113,7 @@ const LOWERING: &[&Pass] = &[
     &reassociate::PASS,
     &exit_tests::PASS,
     &narrow::PASS,
-    &share::LIMITING,
+    &share::limit::PASS,
 ];
 
 /// The passes that turn the floating-point operators that are not shared into lowered integer ones.

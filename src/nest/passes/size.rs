@@ -1,6 +1,6 @@
 //! How many ops the products, divisions and float operators of a nest expand into, and the limit on that.
 
-use super::{divide, floats, multiply};
+use super::{dividers, floats, multiply};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits::ARITHMETIC_STEPS;
 use crate::base::operator::Operator;
@@ -46,7 +46,7 @@ fn steps(nest: &Nest, id: Id, bits: &dyn Fn(Id) -> u32, target: &Target) -> u32 
         }
         division!() => {
             let is_shift = nest.constant(operands[1]).is_some_and(|k| k.exact_log2().is_some());
-            if is_shift { 0 } else { bits(operands[0]).min(divide::WIDEST_PIPELINED) }
+            if is_shift { 0 } else { bits(operands[0]).min(dividers::WIDEST_PIPELINED) }
         }
         Operator::Float(operator) => floats::steps(operator, nest[operands[0]].width),
         Operator::Add

@@ -8,7 +8,7 @@ use crate::base::bits::Bits;
 use crate::base::bits_to_count;
 use crate::base::operator::Predicate;
 use crate::nest::analysis::address::Term;
-use crate::nest::passes::divide::by_constant;
+use crate::nest::passes::dividers::by_constant;
 use crate::nest::{Builder, Id, LoopId, Rewriter};
 use crate::target::Target;
 
