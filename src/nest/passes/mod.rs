@@ -6,6 +6,7 @@ mod counted;
 mod counters;
 mod distribute;
 mod divide;
+mod dividers;
 mod early_exit;
 mod exit_tests;
 mod exit_values;
@@ -15,14 +16,16 @@ mod guarded_updates;
 mod interchange;
 mod interleave;
 mod invariant_loads;
+mod iterative;
 mod jam;
-mod limit;
+
 mod memory;
 mod multiply;
 mod narrow;
 mod overlap;
 mod partial_sums;
 mod pass;
+mod queries;
 mod reassociate;
 mod redundant_loads;
 mod reordering;
@@ -34,6 +37,7 @@ mod select_operands;
 mod select_trees;
 mod share;
 mod simplify_loops;
+mod size;
 mod speculate;
 mod split_adders;
 mod strength;
@@ -52,12 +56,12 @@ use memory::{bank, replicate};
 
 pub use floats::{expanded_size, steps as float_steps};
 pub use forward::{Forwarding, forwardings};
-pub use limit::check as check_steps;
 pub use memory::luts_of;
 pub use memory::partition::why_not_partitioned;
 pub use overlap::{Tasks, unmet_dataflow};
 pub use pass::Pass;
 pub use share::{Sharing, is_divider, operator_luts};
+pub use size::check as check_steps;
 
 /// The passes that bring loops into the form that all others look for, and into the one that is wished.
 const SHAPING: &[&Pass] = &[
@@ -75,15 +79,6 @@ const SHAPING: &[&Pass] = &[
     &memory::tables::PASS,
     &invariant_loads::PASS,
     &redundant_loads::PASS,
-];
-
-/// The passes that `tasks` runs, which let loops run at once.
-const OVERLAPPING: &[&Pass] = &[
-    &overlap::ports::PASS,
-    &overlap::fuse::PASS,
-    &overlap::ports::BUFFERING,
-    &overlap::fifos::PASS,
-    &overlap::double::PASS,
 ];
 
 /// The passes that reorder iterations and save accesses.
@@ -118,7 +113,7 @@ const LOWERING: &[&Pass] = &[
     &reassociate::PASS,
     &exit_tests::PASS,
     &narrow::PASS,
-    &share::LIMITING,
+    &share::limit::PASS,
 ];
 
 /// The passes that turn the floating-point operators that are not shared into lowered integer ones.
@@ -133,7 +128,8 @@ pub fn all() -> impl Iterator<Item = &'static Pass> {
     let mut seen = FxHashSet::default();
     let passes = SHAPING
         .iter()
-        .chain(OVERLAPPING)
+        .chain(overlap::BEFORE_SPLITTING)
+        .chain(&[&overlap::double::PASS])
         .chain(OPTIMIZING)
         .chain(AROUND_DEPENDENCES)
         .chain(LOWERING);

@@ -6,6 +6,7 @@ use std::ops::Range;
 use crate::nest::analysis::address::{Address, Apart, Overlap};
 use crate::nest::analysis::aliasing::Aliasing;
 use crate::nest::analysis::pressure::Traffic;
+use crate::nest::passes::queries::is_certain;
 use crate::nest::{Id, Nest};
 
 /// The most registers in one window.
@@ -52,17 +53,12 @@ impl Window {
     }
 
     /// Takes from a loop's `traffic` what the window saves.
-    pub fn relieve(&self, nest: &Nest, traffic: &mut Traffic, leads_in: bool) {
+    pub fn subtract_from(&self, nest: &Nest, traffic: &mut Traffic, leads_in: bool) {
         let own = Traffic::of(nest, &Vec::from_iter(self.taps.iter().map(|tap| tap.access)));
         traffic.loads =
             traffic.loads - own.loads + usize::from(leads_in || !self.is_fed_by_store(nest));
         traffic.stores -= self.writer.map_or(0, |_| own.stores - 1);
     }
-}
-
-/// Whether every iteration makes the access.
-pub fn is_certain(nest: &Nest, access: Id) -> bool {
-    nest.implies(nest.guard(nest[access].level), nest[access].predicate())
 }
 
 /// Among the `free` of the `accesses` of one memory in a loop. No two taps in a row are more than
