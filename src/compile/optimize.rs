@@ -46,7 +46,10 @@ pub fn run_passes(
         .map_err(|errors| Error::refused(source, &errors))?;
     let declared = bodiless(&program);
     // Passes work on every function, so a file needs no single top unless an option is about it.
-    let top = match options.top.is_some()
+    // C has one top, whose pragmas and default memories choose its ports.
+    let top = match source.is_llvm()
+        || options.top.is_some()
+        || !options.sizes.is_empty()
         || options.index_width != INDEX_WIDTH
         || options.chooses_memories()
         || streams::has_ports(&program.kernels)

@@ -185,6 +185,18 @@ fn interfaces_choose_the_ports() {
 }
 
 #[test]
+fn opt_gives_memories_the_kinds_that_build_does() {
+    let design = Design::c(
+        "void top(const int a[8], int b[8]) {
+           #pragma HLS interface m_axi port=b
+           for (int i = 0; i < 8; i++) b[i] = a[i] + a[7 - i];
+         }",
+    );
+    let lowered = design.run("opt --passes lower-kernels").succeeds();
+    lowered.prints("argument = 0, kind = \"dual\"").prints("argument = 1, kind = \"axi\"");
+}
+
+#[test]
 fn dataflow_and_stream_say_what_overlaps() {
     let text = "#include <hls_stream.h>
         static void fill(const int a[2048], int t[2048]) { for (int i = 0; i < 2048; i++) t[i] = a[i] + 1; }

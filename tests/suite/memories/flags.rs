@@ -21,6 +21,7 @@ fn wrong_values_and_names_get_the_choices() {
         ("--banks 2", 2, "name the memory, as in NAME=2"),
         ("--banks m=257", 2, "from 1 to 256"),
         ("--memory i=dual", 1, "its memories are `m`, `one`"),
+        ("--size i=4", 1, "its memories are `m`, `one`"),
         ("--banks m=2", 1, "add --memory m=single"),
         ("--memory dual --banks one=2", 1, "`one` has 1 element, too few for 2 banks"),
         ("--memory one=dual --ram-ports 2", 1, "`one` is a dual RAM already"),
