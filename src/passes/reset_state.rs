@@ -138,6 +138,12 @@ fn restore_pipeline(unit: &mut Pipeline, target: &Target) {
 /// Adds a store for the sweep. Each address waits at a one-way `mux` for a token that says that the
 /// sweep is over, so the store is taken in every cycle.
 fn restore_memory(graph: &mut Graph, id: NodeId, mut memory: Memory, target: &Target) {
+    // A channel from the memory straight to itself would go with the node, so a wire holds it.
+    for result in graph[id].outputs().to_vec() {
+        if graph.consumer(result).node == id {
+            graph.insert_after(result, Op::Branch);
+        }
+    }
     let (node, ports, mut net) = (graph[id].clone(), memory.ports, Netlist::default());
     let (span, mut unit) = (node.span, Pipeline::default());
     let home = RamHome::Local { contents: std::mem::take(&mut memory.contents) };
