@@ -19,10 +19,19 @@ pub fn replace(graph: &mut Graph, group: &[NodeId], clock: Clock) -> Result<(), 
     if inputs.is_empty() {
         return Ok(());
     }
+    let last = group[group.len() - 1];
+    // A cycle that nothing else reads still leaves the pipeline and enters it again. A sink makes
+    // that channel a result.
+    if results.is_empty()
+        && let Some(&back) = inputs.iter().find(|&&input| graph.producer(input).node == last)
+    {
+        graph.add_node(Op::Sink, &[back], &[], graph[last].span);
+        return replace(graph, group, clock);
+    }
     let Scheduled { pipeline, .. } = schedule::pipeline(nest, clock.period, clock.target)?;
     let operands = group.iter().flat_map(|&id| graph[id].inputs());
     let feeding: Vec<NodeId> = operands.map(|&operand| graph.producer(operand).node).collect();
-    let span = graph[group[group.len() - 1]].span;
+    let span = graph[last].span;
     // The last op goes last, so that the pipeline takes its place among the nodes.
     group.iter().for_each(|&id| graph.set_inputs(id, &[]));
     group.iter().for_each(|&id| graph.remove_node(id));

@@ -69,3 +69,10 @@ handshake.func @top(%keep: i1, %a: i8, %b: i8, ...) -> (i8, i8) {
   %b1, %b0 = cond_br %keep, %b : i8
   return %a1, %b1 : i8, i8
 }
+// -----
+// Only the op itself reads its result.
+// CHECK: %q = shakedown.pipeline(%q, %x)
+handshake.func @top(%x: i32, ...) -> (i32) {
+  %q = arith.divui %q, %x : i32
+  return %x : i32
+}
