@@ -31,10 +31,8 @@ pub fn cycles<'f>(
     for (id, node) in graph.nodes() {
         let Op::Pipeline(pipeline) = &node.op else { continue };
         let Some((param, ports)) = pipeline.stands_for else { continue };
-        let loads = (0..ports.loads).map(|load| (false, ports.load_address(load)));
-        for (is_store, input) in
-            loads.chain((0..ports.stores).map(|store| (true, ports.store_address(store))))
-        {
+        for input in ports.addresses() {
+            let is_store = input < ports.load_address(0);
             let own = Site::Unit(flow.ends(flow.link(id, input)).1);
             for site in sites(graph, node.inputs()[input], own) {
                 counts.entry((number(site), param)).or_default()[usize::from(is_store)] += 1;

@@ -1,66 +1,11 @@
 //! Describes the operators of a graph and of a pipeline to the target: which operands are constant,
 //! and which are extensions.
 
-use slotmap::SecondaryMap;
-
-use crate::base::bits::Bits;
+use super::copies::origin;
 use crate::base::operator::Operator;
 use crate::graph::pipeline::{Driver, Pipeline, Ram, RamPort, SignalId};
 use crate::graph::{ChannelId, Compute, Graph, Memory, Node, Op};
 use crate::target::{Mapping, Operand, Operation, PortCounts, Target};
-
-/// How many forks and buffers `origin` looks through.
-const LONGEST_RELAY: usize = 16;
-
-/// The channel whose values this one repeats, token for token.
-pub fn origin(graph: &Graph, mut channel: ChannelId) -> ChannelId {
-    for _ in 0..LONGEST_RELAY {
-        let port = graph.producer(channel);
-        let node = &graph[port.node];
-        channel = match node.op {
-            Op::Sync => node.inputs()[port.index as usize],
-            _ if repeats_its_input(node) => node.inputs()[0],
-            _ => break,
-        };
-    }
-    channel
-}
-
-fn repeats_its_input(node: &Node) -> bool {
-    match &node.op {
-        Op::Fork | Op::LazyFork | Op::Branch => true,
-        Op::Merge => node.inputs().len() == 1,
-        Op::Buffer(buffer) => buffer.initial.is_empty(),
-        _ => false,
-    }
-}
-
-/// The channels that carry a constant, as far as can be seen without analysis.
-pub fn constants(graph: &Graph) -> SecondaryMap<ChannelId, ()> {
-    let nodes = graph.nodes().filter(|(_, n)| matches!(n.op, Op::Compute(Compute::Constant(_))));
-    let mut pending: Vec<ChannelId> = nodes.map(|(_, node)| node.outputs()[0]).collect();
-    let mut found = SecondaryMap::new();
-    while let Some(channel) = pending.pop() {
-        found.insert(channel, ());
-        for port in graph[channel].uses() {
-            let user = &graph[port.node];
-            match user.op {
-                Op::Sync => pending.push(user.outputs()[port.index as usize]),
-                _ if repeats_its_input(user) => pending.extend(user.outputs()),
-                _ => {}
-            }
-        }
-    }
-    found
-}
-
-/// The one value that the channel carries, if it plainly has only one.
-pub fn constant(graph: &Graph, channel: ChannelId) -> Option<&Bits> {
-    match &graph[graph.producer(origin(graph, channel)).node].op {
-        Op::Compute(Compute::Constant(value)) => Some(value),
-        _ => None,
-    }
-}
 
 pub fn of_operator<'a>(graph: &'a Graph, node: &Node, operator: Operator) -> Operation<'a> {
     let operand = |&channel: &ChannelId| {

@@ -4,13 +4,12 @@ use slotmap::SecondaryMap;
 
 use super::contention::{self, Site};
 use super::flow::Unit;
-use super::order::Hierarchy;
 use super::throughput::{Passage, Rate, Throughput};
 use super::timing::{CriticalPath, step};
 use super::{area, cost, timing};
 use crate::base::diagnostic::Span;
 use crate::graph::pipeline::{Bottleneck, Figures, Intervals, PathOp};
-use crate::graph::{Carries, ChannelId, Compute, Design, Function, Graph, NodeId, Op};
+use crate::graph::{Carries, ChannelId, Compute, Design, Function, Graph, Hierarchy, NodeId, Op};
 use crate::target::{Area, Target};
 
 pub struct Estimate {

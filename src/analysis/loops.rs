@@ -8,9 +8,9 @@
 use petgraph::Direction::Incoming;
 use petgraph::graph::DiGraph;
 use petgraph::visit::EdgeRef;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cost::origin;
+use super::copies::origin;
 use super::flow::{Flow, Link, Unit};
 use super::order::{closing_edges, cyclic_components};
 use crate::graph::{ChannelId, Graph, NodeId, Op};
@@ -164,7 +164,7 @@ impl Search<'_> {
     /// Merges with an entry, and muxes that initial tokens steer to their entry. Every mux with
     /// the same select belongs to the loop, whether or not it lies on a cycle.
     fn steered_headers(&self, nodes: &[NodeId]) -> Vec<Link> {
-        let (mut back, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
+        let (mut back, mut seen) = (Vec::new(), FxHashSet::default());
         for &id in nodes {
             let node = &self.graph[id];
             let (select, choices) = match node.op {

@@ -2,6 +2,7 @@
 
 pub mod area;
 mod contention;
+pub mod copies;
 pub mod cost;
 pub mod estimate;
 pub mod flow;

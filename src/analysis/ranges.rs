@@ -8,7 +8,7 @@ use num_traits::ToPrimitive;
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
-use super::cost::{constant, origin};
+use super::copies::{constant, origin};
 use super::flow::Flow;
 use super::loops::Loops;
 use super::order::topological;
@@ -223,7 +223,7 @@ impl Search<'_> {
     /// value.
     fn on_side(&self, branch: &Node, side: bool, value: Operand) -> Option<Operand> {
         let source = |channel| origin(self.graph, channel);
-        let condition = &self.graph[self.graph.producer(source(branch.inputs()[0])).node];
+        let condition = self.graph.definition(source(branch.inputs()[0]));
         let Op::Compute(Compute::Arith(Operator::Compare(relation))) = condition.op else {
             return Some(value);
         };

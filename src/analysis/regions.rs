@@ -7,7 +7,7 @@ use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::visit::EdgeRef;
 use rustc_hash::FxHashMap;
 
-use super::cost::origin;
+use super::copies::origin;
 use super::flow::{Flow, Link, Unit};
 use super::loops::Loops;
 use crate::graph::{Graph, Op};

@@ -8,7 +8,7 @@ use petgraph::Direction::Incoming;
 use petgraph::visit::EdgeRef;
 use slotmap::SecondaryMap;
 
-use super::cost;
+use super::copies;
 use super::flow::{Link, Unit};
 use super::throughput::Throughput;
 use crate::graph::{ChannelId, Graph, MemoryPorts, Op};
@@ -32,7 +32,7 @@ pub fn register_costs(
     ordered: &[bool],
 ) -> SecondaryMap<ChannelId, RegisterCost> {
     let Throughput { flow, loops, regions, .. } = throughput;
-    let constants = cost::constants(graph);
+    let constants = copies::constants(graph);
     let cost = |link: Link| {
         let (channel, (from, to)) = (flow.channel(link), flow.ends(link));
         let around = loops.innermost[from.index()];

@@ -79,7 +79,7 @@ impl Throughput {
     /// Each region's rate, with the buffers that are there.
     pub fn rates(&self) -> Vec<Rate> {
         let done = self.order.len() as u32;
-        let mut arcs = self.forward_arcs(&self.transits, |link| self.level_region(link));
+        let mut arcs = self.forward_arcs(&self.transits, |link| self.single_rate_region(link));
         for &unit in self.order.iter().rev() {
             let (offer, group) = (unit.index() as u32, self.regions.region[unit.index()]);
             arcs.push(Arc { from: offer, to: done + offer, delay: 0.0, tokens: 0.0, group });
@@ -99,7 +99,7 @@ impl Throughput {
     /// The earliest time of each unit, and each region's rate, if no buffer were ever full. Only the
     /// links that `binds` accepts count, and they take as long as `transits` says.
     pub fn schedule(&self, transits: &[Transit], binds: impl Fn(Link) -> bool) -> Solution {
-        let arcs = self.forward_arcs(transits, |l| self.level_region(l).filter(|_| binds(l)));
+        let arcs = self.forward_arcs(transits, |l| self.single_rate_region(l).filter(|_| binds(l)));
         ratio::solve(self.order.len(), self.regions.is_outer.len(), &arcs)
     }
 
@@ -174,7 +174,7 @@ impl Throughput {
         passage
     }
 
-    fn level_region(&self, link: Link) -> Option<u32> {
+    fn single_rate_region(&self, link: Link) -> Option<u32> {
         let region = self.regions.region[self.flow.ends(link).1.index()];
         self.regions.is_single_rate[link.index()].then_some(region)
     }

@@ -4,11 +4,11 @@ use petgraph::Direction::Incoming;
 use petgraph::graph::EdgeReference;
 use petgraph::visit::EdgeRef;
 
-use super::order::{Hierarchy, topological};
+use super::order::topological;
 use super::paths::{self, Path, Pin, Signal};
 use super::wires::{WireId, Wires};
 use crate::graph::pipeline::PathOp;
-use crate::graph::{Design, Function, Graph, NodeId, Op, ParamKind};
+use crate::graph::{Design, Function, Graph, Hierarchy, NodeId, Op, ParamKind};
 use crate::target::Target;
 
 /// The most port wires that one wire is traced to before they are gathered at an inner pin.

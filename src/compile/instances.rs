@@ -21,8 +21,7 @@ struct Handing {
 }
 
 fn handings(design: &Design, caller: usize) -> Vec<Handing> {
-    let nodes = design.functions[caller].graph().into_iter().flat_map(Graph::nodes);
-    let handing = nodes.filter_map(|(instance, node)| {
+    let handing = design.functions[caller].nodes().filter_map(|(instance, node)| {
         let Op::Instance { callee, ref memories } = node.op else { return None };
         let params = design.functions[callee].params.iter().enumerate();
         let own = params.filter_map(|(position, param)| param.kind.memory().map(|_| position));

@@ -119,11 +119,7 @@ impl Chooser<'_> {
     /// Only the passes over the nest show whether the accesses of a stream can be brought into order.
     fn rehearse(&self, options: &Options, is_stream: bool) -> Result<(), Diagnostic> {
         let mut signature = self.program.design.functions[self.top].clone();
-        memories::apply(
-            &mut signature,
-            options,
-            options.ram_ports.is_none().then_some(MemoryKind::Dual),
-        )?;
+        memories::apply(&mut signature, options, true)?;
         if is_stream {
             let mut program = self.program.clone();
             program.design.functions[self.top] = signature;

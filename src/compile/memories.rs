@@ -6,17 +6,14 @@ use super::Options;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::memory::{MemoryInterface, MemoryKind};
 use crate::base::{count, listed};
-use crate::graph::{Body, Function, Graph, Op, Param};
+use crate::graph::{Body, Function, Op, Param};
 use crate::interface::Interface;
 
 const LISTED: usize = 24;
 
-/// `usual` is the kind of a memory for which the options choose none, if the language has one.
-pub fn apply(
-    top: &mut Function,
-    options: &Options,
-    usual: Option<MemoryKind>,
-) -> Result<(), Diagnostic> {
+/// In C, a memory for which the options choose no kind is a dual-port RAM.
+pub fn apply(top: &mut Function, options: &Options, is_c: bool) -> Result<(), Diagnostic> {
+    let usual = (is_c && options.ram_ports.is_none()).then_some(MemoryKind::Dual);
     if !options.chooses_memories() && options.sizes.is_empty() && usual.is_none() {
         return Ok(());
     }
@@ -35,8 +32,8 @@ pub fn apply(
         all.banks = own.banks.or(all.banks);
         all.burst = own.burst.or(all.burst);
     }
-    let nodes = top.graph().into_iter().flat_map(Graph::nodes);
-    let pipelines = nodes
+    let pipelines = top
+        .nodes()
         .filter_map(|(_, node)| if let Op::Pipeline(own) = &node.op { Some(own) } else { None });
     let driven: FxHashSet<usize> =
         pipelines.flat_map(|own| own.arguments()).map(|(_, param, _)| param).collect();
@@ -61,7 +58,7 @@ pub fn apply(
 
 fn repeat_latencies(top: &mut Function) {
     let Body::Graph(graph) = &mut top.body else { return };
-    for id in Vec::from_iter(graph.nodes().map(|(id, _)| id)) {
+    for id in graph.node_ids() {
         if let Op::ExtMemory { param, latency, .. } = graph.op_mut(id)
             && let Some(ty) = top.params[*param].kind.memory()
         {

@@ -9,10 +9,9 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scratch::{self, is_scratch};
-use crate::analysis::order::Hierarchy;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::frontend::Program;
-use crate::graph::{Body, Design};
+use crate::graph::{Body, Design, Hierarchy};
 use crate::kernel::ir::{Action, MemoryRef, Module};
 use crate::passes::Context;
 

@@ -2,10 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::order::Hierarchy;
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::frontend::{Program, USUAL_TOPS};
-use crate::graph::{Body, Design, Function};
+use crate::graph::{Body, Design, Function, Hierarchy};
 
 const LISTED: usize = 12;
 

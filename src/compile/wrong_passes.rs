@@ -29,7 +29,7 @@ pub const ON_GRAPHS: passes::Pass = passes::Pass {
     help: "",
     run: |design, _| {
         for graph in design.functions.iter_mut().filter_map(Function::graph_mut) {
-            for id in Vec::from_iter(graph.nodes().map(|(id, _)| id)) {
+            for id in graph.node_ids() {
                 if let Op::Compute(Compute::Arith(operator)) = graph.op_mut(id) {
                     *operator = swapped(*operator).unwrap_or(*operator);
                 }

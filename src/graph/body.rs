@@ -104,6 +104,11 @@ impl Graph {
         self.nodes.iter()
     }
 
+    /// As `nodes`, for a caller that edits the graph on the way.
+    pub fn node_ids(&self) -> Vec<NodeId> {
+        self.nodes.keys().collect()
+    }
+
     /// What passes add follows the op that it was made for. Neighbours tend to be close in this
     /// order, which keeps walks over a large graph in the cache.
     pub fn nodes_in_source_order(&self) -> Vec<(NodeId, &Node)> {
@@ -157,7 +162,7 @@ impl Graph {
 
     /// The place of the op that produces the channel.
     pub fn span_of(&self, channel: ChannelId) -> Span {
-        self.nodes[self.producer(channel).node].span
+        self.definition(channel).span
     }
 
     pub fn op_mut(&mut self, node: NodeId) -> &mut Op {

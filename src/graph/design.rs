@@ -1,6 +1,6 @@
 //! Functions, their signatures, and the design that holds them.
 
-use super::{Graph, Op};
+use super::{Graph, Node, NodeId, Op};
 use crate::base::Name;
 use crate::base::axi::{AxiChannel, Part};
 use crate::base::diagnostic::Span;
@@ -164,18 +164,22 @@ impl Function {
         }
     }
 
+    /// Those of its graph, if it has one.
+    pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
+        self.graph().into_iter().flat_map(Graph::nodes)
+    }
+
     /// The parameters that it hands to more than one instance.
     pub fn shared_memories(&self) -> Vec<usize> {
-        let nodes = self.graph().into_iter().flat_map(Graph::nodes);
-        let mut handed = Vec::from_iter(nodes.flat_map(|(_, node)| node.op.handed_memories()));
+        let mut handed =
+            Vec::from_iter(self.nodes().flat_map(|(_, node)| node.op.handed_memories()));
         handed.sort_unstable();
         handed.chunk_by(|a, b| a == b).filter(|all| all.len() > 1).map(|all| *all[0]).collect()
     }
 
     /// The position in the design of the function behind each instance.
     pub fn callees(&self) -> impl Iterator<Item = usize> {
-        let nodes = self.graph().into_iter().flat_map(Graph::nodes);
-        nodes.filter_map(|(_, node)| match node.op {
+        self.nodes().filter_map(|(_, node)| match node.op {
             Op::Instance { callee, .. } => Some(callee),
             _ => None,
         })

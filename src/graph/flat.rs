@@ -4,13 +4,12 @@ use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::pipeline::{Ram, RamHome};
-use super::{ChannelId, Design, Graph, NodeId, Op};
+use super::{ChannelId, Design, Graph, Hierarchy, Node, NodeId, Op};
 use crate::base::bits::Bits;
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::limits::SIMULATED_OPERATIONS;
-use crate::base::types::INDEX_WIDTH;
-use crate::base::types::Type;
+use crate::base::types::{INDEX_WIDTH, Type};
 
 /// Nodes, channels and scopes are known by position. An instance's ports have become `Branch`
 /// nodes, so `Input` and `Output` are the top's, and an `Instance` is of a function with no graph.
@@ -224,33 +223,24 @@ impl FlatNode<'_> {
 
 /// Instances multiply, so the size is worked out before anything is expanded.
 fn check_size(design: &Design, top: usize) -> Result<(), Diagnostic> {
-    let nodes =
-        |function: usize| design.functions[function].graph().into_iter().flat_map(Graph::nodes);
-    let mut sizes = vec![None::<usize>; design.functions.len()];
-    let mut pending = vec![(top, false)];
-    while let Some((function, callees_done)) = pending.pop() {
-        if callees_done {
-            let size = |op: &Op| match op {
-                Op::Buffer(buffer) => buffer.latency().max(buffer.slots / 64).max(1) as usize,
-                Op::Memory(memory) => (memory.ty.words() / 64 + 1) as usize,
-                Op::Pipeline(pipeline) => {
-                    let local = |ram: &&Ram| matches!(ram.home, RamHome::Local { .. });
-                    let words = |ram: &Ram| ram.words * u64::from(ram.width.div_ceil(64));
-                    let words: u64 = pipeline.rams.iter().filter(local).map(words).sum();
-                    pipeline.signals.len().div_ceil(8) + (words / 64) as usize
-                }
-                Op::Instance { callee, .. } => sizes[*callee].unwrap_or(0).saturating_add(1),
-                _ => 1,
-            };
-            let total =
-                nodes(function).map(|(_, node)| size(&node.op)).fold(0, usize::saturating_add);
-            sizes[function] = Some(total);
-        } else if sizes[function].is_none() {
-            pending.push((function, true));
-            pending.extend(design.functions[function].callees().map(|callee| (callee, false)));
-        }
+    let mut sizes = vec![0usize; design.functions.len()];
+    for function in Hierarchy::below(design, [top]).callees_first {
+        let size = |(_, node): (NodeId, &Node)| match &node.op {
+            Op::Buffer(buffer) => buffer.latency().max(buffer.slots / 64).max(1) as usize,
+            Op::Memory(memory) => (memory.ty.words() / 64 + 1) as usize,
+            Op::Pipeline(pipeline) => {
+                let local = |ram: &&Ram| matches!(ram.home, RamHome::Local { .. });
+                let words = |ram: &Ram| ram.words * u64::from(ram.width.div_ceil(64));
+                let words: u64 = pipeline.rams.iter().filter(local).map(words).sum();
+                pipeline.signals.len().div_ceil(8) + (words / 64) as usize
+            }
+            Op::Instance { callee, .. } => sizes[*callee].saturating_add(1),
+            _ => 1,
+        };
+        sizes[function] =
+            design.functions[function].nodes().map(size).fold(0, usize::saturating_add);
     }
-    if sizes[top] <= Some(SIMULATED_OPERATIONS) {
+    if sizes[top] <= SIMULATED_OPERATIONS {
         return Ok(());
     }
     Err(Diagnostic::error(

@@ -6,22 +6,18 @@ use crate::base::bits::Bits;
 use crate::base::bits_to_count;
 use crate::base::operator::{Operator, Predicate};
 
-pub fn width(net: &Netlist, id: SignalId) -> u32 {
-    net.signals[id.index()].width
-}
-
 pub fn number(net: &mut Netlist, width: u32, value: i64) -> SignalId {
     net.signal(Driver::Constant(Bits::from_i64(width, value)), width)
 }
 
 pub fn add(net: &mut Netlist, id: SignalId, value: i64) -> SignalId {
-    let width = width(net, id);
+    let width = net.width(id);
     let value = number(net, width, value);
     net.apply(Operator::Add, &[id, value], width)
 }
 
 pub fn equals(net: &mut Netlist, id: SignalId, value: i64) -> SignalId {
-    let value = number(net, width(net, id), value);
+    let value = number(net, net.width(id), value);
     match net.value(id) {
         Some(_) => net.flag(id == value),
         None => net.apply(Operator::Compare(Predicate::Eq), &[id, value], 1),
@@ -29,11 +25,11 @@ pub fn equals(net: &mut Netlist, id: SignalId, value: i64) -> SignalId {
 }
 
 pub fn extract(net: &mut Netlist, id: SignalId, low: u32, bits: u32) -> SignalId {
-    if bits == width(net, id) { id } else { net.apply(Operator::Extract { low }, &[id], bits) }
+    if bits == net.width(id) { id } else { net.apply(Operator::Extract { low }, &[id], bits) }
 }
 
 pub fn resize(net: &mut Netlist, id: SignalId, bits: u32) -> SignalId {
-    match bits > width(net, id) {
+    match bits > net.width(id) {
         true => net.apply(Operator::ZeroExtend, &[id], bits),
         false => extract(net, id, 0, bits),
     }
@@ -41,7 +37,7 @@ pub fn resize(net: &mut Netlist, id: SignalId, bits: u32) -> SignalId {
 
 /// The quotient and the remainder. `value` is wide enough for every remainder.
 pub fn divide(net: &mut Netlist, value: SignalId, divisor: u32) -> (SignalId, SignalId) {
-    let (all, bits) = (width(net, value), bits_to_count(divisor.into()));
+    let (all, bits) = (net.width(value), bits_to_count(divisor.into()));
     let zero = net.flag(false);
     if divisor.is_power_of_two() {
         let quotient = if all > bits { extract(net, value, bits, all - bits) } else { zero };
@@ -93,7 +89,7 @@ fn delay_from(
 ) -> SignalId {
     let always = net.flag(true);
     (0..cycles).fold(id, |earlier, _| {
-        let register = net.register(width(net, id), start.clone());
+        let register = net.register(net.width(id), start.clone());
         net.drive(register, earlier, always);
         net.named(register, name)
     })
@@ -222,7 +218,7 @@ impl RamQueue {
 
     /// A register, so it is set while there is room for two words more.
     pub fn has_room(&self, net: &mut Netlist) -> SignalId {
-        let bits = width(net, self.head);
+        let bits = net.width(self.head);
         let held = net.apply(Operator::Sub, &[self.tail, self.head], bits);
         let pairs = extract(net, held, 1, bits - 1);
         let (is_full, always) = (equals(net, pairs, -1), net.flag(true));
@@ -257,7 +253,7 @@ impl RamQueue {
 
 /// A register without a reset that takes `value` in the cycles of `when`.
 pub fn held(net: &mut Netlist, name: &str, value: SignalId, when: SignalId) -> SignalId {
-    let register = net.register(width(net, value), Start::Unknown);
+    let register = net.register(net.width(value), Start::Unknown);
     net.drive(register, value, when);
     net.named(register, name)
 }

@@ -9,6 +9,20 @@ pub struct MemoryPorts {
 }
 
 impl MemoryPorts {
+    pub fn input_count(self) -> usize {
+        2 * self.stores + self.loads
+    }
+
+    pub fn output_count(self) -> usize {
+        2 * self.loads + self.stores
+    }
+
+    /// The inputs that are addresses: those of the loads, then those of the stores.
+    pub fn addresses(self) -> impl Iterator<Item = usize> {
+        let loads = (0..self.loads).map(move |load| self.load_address(load));
+        loads.chain((0..self.stores).map(move |store| self.store_address(store)))
+    }
+
     pub fn store_data(self, store: usize) -> usize {
         2 * store
     }

@@ -3,13 +3,13 @@
 mod body;
 mod design;
 pub mod flat;
+mod hierarchy;
 mod inline;
 pub mod logic;
 mod memory_ports;
 pub mod netlist;
 mod op;
 pub mod pipeline;
-mod pipeline_cost;
 pub mod print;
 mod verify;
 
@@ -18,6 +18,7 @@ pub use design::{
     Body, BusPort, Carries, Design, Function, Output, Param, ParamKind, Wiring, input_name,
     output_name,
 };
+pub use hierarchy::Hierarchy;
 pub use memory_ports::MemoryPorts;
 pub use op::{Buffer, BufferKind, Compute, Memory, Op, Purpose};
 pub use print::print;

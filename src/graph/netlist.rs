@@ -142,11 +142,9 @@ impl Netlist {
     pub fn select(&mut self, condition: SignalId, set: SignalId, clear: SignalId) -> SignalId {
         match self.value(condition) {
             Some(bit) if bit.is_zero() => clear,
-            None if set != clear => self.apply(
-                Operator::Select,
-                &[condition, set, clear],
-                self.signals[set.index()].width,
-            ),
+            None if set != clear => {
+                self.apply(Operator::Select, &[condition, set, clear], self.width(set))
+            }
             _ => set,
         }
     }

@@ -83,9 +83,9 @@ impl Op {
 
     /// If the node is the end of a bus, how many of its inputs and outputs belong to a memory.
     pub fn before_bus(&self) -> Option<(usize, usize)> {
-        let MemoryPorts { loads, stores } = self.memory_ports().unwrap_or_default();
+        let ports = self.memory_ports().unwrap_or_default();
         matches!(self, Self::Pipeline(pipeline) if pipeline.faces_bus)
-            .then_some((2 * stores + loads, 2 * loads + stores))
+            .then_some((ports.input_count(), ports.output_count()))
     }
 
     /// Whether the node uses a memory argument.
@@ -220,6 +220,11 @@ pub enum Purpose {
 impl Buffer {
     pub fn new(kind: BufferKind, slots: u32, purpose: Purpose) -> Self {
         Self { kind, slots, initial: Vec::new(), purpose }
+    }
+
+    /// Starts with a `none` token, so that what waits for the call before does not hold up the first.
+    pub fn with_one_token() -> Self {
+        Self { initial: vec![Bits::NONE], ..Self::new(BufferKind::Seq, 1, Purpose::Written) }
     }
 
     pub fn capacity(&self) -> u32 {

@@ -28,7 +28,7 @@ pub fn dematerialize(graph: &mut Graph) {
 }
 
 fn follows_fork(graph: &Graph, node: NodeId) -> bool {
-    matches!(graph[graph.producer(graph[node].inputs()[0]).node].op, Op::Fork)
+    matches!(graph.definition(graph[node].inputs()[0]).op, Op::Fork)
 }
 
 fn remove_tree(graph: &mut Graph, root: NodeId) {

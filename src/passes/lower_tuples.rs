@@ -38,8 +38,7 @@ fn lower_graph(graph: &mut Graph, types: &mut LoweredTypes) {
     for (channel, ty) in aggregates {
         graph.set_type(channel, ty);
     }
-    let nodes: Vec<_> = graph.nodes().map(|(id, _)| id).collect();
-    for node in nodes {
+    for node in graph.node_ids() {
         match graph.op_mut(node) {
             op @ Op::Unpack => *op = Op::StructExplode,
             Op::Compute(compute @ Compute::Pack) => *compute = Compute::StructCreate,

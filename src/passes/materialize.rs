@@ -7,7 +7,7 @@ pub fn materialize(graph: &mut Graph) {
         graph.channels().filter(|(_, c)| c.uses().len() != 1).map(|(id, _)| id).collect();
     for channel in channels {
         let uses = graph[channel].uses().to_vec();
-        let producer = &graph[graph.producer(channel).node];
+        let producer = graph.definition(channel);
         let span = producer.span;
         if uses.is_empty() {
             graph.add_node(Op::Sink, &[channel], &[], span);

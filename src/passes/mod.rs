@@ -9,6 +9,7 @@ mod lower_tuples;
 mod materialize;
 mod narrow;
 pub mod reset_state;
+mod worklist;
 
 use std::collections::{BTreeMap, BTreeSet};
 

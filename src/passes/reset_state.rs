@@ -20,7 +20,7 @@ use crate::target::Target;
 /// `design` is materialized, and stays so.
 pub fn run(design: &mut Design, target: &Target) {
     for graph in design.functions.iter_mut().filter_map(Function::graph_mut) {
-        for id in Vec::from_iter(graph.nodes().map(|(id, _)| id)) {
+        for id in graph.node_ids() {
             match graph.op_mut(id) {
                 // The RAMs of an arbiter are queues, which reset empties.
                 Op::Pipeline(unit) if unit.stands_for.is_none() => {
@@ -160,8 +160,7 @@ fn restore_memory(graph: &mut Graph, id: NodeId, mut memory: Memory, target: &Ta
 
     graph.remove_node(id);
     let (mut inputs, mut outputs) = (node.inputs().to_vec(), node.outputs().to_vec());
-    let loads = (0..ports.loads).map(|load| ports.load_address(load));
-    for at in loads.chain((0..ports.stores).map(|store| ports.store_address(store))) {
+    for at in ports.addresses() {
         let gate = send(graph, Type::BOOL, sweep.is_over, net.flag(false));
         inputs[at] =
             graph.add_value(Op::Mux, &[gate, inputs[at]], graph[inputs[at]].ty.clone(), span);

@@ -11,10 +11,9 @@ use super::record::Cause;
 use super::terms::{Formula, TermId, Terms};
 use super::trace::Trace;
 use super::waits::START;
-use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 use crate::base::types::Type;
-use crate::graph::{Buffer, BufferKind, ChannelId, Compute, Graph, Op, Port, Purpose};
+use crate::graph::{Buffer, ChannelId, Compute, Graph, Op, Port};
 use crate::kernel::ir::{Action, Exit, Value};
 
 /// A way from the entry to the return without a loop or an access, which one condition decides.
@@ -172,9 +171,7 @@ fn after_the_call_before(
 ) -> ChannelId {
     let span = graph.span_of(condition);
     let complete = graph.add_value(Op::Compute(Compute::Join), inputs, Type::None, span);
-    let buffer =
-        Buffer { initial: vec![Bits::NONE], ..Buffer::new(BufferKind::Seq, 1, Purpose::Written) };
-    let turn = graph.add_value(Op::Buffer(buffer), &[complete], Type::None, span);
+    let turn = graph.add_value(Op::Buffer(Buffer::with_one_token()), &[complete], Type::None, span);
     held_for(graph, condition, turn)
 }
 

@@ -22,12 +22,10 @@ use super::network::{Kind, Network, Place, Supply, Unit};
 use super::normalize::{has_kernel_ports, normalize};
 use super::trace::trace;
 use super::waits::{START, Starved};
-use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::types::Type;
 use crate::graph::{
-    Body, Buffer, BufferKind, ChannelId, Compute, Design, Function, Graph, MemoryPorts, Node,
-    NodeId, Op, Purpose,
+    Body, Buffer, ChannelId, Compute, Design, Function, Graph, MemoryPorts, Node, NodeId, Op,
 };
 
 pub struct CallOrder {
@@ -57,14 +55,6 @@ enum Obstacle {
     RunsOnWithout(usize),
 }
 
-fn memory_ports(node: &Node) -> Option<MemoryPorts> {
-    match &node.op {
-        Op::Memory(memory) => Some(memory.ports),
-        Op::ExtMemory { ports, .. } => Some(*ports),
-        _ => None,
-    }
-}
-
 /// The channels that start and finish a call of a function with a kernel's ports.
 fn start_and_finish(function: &Function) -> Option<(ChannelId, ChannelId)> {
     let (mut start, mut finish) = (None, None);
@@ -90,7 +80,7 @@ fn contended_memory(function: &Function) -> Option<Span> {
     let is_contended = |ports: MemoryPorts| ports.stores > 0 && ports.stores + ports.loads > 1;
     let shared = function.shared_memories();
     let memories = graph.nodes().filter(|(_, node)| {
-        memory_ports(node).is_some_and(is_contended)
+        node.op.memory_ports().is_some_and(is_contended)
             || node.op.handed_memories().iter().any(|own| shared.contains(own))
     });
     let mut memories = memories.peekable();
@@ -156,8 +146,7 @@ fn is_chain_of_kernels(design: &Design, function: &Function) -> bool {
         Op::Input(_) | Op::Output(_) | Op::Compute(_) | Op::Source | Op::Sink => true,
         op => matches!(op, Op::Fork | Op::Branch | Op::Sync | Op::Unpack | Op::StructExplode),
     };
-    !function.shared_memories().is_empty()
-        && function.graph().into_iter().flat_map(Graph::nodes).all(keeps_count)
+    !function.shared_memories().is_empty() && function.nodes().all(keeps_count)
 }
 
 /// Nothing if the graph cannot be traced, which is what shows that each start leads to one finish.
@@ -242,9 +231,12 @@ fn admit_one_at_a_time(function: &mut Function) {
     else {
         return;
     };
-    let buffer =
-        Buffer { initial: vec![Bits::NONE], ..Buffer::new(BufferKind::Seq, 1, Purpose::Written) };
-    let turn = graph.add_value(Op::Buffer(buffer), &[finish], Type::None, graph.span_of(finish));
+    let turn = graph.add_value(
+        Op::Buffer(Buffer::with_one_token()),
+        &[finish],
+        Type::None,
+        graph.span_of(finish),
+    );
     graph.set_name(turn, Some("turn".into()));
     let join = graph.insert_after(start, Op::Compute(Compute::Join));
     graph.set_inputs(join, &[start, turn]);

@@ -4,11 +4,11 @@ use super::{PortTypes, resizing};
 use crate::base::diagnostic::Span;
 use crate::base::operator::Operator;
 use crate::base::types::Type;
-use crate::graph::{ChannelId, Compute, Graph, MemoryPorts, NodeId, Op, Port};
+use crate::graph::{ChannelId, Compute, Graph, MemoryPorts, Op, Port};
 
 impl PortTypes {
     pub(super) fn adapt_graph(self, graph: &mut Graph, is_top: bool, is_outside: &[bool]) {
-        for node in graph.nodes().map(|(id, _)| id).collect::<Vec<NodeId>>() {
+        for node in graph.node_ids() {
             let leaving: Vec<usize> = match graph[node].op {
                 Op::Input(_) | Op::Output(_) if is_top => (0..graph[node].inputs().len()).collect(),
                 Op::Instance { callee, .. } if is_outside[callee] => {

@@ -2,8 +2,7 @@
 
 use super::{Printer, commas};
 use crate::base::bits::Bits;
-use crate::base::operator::Operator;
-use crate::base::operator::binary;
+use crate::base::operator::{Operator, binary};
 use crate::base::types::{INDEX_WIDTH, Quoted, Type};
 use crate::graph::{ChannelId, Compute, Node};
 

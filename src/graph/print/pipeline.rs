@@ -2,8 +2,7 @@
 
 use super::{Printer, commas};
 use crate::base::bits::Bits;
-use crate::base::operator::Operator;
-use crate::base::operator::{binary, wiring};
+use crate::base::operator::{Operator, binary, wiring};
 use crate::base::types::Quoted;
 use crate::graph::pipeline::{
     Driver, Figures, LoopFigures, Pipeline, Ram, RamHome, Signal, SignalId, Start,

@@ -113,7 +113,7 @@ fn recursion(design: &Design) -> Vec<Diagnostic> {
     let mut calls = DiGraph::new();
     let ids: Vec<_> = design.functions.iter().map(|function| calls.add_node(function)).collect();
     for (function, &caller) in design.functions.iter().zip(&ids) {
-        for (_, node) in function.graph().into_iter().flat_map(Graph::nodes) {
+        for (_, node) in function.nodes() {
             if let Op::Instance { callee, .. } = node.op
                 && let Some(&callee) = ids.get(callee)
             {

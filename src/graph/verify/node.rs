@@ -208,7 +208,7 @@ fn check_memory(
     outputs: &Side<'_>,
 ) -> Checked {
     let MemoryPorts { loads, stores } = ports;
-    let counts = inputs.exactly(2 * stores + loads).and(outputs.exactly(2 * loads + stores));
+    let counts = inputs.exactly(ports.input_count()).and(outputs.exactly(ports.output_count()));
     counts.map_err(|why| {
         format!("with {} and {} {why}", count(loads, "load"), count(stores, "store"))
     })?;

@@ -26,7 +26,7 @@ use crate::target::Target;
 pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic> {
     for function in &mut design.functions {
         let Body::Graph(graph) = &mut function.body else { continue };
-        for id in Vec::from_iter(graph.nodes().map(|(id, _)| id)) {
+        for id in graph.node_ids() {
             let Op::ExtMemory { param, ports, .. } = graph[id].op else { continue };
             let declared = &function.params[param];
             if let Some(ty) = declared.kind.memory().filter(|_| declared.memory.kind.is_ram()) {

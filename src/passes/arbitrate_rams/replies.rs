@@ -1,7 +1,7 @@
 //! Where a load's words wait while its user stalls.
 
 use crate::base::operator::Operator;
-use crate::graph::logic::{self, RamQueue};
+use crate::graph::logic::RamQueue;
 use crate::graph::netlist::Netlist;
 use crate::graph::pipeline::{Pipeline, SignalId, Start};
 
@@ -43,7 +43,7 @@ fn in_registers(net: &mut Netlist, slots: usize, (arrives, word): Offer, ready: 
     let changes = net.apply(Operator::Xor, &[arrives, leaves], 1);
     let (mut newer, mut oldest) = (word, word);
     for slot in 0..slots {
-        let register = net.register(logic::width(net, word), Start::Unknown);
+        let register = net.register(net.width(word), Start::Unknown);
         net.drive(register, newer, arrives);
         (newer, oldest) =
             (net.named(register, "reply"), net.select(is_held[slot], register, oldest));

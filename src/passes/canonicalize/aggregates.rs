@@ -19,7 +19,7 @@ pub fn explode(editor: &mut Editor, whole: ChannelId) -> Channels {
     editor.node(op, &[whole], ty.fields().iter().map(|field| field.ty.clone()))
 }
 
-pub fn packed_fields(graph: &Graph, channel: ChannelId) -> Option<&[ChannelId]> {
+fn packed_fields(graph: &Graph, channel: ChannelId) -> Option<&[ChannelId]> {
     let node = graph.definition(channel);
     matches!(node.op, Op::Compute(Compute::Pack | Compute::StructCreate)).then(|| node.inputs())
 }

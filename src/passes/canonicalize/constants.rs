@@ -6,11 +6,11 @@ use smallvec::SmallVec;
 use super::Fired;
 use super::editor::Editor;
 use super::inspect::{Inspect, constant_op};
-use super::worklist::Worklist;
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 use crate::base::types::Type;
 use crate::graph::{ChannelId, Compute, Graph, Node, NodeId, Op};
+use crate::passes::worklist::Worklist;
 
 pub fn fold(editor: &mut Editor, node: NodeId) -> Fired {
     let (graph, output) = (&*editor.graph, editor.output(node));

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use smallvec::SmallVec;
 
 use super::inspect::{Inspect, constant_op};
-use super::worklist::Worklist;
 use crate::analysis::rates::Rates;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
 use crate::base::operator::Operator;
 use crate::base::types::Type;
 use crate::graph::{ChannelId, Compute, Graph, NodeId, Op};
+use crate::passes::worklist::Worklist;
 
 pub type Channels = SmallVec<[ChannelId; 4]>;
 type Counts = BTreeMap<&'static str, u64>;

@@ -19,7 +19,6 @@ mod order;
 mod routing;
 mod unread;
 mod waits;
-mod worklist;
 
 use editor::Editor;
 

@@ -7,11 +7,11 @@ use slotmap::SecondaryMap;
 
 use super::aggregates::{explode, pack_op};
 use super::editor::{Channels, Editor};
-use super::worklist::Worklist;
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 use crate::base::types::Type;
 use crate::graph::{ChannelId, Compute, Graph, Node, NodeId, Op};
+use crate::passes::worklist::Worklist;
 
 /// What is read of a value.
 #[derive(Clone, PartialEq)]

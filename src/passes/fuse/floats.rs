@@ -68,7 +68,6 @@ fn fold(graph: &mut Graph, id: NodeId) -> bool {
     let operands: Option<Vec<_>> = node.inputs().iter().map(value).collect();
     let (Op::Compute(compute), Some(operands)) = (&node.op, operands) else { return false };
     let result = compute.eval(&operands, &graph[node.inputs()[0]].ty, &graph[node.outputs()[0]].ty);
-    graph.set_inputs(id, &[]);
-    *graph.op_mut(id) = Op::Compute(Compute::Constant(result));
+    graph.replace_op(id, Op::Compute(Compute::Constant(result)), &[]);
     true
 }

@@ -1,12 +1,11 @@
 //! Visits a design's functions from the innermost out, with what instances need to know of them.
 
 use crate::analysis::holds_kernel;
-use crate::analysis::order::Hierarchy;
 use crate::analysis::paths::Path;
 use crate::analysis::throughput::{Passage, Throughput};
 use crate::analysis::timing::{Timing, unknown_boundary};
 use crate::analysis::wires::Wires;
-use crate::graph::{Design, Graph};
+use crate::graph::{Design, Graph, Hierarchy};
 use crate::target::Target;
 
 /// What is known of the functions that have been visited.

@@ -12,11 +12,10 @@ mod tune;
 
 use super::materialize::materialize;
 use super::{BufferStrategy, Context};
-use crate::analysis::order::Hierarchy;
 use crate::analysis::timing::{Timing, critical_path, unknown_boundary};
 use crate::analysis::wires::Wires;
 use crate::base::diagnostic::Diagnostic;
-use crate::graph::{Buffer, BufferKind, ChannelId, Design, Graph, NodeId, Op, Purpose};
+use crate::graph::{Buffer, BufferKind, ChannelId, Design, Graph, Hierarchy, NodeId, Op, Purpose};
 pub use messages::missed_period;
 
 pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic> {

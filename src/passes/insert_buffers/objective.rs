@@ -17,7 +17,7 @@ const AREA_WEIGHT: f32 = 0.2;
 /// What a design's surroundings are taken to add to its area, in LUTs.
 const SURROUNDINGS: u64 = 100;
 /// The most nodes that may be analysed in trying to do without buffers.
-const POLISHING_EFFORT: usize = 30_000;
+const PRUNING_EFFORT: usize = 30_000;
 
 #[derive(Clone, Copy)]
 pub struct Objective {
@@ -57,10 +57,10 @@ fn depth(function: &FunctionEstimate, level: usize) -> usize {
 
 /// Tries the design without each optional buffer, the largest first, as far as effort allows.
 /// Those that were `given` in the source stay.
-pub fn polish(design: &mut Design, demanded: Option<f32>, target: &Target, given: &[Optional]) {
+pub fn prune(design: &mut Design, demanded: Option<f32>, target: &Target, given: &[Optional]) {
     let nodes: usize =
         design.functions.iter().filter_map(Function::graph).map(|g| g.nodes().len()).sum();
-    if nodes > POLISHING_EFFORT / 2 {
+    if nodes > PRUNING_EFFORT / 2 {
         return;
     }
     let mut optional = optional_buffers(design);
@@ -69,7 +69,7 @@ pub fn polish(design: &mut Design, demanded: Option<f32>, target: &Target, given
         return;
     }
     let mut best = Objective::of(design, demanded, target);
-    for (_, position, id) in optional.into_iter().take(POLISHING_EFFORT / nodes) {
+    for (_, position, id) in optional.into_iter().take(PRUNING_EFFORT / nodes) {
         for simplify in [remove, shorten, unregister_ready] {
             let mut trial = design.clone();
             if !trial.functions[position].graph_mut().is_some_and(|graph| simplify(graph, id)) {

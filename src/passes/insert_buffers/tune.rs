@@ -7,7 +7,7 @@ use slotmap::SecondaryMap;
 use super::callees::{Callees, bottom_up};
 use super::cut_paths::{ForwardCuts, cut_backward, shortest_period};
 use super::delays::{Delay, add_delays};
-use super::objective::{Objective, optional_buffers, polish};
+use super::objective::{Objective, optional_buffers, prune};
 use super::slack::Schedule;
 use crate::analysis::flow::Link;
 use crate::analysis::holds_kernel;
@@ -91,7 +91,7 @@ pub fn tune(design: &mut Design, period: Option<f32>, target: &Target) {
         }
         None => search(design, target),
     }
-    polish(design, period, target, &given);
+    prune(design, period, target, &given);
 }
 
 /// Tunes for several periods, and keeps the best.
@@ -119,7 +119,7 @@ fn search(design: &mut Design, target: &Target) {
 }
 
 fn shortest_worthwhile(design: &Design, target: &Target) -> f32 {
-    let nodes = design.functions.iter().filter_map(Function::graph).flat_map(Graph::nodes);
+    let nodes = design.functions.iter().flat_map(Function::nodes);
     let periods = nodes.map(|(_, node)| match &node.op {
         Op::Pipeline(pipeline) => pipeline.figures.period,
         _ => 0.0,

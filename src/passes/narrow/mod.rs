@@ -108,7 +108,7 @@ impl Editor<'_> {
             (false, true) => Operator::SignExtend,
             (false, false) => Operator::ZeroExtend,
         };
-        let producer = &self.graph[self.graph.producer(channel).node];
+        let producer = self.graph.definition(channel);
         let (compute, inputs) = match &producer.op {
             Op::Compute(Compute::Constant(value)) => {
                 (Compute::Constant(operator.eval(&[value], bits)), producer.inputs().to_vec())

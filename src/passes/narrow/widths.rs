@@ -1,17 +1,16 @@
 //! Decides how many bits each channel keeps: no more than its values need, or than anyone reads.
 
-use std::collections::VecDeque;
-
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
 use crate::algebra::demand::{self, Demand, Held, Operands};
-use crate::analysis::cost::constant;
+use crate::analysis::copies::constant;
 use crate::analysis::ranges::{Ranges, carried_inputs};
 use crate::base::bits_to_count;
 use crate::base::operator::Operator;
-use crate::graph::{ChannelId, Compute, Graph, Node, NodeId, Op};
+use crate::graph::{ChannelId, Compute, Graph, Node, Op};
 use crate::nest::analysis::operand::{self, Operand};
+use crate::passes::worklist::Worklist;
 
 /// A node after narrowing.
 pub struct Shape {
@@ -35,19 +34,15 @@ impl<'a> Widths<'a> {
     pub fn of(graph: &'a Graph, address_bits: &'a [u32]) -> Self {
         let read = graph.channels().map(|(id, _)| (id, 1)).collect();
         let mut widths = Self { graph, address_bits, ranges: Ranges::of(graph), read };
-        let mut pending: VecDeque<NodeId> = graph.nodes().map(|(id, _)| id).collect();
-        let mut is_pending: SecondaryMap<NodeId, ()> = pending.iter().map(|&id| (id, ())).collect();
-        while let Some(id) = pending.pop_back() {
-            is_pending.remove(id);
+        let mut pending = Worklist::default();
+        pending.extend(graph.node_ids().into_iter().rev());
+        while let Some(id) = pending.pop() {
             for (&input, bits) in graph[id].inputs().iter().zip(widths.shape(&graph[id]).inputs) {
                 if bits > widths.read[input] {
                     // A loop that shifts would otherwise ask for one more bit in every round.
                     let again = widths.read[input] > 2 * u64::BITS;
                     widths.read[input] = if again { widths.width(input) } else { bits };
-                    let producer = graph.producer(input).node;
-                    if is_pending.insert(producer, ()).is_none() {
-                        pending.push_front(producer);
-                    }
+                    pending.push(graph.producer(input).node);
                 }
             }
         }
@@ -136,9 +131,7 @@ impl<'a> Widths<'a> {
 }
 
 fn addresses(memory: &Node, bits: u32, shape: &mut Shape) {
-    let ports = memory.op.memory_ports().unwrap_or_default();
-    let stores = (0..ports.stores).map(|store| ports.store_address(store));
-    for input in stores.chain((0..ports.loads).map(|load| ports.load_address(load))) {
+    for input in memory.op.memory_ports().unwrap_or_default().addresses() {
         shape.inputs[input] = shape.inputs[input].min(bits.max(1));
     }
 }

@@ -10,8 +10,7 @@ use table::Map;
 use super::Fired;
 use super::editor::{Channels, Editor};
 use super::inspect::{Inspect, arith_op};
-use crate::base::operator::Operator;
-use crate::base::operator::binary;
+use crate::base::operator::{Operator, binary};
 use crate::base::types::Type;
 use crate::graph::{ChannelId, Compute, Graph, Node, NodeId, Op};
 

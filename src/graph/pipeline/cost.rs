@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::pipeline::{Driver, Pipeline, Ram, RamHome, SignalId};
+use super::{Driver, Pipeline, Ram, RamHome, SignalId};
 use crate::base::operator::Operator;
 use crate::target::{Area, Mapping, Operand, Operation, PortCounts, Target};
 
