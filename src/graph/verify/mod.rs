@@ -14,7 +14,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
-use super::{Design, Function, Graph, Op, ParamKind, Wiring};
+use super::{Design, Function, Graph, Node, Op, ParamKind, Wiring};
 use crate::base::diagnostic::{Diagnostic, excerpt};
 
 /// Every broken invariant, each at its place in the source.
@@ -22,7 +22,13 @@ pub fn verify(design: &Design) -> Vec<Diagnostic> {
     let mut errors = repeated_names(design);
     for function in &design.functions {
         let Some(graph) = function.graph() else { continue };
+        // One walk, since a large graph does not fit in the cache and few of its nodes are ports.
+        let mut at_ports = Vec::new();
         for (_, node) in graph.nodes() {
+            if matches!(node.op, Op::Input(_) | Op::Output(_)) || node.op.reaches_memory_argument()
+            {
+                at_ports.push(node);
+            }
             if let Err(why) = node::check(design, function, graph, node) {
                 errors.push(Diagnostic::error(node.span, format!("`{}` {why}", node.op.name())));
             }
@@ -31,7 +37,7 @@ pub fn verify(design: &Design) -> Vec<Diagnostic> {
             }
         }
         errors.extend(loose_channels(function, graph));
-        errors.extend(misused_ports(function, graph));
+        errors.extend(misused_ports(function, &at_ports));
     }
     errors.extend(recursion(design));
     errors
@@ -55,11 +61,12 @@ fn loose_channels(function: &Function, graph: &Graph) -> impl Iterator<Item = Di
     })
 }
 
-fn misused_ports(function: &Function, graph: &Graph) -> Vec<Diagnostic> {
+/// `nodes` are those that use an input, an output or a memory argument.
+fn misused_ports(function: &Function, nodes: &[&Node]) -> Vec<Diagnostic> {
     let mut params = vec![None; function.params.len()];
     let mut outputs = vec![None; function.outputs.len()];
     let mut errors = Vec::new();
-    for (_, node) in graph.nodes() {
+    for node in nodes {
         let user = match node.op {
             Op::Input(param) => params.get_mut(param),
             Op::Output(output) => outputs.get_mut(output),
@@ -70,7 +77,7 @@ fn misused_ports(function: &Function, graph: &Graph) -> Vec<Diagnostic> {
             errors.push(Diagnostic::error(node.span, message).with_label(earlier, "the other one"));
         }
     }
-    for (_, node) in graph.nodes() {
+    for node in nodes {
         let handed = node.op.handed_memories();
         for (position, param) in handed.iter().enumerate() {
             let is_repeated = handed[..position].contains(param);
@@ -85,7 +92,7 @@ fn misused_ports(function: &Function, graph: &Graph) -> Vec<Diagnostic> {
         }
     }
     let mut banks = FxHashMap::default();
-    for (_, node) in graph.nodes() {
+    for node in nodes {
         let Op::Pipeline(pipeline) = &node.op else { continue };
         for (ram, param, bank) in pipeline.arguments() {
             let is_own = pipeline.stands_for.is_some_and(|(own, _)| own == param);

@@ -20,11 +20,12 @@ use crate::base::{Name, bits_to_count};
 use crate::graph::logic::{self, Counter};
 use crate::graph::netlist::Netlist;
 use crate::graph::pipeline::{Driver, Pipeline, PipelineOutput, Ram, RamHome, SignalId};
-use crate::graph::{Body, ChannelId, Design, Graph, MemoryPorts, Node, Op};
+use crate::graph::{Body, ChannelId, Design, Function, Graph, MemoryPorts, Node, Op};
 use crate::target::Target;
 
 pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic> {
-    for function in &mut design.functions {
+    let has_ram = |function: &Function| function.params.iter().any(|own| own.memory.kind.is_ram());
+    for function in design.functions.iter_mut().filter(|function| has_ram(function)) {
         let Body::Graph(graph) = &mut function.body else { continue };
         for id in graph.node_ids() {
             let Op::ExtMemory { param, ports, .. } = graph[id].op else { continue };

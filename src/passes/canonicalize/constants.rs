@@ -70,7 +70,6 @@ impl Tokens {
     }
 }
 
-#[derive(Default)]
 struct Facts(SecondaryMap<ChannelId, Tokens>);
 
 impl Facts {
@@ -120,7 +119,8 @@ impl Facts {
 /// enters is left as written, so that a deadlock report can name it.
 pub fn propagate(editor: &mut Editor, order: &[NodeId]) {
     let graph = &*editor.graph;
-    let (mut facts, mut worklist) = (Facts::default(), Worklist::default());
+    let mut facts = Facts(SecondaryMap::with_capacity(graph.channels().len()));
+    let mut worklist = Worklist::default();
     worklist.extend(order.iter().copied());
     while let Some(node) = worklist.pop() {
         for (position, &output) in graph[node].outputs().iter().enumerate() {

@@ -76,7 +76,6 @@ fn carried(node: &Node) -> Option<(&[ChannelId], &[ChannelId])> {
     }
 }
 
-#[derive(Default)]
 struct Demands {
     demands: SecondaryMap<ChannelId, Demand>,
     worklist: Worklist,
@@ -146,7 +145,8 @@ impl Demands {
 }
 
 pub fn narrow_carriers(editor: &mut Editor, order: &[NodeId]) {
-    let mut demands = Demands::default();
+    let demands = SecondaryMap::with_capacity(editor.graph.channels().len());
+    let mut demands = Demands { demands, worklist: Worklist::default() };
     demands.worklist.extend(order.iter().rev().copied());
     while let Some(node) = demands.worklist.pop() {
         demands.pass_back(editor.graph, &editor.graph[node]);

@@ -19,9 +19,10 @@ pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic>
     check_size(design)?;
     let clock = Clock { period: Some(NO_REGISTERS), target: &context.target };
     for graph in design.functions.iter_mut().filter_map(Function::graph_mut) {
-        if float_ops(graph).next().is_some() {
-            dematerialize(graph);
+        if float_ops(graph).next().is_none() {
+            continue;
         }
+        dematerialize(graph);
         for (id, _) in Vec::from_iter(float_ops(graph)) {
             if !fold(graph, id) {
                 pipeline::replace(graph, &[id], clock)?;
