@@ -50,7 +50,7 @@ pub fn cycles<'f>(
     })
 }
 
-/// Of the accesses behind one address channel, on which a kernel may have merged several.
+/// The site of each access that uses one address channel. A kernel may have merged several onto it.
 fn sites(graph: &Graph, address: ChannelId, own: Site) -> Vec<Site> {
     let in_kernel = |channel: &ChannelId| {
         let port = graph.producer(*channel);

@@ -21,7 +21,7 @@ pub fn of_operator<'a>(graph: &'a Graph, node: &Node, operator: Operator) -> Ope
     Operation::new(operator, node.inputs().iter().map(operand))
 }
 
-/// Its stores take turns on one port, and each load has its own.
+/// How the target builds a graph's memory. Its stores share one port, and each load has its own.
 pub fn of_memory(memory: &Memory, target: &Target) -> Mapping {
     let (read, write) = (memory.ports.loads as u64, memory.ports.stores.min(1) as u64);
     target.memory(
@@ -31,7 +31,7 @@ pub fn of_memory(memory: &Memory, target: &Target) -> Mapping {
     )
 }
 
-/// For its delays, which its ports hardly change.
+/// Only the delays of the result count, and those hardly depend on the ports.
 fn of_ram(ram: &Ram, target: &Target) -> Mapping {
     target.memory(ram.words, ram.width, PortCounts::SIMPLE_DUAL)
 }

@@ -112,8 +112,11 @@ fn compared_constants(graph: &Graph) -> Vec<i128> {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mode {
+    /// Loop headers are widened.
     Grow,
+    /// Loop headers may hold anything.
     GiveUp,
+    /// Loop headers are evaluated like any other node.
     Shrink,
 }
 
@@ -145,7 +148,7 @@ impl Search<'_> {
                 } else if is_header {
                     let entering = either(before, self.evaluate(node, output, |i| !is_back(i)));
                     let all = either(entering, self.evaluate(node, output, |_| true));
-                    if all == entering { all } else { all.map(|all| self.round_up(channel, all)) }
+                    if all == entering { all } else { all.map(|all| self.widen(channel, all)) }
                 } else {
                     self.evaluate(node, output, |_| true)
                 };
@@ -163,7 +166,7 @@ impl Search<'_> {
         self.ranges.known.get(channel).copied()
     }
 
-    fn round_up(&mut self, channel: ChannelId, grown: Operand) -> Operand {
+    fn widen(&mut self, channel: ChannelId, grown: Operand) -> Operand {
         let step = self.growths.get(channel).copied().unwrap_or(0);
         self.growths.insert(channel, step + 1);
         let before = self.fact(channel).and_then(|fact| fact.known);

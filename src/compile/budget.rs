@@ -10,10 +10,10 @@ use crate::nest::Nest;
 use crate::passes::Context;
 use crate::target::{Area, Spending, Target};
 
-/// A second try leaves one of so many parts of the LUTs free.
+/// A design that had too many LUTs is built again with the budget over this as a margin.
 const MARGIN_PARTS: u64 = 8;
 
-/// As `Context::budget` has it.
+/// The area to stay within, and the arguments whose banks the user has chosen.
 pub fn of(options: &Options) -> Option<(Area, Vec<String>)> {
     let (Budget { luts, dsps, rams }, device) = (options.budget?, options.target().device);
     let area = Area {
@@ -46,8 +46,8 @@ pub fn taken(design: &Design, context: &Context) -> Area {
     estimate.map_or_else(Area::default, |estimate| estimate.area)
 }
 
-/// What the kernels must give up, unless the design fits. They seldom use their LUTs up, so that is
-/// more than what the design has too many.
+/// What to take from the kernels' budget, if the design does not fit. Kernels seldom use all their
+/// LUTs, so taking only the overrun might change nothing, and a margin is added.
 pub fn excess(design: &Design, context: &Context) -> Option<Area> {
     let (budget, area) = (context.budget.as_ref()?.0, taken(design, context));
     overrun(area, budget)?;

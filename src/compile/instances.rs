@@ -13,6 +13,7 @@ use crate::frontend::Program;
 use crate::graph::pipeline::RamHome;
 use crate::graph::{Body, ChannelId, Design, Function, Graph, MemoryPorts, NodeId, Op};
 
+/// An instance that gets memory arguments.
 struct Handing {
     instance: NodeId,
     callee: usize,

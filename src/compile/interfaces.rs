@@ -45,7 +45,7 @@ pub fn apply(program: &mut Program, top: usize, source: &Source, options: &Optio
 }
 
 impl Chooser<'_> {
-    /// Gives the cause if it cannot be.
+    /// Gives the port that protocol, or says why it cannot have it.
     fn choose(&mut self, port: &str, protocol: Protocol) -> Result<(), String> {
         let missing = || format!("the top has no parameter `{}`", excerpt(port));
         let (name, kind) = self.find(port).ok_or_else(missing)?;
@@ -81,7 +81,7 @@ impl Chooser<'_> {
         Err(format!("`{}` {cause}", excerpt(port)))
     }
 
-    /// Also gives its name in the signature.
+    /// The port that a pragma names, with its name in the signature.
     fn find(&self, port: &str) -> Option<(String, Port)> {
         let params = &self.program.design.functions[self.top].params;
         let names = [format!("{port}_arg"), port.into(), format!("{port}_0")];
@@ -111,13 +111,14 @@ impl Chooser<'_> {
             return Err(format!("`{}` has been given a latency of {given}", excerpt(name)));
         }
         (own.kind, own.latency) = (kind, own.latency.or(latency));
-        self.rehearse(&options, kind == Some(MemoryKind::Stream)).map_err(|error| error.message)?;
+        self.dry_run(&options, kind == Some(MemoryKind::Stream)).map_err(|error| error.message)?;
         self.options = options;
         Ok(())
     }
 
-    /// Only the passes over the nest show whether the accesses of a stream can be brought into order.
-    fn rehearse(&self, options: &Options, is_stream: bool) -> Result<(), Diagnostic> {
+    /// Tries the options on a copy of the program. For a stream that includes the passes over the
+    /// nest, since only they show whether its accesses can be brought into order.
+    fn dry_run(&self, options: &Options, is_stream: bool) -> Result<(), Diagnostic> {
         let mut signature = self.program.design.functions[self.top].clone();
         memories::apply(&mut signature, options, true)?;
         if is_stream {

@@ -52,11 +52,12 @@ pub fn apply(top: &mut Function, options: &Options, is_c: bool) -> Result<(), Di
             .and(check_banks(param, memory.ty.size()))
             .map_err(|(message, help)| Diagnostic::error(top.span, message).with_help(help))?;
     }
-    repeat_latencies(top);
+    copy_latencies(top);
     Ok(())
 }
 
-fn repeat_latencies(top: &mut Function) {
+/// Copies the latency of each memory parameter to its `ExtMemory` node.
+fn copy_latencies(top: &mut Function) {
     let Body::Graph(graph) = &mut top.body else { return };
     for id in graph.node_ids() {
         if let Op::ExtMemory { param, latency, .. } = graph.op_mut(id)

@@ -31,8 +31,7 @@ use crate::passes::{BufferStrategy, Context};
 use crate::target::Area;
 use steps::{Compiler, Step};
 
-/// What makes a circuit good, for the default buffers and for the others, which keep the graph's
-/// own shape.
+/// The optimizing passes for `--buffers auto`.
 const OPTIMIZING_AUTO: &[&str] = &[
     "selection-to-select",
     "raise",
@@ -42,6 +41,7 @@ const OPTIMIZING_AUTO: &[&str] = &[
     "narrow",
     "fuse",
 ];
+/// Those for the other strategies, which keep the graph's own shape.
 const OPTIMIZING_PLAIN: &[&str] =
     &["selection-to-select", "order-calls", "lower-kernels", "canonicalize"];
 /// What the model and the emitter rely on, and what keeps added buffers from causing a race.
@@ -54,7 +54,7 @@ const REQUIRED: &[&str] = &[
     "insert-buffers",
 ];
 
-/// Compiles MLIR text. It needs no outside program, and the same input gives the same circuit.
+/// Compiles a source. It needs no outside program, and the same input gives the same circuit.
 pub fn compile(source: Source, options: &Options) -> Result<Circuit, Error> {
     let (compiler, options) = run_within_budget(&source, options)?;
     let (design, Context { top, warnings, verdicts, choices, is_raised, has_racing_calls, .. }) =
@@ -80,7 +80,7 @@ fn run_within_budget(source: &Source, options: &Options) -> Result<(Compiler, Op
     if excess(&compiler).is_some() && added != Area::default() {
         compiler = run_all(source, options, added)?.0;
     }
-    // So it is with the streams and buffers around them.
+    // The streams and buffers around the kernels need room too.
     if let Some(mut reserved) = excess(&compiler).filter(|own| own.luts + own.block_rams > 0) {
         reserved += added;
         compiler = run_all(source, options, Area { dsps: 0, ..reserved })?.0;
@@ -136,6 +136,7 @@ fn read(source: &Source, options: &Options, selects: bool) -> Result<(Program, u
     Ok((program, top))
 }
 
+/// Chooses the top, drops what it does not reach, and gives it the ports that are asked for.
 fn focus(program: &mut Program, source: &Source, options: &Options) -> Result<usize, Diagnostic> {
     // Of LLVM IR only the top is read, and the options may name it otherwise than its module.
     let name = options.top.as_deref().filter(|_| !source.is_llvm());

@@ -1,5 +1,5 @@
-//! Adds what a system on chip asks for. Only cycles explain that logic: it has no meaning as tokens,
-//! so it follows every pass.
+//! Adds the AXI buses and the logic of `--reset-state`. They have no meaning as tokens, only in
+//! cycles, so they come after the last pass.
 
 use super::Options;
 use crate::analysis::timing::critical_path;

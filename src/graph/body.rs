@@ -109,8 +109,8 @@ impl Graph {
         self.nodes.keys().collect()
     }
 
-    /// What passes add follows the op that it was made for. Neighbours tend to be close in this
-    /// order, which keeps walks over a large graph in the cache.
+    /// A node that a pass has added follows the op that it was made for. Neighbours tend to be close
+    /// in this order, which keeps walks over a large graph in the cache.
     pub fn nodes_in_source_order(&self) -> Vec<(NodeId, &Node)> {
         let mut ids: Vec<_> = self.nodes().map(|(id, node)| (node.span.start, id)).collect();
         ids.sort_by_key(|&(start, _)| start);
@@ -143,8 +143,8 @@ impl Graph {
         self.channels[channel].uses[0]
     }
 
-    /// Whether it says that a load from a memory argument is done, and only a sink listens. No token
-    /// is then sent, so a circuit has no such channel. The graph is materialized.
+    /// Whether the channel is the `done` of a load from a memory argument, and feeds only a sink. No
+    /// token is then sent, so a circuit has no such channel. The graph is materialized.
     pub fn is_tied_off(&self, channel: ChannelId) -> bool {
         let from = self.producer(channel);
         let (op, at) = (&self[from.node].op, from.index as usize);

@@ -74,7 +74,7 @@ pub enum BusPort {
     Interrupt,
 }
 
-/// Which signals a channel of the top has on the module. Only `bus` gives any but the first.
+/// Which signals a channel of the top has on the module. It is `Plain` until `bus` changes it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Wiring {
     /// `x`, `x_valid` and `x_ready`.

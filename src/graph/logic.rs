@@ -59,7 +59,7 @@ pub fn divide(net: &mut Netlist, value: SignalId, divisor: u32) -> (SignalId, Si
     (net.apply(Operator::Concat, &digits, digits.len() as u32), rest)
 }
 
-/// The value whose flag is set. At most one is.
+/// Of pairs of a flag and a value, the value whose flag is set. At most one flag is.
 pub fn pick(net: &mut Netlist, options: &[(SignalId, SignalId)]) -> Option<SignalId> {
     let mut level = options.to_vec();
     while level.len() > 1 {
@@ -76,7 +76,7 @@ pub fn delay(net: &mut Netlist, id: SignalId, cycles: u32) -> SignalId {
     delay_from(net, id, cycles, ("source", &Start::Unknown))
 }
 
-/// Reset clears what is on its way.
+/// `delay` for one bit, in registers that reset clears.
 pub fn delay_flag(net: &mut Netlist, id: SignalId, cycles: u32) -> SignalId {
     delay_from(net, id, cycles, ("asked", &Start::Reset(Bits::zero(1))))
 }
@@ -216,7 +216,7 @@ impl RamQueue {
         Self { valid, data: net.signal(Driver::RamData { ram, port: 1 }, width), head, tail, ram }
     }
 
-    /// A register, so it is set while there is room for two words more.
+    /// The answer is a cycle old, so it is set only while there is room for two more words.
     pub fn has_room(&self, net: &mut Netlist) -> SignalId {
         let bits = net.width(self.head);
         let held = net.apply(Operator::Sub, &[self.tail, self.head], bits);

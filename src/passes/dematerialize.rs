@@ -1,4 +1,10 @@
 //! Removes eager forks and sinks. Neither holds a token, so use counts say all that they did.
+//!
+//! ```text
+//! %c:2 = fork [2] %a   =>   return %a, %a
+//! sink %b
+//! return %c#0, %c#1
+//! ```
 
 use crate::graph::{ChannelId, Graph, NodeId, Op};
 

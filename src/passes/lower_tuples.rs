@@ -1,4 +1,9 @@
 //! Turns tuples into structs of the same layout, and `pack` and `unpack` into the struct ops.
+//!
+//! ```text
+//! %p = pack %a, %b     =>   %p = hw.struct_create (%a, %b)
+//! %x, %y = unpack %p        %x, %y = hw.struct_explode %p
+//! ```
 
 use std::sync::Arc;
 

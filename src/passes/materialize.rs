@@ -1,4 +1,10 @@
 //! Gives every channel exactly one use, by adding forks and sinks.
+//!
+//! ```text
+//! // %b has no use.   =>   %c:2 = fork [2] %a
+//! return %a, %a            sink %b
+//!                          return %c#0, %c#1
+//! ```
 
 use crate::graph::{ChannelId, Graph, Op, Port};
 

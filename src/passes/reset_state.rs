@@ -3,6 +3,10 @@
 //! A register takes its first value as its reset value. A RAM that is written gets its contents
 //! again after each reset, one word in a cycle, and its node is offered no token until then. A RAM
 //! that is never written keeps its contents, which the emitter then prints as logic.
+//!
+//! ```text
+//! %n = shakedown.register(...) {power_up = 7}   =>   %n = shakedown.register(...) {reset = 7}
+//! ```
 
 use std::sync::Arc;
 
@@ -47,7 +51,8 @@ struct Sweep {
 }
 
 impl Sweep {
-    /// Contents that differ come from a table, which is added to `tables` and follows `rams` others.
+    /// Unless all words of the contents are equal, they come from a ROM, which is added to `tables`.
+    /// Those will follow the unit's own RAMs, of which there are `rams`.
     fn new(net: &mut Netlist, ram: &Ram, tables: &mut Vec<Ram>, rams: usize) -> Self {
         let (bits, always) = (bits_to_count(ram.words).max(1), net.flag(true));
         let name = |role: &str| format!("{}_{role}", ram.name);

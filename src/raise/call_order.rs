@@ -72,9 +72,10 @@ fn start_and_finish(function: &Function) -> Option<(ChannelId, ChannelId)> {
     start.zip(finish).filter(|_| has_kernel_ports(function))
 }
 
-/// The place of a memory with a store and another port, or that kernels share, whose accesses lie between the start and
-/// the finish of a call. A pipeline keeps its own calls in order. So does, we assume, a graph with
-/// an initial control token, whose only use is to pass a turn from one call to the next.
+/// The place of a memory on which calls could race: it has a store and another port, or kernels
+/// share it, and its accesses lie between the start and the finish of a call. A pipeline keeps its
+/// own calls in order. So does, we assume, a graph with an initial control token, whose only use is
+/// to pass a turn from one call to the next.
 fn contended_memory(function: &Function) -> Option<Span> {
     let graph = function.graph()?;
     let is_contended = |ports: MemoryPorts| ports.stores > 0 && ports.stores + ports.loads > 1;
@@ -149,7 +150,8 @@ fn is_chain_of_kernels(design: &Design, function: &Function) -> bool {
     !function.shared_memories().is_empty() && function.nodes().all(keeps_count)
 }
 
-/// Nothing if the graph cannot be traced, which is what shows that each start leads to one finish.
+/// The first input without which later calls still go on, if any. The outer `None` means that the
+/// graph cannot be traced, so that it is not known whether each start leads to one finish.
 fn input_that_calls_run_on_without(function: &Function) -> Option<Option<usize>> {
     let network = Network::new(function.graph()?)?;
     let traced = trace(&network, builder(function)?, &Invariants::default(), 0)?;

@@ -19,7 +19,7 @@ use crate::kernel::ir::{
     Action, Builder, Deferred, Dominators, Flow, Function, Instruction, Value,
 };
 
-/// The most deferred inputs, since each needs a search of its own.
+/// The most inputs that a kernel may await after its start, since each needs a search of its own.
 const MOST_LATE_INPUTS: usize = 16;
 
 /// The kernel of a network, with an await for each of `deferred` that is used. With a `side`, it

@@ -7,6 +7,18 @@
 //!
 //! - every path through a call leaves the graph as the call found it, so that no token is lost;
 //! - a call that lacks an input shows the same outputs and stores, in the graph as in the kernel.
+//!
+//! ```text
+//! %go, %from = control_merge %start, %again   =>     cf.br ^head(%a)
+//! %x = mux %from [%a, %half]                       ^head(%x):
+//! %more = arith.cmpi ugt, %x, %limit                 %more = arith.cmpi ugt, %x, %limit
+//! %again, %done = cond_br %more, %go                 cf.cond_br %more, ^body, ^exit
+//! %stays, %result = cond_br %more, %x              ^body:
+//! %half = arith.shrui %stays, %one                   %half = arith.shrui %x, %one
+//! return %result, %done                              cf.br ^head(%half)
+//!                                                  ^exit:
+//!                                                    return %x
+//! ```
 
 mod bypass;
 mod call_order;

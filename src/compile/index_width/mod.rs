@@ -2,6 +2,14 @@
 //!
 //! Inside it keeps 64 bits. What comes in is sign-extended, except where it is used as a select or
 //! an address, so that all N bits can address a memory.
+//!
+//! ```text
+//! handshake.func @top(%n: index) -> index {   =>   handshake.func @top(%n: i8) -> i8 {
+//!   return %n : index                                %wide = arith.index_cast %n : i8 to index
+//! }                                                  %out = arith.index_cast %wide : index to i8
+//!                                                    return %out : i8
+//!                                                  }
+//! ```
 
 mod graph;
 mod kernel;

@@ -18,8 +18,8 @@ impl Pipeline {
         Operation::new(operator, operands.iter().map(operand))
     }
 
-    /// Each with its form. A port that writes and also reads may double the area: a block RAM is only half
-    /// as wide with two readers.
+    /// Each local RAM, and how the target builds it. A port that writes and also reads may double the
+    /// area: a block RAM is only half as wide with two readers.
     pub fn local_rams(&self, target: &Target) -> Vec<(&Ram, Mapping)> {
         let read = FxHashSet::from_iter(self.signals.iter().filter_map(|own| match own.driver {
             Driver::RamData { ram, port } => Some((ram, port)),

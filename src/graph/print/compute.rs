@@ -1,4 +1,4 @@
-//! The ops that compute a value. Where MLIR's op takes fewer types than ours, helpers come first.
+//! The ops that compute a value. Where MLIR's op takes fewer types than ours, casts come first.
 
 use super::{Printer, commas};
 use crate::base::bits::Bits;

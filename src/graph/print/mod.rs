@@ -98,7 +98,7 @@ struct Printer<'a> {
     function: &'a Function,
     graph: &'a Graph,
     names: Names,
-    /// These and the next are with their `%`.
+    /// The names of the channels and of the arguments, each with its `%`.
     channels: SecondaryMap<ChannelId, String>,
     arguments: Vec<String>,
     memories_printed: usize,

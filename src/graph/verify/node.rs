@@ -1,4 +1,4 @@
-//! The channels that each op asks for. A message reads on from the op's name.
+//! The channels that each op asks for. Each message is a sentence with the op's name left off.
 
 use smallvec::SmallVec;
 

@@ -3,6 +3,15 @@
 //!
 //! An access bids for a port only while it has room for the reply, so a stalled reply holds up no
 //! other access. No ready of a request depends on the ready of a reply.
+//!
+//! ```text
+//! %x, %y, ... = extmemory[ld = 2, st = 0] (%m) (%i, %j)
+//! =>
+//! %x, %y, ... = shakedown.pipeline(%i, %j) {extmemory = 0, ld = 2, st = 0} {
+//!   shakedown.ram() {name = "m", argument = 0, bank = 0}
+//!   shakedown.port(%either_asks, %chosen_address)
+//! }
+//! ```
 
 mod banks;
 mod replies;

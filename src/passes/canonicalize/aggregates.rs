@@ -55,6 +55,7 @@ fn injections(graph: &Graph, mut whole: ChannelId) -> Option<(ChannelId, Vec<(us
     (!injected.is_empty()).then_some((whole, injected))
 }
 
+/// `pack(unpack(t)) = t`
 pub fn pack(editor: &mut Editor, node: NodeId) -> Fired {
     let (graph, fields) = (&*editor.graph, editor.graph[node].inputs());
     // A field without bits has only one value, wherever it comes from.
@@ -69,6 +70,10 @@ pub fn pack(editor: &mut Editor, node: NodeId) -> Fired {
     Some("pack-of-unpack")
 }
 
+/// ```text
+/// unpack(pack(a, b))        = sync a, b
+/// explode(inject(s, i, x))  = explode(s), with x as field i
+/// ```
 pub fn unpack(editor: &mut Editor, node: NodeId) -> Fired {
     let whole = editor.graph[node].inputs()[0];
     let (rule, mut fields) = match packed_fields(editor.graph, editor.graph.before_syncs(whole)) {
@@ -86,6 +91,11 @@ pub fn unpack(editor: &mut Editor, node: NodeId) -> Fired {
     Some(rule)
 }
 
+/// ```text
+/// extract(create(a, b), 0)     = a after b
+/// extract(inject(s, i, x), i)  = x after s
+/// extract(inject(s, i, x), j)  = extract(s, j) after x
+/// ```
 pub fn extract(editor: &mut Editor, node: NodeId) -> Fired {
     let (graph, output) = (&*editor.graph, editor.output(node));
     let (whole, position) = field_of(graph, output)?;
@@ -107,6 +117,11 @@ pub fn extract(editor: &mut Editor, node: NodeId) -> Fired {
     Some("extract-of-inject")
 }
 
+/// ```text
+/// inject(s, i, extract(s, i))    = s
+/// inject(create(a, b), 0, x)     = create(x after a, b)
+/// inject(inject(s, i, x), i, y)  = inject(s, i, y after x)
+/// ```
 pub fn inject(editor: &mut Editor, node: NodeId) -> Fired {
     let (graph, output) = (&*editor.graph, editor.output(node));
     let (whole, position, value) = injection(graph, output)?;

@@ -10,7 +10,7 @@ use crate::graph::{ChannelId, NodeId};
 pub fn simplify(editor: &mut Editor, node: NodeId) -> Fired {
     let (graph, output) = (&*editor.graph, editor.output(node));
     let (operator, operands) = graph.arith(output)?;
-    // Around a ring of one op, a rule would chase its own tail.
+    // On an op that reads its own result, the rules would never end.
     if operands.len() < 3 && operands.contains(&output) {
         return None;
     }

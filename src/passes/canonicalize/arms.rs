@@ -148,6 +148,7 @@ fn is_diamond(graph: &Graph, condition: ChannelId, when_true: &Arm, when_false: 
         && offered_together(graph, &second, &first)
 }
 
+/// `mux c [g(false side of x), f(true side of x)] = select c, f(x), g(x)`
 pub fn mux_to_select(editor: &mut Editor, node: NodeId) -> Fired {
     let (graph, output) = (&*editor.graph, editor.output(node));
     let &[condition, when_false, when_true] = graph[node].inputs() else { return None };
@@ -176,6 +177,7 @@ pub fn mux_to_select(editor: &mut Editor, node: NodeId) -> Fired {
     Some("branch-to-select")
 }
 
+/// `merge f(true side of x), g(false side of x) = mux c [g(false side of x), f(true side of x)]`
 pub fn merge_to_mux(editor: &mut Editor, node: NodeId) -> Fired {
     let (graph, outputs) = (&*editor.graph, editor.outputs(node));
     let &[first, second] = graph[node].inputs() else { return None };

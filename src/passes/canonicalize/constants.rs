@@ -1,4 +1,4 @@
-//! Folds constants, and finds the channels that carry one value only, around loops too.
+//! Constant folding, and optimistic constant propagation, which sees through loops.
 
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
@@ -12,6 +12,7 @@ use crate::base::types::Type;
 use crate::graph::{ChannelId, Compute, Graph, Node, NodeId, Op};
 use crate::passes::worklist::Worklist;
 
+/// `op(constant a, constant b) = constant op(a, b)`
 pub fn fold(editor: &mut Editor, node: NodeId) -> Fired {
     let (graph, output) = (&*editor.graph, editor.output(node));
     let (operator, inputs) = graph.arith(output)?;

@@ -16,7 +16,8 @@ use crate::passes::worklist::Worklist;
 pub type Channels = SmallVec<[ChannelId; 4]>;
 type Counts = BTreeMap<&'static str, u64>;
 
-/// A node with more results than this waits for its visit to be found dead.
+/// A node with more results than this is checked for dead only when it is visited, and not each
+/// time that a result loses a use, which would take quadratic time.
 const MOST_RESULTS_CHECKED_AT_ONCE: usize = 8;
 
 pub struct Editor<'a> {

@@ -1,4 +1,4 @@
-//! Takes work out of loops.
+//! Loop-invariant code motion.
 //!
 //! A loop's header muxes take their select from its condition, through a buffer whose one initial
 //! token names the entry. A value that the loop does not change circles through its mux and a
@@ -11,7 +11,7 @@ use super::inspect::Inspect;
 use crate::base::types::Type;
 use crate::graph::{Buffer, BufferKind, ChannelId, Graph, NodeId, Op, Purpose};
 
-/// The way of one unchanged value around a loop.
+/// The cycle of a mux and a branch that carries one loop-invariant value.
 struct Ring {
     select: ChannelId,
     condition: ChannelId,
@@ -78,6 +78,8 @@ pub fn bypass(editor: &mut Editor, node: NodeId) -> Fired {
 }
 
 /// An op on values that circle for it alone runs before the loop, and its result circles instead.
+///
+/// `op(circling a, circling b) = circling op(a, b)`
 pub fn hoist(editor: &mut Editor, node: NodeId) -> Fired {
     let (graph, output) = (&*editor.graph, editor.output(node));
     let variables = graph[node].inputs().iter().filter(|&&input| !graph.is_steady(input));

@@ -1,4 +1,4 @@
-//! Finds the nodes that nothing outside the graph can notice, whole loops too.
+//! Dead code elimination by mark and sweep, which removes whole loops too.
 
 use slotmap::SecondaryMap;
 

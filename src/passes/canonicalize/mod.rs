@@ -4,6 +4,15 @@
 //! *Waits*: an operand is dropped only if `analysis::rates` proves that the others cover it, and
 //! otherwise stays as an operand of a `sync` or a `join`. *Room*: no rule removes a slot, or makes
 //! an op wait for a token that did not hold it up before.
+//!
+//! ```text
+//! %p = pack %a, %b         =>   %s = arith.addi %a, %b
+//! %x, %y = unpack %p
+//! %s = arith.addi %x, %y
+//! ```
+//!
+//! In the equations beside the rules, `x after w` is the result for `x` of `sync x, w`. A *steady*
+//! channel is always valid with one value, and a *trigger* is the operand of a constant.
 
 mod aggregates;
 mod algebra;
@@ -28,7 +37,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::graph::{Compute, Design, Function, Graph, NodeId, Op};
 
 /// Real graphs settle in a few rounds, and with a few visits to a node in each. These bounds are
-/// for rings that hold no token, around which a rule could chase its own tail.
+/// for rings that hold no token, around which the rules might never end.
 const MOST_ROUNDS: usize = 32;
 const MOST_VISITS_TO_A_NODE: usize = 64;
 

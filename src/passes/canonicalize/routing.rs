@@ -12,6 +12,8 @@ use crate::graph::{Buffer, BufferKind, NodeId, Op};
 const MOST_MERGE_INPUTS: usize = 32;
 
 /// A `br`, or a lazy fork with one result.
+///
+/// `br x = x`
 pub fn wire(editor: &mut Editor, node: NodeId) -> Fired {
     let (&[input], [_]) = (editor.graph[node].inputs(), editor.graph[node].outputs()) else {
         return None;
@@ -20,6 +22,10 @@ pub fn wire(editor: &mut Editor, node: NodeId) -> Fired {
     Some("wire")
 }
 
+/// ```text
+/// merge x, never         = x
+/// control_merge x, y     = merge x, y     if nothing uses the index
+/// ```
 pub fn merge(editor: &mut Editor, node: NodeId) -> Fired {
     let (inputs, outputs) = (editor.inputs(node), editor.outputs(node));
     let mut live = inputs.iter().enumerate().filter(|&(_, &input)| !editor.graph.is_never(input));
@@ -47,6 +53,7 @@ pub fn merge(editor: &mut Editor, node: NodeId) -> Fired {
     }
 }
 
+/// `merge (merge x, y), z = merge x, y, z`
 fn flatten_merge(editor: &mut Editor, node: NodeId) -> Fired {
     let (graph, inputs) = (&*editor.graph, editor.graph[node].inputs());
     let mut flat = Channels::new();
@@ -67,6 +74,12 @@ fn flatten_merge(editor: &mut Editor, node: NodeId) -> Fired {
     })
 }
 
+/// ```text
+/// mux s [x]             = x after s
+/// mux 1 [x, y]          = y
+/// mux (extui s) [x, y]  = mux s [x, y]
+/// mux (not s) [x, y]    = mux s [y, x]
+/// ```
 pub fn mux(editor: &mut Editor, node: NodeId) -> Fired {
     let (graph, mut inputs) = (&*editor.graph, editor.inputs(node));
     let (select, values) = (inputs[0], &inputs[1..]);
@@ -97,6 +110,10 @@ pub fn mux(editor: &mut Editor, node: NodeId) -> Fired {
     Some("inverted-condition")
 }
 
+/// ```text
+/// cond_br true, x     = x, never
+/// cond_br (not c), x  = the sides of cond_br c, x, swapped
+/// ```
 pub fn branch(editor: &mut Editor, node: NodeId) -> Fired {
     let (inputs, sides) = (editor.inputs(node), editor.outputs(node));
     let (condition, value) = (inputs[0], inputs[1]);
@@ -112,6 +129,10 @@ pub fn branch(editor: &mut Editor, node: NodeId) -> Fired {
     Some("inverted-condition")
 }
 
+/// ```text
+/// buffer (constant c)       = constant c
+/// buffer [n] (buffer [m] x) = buffer [m + n] x
+/// ```
 pub fn buffer(editor: &mut Editor, node: NodeId) -> Fired {
     let graph = &*editor.graph;
     let (Op::Buffer(outer), &[input]) = (&graph[node].op, graph[node].inputs()) else {

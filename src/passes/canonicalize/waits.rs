@@ -9,6 +9,7 @@ use crate::graph::{ChannelId, Compute, Graph, NodeId, Op};
 /// Joins and syncs are merged up to this many operands, so that a long chain takes linear time.
 const MOST_MERGED: usize = 16;
 
+/// `op(never, x) = never`
 pub fn never_fires(editor: &mut Editor, node: NodeId) -> Fired {
     if !editor.graph[node].inputs().iter().any(|&input| editor.graph.is_never(input)) {
         return None;
@@ -28,6 +29,7 @@ pub fn only_awaited(editor: &mut Editor, node: NodeId) -> Fired {
     Some("unread-value")
 }
 
+/// `constant c, triggered by source = constant c`
 pub fn simplify_trigger(editor: &mut Editor, node: NodeId) -> Fired {
     let trigger = *editor.graph[node].inputs().first()?;
     editor.graph.is_steady(trigger).then(|| {
@@ -36,6 +38,12 @@ pub fn simplify_trigger(editor: &mut Editor, node: NodeId) -> Fired {
     })
 }
 
+/// ```text
+/// join ()             = source
+/// join x              = x          if x has no data
+/// join (join x, y), z = join x, y, z
+/// join x, y           = join x     if x covers y
+/// ```
 pub fn simplify_join(editor: &mut Editor, node: NodeId) -> Fired {
     let inputs = editor.inputs(node);
     let waits = fewer_waits(editor, node, &[], &inputs);
@@ -231,6 +239,8 @@ pub fn drop_triggers(editor: &mut Editor, node: NodeId) -> Fired {
 }
 
 /// An op that takes every result of a sync joins them anyway.
+///
+/// `op(sync x, y) = op(x, y)`
 pub fn skip_sync(editor: &mut Editor, node: NodeId) -> Fired {
     let graph = &*editor.graph;
     let mut inputs = editor.inputs(node);

@@ -1,4 +1,11 @@
 //! Makes one branch, on a tuple, of those that have one condition and move in step.
+//!
+//! ```text
+//! %x1, %x0 = cond_br %c, %x   =>   %p = pack %x, %y
+//! %y1, %y0 = cond_br %c, %y        %p1, %p0 = cond_br %c, %p
+//!                                  %x1, %y1 = unpack %p1
+//!                                  %x0, %y0 = unpack %p0
+//! ```
 
 use std::collections::BTreeMap;
 

@@ -2,6 +2,10 @@
 //!
 //! Like an integer op it is combinational, so the graph keeps its shape and its timing. Only a
 //! remainder takes cycles.
+//!
+//! ```text
+//! %s = arith.addf %a, %b   =>   %s = shakedown.pipeline(%a, %b) {latency = 0}
+//! ```
 
 use super::{Clock, pipeline};
 use crate::base::diagnostic::Diagnostic;

@@ -1,5 +1,10 @@
 //! Fuses arithmetic into static pipelines, which have one handshake for all their ops and can put
 //! registers inside a multiplier or a divider. Branches that move in step become one beforehand.
+//!
+//! ```text
+//! %p = arith.muli %a, %b   =>   %s = shakedown.pipeline(%a, %b, %c) {latency = 2}
+//! %s = arith.addi %p, %c
+//! ```
 
 mod branches;
 pub mod floats;

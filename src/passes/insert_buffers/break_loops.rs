@@ -2,6 +2,12 @@
 //!
 //! A register there costs no throughput, and gives the token a slot to wait in. Every such channel
 //! of a loop needs that slot, even where fewer registers would break all of the loop's paths.
+//!
+//! ```text
+//! %i = merge %first, %next          =>   %i = merge %first, %back
+//! %next = arith.addi %stays, %one        %next = arith.addi %stays, %one
+//!                                        %back = buffer [1] seq %next
+//! ```
 
 use petgraph::graph::EdgeIndex;
 use petgraph::visit::EdgeRef;

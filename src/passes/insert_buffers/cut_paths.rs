@@ -194,7 +194,7 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// Forgets the hops on no path that is still too long. Returns the delays to and from each wire.
+    /// Keeps only the hops on paths that are still too long. Returns the delays to and from each wire.
     fn keep_late_hops(&mut self) -> (Vec<f32>, Vec<f32>) {
         let arrival = self.arrivals(|_, _| false);
         let departure = self.tails(&self.is_cut, |_| 0.0);

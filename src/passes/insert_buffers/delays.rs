@@ -2,6 +2,12 @@
 //!
 //! The results of a fork carry the same values, so they tap one line of registers in place of
 //! having one each.
+//!
+//! ```text
+//! %f:2 = fork [2] %a          =>   %b = buffer [1] pipe %a
+//! %x = buffer [1] pipe %f#0        %x, %tap = fork [2] %b
+//! %y = buffer [3] pipe %f#1        %y = buffer [2] pipe %tap
+//! ```
 
 use petgraph::visit::EdgeRef;
 use smallvec::SmallVec;

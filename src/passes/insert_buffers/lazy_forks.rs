@@ -1,5 +1,11 @@
 //! Keeps a lazy fork's valids, which wait for readies and may fall again, from the rest of the
 //! circuit and from the ports.
+//!
+//! ```text
+//! %x, %y = lazy_fork [2] %a   =>   %f:2 = lazy_fork [2] %a
+//!                                  %x = buffer [1] fifo %f#0
+//!                                  %y = buffer [1] fifo %f#1
+//! ```
 
 use super::add_buffer;
 use crate::graph::{BufferKind, ChannelId, Graph, Op, Purpose};

@@ -1,4 +1,11 @@
 //! Adds buffers as the strategy says. Whatever it is, no combinational loop is left.
+//!
+//! ```text
+//! %f:2 = fork [2] %a            =>   %f:2 = fork [2] %a
+//! %late = buffer [2] seq %f#0        %late = buffer [2] seq %f#0
+//! %s = arith.addi %late, %f#1        %slack = buffer [2] pipe %f#1
+//!                                    %s = arith.addi %late, %slack
+//! ```
 
 mod break_loops;
 mod callees;

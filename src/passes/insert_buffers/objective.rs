@@ -11,6 +11,7 @@ use crate::target::Target;
 const TOKENS_IN_A_RUN: f32 = 500.0;
 /// How many iterations a loop is taken to have, to weigh it against what is around it.
 const ITERATIONS: f32 = 16.0;
+/// Loops that are nested deeper than this weigh no more.
 const DEEPEST_WEIGHED: usize = 4;
 /// The exponent of area in the cost: twice the area pays if it is 2^AREA_WEIGHT times as fast.
 const AREA_WEIGHT: f32 = 0.2;

@@ -2,6 +2,13 @@
 //!
 //! Ops then work on narrow values, with an extension or a truncation wherever two widths meet.
 //! Those are wires that pass each token on, so the flow of tokens stays as it was.
+//!
+//! ```text
+//! %x = arith.extui %a : i8 to i32   =>   %x = arith.extui %a : i8 to i9
+//! %y = arith.extui %b : i8 to i32        %y = arith.extui %b : i8 to i9
+//! %s = arith.addi %x, %y : i32           %t = arith.addi %x, %y : i9
+//!                                        %s = arith.extui %t : i9 to i32
+//! ```
 
 mod widths;
 

@@ -40,8 +40,8 @@ impl<'a> Widths<'a> {
             for (&input, bits) in graph[id].inputs().iter().zip(widths.shape(&graph[id]).inputs) {
                 if bits > widths.read[input] {
                     // A loop that shifts would otherwise ask for one more bit in every round.
-                    let again = widths.read[input] > 2 * u64::BITS;
-                    widths.read[input] = if again { widths.width(input) } else { bits };
+                    let is_wide = widths.read[input] > 2 * u64::BITS;
+                    widths.read[input] = if is_wide { widths.width(input) } else { bits };
                     pending.push(graph.producer(input).node);
                 }
             }
