@@ -1,4 +1,10 @@
 //! Removes eager forks and sinks. Neither holds a token, so use counts say all that they did.
+//!
+//! ```text
+//! %c:2 = fork [2] %a   =>   return %a, %a
+//! sink %b
+//! return %c#0, %c#1
+//! ```
 
 use crate::graph::{ChannelId, Graph, NodeId, Op};
 
@@ -28,7 +34,7 @@ pub fn dematerialize(graph: &mut Graph) {
 }
 
 fn follows_fork(graph: &Graph, node: NodeId) -> bool {
-    matches!(graph[graph.producer(graph[node].inputs()[0]).node].op, Op::Fork)
+    matches!(graph.definition(graph[node].inputs()[0]).op, Op::Fork)
 }
 
 fn remove_tree(graph: &mut Graph, root: NodeId) {

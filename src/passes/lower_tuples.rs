@@ -1,4 +1,9 @@
 //! Turns tuples into structs of the same layout, and `pack` and `unpack` into the struct ops.
+//!
+//! ```text
+//! %p = pack %a, %b     =>   %p = hw.struct_create (%a, %b)
+//! %x, %y = unpack %p        %x, %y = hw.struct_explode %p
+//! ```
 
 use std::sync::Arc;
 
@@ -38,8 +43,7 @@ fn lower_graph(graph: &mut Graph, types: &mut LoweredTypes) {
     for (channel, ty) in aggregates {
         graph.set_type(channel, ty);
     }
-    let nodes: Vec<_> = graph.nodes().map(|(id, _)| id).collect();
-    for node in nodes {
+    for node in graph.node_ids() {
         match graph.op_mut(node) {
             op @ Op::Unpack => *op = Op::StructExplode,
             Op::Compute(compute @ Compute::Pack) => *compute = Compute::StructCreate,

@@ -1,4 +1,10 @@
 //! Gives every channel exactly one use, by adding forks and sinks.
+//!
+//! ```text
+//! // %b has no use.   =>   %c:2 = fork [2] %a
+//! return %a, %a            sink %b
+//!                          return %c#0, %c#1
+//! ```
 
 use crate::graph::{ChannelId, Graph, Op, Port};
 
@@ -7,7 +13,7 @@ pub fn materialize(graph: &mut Graph) {
         graph.channels().filter(|(_, c)| c.uses().len() != 1).map(|(id, _)| id).collect();
     for channel in channels {
         let uses = graph[channel].uses().to_vec();
-        let producer = &graph[graph.producer(channel).node];
+        let producer = graph.definition(channel);
         let span = producer.span;
         if uses.is_empty() {
             graph.add_node(Op::Sink, &[channel], &[], span);

@@ -3,6 +3,10 @@
 //! A register takes its first value as its reset value. A RAM that is written gets its contents
 //! again after each reset, one word in a cycle, and its node is offered no token until then. A RAM
 //! that is never written keeps its contents, which the emitter then prints as logic.
+//!
+//! ```text
+//! %n = shakedown.register(...) {power_up = 7}   =>   %n = shakedown.register(...) {reset = 7}
+//! ```
 
 use std::sync::Arc;
 
@@ -20,7 +24,7 @@ use crate::target::Target;
 /// `design` is materialized, and stays so.
 pub fn run(design: &mut Design, target: &Target) {
     for graph in design.functions.iter_mut().filter_map(Function::graph_mut) {
-        for id in Vec::from_iter(graph.nodes().map(|(id, _)| id)) {
+        for id in graph.node_ids() {
             match graph.op_mut(id) {
                 // The RAMs of an arbiter are queues, which reset empties.
                 Op::Pipeline(unit) if unit.stands_for.is_none() => {
@@ -47,7 +51,8 @@ struct Sweep {
 }
 
 impl Sweep {
-    /// Contents that differ come from a table, which is added to `tables` and follows `rams` others.
+    /// Unless all words of the contents are equal, they come from a ROM, which is added to `tables`.
+    /// Those will follow the unit's own RAMs, of which there are `rams`.
     fn new(net: &mut Netlist, ram: &Ram, tables: &mut Vec<Ram>, rams: usize) -> Self {
         let (bits, always) = (bits_to_count(ram.words).max(1), net.flag(true));
         let name = |role: &str| format!("{}_{role}", ram.name);
@@ -138,6 +143,12 @@ fn restore_pipeline(unit: &mut Pipeline, target: &Target) {
 /// Adds a store for the sweep. Each address waits at a one-way `mux` for a token that says that the
 /// sweep is over, so the store is taken in every cycle.
 fn restore_memory(graph: &mut Graph, id: NodeId, mut memory: Memory, target: &Target) {
+    // A channel from the memory straight to itself would go with the node, so a wire holds it.
+    for result in graph[id].outputs().to_vec() {
+        if graph.consumer(result).node == id {
+            graph.insert_after(result, Op::Branch);
+        }
+    }
     let (node, ports, mut net) = (graph[id].clone(), memory.ports, Netlist::default());
     let (span, mut unit) = (node.span, Pipeline::default());
     let home = RamHome::Local { contents: std::mem::take(&mut memory.contents) };
@@ -154,8 +165,7 @@ fn restore_memory(graph: &mut Graph, id: NodeId, mut memory: Memory, target: &Ta
 
     graph.remove_node(id);
     let (mut inputs, mut outputs) = (node.inputs().to_vec(), node.outputs().to_vec());
-    let loads = (0..ports.loads).map(|load| ports.load_address(load));
-    for at in loads.chain((0..ports.stores).map(|store| ports.store_address(store))) {
+    for at in ports.addresses() {
         let gate = send(graph, Type::BOOL, sweep.is_over, net.flag(false));
         inputs[at] =
             graph.add_value(Op::Mux, &[gate, inputs[at]], graph[inputs[at]].ty.clone(), span);

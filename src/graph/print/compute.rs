@@ -1,9 +1,8 @@
-//! The ops that compute a value. Where MLIR's op takes fewer types than ours, helpers come first.
+//! The ops that compute a value. Where MLIR's op takes fewer types than ours, casts come first.
 
 use super::{Printer, commas};
 use crate::base::bits::Bits;
-use crate::base::operator::Operator;
-use crate::base::operator::binary;
+use crate::base::operator::{Operator, binary};
 use crate::base::types::{INDEX_WIDTH, Quoted, Type};
 use crate::graph::{ChannelId, Compute, Node};
 

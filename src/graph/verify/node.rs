@@ -1,4 +1,4 @@
-//! The channels that each op asks for. A message reads on from the op's name.
+//! The channels that each op asks for. Each message is a sentence with the op's name left off.
 
 use smallvec::SmallVec;
 
@@ -208,7 +208,7 @@ fn check_memory(
     outputs: &Side<'_>,
 ) -> Checked {
     let MemoryPorts { loads, stores } = ports;
-    let counts = inputs.exactly(2 * stores + loads).and(outputs.exactly(2 * loads + stores));
+    let counts = inputs.exactly(ports.input_count()).and(outputs.exactly(ports.output_count()));
     counts.map_err(|why| {
         format!("with {} and {} {why}", count(loads, "load"), count(stores, "store"))
     })?;

@@ -3,6 +3,15 @@
 //!
 //! An access bids for a port only while it has room for the reply, so a stalled reply holds up no
 //! other access. No ready of a request depends on the ready of a reply.
+//!
+//! ```text
+//! %x, %y, ... = extmemory[ld = 2, st = 0] (%m) (%i, %j)
+//! =>
+//! %x, %y, ... = shakedown.pipeline(%i, %j) {extmemory = 0, ld = 2, st = 0} {
+//!   shakedown.ram() {name = "m", argument = 0, bank = 0}
+//!   shakedown.port(%either_asks, %chosen_address)
+//! }
+//! ```
 
 mod banks;
 mod replies;
@@ -20,13 +29,14 @@ use crate::base::{Name, bits_to_count};
 use crate::graph::logic::{self, Counter};
 use crate::graph::netlist::Netlist;
 use crate::graph::pipeline::{Driver, Pipeline, PipelineOutput, Ram, RamHome, SignalId};
-use crate::graph::{Body, ChannelId, Design, Graph, MemoryPorts, Node, Op};
+use crate::graph::{Body, ChannelId, Design, Function, Graph, MemoryPorts, Node, Op};
 use crate::target::Target;
 
 pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic> {
-    for function in &mut design.functions {
+    let has_ram = |function: &Function| function.params.iter().any(|own| own.memory.kind.is_ram());
+    for function in design.functions.iter_mut().filter(|function| has_ram(function)) {
         let Body::Graph(graph) = &mut function.body else { continue };
-        for id in Vec::from_iter(graph.nodes().map(|(id, _)| id)) {
+        for id in graph.node_ids() {
             let Op::ExtMemory { param, ports, .. } = graph[id].op else { continue };
             let declared = &function.params[param];
             if let Some(ty) = declared.kind.memory().filter(|_| declared.memory.kind.is_ram()) {

@@ -1,4 +1,4 @@
-//! Folds constants, and finds the channels that carry one value only, around loops too.
+//! Constant folding, and optimistic constant propagation, which sees through loops.
 
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
@@ -6,12 +6,13 @@ use smallvec::SmallVec;
 use super::Fired;
 use super::editor::Editor;
 use super::inspect::{Inspect, constant_op};
-use super::worklist::Worklist;
 use crate::base::bits::Bits;
 use crate::base::operator::Operator;
 use crate::base::types::Type;
 use crate::graph::{ChannelId, Compute, Graph, Node, NodeId, Op};
+use crate::passes::worklist::Worklist;
 
+/// `op(constant a, constant b) = constant op(a, b)`
 pub fn fold(editor: &mut Editor, node: NodeId) -> Fired {
     let (graph, output) = (&*editor.graph, editor.output(node));
     let (operator, inputs) = graph.arith(output)?;
@@ -70,7 +71,6 @@ impl Tokens {
     }
 }
 
-#[derive(Default)]
 struct Facts(SecondaryMap<ChannelId, Tokens>);
 
 impl Facts {
@@ -120,7 +120,8 @@ impl Facts {
 /// enters is left as written, so that a deadlock report can name it.
 pub fn propagate(editor: &mut Editor, order: &[NodeId]) {
     let graph = &*editor.graph;
-    let (mut facts, mut worklist) = (Facts::default(), Worklist::default());
+    let mut facts = Facts(SecondaryMap::with_capacity(graph.channels().len()));
+    let mut worklist = Worklist::default();
     worklist.extend(order.iter().copied());
     while let Some(node) = worklist.pop() {
         for (position, &output) in graph[node].outputs().iter().enumerate() {

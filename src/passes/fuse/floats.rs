@@ -2,6 +2,10 @@
 //!
 //! Like an integer op it is combinational, so the graph keeps its shape and its timing. Only a
 //! remainder takes cycles.
+//!
+//! ```text
+//! %s = arith.addf %a, %b   =>   %s = shakedown.pipeline(%a, %b) {latency = 0}
+//! ```
 
 use super::{Clock, pipeline};
 use crate::base::diagnostic::Diagnostic;
@@ -19,9 +23,10 @@ pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic>
     check_size(design)?;
     let clock = Clock { period: Some(NO_REGISTERS), target: &context.target };
     for graph in design.functions.iter_mut().filter_map(Function::graph_mut) {
-        if float_ops(graph).next().is_some() {
-            dematerialize(graph);
+        if float_ops(graph).next().is_none() {
+            continue;
         }
+        dematerialize(graph);
         for (id, _) in Vec::from_iter(float_ops(graph)) {
             if !fold(graph, id) {
                 pipeline::replace(graph, &[id], clock)?;
@@ -68,7 +73,6 @@ fn fold(graph: &mut Graph, id: NodeId) -> bool {
     let operands: Option<Vec<_>> = node.inputs().iter().map(value).collect();
     let (Op::Compute(compute), Some(operands)) = (&node.op, operands) else { return false };
     let result = compute.eval(&operands, &graph[node.inputs()[0]].ty, &graph[node.outputs()[0]].ty);
-    graph.set_inputs(id, &[]);
-    *graph.op_mut(id) = Op::Compute(Compute::Constant(result));
+    graph.replace_op(id, Op::Compute(Compute::Constant(result)), &[]);
     true
 }

@@ -1,4 +1,11 @@
 //! Adds buffers as the strategy says. Whatever it is, no combinational loop is left.
+//!
+//! ```text
+//! %f:2 = fork [2] %a            =>   %f:2 = fork [2] %a
+//! %late = buffer [2] seq %f#0        %late = buffer [2] seq %f#0
+//! %s = arith.addi %late, %f#1        %slack = buffer [2] pipe %f#1
+//!                                    %s = arith.addi %late, %slack
+//! ```
 
 mod break_loops;
 mod callees;
@@ -12,11 +19,10 @@ mod tune;
 
 use super::materialize::materialize;
 use super::{BufferStrategy, Context};
-use crate::analysis::order::Hierarchy;
 use crate::analysis::timing::{Timing, critical_path, unknown_boundary};
 use crate::analysis::wires::Wires;
 use crate::base::diagnostic::Diagnostic;
-use crate::graph::{Buffer, BufferKind, ChannelId, Design, Graph, NodeId, Op, Purpose};
+use crate::graph::{Buffer, BufferKind, ChannelId, Design, Graph, Hierarchy, NodeId, Op, Purpose};
 pub use messages::missed_period;
 
 pub fn run(design: &mut Design, context: &mut Context) -> Result<(), Diagnostic> {

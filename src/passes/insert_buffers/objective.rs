@@ -11,13 +11,14 @@ use crate::target::Target;
 const TOKENS_IN_A_RUN: f32 = 500.0;
 /// How many iterations a loop is taken to have, to weigh it against what is around it.
 const ITERATIONS: f32 = 16.0;
+/// Loops that are nested deeper than this weigh no more.
 const DEEPEST_WEIGHED: usize = 4;
 /// The exponent of area in the cost: twice the area pays if it is 2^AREA_WEIGHT times as fast.
 const AREA_WEIGHT: f32 = 0.2;
 /// What a design's surroundings are taken to add to its area, in LUTs.
 const SURROUNDINGS: u64 = 100;
 /// The most nodes that may be analysed in trying to do without buffers.
-const POLISHING_EFFORT: usize = 30_000;
+const PRUNING_EFFORT: usize = 30_000;
 
 #[derive(Clone, Copy)]
 pub struct Objective {
@@ -57,10 +58,10 @@ fn depth(function: &FunctionEstimate, level: usize) -> usize {
 
 /// Tries the design without each optional buffer, the largest first, as far as effort allows.
 /// Those that were `given` in the source stay.
-pub fn polish(design: &mut Design, demanded: Option<f32>, target: &Target, given: &[Optional]) {
+pub fn prune(design: &mut Design, demanded: Option<f32>, target: &Target, given: &[Optional]) {
     let nodes: usize =
         design.functions.iter().filter_map(Function::graph).map(|g| g.nodes().len()).sum();
-    if nodes > POLISHING_EFFORT / 2 {
+    if nodes > PRUNING_EFFORT / 2 {
         return;
     }
     let mut optional = optional_buffers(design);
@@ -69,7 +70,7 @@ pub fn polish(design: &mut Design, demanded: Option<f32>, target: &Target, given
         return;
     }
     let mut best = Objective::of(design, demanded, target);
-    for (_, position, id) in optional.into_iter().take(POLISHING_EFFORT / nodes) {
+    for (_, position, id) in optional.into_iter().take(PRUNING_EFFORT / nodes) {
         for simplify in [remove, shorten, unregister_ready] {
             let mut trial = design.clone();
             if !trial.functions[position].graph_mut().is_some_and(|graph| simplify(graph, id)) {
