@@ -4,8 +4,6 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-pub use crate::graph::Hierarchy;
-
 /// A topological order over the kept edges. Vertices on a cycle of kept edges, or behind one, are
 /// left out.
 pub fn topological<N, E>(

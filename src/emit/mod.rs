@@ -23,9 +23,8 @@ mod wrapper;
 
 use slotmap::SecondaryMap;
 
-use crate::analysis::order::Hierarchy;
 use crate::base::diagnostic::{Diagnostic, Source};
-use crate::graph::{ChannelId, Design, NodeId};
+use crate::graph::{ChannelId, Design, Hierarchy, NodeId};
 use crate::interface::{CLOCK, Interface, names};
 use files::File;
 use function::{ChannelNames, Signature};
