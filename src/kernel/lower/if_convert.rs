@@ -8,9 +8,8 @@
 
 use smallvec::SmallVec;
 
-use super::directives;
 use super::gates::{Branch, Gates, Target};
-
+use super::wishes;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits::{LOOP_BLOCKS, LOOP_DEPTH, PREDICATED_OPERATIONS};
 use crate::base::stream::{Stream, StreamHome};
@@ -37,7 +36,7 @@ pub fn if_convert(module: &Module, signature: &graph::Function) -> Result<Nest, 
     };
     let arguments = params.iter().enumerate().map(argument).collect();
     nest.input(params.len(), 0);
-    let variable = |variable: &crate::kernel::ir::Variable| {
+    let variable = |variable: &ir::Variable| {
         let initial = nest.bits(variable.initial.clone());
         let phi = nest.phi(LoopId::CALLS, Some(initial), variable.initial.width());
         nest.name(phi, variable.name.as_ref());
@@ -304,7 +303,7 @@ impl Converter<'_> {
             Action::Assert { .. } => return,
             Action::Directive { directive, memory } => {
                 let memory = memory.map(|own| self.memories.partition_point(|&other| other < own));
-                return directives::state(&mut self.nest, directive, memory);
+                return wishes::state(&mut self.nest, directive, memory);
             }
             Action::Call { .. } => unreachable!("a prepared kernel makes no calls"),
         };

@@ -2,12 +2,13 @@
 //! around them.
 
 mod assemble;
-mod directives;
 mod gates;
 mod if_convert;
 mod memories;
 mod streams;
 mod supplied;
+mod verdicts;
+mod wishes;
 
 use std::collections::BTreeMap;
 
@@ -53,9 +54,9 @@ pub fn lower_nest(
     target: &Target,
 ) -> Result<Lowered, Diagnostic> {
     let Tasks { nests, whole } = passes::tasks(nest, target)?;
-    let failures = directives::overlap_failures(&module.functions[0], &nests, target);
+    let failures = verdicts::overlap_failures(&module.functions[0], &nests, target);
     let (mut tasks, choices) = explore(nests, period, target)?;
-    let verdicts = directives::verdicts(&module.functions[0], &tasks, failures);
+    let verdicts = verdicts::verdicts(&module.functions[0], &tasks, failures);
     let mut banks = BTreeMap::<usize, u32>::new();
     for memory in tasks.iter().flat_map(|task| &task.nest.memories) {
         if let Storage::Argument { position, bank } = memory.storage {
