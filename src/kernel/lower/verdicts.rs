@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::diagnostic::{Span, excerpt};
 use crate::base::directive::{Directive, Limited, Stated, Verdict};
 use crate::graph::pipeline::{Bottleneck, LoopFigures};
-use crate::kernel::ir::{Action, Function, MemoryRef};
+use crate::kernel::ir::{Action, Function, Instruction, MemoryRef, Piece, Region};
 use crate::nest::{LoopId, Nest, passes};
 use crate::schedule::Scheduled;
 use crate::target::Target;
@@ -33,34 +33,88 @@ pub fn overlap_failures(function: &Function, tasks: &[Nest], target: &Target) ->
     regions.chain(arrays).collect()
 }
 
+/// A directive with its place.
+type Placed<'a> = (Span, &'a Directive);
+
+fn placed(instruction: &Instruction) -> Option<Placed<'_>> {
+    let Action::Directive { directive, .. } = &instruction.action else { return None };
+    Some((instruction.span, directive))
+}
+
 /// For each directive of a prepared kernel, once its tasks are scheduled.
 pub fn verdicts(function: &Function, tasks: &[Scheduled], known: Failures) -> Vec<Verdict> {
     let failures = tasks.iter().flat_map(|task| failures(&task.nest, &task.pipeline.figures.loops));
-    let (failures, mut seen) = (Failures::from_iter(failures.chain(known)), FxHashSet::default());
-    let mut verdicts = Vec::new();
-    for instruction in function.instructions() {
-        let (Action::Directive { directive, .. }, span) = (&instruction.action, instruction.span)
-        else {
-            continue;
-        };
-        let failure = match *directive {
-            Directive::Settled { ref failure, .. } => failure.as_deref().map(String::from),
-            Directive::PipelineCalls { interval } => {
-                let mut own =
-                    tasks.iter().filter_map(|task| task.nest[LoopId::CALLS].hints.wishes.interval);
-                let is_inlined = !own.any(|wish| wish.span == Some(span));
-                let cause = "its function is inlined into a loop; pipeline that loop instead";
-                let missed = failures.get(&(span, Directive::Pipeline { interval })).cloned();
-                missed.or(is_inlined.then(|| cause.into()))
-            }
-            _ => failures.get(&(span, directive.clone())).cloned(),
-        };
-        if seen.insert((span, directive)) {
-            verdicts.push(Verdict { span, text: directive.to_string(), failure });
+    let failures = Failures::from_iter(failures.chain(known));
+    let failure_of = |(span, directive): Placed| match *directive {
+        Directive::Settled { ref failure, .. } => failure.as_deref().map(String::from),
+        Directive::PipelineCalls { interval } => {
+            let mut own =
+                tasks.iter().filter_map(|task| task.nest[LoopId::CALLS].hints.wishes.interval);
+            let is_inlined = !own.any(|wish| wish.span == Some(span));
+            let cause = "its function is inlined into a loop; pipeline that loop instead";
+            let missed = failures.get(&(span, Directive::Pipeline { interval })).cloned();
+            missed.or(is_inlined.then(|| cause.into()))
         }
-    }
+        _ => failures.get(&(span, directive.clone())).cloned(),
+    };
+    let (overridden, mut seen) = (overridden(function), FxHashSet::default());
+    let verdict = |own: Placed| {
+        let text = own.1.to_string();
+        let winner = overridden.get(&own).copied().unwrap_or(own);
+        let failure = match winner.1.to_string() {
+            same if same == text => failure_of(winner),
+            other => Some(format!("`{other}` overrides it; keep only one of them")),
+        };
+        Verdict { span: own.0, text, failure }
+    };
+    let directives = function.instructions().filter_map(placed).filter(|&own| seen.insert(own));
+    let mut verdicts = Vec::from_iter(directives.map(verdict));
     verdicts.sort_by_key(|verdict| verdict.span);
     verdicts
+}
+
+/// A loop has one wish of each kind, from the last such directive that if-conversion meets in it.
+/// Gives that one for each of the others.
+fn overridden(function: &Function) -> FxHashMap<Placed<'_>, Placed<'_>> {
+    let (mut winners, mut pending) = (FxHashMap::default(), Vec::new());
+    if function.instructions().filter_map(placed).count() > 1 {
+        pending.push((Region::whole(function), false));
+    }
+    while let Some((region, is_loop)) = pending.pop() {
+        let mut directives = Vec::new();
+        for part in region.parts(function) {
+            match part {
+                Piece::Block(block) => {
+                    let instructions = &function.blocks[block.index()].instructions;
+                    directives.extend(instructions.iter().filter_map(placed));
+                }
+                Piece::Loop(inner) => pending.push((inner, true)),
+            }
+        }
+        let mut last = FxHashMap::default();
+        for own in directives.into_iter().rev() {
+            let winner = kind(own.1, is_loop).map_or(own, |kind| *last.entry(kind).or_insert(own));
+            winners.extend((winner != own).then_some((own, winner)));
+        }
+    }
+    winners
+}
+
+/// The directive without its number, so that those which set the same wish are equal. Nothing if it
+/// sets none of a loop's.
+fn kind(directive: &Directive, is_in_loop: bool) -> Option<Directive> {
+    Some(match *directive {
+        Directive::Unroll { .. } => Directive::Unroll { factor: None },
+        Directive::Jam { .. } => Directive::Jam { factor: 0 },
+        Directive::PipelineCalls { .. } if is_in_loop => return None,
+        Directive::Pipeline { .. } | Directive::PipelineCalls { .. } => {
+            Directive::Pipeline { interval: 0 }
+        }
+        Directive::Tripcount { .. } => Directive::Tripcount { trips: 0 },
+        Directive::Allocation { operator, .. } => Directive::Allocation { operator, limit: 0 },
+        Directive::Interchange | Directive::Dataflow => directive.clone(),
+        Directive::Partition(_) | Directive::Fifo | Directive::Settled { .. } => return None,
+    })
 }
 
 /// The cause of each wish that is left in the nest, or that its schedule misses.

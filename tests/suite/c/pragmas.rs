@@ -142,6 +142,34 @@ fn one_that_is_not_met_gives_its_cause_at_its_line() {
 }
 
 #[test]
+fn one_that_another_overrides_is_not_met() {
+    let in_loop = "int top(const int a[64]) {
+          int sum = 0;
+          for (int i = 0; i < 64; i++) {
+            #pragma HLS unroll factor=2
+            #pragma HLS unroll factor=4 // unmet: `unroll factor=2` overrides it
+            sum += a[i];
+          }
+          return sum;
+        }";
+    let with_callees = "static unsigned twice(unsigned x) {
+          #pragma HLS pipeline II=4
+          return x + x;
+        }
+        static unsigned flip(unsigned x) {
+          #pragma HLS pipeline II=4
+          return ~x;
+        }
+        unsigned top(unsigned x) {
+          #pragma HLS pipeline II=1 // unmet: `pipeline II=4` overrides it
+          return flip(twice(x));
+        }";
+    for text in [in_loop, with_callees] {
+        assert_outcomes(&Design::c(text), text, CLANGS[2], "");
+    }
+}
+
+#[test]
 fn inline_off_builds_a_function_once() {
     let design = Design::c(
         "#define PRAGMA(text) _Pragma(#text)
