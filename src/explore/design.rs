@@ -7,13 +7,12 @@ use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::directive::Stated;
 use crate::base::operator::Operator;
 use crate::base::{Name, count};
+use crate::nest::analysis::frequency::ASSUMED_TRIPS;
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::{LoopId, Nest, Storage, Wishes, passes};
 use crate::schedule::{self, Scheduled};
 use crate::target::{Area, Operand, Operation, Spending, Target};
 
-/// The trips assumed of a loop that does not tell.
-const ASSUMED_TRIPS: u64 = 64;
 /// A trial gets this much more than the period that it is held against, which rounding has cut.
 const PERIOD_SLACK: f32 = 1.02;
 /// What a smaller circuit may cost in run time.
@@ -185,12 +184,7 @@ impl<'a> Explorer<'a> {
 
     /// The arguments that have banks which nobody has asked for, and how many.
     pub fn gained_banks(&self, design: &Design) -> impl Iterator<Item = (&Name, u32)> {
-        let mut banks = BTreeMap::<usize, u32>::new();
-        for memory in &design.scheduled.nest.memories {
-            if let Storage::Argument { position, .. } = memory.storage {
-                *banks.entry(position).or_default() += 1;
-            }
-        }
+        let banks = design.scheduled.nest.argument_banks();
         self.source.memories.iter().filter_map(move |memory| match memory.storage {
             Storage::Argument { position, .. } if memory.may_gain_banks => {
                 Some((&memory.name, *banks.get(&position).filter(|&&banks| banks > 1)?))

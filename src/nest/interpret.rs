@@ -3,8 +3,6 @@
 //! Whatever the nest leaves open is decided by noise: an undefined value, and whether a loop that
 //! may end does. A pass that relies on either then shows as a wrong result.
 
-use std::collections::BTreeMap;
-
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -55,7 +53,7 @@ pub struct Interpreter<'a> {
     /// For each loop, whether its guard was false or an iteration has set its stop flag.
     may_end: Vec<bool>,
     /// For each memory argument in order, its position among the parameters and how many banks it has.
-    arguments: Vec<(usize, u64)>,
+    arguments: Vec<(usize, u32)>,
     /// The elements of local memories that have been reached, by memory and address.
     locals: FxHashMap<(usize, u64), Bits>,
     /// One for each stream. That of a memory's elements only counts them.
@@ -65,22 +63,15 @@ pub struct Interpreter<'a> {
 
 impl<'a> Interpreter<'a> {
     pub fn new(nest: &'a Nest) -> Self {
-        let mut arguments = BTreeMap::new();
-        for memory in &nest.memories {
-            if let Storage::Argument { position, .. } = memory.storage {
-                *arguments.entry(position).or_default() += 1;
-            }
-        }
         let mut interpreter = Self {
             nest,
             values: nest.ids().map(|id| nest.constant(id).cloned().unwrap_or(Bits::NONE)).collect(),
             may_end: vec![false; nest.loops.len()],
-            arguments: arguments.into_iter().collect(),
+            arguments: nest.argument_banks().into_iter().collect(),
             locals: FxHashMap::default(),
             queues: nest.streams.iter().map(Queue::after_reset).collect(),
             noise: Rng::with_seed(0),
         };
-
         interpreter.enter(LoopId::CALLS);
         interpreter
     }
@@ -229,7 +220,7 @@ impl<'a> Interpreter<'a> {
         Ok(match &memory.storage {
             &Storage::Argument { position, bank } => {
                 let argument = self.arguments.partition_point(|&(other, _)| other < position);
-                let banks = self.arguments[argument].1;
+                let banks = u64::from(self.arguments[argument].1);
                 &mut outside[argument][(index * banks + u64::from(bank)) as usize]
             }
             Storage::Local { contents } => {

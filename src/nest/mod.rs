@@ -10,6 +10,7 @@ pub mod interpret;
 mod layout;
 mod logic;
 mod memory;
+mod names;
 mod node;
 pub mod passes;
 mod print;
@@ -34,6 +35,7 @@ use crate::base::stream::Stream;
 
 pub use builder::Builder;
 pub use memory::{Access, Memory, Ports, Storage};
+pub use names::Names;
 pub use node::{Id, Kind, LoopId, Node, Role, StreamEnd};
 pub use print::print;
 pub use rewriter::Rewriter;
@@ -208,15 +210,34 @@ impl Nest {
         counts
     }
 
+    /// For each loop around any of `ids`, those that lie in it or in its inner loops.
+    pub fn group_by_loops(&self, ids: &[Id]) -> BTreeMap<LoopId, Vec<Id>> {
+        let mut by_loop = BTreeMap::<LoopId, Vec<Id>>::new();
+        for &id in ids {
+            self.ancestors(self[id].level).for_each(|l| by_loop.entry(l).or_default().push(id));
+        }
+        by_loop
+    }
+
     /// For each memory and each loop that reaches it, the accesses in that loop and in those inside it.
     pub fn accesses_within_loops(&self) -> impl Iterator<Item = (LoopId, Vec<Id>)> {
-        self.accesses().into_iter().flat_map(|accesses| {
-            let mut by_loop = BTreeMap::<LoopId, Vec<Id>>::new();
-            for id in accesses {
-                self.ancestors(self[id].level).for_each(|l| by_loop.entry(l).or_default().push(id));
+        self.accesses().into_iter().flat_map(|accesses| self.group_by_loops(&accesses))
+    }
+
+    /// The node of each load and store.
+    pub fn access_ids(&self) -> FxHashMap<Access, Id> {
+        self.ids().filter_map(|id| Some((self[id].access()?, id))).collect()
+    }
+
+    /// For each memory argument, by its position among the parameters, how many banks it has.
+    pub fn argument_banks(&self) -> BTreeMap<usize, u32> {
+        let mut banks = BTreeMap::new();
+        for memory in &self.memories {
+            if let Storage::Argument { position, .. } = memory.storage {
+                *banks.entry(position).or_default() += 1;
             }
-            by_loop
-        })
+        }
+        banks
     }
 
     /// The reads or the writes at each end of a stream that is in use, in program order.

@@ -4,13 +4,11 @@
 
 use std::fmt::Write;
 
-use rustc_hash::FxHashSet;
-
-use super::{Id, Kind, LoopId, Nest, Storage, Unit};
+use super::{Id, Kind, LoopId, Names, Nest, Storage, Unit};
+use crate::base::listed;
 use crate::base::operator::Operator;
 use crate::base::stream::StreamHome;
 use crate::base::types::FieldName;
-use crate::base::{Name, listed};
 
 pub fn print(nest: &Nest, name: &str) -> String {
     let printer = Printer::new(nest);
@@ -55,29 +53,6 @@ pub fn print(nest: &Nest, name: &str) -> String {
     text + "}\n"
 }
 
-/// Gives out the source's names where they can be spelled, and numbers otherwise.
-#[derive(Default)]
-struct Names {
-    taken: FxHashSet<String>,
-    suffixes: usize,
-    numbers: usize,
-}
-
-impl Names {
-    fn unique(&mut self, wanted: Option<&Name>) -> String {
-        let Some(wanted) = wanted.filter(|name| FieldName(name).is_bare()) else {
-            self.numbers += 1;
-            return (self.numbers - 1).to_string();
-        };
-        let mut name = wanted.to_string();
-        while !self.taken.insert(name.clone()) {
-            self.suffixes += 1;
-            name = format!("{wanted}_{}", self.suffixes);
-        }
-        name
-    }
-}
-
 struct Printer<'a> {
     nest: &'a Nest,
     values: Vec<String>,
@@ -92,9 +67,9 @@ impl<'a> Printer<'a> {
             (_, 0) => String::new(),
             (Some(flag), 1) => flag.is_one().to_string(),
             (Some(number), _) => number.to_signed().to_string(),
-            (None, _) => format!("%{}", names.unique(nest[id].name.as_ref())),
+            (None, _) => names.value(nest[id].name.as_ref()),
         };
-        let mut symbol = |name| format!("@{}", symbols.unique(Some(name)));
+        let mut symbol = |name| format!("@{}", symbols.bare(Some(name)));
         let memories = nest.memories.iter().map(|memory| symbol(&memory.name)).collect();
         let streams = nest.streams.iter().map(|stream| symbol(&stream.name)).collect();
         Self { nest, values: nest.ids().map(value).collect(), memories, streams }

@@ -32,7 +32,7 @@ impl Binding {
         let mut is_written = vec![false; nest.memories.len()];
         // The ops of one pool, loop and slot need different instances.
         let mut slots = vec![BTreeMap::<(Pool, u32), Vec<Id>>::new(); nest.loops.len()];
-        for (id, pool) in nest.ids().filter_map(|id| Some((id, placement.resources().pool(id)?))) {
+        for (id, pool) in placement.resources().requests() {
             let level = nest[id].level;
             slots[level.index()].entry((pool, placement.slot(id))).or_default().push(id);
             if nest[id].is_store() {
@@ -46,8 +46,7 @@ impl Binding {
         // By the outermost loop that overlaps its iterations, the requests that an instance has.
         let mut traffic = FxHashMap::<(LoopId, Instance), u64>::default();
         for level in levels {
-            let overlapping = nest.ancestors(level).filter(|&l| !placement.is_sequential(l));
-            let region = overlapping.last().unwrap_or(level);
+            let around = placement.outermost_overlapping(level).unwrap_or(level);
             let mut taken = Vec::new();
             for ((pool, _), mut ops) in std::mem::take(&mut slots[level.index()]) {
                 let indices = pool.first..pool.first + pool.count;
@@ -59,7 +58,7 @@ impl Binding {
                     let usual = nest[id].access().filter(|access| is_written[access.memory]);
                     let usual = usual.map(|_| u32::from(nest[id].is_load()));
                     let cost = |instance: &Instance| {
-                        let contention = traffic.get(&(region, *instance)).copied().unwrap_or(0);
+                        let contention = traffic.get(&(around, *instance)).copied().unwrap_or(0);
                         let is_unusual = usual.is_some_and(|index| index != instance.index);
                         (contention, is_unusual, binding.users.get(instance).map_or(0, Vec::len))
                     };
@@ -71,7 +70,7 @@ impl Binding {
                 }
             }
             for instance in taken {
-                let requests = traffic.entry((region, instance)).or_default();
+                let requests = traffic.entry((around, instance)).or_default();
                 *requests = requests.saturating_add(cycles.iterations(level) as u64);
             }
         }

@@ -4,11 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::placement::{Hazard, Placement};
 use super::resources::Pool;
+use crate::nest::analysis::frequency::ASSUMED_TRIPS;
 use crate::nest::{Id, LoopId};
 
-/// The trips assumed of a loop that does not tell, and the calls of a kernel without loops.
-const ASSUMED_TRIPS: f64 = 64.0;
-/// Sums of such counts stay finite.
+/// Counts of iterations and cycles are capped here, so that their sums stay finite.
 const MOST: f64 = f32::MAX as f64;
 
 /// A recurrence: the stages that it spans, and the nodes where it begins and ends.
@@ -35,10 +34,11 @@ pub struct Cycles {
 impl Cycles {
     /// For typical trip counts.
     pub fn of(placement: &Placement) -> Self {
-        Self::assuming(placement, ASSUMED_TRIPS)
+        Self::assuming(placement, ASSUMED_TRIPS as f64)
     }
 
-    /// With `assumed` trips for the loops that do not tell.
+    /// With `assumed` trips for each loop whose count is not known, and as many calls of a kernel
+    /// without loops.
     pub fn assuming(placement: &Placement, assumed: f64) -> Self {
         let nest = placement.nest;
         let trips_of = |level: LoopId| match nest[level].hints.trips {
@@ -77,7 +77,7 @@ impl Cycles {
         // The requests to each pool in one iteration.
         let mut requests = vec![FxHashMap::<Pool, f64>::default(); nest.loops.len()];
         let mut first_requests = FxHashMap::<(LoopId, Pool), u32>::default();
-        for (id, pool) in nest.ids().filter_map(|id| Some((id, placement.resources().pool(id)?))) {
+        for (id, pool) in placement.resources().requests() {
             first_requests.entry((nest[id].level, pool)).or_insert(placement.request(id));
             *requests[nest[id].level.index()].entry(pool).or_default() += 1.0;
         }

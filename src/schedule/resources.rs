@@ -85,11 +85,18 @@ impl<'a> Resources<'a> {
             resources.waits_for_channels[nest[id].level.index()] |=
                 resources.uses_channels(id) || nest[id].stream_end().is_some();
         }
+        resources.mappings = resources.find_mappings();
+        resources.delays = nest.ids().map(|id| resources.find_delays(id)).collect();
+        resources
+    }
+
+    fn find_mappings(&self) -> Vec<Mapping> {
+        let nest = self.nest;
         // For each memory, how many of its ports write and how many read.
         let mut used = vec![[0, 0]; nest.memories.len()];
-        for (id, pool) in nest.ids().filter_map(|id| Some((id, resources.pool(id)?))) {
+        for (id, pool) in self.requests() {
             let Some(access) = nest[id].access() else { continue };
-            let (loads, stores) = resources.accesses[&(nest[id].level, access.memory)];
+            let (loads, stores) = self.accesses[&(nest[id].level, access.memory)];
             let (kind, at_once) = if nest[id].is_store() { (0, stores) } else { (1, loads) };
             let ports = &mut used[access.memory][kind];
             *ports = u64::from(pool.count).min(at_once as u64).max(*ports);
@@ -100,16 +107,19 @@ impl<'a> Resources<'a> {
             let read_write = (writing + reading).saturating_sub(2);
             let ports =
                 PortCounts { read: reading - read_write, write: writing - read_write, read_write };
-            target.memory(memory.size(), memory.ty.element.width(), ports)
+            self.target.memory(memory.size(), memory.ty.element.width(), ports)
         };
-        resources.mappings = nest.memories.iter().zip(used).map(mapping).collect();
-        resources.delays = nest.ids().map(|id| resources.find_delays(id)).collect();
-        resources
+        nest.memories.iter().zip(used).map(mapping).collect()
     }
 
     /// Nothing for an op that uses no resource.
     pub fn pool(&self, id: Id) -> Option<Pool> {
         self.pools[id.index()]
+    }
+
+    /// The ops that use a resource, each with its pool.
+    pub fn requests(&self) -> impl Iterator<Item = (Id, Pool)> {
+        self.nest.ids().filter_map(|id| Some((id, self.pool(id)?)))
     }
 
     fn find_pool(&self, id: Id) -> Option<Pool> {

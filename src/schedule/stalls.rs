@@ -27,7 +27,7 @@ impl Stalls {
         let stages = 0..=placement.last_stage();
         let owner: Vec<LoopId> = stages.clone().map(|stage| placement.owner(stage)).collect();
         let (mut can_stall, mut uses_resource) = (must_stall(placement), vec![false; owner.len()]);
-        for id in placement.nest.ids().filter(|&id| placement.resources().pool(id).is_some()) {
+        for (id, _) in placement.resources().requests() {
             uses_resource[placement.request(id) as usize] = true;
             uses_resource[placement.stage(id) as usize] = true;
         }
@@ -160,7 +160,7 @@ fn must_stall(placement: &Placement) -> Vec<bool> {
         }
     }
     placement.barriers().for_each(|barrier| mark(barrier.stage));
-    for hazard in placement.open_hazards().filter(|hazard| placement.compares(hazard)) {
+    for hazard in placement.compared_hazards() {
         mark(placement.comparing_stage(hazard));
     }
     stalls

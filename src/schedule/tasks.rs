@@ -4,23 +4,19 @@ use super::{Scheduled, pipeline};
 use crate::base::diagnostic::Diagnostic;
 use crate::graph::pipeline::Figures;
 use crate::nest::Nest;
+use crate::nest::analysis::frequency::ASSUMED_TRIPS;
 use crate::target::Target;
 
-/// The trips assumed of a loop that does not tell.
-const ASSUMED_TRIPS: u64 = 64;
 /// Periods that differ by less than this factor count as the same.
 const ALIKE: f32 = 1.1;
 
 /// Without a period, each task first chooses its own. Then the shortest and the longest of those are
 /// tried for all, and the run time of the slowest task decides.
 pub fn tasks(
-    mut nests: Vec<Nest>,
+    nests: Vec<Nest>,
     period: Option<f32>,
     target: &Target,
 ) -> Result<Vec<Scheduled>, Diagnostic> {
-    if let [_] = nests[..] {
-        return Ok(vec![pipeline(nests.remove(0), period, target)?]);
-    }
     let all_at = |period| -> Result<Vec<Scheduled>, Diagnostic> {
         nests.iter().map(|nest| pipeline(nest.clone(), period, target)).collect()
     };

@@ -4,8 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::code::{Cell, Cells};
 use crate::base::bits::Bits;
-use crate::base::operator::Operator;
-use crate::base::operator::{bitwise, division, extremum};
+use crate::base::operator::{Operator, bitwise, division, extremum};
 use crate::kernel::ir::{Action, Block, BlockId, Exit, Flow, Function, Value};
 
 pub struct Frame {

@@ -2,8 +2,7 @@
 
 use super::code::{Binary, Cell, Cells, Comparison, General, MicroOp, Slot};
 use crate::base::bits::word_mask;
-use crate::base::operator::division;
-use crate::base::operator::{Operator, Predicate};
+use crate::base::operator::{Operator, Predicate, division};
 
 #[derive(Default)]
 pub struct Steps {

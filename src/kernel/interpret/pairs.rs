@@ -2,8 +2,7 @@
 
 use super::code::{Cell, MicroOp, Optional};
 use super::frame::Frame;
-use crate::base::operator::{Operator, Predicate};
-use crate::base::operator::{division, extremum, shift, wiring};
+use crate::base::operator::{Operator, Predicate, division, extremum, shift, wiring};
 use crate::kernel::ir::{Action, Block, Exit, Instruction};
 
 pub type Test = (Predicate, Cell, Cell);

@@ -6,23 +6,22 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{Access, Action, Edge, Exit, Function, LocalMemory, MemoryRef, Module, Value};
 use crate::base::bits::Bits;
-use crate::base::operator::Operator;
-use crate::base::operator::binary;
+use crate::base::operator::{Operator, binary};
 use crate::base::stream::Stream;
 use crate::base::types::{FieldName, INDEX_WIDTH, MemoryType, Quoted, Type};
 use crate::base::{Name, listed};
 use crate::graph::{Design, ParamKind};
+use crate::nest::Names;
 
 /// `design` has the kernels' signatures, which say where a result is an `index`.
 pub fn print(module: &Module, design: &Design) -> String {
-    let mut symbols = Names::default();
-    symbols.taken.extend(design.functions.iter().map(|function| function.name.to_string()));
-    symbols.taken.extend(module.functions.iter().map(|function| function.name.to_string()));
-    let mut text = String::new();
+    let graphs = design.functions.iter().map(|function| function.name.to_string());
+    let kernels = module.functions.iter().map(|function| function.name.to_string());
+    let (mut symbols, mut text) = (Names::without(graphs.chain(kernels)), String::new());
     let has_instances = design.functions.iter().any(|function| function.callees().next().is_some());
     let mut declare = |memory: &LocalMemory, position: Option<usize>| {
         let global = Memory { name: symbols.unique(&memory.name), ty: flat(&memory.ty) };
@@ -150,33 +149,6 @@ fn literal(value: &Bits) -> String {
 struct Memory {
     name: String,
     ty: MemoryType,
-}
-
-#[derive(Default)]
-struct Names {
-    taken: FxHashSet<String>,
-    suffixes: usize,
-    numbers: usize,
-}
-
-impl Names {
-    fn unique(&mut self, wanted: &str) -> String {
-        let mut name = wanted.to_owned();
-        while !self.taken.insert(name.clone()) {
-            self.suffixes += 1;
-            name = format!("{wanted}_{}", self.suffixes);
-        }
-        name
-    }
-
-    /// The source's name where MLIR can spell it, and the next number otherwise.
-    fn value(&mut self, wanted: Option<&Name>) -> String {
-        if let Some(name) = wanted.filter(|name| FieldName(name).is_bare()) {
-            return format!("%{}", self.unique(name));
-        }
-        self.numbers += 1;
-        format!("%{}", self.numbers - 1)
-    }
 }
 
 struct Printer<'a> {

@@ -11,8 +11,7 @@ use super::{
     channel_width,
 };
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
-use crate::base::operator::Operator;
-use crate::base::operator::binary;
+use crate::base::operator::{Operator, binary};
 use crate::graph::ParamKind;
 
 pub fn verify(module: &Module) -> Vec<Diagnostic> {

@@ -11,8 +11,7 @@ use super::induction::{number, step};
 use super::interval::Interval;
 use super::ranges::Ranges;
 use crate::base::bits::Bits;
-use crate::base::operator::Operator;
-use crate::base::operator::{bitwise, division, extremum, shift};
+use crate::base::operator::{Operator, bitwise, division, extremum, shift};
 use crate::base::types::Part;
 use crate::nest::{Id, LoopId, Nest};
 

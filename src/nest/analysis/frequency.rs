@@ -5,6 +5,9 @@ use rustc_hash::FxHashSet;
 use super::induction::{Counter, constant_trips};
 use crate::nest::{Id, LoopId, Nest};
 
+/// The trips assumed of a loop whose count is not known.
+pub const ASSUMED_TRIPS: u64 = 64;
+
 /// A cold loop's work takes at most one part in this many of the time.
 const COLD_SHARE: f64 = 16.0;
 

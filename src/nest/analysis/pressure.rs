@@ -3,11 +3,9 @@
 
 use std::collections::BTreeMap;
 
+use super::frequency::ASSUMED_TRIPS;
 use super::ranges::Ranges;
 use crate::nest::{Id, LoopId, Nest, Ports};
-
-/// The trips assumed of a loop that may have more, and does not tell.
-const ASSUMED_TRIPS: u64 = 64;
 
 /// A number of accesses.
 #[derive(Clone, Copy, Debug, Default)]

@@ -4,7 +4,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dependence::dependences;
-use crate::nest::{Access, Id, Nest};
+use crate::nest::{Id, Nest};
 
 /// Whether each node waits, in the end, for its own last value.
 pub fn on_recurrences(nest: &Nest) -> Vec<bool> {
@@ -13,8 +13,7 @@ pub fn on_recurrences(nest: &Nest) -> Vec<bool> {
 
 /// `on_recurrences`, and also through a word that each iteration loads after the last has stored it.
 pub fn on_any_recurrences(nest: &Nest) -> Vec<bool> {
-    let ids: FxHashMap<Access, Id> =
-        nest.ids().filter_map(|id| Some((nest[id].access()?, id))).collect();
+    let ids = nest.access_ids();
     let carried = dependences(nest, &FxHashMap::default()).into_iter().filter_map(|dependence| {
         let (store, load) = (ids[&dependence.older], ids[&dependence.younger]);
         let is_certain =

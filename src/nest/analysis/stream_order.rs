@@ -46,10 +46,7 @@ impl StreamOrder {
             earlier.push(id);
         }
         for transfers in nest.transfers().into_values() {
-            let mut within = FxHashMap::<LoopId, Vec<Id>>::default();
-            for &id in &transfers {
-                nest.ancestors(nest[id].level).for_each(|l| within.entry(l).or_default().push(id));
-            }
+            let within = nest.group_by_loops(&transfers);
             for (&level, own) in within.iter().filter(|(_, own)| own.len() > 1) {
                 let child = nest.ancestors(nest[own[0]].level).take_while(|&l| l != level).last();
                 if child.is_none_or(|child| within[&child].len() < own.len()) {

@@ -14,9 +14,8 @@ use crate::schedule::resources::Resource;
 pub fn drive(stages: &mut Stages) -> Vec<Ram> {
     let (schedule, placement) = (stages.schedule, stages.placement);
     let mut rams: Vec<Ram> = Vec::new();
-    let compared = placement.open_hazards().filter(|hazard| placement.compares(hazard));
     let comparing: FxHashSet<LoopId> =
-        compared.map(|hazard| placement.nest[hazard.younger].level).collect();
+        placement.compared_hazards().map(|hazard| placement.nest[hazard.younger].level).collect();
     for (instance, users) in &schedule.binding.users {
         stages.move_to(placement.request(users[0]));
         match instance.resource {

@@ -38,9 +38,8 @@ impl StructuralHazards {
             let mut rest = &users[..];
             while let Some(&first) = rest.first() {
                 // Outside the outermost loop that overlaps its iterations, nothing else runs.
-                let around = nest.ancestors(nest[first].level);
-                let region = around.filter(|&level| !placement.is_sequential(level)).last();
-                let end = region.map_or(placement.request(first), |level| placement.end(level));
+                let around = placement.outermost_overlapping(nest[first].level);
+                let end = around.map_or(placement.request(first), |level| placement.end(level));
                 let (rivals, later) =
                     rest.split_at(rest.partition_point(|&id| placement.request(id) <= end));
                 hazards.add_all(schedule, rivals);

@@ -28,7 +28,7 @@ pub fn intervals(placement: &Placement, own: &[u32]) -> Vec<Intervals> {
         }
     }
     let mut compared: Vec<Option<&Hazard>> = vec![None; nest.loops.len()];
-    for hazard in placement.open_hazards().filter(|hazard| placement.compares(hazard)) {
+    for hazard in placement.compared_hazards() {
         let longest = &mut compared[hazard.dependence.level.index()];
         if longest.is_none_or(|known| placement.gap(known) < placement.gap(hazard)) {
             *longest = Some(hazard);
@@ -74,7 +74,7 @@ fn at_worst(placement: &Placement, mut least: Vec<u32>) -> Cycles {
 fn contended_loops(placement: &Placement) -> Vec<LoopId> {
     let nest = placement.nest;
     let (mut first_users, mut contended) = (FxHashMap::default(), Vec::new());
-    for (id, pool) in nest.ids().filter_map(|id| Some((id, placement.resources().pool(id)?))) {
+    for (id, pool) in placement.resources().requests() {
         let mut part = nest[id].level;
         for level in nest.ancestors(part) {
             if *first_users.entry((level, pool.resource)).or_insert(part) != part {

@@ -84,16 +84,16 @@ fn latest_arrival(placement: &Placement, stalls: &Stalls) -> Option<(f32, PathEn
         let time = placement.finish(jump.predicate) + resources.handshake_delay();
         ends.push((time, in_value(jump.predicate)));
     }
-    for hazard in placement.open_hazards().filter(|hazard| placement.compares(hazard)) {
+    for hazard in placement.compared_hazards() {
         let (younger, value) = (hazard.younger, nest[hazard.younger].operand(Role::Address));
         let stage = stalls.issue(placement.request(younger));
         let ready = if placement.stage(value) == stage { placement.finish(value) } else { 0.0 };
-        let bits = 2 * nest.memory(younger).address_width() * placement.gap(hazard);
+        let (target, comparators) = (resources.target, placement.gap(hazard));
+        let inputs = 2 * nest.memory(younger).address_width();
         // Each comparator of a long row is a tree of its own, whose inputs lie close together.
-        let (target, one) = (resources.target, 2 * nest.memory(younger).address_width());
         let in_a_row =
-            target.tree_delay(one) + target.tree_delay(placement.gap(hazard).max(FEWEST_IN_A_ROW));
-        let compared = target.tree_delay(bits).min(in_a_row);
+            target.tree_delay(inputs) + target.tree_delay(comparators.max(FEWEST_IN_A_ROW));
+        let compared = target.tree_delay(inputs * comparators).min(in_a_row);
         let end = PathEnd { value, stage, request: Some(younger) };
         ends.push((ready + compared + resources.handshake_delay(), end));
     }

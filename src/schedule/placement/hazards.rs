@@ -73,6 +73,11 @@ impl Placement<'_> {
         self.comparing_needed(hazard).is_some_and(|needed| needed <= self.constraints.comparing)
     }
 
+    /// The open hazards for which addresses are compared.
+    pub fn compared_hazards(&self) -> impl Iterator<Item = &Hazard> {
+        self.open_hazards().filter(|hazard| self.compares(hazard))
+    }
+
     /// What a comparison needs of an access. An undefined address must not decide the timing, so
     /// it counts only together with its predicate. Of one word, only the predicate tells.
     pub fn compared_operands(&self, access: Id) -> impl Iterator<Item = Id> + use<> {
@@ -118,7 +123,6 @@ impl Placement<'_> {
 
     /// Of addresses, between a younger access and each stage that may hold an older one.
     pub fn comparators(&self) -> u64 {
-        let compared = self.open_hazards().filter(|hazard| self.compares(hazard));
-        compared.map(|hazard| u64::from(self.gap(hazard))).sum()
+        self.compared_hazards().map(|hazard| u64::from(self.gap(hazard))).sum()
     }
 }

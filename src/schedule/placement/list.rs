@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::progress::Progress;
 use super::reservation::ReservationTable;
 use super::{Constraints, Hazard, Placement, late_inputs};
-use crate::nest::{Access, Id, Kind, LoopId, Role};
+use crate::nest::{Id, Kind, LoopId, Role};
 
 pub(super) struct ListScheduler<'a> {
     pub placement: Placement<'a>,
@@ -34,8 +34,7 @@ impl<'a> ListScheduler<'a> {
     pub fn new(constraints: Constraints<'a>) -> Self {
         let (nest, target) = (constraints.resources.nest, constraints.resources.target);
         let (nodes, loops) = (nest.nodes.len(), nest.loops.len());
-        let accesses: FxHashMap<Access, Id> =
-            nest.ids().filter_map(|id| Some((nest[id].access()?, id))).collect();
+        let accesses = nest.access_ids();
         let (mut hazards, mut follows) = (Vec::new(), FxHashMap::<Id, Vec<Id>>::default());
         for &dependence in constraints.dependences {
             let Some((&older, &younger)) =

@@ -150,6 +150,11 @@ impl<'a> Placement<'a> {
         self.constraints.sequential[level.index()]
     }
 
+    /// The outermost of `level` and the loops around it that overlaps its iterations.
+    pub fn outermost_overlapping(&self, level: LoopId) -> Option<LoopId> {
+        self.nest.ancestors(level).filter(|&outer| !self.is_sequential(outer)).last()
+    }
+
     /// The cycles between iterations that a loop's resources are reserved for.
     pub fn interval(&self, level: LoopId) -> u32 {
         self.interval[level.index()].unwrap_or(1)
