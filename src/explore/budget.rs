@@ -2,13 +2,12 @@
 //! the busiest loop, or one around it, is unrolled. The banks follow from the accesses, and products
 //! are shared as far as the DSP blocks demand.
 
-use rustc_hash::FxHashMap;
-
-use super::design::{Design, Explorer, Plan, chosen, own_wishes};
-use super::{Remark, unrolling};
+use super::design::{Design, Explorer, Plan, chosen};
+use super::moves::Moves;
+use super::remarks::{Remark, own_wishes};
+use super::unrolling;
 use crate::base::diagnostic::excerpt;
 use crate::graph::pipeline::Bottleneck;
-use crate::nest::analysis::induction::constant_trips;
 use crate::nest::{LoopId, Wishes, passes};
 use crate::target::{Area, Spending};
 
@@ -20,53 +19,27 @@ const LEAST_SHARE: f64 = 0.04;
 const MOST_EFFORT: usize = 70_000;
 /// A design that promises to take this many times the budget's LUTs is not tried.
 const HOPELESS: f64 = 1.3;
-/// The most trips that are unrolled in one step.
-const MOST_AT_ONCE: u64 = 32;
-/// How many loops around the busiest are tried for unroll-and-jam.
-const MOST_JAMMED: usize = 2;
-/// With this, a resource that no task has yet is shared by their run times.
-const TRACE: f64 = 0.01;
 
-/// The first resource of which `area` takes more than `budget`, in words.
-pub fn overrun(area: Area, budget: Area) -> Option<String> {
-    let resources = [
+/// Each resource that a budget limits: its name, what `area` takes, and what `budget` gives.
+fn resources(area: Area, budget: Area) -> [(&'static str, u64, u64); 3] {
+    [
         ("LUTs", area.luts, budget.luts),
         ("DSP blocks", area.dsps, budget.dsps),
         ("block RAMs", area.block_rams, budget.block_rams),
-    ];
-    let (name, taken, given) = resources.into_iter().find(|(_, taken, given)| taken > given)?;
-    Some(format!("{taken} {name}, where the budget has {given}"))
+    ]
 }
 
-/// What the first of some tasks may take of the budget that is `left` for them all. Each has its plain
-/// area and run time. To become equally fast, they need about the product of the two.
-pub fn portion(left: Area, tasks: &[(Area, f64)]) -> Area {
-    let own = |resource: fn(&Area) -> u64| {
-        let (left, first) = (resource(&left), resource(&tasks[0].0));
-        let needed: u64 = tasks.iter().map(|(area, _)| resource(area)).sum();
-        let Some(spare) = left.checked_sub(needed) else {
-            let part = left as f64 * first as f64 / needed as f64;
-            return (part.round() as u64).max(first.min(1));
-        };
-        let weight = |(area, time): &(Area, f64)| (resource(area) as f64 + TRACE) * (time + TRACE);
-        let share = weight(&tasks[0]) / tasks.iter().map(weight).sum::<f64>();
-        first + spare.min((spare as f64 * share).round() as u64)
-    };
-    Area {
-        luts: own(|area| area.luts),
-        dsps: own(|area| area.dsps),
-        block_rams: own(|area| area.block_rams),
-        ..left
-    }
+/// The first resource of which `area` takes more than `budget`, in words.
+pub fn overrun(area: Area, budget: Area) -> Option<String> {
+    let (name, taken, given) =
+        resources(area, budget).into_iter().find(|(_, taken, given)| taken > given)?;
+    Some(format!("{taken} {name}, where the budget has {given}"))
 }
 
 /// Also says what keeps the design from being faster.
 pub fn search(explorer: &mut Explorer, plain: Design, budget: Area) -> (Design, Option<Remark>) {
-    let shaped = passes::reshape(explorer.source.clone(), explorer.target);
-    let trips =
-        |level: LoopId| Some((shaped[level].hints.origin?, constant_trips(&shaped, level)?));
-    let trips = shaped.loop_ids().filter_map(trips).collect();
-    let mut search = Search { explorer, budget, trips, obstacle: None };
+    let moves = Moves::new(explorer);
+    let mut search = Search { explorer, budget, moves, obstacle: None };
     let mut design = search.start(plain);
     if !search.fits(&design) {
         return (design, None);
@@ -84,8 +57,7 @@ pub fn search(explorer: &mut Explorer, plain: Design, budget: Area) -> (Design, 
 struct Search<'a, 't> {
     explorer: &'a mut Explorer<'t>,
     budget: Area,
-    /// Of the source's loops, where they are constants.
-    trips: FxHashMap<LoopId, u64>,
+    moves: Moves,
     /// Of the last step, the first trial that was faster and did not fit.
     obstacle: Option<Remark>,
 }
@@ -97,13 +69,8 @@ impl Search<'_, '_> {
 
     /// The largest share of any resource of the budget that it takes.
     fn share(&self, design: &Design) -> f64 {
-        let (Area { luts, dsps, block_rams, .. }, budget) =
-            (self.explorer.taken(design), self.budget);
-        let pairs = [(luts, budget.luts), (dsps, budget.dsps), (block_rams, budget.block_rams)];
-        pairs
-            .map(|(taken, given)| taken as f64 / (given as f64 + 0.5))
-            .into_iter()
-            .fold(0.0, f64::max)
+        let all = resources(self.explorer.taken(design), self.budget).into_iter();
+        all.map(|(_, taken, given)| taken as f64 / (given as f64 + 0.5)).fold(0.0, f64::max)
     }
 
     /// The design that no budget would give if that fits, else the first that does of ever smaller
@@ -173,7 +140,7 @@ impl Search<'_, '_> {
     fn step(&mut self, present: &Design) -> Option<Design> {
         self.obstacle = None;
         Self::busiest(present).into_iter().find_map(|level| {
-            let moves = self.moves(present, level).into_iter();
+            let moves = self.moves.of(self.explorer, present, level).into_iter();
             let trials =
                 Vec::from_iter(moves.filter_map(|(at, plan)| self.attempt(present, at, plan)));
             // Of two that are about as fast, the one that leaves more of the budget to later steps.
@@ -222,71 +189,6 @@ impl Search<'_, '_> {
             own_wishes(&Wishes { multipliers: None, dividers: None, ..own.hints.wishes }).is_empty()
         });
         is_met.then_some(shaped.nodes.len())
-    }
-
-    /// The plans that might speed up a scheduled loop, each with the loop of the source that it changes.
-    fn moves(&self, design: &Design, level: LoopId) -> Vec<(LoopId, Plan)> {
-        let (explorer, nest, plan) = (&*self.explorer, &design.scheduled.nest, &design.plan);
-        let is_free = |own: &LoopId| {
-            let wishes = explorer.source[*own].hints.wishes;
-            !wishes.fix_shape() && wishes.interval.is_none()
-        };
-        // The copies would take turns on the channels of the one access, or on the stream.
-        let uses_channels = nest.body(level).any(|id| {
-            nest[id].stream_end().is_some()
-                || nest[id].access().is_some() && !nest.memory(id).is_ram()
-        });
-        let Some(inner) = nest[level].hints.origin.filter(|_| !uses_channels) else {
-            return Vec::new();
-        };
-        let mut moves = Vec::new();
-        let unrollings = |plan: &Plan, own: LoopId| {
-            let wishes = explorer.wishes(plan, own);
-            let present = wishes.unroll.and_then(|wish| wish.value).unwrap_or(1);
-            let factors = self.factors(own, present).into_iter().filter(|_| is_free(&own));
-            let whole =
-                |factor: u32| Some(factor).filter(|&n| self.trips.get(&own) != Some(&n.into()));
-            // Unrolling comes first, and would leave too few trips to jam.
-            let unrolled = |factor| {
-                explorer
-                    .with(plan, own, |own| (own.unroll, own.jam) = (chosen(whole(factor)), None))
-            };
-            Vec::from_iter(factors.map(|factor| (own, unrolled(factor))))
-        };
-        moves.extend(unrollings(plan, inner));
-        let around = nest.ancestors(level).skip(1).filter_map(|own| nest[own].hints.origin);
-        for (depth, outer) in around.take(MOST_JAMMED).enumerate().filter(|(_, own)| is_free(own)) {
-            let wishes = explorer.wishes(plan, outer);
-            let factors = self.factors(outer, wishes.jam.map_or(1, |wish| wish.value));
-            let jammed =
-                |factor| (outer, explorer.with(plan, outer, |own| own.jam = chosen(factor)));
-            moves.extend(factors.into_iter().map(jammed));
-            if depth == 0 && !wishes.fix_shape() && !explorer.wishes(plan, inner).fix_shape() {
-                let swapped = explorer.with(plan, outer, |own| own.interchange = chosen(()));
-                moves.extend(unrollings(&swapped, outer).into_iter().take(2));
-                moves.push((outer, swapped));
-            }
-        }
-        moves
-    }
-
-    /// The next to try for a loop of the source: about twice and four times the `present` one,
-    /// if possible such that they divide its trips, and then all its trips.
-    fn factors(&self, level: LoopId, present: u32) -> Vec<u32> {
-        let (present, trips) = (u64::from(present), self.trips.get(&level).copied());
-        let from = |least: u64| match trips {
-            Some(trips) => {
-                (least..=least * 3 / 2).find(|n| trips % n == 0).unwrap_or(least).min(trips)
-            }
-            None => least,
-        };
-        let whole = trips.filter(|&trips| trips <= MOST_AT_ONCE.max(8 * present));
-        let factors =
-            [Some(from(2 * present)), Some(from(4 * present)), whole].into_iter().flatten();
-        let mut factors =
-            Vec::from_iter(factors.filter(|&n| n > present).filter_map(|n| n.try_into().ok()));
-        factors.dedup();
-        factors
     }
 
     fn limit(&mut self, design: &Design) -> Option<Remark> {

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::Remark;
-use crate::base::diagnostic::{Diagnostic, Span, excerpt};
+use crate::base::Name;
+use crate::base::diagnostic::Diagnostic;
 use crate::base::directive::Stated;
 use crate::base::operator::Operator;
-use crate::base::{Name, count};
 use crate::nest::analysis::frequency::ASSUMED_TRIPS;
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::{LoopId, Nest, Storage, Wishes, passes};
@@ -154,28 +153,6 @@ impl<'a> Explorer<'a> {
         nest.body(level).filter_map(dsps).fold(1, u64::max)
     }
 
-    pub fn span(&self, level: LoopId) -> Option<Span> {
-        (level != LoopId::CALLS).then(|| self.source[self.source[level].enter].span)
-    }
-
-    pub fn describe(&self, design: &Design) -> Vec<Remark> {
-        let mut remarks = Vec::new();
-        for (&level, wishes) in &design.plan.wishes {
-            let span = self.span(level);
-            remarks.extend(own_wishes(wishes).into_iter().map(|text| Remark { span, text }));
-        }
-        if !self.wishes(&design.plan, LoopId::CALLS).keeps_twins {
-            let text = "loops that differ only in their memories share one circuit".into();
-            remarks.push(Remark { span: None, text });
-        }
-        let banked = |(name, banks)| Remark {
-            span: None,
-            text: format!("`{}` has {banks} banks", excerpt(name)),
-        };
-        remarks.extend(self.gained_banks(design).map(banked));
-        remarks
-    }
-
     /// Of a budget. Each bank that an argument gains is one more RAM, though it lies outside the module.
     pub fn taken(&self, design: &Design) -> Area {
         let gained: u64 = self.gained_banks(design).map(|(_, banks)| u64::from(banks - 1)).sum();
@@ -192,22 +169,4 @@ impl<'a> Explorer<'a> {
             Storage::Argument { .. } | Storage::Local { .. } => None,
         })
     }
-}
-
-/// Those that no directive has stated, in words.
-pub fn own_wishes(wishes: &Wishes) -> Vec<String> {
-    fn own<T>(wish: Option<Stated<T>>) -> Option<T> {
-        wish.filter(|wish| wish.span.is_none()).map(|wish| wish.value)
-    }
-    let unrolled =
-        |factor: Option<u32>| factor.map_or("unrolled".into(), |n| format!("unrolled by {n}"));
-    let limited = |limit: u32, noun| format!("limited to {}", count(limit as usize, noun));
-    let all = [
-        own(wishes.interchange).map(|()| "interchanged with its inner loop".into()),
-        own(wishes.unroll).map(unrolled),
-        own(wishes.jam).map(|factor| format!("unrolled and jammed by {factor}")),
-        own(wishes.multipliers).map(|limit| limited(limit, "multiplier")),
-        own(wishes.dividers).map(|limit| limited(limit, "divider")),
-    ];
-    all.into_iter().flatten().collect()
 }

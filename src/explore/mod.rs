@@ -5,17 +5,21 @@
 
 mod budget;
 mod design;
+mod moves;
+mod portion;
+mod remarks;
 mod unrolling;
 
 use std::collections::BTreeMap;
 
-use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::Diagnostic;
 use crate::nest::Nest;
 use crate::schedule::{self, Scheduled};
 use crate::target::{Area, Spending, Target};
 use design::{Design, Explorer, Plan};
 
 pub use budget::overrun;
+pub use remarks::Remark;
 
 /// What the search has decided, in the user's terms.
 #[derive(Clone, Debug, Default)]
@@ -23,13 +27,6 @@ pub struct Choices {
     pub made: Vec<Remark>,
     /// What keeps a design with a budget from being faster.
     pub limit: Option<Remark>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Remark {
-    /// Of the loop that it is about.
-    pub span: Option<Span>,
-    pub text: String,
 }
 
 /// Schedules the tasks of a kernel, as if-conversion has left them. With a budget in `target`, gives
@@ -53,7 +50,7 @@ pub fn explore(
     let plains = Vec::from_iter(pending.iter().map(|(_, plain, _)| (plain.area, plain.time)));
     let mut found = BTreeMap::new();
     for (turn, (position, plain, mut explorer)) in pending.into_iter().enumerate() {
-        let budget = left.map(|left| budget::portion(left, &plains[turn..]));
+        let budget = left.map(|left| portion::portion(left, &plains[turn..]));
         let (design, limit) = best(&mut explorer, plain, budget);
         left = left.map(|left| left.less(explorer.taken(&design)));
         found.insert(position, (explorer, design, limit));

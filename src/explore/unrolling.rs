@@ -147,8 +147,7 @@ fn subtrees(design: &Design) -> Vec<Subtree> {
     }
     for level in nest.loop_ids().rev() {
         let (Some(parent), hints) = (nest[level].parent, nest[level].hints) else { continue };
-        let is_free =
-            hints.origin.is_some() && !hints.wishes.fix_shape() && hints.wishes.interval.is_none();
+        let is_free = hints.origin.is_some() && hints.wishes.leave_shape_open();
         let trips = hints.trips.filter(|&trips| trips <= MOST_TRIPS && is_free);
         let own = &mut all[level.index()];
         own.nodes =

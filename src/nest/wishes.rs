@@ -39,8 +39,13 @@ impl Wishes {
         }
     }
 
-    /// Whether the loop's shape is spoken for.
+    /// Whether they unroll, jam or interchange the loop, or ask to keep it as it is.
     pub fn fix_shape(&self) -> bool {
         self.unroll.is_some() || self.jam.is_some() || self.interchange.is_some()
+    }
+
+    /// Whether the search may choose the loop's shape.
+    pub fn leave_shape_open(&self) -> bool {
+        !self.fix_shape() && self.interval.is_none()
     }
 }

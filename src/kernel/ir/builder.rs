@@ -28,12 +28,6 @@ pub struct Builder {
     pub span: Span,
 }
 
-impl Edge {
-    pub fn new(target: BlockId, arguments: &[Value]) -> Self {
-        Self { target, arguments: arguments.into() }
-    }
-}
-
 impl Builder {
     pub fn new(name: Name, span: Span, params: Vec<ParamKind>, results: Vec<u32>) -> Self {
         let widths: Vec<u32> = params.iter().filter_map(super::channel_width).collect();

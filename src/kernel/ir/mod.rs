@@ -9,6 +9,7 @@ mod directives;
 mod dominators;
 mod flow;
 mod loops;
+mod memories;
 mod print;
 mod verify;
 mod walk;
@@ -24,13 +25,12 @@ pub use self::flow::Flow;
 pub use self::loops::{Piece, Region};
 pub use self::print::print;
 pub use self::verify::verify;
-pub use self::walk::channel_width;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Span;
 use crate::base::directive::Directive;
 use crate::base::operator::Operator;
 use crate::base::stream::Stream;
-use crate::base::types::{MemoryType, Part};
+use crate::base::types::{MemoryType, Part, Type};
 use crate::base::{Name, handle};
 use crate::graph::{MemoryPorts, ParamKind};
 
@@ -233,6 +233,17 @@ pub enum Exit {
 pub struct Edge {
     pub target: BlockId,
     pub arguments: Vec<Value>,
+}
+
+/// Nothing for a memory.
+pub fn channel_width(param: &ParamKind) -> Option<u32> {
+    param.channel().map(Type::width)
+}
+
+impl Edge {
+    pub fn new(target: BlockId, arguments: &[Value]) -> Self {
+        Self { target, arguments: arguments.into() }
+    }
 }
 
 impl Function {

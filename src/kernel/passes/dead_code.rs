@@ -1,6 +1,6 @@
 //! Removes what no result, branch, stream or outside memory depends on.
 
-use super::fold::{incoming_values, retain_params};
+use super::phis::{incoming_values, retain_params};
 use crate::kernel::ir::{Action, Function, LocalMemory, MemoryRef, Value, VariableId};
 
 /// Takes a function without calls. A variable or a local memory that nobody reads loses its

@@ -4,7 +4,9 @@ mod calls;
 mod dead_code;
 mod fold;
 mod frontiers;
+mod phis;
 mod promote;
+mod replacements;
 mod small_arrays;
 mod straighten;
 mod whole_elements;
@@ -58,8 +60,8 @@ fn simplify(function: &mut Function, memories: usize) {
 
 fn fold(function: &mut Function) {
     for _ in 0..FOLDING_ROUNDS {
-        let forwarded = fold::forward_params(function);
-        if !(fold::fold_constants(function) || forwarded) {
+        let had_trivial_phis = phis::remove_trivial(function);
+        if !(fold::fold_constants(function) || had_trivial_phis) {
             break;
         }
     }

@@ -1,6 +1,6 @@
 //! Joins each block with the one that it jumps to, where nothing else leads there.
 
-use super::fold::Replacements;
+use super::replacements::Replacements;
 use crate::kernel::ir::{Exit, Flow, Function};
 
 pub fn merge_blocks(function: &mut Function) {

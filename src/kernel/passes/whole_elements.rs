@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-use super::fold::Replacements;
+use super::replacements::Replacements;
 use crate::base::operator::Operator;
 use crate::kernel::ir::{Action, Function, Instruction, MemoryRef, Value};
 
