@@ -1,4 +1,12 @@
 //! Finishes a nest: removes dead code, and hoists each pure node as far as it can go.
+//!
+//! ```text
+//! loop {                        %p = muli %a, %b
+//!   %p = muli %a, %b      =>    loop {
+//!   %unused = addi %p, %i         store %p, @m[%i]
+//!   store %p, @m[%i]            } while %c
+//! } while %c
+//! ```
 
 use super::{Id, Kind, LoopId, Nest, Node};
 

@@ -1,4 +1,10 @@
-//! Removes what no result, branch, stream or outside memory depends on.
+//! Dead code elimination: removes what no result, branch, stream or outside memory depends on.
+//!
+//! ```text
+//! %x = muli %a, %a
+//! store %x, @unread[%i]      =>    return %a
+//! return %a
+//! ```
 
 use super::phis::{incoming_values, retain_params};
 use crate::kernel::ir::{Action, Function, LocalMemory, MemoryRef, Value, VariableId};
@@ -85,9 +91,16 @@ impl Nodes {
         match action {
             Action::Set { variable, .. } => self.variables + variable.index(),
             Action::Store { access, .. } => self.memory(access.memory),
-            Action::Write { .. } => self.outside,
-            Action::Directive { .. } => self.outside,
-            _ => action.results()[0].index(),
+            Action::Write { .. } | Action::Directive { .. } => self.outside,
+            Action::Constant { result, .. }
+            | Action::Apply { result, .. }
+            | Action::Await { result, .. }
+            | Action::Get { result, .. }
+            | Action::Load { result, .. }
+            | Action::Read { result, .. } => result.index(),
+            Action::Call { .. } | Action::Assert { .. } => {
+                unreachable!("calls and assertions are gone")
+            }
         }
     }
 

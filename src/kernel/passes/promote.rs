@@ -1,5 +1,11 @@
 //! SSA construction: turns variables into values, with a block parameter as the phi wherever
 //! definitions meet.
+//!
+//! ```text
+//! ^then: set v, %a; br ^end          ^then: br ^end(%a)
+//! ^else: set v, %b; br ^end    =>    ^else: br ^end(%b)
+//! ^end:  return get v                ^end(%v): return %v
+//! ```
 
 use super::frontiers::Frontiers;
 use crate::base::diagnostic::{Diagnostic, excerpt};

@@ -1,4 +1,10 @@
-//! Replaces a local memory by one variable for each element, where registers are the cheaper form.
+//! Scalar replacement: a local memory becomes one variable for each element, where registers are the
+//! cheaper form.
+//!
+//! ```text
+//! store %x, @m[1]          set m_1, %x
+//! %y = load @m[%i]    =>   %y = select %i, get m_1, get m_0      (of two elements)
+//! ```
 
 use rustc_hash::FxHashMap;
 

@@ -1,4 +1,10 @@
 //! Joins each block with the one that it jumps to, where nothing else leads there.
+//!
+//! ```text
+//!   br ^next(%x)
+//! ^next(%p):          =>    return %x
+//!   return %p
+//! ```
 
 use super::replacements::Replacements;
 use crate::kernel::ir::{Exit, Flow, Function};

@@ -1,7 +1,13 @@
 //! Joins the stores to the members of one struct in a memory argument into a store of the element.
 //!
+//! ```text
+//! %e = load @m[%i]; store concat(%x, low of %e), @m[%i]
+//! %f = load @m[%i]; store concat(high of %f, %y), @m[%i]    =>    store concat(%x, %y), @m[%i]
+//! ```
+//!
 //! A store to a member loads the element first. Once the stores are joined, that load is dead if they
-//! cover every member. The memory is then only written, as a stream must be and a bus had better be.
+//! cover every member. The memory is then only written, which a stream needs and which halves the
+//! traffic on a bus.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};

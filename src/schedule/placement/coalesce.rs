@@ -1,6 +1,13 @@
 //! Register coalescing: a value that an inner loop hands out, only to get it back in its next run,
-//! stays in the inner loop's register.
-//! The outer phi then needs no register, and nothing waits for it.
+//! stays in the inner loop's register. The outer phi then needs no register, and nothing waits for it.
+//!
+//! ```text
+//! loop {
+//!   %outer = phi 0, next %sum            no register
+//!   loop {
+//!     %inner = phi %outer, next %sum     takes 0 in the first iteration of both loops
+//!     %sum = addi %inner, %x
+//! ```
 
 use super::Placement;
 use crate::nest::{Id, LoopId};

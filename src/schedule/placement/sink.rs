@@ -1,5 +1,10 @@
 //! Moves pure ops to later stages where carrying their operands takes fewer registers than carrying
 //! their results.
+//!
+//! ```text
+//! stage 1: %wide = muli %a, %b    =>    stage 4: %wide = muli %a, %b     (8 + 8 bits in, 32 out)
+//! stage 5: store %wide, @m[%i]          stage 5: store %wide, @m[%i]
+//! ```
 
 use super::{Jump, Placement};
 use crate::nest::{Id, Kind, Role};

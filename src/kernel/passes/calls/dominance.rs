@@ -1,5 +1,11 @@
-//! Restores the rule that a definition dominates its uses, after edges have been added that no run
-//! takes in that order. A value that breaks it goes through a variable, for `promote` to place phis.
+//! Restores the rule that a definition dominates its uses. `link` breaks it, since a shared body seems
+//! to return to any of its callers. A value that lives across a call goes through a variable, for
+//! `promote` to place phis.
+//!
+//! ```text
+//! %x = addi %a, %b; br ^f(1)          %x = addi %a, %b; set x, %x; br ^f(1)
+//! ^second: return %x            =>    ^second: return get x
+//! ```
 
 use crate::base::bits::Bits;
 use crate::kernel::ir::{

@@ -1,4 +1,10 @@
-//! Replaces each call by a copy of its callee, unless that is shared.
+//! Inlining: replaces each call by a copy of its callee, unless that is shared.
+//!
+//! ```text
+//! %y = call @square(%x)         br ^square(%x)
+//! return %y                =>   ^square(%p): %q = muli %p, %p; br ^back(%q)
+//!                               ^back(%y): return %y
+//! ```
 
 use std::collections::VecDeque;
 
