@@ -36,7 +36,7 @@ pub fn overrun(area: Area, budget: Area) -> Option<String> {
     Some(format!("{taken} {name}, where the budget has {given}"))
 }
 
-/// Also says what keeps the design from being faster.
+/// The fastest design that is found to fit, or else the smallest, and what keeps it from being faster.
 pub fn search(explorer: &mut Explorer, plain: Design, budget: Area) -> (Design, Option<Remark>) {
     let moves = Moves::new(explorer);
     let mut search = Search { explorer, budget, moves, obstacle: None };
@@ -120,7 +120,7 @@ impl Search<'_, '_> {
         })
     }
 
-    /// As many as the budget has DSP blocks for.
+    /// How many multipliers the budget has DSP blocks for.
     fn multipliers(&self) -> u32 {
         let each = self.explorer.dsps_of_a_product(LoopId::CALLS);
         (self.budget.dsps / each).clamp(1, u32::MAX.into()) as u32

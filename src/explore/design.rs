@@ -19,7 +19,7 @@ const TOLERATED_SLOWDOWN: f64 = 1.05;
 
 #[derive(Clone)]
 pub struct Plan {
-    /// By the loops of the source, in place of their own.
+    /// The wishes that replace those of some loops of the source.
     pub wishes: BTreeMap<LoopId, Wishes>,
     pub spending: Spending,
 }
@@ -38,7 +38,7 @@ pub fn chosen<T>(value: T) -> Option<Stated<T>> {
 pub struct Design {
     pub plan: Plan,
     pub scheduled: Scheduled,
-    /// Of one call, in ns.
+    /// The run time of one call, in ns.
     pub time: f64,
     pub area: Area,
 }
@@ -96,12 +96,13 @@ impl<'a> Explorer<'a> {
         nest
     }
 
-    /// With the scheduler's whole search for a period.
+    /// Schedules a plan, with the scheduler's whole search for a period.
     pub fn build(&self, plan: Plan) -> Result<Design, Diagnostic> {
         self.schedule(plan, self.period)
     }
 
-    /// Only at the period of the design that it is to beat, which takes a tenth of the time.
+    /// Schedules a plan only at the period of the design that it is to beat, which takes a tenth of
+    /// the time.
     pub fn attempt(&mut self, plan: Plan, rival: &Design) -> Option<Design> {
         let reached = rival.scheduled.pipeline.figures.period.max(self.target.shortest_period);
         let design = self.schedule(plan, Some(self.period.unwrap_or(reached * PERIOD_SLACK))).ok();
@@ -153,7 +154,8 @@ impl<'a> Explorer<'a> {
         nest.body(level).filter_map(dsps).fold(1, u64::max)
     }
 
-    /// Of a budget. Each bank that an argument gains is one more RAM, though it lies outside the module.
+    /// What a design takes of a budget. Each bank that an argument gains is one more RAM, though it
+    /// lies outside the module.
     pub fn taken(&self, design: &Design) -> Area {
         let gained: u64 = self.gained_banks(design).map(|(_, banks)| u64::from(banks - 1)).sum();
         Area { block_rams: design.area.block_rams + gained, ..design.area }

@@ -5,8 +5,8 @@ use crate::target::Area;
 /// Keeps every weight above zero, so that a resource which no task has yet goes by their run times.
 const EPSILON: f64 = 0.01;
 
-/// What the first of some tasks may take of the budget that is `left` for them all. Each has its plain
-/// area and run time. To become equally fast, they need about the product of the two.
+/// What the first of `tasks` may take of the budget that is `left` for them all. Each has its area and
+/// run time before any search. To become equally fast, they need about the product of the two.
 pub fn portion(left: Area, tasks: &[(Area, f64)]) -> Area {
     let own = |resource: fn(&Area) -> u64| {
         let (left, first) = (resource(&left), resource(&tasks[0].0));

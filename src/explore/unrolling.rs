@@ -10,27 +10,27 @@ use crate::nest::analysis::ranges::Ranges;
 use crate::nest::{LoopId, Nest, passes};
 use crate::target::{Area, Target};
 
-/// Of one loop.
+/// The most trips of a loop that is unrolled.
 const MOST_TRIPS: u64 = 64;
-/// Of the loops of one step together, before their counters fold.
+/// The most nodes that the loops of one candidate may unroll to, before their counters fold.
 const MOST_NODES: u64 = 16_000;
 /// A larger array is not expected to become registers.
 const MOST_ELEMENTS: u64 = 256;
-/// The DSP blocks in one loop, and the LUTs that one step may add.
+/// The DSP blocks in one loop, and the LUTs that one candidate may add.
 const MOST_DSPS: u64 = 16;
 const MOST_ADDED_LUTS: f64 = 6000.0;
 /// Loops with less of the run time than this are not tried.
 const LEAST_SHARE: f64 = 0.15;
 /// The product of run time and area must fall to this share, since both are estimates.
 const WORTHWHILE: f64 = 0.8;
-/// A step is not scheduled if a first guess misses those limits by this factor.
+/// A candidate is not scheduled if a first guess misses those limits by this factor.
 const HOPELESS: f64 = 1.5;
-/// The steps that are tried, and the nodes that their trials may schedule before the last begins.
-const MOST_STEPS: usize = 8;
+/// The candidates that are tried, and the nodes that their trials may schedule before the last begins.
+const MOST_CANDIDATES: usize = 8;
 const MOST_EFFORT: usize = 12_000;
 
 /// Loops to unroll together, as the source has them.
-struct Step {
+struct Candidate {
     /// The loop that holds them.
     around: LoopId,
     loops: BTreeSet<LoopId>,
@@ -41,7 +41,7 @@ pub fn where_it_pays(explorer: &mut Explorer, plain: Design) -> Design {
     let target = explorer.target;
     let cost = |design: &Design| design.time * worth(design.area, target);
     let mut best = None;
-    for step in steps(explorer, &plain) {
+    for candidate in candidates(explorer, &plain) {
         let present = best.as_ref().unwrap_or(&plain);
         let pays = |trial: &Design| {
             trial.time < present.time
@@ -49,7 +49,7 @@ pub fn where_it_pays(explorer: &mut Explorer, plain: Design) -> Design {
                 && worth(trial.area, target) < worth(present.area, target) + MOST_ADDED_LUTS
         };
         if explorer.effort < MOST_EFFORT {
-            best = attempt(explorer, &step, present).filter(pays).or(best);
+            best = attempt(explorer, &candidate, present).filter(pays).or(best);
         }
     }
     let Some(best) = best else { return plain };
@@ -57,11 +57,12 @@ pub fn where_it_pays(explorer: &mut Explorer, plain: Design) -> Design {
     explorer.build(best.plan.clone()).ok().filter(is_better).unwrap_or(best)
 }
 
-/// With products shared, if there would be too many.
-fn attempt(explorer: &mut Explorer, step: &Step, present: &Design) -> Option<Design> {
+/// Schedules `present` with a candidate's loops unrolled, and with products shared if they would take
+/// too many DSP blocks.
+fn attempt(explorer: &mut Explorer, candidate: &Candidate, present: &Design) -> Option<Design> {
     let unroll =
         |plan: Plan, &level: &LoopId| explorer.with(&plan, level, |own| own.unroll = chosen(None));
-    let plan = step.loops.iter().fold(present.plan.clone(), unroll);
+    let plan = candidate.loops.iter().fold(present.plan.clone(), unroll);
     is_promising(explorer, &plan, present).then_some(())?;
     let most = most_dsps(&present.scheduled.nest, explorer.target).max(MOST_DSPS);
     let fits = |trial: &Design, target| most_dsps(&trial.scheduled.nest, target) <= most;
@@ -69,9 +70,9 @@ fn attempt(explorer: &mut Explorer, step: &Step, present: &Design) -> Option<Des
     if fits(&trial, explorer.target) {
         return Some(trial);
     }
-    let limit = chosen((MOST_DSPS / explorer.dsps_of_a_product(step.around)).max(1) as u32);
-    let plan =
-        explorer.with(&trial.plan, step.around, |own| own.multipliers = own.multipliers.or(limit));
+    let limit = chosen((MOST_DSPS / explorer.dsps_of_a_product(candidate.around)).max(1) as u32);
+    let plan = explorer
+        .with(&trial.plan, candidate.around, |own| own.multipliers = own.multipliers.or(limit));
     explorer.attempt(plan, present).filter(|trial| fits(trial, explorer.target))
 }
 
@@ -99,12 +100,12 @@ fn is_promising(explorer: &Explorer, plan: &Plan, present: &Design) -> bool {
         && (growth - 1.0) * luts < HOPELESS * MOST_ADDED_LUTS
 }
 
-/// In LUTs.
+/// The area in LUTs, with DSP blocks and RAMs at their worth in those.
 fn worth(area: Area, target: &Target) -> f64 {
     passes::luts_of(area) + (area.dsps * target.dsp.map_or(0, |dsp| u64::from(dsp.luts))) as f64
 }
 
-/// Of any one loop or shared operator.
+/// The most DSP blocks that any one loop or shared operator takes.
 fn most_dsps(nest: &Nest, target: &Target) -> u64 {
     let by_loop = |nest: &Nest| {
         let mut dsps = vec![0; nest.loops.len()];
@@ -120,7 +121,7 @@ fn most_dsps(nest: &Nest, target: &Target) -> u64 {
 /// What is known of a scheduled loop, together with its inner loops.
 #[derive(Clone, Default)]
 struct Subtree {
-    /// Once it is unrolled. Nothing if it cannot be.
+    /// Its size once it is unrolled. Nothing if it cannot be.
     nodes: Option<u64>,
     cycles: f64,
     /// The small local arrays that it reaches, and whether it reaches any other memory.
@@ -161,11 +162,11 @@ fn subtrees(design: &Design) -> Vec<Subtree> {
     all
 }
 
-/// The most promising, inner loops first.
-fn steps(explorer: &Explorer, design: &Design) -> Vec<Step> {
+/// Those that take the most cycles, with inner loops first.
+fn candidates(explorer: &Explorer, design: &Design) -> Vec<Candidate> {
     let (nest, all) = (&design.scheduled.nest, subtrees(design));
     let of = |level: &LoopId| &all[level.index()];
-    let mut steps = Vec::new();
+    let mut candidates = Vec::new();
     for level in nest.loop_ids() {
         let (children, is_calls) = (&nest[level].children, level == LoopId::CALLS);
         // Where a loop is left beside them, nothing overlaps their accesses to large memories.
@@ -195,11 +196,11 @@ fn steps(explorer: &Explorer, design: &Design) -> Vec<Step> {
         let loops = BTreeSet::from_iter(loops.filter_map(|own| nest[own].hints.origin));
         // A directive that has been met is gone from the scheduled loop.
         if !loops.iter().any(|&own| explorer.source[own].hints.wishes.fix_shape()) {
-            steps.push(Step { around, loops, cycles });
+            candidates.push(Candidate { around, loops, cycles });
         }
     }
-    steps.sort_by(|a, b| b.cycles.total_cmp(&a.cycles));
-    steps.truncate(MOST_STEPS);
-    steps.sort_by_key(|step| std::cmp::Reverse(step.around));
-    steps
+    candidates.sort_by(|a, b| b.cycles.total_cmp(&a.cycles));
+    candidates.truncate(MOST_CANDIDATES);
+    candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate.around));
+    candidates
 }

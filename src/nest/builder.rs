@@ -61,7 +61,7 @@ impl Builder {
         self.known.reserve(nodes);
     }
 
-    /// Returns its position.
+    /// Returns its position in `Nest::units`.
     pub fn add_unit(&mut self, unit: Unit) -> usize {
         self.nest.units.push(unit);
         self.nest.units.len() - 1
@@ -102,7 +102,7 @@ impl Builder {
     }
 
     /// Whether `premise` proves that `conclusion` has this `value`. All proofs share one budget
-    /// of visits, or deeply nested predicates would make each of them use up its own.
+    /// of visits, since with deeply nested predicates each would use up all of its own fuel.
     pub(super) fn shows(&mut self, premise: Id, conclusion: Id, value: bool) -> bool {
         let given = logic::FUEL.min(self.effort);
         let (mut fuel, (atom, holds)) = (given, self.literal(conclusion));
@@ -149,7 +149,6 @@ impl Builder {
     /// A phi of `level`, which is still open. It keeps its value until `set_next`.
     pub fn phi(&mut self, level: LoopId, first: Option<Id>, width: u32) -> Id {
         let id = Id::new(self.nodes.len());
-
         self.push(Kind::Phi { first, next: id }, width);
         self.nest.nodes[id.index()].level = level;
         id

@@ -20,7 +20,7 @@ pub struct Memory {
     pub storage: Storage,
     /// `banks` is how many banks the memory is yet to become: 1 by the time it is scheduled.
     pub interface: MemoryInterface,
-    /// Those that directives ask for, and that are not made yet.
+    /// The partitions that directives ask for, and that are not made yet.
     pub partitions: Vec<Stated<Partition>>,
     /// Whether the passes may choose its banks. An argument's are ports, so only a budget allows that.
     pub may_gain_banks: bool,

@@ -43,7 +43,7 @@ pub use unit::Unit;
 pub use verify::verify;
 pub use wishes::Wishes;
 
-/// `verify` lists what holds of a nest.
+/// `verify.rs` opens with the invariants of a nest.
 #[derive(Clone, Debug, Default)]
 pub struct Nest {
     pub nodes: Vec<Node>,
@@ -74,7 +74,7 @@ pub struct LoopHints {
     pub trips: Option<u64>,
     /// Whether iterations of the loop around it may skip it.
     pub conditional: bool,
-    /// The loop that it comes from, in the nest that the search started from.
+    /// The loop that it comes from, in the nest that `explore` started from.
     pub origin: Option<LoopId>,
     pub wishes: Wishes,
 }

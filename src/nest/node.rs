@@ -253,7 +253,7 @@ impl Node {
         self.try_operand(Role::First)
     }
 
-    /// Nothing unless the node is a division that is not always needed.
+    /// Nothing unless the node is a division or a root that is not always needed.
     pub fn needed(&self) -> Option<Id> {
         self.try_operand(Role::Needed)
     }

@@ -5,22 +5,22 @@ use crate::base::directive::{Limited, Stated};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Wishes {
-    /// The factor. Without one, no loop is left.
+    /// The factor of unrolling. Without a factor, the loop is unrolled in full.
     pub unroll: Option<Stated<Option<u32>>>,
     /// The factor of unroll-and-jam.
     pub jam: Option<Stated<u32>>,
     /// To swap it with its one inner loop.
     pub interchange: Option<Stated<()>>,
-    /// The initiation interval. This one stays, and is held against the schedule.
+    /// The initiation interval. No pass clears it: it is compared with the finished schedule.
     pub interval: Option<Stated<u32>>,
-    /// The most that it may have, with its inner loops.
+    /// The most operators of each kind that the loop may have, with its inner loops.
     pub multipliers: Option<Stated<u32>>,
     pub dividers: Option<Stated<u32>>,
-    /// To run its inner loops at once. This one stays too.
+    /// To run its inner loops at once. No pass clears this either.
     pub dataflow: Option<Stated<()>>,
     /// What to assume where the trip count is no constant.
     pub expected_trips: Option<u64>,
-    /// Of the loop of calls: not to reroll loops that are alike.
+    /// Only on the loop of calls. Keeps `reroll-loops` from merging two loops that are alike.
     pub keeps_twins: bool,
 }
 

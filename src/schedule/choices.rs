@@ -43,7 +43,7 @@ struct Grid<'a> {
     spent: usize,
 }
 
-/// Of an optimized nest. Nothing if every choice is past the limit on registers.
+/// The best choice for an optimized nest. Nothing if every choice is past the limit on registers.
 pub fn best(nest: &Nest, goal: Goal) -> Option<Choice> {
     let periods = match goal.period {
         Some(period) => vec![period],

@@ -129,7 +129,7 @@ impl Cycles {
         self.trips[level.index()]
     }
 
-    /// Of a loop, in a whole call.
+    /// How often a loop iterates in a whole call.
     pub fn iterations(&self, level: LoopId) -> f64 {
         self.iterations[level.index()]
     }
@@ -160,7 +160,7 @@ impl Cycles {
         self.span(placement, level, (placement.head(level), placement.end(level)))
     }
 
-    /// Of a typical use: one call, or many for a kernel without loops.
+    /// The cycles of a typical use: one call, or many for a kernel without loops.
     pub fn total(&self, placement: &Placement) -> f64 {
         match placement.nest.loops.len() {
             // Calls overlap, so a pipeline's depth counts for less than its rate.
@@ -170,7 +170,7 @@ impl Cycles {
     }
 }
 
-/// Those that pass through a loop's registers: each phi, and the decision to go on. Transfers that
+/// The recurrences through a loop's registers: each phi, and the decision to go on. Transfers that
 /// take turns at a stream count as one too.
 pub fn recurrences<'a>(
     placement: &'a Placement,

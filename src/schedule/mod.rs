@@ -47,7 +47,7 @@ pub struct Scheduled {
     pub pipeline: Pipeline,
     /// What the pipeline computes, after all passes. It has the accesses and their memories.
     pub nest: Nest,
-    /// Of a typical use: one call, or many for a nest without loops.
+    /// The cycles of a typical use: one call, or many for a nest without loops.
     pub cycles: f64,
 }
 

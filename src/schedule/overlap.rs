@@ -9,7 +9,7 @@ use super::regions::Regions;
 use super::resources::Resources;
 use crate::nest::{Id, Kind, LoopId, Nest};
 
-/// The trips assumed of a loop that does not tell. Few, since short loops gain most from overlap.
+/// The trips assumed where the count is not known. Few, since short loops gain most from overlap.
 const FEW_TRIPS: f64 = 8.0;
 /// The share of their time that calls may lose. They seldom come back to back.
 const LOSS_BETWEEN_CALLS: f64 = 0.03;

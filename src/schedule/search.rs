@@ -34,7 +34,7 @@ pub fn pipeline(
     })
 }
 
-/// With the fewest operators that keep the run time.
+/// Builds the chosen schedule, with as few operators as keep its run time.
 fn build(choice: Choice, goal: Goal) -> Scheduled {
     let trial = Trial::new(&choice.lowered, choice.period, goal);
     let unshared = trial.schedule(choice.comparing);

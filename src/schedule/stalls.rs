@@ -8,7 +8,7 @@ use super::cycles::Cycles;
 use super::placement::Placement;
 use crate::nest::{Id, LoopId};
 
-/// A run takes one iteration at a time to its exit. It may then be slower by this factor.
+/// Free-running stages take one iteration at a time to their exit. That may slow a loop by this factor.
 const TOLERATED: f64 = 1.25;
 /// A loop this long does not feel one idle cycle between its runs.
 const LONG_LOOP: u64 = 16;

@@ -36,7 +36,7 @@ pub fn tasks(
     Ok(common.fold(own, |best, other| if time(&other) < time(&best) { other } else { best }))
 }
 
-/// Of one call, with its loops taken one after another.
+/// The cycles of one call, with its loops taken one after another.
 fn cycles(figures: &Figures) -> f64 {
     let (mut iterations, mut is_innermost) = (Vec::<f64>::new(), vec![true; figures.loops.len()]);
     for own in &figures.loops {

@@ -48,7 +48,7 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// Runs faster than `new`, and takes half a megabyte more.
+    /// Runs faster than `new`, since its words need no bounds checks, and takes half a megabyte more.
     pub fn spacious(code: &'a Code<'a>) -> Self {
         let mut interpreter = Self::new(code);
         interpreter.cells.words.resize(code.at_power_up.words.len().max(FEW), 0);

@@ -23,7 +23,7 @@ const ARGUMENTS_PER_EFFORT: usize = 8;
 /// A block, or with `None` the end of the call.
 pub type Target = Option<BlockId>;
 
-/// An edge out of a unit. It is taken if its condition holds and no earlier one's does; the last
+/// An edge out of a part. It is taken if its condition holds and no earlier one's does; the last
 /// is taken otherwise.
 #[derive(Clone)]
 pub struct Branch {
@@ -39,16 +39,16 @@ impl Branch {
 }
 
 /// A block or an inner loop.
-struct Unit {
+struct Part {
     branches: Vec<Branch>,
-    /// The units that lead here.
+    /// The parts that lead here.
     sources: Vec<usize>,
     /// Whether an iteration comes here.
     reached: Id,
-    /// The latest control-equivalent unit: one reached exactly when this is, as an `if` is for the
+    /// The latest control-equivalent part: one reached exactly when this is, as an `if` is for the
     /// block where its arms meet. Nothing between the two matters further on.
     equivalent: Option<usize>,
-    /// The unit that each branch leads to, where that is a later one.
+    /// The part that each branch leads to, where that is a later one.
     leads_to: Vec<Option<usize>>,
     /// Whether an iteration leaves by each branch, once that has been asked.
     taken: Vec<Id>,
@@ -57,23 +57,23 @@ struct Unit {
 /// Whether an iteration goes on to some targets, and with which arguments.
 type Arrival = (Id, Vec<Id>);
 
-/// A unit, and a position among its branches.
+/// A part, and a position among its branches.
 type Departure = (usize, usize);
 
 /// The parts of one iteration so far, in order. The first chooses the header.
 pub struct Gates {
-    units: Vec<Unit>,
+    parts: Vec<Part>,
     /// The branches to each target that has not been taken up yet.
     waiting: BTreeMap<Target, Vec<Departure>>,
-    /// The latest unit with each value of `reached`.
+    /// The latest part with each value of `reached`.
     by_reached: FxHashMap<Id, usize>,
     effort: usize,
 }
 
 impl Gates {
     pub fn new(start: Vec<Branch>, nest: &mut Builder) -> Self {
-        let (units, waiting, by_reached) = Default::default();
-        let mut gates = Self { units, waiting, by_reached, effort: EFFORT };
+        let (parts, waiting, by_reached) = Default::default();
+        let mut gates = Self { parts, waiting, by_reached, effort: EFFORT };
         gates.add(&[], nest.flag(true), start);
         gates
     }
@@ -85,20 +85,20 @@ impl Gates {
 
     /// Adds the part that is entered at `entries`.
     pub fn add(&mut self, entries: &[BlockId], reached: Id, branches: Vec<Branch>) {
-        let (unit, mut sources) = (self.units.len(), Vec::new());
+        let (part, mut sources) = (self.parts.len(), Vec::new());
         for &entry in entries {
             for (source, branch) in self.waiting.remove(&Some(entry)).unwrap_or_default() {
-                self.units[source].leads_to[branch] = Some(unit);
+                self.parts[source].leads_to[branch] = Some(part);
                 sources.push(source);
             }
         }
         for (position, branch) in branches.iter().enumerate() {
-            self.waiting.entry(branch.target).or_default().push((unit, position));
+            self.waiting.entry(branch.target).or_default().push((part, position));
             self.effort += EFFORT_PER_BRANCH * branch.weight();
         }
         let (equivalent, leads_to) =
-            (self.by_reached.insert(reached, unit), vec![None; branches.len()]);
-        self.units.push(Unit {
+            (self.by_reached.insert(reached, part), vec![None; branches.len()]);
+        self.parts.push(Part {
             branches,
             sources,
             reached,
@@ -113,83 +113,83 @@ impl Gates {
     pub fn gate(&mut self, targets: &[Target], nest: &mut Builder) -> Branch {
         let departures: Vec<Departure> =
             targets.iter().filter_map(|t| self.waiting.get(t)).flatten().copied().collect();
-        let (condition, arguments) = match self.units_before(&departures) {
-            Some(units) => self.tree(&units, targets, nest),
-            None => self.last_step(&departures, targets.len() == 1, nest),
+        let (condition, arguments) = match self.parts_before(&departures) {
+            Some(parts) => self.tree(&parts, targets, nest),
+            None => self.by_incoming_edges(&departures, targets.len() == 1, nest),
         };
         Branch { condition, target: targets[0], arguments }
     }
 
-    /// The units from `departures` back to their dominator, the latest first. Nothing if a tree
-    /// over them takes more effort than is left. Each comes with the unit that stands for it.
-    fn units_before(&mut self, departures: &[Departure]) -> Option<Vec<(usize, Option<usize>)>> {
+    /// The parts from `departures` back to their dominator, the latest first. Nothing if a tree
+    /// over them takes more effort than is left. Each comes with the part that stands for it.
+    fn parts_before(&mut self, departures: &[Departure]) -> Option<Vec<(usize, Option<usize>)>> {
         let weight = departures
             .first()
-            .map_or(1, |&(unit, branch)| self.units[unit].branches[branch].weight());
-        let mut pending: BTreeSet<usize> = departures.iter().map(|&(unit, _)| unit).collect();
-        let mut units = Vec::new();
+            .map_or(1, |&(part, branch)| self.parts[part].branches[branch].weight());
+        let mut pending: BTreeSet<usize> = departures.iter().map(|&(part, _)| part).collect();
+        let mut parts = Vec::new();
         while let Some(position) = pending.pop_last() {
-            let unit = &self.units[position];
-            // Any unit under the same condition is equivalent. Skipping back to it past one that
-            // is still to be visited would leave that unit without its way on to this one.
-            let equivalent = unit
+            let part = &self.parts[position];
+            // Any part under the same condition is equivalent. Skipping back to it past one that
+            // is still to be visited would leave that part without its way on to this one.
+            let equivalent = part
                 .equivalent
                 .filter(|equivalent| pending.last().is_none_or(|next| next <= equivalent));
-            // Every path back passes the dominator, so it is the first unit to be left alone.
+            // Every path back passes the dominator, so it is the first part to be left alone.
             let sources = match equivalent {
                 _ if pending.is_empty() => &[],
                 Some(_) => equivalent.as_slice(),
-                None => &unit.sources[..],
+                None => &part.sources[..],
             };
-            let effort = (weight * unit.branches.len()).max(sources.len());
+            let effort = (weight * part.branches.len()).max(sources.len());
             self.effort = self.effort.checked_sub(effort)?;
             pending.extend(sources);
-            units.push((position, equivalent));
+            parts.push((position, equivalent));
         }
-        Some(units)
+        Some(parts)
     }
 
     fn tree(
         &self,
-        units: &[(usize, Option<usize>)],
+        parts: &[(usize, Option<usize>)],
         targets: &[Target],
         nest: &mut Builder,
     ) -> Arrival {
         let (mut onward, never) = (FxHashMap::<usize, Arrival>::default(), nest.flag(false));
-        for &(position, equivalent) in units {
-            let unit = &self.units[position];
+        for &(position, equivalent) in parts {
+            let part = &self.parts[position];
             let own = match onward.remove(&position) {
                 Some(of_equivalent) => of_equivalent,
-                None => unit.onward(&onward, targets, nest),
+                None => part.onward(&onward, targets, nest),
             };
             onward.extend(equivalent.map(|equivalent| (equivalent, own.clone())));
             onward.insert(position, own);
         }
-        let dominator = units.last().map_or(0, |&(position, _)| position);
+        let dominator = parts.last().map_or(0, |&(position, _)| position);
         let (goes, arguments) = onward.remove(&dominator).unwrap_or((never, Vec::new()));
-        (nest.and(self.units[dominator].reached, goes), arguments)
+        (nest.and(self.parts[dominator].reached, goes), arguments)
     }
 
-    fn last_step(
+    fn by_incoming_edges(
         &mut self,
         departures: &[Departure],
         has_arguments: bool,
         nest: &mut Builder,
     ) -> Arrival {
         let (mut any, mut arguments) = (nest.flag(false), None);
-        for &(unit, branch) in departures {
-            let unit = &mut self.units[unit];
-            let taken = unit.taken(branch, nest);
+        for &(part, branch) in departures {
+            let part = &mut self.parts[part];
+            let taken = part.taken(branch, nest);
             any = nest.or(any, taken);
-            let own = has_arguments.then_some(&unit.branches[branch].arguments[..]);
+            let own = has_arguments.then_some(&part.branches[branch].arguments[..]);
             arguments = choose(taken, own, arguments, nest);
         }
         (any, arguments.unwrap_or_default())
     }
 }
 
-impl Unit {
-    /// For an iteration that comes here. `onward` has the same for the later units on the way.
+impl Part {
+    /// For an iteration that comes here. `onward` has the same for the later parts on the way.
     fn onward(
         &self,
         onward: &FxHashMap<usize, Arrival>,

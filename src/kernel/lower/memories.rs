@@ -59,7 +59,7 @@ pub fn connect(graph: &mut Graph, function: &Function, memories: &[Memory], clie
 
 /// The ports that an argument has even if no access is left on them: all that were given, or else
 /// one, so that a memory that the source accesses does not vanish from the module's ports.
-/// For a memory that has `lost` all its accesses, that says whether the first was a store.
+/// `lost` is set if the passes have removed every access, and says whether the first was a store.
 fn idle_ports(function: &Function, position: usize, lost: Option<bool>) -> Vec<Port> {
     if let Some((_, ports)) = function.fixed_ports.iter().find(|(fixed, _)| *fixed == position) {
         let numbered =

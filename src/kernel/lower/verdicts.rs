@@ -13,7 +13,7 @@ use crate::target::Target;
 /// The cause of each directive that is not met, by its place.
 type Failures = FxHashMap<(Span, Directive), String>;
 
-/// Of the directives that ask loops to overlap. The tasks are not optimized yet, so their memories
+/// The unmet `dataflow` and `stream` directives. The tasks are not optimized yet, so their memories
 /// are still where if-conversion has put them.
 pub fn overlap_failures(function: &Function, tasks: &[Nest], target: &Target) -> Failures {
     let regions = tasks.iter().flat_map(|task| passes::unmet_dataflow(task, target));

@@ -17,8 +17,10 @@ use crate::kernel::ir::{
     VariableId,
 };
 
-/// With a computed address, each access costs a multiplexer over all the elements.
+/// The most elements of a small memory. With a computed address, each access costs a multiplexer
+/// over all of them.
 const ELEMENTS: u64 = 16;
+/// The most bits of a small memory that is written and has more than four elements.
 const WRITTEN_BITS: u64 = 256;
 
 /// A memory qualifies if it is small, or if all its addresses are constants.

@@ -176,7 +176,7 @@ impl Address {
         address
     }
 
-    /// The equal number that is nearest to zero.
+    /// The number nearest to zero that is congruent to `value`.
     fn reduced(&self, value: i128) -> i128 {
         (value + self.modulus / 2 - 1).rem_euclid(self.modulus) - (self.modulus / 2 - 1)
     }
@@ -209,7 +209,7 @@ impl Address {
         bounds.is_some_and(|b| b.low >= i128::from(size) - self.modulus && b.high < self.modulus)
     }
 
-    /// Of the sum of the terms whose factors `counts` takes, without a modulus.
+    /// The range of the sum of those terms whose factors `counts` accepts, without a modulus.
     pub fn bounds_of(&self, ranges: &Ranges, counts: impl Fn(i128) -> bool) -> Option<Interval> {
         let mut terms = self.factors.iter().filter(|(_, factor)| counts(**factor));
         terms.try_fold(Interval::point(0), |sum, (term, &factor)| {

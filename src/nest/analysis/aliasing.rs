@@ -1,4 +1,4 @@
-//! Alias analysis: which loads and stores of one memory can reach the same element.
+//! Which loads and stores of one memory can reach the same element, from their `Address`es.
 //!
 //! Accesses are related if their addresses have the same terms, as `a[i + 1]` and `a[i + 5]` do.
 //! Within an iteration, those meet exactly when their constants are equal, so a table finds them.

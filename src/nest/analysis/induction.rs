@@ -73,7 +73,7 @@ impl Counter {
         })
     }
 
-    /// From the constants alone.
+    /// `reach`, where the first value and the bound are constants.
     pub fn constant_reach(&self, nest: &Nest) -> Option<Reach> {
         let range = |id| number(nest, id).map(Interval::point);
         self.reach(nest, range).filter(|reach| reach.exact)

@@ -21,7 +21,7 @@ pub struct Ranges<'a> {
     /// Nothing where the value may be anything.
     intervals: Vec<Option<Interval>>,
     counters: Vec<Option<Counter>>,
-    /// Of each loop, once the intervals are final.
+    /// The bounds of each loop's counter, found on demand once the intervals are final.
     reaches: Vec<OnceCell<Option<Reach>>>,
 }
 

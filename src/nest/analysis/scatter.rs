@@ -14,9 +14,7 @@ pub fn is_scattered(nest: &Nest) -> Vec<bool> {
         let node = &nest[id];
         jumps[id.index()] = match node.is_load() {
             true => !nest.is_invariant(node.address(), node.level),
-            false => {
-                node.width > 1 && node.operands().any(|(_, operand)| varies(&jumps, operand, id))
-            }
+            false => node.width > 1 && node.reads().any(|operand| varies(&jumps, operand, id)),
         };
     }
     let all_jump = |ids: Vec<Id>| {

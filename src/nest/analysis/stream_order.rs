@@ -15,7 +15,8 @@ const MOST_COMPARED: usize = 32;
 pub struct StreamOrder {
     /// For each transfer, earlier nodes of its loop, and how many stages it must lie behind each.
     pub follows: FxHashMap<Id, Vec<(Id, u32)>>,
-    /// For each loop, the transfers at each end for which no inner loop has them all.
+    /// For each loop, the transfers that take turns in it: several at one end of a stream, which
+    /// do not all lie in one inner loop.
     pub shared_ends: FxHashMap<LoopId, Vec<Vec<Id>>>,
 }
 

@@ -35,12 +35,13 @@ impl Origin {
 }
 
 /// A register that takes `source` as an iteration enters `stage`.
-pub struct Copy {
+pub struct StageRegister {
     pub register: SignalId,
     pub source: SignalId,
     pub stage: u32,
     pub outlives_stage: bool,
-    /// A head, and the value that the register takes as an iteration leaves that.
+    /// For a gate in a region that may be jumped over: the head of its loop, and the value that the
+    /// register takes whenever an iteration leaves that head.
     pub resting: Option<(u32, bool)>,
 }
 
@@ -50,7 +51,7 @@ pub struct Datapath<'a> {
     values: Vec<Origin>,
     /// The registers that carry a value on, each with the last stage that can read it.
     copies: FxHashMap<Origin, Vec<(SignalId, u32)>>,
-    pub copies_to_drive: Vec<Copy>,
+    pub copies_to_drive: Vec<StageRegister>,
     /// The names of the values that come from a resource with several users, whose output has none.
     reply_names: FxHashMap<Origin, Name>,
     pub buffers: Vec<(Id, ReplyBuffer)>,
@@ -225,7 +226,7 @@ impl<'a> Datapath<'a> {
                 let name = self.reply_names.get(&origin).or(first.name.as_ref());
                 self.net.signals[register.index()].name = name.cloned();
                 let outlives_stage = lifetime > entered || resting.is_some();
-                self.copies_to_drive.push(Copy {
+                self.copies_to_drive.push(StageRegister {
                     register,
                     source,
                     stage: entered,

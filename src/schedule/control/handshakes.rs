@@ -15,8 +15,8 @@ pub struct Handshakes {
 }
 
 impl Handshakes {
-    /// Makes the handshakes of one stage, which acts while `free`. Returns whether it is done, and
-    /// whether it then has `room` too and so moves on.
+    /// Makes the handshakes of one stage. `free` says that it holds an iteration which may act, and
+    /// `room` that this may move on. Returns whether its transfers are done, and whether it fires.
     pub fn connect(
         &mut self,
         data: &mut Datapath,

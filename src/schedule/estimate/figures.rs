@@ -67,7 +67,7 @@ pub fn figures(placement: &Placement, stalls: &Stalls) -> Figures {
     }
 }
 
-/// Of those that hold the loop back whatever the data: the cycles and the ops of the slowest.
+/// The cycles and the ops of the slowest recurrence that holds the loop back whatever the data.
 fn slowest_recurrence(
     placement: &Placement,
     level: LoopId,

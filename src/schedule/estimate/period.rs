@@ -12,7 +12,7 @@ const ASSUMED_ENABLES: u32 = 64;
 /// Fewer comparators of addresses merge into one tree.
 const FEWEST_IN_A_ROW: u32 = 5;
 
-/// In ns.
+/// The shortest clock period, in ns.
 pub fn period(placement: &Placement, stalls: &Stalls) -> f32 {
     let logic = latest_arrival(placement, stalls).map_or(0.0, |(time, _)| time);
     placement.resources().target.register + logic.max(handshake(placement, stalls).delay)

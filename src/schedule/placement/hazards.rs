@@ -44,7 +44,7 @@ impl Placement<'_> {
         hazard.dependence.distance.saturating_mul(interval.into())
     }
 
-    /// Whether an iteration may have to wait for it.
+    /// Whether the loop's interval alone does not keep the two apart, so an iteration may have to wait.
     pub fn is_open(&self, hazard: &Hazard) -> bool {
         u64::from(self.gap(hazard)) >= self.separation(hazard)
     }
@@ -79,7 +79,7 @@ impl Placement<'_> {
     }
 
     /// What a comparison needs of an access. An undefined address must not decide the timing, so
-    /// it counts only together with its predicate. Of one word, only the predicate tells.
+    /// it counts only together with its predicate. In a memory of one word, only the predicate tells.
     pub fn compared_operands(&self, access: Id) -> impl Iterator<Item = Id> + use<> {
         let (address, predicate) = (self.nest[access].address(), self.nest[access].predicate());
         let may_be_undefined = self.constraints.taints[address.index()].undefined;
@@ -121,7 +121,8 @@ impl Placement<'_> {
         known.saturating_sub(self.comparing_stage(hazard)).min(self.gap(hazard))
     }
 
-    /// Of addresses, between a younger access and each stage that may hold an older one.
+    /// The number of address comparators: one between a younger access and each stage that may hold
+    /// an older one.
     pub fn comparators(&self) -> u64 {
         self.compared_hazards().map(|hazard| u64::from(self.gap(hazard))).sum()
     }

@@ -2,7 +2,7 @@
 
 use super::Placement;
 use super::list::ListScheduler;
-use super::progress::Run;
+use super::placed_regions::Run;
 use crate::nest::{Id, LoopId};
 
 /// The regions that one cycle may pass, which bounds the logic between two valid bits.

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::progress::Progress;
+use super::placed_regions::PlacedRegions;
 use super::reservation::ReservationTable;
 use super::{Constraints, Hazard, Placement, late_inputs};
 use crate::nest::{Id, Kind, LoopId, Role};
@@ -27,7 +27,7 @@ pub(super) struct ListScheduler<'a> {
     /// For each loop, whether a resource is used between the head before it and its own.
     follows_resource: Vec<bool>,
     tables: Vec<ReservationTable>,
-    pub regions: Progress,
+    pub regions: PlacedRegions,
 }
 
 impl<'a> ListScheduler<'a> {
@@ -65,7 +65,7 @@ impl<'a> ListScheduler<'a> {
             before_loop: vec![0; loops],
             follows_resource,
             tables: vec![ReservationTable::default(); loops],
-            regions: Progress::default(),
+            regions: PlacedRegions::default(),
             placement: Placement {
                 nest,
                 constraints,

@@ -15,7 +15,7 @@ mod jumps;
 mod late_inputs;
 mod list;
 mod modulo;
-mod progress;
+mod placed_regions;
 mod reservation;
 mod sink;
 mod streams;

@@ -43,7 +43,7 @@ impl Literals {
         self.0.retain(|literal| other.contains(literal));
     }
 
-    /// Those of the values that come before `id`.
+    /// The literals whose values come before `id` in the nest.
     pub fn before(&self, id: Id) -> Self {
         Self(self.0.iter().copied().take_while(|&(atom, _)| atom < id).collect())
     }

@@ -27,7 +27,7 @@ pub enum Step {
     Close,
 }
 
-/// Empty for a nest without any.
+/// The regions of a nest. All is empty if it has none.
 #[derive(Default)]
 pub struct Regions {
     /// Every node, in the order of placement.
@@ -62,7 +62,7 @@ impl Regions {
         Self { steps, has_any, resting: resting.collect() }
     }
 
-    /// Without regions, that is the order of the nest.
+    /// Every node in the order of placement, which without regions is that of the nest.
     pub fn steps(&self, nest: &Nest) -> impl Iterator<Item = Step> {
         let plain = self.steps.is_empty().then(|| nest.ids().map(Step::Place));
         self.steps.iter().copied().chain(plain.into_iter().flatten())

@@ -126,7 +126,8 @@ impl<'a> Relevance<'a> {
     }
 }
 
-/// Of an access, a wait or a loop. Such a value is always defined, so it may decide the timing.
+/// The predicate of an access or an await, or the guard of a loop, unless it always holds. Such a
+/// value is always defined, so it may decide the timing.
 pub fn predicate(nest: &Nest, id: Id) -> Option<Id> {
     let node = &nest[id];
     let found = (node.access().is_some() || node.is_await()).then(|| node.predicate());

@@ -28,7 +28,7 @@ pub struct Inliner<'a> {
     module: &'a Module,
     /// The number of each instance that is built once.
     shared: &'a FxHashMap<&'a Instance, usize>,
-    /// Those of all the functions that it makes.
+    /// The variables of every function that has been copied so far.
     pub variables: Vec<Variable>,
     offsets: FxHashMap<usize, Offsets>,
     sites: u32,

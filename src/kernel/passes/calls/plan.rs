@@ -6,7 +6,8 @@ use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::limits::{KERNEL_OPERATIONS, LOOP_BLOCKS};
 use crate::kernel::ir::{Action, Flow, Function, Inlining, MemoryRef, Module, Piece, Region};
 
-/// How many light instructions count as one operation.
+/// How many light instructions count as one operation. Constants and the reads and writes of
+/// variables are light.
 const WEIGHT: usize = 4;
 /// A function with fewer operators and accesses is hardly larger than the registers and selects
 /// that would lead to it and back.
@@ -26,7 +27,7 @@ pub struct Plan {
     pub shared: Vec<Instance>,
 }
 
-/// Of a function and all that it calls.
+/// The size and the shape of a function, with all that it calls.
 #[derive(Clone, Copy, Default)]
 struct Summary {
     operations: usize,

@@ -153,7 +153,8 @@ impl Pair<'_> {
         let is_own = level == self.nest[self.younger].level;
         match overlap {
             Overlap::Maybe if crosses && is_own => CROSSING_CHANCE,
-            // Only waiting can hide a float unit, so there the cautious guess would buy a slow clock.
+            // Forwarding cannot hide a float unit's latency, so too high a guess would only make
+            // the scheduler choose a slow clock.
             Overlap::Maybe if memory.ty.element.format().is_some() => {
                 (NEIGHBOURS / memory.size() as f64).clamp(CROSSING_CHANCE, DATA_CHANCE)
             }

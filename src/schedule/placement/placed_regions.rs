@@ -13,7 +13,7 @@ pub struct Run {
 
 /// The regions while they are being placed.
 #[derive(Default)]
-pub struct Progress {
+pub struct PlacedRegions {
     /// The position of the innermost open one.
     pub open: Option<usize>,
     /// In the order of their stages.
@@ -23,7 +23,7 @@ pub struct Progress {
     pub recent: Vec<Id>,
 }
 
-impl Progress {
+impl PlacedRegions {
     pub fn run_at(&self, stage: u32) -> Option<&Run> {
         let begun = &self.closed[..self.closed.partition_point(|run| run.first <= stage)];
         begun.last().filter(|run| stage <= run.last)
