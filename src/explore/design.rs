@@ -2,18 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::Remark;
-use crate::base::diagnostic::{Diagnostic, Span, excerpt};
+use crate::base::Name;
+use crate::base::diagnostic::Diagnostic;
 use crate::base::directive::Stated;
 use crate::base::operator::Operator;
-use crate::base::{Name, count};
+use crate::nest::analysis::frequency::ASSUMED_TRIPS;
 use crate::nest::analysis::ranges::Ranges;
 use crate::nest::{LoopId, Nest, Storage, Wishes, passes};
 use crate::schedule::{self, Scheduled};
 use crate::target::{Area, Operand, Operation, Spending, Target};
 
-/// The trips assumed of a loop that does not tell.
-const ASSUMED_TRIPS: u64 = 64;
 /// A trial gets this much more than the period that it is held against, which rounding has cut.
 const PERIOD_SLACK: f32 = 1.02;
 /// What a smaller circuit may cost in run time.
@@ -21,7 +19,7 @@ const TOLERATED_SLOWDOWN: f64 = 1.05;
 
 #[derive(Clone)]
 pub struct Plan {
-    /// By the loops of the source, in place of their own.
+    /// The wishes that replace those of some loops of the source.
     pub wishes: BTreeMap<LoopId, Wishes>,
     pub spending: Spending,
 }
@@ -40,7 +38,7 @@ pub fn chosen<T>(value: T) -> Option<Stated<T>> {
 pub struct Design {
     pub plan: Plan,
     pub scheduled: Scheduled,
-    /// Of one call, in ns.
+    /// The run time of one call, in ns.
     pub time: f64,
     pub area: Area,
 }
@@ -98,12 +96,13 @@ impl<'a> Explorer<'a> {
         nest
     }
 
-    /// With the scheduler's whole search for a period.
+    /// Schedules a plan, with the scheduler's whole search for a period.
     pub fn build(&self, plan: Plan) -> Result<Design, Diagnostic> {
         self.schedule(plan, self.period)
     }
 
-    /// Only at the period of the design that it is to beat, which takes a tenth of the time.
+    /// Schedules a plan only at the period of the design that it is to beat, which takes a tenth of
+    /// the time.
     pub fn attempt(&mut self, plan: Plan, rival: &Design) -> Option<Design> {
         let reached = rival.scheduled.pipeline.figures.period.max(self.target.shortest_period);
         let design = self.schedule(plan, Some(self.period.unwrap_or(reached * PERIOD_SLACK))).ok();
@@ -155,29 +154,8 @@ impl<'a> Explorer<'a> {
         nest.body(level).filter_map(dsps).fold(1, u64::max)
     }
 
-    pub fn span(&self, level: LoopId) -> Option<Span> {
-        (level != LoopId::CALLS).then(|| self.source[self.source[level].enter].span)
-    }
-
-    pub fn describe(&self, design: &Design) -> Vec<Remark> {
-        let mut remarks = Vec::new();
-        for (&level, wishes) in &design.plan.wishes {
-            let span = self.span(level);
-            remarks.extend(own_wishes(wishes).into_iter().map(|text| Remark { span, text }));
-        }
-        if !self.wishes(&design.plan, LoopId::CALLS).keeps_twins {
-            let text = "loops that differ only in their memories share one circuit".into();
-            remarks.push(Remark { span: None, text });
-        }
-        let banked = |(name, banks)| Remark {
-            span: None,
-            text: format!("`{}` has {banks} banks", excerpt(name)),
-        };
-        remarks.extend(self.gained_banks(design).map(banked));
-        remarks
-    }
-
-    /// Of a budget. Each bank that an argument gains is one more RAM, though it lies outside the module.
+    /// What a design takes of a budget. Each bank that an argument gains is one more RAM, though it
+    /// lies outside the module.
     pub fn taken(&self, design: &Design) -> Area {
         let gained: u64 = self.gained_banks(design).map(|(_, banks)| u64::from(banks - 1)).sum();
         Area { block_rams: design.area.block_rams + gained, ..design.area }
@@ -185,12 +163,7 @@ impl<'a> Explorer<'a> {
 
     /// The arguments that have banks which nobody has asked for, and how many.
     pub fn gained_banks(&self, design: &Design) -> impl Iterator<Item = (&Name, u32)> {
-        let mut banks = BTreeMap::<usize, u32>::new();
-        for memory in &design.scheduled.nest.memories {
-            if let Storage::Argument { position, .. } = memory.storage {
-                *banks.entry(position).or_default() += 1;
-            }
-        }
+        let banks = design.scheduled.nest.argument_banks();
         self.source.memories.iter().filter_map(move |memory| match memory.storage {
             Storage::Argument { position, .. } if memory.may_gain_banks => {
                 Some((&memory.name, *banks.get(&position).filter(|&&banks| banks > 1)?))
@@ -198,22 +171,4 @@ impl<'a> Explorer<'a> {
             Storage::Argument { .. } | Storage::Local { .. } => None,
         })
     }
-}
-
-/// Those that no directive has stated, in words.
-pub fn own_wishes(wishes: &Wishes) -> Vec<String> {
-    fn own<T>(wish: Option<Stated<T>>) -> Option<T> {
-        wish.filter(|wish| wish.span.is_none()).map(|wish| wish.value)
-    }
-    let unrolled =
-        |factor: Option<u32>| factor.map_or("unrolled".into(), |n| format!("unrolled by {n}"));
-    let limited = |limit: u32, noun| format!("limited to {}", count(limit as usize, noun));
-    let all = [
-        own(wishes.interchange).map(|()| "interchanged with its inner loop".into()),
-        own(wishes.unroll).map(unrolled),
-        own(wishes.jam).map(|factor| format!("unrolled and jammed by {factor}")),
-        own(wishes.multipliers).map(|limit| limited(limit, "multiplier")),
-        own(wishes.dividers).map(|limit| limited(limit, "divider")),
-    ];
-    all.into_iter().flatten().collect()
 }

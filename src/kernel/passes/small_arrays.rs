@@ -1,4 +1,10 @@
-//! Replaces a local memory by one variable for each element, where registers are the cheaper form.
+//! Scalar replacement: a local memory becomes one variable for each element, where registers are the
+//! cheaper form.
+//!
+//! ```text
+//! store %x, @m[1]          set m_1, %x
+//! %y = load @m[%i]    =>   %y = select %i, get m_1, get m_0      (of two elements)
+//! ```
 
 use rustc_hash::FxHashMap;
 
@@ -11,8 +17,10 @@ use crate::kernel::ir::{
     VariableId,
 };
 
-/// With a computed address, each access costs a multiplexer over all the elements.
+/// The most elements of a small memory. With a computed address, each access costs a multiplexer
+/// over all of them.
 const ELEMENTS: u64 = 16;
+/// The most bits of a small memory that is written and has more than four elements.
 const WRITTEN_BITS: u64 = 256;
 
 /// A memory qualifies if it is small, or if all its addresses are constants.

@@ -1,6 +1,12 @@
 //! Joins each block with the one that it jumps to, where nothing else leads there.
+//!
+//! ```text
+//!   br ^next(%x)
+//! ^next(%p):          =>    return %x
+//!   return %p
+//! ```
 
-use super::fold::Replacements;
+use super::replacements::Replacements;
 use crate::kernel::ir::{Exit, Flow, Function};
 
 pub fn merge_blocks(function: &mut Function) {

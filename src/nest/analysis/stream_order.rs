@@ -15,7 +15,8 @@ const MOST_COMPARED: usize = 32;
 pub struct StreamOrder {
     /// For each transfer, earlier nodes of its loop, and how many stages it must lie behind each.
     pub follows: FxHashMap<Id, Vec<(Id, u32)>>,
-    /// For each loop, the transfers at each end for which no inner loop has them all.
+    /// For each loop, the transfers that take turns in it: several at one end of a stream, which
+    /// do not all lie in one inner loop.
     pub shared_ends: FxHashMap<LoopId, Vec<Vec<Id>>>,
 }
 
@@ -46,10 +47,7 @@ impl StreamOrder {
             earlier.push(id);
         }
         for transfers in nest.transfers().into_values() {
-            let mut within = FxHashMap::<LoopId, Vec<Id>>::default();
-            for &id in &transfers {
-                nest.ancestors(nest[id].level).for_each(|l| within.entry(l).or_default().push(id));
-            }
+            let within = nest.group_by_loops(&transfers);
             for (&level, own) in within.iter().filter(|(_, own)| own.len() > 1) {
                 let child = nest.ancestors(nest[own[0]].level).take_while(|&l| l != level).last();
                 if child.is_none_or(|child| within[&child].len() < own.len()) {

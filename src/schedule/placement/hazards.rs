@@ -44,7 +44,7 @@ impl Placement<'_> {
         hazard.dependence.distance.saturating_mul(interval.into())
     }
 
-    /// Whether an iteration may have to wait for it.
+    /// Whether the loop's interval alone does not keep the two apart, so an iteration may have to wait.
     pub fn is_open(&self, hazard: &Hazard) -> bool {
         u64::from(self.gap(hazard)) >= self.separation(hazard)
     }
@@ -73,8 +73,13 @@ impl Placement<'_> {
         self.comparing_needed(hazard).is_some_and(|needed| needed <= self.constraints.comparing)
     }
 
+    /// The open hazards for which addresses are compared.
+    pub fn compared_hazards(&self) -> impl Iterator<Item = &Hazard> {
+        self.open_hazards().filter(|hazard| self.compares(hazard))
+    }
+
     /// What a comparison needs of an access. An undefined address must not decide the timing, so
-    /// it counts only together with its predicate. Of one word, only the predicate tells.
+    /// it counts only together with its predicate. In a memory of one word, only the predicate tells.
     pub fn compared_operands(&self, access: Id) -> impl Iterator<Item = Id> + use<> {
         let (address, predicate) = (self.nest[access].address(), self.nest[access].predicate());
         let may_be_undefined = self.constraints.taints[address.index()].undefined;
@@ -116,9 +121,9 @@ impl Placement<'_> {
         known.saturating_sub(self.comparing_stage(hazard)).min(self.gap(hazard))
     }
 
-    /// Of addresses, between a younger access and each stage that may hold an older one.
+    /// The number of address comparators: one between a younger access and each stage that may hold
+    /// an older one.
     pub fn comparators(&self) -> u64 {
-        let compared = self.open_hazards().filter(|hazard| self.compares(hazard));
-        compared.map(|hazard| u64::from(self.gap(hazard))).sum()
+        self.compared_hazards().map(|hazard| u64::from(self.gap(hazard))).sum()
     }
 }

@@ -3,10 +3,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::progress::Progress;
+use super::placed_regions::PlacedRegions;
 use super::reservation::ReservationTable;
 use super::{Constraints, Hazard, Placement, late_inputs};
-use crate::nest::{Access, Id, Kind, LoopId, Role};
+use crate::nest::{Id, Kind, LoopId, Role};
 
 pub(super) struct ListScheduler<'a> {
     pub placement: Placement<'a>,
@@ -27,15 +27,14 @@ pub(super) struct ListScheduler<'a> {
     /// For each loop, whether a resource is used between the head before it and its own.
     follows_resource: Vec<bool>,
     tables: Vec<ReservationTable>,
-    pub regions: Progress,
+    pub regions: PlacedRegions,
 }
 
 impl<'a> ListScheduler<'a> {
     pub fn new(constraints: Constraints<'a>) -> Self {
         let (nest, target) = (constraints.resources.nest, constraints.resources.target);
         let (nodes, loops) = (nest.nodes.len(), nest.loops.len());
-        let accesses: FxHashMap<Access, Id> =
-            nest.ids().filter_map(|id| Some((nest[id].access()?, id))).collect();
+        let accesses = nest.access_ids();
         let (mut hazards, mut follows) = (Vec::new(), FxHashMap::<Id, Vec<Id>>::default());
         for &dependence in constraints.dependences {
             let Some((&older, &younger)) =
@@ -66,7 +65,7 @@ impl<'a> ListScheduler<'a> {
             before_loop: vec![0; loops],
             follows_resource,
             tables: vec![ReservationTable::default(); loops],
-            regions: Progress::default(),
+            regions: PlacedRegions::default(),
             placement: Placement {
                 nest,
                 constraints,

@@ -15,7 +15,7 @@ mod jumps;
 mod late_inputs;
 mod list;
 mod modulo;
-mod progress;
+mod placed_regions;
 mod reservation;
 mod sink;
 mod streams;
@@ -148,6 +148,11 @@ impl<'a> Placement<'a> {
 
     pub fn is_sequential(&self, level: LoopId) -> bool {
         self.constraints.sequential[level.index()]
+    }
+
+    /// The outermost of `level` and the loops around it that overlaps its iterations.
+    pub fn outermost_overlapping(&self, level: LoopId) -> Option<LoopId> {
+        self.nest.ancestors(level).filter(|&outer| !self.is_sequential(outer)).last()
     }
 
     /// The cycles between iterations that a loop's resources are reserved for.

@@ -1,4 +1,10 @@
-//! Replaces each call by a copy of its callee, unless that is shared.
+//! Inlining: replaces each call by a copy of its callee, unless that is shared.
+//!
+//! ```text
+//! %y = call @square(%x)         br ^square(%x)
+//! return %y                =>   ^square(%p): %q = muli %p, %p; br ^back(%q)
+//!                               ^back(%y): return %y
+//! ```
 
 use std::collections::VecDeque;
 
@@ -22,7 +28,7 @@ pub struct Inliner<'a> {
     module: &'a Module,
     /// The number of each instance that is built once.
     shared: &'a FxHashMap<&'a Instance, usize>,
-    /// Those of all the functions that it makes.
+    /// The variables of every function that has been copied so far.
     pub variables: Vec<Variable>,
     offsets: FxHashMap<usize, Offsets>,
     sites: u32,
