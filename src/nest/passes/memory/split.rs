@@ -83,5 +83,8 @@ fn part(whole: &Memory, number: usize, region: &Region) -> Memory {
         elements.for_each(|element| contents[element % size] = all[element].clone());
     }
     let ty = MemoryType { shape: vec![size as u64], ..whole.ty.clone() };
-    Memory::local(format!("{}_part{number}", whole.name).into(), whole.span, ty, contents.into())
+    let name = format!("{}_part{number}", whole.name).into();
+    let mut part = Memory::local(name, whole.span, ty, contents.into());
+    part.interface.kind = whole.interface.kind;
+    part
 }

@@ -1,14 +1,12 @@
 //! What the passes of this folder ask of two loops before they let them run at once.
 
 use super::footprint::Footprints;
+use crate::nest::analysis::frequency::ASSUMED_TRIPS;
 use crate::nest::analysis::induction::{constant_trips, step};
 use crate::nest::analysis::recurrences::on_recurrences;
 use crate::nest::passes::scratch::is_slow;
 use crate::nest::{Id, Kind, LoopId, Nest, tasks};
 use crate::target::Target;
-
-/// The trips assumed of a loop that may have more, and does not tell.
-const ASSUMED_TRIPS: u64 = 64;
 
 pub struct Rules<'a> {
     nest: &'a Nest,
