@@ -30,8 +30,16 @@ const END: usize = usize::MAX;
 pub struct Allocation {
     pub memory: MemoryRef,
     pub position: Position,
-    /// The callee that it stands in, if that is read in place of a call.
+    pub origin: Origin,
+}
+
+/// The inlined functions around an allocation. `None` stands for the kernel itself.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Origin {
+    /// The one that it stands in.
     pub callee: Option<Span>,
+    /// The innermost that returns no memref. The allocation's results end with its call.
+    pub owner: Option<Span>,
 }
 
 /// How tags flow through one function.

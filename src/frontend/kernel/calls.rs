@@ -78,11 +78,12 @@ impl<'t> Reader<'_, '_, 't> {
         self.index(0);
         // The results of two calls may be live together, so each call has allocations of its own.
         let paths = &mut self.locals.call_paths;
-        let (next, outer) = (paths.len() + 1, self.call_path);
-        self.call_path = match ty.results.iter().any(is_memref) {
-            true => *paths.entry((outer, op.span)).or_insert(next),
-            false => 0,
-        };
+        let (next, outer) = (paths.len() + 1, (self.call_path, self.owner));
+        if ty.results.iter().any(is_memref) {
+            self.call_path = *paths.entry((self.call_path, op.span)).or_insert(next);
+        } else {
+            (self.call_path, self.owner) = (0, Some(function.span));
+        }
         self.inlining.push(function.span);
         let is_straight = |region: &crate::syntax::Region| match &region.blocks[..] {
             [only] => only.operations.last().is_some_and(|end| &*end.name == "func.return"),
@@ -107,7 +108,7 @@ impl<'t> Reader<'_, '_, 't> {
             self.finish_at(op, join)?;
         }
         self.inlining.pop();
-        self.call_path = outer;
+        (self.call_path, self.owner) = outer;
         Ok(())
     }
 }

@@ -8,9 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use super::aliases::Allocation;
+use super::aliases::{Allocation, Origin};
 use super::tag_tables::Locals;
-use crate::base::diagnostic::Span;
 use crate::kernel::ir::{MemoryRef, Value};
 use crate::syntax::ValueId;
 
@@ -25,9 +24,9 @@ pub fn merge(
     allocations: &[Allocation],
     live: &[Vec<Value>],
 ) -> bool {
-    let mut needs = FxHashMap::<MemoryRef, (usize, Option<Span>)>::default();
+    let mut needs = FxHashMap::<MemoryRef, (usize, Origin)>::default();
     for (allocation, live) in allocations.iter().zip(live).filter(|(_, live)| !live.is_empty()) {
-        let (count, _) = needs.entry(allocation.memory).or_insert((0, allocation.callee));
+        let (count, _) = needs.entry(allocation.memory).or_insert((0, allocation.origin));
         *count = (live.len() + 1).max(*count);
     }
     let count = |memory| needs.get(memory).map_or(1, |&(count, _)| count);
@@ -38,14 +37,15 @@ pub fn merge(
     // Each merged first memory, with a lower one of its pool.
     let mut merged = BTreeMap::new();
     for set in crowded {
-        // A callee may also be called elsewhere, where it cannot see what its caller keeps live.
+        // An owner uses the same memories wherever it is called, and in a kernel of its own cannot
+        // see what its caller keeps live. So a pool holds allocations of one origin.
         let mut pools = FxHashMap::default();
         for memory in set {
-            let (&MemoryRef::Local(local), Some(&(_, callee))) = (memory, needs.get(memory)) else {
+            let (&MemoryRef::Local(local), Some(&(_, origin))) = (memory, needs.get(memory)) else {
                 continue;
             };
             let ty = &locals.memories[local].ty;
-            let pool = *pools.entry((callee, ty.size(), &ty.element)).or_insert(local);
+            let pool = *pools.entry((origin, ty.size(), &ty.element)).or_insert(local);
             let (a, b) = (first_of(&merged, local), first_of(&merged, pool));
             merged.extend((a != b).then_some((a.max(b), a.min(b))));
         }

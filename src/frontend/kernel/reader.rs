@@ -41,6 +41,8 @@ pub struct Reader<'a, 'm, 't> {
     pub inlined: &'a mut BTreeSet<&'t str>,
     /// The calls around the present op, as a number from `Locals::call_paths`.
     pub call_path: usize,
+    /// The innermost of `inlining` that returns no memref, at which `call_path` starts.
+    pub owner: Option<Span>,
     /// The allocations of dynamic shape, with their sizes.
     pub open_allocations: Vec<(&'t Operation, AllocationKey, Vec<Value>)>,
     /// The allocations of bytes whose memories hold the elements of their views instead.
@@ -74,6 +76,7 @@ impl<'a, 'm, 't> Reader<'a, 'm, 't> {
             inlining: Vec::new(),
             inlined,
             call_path: 0,
+            owner: None,
             open_allocations: Vec::new(),
             retyped: FxHashSet::default(),
             outputs: Outputs::default(),

@@ -11,7 +11,7 @@
 use std::collections::BTreeSet;
 
 use super::Result;
-use super::aliases::{Aliases, Allocation};
+use super::aliases::{Aliases, Allocation, Origin};
 use super::bindings::Bound;
 use super::loops::continue_if;
 use super::pools;
@@ -87,8 +87,8 @@ impl Reader<'_, '_, '_> {
             memories.len() - 1
         }));
         let reading = &mut self.tags.reading;
-        let (position, callee) = (self.builder.position(), self.inlining.last().copied());
-        reading.allocations.push(Allocation { memory, position, callee });
+        let origin = Origin { callee: self.inlining.last().copied(), owner: self.owner };
+        reading.allocations.push(Allocation { memory, position: self.builder.position(), origin });
         if !copies.contains_key(&memory) {
             return Bound::Memory(memory);
         }
