@@ -54,9 +54,9 @@ impl<'t> Reader<'_, '_, 't> {
             // `size_allocations` sets a dynamic size, once the whole function shows a bound.
             _ => MemoryType { shape: vec![1], element: layout.element.ty.clone(), open: false },
         };
-        if let Some(element) =
-            self.symbols.survey.viewed_as.get(&result).filter(|_| is_plain(written))
-        {
+        // A clone is also written by its copy, byte by byte, so it keeps its bytes.
+        let may_retype = is_plain(written) && &*op.name != "bufferization.clone";
+        if let Some(element) = self.symbols.survey.viewed_as.get(&result).filter(|_| may_retype) {
             let element = Lanes::of(element, span)?.ty;
             let words = ty.size().div_ceil(bytes(element.width()).into());
             ty = MemoryType { shape: vec![words], element, open: false };
