@@ -117,16 +117,21 @@ impl<'t> Reader<'_, '_, 't> {
         op.expect_counts(2 * count + op.results.len(), op.results.len())?;
         let ([freed, conditions], retained) = split_operands(op, [count; 2])?;
         let conditions = self.pass(op, conditions, &vec![Type::BOOL; count])?;
-        let mut tag =
-            |&memref: &Operand| self.memref(memref).and_then(|_| Ok(self.values(&[memref])?[0]));
-        let tags = freed.iter().chain(retained).map(&mut tag).collect::<Result<Vec<_>>>()?;
+        let mut tags = Vec::new();
+        for &memref in freed.iter().chain(retained) {
+            self.memref(memref)?;
+            tags.push((self.values(&[memref])?[0], self.tag_class(memref)));
+        }
         let mut owned = Vec::new();
-        for (&kept, &result) in tags[count..].iter().zip(&op.results) {
+        for ((kept, kept_class), &result) in tags[count..].iter().zip(&op.results) {
             self.check_type(result, &Type::BOOL, op.span)?;
             self.check_growth(op)?;
             let mut is_owned = self.builder.integer(1, 0);
-            for (&freed, &condition) in tags.iter().zip(&conditions) {
-                let is_same = self.builder.compare(Predicate::Eq, freed, kept);
+            for ((freed, class), &condition) in tags.iter().zip(&conditions) {
+                let is_same = match class == kept_class {
+                    true => self.builder.compare(Predicate::Eq, *freed, *kept),
+                    false => self.builder.integer(1, 0),
+                };
                 let passes = self.builder.binary(Operator::And, is_same, condition);
                 is_owned = self.builder.binary(Operator::Or, is_owned, passes);
             }

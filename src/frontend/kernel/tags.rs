@@ -72,6 +72,12 @@ impl Reader<'_, '_, '_> {
         })
     }
 
+    /// Tags are numbered within a class, so those of two classes may be equal by chance.
+    pub fn tag_class(&self, memref: Operand) -> Option<(u64, Type)> {
+        let ty = memory_type(&self.tree[memref.value].ty, memref.span).ok();
+        ty.as_ref().filter(|_| !self.symbols.survey.has_views).map(layout)
+    }
+
     pub fn tag(&mut self, memory: MemoryRef) -> Value {
         let number = self.tag_number(memory);
         let tag = self.builder.integer(TAG_WIDTH, number as i64);
