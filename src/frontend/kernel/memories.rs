@@ -11,6 +11,7 @@ use super::views::bytes;
 use crate::base::count;
 use crate::base::diagnostic::excerpt;
 use crate::base::operator::{Operator, Predicate};
+use crate::base::types::INDEX_WIDTH;
 use crate::frontend::bit_ops::with_number;
 use crate::frontend::types::memory_type;
 use crate::kernel::ir::{Access, Builder, MemoryRef, Value};
@@ -33,8 +34,20 @@ pub struct Place {
     position: Value,
 }
 
+/// The words of `word` bits that a scalar of `width` bits takes: one, or else one for each byte.
+fn words_per_scalar(word: u32, width: u32) -> i64 {
+    if word == width { 1 } else { bytes(width).into() }
+}
+
+fn in_words(builder: &mut Builder, scalars: Value, words_per_scalar: i64) -> Value {
+    match words_per_scalar {
+        1 => scalars,
+        factor => with_number(builder, Operator::Mul, scalars, factor),
+    }
+}
+
 impl Place {
-    /// The accesses of its `width` bits in a memory of `word` bits: one, or else one for each byte.
+    /// The accesses of its `width` bits in a memory of `word` bits, the lowest first.
     fn accesses(
         self,
         builder: &mut Builder,
@@ -42,12 +55,9 @@ impl Place {
         width: u32,
         site: u32,
     ) -> Vec<Access> {
-        let parts = if word == width { 1 } else { bytes(width).into() };
-        let mut first = self.position;
-        if parts > 1 {
-            first = with_number(builder, Operator::Mul, first, parts);
-        }
-        first = self.shift.map_or(first, |shift| builder.binary(Operator::Add, first, shift));
+        let parts = words_per_scalar(word, width);
+        let first = in_words(builder, self.position, parts);
+        let first = self.shift.map_or(first, |shift| builder.binary(Operator::Add, first, shift));
         let access = |part| {
             let address =
                 if part == 0 { first } else { with_number(builder, Operator::Add, first, part) };
@@ -160,6 +170,19 @@ impl Reader<'_, '_, '_> {
         let shift = Some(view.shift)
             .filter(|&shift| super::bindings::number(&self.builder, shift) != Some(0));
         Ok((0..lanes).map(|lane| Place { shift, position: self.advanced(first, lane) }).collect())
+    }
+
+    /// How many words of the memory behind `memref` hold so many of its `scalars`.
+    pub fn words_for(&mut self, op: &Operation, memref: Operand, scalars: Value) -> Result<Value> {
+        if !self.symbols.survey.has_views_of_bytes {
+            return Ok(scalars);
+        }
+        let Memref { bound, layout, .. } = self.memref(memref)?;
+        let (memrefs, width) = ([(memref, bound)], layout.element.ty.width());
+        let words = self.with_memories(op, (&memrefs, &[INDEX_WIDTH]), |builder, _, words| {
+            vec![in_words(builder, scalars, words_per_scalar(words[0].unwrap_or(width), width))]
+        })?;
+        Ok(words[0])
     }
 
     pub fn copy_operands(&mut self, op: &Operation) -> Result<()> {

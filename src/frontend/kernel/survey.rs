@@ -10,6 +10,8 @@ use crate::syntax::{Attribute, Operation, Tree, Type, ValueId};
 pub struct Survey {
     /// Whether a memref may be anything but the whole of a plain memory.
     pub has_views: bool,
+    /// Whether a scalar may take several words of its memory, as through a `memref.view` of bytes.
+    pub has_views_of_bytes: bool,
     /// The buffers of bytes that only `memref.view` uses, always with this type of element.
     pub viewed_as: FxHashMap<ValueId, Type>,
     /// The memrefs that nothing uses but stores of their elements, and one `return`.
@@ -42,6 +44,7 @@ impl Survey {
                             | "extract_strided_metadata"
                             | "extract_aligned_pointer_as_index"
                     );
+            survey.has_views_of_bytes |= &*op.name == "memref.view";
             for operand in op.operands.iter().filter(|operand| is_memref(operand.value)) {
                 users.entry(operand.value).or_default().push(op);
             }

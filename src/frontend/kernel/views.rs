@@ -199,7 +199,8 @@ impl Reader<'_, '_, '_> {
         };
         // The result's type has no offset, so the memory itself is taken to start later.
         let skipped = self.times(index, stride);
-        let words = self.scaled(skipped, to.element.count() as i64);
+        let scalars = self.scaled(skipped, to.element.count() as i64);
+        let words = self.words_for(op, op.operands[0], scalars)?;
         view.shift = self.plus(view.shift, words);
         if to.sizes.len() < view.sizes.len() {
             view.sizes.remove(0);
