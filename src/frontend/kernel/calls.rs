@@ -74,8 +74,6 @@ impl<'t> Reader<'_, '_, 't> {
     fn inline(&mut self, op: &Operation, function: &'t Operation, ty: &FunctionType) -> Result<()> {
         let arguments =
             op.operands.iter().map(|&operand| self.binding(operand)).collect::<Result<_>>()?;
-        // Even a callee without values counts towards the limit.
-        self.index(0);
         // The results of two calls may be live together, so each call has allocations of its own.
         let paths = &mut self.locals.call_paths;
         let (next, outer) = (paths.len() + 1, (self.call_path, self.owner));

@@ -16,7 +16,7 @@ use crate::graph::ParamKind;
 use crate::kernel::ir::{Builder, Function, Inlining, MemoryRef, Value};
 use crate::syntax::{Operation, Tree, Type};
 
-/// Takes the values that it makes from `room`, even if it fails.
+/// Takes the function's size from `room`, even if it fails.
 pub fn read<'t>(
     file: (&'t Tree, &Symbols<'t>),
     signature: &Signature<'t>,
@@ -33,7 +33,7 @@ pub fn read<'t>(
             Reader::new(file, (&mut *locals, &mut tags), builder, &mut *inlined, *room);
         let is_settled = reader.function(signature).and_then(|()| reader.settle_tags(op));
         if !matches!(is_settled, Ok(false)) {
-            *room = room.saturating_sub(reader.builder.function().values.len());
+            *room = room.saturating_sub(reader.size());
             is_settled?;
             reader.size_allocations()?;
             let params = reader.sized_params(signature)?;

@@ -50,8 +50,9 @@ pub struct Reader<'a, 'm, 't> {
     pub outputs: Outputs,
     /// How many ops with regions, and calls that are read in place, lie around the present op.
     pub depth: usize,
-    /// The values that the functions before this one have left to be made.
+    /// The greatest `size` that the functions before this one have left for it.
     room: usize,
+    operations_read: usize,
     bound: FxHashMap<ValueId, Binding>,
     /// The keys of `bound`, oldest first.
     scope: Vec<ValueId>,
@@ -82,6 +83,7 @@ impl<'a, 'm, 't> Reader<'a, 'm, 't> {
             outputs: Outputs::default(),
             depth: 0,
             room,
+            operations_read: 0,
             bound: FxHashMap::default(),
             scope: Vec::new(),
         }
@@ -106,6 +108,7 @@ impl<'a, 'm, 't> Reader<'a, 'm, 't> {
 
     pub fn operation(&mut self, op: &'t Operation) -> Result<()> {
         self.builder.span = op.span;
+        self.operations_read += 1;
         self.check_growth(op)?;
         if !op.successors.is_empty() {
             return Err(op.error("branches, so it must be the last op of its block"));
@@ -182,9 +185,14 @@ impl<'a, 'm, 't> Reader<'a, 'm, 't> {
         }
     }
 
-    /// One op can make many: by a long affine map, or by choosing among memories.
+    /// What counts towards the limit. One op can make many values, as a long affine map does, and
+    /// inlining can repeat an op that makes none.
+    pub fn size(&self) -> usize {
+        self.builder.function().values.len().max(self.operations_read)
+    }
+
     pub fn check_growth(&self, op: &Operation) -> Result<()> {
-        match self.builder.function().values.len() > self.room {
+        match self.size() > self.room {
             true => Err(op.error(format!("takes the kernels past {KERNEL_OPERATIONS} operations"))),
             false => Ok(()),
         }

@@ -32,6 +32,24 @@ fn affine_maps_cannot_multiply_without_bound() {
 }
 
 #[test]
+fn inlined_ops_that_make_no_value_count_too() {
+    let function = |level: usize, body: String| {
+        format!("func.func private @f{level}(%m: memref<?xi8>) {{\n{body}return }}")
+    };
+    let call = |level: usize| format!("call @f{level}(%m) : (memref<?xi8>) -> ()\n");
+    // 2^12 calls of 100 ops each.
+    let leaf = function(0, "memref.dealloc %m : memref<?xi8>\n".repeat(100));
+    let callers = lines(12, |level| function(level + 1, call(level).repeat(2)));
+    let top = format!(
+        "func.func @top(%a: memref<4xi8>) {{
+           %m = memref.cast %a : memref<4xi8> to memref<?xi8>
+           {} return }}",
+        call(12)
+    );
+    is_refused(format!("{leaf}\n{callers}{top}"), "takes the kernels past 262144 operations");
+}
+
+#[test]
 fn the_kernels_of_a_design_share_the_limit_on_inlining() {
     let calls = |callee: &str, count| {
         lines(count, |i| format!("%v{} = call @{callee}(%v{i}, %c) : (i32, i1) -> i32", i + 1))
