@@ -97,7 +97,8 @@ impl<'a> Typing<'a> {
             }
             (FloatVector, _, [result]) => floats::vector_op_fits(op.mnemonic(), operands, result),
             (Dot, [a, b], [result]) => {
-                (is_vector(a) || lanes(a) == Some((1, 32)))
+                let is_packed = is_integer(a) && lanes(a) == Some((1, 32));
+                (is_packed || lanes(a).is_some_and(|(count, _)| count > 1))
                     && lanes(a) == lanes(b)
                     && is_integer(result)
             }

@@ -83,3 +83,13 @@ spirv.func @top() "None" {
 "spirv.ExecutionMode"() ({  // error: takes no region
   spirv.Return
 }) : () -> ()
+// -----
+spirv.func @top(%v: vector<1xi4>) "None" {
+  %y = "spirv.SDot"(%v, %v) : (vector<1xi4>, vector<1xi4>) -> i32  // error: cannot have the type
+  spirv.Return
+}
+// -----
+spirv.func @top(%v: vector<2xf32>) "None" {
+  %y = "spirv.UDot"(%v, %v) : (vector<2xf32>, vector<2xf32>) -> i32  // error: cannot have the type
+  spirv.Return
+}
