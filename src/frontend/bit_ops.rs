@@ -174,3 +174,10 @@ pub fn unpack(builder: &mut Builder, packed: Value, widths: &[u32]) -> Vec<Value
     };
     widths.iter().map(part).collect()
 }
+
+/// The bits of `lanes` as lanes of `width` bits. Here the first has the least significant bits.
+pub fn regroup(builder: &mut Builder, lanes: &[Value], width: u32) -> Vec<Value> {
+    let all = builder.concat(&Vec::from_iter(lanes.iter().rev().copied()));
+    let lows = (0..builder.width(all)).step_by(width as usize);
+    lows.map(|low| builder.extract(all, low, width)).collect()
+}

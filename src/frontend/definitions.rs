@@ -1,9 +1,9 @@
 //! The functions as the source defines them. A circuit keeps no trace of those that were inlined.
 
-use super::{collect_top_level, llvm};
+use super::{collect_top_level, llvm, reach};
 use crate::base::Name;
 use crate::base::diagnostic::{Source, Span};
-use crate::syntax::{self, Attribute, Operation};
+use crate::syntax::{self, Operation};
 
 pub struct Definition {
     pub name: Name,
@@ -32,7 +32,7 @@ fn in_mlir(source: &Source) -> Vec<Definition> {
     let mut top_level = Vec::new();
     collect_top_level(&tree.operations, &mut top_level);
     let definition = |op: &Operation| {
-        let name = op.attributes.get("sym_name").and_then(Attribute::as_str)?.clone();
+        let name = reach::symbol(op)?.clone();
         let entry = op.regions.first()?.blocks.first()?;
         let arguments = entry.arguments.iter().filter(|_| op.dialect() == "func");
         let arguments = arguments.map(|&argument| tree[argument].name.clone()).collect();

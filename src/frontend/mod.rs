@@ -3,6 +3,7 @@
 mod arith;
 mod bit_ops;
 mod contents;
+mod control_flow;
 mod definitions;
 mod float_ops;
 mod handshake;
@@ -59,7 +60,7 @@ const FRONT_ENDS: &[FrontEnd] = &[
     FrontEnd { claims: shaders::spirv::claims, read: shaders::spirv::read },
     FrontEnd {
         claims: shaders::dxsa::claims,
-        read: |tree, ops, program, _| shaders::dxsa::read(tree, ops, program),
+        read: |_, ops, program, _| shaders::dxsa::read(ops, program),
     },
     FrontEnd { claims: kernel::claims, read: kernel::read },
 ];

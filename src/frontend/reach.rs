@@ -8,7 +8,8 @@ use crate::syntax::{Attribute, Operation};
 /// The names that make a function the top one if several could be.
 pub const USUAL_TOPS: [&str; 2] = ["top", "main"];
 
-fn name(op: &Operation) -> Option<&Name> {
+/// The name that `op` defines.
+pub fn symbol(op: &Operation) -> Option<&Name> {
     op.attributes.get("sym_name")?.as_str()
 }
 
@@ -24,6 +25,7 @@ fn uses(op: &Operation) -> impl Iterator<Item = &str> {
     values.filter_map(|value| Some(&**value.as_symbol()?))
 }
 
+/// The symbols that any of `functions` names.
 pub fn called<'t>(functions: impl Iterator<Item = &'t Operation>) -> FxHashSet<&'t str> {
     functions.flat_map(uses).collect()
 }
@@ -34,7 +36,7 @@ pub fn top<'t>(top_level: &[&'t Operation], wanted: Option<&str>) -> Option<&'t 
     let is_function =
         |op: &&&Operation| matches!(&*op.name, "func.func" | "handshake.func") && op.has_body();
     let functions = || top_level.iter().filter(is_function);
-    let names = || functions().filter_map(|op| name(op));
+    let names = || functions().filter_map(|op| symbol(op));
     let named = |wanted: &str| names().find(|name| ***name == *wanted);
     if let Some(wanted) = wanted {
         return named(wanted).or_else(|| named(wanted.strip_prefix('@')?));
@@ -57,13 +59,13 @@ pub fn top<'t>(top_level: &[&'t Operation], wanted: Option<&str>) -> Option<&'t 
 pub fn reached<'t>(top_level: &[&'t Operation], top: &'t str) -> Vec<&'t Operation> {
     let mut definitions = FxHashMap::<&str, Vec<&Operation>>::default();
     for &op in top_level.iter().filter(|op| &*op.name != "spirv.module") {
-        name(op).into_iter().for_each(|name| definitions.entry(name).or_default().push(op));
+        symbol(op).into_iter().for_each(|name| definitions.entry(name).or_default().push(op));
     }
     let mut pending = vec![top];
-    while let Some(symbol) = pending.pop() {
-        pending.extend(definitions.remove(symbol).into_iter().flatten().flat_map(uses));
+    while let Some(name) = pending.pop() {
+        pending.extend(definitions.remove(name).into_iter().flatten().flat_map(uses));
     }
     let is_reached =
-        |op: &&Operation| name(op).is_none_or(|name| !definitions.contains_key(&**name));
+        |op: &&Operation| symbol(op).is_none_or(|name| !definitions.contains_key(&**name));
     top_level.iter().copied().filter(is_reached).collect()
 }

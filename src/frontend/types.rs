@@ -15,6 +15,11 @@ use crate::syntax::{self, Attribute};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
+/// `why` is such as "is not a memref".
+pub fn type_error(ty: &syntax::Type, span: Span, why: &str) -> Diagnostic {
+    Diagnostic::error(span, format!("the type `{}` {why}", excerpt(ty)))
+}
+
 /// The type of a token or a value. Signed and unsigned integers become plain ones.
 pub fn token_type(ty: &syntax::Type, span: Span) -> Result<Type> {
     TypeCache::default().convert(ty, span)
@@ -54,8 +59,7 @@ impl TypeCache {
     }
 
     fn convert(&mut self, ty: &syntax::Type, span: Span) -> Result<Type> {
-        let refuse =
-            |why: &str| Diagnostic::error(span, format!("the type `{}` {why}", excerpt(ty)));
+        let refuse = |why: &str| type_error(ty, span, why);
         let converted = match ty {
             syntax::Type::None => Type::None,
             syntax::Type::Index => Type::Index,
@@ -88,7 +92,7 @@ impl TypeCache {
 
 /// A memref of static shape, laid out row by row.
 pub fn memory_type(ty: &syntax::Type, span: Span) -> Result<MemoryType> {
-    let refuse = |why: &str| Diagnostic::error(span, format!("the type `{}` {why}", excerpt(ty)));
+    let refuse = |why: &str| type_error(ty, span, why);
     let syntax::Type::MemRef(shaped) = ty else { return Err(refuse("is not a memref")) };
     let shape: Option<Vec<u64>> = shaped.shape.iter().copied().collect();
     let shape = shape.ok_or_else(|| refuse("has a dynamic shape, which is not supported"))?;
@@ -111,7 +115,7 @@ pub fn is_memory_space(attribute: &Attribute) -> bool {
 
 /// `memory`, which holds a memref of type `ty`, if it has bits and is within the limit.
 pub fn checked_memory(memory: MemoryType, ty: &syntax::Type, span: Span) -> Result<MemoryType> {
-    let refuse = |why: &str| Diagnostic::error(span, format!("the type `{}` {why}", excerpt(ty)));
+    let refuse = |why: &str| type_error(ty, span, why);
     if memory.size() == 0 || memory.element.width() == 0 {
         return Err(refuse("holds no bits"));
     }

@@ -98,11 +98,11 @@ impl Typed<'_> {
     }
 }
 
-pub(super) fn step(operator: Operator, operands: &[usize], ty: Type) -> MicroOp {
+fn step(operator: Operator, operands: &[usize], ty: Type) -> MicroOp {
     MicroOp { action: Action::Apply(operator, operands.into()), ty }
 }
 
-pub(super) fn apply(typed: &Typed<'_>, operator: Operator) -> Result<Steps> {
+fn apply(typed: &Typed<'_>, operator: Operator) -> Result<Steps> {
     typed.op.expect_counts(typed.operands.len(), 1)?;
     let ty = typed.results[0].clone();
     operator.check(&typed.operands, &ty).map_err(|why| typed.op.error(why))?;

@@ -25,7 +25,6 @@ pub enum Binding {
 
 pub struct Reader<'t> {
     pub tree: &'t Tree,
-    pub types: TypeCache,
     pub callees: FxHashMap<Name, usize>,
     /// The graph of the function being read.
     pub graph: Graph,
@@ -33,6 +32,7 @@ pub struct Reader<'t> {
     pub contents: FxHashMap<Span, &'t Attribute>,
     /// The nodes of arithmetic in all functions so far.
     pub steps: usize,
+    types: TypeCache,
     globals: Globals<'t>,
     bindings: Vec<Option<Binding>>,
 }

@@ -14,7 +14,7 @@ mod tests;
 use rustc_hash::FxHashMap;
 
 use super::types::{TypeCache, sized};
-use super::{Errors, Request};
+use super::{Errors, Request, reach};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::{Name, count};
 use crate::graph::{Body, Design, Function, Output, Param, input_name, output_name};
@@ -45,8 +45,7 @@ pub fn read(
 
     let positions = design.functions.iter().enumerate().map(|(i, f)| (f.name.clone(), i));
     let callees: FxHashMap<Name, usize> = positions.collect();
-    let globals =
-        globals.iter().filter_map(|&op| Some((&**op.attributes.get("sym_name")?.as_str()?, op)));
+    let globals = globals.iter().filter_map(|&op| Some((&**reach::symbol(op)?, op)));
     let mut reader = body::Reader::new(tree, types, callees, globals.collect());
     for op in functions {
         let position = design.functions.partition_point(|function| function.span < op.span);

@@ -1,10 +1,9 @@
 //! The ops that make a memref: allocations and globals.
 
 use super::bindings::{Binding, Bound};
-use super::layout::{Lanes, Layout, is_plain};
+use super::layout::{Lanes, Layout, bytes, is_plain};
 use super::memories::Memref;
 use super::reader::{Reader, split_operands};
-use super::views::bytes;
 use super::{Result, Symbol};
 use crate::base::diagnostic::excerpt;
 use crate::base::operator::{Operator, Predicate};

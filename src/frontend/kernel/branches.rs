@@ -6,8 +6,9 @@ use super::Result;
 use super::reader::{Reader, split_operands};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::Diagnostic;
+use crate::frontend::control_flow::flow;
 use crate::frontend::types::constant;
-use crate::kernel::ir::{BlockId, Dominators, Edge, Flow};
+use crate::kernel::ir::{BlockId, Dominators, Edge};
 use crate::syntax::{Attribute, Block, Operation, Region, Type};
 
 impl<'t> Reader<'_, '_, 't> {
@@ -20,11 +21,7 @@ impl<'t> Reader<'_, '_, 't> {
         terminator: &str,
         leave: &dyn Fn(&mut Self, &'t Operation) -> Result<()>,
     ) -> Result<()> {
-        let successors = |block: &Block| {
-            let end = block.operations.last().into_iter();
-            end.flat_map(|end| end.successors.iter().copied().map(BlockId::new)).collect()
-        };
-        let flow = Flow::new(&region.blocks.iter().map(successors).collect::<Vec<_>>());
+        let flow = flow(region);
         let mut targets = vec![self.builder.current()];
         for block in &region.blocks[1..] {
             targets.push(self.builder.add_block(&self.widths(&block.arguments)?));

@@ -7,12 +7,13 @@
 use std::cell::RefCell;
 
 use super::bindings::{Binding, Bound};
+use super::layout::is_memref;
 use super::reader::Reader;
-use super::signature::{is_callable, is_memref};
+use super::signature::is_callable;
 use super::{Result, Symbol};
 use crate::base::diagnostic::excerpt;
 use crate::base::limits::NESTING;
-use crate::syntax::{Attribute, FunctionType, Operand, Operation};
+use crate::syntax::{Attribute, FunctionType, Operand, Operation, Region};
 
 impl<'t> Reader<'_, '_, 't> {
     pub fn call(&mut self, op: &'t Operation) -> Result<()> {
@@ -83,7 +84,7 @@ impl<'t> Reader<'_, '_, 't> {
             (self.call_path, self.owner) = (0, Some(function.span));
         }
         self.inlining.push(function.span);
-        let is_straight = |region: &crate::syntax::Region| match &region.blocks[..] {
+        let is_straight = |region: &Region| match &region.blocks[..] {
             [only] => only.operations.last().is_some_and(|end| &*end.name == "func.return"),
             _ => false,
         };

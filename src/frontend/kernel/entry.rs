@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::bindings::{Binding, Bound};
-use super::layout::{Lanes, Layout};
+use super::layout::{Lanes, Layout, is_memref, is_plain};
 use super::reader::{Outputs, Reader};
-use super::signature::{Signature, is_memref, returned_memory};
+use super::signature::{Signature, returned_memory};
 use super::tag_tables::{Locals, Tags};
 use super::{Result, Symbols};
 use crate::base::types::Type as TokenType;
@@ -95,7 +95,7 @@ impl<'t> Reader<'_, '_, 't> {
             for (value, param) in returned.zip(signature.inputs.len()..signature.params.len()) {
                 if allocated.contains(&value)
                     && self.symbols.survey.only_stored.contains(&value)
-                    && super::layout::is_plain(&self.tree[value].ty)
+                    && is_plain(&self.tree[value].ty)
                 {
                     in_place.insert(value, MemoryRef::Param(param));
                 }

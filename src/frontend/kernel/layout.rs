@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::Result;
-use crate::base::diagnostic::{Diagnostic, Span, excerpt};
+use crate::base::diagnostic::Span;
 use crate::base::limits::{EXTERNAL_MEMORY_ELEMENTS, VECTOR_LANES};
 use crate::base::types::{MemoryType, Type as TokenType};
-use crate::frontend::types::{checked_memory, is_memory_space, token_type};
+use crate::frontend::types::{checked_memory, is_memory_space, token_type, type_error};
 use crate::syntax::{AffineMap, AffineOperator, AffineTerm, Attribute, Type};
 
 /// Element `(i, j)` lies at `offset + i * strides[0] + j * strides[1]`. `None` stands for `?`.
@@ -27,10 +27,6 @@ pub struct Lanes {
     pub ty: TokenType,
 }
 
-fn refuse(ty: &Type, span: Span, why: &str) -> Diagnostic {
-    Diagnostic::error(span, format!("the type `{}` {why}", excerpt(ty)))
-}
-
 impl Lanes {
     pub fn of(ty: &Type, span: Span) -> Result<Self> {
         let Type::Vector(vector) = ty else {
@@ -38,7 +34,7 @@ impl Lanes {
         };
         let lanes = vector.shape.iter().try_fold(1u64, |lanes, &extent| lanes.checked_mul(extent?));
         if !lanes.is_some_and(|lanes| (1..=VECTOR_LANES).contains(&lanes)) {
-            return Err(refuse(
+            return Err(type_error(
                 ty,
                 span,
                 &format!("must have a fixed number of lanes, up to {VECTOR_LANES}"),
@@ -46,12 +42,21 @@ impl Lanes {
         }
         let element = Some(token_type(&vector.element, span)?).filter(TokenType::is_number);
         let shape = vector.shape.iter().flatten().map(|&extent| extent as usize).collect();
-        Ok(Self { shape, ty: element.ok_or_else(|| refuse(ty, span, "must hold numbers"))? })
+        Ok(Self { shape, ty: element.ok_or_else(|| type_error(ty, span, "must hold numbers"))? })
     }
 
     pub fn count(&self) -> usize {
         self.shape.iter().product()
     }
+}
+
+/// The bytes that a scalar takes in a buffer of bytes.
+pub fn bytes(width: u32) -> u32 {
+    width.div_ceil(8).next_power_of_two()
+}
+
+pub fn is_memref(ty: &Type) -> bool {
+    matches!(ty, Type::MemRef(_))
 }
 
 /// Whether it is a memref of scalars and of static shape, with no layout.
@@ -63,7 +68,7 @@ pub fn is_plain(ty: &Type) -> bool {
 
 impl Layout {
     pub fn of(ty: &Type, span: Span) -> Result<Self> {
-        let Type::MemRef(shaped) = ty else { return Err(refuse(ty, span, "is not a memref")) };
+        let Type::MemRef(shaped) = ty else { return Err(type_error(ty, span, "is not a memref")) };
         let sizes = shaped
             .shape
             .iter()
@@ -83,16 +88,16 @@ impl Layout {
                     (layout.offset, layout.strides) = (offset, strides);
                 } else {
                     let why = "has a layout without strides, which needs a static shape, no symbols and no negative results";
-                    let shape =
-                        mapped_shape(map, &layout.sizes).ok_or_else(|| refuse(ty, span, why))?;
+                    let shape = mapped_shape(map, &layout.sizes)
+                        .ok_or_else(|| type_error(ty, span, why))?;
                     (layout.strides, layout.map) =
                         (vec![Some(0); rank], Some((map.clone(), shape)));
                 }
             }
-            _ => return Err(refuse(ty, span, "has a layout that does not fit it")),
+            _ => return Err(type_error(ty, span, "has a layout that does not fit it")),
         }
         match layout.element.ty.width() {
-            0 => Err(refuse(ty, span, "holds no bits")),
+            0 => Err(type_error(ty, span, "holds no bits")),
             _ => Ok(layout),
         }
     }
@@ -136,7 +141,9 @@ impl Layout {
             None if is_dense && first == 0 || row == 0 => {
                 sizes.iter().map(|&size| size as u64).collect()
             }
-            None if first < 0 => return Err(refuse(ty, span, "has elements ahead of its start")),
+            None if first < 0 => {
+                return Err(type_error(ty, span, "has elements ahead of its start"));
+            }
             None => vec![last.saturating_add(1).try_into().unwrap_or(u64::MAX)],
         };
         shape.extend(self.element.shape.iter().map(|&extent| extent as u64));

@@ -4,7 +4,8 @@ use super::Result;
 use super::ranges::{Bounds, Ranges};
 use super::reader::{Reader, regions, split_operands};
 use crate::base::operator::{Operator, Predicate};
-use crate::kernel::ir::{BlockId, Builder, Edge, Value};
+use crate::frontend::control_flow::continue_if;
+use crate::kernel::ir::{BlockId, Builder, Value};
 use crate::syntax::{Operation, Type};
 
 /// A loop whose body is being written. Its header only tests the induction variable.
@@ -25,14 +26,6 @@ fn enter(builder: &mut Builder, values: &[Value]) -> (BlockId, Vec<Value>) {
     builder.jump(block, values);
     builder.switch_to(block);
     (block, builder.block_params(block))
-}
-
-/// Goes on in a new block if `condition` holds, and gives the block for when it does not.
-pub fn continue_if(builder: &mut Builder, condition: Value) -> BlockId {
-    let (body, exit) = (builder.add_block(&[]), builder.add_block(&[]));
-    builder.branch(condition, Edge::new(body, &[]), Edge::new(exit, &[]));
-    builder.switch_to(body);
-    exit
 }
 
 impl CountedLoop {

@@ -3,11 +3,10 @@
 use super::Result;
 use super::affine::map_named;
 use super::bindings::{Binding, Bound, View};
-use super::layout::Layout;
+use super::layout::{Layout, bytes};
 use super::loops::CountedLoop;
 use super::ranges::Bounds;
 use super::reader::{Reader, split_operands};
-use super::views::bytes;
 use crate::base::count;
 use crate::base::diagnostic::excerpt;
 use crate::base::operator::{Operator, Predicate};

@@ -39,7 +39,7 @@ use self::signature::{Signature, is_callable};
 use self::survey::Survey;
 use self::tag_tables::Locals;
 use super::types::{contents, local_memory_type, param_kind};
-use super::{Errors, Program, Request};
+use super::{Errors, Program, Request, reach};
 use crate::base::Name;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::limits::KERNEL_OPERATIONS;
@@ -61,18 +61,18 @@ pub fn read(
 ) -> Errors {
     let mut symbols = Symbols { survey: Survey::of(tree, operations), ..Symbols::default() };
     // Without a top, any function that nothing calls may be meant.
-    let called = super::reach::called(operations.iter().copied().filter(|_| request.top.is_none()));
+    let called = reach::called(operations.iter().copied().filter(|_| request.top.is_none()));
     let instantiated = LazyCell::new(|| {
         let all = tree.operations.iter().flat_map(Operation::descendants);
-        super::reach::called(all.filter(|op| &*op.name == "handshake.instance"))
+        reach::called(all.filter(|op| &*op.name == "handshake.instance"))
     });
     let is_root = |name: &str| {
         request.top.map_or(!called.contains(name), |top| top == name) || instantiated.contains(name)
     };
     // A declaration that nothing names may have any type.
-    let named = LazyCell::new(|| super::reach::called(tree.operations.iter()));
+    let named = LazyCell::new(|| reach::called(tree.operations.iter()));
     let is_needed = |op: &&Operation| {
-        let name = op.attributes.get("sym_name").and_then(Attribute::as_str);
+        let name = reach::symbol(op);
         op.mnemonic() != "func" || op.has_body() || name.is_none_or(|name| named.contains(&**name))
     };
     let mut signatures = Vec::new();

@@ -407,9 +407,7 @@ impl<'a, 'm, 't> Reader<'a, 'm, 't> {
                     Bound::Memory(memory) => self.tag(memory),
                 }),
             }
-            if self.symbols.survey.has_views
-                && matches!(self.tree[operand.value].ty, Type::MemRef(_))
-            {
+            if self.symbols.survey.has_views && is_memref(&self.tree[operand.value].ty) {
                 let (layout, view) = self.view(operand)?;
                 values.extend(view.open_fields(&layout));
             }

@@ -1,6 +1,6 @@
 //! A function's ports: what its arguments and results are when it is a kernel of its own.
 
-use super::layout::{Lanes, Layout, is_plain};
+use super::layout::{Lanes, Layout, is_memref, is_plain};
 use super::{Result, value_kind};
 use crate::base::Name;
 use crate::base::diagnostic::{Diagnostic, Span};
@@ -24,10 +24,6 @@ pub struct Signature<'t> {
     /// The name of each argument's port, and whether those are the source's.
     ports: Vec<Name>,
     has_named_ports: bool,
-}
-
-pub fn is_memref(ty: &syntax::Type) -> bool {
-    matches!(ty, syntax::Type::MemRef(_))
 }
 
 /// Whether a call of such a function can be a call of its kernel. Any other is read in place, where
@@ -117,8 +113,8 @@ impl<'t> Signature<'t> {
             results.filter(move |(_, ty)| is_memref(ty) == are_memrefs).map(|(at, _)| at)
         };
         let names = self.ports.iter().cloned().chain(positions(true).map(output_name)).map(Some);
-        program.declare_kernel(self.name, self.op.span, names.zip(params.to_vec()), self.results);
-        let declared = program.design.functions.last_mut().expect("it has just been declared");
+        let params = names.zip(params.to_vec());
+        let declared = program.declare_kernel(self.name, self.op.span, params, self.results);
         for (output, at) in
             declared.outputs.iter_mut().zip(positions(false).chain([self.ty.results.len()]))
         {

@@ -2,8 +2,9 @@
 //! ports, and a call is a write to one stream and a read from another.
 
 use super::Result;
+use super::layout::is_memref;
 use super::reader::Reader;
-use super::signature::{is_memref, kind};
+use super::signature::kind;
 use crate::base::Name;
 use crate::base::limits::{MEMORY_LATENCY, TOKEN_WIDTH};
 use crate::base::stream::{ModuleEnd, Stream, StreamHome};
@@ -49,8 +50,7 @@ pub fn declare(
         ));
     }
     let params = arguments.into_iter().map(|ty| (None, ParamKind::Channel(ty)));
-    program.declare_kernel(name.clone(), op.span, params, results);
-    program.design.functions.last_mut().expect("it has just been declared").body = Body::Outside;
+    program.declare_kernel(name.clone(), op.span, params, results).body = Body::Outside;
     Ok(first)
 }
 

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layout::is_plain;
 use crate::base::Name;
+use crate::frontend::reach;
 use crate::syntax::{Attribute, Operation, Tree, Type, ValueId};
 
 #[derive(Default)]
@@ -72,7 +73,7 @@ impl Survey {
 fn sized_by_callers(functions: &[&Operation]) -> FxHashSet<Name> {
     let (mut callers, mut pending) = (FxHashMap::<&Name, Vec<&Name>>::default(), Vec::new());
     for function in functions {
-        let name = function.attributes.get("sym_name").and_then(Attribute::as_str);
+        let name = reach::symbol(function);
         let ty = function.attributes.get("function_type").and_then(Attribute::as_function_type);
         let is_size = |ty: &Type| matches!(ty, Type::Index | Type::Integer(..));
         let Some(name) = name.filter(|_| ty.is_some_and(|ty| ty.inputs.iter().any(is_size))) else {

@@ -2,18 +2,13 @@
 
 use super::Result;
 use super::bindings::{Binding, Bound, View};
-use super::layout::{Layout, is_plain};
+use super::layout::{Layout, bytes, is_plain};
 use super::reader::{Reader, split_operands};
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::operator::{Operator, Predicate};
 use crate::base::types::INDEX_WIDTH;
 use crate::kernel::ir::{MemoryRef, Value};
 use crate::syntax::{AffineTerm, Attribute, DYNAMIC, Operand, Operation, Type, ValueId};
-
-/// The bytes that a scalar takes in a buffer of bytes.
-pub fn bytes(width: u32) -> u32 {
-    width.div_ceil(8).next_power_of_two()
-}
 
 impl Reader<'_, '_, '_> {
     pub fn layout(&self, value: ValueId) -> Result<Layout> {

@@ -11,8 +11,9 @@ use crate::base::operator::{Operator, Predicate};
 use crate::base::types::{MemoryType, Part};
 use crate::base::{Name, limits};
 use crate::frontend::bit_ops::{test, with_number};
+use crate::frontend::control_flow::continue_if;
 use crate::frontend::types::check_local_memory;
-use crate::kernel::ir::{Access, Builder, Edge, LocalMemory, MemoryRef, Value};
+use crate::kernel::ir::{Access, Builder, LocalMemory, MemoryRef, Value};
 use crate::syntax::Operation;
 
 pub const WORD: u32 = 32;
@@ -95,14 +96,13 @@ impl Sites {
             }
             return;
         }
-        let [header, body, after] = [&[WORD][..], &[], &[]].map(|params| builder.add_block(params));
+        let header = builder.add_block(&[WORD]);
         let first = builder.integer(WORD, 0);
         builder.jump(header, &[first]);
         builder.switch_to(header);
         let row = builder.block_params(header)[0];
         let more = test(builder, row, Predicate::Slt, size as i64);
-        builder.branch(more, Edge::new(body, &[]), Edge::new(after, &[]));
-        builder.switch_to(body);
+        let after = continue_if(builder, more);
         fill_row(builder, row);
         let next = with_number(builder, Operator::Add, row, 1);
         builder.jump(header, &[next]);

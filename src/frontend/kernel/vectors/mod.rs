@@ -5,13 +5,13 @@ mod shuffles;
 mod transfers;
 
 use super::Result;
-use super::layout::Lanes;
+use super::layout::{Lanes, is_memref};
 use super::reader::{Reader, regions, split_operands};
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::frontend::arith;
 use crate::frontend::types::typed_constant;
 use crate::kernel::ir::Value;
-use crate::syntax::{Attribute, FunctionType, Operand, Operation, Type};
+use crate::syntax::{Attribute, FunctionType, Operand, Operation};
 
 /// An operand. A scalar has one lane and no dimensions.
 struct Vector {
@@ -90,7 +90,6 @@ impl Reader<'_, '_, '_> {
         let widths = self.widths(&op.results)?;
         let fits =
             |lanes: &Vec<Value>| lanes.iter().map(|&lane| self.builder.width(lane)).eq(widths);
-        let is_memref = |ty: &Type| matches!(ty, Type::MemRef(_));
         let lanes = lanes.filter(fits).filter(|_| !self.types(&op.results).iter().any(is_memref));
         self.define(&op.results, &lanes.ok_or_else(|| self.wrong_types(op))?)
     }

@@ -3,7 +3,7 @@
 use super::{Vector, naturals, points};
 use crate::base::limits::TOKEN_WIDTH;
 use crate::base::operator::{Operator, Predicate};
-use crate::frontend::bit_ops::test;
+use crate::frontend::bit_ops::{regroup, test};
 use crate::frontend::kernel::Result;
 use crate::frontend::kernel::bindings::number;
 use crate::frontend::kernel::layout::Lanes;
@@ -135,16 +135,12 @@ impl Reader<'_, '_, '_> {
         })
     }
 
-    /// The first lane has the least significant bits.
     fn bitcast(&mut self, source: &Vector, result: &Lanes) -> Option<Vec<Value>> {
         let (total, width) = (source.values.len() as u32 * source.ty.ty.width(), result.ty.width());
         if total != result.count() as u32 * width || total > TOKEN_WIDTH || total == 0 {
             return None;
         }
-        let all = self.builder.concat(&Vec::from_iter(source.values.iter().rev().copied()));
-        Some(
-            (0..total / width).map(|lane| self.builder.extract(all, lane * width, width)).collect(),
-        )
+        Some(regroup(&mut self.builder, &source.values, width))
     }
 
     /// The lanes whose indices are all below `sizes`.

@@ -8,6 +8,7 @@ use crate::base::diagnostic::Span;
 use crate::base::limits::DXSA_CALL_DEPTH;
 use crate::base::operator::Predicate;
 use crate::frontend::bit_ops::test;
+use crate::frontend::control_flow::continue_if;
 use crate::frontend::shaders::storage::WORD;
 use crate::frontend::shaders::{Growth, Result};
 use crate::kernel::ir::{BlockId, Builder, Edge, Function, Value};
@@ -160,10 +161,8 @@ impl Lowering<'_> {
 
     /// Goes on where the op's condition holds, and gives the block for when it does not.
     fn go_on_if(&mut self, op: &Operation, items: usize) -> Result<BlockId> {
-        let (holds, taken, otherwise) = (self.condition(op, items)?, self.block(), self.block());
-        self.builder().branch(holds, edge(taken), edge(otherwise));
-        self.builder().switch_to(taken);
-        Ok(otherwise)
+        let holds = self.condition(op, items)?;
+        Ok(continue_if(self.builder(), holds))
     }
 
     fn leave(&mut self, op: &Operation, target: BlockId) -> Result<()> {

@@ -8,7 +8,7 @@ pub fn refuse(register: &Register, why: &str) -> Diagnostic {
     Diagnostic::error(register.span, format!("`{}` {why}", excerpt(register)))
 }
 
-pub fn is_scalar(register: &Register) -> bool {
+fn is_scalar(register: &Register) -> bool {
     const SCALARS: [&str; 5] =
         ["vThreadIDInGroupFlattened", "vPrim", "vCoverage", "vGSInstanceID", "oMask"];
     register.hints.contains(&"scalar") || SCALARS.contains(&&*register.kind)

@@ -16,14 +16,14 @@ use super::Result;
 use crate::base::diagnostic::Diagnostic;
 use crate::frontend::Program;
 use crate::kernel::ir::Builder;
+use crate::syntax::Operation;
 use crate::syntax::dxsa::{Item, items, refusal};
-use crate::syntax::{Operation, Tree};
 
 pub fn claims(op: &Operation) -> bool {
     op.dialect() == "dxsa"
 }
 
-pub fn read(_: &Tree, operations: &[&Operation], program: &mut Program) -> Vec<Diagnostic> {
+pub fn read(operations: &[&Operation], program: &mut Program) -> Vec<Diagnostic> {
     read_shader(operations, program).err().into_iter().collect()
 }
 

@@ -28,9 +28,7 @@ impl<'t> Routines<'t> {
             } else if let Some(earlier) =
                 routines.subroutines.insert(label(first, &counted_items(first, 1)?[0])?, routine)
             {
-                return Err(first
-                    .error("is repeated")
-                    .with_label(earlier[0].span, "first given here"));
+                return Err(repeated(first, earlier[0]));
             }
         }
         Ok(routines)

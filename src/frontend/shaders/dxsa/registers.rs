@@ -9,9 +9,10 @@ use crate::base::bits_to_count;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::operator::{Operator, Predicate};
 use crate::frontend::bit_ops::{negate, test, unpack, with_number};
+use crate::frontend::control_flow::continue_if;
 use crate::frontend::shaders::Result;
 use crate::frontend::shaders::storage::{Cell, Sites, WORD};
-use crate::kernel::ir::{Builder, Edge, Function, Value, Variable, VariableId};
+use crate::kernel::ir::{Builder, Function, Value, Variable, VariableId};
 use crate::syntax::dxsa::{Index, Item, LANE_NAMES, Register};
 
 /// Wide enough that no word address wraps round.
@@ -265,9 +266,7 @@ impl<'d> Registers<'d> {
                 self.builder.set(variable, new);
             }
         } else if let Some((words, inside, address)) = self.locate(place, lane) {
-            let [stores, after] = [(); 2].map(|()| self.builder.add_block(&[]));
-            self.builder.branch(inside, Edge::new(stores, &[]), Edge::new(after, &[]));
-            self.builder.switch_to(stores);
+            let after = continue_if(&mut self.builder, inside);
             self.sites.store(&mut self.builder, Cell::new(words.memory, address), value);
             self.builder.jump(after, &[]);
             self.builder.switch_to(after);

@@ -143,14 +143,11 @@ pub fn convert(builder: &mut Builder, name: &str, lanes: &[Value], width: u32) -
     }
 }
 
-/// Unlike in a tuple, the first lane has the least significant bits.
 fn bitcast(builder: &mut Builder, lanes: &[Value], width: u32) -> Vec<Value> {
-    if builder.width(lanes[0]) == width {
-        return lanes.into();
+    match builder.width(lanes[0]) == width {
+        true => lanes.into(),
+        false => bit_ops::regroup(builder, lanes, width),
     }
-    let all = builder.concat(&Vec::from_iter(lanes.iter().rev().copied()));
-    let lows = (0..builder.width(all)).step_by(width as usize);
-    lows.map(|low| builder.extract(all, low, width)).collect()
 }
 
 /// A scalar operand holds four lanes of 8 bits.

@@ -4,10 +4,10 @@ use super::lowering::Lowering;
 use super::module::Function;
 use super::scalars::widths;
 use super::starts::starts;
-use super::structure::flow;
 use super::typing::cases;
 use crate::base::limits::NESTING;
 use crate::frontend::bit_ops::unpack;
+use crate::frontend::control_flow::flow;
 use crate::frontend::shaders::Result;
 use crate::kernel::ir::{BlockId, Edge, Value};
 use crate::syntax::spirv::{Form, branch_arguments};
@@ -18,7 +18,7 @@ const PASSED_SCALARS_PER_OPERATION: usize = 64;
 
 /// Where control goes when it leaves a region.
 #[derive(Clone, Copy)]
-pub struct Exits {
+struct Exits {
     merge: BlockId,
     returns: BlockId,
 }

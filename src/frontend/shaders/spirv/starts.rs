@@ -3,6 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::frontend::control_flow::flow;
 use crate::syntax::spirv::Form;
 use crate::syntax::{Block, Operation, Region, ValueId};
 
@@ -57,7 +58,7 @@ impl<'t> Survey<'t> {
         if region.blocks.is_empty() {
             return;
         }
-        for id in super::structure::flow(region).order {
+        for id in flow(region).order {
             let block = &region.blocks[id.index()];
             for op in &block.operations {
                 self.operation(op, block, is_body && id.index() == 0);

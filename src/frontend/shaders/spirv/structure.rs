@@ -9,8 +9,9 @@ use super::typing::Typing;
 use super::{children, descendants};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::limits::ERRORS_SHOWN;
+use crate::frontend::control_flow::flow;
 use crate::frontend::shaders::Result;
-use crate::kernel::ir::{BlockId, Dominators, Flow};
+use crate::kernel::ir::{BlockId, Dominators};
 use crate::syntax::spirv::{Form, Shape, branch_arguments};
 use crate::syntax::{Attribute, Block, Operand, Operation, Region, Tree, Type, ValueId};
 
@@ -58,15 +59,6 @@ fn function(
         return Ok(());
     }
     Walk { tree, homes: FxHashMap::default(), open: Vec::new() }.region(op, body, true)
-}
-
-/// The blocks that the entry reaches, each after those that dominate it.
-pub fn flow(region: &Region) -> Flow {
-    let successors = |block: &Block| {
-        let targets = block.operations.last().into_iter().flat_map(|op| &op.successors);
-        targets.map(|&target| BlockId::new(target)).collect()
-    };
-    Flow::new(&region.blocks.iter().map(successors).collect::<Vec<_>>())
 }
 
 struct Walk<'t> {
