@@ -14,7 +14,7 @@ use crate::base::types::INDEX_WIDTH;
 use crate::frontend::bit_ops::with_number;
 use crate::frontend::types::memory_type;
 use crate::kernel::ir::{Access, Builder, MemoryRef, Value};
-use crate::syntax::{ATOMIC_KINDS, Operand, Operation, Type};
+use crate::syntax::{ATOMIC_KINDS, Operand, Operation};
 
 /// A memref as its accesses need it.
 pub struct Memref {
@@ -81,17 +81,6 @@ impl Reader<'_, '_, '_> {
             Some(view) => view.sizes.clone(),
             None => View::new(&mut self.builder, &memref.layout, &[]).sizes,
         }
-    }
-
-    pub fn select_whole(&mut self, op: &Operation) -> Result<()> {
-        op.expect_counts(3, 1)?;
-        let ty = self.tree[op.results[0]].ty.clone();
-        let values = self.pass(op, &op.operands, &[Type::BOOL, ty.clone(), ty])?;
-        let (if_set, otherwise) = values[1..].split_at(values.len() / 2);
-        let chosen =
-            if_set.iter().zip(otherwise).map(|(&a, &b)| self.builder.select(values[0], a, b));
-        let chosen: Vec<Value> = chosen.collect();
-        self.define(&op.results, &chosen)
     }
 
     /// The memref of an access, and its indices, which are the rest of the operands.

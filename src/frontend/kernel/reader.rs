@@ -1,21 +1,19 @@
-//! One function's body: its values, their scopes, and the way to each op's reader.
+//! The state of reading one function: what its values stand for, their scopes, and their types.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bindings::{Binding, Bound, View, carriers};
-use super::layout::{Lanes, Layout};
+use super::layout::{Layout, is_memref};
 use super::ranges::Ranges;
 use super::tag_tables::{AllocationKey, Locals, Tags};
 use super::{Result, Symbols};
 use crate::base::count;
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
 use crate::base::limits::KERNEL_OPERATIONS;
-use crate::frontend::arith;
-use crate::frontend::float_ops::{Floats, Function};
 use crate::kernel::ir::{Builder, MemoryRef, Value};
-use crate::syntax::{Attribute, FunctionType, Operand, Operation, Region, Tree, Type, ValueId};
+use crate::syntax::{FunctionType, Operand, Operation, Region, Tree, Type, ValueId};
 
 /// The memrefs that the kernel returns, each of which is a memory parameter.
 #[derive(Default)]
@@ -119,72 +117,6 @@ impl<'a, 'm, 't> Reader<'a, 'm, 't> {
         outcome
     }
 
-    fn dispatch(&mut self, op: &'t Operation) -> Result<()> {
-        match &*op.name {
-            "func.call" => self.call(op),
-            "scf.for" => self.scf_for(op),
-            "scf.while" => self.scf_while(op),
-            "scf.parallel" => self.scf_parallel(op),
-            "scf.if" => self.scf_if(op),
-            "scf.index_switch" => self.index_switch(op),
-            "scf.forall" => self.scf_forall(op),
-            "scf.execute_region" | "memref.alloca_scope" => self.execute_region(op),
-            "affine.for" => self.affine_for(op),
-            "affine.if" => self.affine_if(op),
-            "affine.apply" | "affine.min" | "affine.max" => self.affine_value(op),
-            "affine.parallel" => self.affine_parallel(op),
-            "affine.linearize_index" => self.linearize(op),
-            "affine.delinearize_index" => self.delinearize(op),
-            "memref.load" | "memref.store" | "affine.load" | "affine.store"
-            | "memref.atomic_rmw" => self.access(op),
-            "bufferization.clone" => self.clone_memref(op),
-            "memref.alloc" | "memref.alloca" => self.allocate(op),
-            "memref.get_global" => self.get_global(op),
-            "memref.prefetch" | "affine.prefetch" => op.expect_counts(op.operands.len(), 0),
-            "builtin.unrealized_conversion_cast" => self.change_signedness(op),
-            "memref.dealloc" => self.deallocate(op),
-            "bufferization.dealloc" => self.pass_ownership(op),
-            "memref.copy" => self.copy_operands(op),
-            "memref.dim" | "memref.rank" | "memref.extract_aligned_pointer_as_index" => {
-                self.query(op)
-            }
-            "memref.extract_strided_metadata" => self.extract_metadata(op),
-            "memref.cast"
-            | "memref.memory_space_cast"
-            | "memref.assume_alignment"
-            | "memref.collapse_shape"
-            | "memref.expand_shape"
-            | "memref.reshape"
-            | "memref.subview"
-            | "memref.reinterpret_cast"
-            | "memref.view"
-            | "memref.transpose"
-            | "polygeist.subindex"
-            | "vector.type_cast" => self.change_view(op),
-            "arith.select" if self.selects_whole(op) => self.select_whole(op),
-            "shakedown.read" | "shakedown.write" => self.transfer(op),
-            "cf.assert" => self.assertion(op),
-            "ub.poison" | "llvm.mlir.undef" | "llvm.mlir.poison" | "llvm.mlir.zero" => {
-                self.poison(op)
-            }
-            "func.return"
-            | "scf.yield"
-            | "scf.condition"
-            | "scf.reduce"
-            | "scf.reduce.return"
-            | "affine.yield"
-            | "scf.forall.in_parallel"
-            | "memref.alloca_scope.return"
-            | "ub.unreachable" => Err(op.error("must be the last op of its block")),
-            "vector.mask" => self.masked(op),
-            _ if arith::claims(op) => self.arith(op),
-            "affine.vector_load" | "affine.vector_store" => self.vector(op, None),
-            _ if op.dialect() == "vector" => self.vector(op, None),
-            _ if op.dialect() == "handshake" => Err(op.error("cannot stand inside a kernel")),
-            _ => Err(op.unsupported()),
-        }
-    }
-
     /// What counts towards the limit. One op can make many values, as a long affine map does, and
     /// inlining can repeat an op that makes none.
     pub fn size(&self) -> usize {
@@ -196,93 +128,6 @@ impl<'a, 'm, 't> Reader<'a, 'm, 't> {
             true => Err(op.error(format!("takes the kernels past {KERNEL_OPERATIONS} operations"))),
             false => Ok(()),
         }
-    }
-
-    /// Whether one condition chooses between two memrefs or two vectors.
-    fn selects_whole(&self, op: &Operation) -> bool {
-        op.results.iter().any(|&result| self.tree[result].ty.as_shaped().is_some())
-            && op.operands.first().is_some_and(|first| self.tree[first.value].ty == Type::BOOL)
-    }
-
-    fn arith(&mut self, op: &Operation) -> Result<()> {
-        if op.dialect() == "math"
-            && let Some(function) = Function::named(&op.name)
-        {
-            return self.float_function(op, function);
-        }
-        let values =
-            op.operands.iter().map(|operand| operand.value).chain(op.results.iter().copied());
-        if values.into_iter().any(|value| matches!(self.tree[value].ty, Type::Vector(_))) {
-            return self.lanewise(op);
-        }
-        let steps = arith::read(self.tree, op)?;
-        let operands = self.values(&op.operands)?;
-        let results = self.run_steps(&steps, operands, op.results.len());
-        self.define(&op.results, &results)
-    }
-
-    fn float_function(&mut self, op: &Operation, function: Function) -> Result<()> {
-        op.expect_counts(function.operands(), 1)?;
-        let ty = &self.tree[op.results[0]].ty;
-        let lanes = Lanes::of(ty, op.span)?;
-        let misfit = || op.error(format!("needs a float, not `{}`", excerpt(ty)));
-        let (format, count) = (lanes.ty.format().ok_or_else(misfit)?, lanes.count());
-        let operands = self.pass(op, &op.operands, &vec![ty.clone(); function.operands()])?;
-        let mut results = Vec::new();
-        for lane in 0..count {
-            self.check_growth(op)?;
-            let own = Vec::from_iter(operands.iter().copied().skip(lane).step_by(count));
-            results.push(function.apply(&mut Floats { builder: &mut self.builder, format }, &own));
-        }
-        self.define(&op.results, &results)
-    }
-
-    /// Gives the last `results` of the steps.
-    pub fn run_steps(
-        &mut self,
-        steps: &arith::Steps,
-        mut values: Vec<Value>,
-        results: usize,
-    ) -> Vec<Value> {
-        for step in steps {
-            values.push(match &step.action {
-                arith::Action::Constant(value) => self.builder.constant(value.clone()),
-                arith::Action::Apply(operator, positions) => {
-                    let operands: Vec<Value> = positions.iter().map(|&at| values[at]).collect();
-                    self.builder.apply(*operator, &operands, step.ty.width())
-                }
-            });
-        }
-        values.split_off(values.len() - results)
-    }
-
-    /// Partial conversions leave such a cast between `ui8` and `i8`, also as a memref's elements.
-    fn change_signedness(&mut self, op: &Operation) -> Result<()> {
-        op.expect_counts(1, 1)?;
-        let [from, to] = [op.operands[0].value, op.results[0]].map(|value| &self.tree[value].ty);
-        if from.signless() != to.signless() {
-            let error = op.error(format!("cannot turn `{}` into `{}`", excerpt(from), excerpt(to)));
-            return Err(
-                error.with_help("remove such casts with `mlir-opt --reconcile-unrealized-casts`")
-            );
-        }
-        self.bind(op.results[0], self.binding(op.operands[0])?);
-        Ok(())
-    }
-
-    fn assertion(&mut self, op: &Operation) -> Result<()> {
-        op.expect_counts(1, 0)?;
-        let condition = self.pass(op, &op.operands, &[Type::BOOL])?[0];
-        self.builder.assert(condition, op.required("msg", Attribute::as_str)?.clone());
-        Ok(())
-    }
-
-    /// Any value will do, so it is zero.
-    fn poison(&mut self, op: &Operation) -> Result<()> {
-        op.expect_counts(0, 1)?;
-        let widths = self.widths(&op.results)?.into_iter();
-        let zeros = Vec::from_iter(widths.map(|width| self.builder.integer(width, 0)));
-        self.define(&op.results, &zeros)
     }
 
     /// Reads a region of one block that takes `arguments` of these `types`, and hands the op that

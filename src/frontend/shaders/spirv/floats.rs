@@ -1,6 +1,6 @@
-//! The floating-point ops: their types, and their lowering.
+//! The floating-point ops on scalars and vectors, to operators.
 
-use super::scalars::{self, float_lanes, lanes};
+use super::scalars::{self, float_lanes};
 use crate::base::float::{Class, Elementary, FloatOp, Format, Relation, Rounding};
 use crate::base::operator::Operator;
 use crate::frontend::bit_ops::sign_bit;
@@ -9,55 +9,7 @@ use crate::frontend::shaders::storage::WORD;
 use crate::kernel::ir::{Builder, Value};
 use crate::syntax::Type;
 
-/// The types of the operands and the result of a conversion from or to floats.
-pub fn conversion_fits(name: &str, from: &Type, to: &Type) -> bool {
-    let [from_float, to_float] = [from, to].map(|ty| float_lanes(ty).is_some());
-    let width = |ty: &Type| scalars::widths(ty.lane())[0];
-    let are_numbers = [from, to].iter().all(|ty| lanes(ty).is_some() || float_lanes(ty).is_some());
-    if name == "CopyLogical" {
-        return scalars::types(from) == scalars::types(to);
-    }
-    let has_same_lanes = scalars::count(from) == scalars::count(to);
-    are_numbers
-        && match name {
-            "Bitcast" => {
-                scalars::count(from) * width(from) as usize
-                    == scalars::count(to) * width(to) as usize
-            }
-            "Any" | "All" => *from.lane() == Type::BOOL && *to == Type::BOOL,
-            "ConvertFToS" | "ConvertFToU" => has_same_lanes && from_float && !to_float,
-            "ConvertSToF" | "ConvertUToF" => has_same_lanes && !from_float && to_float,
-            "FConvert" => has_same_lanes && from_float && to_float && from != to,
-            _ => has_same_lanes && !from_float && !to_float,
-        }
-}
-
-pub fn vector_op_fits(name: &str, operands: &[&Type], result: &Type) -> bool {
-    let Some(&first) = operands.first() else { return false };
-    let packs = |vector: &Type, word: &Type| {
-        let count = if name.ends_with("4x8") { 4 } else { 2 };
-        float_lanes(vector) == Some((count, Format::F32)) && lanes(word) == Some((1, 32))
-    };
-    let alike = |count: usize| {
-        operands.len() == count
-            && float_lanes(first).is_some()
-            && operands.iter().all(|ty| *ty == first)
-    };
-    match name {
-        _ if name.starts_with("GL.Pack") => operands.len() == 1 && packs(first, result),
-        _ if name.starts_with("GL.Unpack") => operands.len() == 1 && packs(result, first),
-        "VectorTimesScalar" => float_lanes(first).is_some() && operands == [result, result.lane()],
-        "GL.Length" => alike(1) && result == first.lane(),
-        "Dot" | "GL.Distance" => alike(2) && result == first.lane(),
-        "GL.Normalize" => alike(1) && result == first,
-        "GL.Cross" => alike(2) && result == first && scalars::count(first) == 3,
-        "GL.Reflect" => alike(2) && result == first,
-        "GL.Refract" => float_lanes(first).is_some() && operands == [result, result, result.lane()],
-        _ => alike(3) && result == first,
-    }
-}
-
-/// Of any op with a float among its operands or as its result, but for those that only move bits.
+/// The result's scalars, for any op that takes or gives a float and does more than move bits.
 /// `from` is the type of the first operand.
 pub fn lower(
     builder: &mut Builder,

@@ -3,10 +3,12 @@
 use num_bigint::BigInt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::matrices;
 use super::scalars::{self, float_lanes, lanes, unsupported, unsupported_value};
 use super::symbols::{Symbols, global_type};
-use super::{floats, matrices};
+use crate::base::bits::Bits;
 use crate::base::diagnostic::excerpt;
+use crate::base::float::Format;
 use crate::frontend::shaders::Result;
 use crate::frontend::types::constant;
 use crate::syntax::spirv::{self, ChainIndex, Form, Lanewise, Shape};
@@ -91,11 +93,11 @@ impl<'a> Typing<'a> {
                     && lanes(a).is_some()
                     && scalars::parts(result).chain([*b]).all(|ty| lanes(ty) == lanes(a))
             }
-            (Convert, [from], [to]) => floats::conversion_fits(op.mnemonic(), from, to),
+            (Convert, [from], [to]) => conversion_fits(op.mnemonic(), from, to),
             (FloatVector, _, [result]) if spirv::is_matrix_op(op.mnemonic()) => {
                 matrices::fits(op.mnemonic(), operands, result)
             }
-            (FloatVector, _, [result]) => floats::vector_op_fits(op.mnemonic(), operands, result),
+            (FloatVector, _, [result]) => float_vector_fits(op.mnemonic(), operands, result),
             (Dot, [a, b], [result]) => {
                 let is_packed = is_integer(a) && lanes(a) == Some((1, 32));
                 (is_packed || lanes(a).is_some_and(|(count, _)| count > 1))
@@ -257,6 +259,53 @@ fn lanewise_fits(kind: Lanewise, operands: &[&Type], result: &Type) -> bool {
     }
 }
 
+fn conversion_fits(name: &str, from: &Type, to: &Type) -> bool {
+    let [from_float, to_float] = [from, to].map(|ty| float_lanes(ty).is_some());
+    let width = |ty: &Type| scalars::widths(ty.lane())[0];
+    let are_numbers = [from, to].iter().all(|ty| lanes(ty).is_some() || float_lanes(ty).is_some());
+    if name == "CopyLogical" {
+        return scalars::types(from) == scalars::types(to);
+    }
+    let has_same_lanes = scalars::count(from) == scalars::count(to);
+    are_numbers
+        && match name {
+            "Bitcast" => {
+                scalars::count(from) * width(from) as usize
+                    == scalars::count(to) * width(to) as usize
+            }
+            "Any" | "All" => *from.lane() == Type::BOOL && *to == Type::BOOL,
+            "ConvertFToS" | "ConvertFToU" => has_same_lanes && from_float && !to_float,
+            "ConvertSToF" | "ConvertUToF" => has_same_lanes && !from_float && to_float,
+            "FConvert" => has_same_lanes && from_float && to_float && from != to,
+            _ => has_same_lanes && !from_float && !to_float,
+        }
+}
+
+fn float_vector_fits(name: &str, operands: &[&Type], result: &Type) -> bool {
+    let Some(&first) = operands.first() else { return false };
+    let packs = |vector: &Type, word: &Type| {
+        let count = if name.ends_with("4x8") { 4 } else { 2 };
+        float_lanes(vector) == Some((count, Format::F32)) && lanes(word) == Some((1, 32))
+    };
+    let alike = |count: usize| {
+        operands.len() == count
+            && float_lanes(first).is_some()
+            && operands.iter().all(|ty| *ty == first)
+    };
+    match name {
+        _ if name.starts_with("GL.Pack") => operands.len() == 1 && packs(first, result),
+        _ if name.starts_with("GL.Unpack") => operands.len() == 1 && packs(result, first),
+        "VectorTimesScalar" => float_lanes(first).is_some() && operands == [result, result.lane()],
+        "GL.Length" => alike(1) && result == first.lane(),
+        "Dot" | "GL.Distance" => alike(2) && result == first.lane(),
+        "GL.Normalize" => alike(1) && result == first,
+        "GL.Cross" => alike(2) && result == first && scalars::count(first) == 3,
+        "GL.Reflect" => alike(2) && result == first,
+        "GL.Refract" => float_lanes(first).is_some() && operands == [result, result, result.lane()],
+        _ => alike(3) && result == first,
+    }
+}
+
 fn variable_fits(op: &Operation, initial: Option<&Type>, result: &Type) -> Result<bool> {
     let Some((pointee, class)) = result.as_pointer() else { return Ok(false) };
     if &**class != "Function" {
@@ -285,7 +334,7 @@ pub fn components(op: &Operation, available: usize) -> Result<Vec<Option<usize>>
 }
 
 /// The value of each case of a switch.
-pub fn cases(op: &Operation, selector: &Type) -> Result<Vec<crate::base::bits::Bits>> {
+pub fn cases(op: &Operation, selector: &Type) -> Result<Vec<Bits>> {
     let literals =
         spirv::switch_literals(op).ok_or_else(|| op.error("needs a literal for each case"))?;
     let width = scalars::widths(selector)[0];
