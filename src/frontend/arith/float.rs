@@ -47,7 +47,7 @@ pub fn steps(typed: &Typed<'_>) -> Result<Steps> {
     apply(typed, Operator::Float(FloatOperator { op: float_op, format, reassociates }))
 }
 
-/// The other flags only allow results that we have no use for.
+/// Whether `fastmath` allows reassociation. Its other flags are ignored.
 pub fn allows_regrouping(op: &Operation) -> bool {
     let Some(Attribute::Opaque(text)) = op.attributes.get("fastmath") else { return false };
     text.split(['<', ',', '>']).any(|flag| matches!(flag.trim(), "reassoc" | "fast"))

@@ -28,7 +28,7 @@ pub struct Reader<'t> {
     pub callees: FxHashMap<Name, usize>,
     /// The graph of the function being read.
     pub graph: Graph,
-    /// What its memories that are globals start with, by their places.
+    /// The initial value of each of its `memory` ops that is a global, by the op's place.
     pub contents: FxHashMap<Span, &'t Attribute>,
     /// The nodes of arithmetic in all functions so far.
     pub steps: usize,

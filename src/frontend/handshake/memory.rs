@@ -41,7 +41,8 @@ pub fn read_interfaces(function: &Operation, params: &mut [Param]) -> Result<()>
     Ok(())
 }
 
-/// A memory that is a stream has the channel with its name and type among the last.
+/// Marks the channels that carry memories of the kind `stream`. Printed IR lists them as the last
+/// inputs and outputs, each with the name and the element type of its memory.
 pub fn find_streams(params: &mut [Param], outputs: &mut [Output]) {
     let streams =
         params.iter().enumerate().filter(|(_, own)| own.memory.kind == MemoryKind::Stream);

@@ -1,11 +1,16 @@
 //! CIRCT steers the muxes after an `if` with `arith.index_cast %condition : i1 to index`, and
 //! means 0 or 1 by it. MLIR's cast gives 0 or -1, which as a select could only be out of range.
+//!
+//! ```text
+//! %s = arith.index_cast %c : i1 to index   =>   %s = arith.index_castui %c : i1 to index
+//! %r = mux %s [%a, %b]                          %r = mux %s [%a, %b]
+//! ```
 
 use crate::base::operator::Operator;
 use crate::base::types::Type;
 use crate::graph::{ChannelId, Compute, Graph, Node, Op};
 
-/// Makes such a cast unsigned where nothing but selects can tell.
+/// Makes such a cast unsigned where its result is used only as the select of muxes.
 pub fn read_conditions_as_unsigned(graph: &mut Graph) {
     let is_cast = |node: &Node| match (&node.op, node.inputs(), node.outputs()) {
         (Op::Compute(Compute::Arith(Operator::SignExtend)), &[from], &[to]) => {

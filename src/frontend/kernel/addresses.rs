@@ -1,6 +1,6 @@
 //! The arithmetic of `index` values. Most of a view is constant, so it folds as it goes.
 
-use super::bindings::{View, number};
+use super::bindings::{View, constant_of};
 use super::reader::Reader;
 use crate::base::operator::Operator;
 use crate::base::types::INDEX_WIDTH;
@@ -12,7 +12,7 @@ impl Reader<'_, '_, '_> {
     }
 
     pub fn plus(&mut self, a: Value, b: Value) -> Value {
-        match [a, b].map(|value| number(&self.builder, value)) {
+        match [a, b].map(|value| constant_of(&self.builder, value)) {
             [Some(0), _] => b,
             [_, Some(0)] => a,
             [Some(a), Some(b)] => self.index(a.wrapping_add(b)),
@@ -21,7 +21,7 @@ impl Reader<'_, '_, '_> {
     }
 
     pub fn times(&mut self, a: Value, b: Value) -> Value {
-        match [a, b].map(|value| number(&self.builder, value)) {
+        match [a, b].map(|value| constant_of(&self.builder, value)) {
             [Some(1), _] | [_, Some(0)] => b,
             [_, Some(1)] | [Some(0), _] => a,
             [Some(a), Some(b)] => self.index(a.wrapping_mul(b)),

@@ -1,7 +1,7 @@
 //! Affine maps and sets as arithmetic, and the ops that apply them.
 
 use super::Result;
-use super::bindings::number;
+use super::bindings::constant_of;
 use super::ranges::Bounds;
 use super::reader::{Reader, split_operands};
 use crate::base::operator::{Operator, Predicate};
@@ -89,7 +89,7 @@ impl<'t> Reader<'_, '_, 't> {
         let ([linear], basis) = split_operands(op, [1])?;
         let (mut rest, mut digits) = (self.indices(op, linear)?[0], Vec::new());
         for extent in self.basis(op, op.results.len(), basis)?.into_iter().rev() {
-            let divisor = (extent, number(&self.builder, extent));
+            let divisor = (extent, constant_of(&self.builder, extent));
             let [digit, above] = [AffineOperator::Modulo, AffineOperator::FloorDivide]
                 .map(|operator| self.affine_operator(operator, rest, divisor));
             let (digit, above) =

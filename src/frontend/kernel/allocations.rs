@@ -67,7 +67,7 @@ impl<'t> Reader<'_, '_, 't> {
         let key = (self.call_path, result);
         let bound = self.allocation(key, memory);
         if !is_static {
-            self.open_allocations.push((op, key, sizes.clone()));
+            self.dynamic_allocations.push((op, key, sizes.clone()));
         }
         let binding = match is_plain(written) {
             true => Binding::Plain(bound),
@@ -79,11 +79,11 @@ impl<'t> Reader<'_, '_, 't> {
 
     /// Gives each allocation of dynamic shape room for the largest shape that it may have.
     pub fn size_allocations(&mut self) -> Result<()> {
-        if self.open_allocations.is_empty() {
+        if self.dynamic_allocations.is_empty() {
             return Ok(());
         }
         let intervals = self.ranges.of_function(self.builder.function());
-        for (op, key, sizes) in std::mem::take(&mut self.open_allocations) {
+        for (op, key, sizes) in std::mem::take(&mut self.dynamic_allocations) {
             let (mut layout, written) = (self.layout(op.results[0])?, &self.tree[op.results[0]].ty);
             let largest =
                 |size: &Value| Some(intervals[size.index()].map_or(1, |i| i.high.max(1) as i64));

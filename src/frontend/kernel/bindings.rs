@@ -66,7 +66,7 @@ impl View {
 
 /// The widths of the integers that carry a value of type `ty`. A memref is its tag, and in a file
 /// that `has_views` the open fields of its view too.
-pub fn carriers(ty: &Type, span: Span, has_views: bool) -> Result<Vec<u32>> {
+pub fn scalar_widths(ty: &Type, span: Span, has_views: bool) -> Result<Vec<u32>> {
     Ok(match ty {
         Type::MemRef(_) if has_views => {
             let open = Layout::of(ty, span)?.fields().filter(Option::is_none).count();
@@ -80,7 +80,7 @@ pub fn carriers(ty: &Type, span: Span, has_views: bool) -> Result<Vec<u32>> {
 }
 
 /// The number that `value` is, if the builder wrote it as a constant.
-pub fn number(builder: &Builder, value: Value) -> Option<i64> {
+pub fn constant_of(builder: &Builder, value: Value) -> Option<i64> {
     match builder.definition(value)? {
         Action::Constant { value, .. } => value.to_signed().try_into().ok(),
         _ => None,

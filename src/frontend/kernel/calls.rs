@@ -44,7 +44,7 @@ impl<'t> Reader<'_, '_, 't> {
         let kernel = kernel.filter(|_| {
             is_callable(ty) && (!self.symbols.survey.has_views || memories.iter().all(is_whole))
         });
-        // Within such a callee no earlier reading has counted the combinations.
+        // Inside an inlined callee, no earlier reading has counted the combinations of memories.
         let is_tag = |&&operand: &&Operand| matches!(self.lookup(operand), Ok(Bound::Value(_)));
         let passes_tags_on =
             !self.inlining.is_empty() && memories.iter().filter(is_tag).count() > 1;

@@ -49,7 +49,7 @@ impl<'t> Reader<'_, '_, 't> {
             | "polygeist.subindex"
             | "vector.type_cast" => self.change_view(op),
             "arith.select" if self.selects_whole(op) => self.select_whole(op),
-            "shakedown.read" | "shakedown.write" => self.transfer(op),
+            "shakedown.read" | "shakedown.write" => self.stream_access(op),
             "cf.assert" => self.assertion(op),
             "ub.poison" | "llvm.mlir.undef" | "llvm.mlir.poison" | "llvm.mlir.zero" => {
                 self.poison(op)

@@ -2,7 +2,7 @@
 
 use super::Result;
 use super::affine::map_named;
-use super::bindings::{Binding, Bound, View};
+use super::bindings::{Binding, Bound, View, constant_of};
 use super::layout::{Layout, bytes};
 use super::loops::CountedLoop;
 use super::ranges::Bounds;
@@ -28,7 +28,7 @@ pub struct Memref {
 
 /// One scalar of a memref: `position` scalars into the buffer that starts at the word `shift`.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct Address {
     shift: Option<Value>,
     position: Value,
 }
@@ -45,7 +45,7 @@ fn in_words(builder: &mut Builder, scalars: Value, words_per_scalar: i64) -> Val
     }
 }
 
-impl Place {
+impl Address {
     /// The accesses of its `width` bits in a memory of `word` bits, the lowest first.
     fn accesses(
         self,
@@ -118,9 +118,10 @@ impl Reader<'_, '_, '_> {
             self.check_type(element, &shaped.element, op.span)?;
         }
         let (memref, indices) = self.accessed(op, memory[0], indices)?;
-        let (places, mut values) = (self.places(op, &memref, &indices)?, self.values(stored)?);
+        let (addresses, mut values) =
+            (self.addresses(op, &memref, &indices)?, self.values(stored)?);
         if loads {
-            let loaded = places.iter().map(|&place| self.load(op, &memref, place));
+            let loaded = addresses.iter().map(|&address| self.load(op, &memref, address));
             let loaded = loaded.collect::<Result<Vec<_>>>()?;
             for (value, &old) in values.iter_mut().zip(&loaded) {
                 let kind = op.required("kind", |kind| ATOMIC_KINDS.get(kind.as_usize()?))?;
@@ -128,23 +129,23 @@ impl Reader<'_, '_, '_> {
             }
             self.define(&op.results, &loaded)?;
         }
-        places
+        addresses
             .into_iter()
             .zip(values)
-            .try_for_each(|(place, value)| self.store(op, &memref, place, value))
+            .try_for_each(|(address, value)| self.store(op, &memref, address, value))
     }
 
-    /// The place of each lane of the element at `indices`.
-    pub fn places(
+    /// The address of each lane of the element at `indices`.
+    pub fn addresses(
         &mut self,
         op: &Operation,
         memref: &Memref,
         indices: &[Value],
-    ) -> Result<Vec<Place>> {
+    ) -> Result<Vec<Address>> {
         let Some(view) = &memref.view else {
             let shape =
                 Vec::from_iter(memref.layout.sizes.iter().flatten().map(|&size| size as u64));
-            return Ok(vec![Place { shift: None, position: self.flatten(indices, &shape) }]);
+            return Ok(vec![Address { shift: None, position: self.flatten(indices, &shape) }]);
         };
         let position = match &memref.layout.map {
             Some((map, shape)) => {
@@ -155,9 +156,8 @@ impl Reader<'_, '_, '_> {
         };
         let lanes = memref.layout.element.count() as i64;
         let first = self.scaled(position, lanes);
-        let shift = Some(view.shift)
-            .filter(|&shift| super::bindings::number(&self.builder, shift) != Some(0));
-        Ok((0..lanes).map(|lane| Place { shift, position: self.advanced(first, lane) }).collect())
+        let shift = Some(view.shift).filter(|&shift| constant_of(&self.builder, shift) != Some(0));
+        Ok((0..lanes).map(|lane| Address { shift, position: self.advanced(first, lane) }).collect())
     }
 
     /// How many words of the memory behind `memref` hold so many of its `scalars`.
@@ -207,11 +207,11 @@ impl Reader<'_, '_, '_> {
         };
         let nest: Vec<CountedLoop> = ends.iter().map(open).collect();
         let indices = Vec::from_iter(nest.iter().map(|counted| counted.params[0]));
-        let mut places = |memref| match is_flat {
-            true => Ok(vec![Place { shift: None, position: indices[0] }]),
-            false => self.places(op, memref, &indices),
+        let mut addresses = |memref| match is_flat {
+            true => Ok(vec![Address { shift: None, position: indices[0] }]),
+            false => self.addresses(op, memref, &indices),
         };
-        for (source, target) in places(from)?.into_iter().zip(places(to)?) {
+        for (source, target) in addresses(from)?.into_iter().zip(addresses(to)?) {
             let value = self.load(op, from, source)?;
             self.store(op, to, target, value)?;
         }
@@ -219,12 +219,12 @@ impl Reader<'_, '_, '_> {
         Ok(())
     }
 
-    pub fn load(&mut self, op: &Operation, memref: &Memref, place: Place) -> Result<Value> {
+    pub fn load(&mut self, op: &Operation, memref: &Memref, address: Address) -> Result<Value> {
         let (site, width) = (self.site(op, false), memref.layout.element.ty.width());
         let memrefs = [(memref.operand, memref.bound)];
         let loaded = self.with_memories(op, (&memrefs, &[width]), |builder, memories, words| {
             let word = words[0].unwrap_or(width);
-            let accesses = place.accesses(builder, (memories[0], word), width, site);
+            let accesses = address.accesses(builder, (memories[0], word), width, site);
             let mut parts =
                 Vec::from_iter(accesses.into_iter().map(|access| builder.load(access, word)));
             parts.reverse();
@@ -238,14 +238,14 @@ impl Reader<'_, '_, '_> {
         &mut self,
         op: &Operation,
         memref: &Memref,
-        place: Place,
+        address: Address,
         value: Value,
     ) -> Result<()> {
         let (site, width) = (self.site(op, true), self.builder.width(value));
         let memrefs = [(memref.operand, memref.bound)];
         let stored = self.with_memories(op, (&memrefs, &[]), |builder, memories, words| {
             let word = words[0].unwrap_or(width);
-            let accesses = place.accesses(builder, (memories[0], word), width, site);
+            let accesses = address.accesses(builder, (memories[0], word), width, site);
             let whole = builder.resize(value, word * accesses.len() as u32);
             for (access, part) in accesses.into_iter().zip(0..) {
                 let part = builder.extract(whole, part * word, word);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::bindings::{Binding, Bound, View, carriers};
+use super::bindings::{Binding, Bound, View, scalar_widths};
 use super::layout::{Layout, is_memref};
 use super::ranges::Ranges;
 use super::tag_tables::{AllocationKey, Locals, Tags};
@@ -31,18 +31,18 @@ pub struct Reader<'a, 'm, 't> {
     pub tags: &'a mut Tags,
     pub builder: Builder,
     pub ranges: Ranges,
-    /// By the place of an op, and whether it stores.
+    /// The site of each access, by the place of its op and whether it stores.
     pub sites: FxHashMap<(Span, bool), u32>,
     /// The places of the functions being read in place of their calls, outermost first.
     pub inlining: Vec<Span>,
-    /// The names of all that have been.
+    /// The names of all functions that have been inlined.
     pub inlined: &'a mut BTreeSet<&'t str>,
     /// The calls around the present op, as a number from `Locals::call_paths`.
     pub call_path: usize,
     /// The innermost of `inlining` that returns no memref, at which `call_path` starts.
     pub owner: Option<Span>,
     /// The allocations of dynamic shape, with their sizes.
-    pub open_allocations: Vec<(&'t Operation, AllocationKey, Vec<Value>)>,
+    pub dynamic_allocations: Vec<(&'t Operation, AllocationKey, Vec<Value>)>,
     /// The allocations of bytes whose memories hold the elements of their views instead.
     pub retyped: FxHashSet<ValueId>,
     pub outputs: Outputs,
@@ -76,7 +76,7 @@ impl<'a, 'm, 't> Reader<'a, 'm, 't> {
             inlined,
             call_path: 0,
             owner: None,
-            open_allocations: Vec::new(),
+            dynamic_allocations: Vec::new(),
             retyped: FxHashSet::default(),
             outputs: Outputs::default(),
             depth: 0,
@@ -305,7 +305,7 @@ impl<'a, 'm, 't> Reader<'a, 'm, 't> {
     pub fn widths(&self, ids: &[ValueId]) -> Result<Vec<u32>> {
         let has_views = self.symbols.survey.has_views;
         let widths =
-            ids.iter().map(|&id| carriers(&self.tree[id].ty, self.tree[id].span, has_views));
+            ids.iter().map(|&id| scalar_widths(&self.tree[id].ty, self.tree[id].span, has_views));
         Ok(widths.collect::<Result<Vec<_>>>()?.concat())
     }
 }

@@ -19,9 +19,9 @@ pub struct Signature<'t> {
     pub inputs: Vec<syntax::Type>,
     /// One for each argument, and then a memory for each memref that is returned.
     pub params: Vec<ParamKind>,
-    /// Those that are no memrefs.
+    /// The results that are not memrefs.
     pub results: Vec<Type>,
-    /// The name of each argument's port, and whether those are the source's.
+    /// The name of each argument's port.
     ports: Vec<Name>,
     has_named_ports: bool,
 }
@@ -53,7 +53,8 @@ pub fn kind(ty: &syntax::Type, span: Span) -> Result<ParamKind> {
     }
 }
 
-/// The memory of a returned memref, which lies row by row. A dynamic size counts as 1 for now.
+/// The memory of a returned memref, which lies row by row. A dynamic size counts as 1 until
+/// the body has been read.
 pub fn returned_memory(ty: &syntax::Type, sizes: &[Option<i64>], span: Span) -> Result<MemoryType> {
     let sizes = Vec::from_iter(sizes.iter().map(|size| size.or(Some(1))));
     let strides = vec![None; sizes.len()];

@@ -29,7 +29,7 @@ pub fn declaration(op: &Operation, name: Name, ty: &syntax::Type) -> Result<Stre
 }
 
 impl Reader<'_, '_, '_> {
-    pub fn transfer(&mut self, op: &Operation) -> Result<()> {
+    pub fn stream_access(&mut self, op: &Operation) -> Result<()> {
         let name = op.required("stream", Attribute::as_symbol)?;
         let (stream, ref ty) = match self.symbols.get(name) {
             Some((Symbol::Stream(stream, ty), _)) => (stream, ty.clone()),

@@ -20,7 +20,8 @@ pub struct Locals<'a> {
     pub memories: &'a mut Vec<LocalMemory>,
     /// The first memory of each allocation. Those of one pool have the same.
     pub allocated: FxHashMap<AllocationKey, usize>,
-    /// A number, from 1, for a call of a function that returns memrefs, within the calls of a number.
+    /// Numbers each chain of inlined calls that return memrefs, from 1. The key is the number of the
+    /// chain around a call, or 0, and the call's place.
     pub call_paths: FxHashMap<(usize, Span), usize>,
     /// By first memory, the further ones of an allocation.
     pub copies: FxHashMap<MemoryRef, Vec<MemoryRef>>,

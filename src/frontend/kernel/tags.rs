@@ -25,7 +25,8 @@ use crate::frontend::types::memory_type;
 use crate::kernel::ir::{Builder, LocalMemory, MemoryRef, Value};
 use crate::syntax::{Operand, Operation};
 
-fn layout(ty: &MemoryType) -> (u64, Type) {
+/// Without views, only memories of one size and element type can meet in a memref.
+fn class_of(ty: &MemoryType) -> (u64, Type) {
     (ty.size(), ty.element.clone())
 }
 
@@ -33,6 +34,7 @@ fn layout(ty: &MemoryType) -> (u64, Type) {
 #[derive(Clone, Default)]
 struct Choice {
     memories: Vec<MemoryRef>,
+    /// The width of each memory's words, unless it is a placeholder.
     words: Vec<Option<u32>>,
     tags: Vec<(Value, usize)>,
 }
@@ -64,7 +66,7 @@ impl Reader<'_, '_, '_> {
     }
 
     fn tag_number(&mut self, memory: MemoryRef) -> usize {
-        let class = self.type_of(memory).filter(|_| !self.symbols.survey.has_views).map(layout);
+        let class = self.type_of(memory).filter(|_| !self.symbols.survey.has_views).map(class_of);
         *self.tags.numbers.entry(memory).or_insert_with(|| {
             let alike = self.tags.tagged.entry(class).or_default();
             alike.push(memory);
@@ -75,7 +77,7 @@ impl Reader<'_, '_, '_> {
     /// Tags are numbered within a class, so those of two classes may be equal by chance.
     pub fn tag_class(&self, memref: Operand) -> Option<(u64, Type)> {
         let ty = memory_type(&self.tree[memref.value].ty, memref.span).ok();
-        ty.as_ref().filter(|_| !self.symbols.survey.has_views).map(layout)
+        ty.as_ref().filter(|_| !self.symbols.survey.has_views).map(class_of)
     }
 
     pub fn tag(&mut self, memory: MemoryRef) -> Value {
@@ -85,7 +87,7 @@ impl Reader<'_, '_, '_> {
         tag
     }
 
-    /// What a run of an allocation gives.
+    /// An allocation's memory or, if it has several, a tag that `settle_tags` computes later.
     pub fn allocation(&mut self, key: AllocationKey, memory: LocalMemory) -> Bound {
         let Locals { memories, allocated, copies, .. } = &mut *self.locals;
         let memory = MemoryRef::Local(*allocated.entry(key).or_insert_with(|| {
@@ -167,7 +169,7 @@ impl Reader<'_, '_, '_> {
         let found = self.tags.targets.get(&operand.value)?;
         let ty = memory_type(&self.tree[operand.value].ty, operand.span).ok();
         let arguments = ty
-            .and_then(|ty| self.tags.tagged.get(&Some(layout(&ty))))
+            .and_then(|ty| self.tags.tagged.get(&Some(class_of(&ty))))
             .into_iter()
             .flatten()
             .copied();
@@ -217,7 +219,8 @@ impl Reader<'_, '_, '_> {
         Ok(choices)
     }
 
-    /// Analyses what has been read, and completes it if it holds nothing new. Says whether it did.
+    /// Analyses the tags of this reading. If that finds nothing new, writes the code that picks each
+    /// allocation's memory and gives `true`. Otherwise the function must be read again.
     pub fn settle_tags(&mut self, function: &Operation) -> Result<bool> {
         let Reading { sources, accesses, allocations, picks } =
             std::mem::take(&mut self.tags.reading);

@@ -257,8 +257,8 @@ impl Reader<'_, '_, '_> {
             if shape.layout.sizes.len() != 1 {
                 return Err(op.error("needs its shape in a memref of one dimension"));
             }
-            let place = self.places(op, &shape, &[at])?[0];
-            let size = self.load(op, &shape, place)?;
+            let address = self.addresses(op, &shape, &[at])?[0];
+            let size = self.load(op, &shape, address)?;
             Ok(self.builder.resize(size, INDEX_WIDTH))
         };
         to.sizes.iter().enumerate().map(size).collect()
@@ -278,12 +278,12 @@ impl Reader<'_, '_, '_> {
         // `allocate` has given such a buffer words of the views' type.
         if self.retyped.contains(&memory[0].value) {
             let bytes = bytes(to.element.ty.width());
-            let [low_bits, zero, places] =
+            let [low_bits, zero, shift] =
                 [bytes - 1, 0, bytes.ilog2()].map(|n| self.index(n.into()));
             let rest = self.builder.binary(Operator::And, start, low_bits);
             let is_aligned = self.builder.compare(Predicate::Eq, rest, zero);
             self.builder.assert(is_aligned, "the view is not aligned to its elements".into());
-            start = self.builder.binary(Operator::ShrS, start, places);
+            start = self.builder.binary(Operator::ShrS, start, shift);
         }
         let skipped = self.plus(view.shift, view.offset);
         Ok(Some(View { shift: self.plus(skipped, start), ..self.dense_view(to, sizes) }))

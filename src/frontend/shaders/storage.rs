@@ -46,7 +46,7 @@ pub fn add_local_memory(
     Ok(MemoryRef::Local(memories.len() - 1))
 }
 
-/// Gives all that one load or store of the source does to a memory the same site, and so one port.
+/// Gives all accesses that one op of the source makes to one memory the same site, and so one port.
 #[derive(Default)]
 pub struct Sites(FxHashMap<(Span, MemoryRef, bool), u32>);
 

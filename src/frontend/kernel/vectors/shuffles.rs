@@ -5,7 +5,7 @@ use crate::base::limits::TOKEN_WIDTH;
 use crate::base::operator::{Operator, Predicate};
 use crate::frontend::bit_ops::{regroup, test};
 use crate::frontend::kernel::Result;
-use crate::frontend::kernel::bindings::number;
+use crate::frontend::kernel::bindings::constant_of;
 use crate::frontend::kernel::layout::Lanes;
 use crate::frontend::kernel::reader::Reader;
 use crate::kernel::ir::Value;
@@ -98,7 +98,7 @@ impl Reader<'_, '_, '_> {
                 self.mask(&sizes, result)
             }
             ("extract", [whole, ..]) => {
-                let hits = self.hits(op, whole, 1)?;
+                let hits = self.part_conditions(op, whole, 1)?;
                 let parts =
                     hits.map(|hits| whole.values.chunks(whole.values.len() / hits.len()).zip(hits));
                 parts.and_then(|parts| {
@@ -108,7 +108,8 @@ impl Reader<'_, '_, '_> {
                 })
             }
             ("insert", [part, whole, ..]) => {
-                let hits = self.hits(op, whole, 2)?.filter(|_| part.ty.ty == whole.ty.ty);
+                let hits =
+                    self.part_conditions(op, whole, 2)?.filter(|_| part.ty.ty == whole.ty.ty);
                 let hits = hits.filter(|hits| hits.len() * part.values.len() == whole.values.len());
                 hits.map(|hits| {
                     let rows = whole.values.chunks(part.values.len()).zip(hits);
@@ -159,9 +160,9 @@ impl Reader<'_, '_, '_> {
         points(&result.shape).map(lane).collect()
     }
 
-    /// For each part of `whole` that the op's position could name, whether it does; nothing for one
-    /// that it cannot. The position's values follow so many `vectors` among the operands.
-    fn hits(
+    /// For each part of `whole`, the condition that the op's position names it, or `None` if it
+    /// never does. The position's dynamic indices follow the first `vectors` operands.
+    fn part_conditions(
         &mut self,
         op: &Operation,
         whole: &Vector,
@@ -171,7 +172,7 @@ impl Reader<'_, '_, '_> {
         let always = self.builder.integer(1, 1);
         let mut hit = |at: Vec<usize>| {
             position.iter().zip(at).try_fold(always, |so_far, (&given, index)| {
-                match number(&self.builder, given) {
+                match constant_of(&self.builder, given) {
                     // -1 is poison, for which any part will do.
                     Some(given) => (given.max(0) == index as i64).then_some(so_far),
                     None => {
@@ -185,7 +186,7 @@ impl Reader<'_, '_, '_> {
     }
 
     fn blend(&mut self, condition: Value, if_set: &[Value], otherwise: &[Value]) -> Vec<Value> {
-        if number(&self.builder, condition).is_some_and(|holds| holds != 0) {
+        if constant_of(&self.builder, condition).is_some_and(|holds| holds != 0) {
             return if_set.into();
         }
         if_set.iter().zip(otherwise).map(|(&a, &b)| self.builder.select(condition, a, b)).collect()

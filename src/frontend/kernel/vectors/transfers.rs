@@ -153,10 +153,10 @@ impl Reader<'_, '_, '_> {
             join
         });
         let mut loaded = Vec::new();
-        for (lane, place) in self.places(op, memref, &indices)?.into_iter().enumerate() {
+        for (lane, address) in self.addresses(op, memref, &indices)?.into_iter().enumerate() {
             match stores {
-                true => self.store(op, memref, place, given[lane])?,
-                false => loaded.push(self.load(op, memref, place)?),
+                true => self.store(op, memref, address, given[lane])?,
+                false => loaded.push(self.load(op, memref, address)?),
             }
         }
         let Some(join) = join else { return Ok(Some(loaded)) };

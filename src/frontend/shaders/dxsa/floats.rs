@@ -86,7 +86,7 @@ impl Instruction {
             counted_items(op, destinations + sources)?.split_at(destinations);
         let mut writes = Vec::new();
         for (which, destination) in destinations.iter().enumerate() {
-            let (place, lanes) = registers.destination(destination)?;
+            let (location, lanes) = registers.destination(destination)?;
             let written = self.elements(op, &lanes)?;
             let read: Vec<usize> = match self.rule {
                 Rule::Dot(count) => (0..count).collect(),
@@ -105,10 +105,10 @@ impl Instruction {
                 let half = |(&lane, low)| (lane, registers.builder.extract(value, low, WORD));
                 halves.extend(lanes.iter().zip([0, WORD]).map(half));
             }
-            writes.push((place, halves));
+            writes.push((location, halves));
         }
-        for (place, halves) in writes {
-            halves.into_iter().for_each(|(lane, value)| registers.write(&place, lane, value));
+        for (location, halves) in writes {
+            halves.into_iter().for_each(|(lane, value)| registers.write(&location, lane, value));
         }
         Ok(())
     }

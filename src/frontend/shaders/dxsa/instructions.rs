@@ -172,9 +172,9 @@ fn compute(registers: &mut Registers<'_>, op: &Operation, mut rule: Rule) -> Res
         rule.apply(&mut registers.builder, &Vec::from_iter(sources.iter().map(|source| source[i])))
     });
     let results: Vec<[Value; 2]> = results.collect();
-    for (which, (place, written)) in targets.iter().enumerate() {
+    for (which, (location, written)) in targets.iter().enumerate() {
         let values = lanes.iter().zip(&results).filter(|(lane, _)| written.contains(lane));
-        values.for_each(|(&lane, pair)| registers.write(place, lane, pair[which]));
+        values.for_each(|(&lane, pair)| registers.write(location, lane, pair[which]));
     }
     Ok(())
 }

@@ -120,29 +120,29 @@ impl<'d> Registers<'d> {
 
     fn register_source(&mut self, register: &Register, lanes: &[usize]) -> Result<Vec<Value>> {
         let swizzle = swizzle(register)?;
-        let place =
-            self.place(register, &Vec::from_iter(lanes.iter().map(|&lane| swizzle[lane])))?;
-        self.read_swizzled(&place, register, lanes)
+        let location =
+            self.location(register, &Vec::from_iter(lanes.iter().map(|&lane| swizzle[lane])))?;
+        self.read_swizzled(&location, register, lanes)
     }
 
     /// Reads a lane once, however often the register's swizzle repeats it.
     pub fn read_swizzled(
         &mut self,
-        place: &Location<'_>,
+        location: &Location<'_>,
         register: &Register,
         lanes: &[usize],
     ) -> Result<Vec<Value>> {
         let (swizzle, mut read) = (swizzle(register)?, [None; 4]);
         let values = lanes.iter().map(|&lane| {
             *read[swizzle[lane]].get_or_insert_with(|| {
-                let value = self.read(place, swizzle[lane]);
+                let value = self.read(location, swizzle[lane]);
                 if register.negated { negate(&mut self.builder, value) } else { value }
             })
         });
         Ok(values.collect())
     }
 
-    /// The place and the lanes that an instruction writes. `null` has no lanes.
+    /// The location and the lanes that an instruction writes. `null` has no lanes.
     pub fn destination(&mut self, item: &Item) -> Result<(Location<'d>, Vec<usize>)> {
         let Item::Register(register) = item else {
             let message = format!("expected a register to write, found `{}`", excerpt(item));
@@ -154,13 +154,13 @@ impl<'d> Registers<'d> {
             }
             kind if matches!(kind, "r" | "x") || kind.starts_with('o') => {
                 let lanes = mask(register)?;
-                Ok((self.place(register, &lanes)?, lanes))
+                Ok((self.location(register, &lanes)?, lanes))
             }
             _ => Err(refuse(register, "cannot be written by this instruction")),
         }
     }
 
-    fn place(&mut self, register: &Register, lanes: &[usize]) -> Result<Location<'d>> {
+    fn location(&mut self, register: &Register, lanes: &[usize]) -> Result<Location<'d>> {
         let holder = match (&*register.kind, &register.indices[..]) {
             ("r", &[Index { offset, relative: None }]) if offset < self.declared.temps => {
                 Holder::Registers(vec![((register.kind.clone(), Some(offset)), None)])
@@ -244,28 +244,28 @@ impl<'d> Registers<'d> {
     }
 
     /// Whatever is not there reads as zero.
-    fn read(&mut self, place: &Location<'_>, lane: usize) -> Value {
+    fn read(&mut self, location: &Location<'_>, lane: usize) -> Value {
         let zero = self.builder.integer(WORD, 0);
-        if let Holder::Registers(candidates) = &place.holder {
+        if let Holder::Registers(candidates) = &location.holder {
             return candidates.iter().fold(zero, |otherwise, (key, chosen)| {
                 let value = self.get(key, lane);
                 chosen.map_or(value, |chosen| self.builder.select(chosen, value, otherwise))
             });
         }
-        let Some((words, inside, address)) = self.locate(place, lane) else { return zero };
+        let Some((words, inside, address)) = self.locate(location, lane) else { return zero };
         let value = self.sites.load(&mut self.builder, Cell::new(words.memory, address), WORD);
         self.builder.select(inside, value, zero)
     }
 
     /// A write to something that is not there is dropped.
-    pub fn write(&mut self, place: &Location<'_>, lane: usize, value: Value) {
-        if let Holder::Registers(candidates) = &place.holder {
+    pub fn write(&mut self, location: &Location<'_>, lane: usize, value: Value) {
+        if let Holder::Registers(candidates) = &location.holder {
             for (key, chosen) in candidates {
                 let (variable, old) = (self.variable(key, lane), self.get(key, lane));
                 let new = chosen.map_or(value, |chosen| self.builder.select(chosen, value, old));
                 self.builder.set(variable, new);
             }
-        } else if let Some((words, inside, address)) = self.locate(place, lane) {
+        } else if let Some((words, inside, address)) = self.locate(location, lane) {
             let after = continue_if(&mut self.builder, inside);
             self.sites.store(&mut self.builder, Cell::new(words.memory, address), value);
             self.builder.jump(after, &[]);
@@ -274,10 +274,10 @@ impl<'d> Registers<'d> {
     }
 
     /// A lane's memory, whether the lane lies inside it, and an address that does in any case.
-    fn locate(&mut self, place: &Location<'_>, lane: usize) -> Option<(Words, Value, Value)> {
+    fn locate(&mut self, location: &Location<'_>, lane: usize) -> Option<(Words, Value, Value)> {
         let builder = &mut self.builder;
-        builder.span = place.span;
-        let (words, address) = match place.holder {
+        builder.span = location.span;
+        let (words, address) = match location.holder {
             Holder::Registers(_) => return None,
             Holder::Columns(columns, row) => (*columns.get(lane)?, row),
             Holder::Window(words, first) if lane == 0 => (words, first),

@@ -1,5 +1,14 @@
 //! The pass `selection-to-select`: a selection whose two arms each only store to the same pointer
 //! becomes a `spirv.Select` and one store, which in a circuit saves a branch and a memory port.
+//!
+//! ```text
+//! spirv.mlir.selection {
+//!   spirv.BranchConditional %c, ^a, ^b
+//! ^a: spirv.Store %p, %x; spirv.Branch ^end        %v = spirv.Select %c, %x, %y
+//! ^b: spirv.Store %p, %y; spirv.Branch ^end   =>   spirv.Store %p, %v
+//! ^end: spirv.mlir.merge
+//! }
+//! ```
 
 use rustc_hash::FxHashMap;
 
