@@ -25,14 +25,14 @@ pub enum Binding {
 
 pub struct Reader<'t> {
     pub tree: &'t Tree,
-    pub types: TypeCache,
     pub callees: FxHashMap<Name, usize>,
     /// The graph of the function being read.
     pub graph: Graph,
-    /// What its memories that are globals start with, by their places.
+    /// The initial value of each of its `memory` ops that is a global, by the op's place.
     pub contents: FxHashMap<Span, &'t Attribute>,
     /// The nodes of arithmetic in all functions so far.
     pub steps: usize,
+    types: TypeCache,
     globals: Globals<'t>,
     bindings: Vec<Option<Binding>>,
 }

@@ -1,10 +1,9 @@
 //! The ops that make a memref: allocations and globals.
 
 use super::bindings::{Binding, Bound};
-use super::layout::{Lanes, Layout, is_plain};
+use super::layout::{Lanes, Layout, bytes, is_plain};
 use super::memories::Memref;
 use super::reader::{Reader, split_operands};
-use super::views::bytes;
 use super::{Result, Symbol};
 use crate::base::diagnostic::excerpt;
 use crate::base::operator::{Operator, Predicate};
@@ -54,9 +53,9 @@ impl<'t> Reader<'_, '_, 't> {
             // `size_allocations` sets a dynamic size, once the whole function shows a bound.
             _ => MemoryType { shape: vec![1], element: layout.element.ty.clone(), open: false },
         };
-        if let Some(element) =
-            self.symbols.survey.viewed_as.get(&result).filter(|_| is_plain(written))
-        {
+        // A clone is also written by its copy, byte by byte, so it keeps its bytes.
+        let may_retype = is_plain(written) && &*op.name != "bufferization.clone";
+        if let Some(element) = self.symbols.survey.viewed_as.get(&result).filter(|_| may_retype) {
             let element = Lanes::of(element, span)?.ty;
             let words = ty.size().div_ceil(bytes(element.width()).into());
             ty = MemoryType { shape: vec![words], element, open: false };
@@ -68,7 +67,7 @@ impl<'t> Reader<'_, '_, 't> {
         let key = (self.call_path, result);
         let bound = self.allocation(key, memory);
         if !is_static {
-            self.open_allocations.push((op, key, sizes.clone()));
+            self.dynamic_allocations.push((op, key, sizes.clone()));
         }
         let binding = match is_plain(written) {
             true => Binding::Plain(bound),
@@ -80,11 +79,11 @@ impl<'t> Reader<'_, '_, 't> {
 
     /// Gives each allocation of dynamic shape room for the largest shape that it may have.
     pub fn size_allocations(&mut self) -> Result<()> {
-        if self.open_allocations.is_empty() {
+        if self.dynamic_allocations.is_empty() {
             return Ok(());
         }
         let intervals = self.ranges.of_function(self.builder.function());
-        for (op, key, sizes) in std::mem::take(&mut self.open_allocations) {
+        for (op, key, sizes) in std::mem::take(&mut self.dynamic_allocations) {
             let (mut layout, written) = (self.layout(op.results[0])?, &self.tree[op.results[0]].ty);
             let largest =
                 |size: &Value| Some(intervals[size.index()].map_or(1, |i| i.high.max(1) as i64));
@@ -117,16 +116,21 @@ impl<'t> Reader<'_, '_, 't> {
         op.expect_counts(2 * count + op.results.len(), op.results.len())?;
         let ([freed, conditions], retained) = split_operands(op, [count; 2])?;
         let conditions = self.pass(op, conditions, &vec![Type::BOOL; count])?;
-        let mut tag =
-            |&memref: &Operand| self.memref(memref).and_then(|_| Ok(self.values(&[memref])?[0]));
-        let tags = freed.iter().chain(retained).map(&mut tag).collect::<Result<Vec<_>>>()?;
+        let mut tags = Vec::new();
+        for &memref in freed.iter().chain(retained) {
+            self.memref(memref)?;
+            tags.push((self.values(&[memref])?[0], self.tag_class(memref)));
+        }
         let mut owned = Vec::new();
-        for (&kept, &result) in tags[count..].iter().zip(&op.results) {
+        for ((kept, kept_class), &result) in tags[count..].iter().zip(&op.results) {
             self.check_type(result, &Type::BOOL, op.span)?;
             self.check_growth(op)?;
             let mut is_owned = self.builder.integer(1, 0);
-            for (&freed, &condition) in tags.iter().zip(&conditions) {
-                let is_same = self.builder.compare(Predicate::Eq, freed, kept);
+            for ((freed, class), &condition) in tags.iter().zip(&conditions) {
+                let is_same = match class == kept_class {
+                    true => self.builder.compare(Predicate::Eq, *freed, *kept),
+                    false => self.builder.integer(1, 0),
+                };
                 let passes = self.builder.binary(Operator::And, is_same, condition);
                 is_owned = self.builder.binary(Operator::Or, is_owned, passes);
             }

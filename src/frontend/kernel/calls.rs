@@ -7,12 +7,13 @@
 use std::cell::RefCell;
 
 use super::bindings::{Binding, Bound};
+use super::layout::is_memref;
 use super::reader::Reader;
-use super::signature::{is_callable, is_memref};
+use super::signature::is_callable;
 use super::{Result, Symbol};
 use crate::base::diagnostic::excerpt;
 use crate::base::limits::NESTING;
-use crate::syntax::{Attribute, FunctionType, Operand, Operation};
+use crate::syntax::{Attribute, FunctionType, Operand, Operation, Region};
 
 impl<'t> Reader<'_, '_, 't> {
     pub fn call(&mut self, op: &'t Operation) -> Result<()> {
@@ -43,7 +44,7 @@ impl<'t> Reader<'_, '_, 't> {
         let kernel = kernel.filter(|_| {
             is_callable(ty) && (!self.symbols.survey.has_views || memories.iter().all(is_whole))
         });
-        // Within such a callee no earlier reading has counted the combinations.
+        // Inside an inlined callee, no earlier reading has counted the combinations of memories.
         let is_tag = |&&operand: &&Operand| matches!(self.lookup(operand), Ok(Bound::Value(_)));
         let passes_tags_on =
             !self.inlining.is_empty() && memories.iter().filter(is_tag).count() > 1;
@@ -74,17 +75,16 @@ impl<'t> Reader<'_, '_, 't> {
     fn inline(&mut self, op: &Operation, function: &'t Operation, ty: &FunctionType) -> Result<()> {
         let arguments =
             op.operands.iter().map(|&operand| self.binding(operand)).collect::<Result<_>>()?;
-        // Even a callee without values counts towards the limit.
-        self.index(0);
         // The results of two calls may be live together, so each call has allocations of its own.
         let paths = &mut self.locals.call_paths;
-        let (next, outer) = (paths.len() + 1, self.call_path);
-        self.call_path = match ty.results.iter().any(is_memref) {
-            true => *paths.entry((outer, op.span)).or_insert(next),
-            false => 0,
-        };
+        let (next, outer) = (paths.len() + 1, (self.call_path, self.owner));
+        if ty.results.iter().any(is_memref) {
+            self.call_path = *paths.entry((self.call_path, op.span)).or_insert(next);
+        } else {
+            (self.call_path, self.owner) = (0, Some(function.span));
+        }
         self.inlining.push(function.span);
-        let is_straight = |region: &crate::syntax::Region| match &region.blocks[..] {
+        let is_straight = |region: &Region| match &region.blocks[..] {
             [only] => only.operations.last().is_some_and(|end| &*end.name == "func.return"),
             _ => false,
         };
@@ -107,7 +107,7 @@ impl<'t> Reader<'_, '_, 't> {
             self.finish_at(op, join)?;
         }
         self.inlining.pop();
-        self.call_path = outer;
+        (self.call_path, self.owner) = outer;
         Ok(())
     }
 }

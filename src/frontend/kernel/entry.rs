@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::bindings::{Binding, Bound};
-use super::layout::{Lanes, Layout};
+use super::layout::{Lanes, Layout, is_memref, is_plain};
 use super::reader::{Outputs, Reader};
-use super::signature::{Signature, is_memref, returned_memory};
+use super::signature::{Signature, returned_memory};
 use super::tag_tables::{Locals, Tags};
 use super::{Result, Symbols};
 use crate::base::types::Type as TokenType;
@@ -16,7 +16,7 @@ use crate::graph::ParamKind;
 use crate::kernel::ir::{Builder, Function, Inlining, MemoryRef, Value};
 use crate::syntax::{Operation, Tree, Type};
 
-/// Takes the values that it makes from `room`, even if it fails.
+/// Takes the function's size from `room`, even if it fails.
 pub fn read<'t>(
     file: (&'t Tree, &Symbols<'t>),
     signature: &Signature<'t>,
@@ -33,7 +33,7 @@ pub fn read<'t>(
             Reader::new(file, (&mut *locals, &mut tags), builder, &mut *inlined, *room);
         let is_settled = reader.function(signature).and_then(|()| reader.settle_tags(op));
         if !matches!(is_settled, Ok(false)) {
-            *room = room.saturating_sub(reader.builder.function().values.len());
+            *room = room.saturating_sub(reader.size());
             is_settled?;
             reader.size_allocations()?;
             let params = reader.sized_params(signature)?;
@@ -95,7 +95,7 @@ impl<'t> Reader<'_, '_, 't> {
             for (value, param) in returned.zip(signature.inputs.len()..signature.params.len()) {
                 if allocated.contains(&value)
                     && self.symbols.survey.only_stored.contains(&value)
-                    && super::layout::is_plain(&self.tree[value].ty)
+                    && is_plain(&self.tree[value].ty)
                 {
                     in_place.insert(value, MemoryRef::Param(param));
                 }

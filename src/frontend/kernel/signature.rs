@@ -1,6 +1,6 @@
 //! A function's ports: what its arguments and results are when it is a kernel of its own.
 
-use super::layout::{Lanes, Layout, is_plain};
+use super::layout::{Lanes, Layout, is_memref, is_plain};
 use super::{Result, value_kind};
 use crate::base::Name;
 use crate::base::diagnostic::{Diagnostic, Span};
@@ -19,15 +19,11 @@ pub struct Signature<'t> {
     pub inputs: Vec<syntax::Type>,
     /// One for each argument, and then a memory for each memref that is returned.
     pub params: Vec<ParamKind>,
-    /// Those that are no memrefs.
+    /// The results that are not memrefs.
     pub results: Vec<Type>,
-    /// The name of each argument's port, and whether those are the source's.
+    /// The name of each argument's port.
     ports: Vec<Name>,
     has_named_ports: bool,
-}
-
-pub fn is_memref(ty: &syntax::Type) -> bool {
-    matches!(ty, syntax::Type::MemRef(_))
 }
 
 /// Whether a call of such a function can be a call of its kernel. Any other is read in place, where
@@ -57,7 +53,8 @@ pub fn kind(ty: &syntax::Type, span: Span) -> Result<ParamKind> {
     }
 }
 
-/// The memory of a returned memref, which lies row by row. A dynamic size counts as 1 for now.
+/// The memory of a returned memref, which lies row by row. A dynamic size counts as 1 until
+/// the body has been read.
 pub fn returned_memory(ty: &syntax::Type, sizes: &[Option<i64>], span: Span) -> Result<MemoryType> {
     let sizes = Vec::from_iter(sizes.iter().map(|size| size.or(Some(1))));
     let strides = vec![None; sizes.len()];
@@ -117,8 +114,8 @@ impl<'t> Signature<'t> {
             results.filter(move |(_, ty)| is_memref(ty) == are_memrefs).map(|(at, _)| at)
         };
         let names = self.ports.iter().cloned().chain(positions(true).map(output_name)).map(Some);
-        program.declare_kernel(self.name, self.op.span, names.zip(params.to_vec()), self.results);
-        let declared = program.design.functions.last_mut().expect("it has just been declared");
+        let params = names.zip(params.to_vec());
+        let declared = program.declare_kernel(self.name, self.op.span, params, self.results);
         for (output, at) in
             declared.outputs.iter_mut().zip(positions(false).chain([self.ty.results.len()]))
         {

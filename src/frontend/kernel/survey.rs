@@ -4,12 +4,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layout::is_plain;
 use crate::base::Name;
+use crate::frontend::reach;
 use crate::syntax::{Attribute, Operation, Tree, Type, ValueId};
 
 #[derive(Default)]
 pub struct Survey {
     /// Whether a memref may be anything but the whole of a plain memory.
     pub has_views: bool,
+    /// Whether a scalar may take several words of its memory, as through a `memref.view` of bytes.
+    pub has_views_of_bytes: bool,
     /// The buffers of bytes that only `memref.view` uses, always with this type of element.
     pub viewed_as: FxHashMap<ValueId, Type>,
     /// The memrefs that nothing uses but stores of their elements, and one `return`.
@@ -42,6 +45,7 @@ impl Survey {
                             | "extract_strided_metadata"
                             | "extract_aligned_pointer_as_index"
                     );
+            survey.has_views_of_bytes |= &*op.name == "memref.view";
             for operand in op.operands.iter().filter(|operand| is_memref(operand.value)) {
                 users.entry(operand.value).or_default().push(op);
             }
@@ -69,7 +73,7 @@ impl Survey {
 fn sized_by_callers(functions: &[&Operation]) -> FxHashSet<Name> {
     let (mut callers, mut pending) = (FxHashMap::<&Name, Vec<&Name>>::default(), Vec::new());
     for function in functions {
-        let name = function.attributes.get("sym_name").and_then(Attribute::as_str);
+        let name = reach::symbol(function);
         let ty = function.attributes.get("function_type").and_then(Attribute::as_function_type);
         let is_size = |ty: &Type| matches!(ty, Type::Index | Type::Integer(..));
         let Some(name) = name.filter(|_| ty.is_some_and(|ty| ty.inputs.iter().any(is_size))) else {

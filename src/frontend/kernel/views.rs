@@ -2,18 +2,13 @@
 
 use super::Result;
 use super::bindings::{Binding, Bound, View};
-use super::layout::{Layout, is_plain};
+use super::layout::{Layout, bytes, is_plain};
 use super::reader::{Reader, split_operands};
 use crate::base::diagnostic::{Diagnostic, excerpt};
 use crate::base::operator::{Operator, Predicate};
 use crate::base::types::INDEX_WIDTH;
 use crate::kernel::ir::{MemoryRef, Value};
 use crate::syntax::{AffineTerm, Attribute, DYNAMIC, Operand, Operation, Type, ValueId};
-
-/// The bytes that a scalar takes in a buffer of bytes.
-pub fn bytes(width: u32) -> u32 {
-    width.div_ceil(8).next_power_of_two()
-}
 
 impl Reader<'_, '_, '_> {
     pub fn layout(&self, value: ValueId) -> Result<Layout> {
@@ -199,7 +194,8 @@ impl Reader<'_, '_, '_> {
         };
         // The result's type has no offset, so the memory itself is taken to start later.
         let skipped = self.times(index, stride);
-        let words = self.scaled(skipped, to.element.count() as i64);
+        let scalars = self.scaled(skipped, to.element.count() as i64);
+        let words = self.words_for(op, op.operands[0], scalars)?;
         view.shift = self.plus(view.shift, words);
         if to.sizes.len() < view.sizes.len() {
             view.sizes.remove(0);
@@ -261,8 +257,8 @@ impl Reader<'_, '_, '_> {
             if shape.layout.sizes.len() != 1 {
                 return Err(op.error("needs its shape in a memref of one dimension"));
             }
-            let place = self.places(op, &shape, &[at])?[0];
-            let size = self.load(op, &shape, place)?;
+            let address = self.addresses(op, &shape, &[at])?[0];
+            let size = self.load(op, &shape, address)?;
             Ok(self.builder.resize(size, INDEX_WIDTH))
         };
         to.sizes.iter().enumerate().map(size).collect()
@@ -282,12 +278,12 @@ impl Reader<'_, '_, '_> {
         // `allocate` has given such a buffer words of the views' type.
         if self.retyped.contains(&memory[0].value) {
             let bytes = bytes(to.element.ty.width());
-            let [low_bits, zero, places] =
+            let [low_bits, zero, shift] =
                 [bytes - 1, 0, bytes.ilog2()].map(|n| self.index(n.into()));
             let rest = self.builder.binary(Operator::And, start, low_bits);
             let is_aligned = self.builder.compare(Predicate::Eq, rest, zero);
             self.builder.assert(is_aligned, "the view is not aligned to its elements".into());
-            start = self.builder.binary(Operator::ShrS, start, places);
+            start = self.builder.binary(Operator::ShrS, start, shift);
         }
         let skipped = self.plus(view.shift, view.offset);
         Ok(Some(View { shift: self.plus(skipped, start), ..self.dense_view(to, sizes) }))
