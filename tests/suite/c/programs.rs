@@ -167,3 +167,15 @@ fn sincos_gives_both() {
     );
     design.run("sim --runs 1").env("CLANG", CLANGS[2]).succeeds();
 }
+
+#[test]
+fn a_copy_may_end_inside_an_element() {
+    let design = Design::c(
+        "struct rgb { unsigned char r, g, b; };
+         void top(const struct rgb from[8], struct rgb to[8], unsigned long n) {
+           __builtin_memcpy(to, from, 3 * n - 1);
+         }
+         int main(void) { struct rgb a[8] = {{1, 2, 3}, {4, 5, 6}}, b[8] = {0}; top(a, b, 2); }",
+    );
+    design.run("sim").succeeds().prints("native program");
+}

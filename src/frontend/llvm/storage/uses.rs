@@ -54,7 +54,8 @@ pub fn element_bytes(ty: &Type) -> u64 {
 /// A number that is known to divide a length.
 fn divisor(routine: &Routine, length: &Operand, depth: u32) -> u64 {
     if let Some(bytes) = length.number() {
-        return bytes.to_u64().unwrap_or(1);
+        // As in `3 * n - 1`: read without its sign, -1 would be a multiple of 3.
+        return (bytes.sign_resize(64).low_word() as i64).unsigned_abs();
     }
     let of = |operand: &Operand| divisor(routine, operand, depth + 1);
     let found = match routine.definition(length).filter(|_| depth < LENGTH_DEPTH) {
