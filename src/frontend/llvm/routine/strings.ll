@@ -188,6 +188,27 @@ missing:
   ret ptr null
 }
 
+; LLVM calls this for a `strrchr` in a constant.
+define ptr @memrchr(ptr %bytes, i32 %wanted, i64 %length) {
+entry:
+  %sought = trunc i32 %wanted to i8
+  br label %test
+test:
+  %left = phi i64 [ %length, %entry ], [ %i, %next ]
+  %more = icmp ne i64 %left, 0
+  br i1 %more, label %next, label %missing
+next:
+  %i = add i64 %left, -1
+  %at = getelementptr i8, ptr %bytes, i64 %i
+  %byte = load i8, ptr %at
+  %hit = icmp eq i8 %byte, %sought
+  br i1 %hit, label %found, label %test
+found:
+  ret ptr %at
+missing:
+  ret ptr null
+}
+
 define ptr @strchr(ptr %text, i32 %wanted) {
 entry:
   %sought = trunc i32 %wanted to i8

@@ -6,7 +6,7 @@
 static int sign(int order) { return (order > 0) - (order < 0); }
 static int offset(const char *found, const char *text) { return found ? found - text : -1; }
 
-void top(const char given[12], int c, char copy[40], int out[16]) {
+void top(const char given[12], int c, char copy[40], int out[17]) {
     char text[12], word[4] = {0};
     for (int i = 0; i < 12; i++) text[i] = i < 11 ? given[i] : 0;
     strncpy(word, text + 2, 2);
@@ -22,11 +22,13 @@ void top(const char given[12], int c, char copy[40], int out[16]) {
     out[12] = !isalnum(c) + 2 * !ispunct(c) + 4 * !isxdigit(c) + 8 * !isprint(c) + 16 * !iscntrl(c);
     out[13] = !isgraph(c) + 2 * !isblank(c);
     out[14] = div(out[8], 7).quot, out[15] = ldiv(out[8], -5).rem;
+    static const char path[] = "a/b/cd";
+    out[16] = offset(strrchr(path, c), path);
 }
 
 int main(void) {
     static const char texts[][12] = {"  -4711,x", "abab;abab", "", "+9 Zz", "elevenchars"};
     char copy[40] = {0};
-    int out[16];
+    int out[17];
     for (int c = -1; c < 130; c++) top(texts[(c + 1) % 5], c, copy, out);
 }
