@@ -27,13 +27,19 @@ const MARKER: &str = "@llvm.sideeffect()";
 /// Takes the IR as clang's front end writes it.
 pub fn optimize(clang: &Clang, ir: &str) -> Result<String, Error> {
     clang.workspace.write("top.ll", with_loops_kept_whole(ir))?;
-    let run = |restraints: &[&str]| {
+    let mut restraints = RESTRAINTS.to_vec();
+    loop {
         let options = restraints.iter().flat_map(|&option| ["-mllvm", option]);
         let flags = Vec::from_iter(options.chain(["-S", "-emit-llvm", "-o", "-"]));
-        clang.text(&flags, &clang.workspace.path("top.ll"))
-    };
-    // LLVM does not promise to keep these options, and the result is right without them.
-    run(RESTRAINTS).or_else(|_| run(&[]))
+        let result = clang.text(&flags, &clang.workspace.path("top.ll"));
+        // LLVM does not promise to keep an option, and the result is right without it.
+        let log = result.as_ref().err().map(Error::to_string).unwrap_or_default();
+        let is_unknown =
+            |option: &mut &str| log.contains(&format!("Unknown command line argument '{option}'"));
+        if restraints.extract_if(.., is_unknown).count() == 0 {
+            return result;
+        }
+    }
 }
 
 /// LLVM splits a loop with two ways back into two nested loops, unless it holds a convergent call.

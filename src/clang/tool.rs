@@ -26,9 +26,6 @@ const FLAGS: &[&str] = &[
     "-fno-unroll-loops",
     "-fno-vectorize",
     "-fno-slp-vectorize",
-    // A loop keeps its `<`. After a change to `!=`, nothing would bound the counter.
-    "-mllvm",
-    "-disable-lftr",
     "-fno-threadsafe-statics",
     "-fno-stack-protector",
     // A class is described in full even where its constructor is in another file.

@@ -26,6 +26,23 @@ fn the_newest_clang_on_the_path_is_taken() {
 }
 
 #[test]
+fn the_optimizer_runs_again_only_for_an_option_that_it_does_not_know() {
+    let design = Design::c(ADD);
+    let complaining = |words: &str| {
+        let script = format!(
+            r#"#!/bin/sh
+            case "$*" in *-disable-lftr*) echo "{words}" >&2; exit 1;; esac
+            exec clang-19 "$@""#
+        );
+        let clang = design.folder.write("clang", &script);
+        std::fs::set_permissions(&clang, PermissionsExt::from_mode(0o755)).unwrap();
+        design.run("build").env("CLANG", clang)
+    };
+    complaining("Unknown command line argument '-disable-lftr'.").succeeds().prints("module add");
+    complaining("out of memory").exits_with(3).reports("out of memory");
+}
+
+#[test]
 fn errors_of_clang_pass_through_as_they_are() {
     let design = Design::c("int top(int a) {\n  return a + b;\n}\n");
     let own = tool(CLANGS[1], ["-fsyntax-only", "design.c"]).inside(design.folder.root());
