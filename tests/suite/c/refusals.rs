@@ -24,6 +24,11 @@ const IN_C: &[(&str, &str, &str)] = &[
         "inline assembly",
         "write it in C",
     ),
+    (
+        "float maximum(float, float); float top(float a) {\n return maximum(a, 1); }",
+        "`maximum` is called",
+        "define it",
+    ),
     ("extern int far; int top(void) {\n return far; }", "`far` is used", "define it here"),
     (
         "int top(int n, int k) {\n int a[n]; a[k] = 1; return a[n / 2]; }",

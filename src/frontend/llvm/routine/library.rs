@@ -1,7 +1,6 @@
 //! What a call of a function without a body means: LLVM's intrinsics, and the C library.
 
-use crate::base::float::{Elementary, FloatOp, Rounding};
-use crate::base::operator::Operator;
+use super::intrinsics::Intrinsic;
 use crate::base::translation::PRAGMA_MARKER;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,50 +42,6 @@ impl StreamFunction {
             _ => return None,
         })
     }
-}
-
-/// A function of its arguments alone. Each takes vectors lane by lane, except `Reduce`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Intrinsic {
-    /// Gives its first argument.
-    Identity,
-    Integer(Operator),
-    Abs,
-    CountOnes,
-    LeadingZeros,
-    TrailingZeros,
-    SwapBytes,
-    ReverseBits,
-    FunnelShift {
-        left: bool,
-    },
-    /// Gives the result and whether it overflowed.
-    Checked {
-        operator: Operator,
-        signed: bool,
-    },
-    Saturating {
-        operator: Operator,
-        signed: bool,
-    },
-    /// Gives -1, 0 or 1.
-    Order {
-        signed: bool,
-    },
-    /// Combines the lanes of an integer vector.
-    Reduce(Operator),
-    Float(FloatOp),
-    /// Rounds twice, as the host does without an instruction for it.
-    MultiplyAdd,
-    RoundToInteger(Rounding),
-    Classify,
-    /// `ldexp`.
-    Scale,
-    Log10,
-    Exp10,
-    Tan,
-    /// A power whose exponent is an integer.
-    IntegerPower,
 }
 
 const HINTS: &[&str] = &[
@@ -180,11 +135,7 @@ pub fn find(name: &str) -> Option<Library> {
         "memcpy" | "llvm.memcpy" | "llvm.memcpy.inline" => Library::Copy { may_overlap: false },
         "memmove" | "llvm.memmove" => Library::Copy { may_overlap: true },
         "memset" | "llvm.memset" | "llvm.memset.inline" => Library::Fill,
-        "abs" | "labs" | "llabs" => Library::Pure(Intrinsic::Abs),
-        _ => Library::Pure(match name.strip_prefix("llvm.") {
-            Some(name) => integer(name).or_else(|| float(name))?,
-            None => float(name).or_else(|| float(name.strip_suffix('f')?))?,
-        }),
+        _ => Library::Pure(Intrinsic::find(name)?),
     })
 }
 
@@ -198,82 +149,4 @@ fn without_types(mut name: &str) -> &str {
         name = rest;
     }
     name
-}
-
-fn integer(name: &str) -> Option<Intrinsic> {
-    use Intrinsic::*;
-    let binary = |name: &str| match name {
-        "add" => Some(Operator::Add),
-        "sub" => Some(Operator::Sub),
-        "mul" => Some(Operator::Mul),
-        "and" => Some(Operator::And),
-        "or" => Some(Operator::Or),
-        "xor" => Some(Operator::Xor),
-        "smax" => Some(Operator::MaxS),
-        "smin" => Some(Operator::MinS),
-        "umax" => Some(Operator::MaxU),
-        "umin" => Some(Operator::MinU),
-        _ => None,
-    };
-    let signed = name.starts_with('s');
-    let arithmetic = || binary(name.get(1..4)?);
-    Some(match name {
-        "expect" | "expect.with.probability" | "threadlocal.address" | "annotation" => Identity,
-        "ptr.annotation" | "launder.invariant.group" | "strip.invariant.group" => Identity,
-        "smax" | "smin" | "umax" | "umin" => Integer(binary(name)?),
-        "ptrmask" => Integer(Operator::And),
-        "abs" => Abs,
-        "ctpop" => CountOnes,
-        "ctlz" => LeadingZeros,
-        "cttz" => TrailingZeros,
-        "bswap" => SwapBytes,
-        "bitreverse" => ReverseBits,
-        "fshl" | "fshr" => FunnelShift { left: name == "fshl" },
-        "scmp" | "ucmp" => Order { signed },
-        "sadd.sat" | "uadd.sat" | "ssub.sat" | "usub.sat" => {
-            Saturating { operator: arithmetic()?, signed }
-        }
-        _ if name.ends_with(".with.overflow") => Checked { operator: arithmetic()?, signed },
-        _ => Reduce(binary(name.strip_prefix("vector.reduce.")?)?),
-    })
-}
-
-fn float(name: &str) -> Option<Intrinsic> {
-    use Intrinsic::*;
-    let elementary = |function: Elementary| Float(FloatOp::Elementary(function));
-    Some(match name {
-        "fabs" => Float(FloatOp::Abs),
-        "copysign" => Float(FloatOp::CopySign),
-        "sqrt" => Float(FloatOp::Sqrt),
-        "fma" => Float(FloatOp::Fma),
-        "fmod" => Float(FloatOp::Rem),
-        "fmin" | "minnum" | "minimumnum" => Float(FloatOp::MinNum),
-        "fmax" | "maxnum" | "maximumnum" => Float(FloatOp::MaxNum),
-        "minimum" => Float(FloatOp::Minimum),
-        "maximum" => Float(FloatOp::Maximum),
-        "floor" => Float(FloatOp::Round(Rounding::Down)),
-        "ceil" => Float(FloatOp::Round(Rounding::Up)),
-        "trunc" => Float(FloatOp::Round(Rounding::TowardZero)),
-        "round" => Float(FloatOp::Round(Rounding::NearestAway)),
-        "rint" | "nearbyint" | "roundeven" => Float(FloatOp::Round(Rounding::NearestEven)),
-        "fptosi.sat" | "fptoui.sat" => Float(FloatOp::ToInteger { signed: name == "fptosi.sat" }),
-        "lround" | "llround" => RoundToInteger(Rounding::NearestAway),
-        "lrint" | "llrint" => RoundToInteger(Rounding::NearestEven),
-        "exp" => elementary(Elementary::Exp),
-        "exp2" => elementary(Elementary::Exp2),
-        "log" => elementary(Elementary::Log),
-        "log2" => elementary(Elementary::Log2),
-        "sin" => elementary(Elementary::Sin),
-        "cos" => elementary(Elementary::Cos),
-        "tanh" => elementary(Elementary::Tanh),
-        "pow" => elementary(Elementary::Pow),
-        "fmuladd" => MultiplyAdd,
-        "is.fpclass" => Classify,
-        "ldexp" | "scalbn" => Scale,
-        "log10" => Log10,
-        "exp10" => Exp10,
-        "tan" => Tan,
-        "powi" => IntegerPower,
-        _ => return None,
-    })
 }

@@ -2,13 +2,14 @@
 //! each library call resolved, each place in the user's source, and each refusal made.
 
 mod failures;
+mod intrinsics;
 mod library;
 mod prepare;
 mod refusals;
 mod streams;
 mod sums;
 
-pub use self::library::Intrinsic;
+pub use self::intrinsics::Intrinsic;
 pub use self::prepare::Preparer;
 pub use self::streams::{StreamCall, StreamOp, TokenType};
 use crate::base::Name;

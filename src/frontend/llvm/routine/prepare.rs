@@ -4,7 +4,8 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 
-use super::library::{self, EXCEPTIONS, Intrinsic, LIBRARY_THROW, Library};
+use super::intrinsics::Intrinsic;
+use super::library::{self, EXCEPTIONS, LIBRARY_THROW, Library};
 use super::refusals::{check_type, unsupported, without_body};
 use super::{Action, Block, Callee, Instruction, Local, Routine, are_alike};
 use crate::base::Name;
