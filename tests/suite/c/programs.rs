@@ -179,3 +179,19 @@ fn a_copy_may_end_inside_an_element() {
     );
     design.run("sim").succeeds().prints("native program");
 }
+
+#[test]
+fn a_pointer_may_hold_a_function_of_the_library() {
+    let design = Design::c(
+        r#"#include <math.h>
+           #include <string.h>
+           static int first(const char *a, const char *b) { return *a - *b; }
+           float top(signed char x, _Bool j, _Bool k) {
+             static float (*const curves[])(float) = {atanf, tanhf};
+             static int (*const orders[])(const char *, const char *) = {first, strcmp};
+             char text[] = {'a', x, 0};
+             return curves[j](x / 64.f) + (orders[k](text, "a0") > 0);
+           }"#,
+    );
+    design.run("sim --top top --runs 1").succeeds();
+}

@@ -55,6 +55,8 @@ pub struct Analysis<'a> {
     pub callees: FxHashMap<Site, Vec<(Option<ObjectId>, usize)>>,
     /// The routine of each function that has one.
     functions: FxHashMap<usize, usize>,
+    /// The routine by which each call through a pointer reaches each function of the C library.
+    thunks: FxHashMap<(Site, usize), usize>,
     /// By object.
     readers: Vec<BTreeSet<Site>>,
     uninitialized: Vec<ObjectId>,
@@ -65,7 +67,7 @@ pub struct Analysis<'a> {
 impl<'a> Analysis<'a> {
     pub fn new(preparer: &'a Preparer<'a>) -> Self {
         let (routines, objects, symbols, callees, functions) = Default::default();
-        let (readers, uninitialized, pending, queued) = Default::default();
+        let (thunks, readers, uninitialized, pending, queued) = Default::default();
         Self {
             preparer,
             routines,
@@ -73,6 +75,7 @@ impl<'a> Analysis<'a> {
             symbols,
             callees,
             functions,
+            thunks,
             readers,
             uninitialized,
             pending,

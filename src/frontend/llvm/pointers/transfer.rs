@@ -126,7 +126,9 @@ impl Analysis<'_> {
             (Callee::String(at), None) => {
                 vec![(None, self.add_routine(self.preparer.string_function(*at, span)?))]
             }
-            (Callee::Pointer(pointer), _) => self.functions_behind(site, pointer, span)?,
+            (Callee::Pointer(pointer), _) => {
+                self.functions_behind(site, pointer, (arguments, &instruction.ty), span)?
+            }
         };
         let misfit = |&(_, routine): &(Option<ObjectId>, usize)| {
             !self.routines[routine].routine.takes(arguments, &instruction.ty)
@@ -154,15 +156,26 @@ impl Analysis<'_> {
         &mut self,
         site: Site,
         pointer: &Operand,
+        signature: (&[Operand], &Type),
         span: Span,
     ) -> Result<Vec<(Option<ObjectId>, usize)>> {
         let (mut found, is_direct) = (Vec::new(), matches!(pointer.value, Value::Symbol(_)));
         for object in self.targets(site.routine, pointer).objects {
             let Origin::Function(function) = self.objects[object.index()].origin else { continue };
             // It fills the tables of abstract classes, and no valid program calls it.
-            if &*self.objects[object.index()].name != "__cxa_pure_virtual" {
-                found.push((Some(object).filter(|_| !is_direct), self.reach(function, span)?));
+            if &*self.objects[object.index()].name == "__cxa_pure_virtual" {
+                continue;
             }
+            let routine = if let Some(&known) = self.thunks.get(&(site, function)) {
+                known
+            } else if let Some(thunk) = self.preparer.thunk(function, signature, span)? {
+                let routine = self.add_routine(thunk);
+                self.thunks.insert((site, function), routine);
+                routine
+            } else {
+                self.reach(function, span)?
+            };
+            found.push((Some(object).filter(|_| !is_direct), routine));
         }
         Ok(found)
     }

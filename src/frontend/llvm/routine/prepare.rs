@@ -60,6 +60,50 @@ impl<'a> Preparer<'a> {
         Ok(Routine { name: function.name.clone(), ..self.routine(body, call, |_| None)? })
     }
 
+    /// For a call through a pointer that may reach a function of the C library: a routine that takes
+    /// these arguments and calls it by name. None for any other function.
+    pub fn thunk(
+        &self,
+        position: usize,
+        (arguments, result): (&[Operand], &Type),
+        call: Span,
+    ) -> Result<Option<Routine>> {
+        let function = &self.module.functions[position];
+        let callee =
+            Operand { ty: Type::POINTER, value: Value::Symbol(Symbol::Function(position)) };
+        let is_known =
+            self.library(&callee).is_some() || self.strings.symbol(&function.name).is_some();
+        if function.has_body || !is_known {
+            return Ok(None);
+        }
+        let mut locals = Vec::new();
+        let mut add_local = |ty: &Type| {
+            locals.push(syntax::Local { name: "".into(), ty: ty.clone(), variable: None });
+            Operand { ty: ty.clone(), value: Value::Local(LocalId::new(locals.len() - 1)) }
+        };
+        let params = Vec::from_iter(arguments.iter().map(|given| Argument {
+            operand: add_local(&given.ty),
+            copied: None,
+            returned: None,
+        }));
+        let (returned, place) = ((result.width() > 0).then(|| add_local(result)), function.place);
+        let instructions = vec![syntax::Instruction {
+            result: returned.as_ref().and_then(Operand::local),
+            ty: result.clone(),
+            op: Op::Call { callee, arguments: params.clone() },
+            is_disjoint: false,
+            place,
+        }];
+        let blocks = vec![syntax::Block {
+            instructions,
+            exit: Exit::Return(returned),
+            place,
+            loop_node: None,
+        }];
+        let body = Body { params, is_variadic: false, result: result.clone(), locals, blocks };
+        Ok(Some(Routine { name: function.name.clone(), ..self.routine(body, call, |_| None)? }))
+    }
+
     pub(super) fn library(&self, callee: &Operand) -> Option<Library> {
         let Value::Symbol(Symbol::Function(at)) = callee.value else { return None };
         let function = &self.module.functions[at];
