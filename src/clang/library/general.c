@@ -1,5 +1,4 @@
-// Functions of ctype.h, string.h and stdlib.h, in the "C" locale. Those that LLVM's optimizer makes
-// calls of by itself are the front end's.
+// Functions of ctype.h, string.h and stdlib.h, in the "C" locale.
 
 #define OWN(name) __shakedown_##name
 

@@ -1,23 +1,23 @@
 //! The part of the C library that is written in C, and linked in where the top calls it.
 //!
-//! Its symbols have a prefix, so that a function of the user's may have the same name.
-
-#[cfg(test)]
-mod tests;
+//! No function is both here and in the LLVM front end. The front end has those that must work
+//! without this step, because LLVM's optimizer makes calls of them after the linking or a `.ll` file
+//! commonly has them: the operators and formulas of `math.h` in `routine/intrinsics.rs`, and the core
+//! of `string.h` in `routine/strings.ll`. Any other function goes here, where it is plain C.
+//!
+//! The symbols here have a prefix, so that a function of the user's may have the same name.
 
 use super::outline::Outline;
 use super::tool::Clang;
 use crate::base::error::Error;
 use crate::base::float::Format;
-use crate::base::float::series::Series;
 
 const PREFIX: &str = "@__shakedown_";
 const GENERAL: &str = "isblank iscntrl isupper islower isalpha isdigit isxdigit isspace isprint \
     isgraph isalnum ispunct toupper tolower strspn strcspn strpbrk strstr strncat atoi atol atoll \
     div ldiv lldiv";
 /// Each also with `f` at its end.
-const REAL: &str = "frexp ilogb logb modf nextafter fdim remainder hypot cbrt sincos atan2 atan \
-    asin acos log1p expm1 cosh sinh asinh acosh atanh erf erfc cabs carg";
+const REAL: &str = "frexp ilogb logb modf nextafter fdim remainder hypot sincos cabs carg";
 /// How the symbols start of the functions that write to a `std::ostream` and give it back.
 const STREAM_PRINTS: &[&str] = &["_ZNSols", "_ZNSo3put", "_ZNSo5write", "_ZNSo5flush"];
 
@@ -98,7 +98,6 @@ impl Needs {
             let bits = format.map_or(0, Format::width);
             let text = if bits == 0 { include_str!("general.c") } else { include_str!("real.c") };
             workspace.write("library.c", text)?;
-            workspace.write("polynomials.h", polynomials(format.unwrap_or(Format::F32)))?;
             let bitcode = workspace.path(&format!("library{bits}.bc"));
             let mut command = clang.plain();
             command.args(["-c", "-emit-llvm", "-O1", "-ffp-contract=off", "-fno-math-errno"]);
@@ -109,16 +108,6 @@ impl Needs {
         }
         Ok(flags)
     }
-}
-
-/// The header that gives `real.c` its coefficients.
-fn polynomials(format: Format) -> String {
-    let Series { atan, erf, erfc } = Series::of(format);
-    let define = |(name, terms): (&str, &&[f64])| {
-        let terms = Vec::from_iter(terms.iter().map(|term| format!("TERM({term:e})")));
-        format!("#define {name}_TERMS {}\n", terms.join(" "))
-    };
-    [("ATAN", atan), ("ERF", erf), ("ERFC", erfc)].map(define).concat()
 }
 
 /// The IR, with its calls turned to the functions of the library that are linked into it.

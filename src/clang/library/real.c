@@ -1,13 +1,10 @@
-// The functions of math.h that have no unit of their own, written with those that have one.
-// It is compiled for BITS of 32 and of 64. Special cases are selects, so a loop keeps its rate.
-
-#include "polynomials.h"
+// Functions of math.h and complex.h. It is compiled for BITS of 32 and of 64.
 
 #if BITS == 32
 typedef float real;
 typedef _Complex float complex_real;
 typedef unsigned word;
-#define UNIT(name) __builtin_##name##f
+#define BUILTIN(name) __builtin_##name##f
 #define OWN(name) __shakedown_##name##f
 #define COMPLEX(name) __shakedown___##name##sc3
 #define FRACTION_BITS 23
@@ -16,23 +13,17 @@ typedef unsigned word;
 typedef double real;
 typedef _Complex double complex_real;
 typedef unsigned long long word;
-#define UNIT(name) __builtin_##name
+#define BUILTIN(name) __builtin_##name
 #define OWN(name) __shakedown_##name
 #define COMPLEX(name) __shakedown___##name##dc3
 #define FRACTION_BITS 52
 #define BIAS 1023
 #endif
 
-#define ABS UNIT(fabs)
-#define WITH_SIGN UNIT(copysign)
-#define INF UNIT(inf)()
-#define NOT_A_NUMBER UNIT(nan)("")
-#define PI ((real)3.14159265358979323846)
-#define LN2 ((real)0.69314718055994530942)
-#define HALF ((real)0.5)
-#define POLYNOMIAL(terms, at) ({ real t = (at), sum = 0; _Bool is_first = 1; terms sum; })
-#define TERM(coefficient) \
-    sum = is_first ? (real)(coefficient) : sum * t + (real)(coefficient), is_first = 0;
+#define ABS BUILTIN(fabs)
+#define WITH_SIGN BUILTIN(copysign)
+#define INF BUILTIN(inf)()
+#define NOT_A_NUMBER BUILTIN(nan)("")
 
 static word bits_of(real x) { return __builtin_bit_cast(word, x); }
 static real from_bits(word bits) { return __builtin_bit_cast(real, bits); }
@@ -47,7 +38,7 @@ real OWN(frexp)(real x, int *exponent) {
     word bits = bits_of(is_subnormal ? x * power_of_two(FRACTION_BITS) : x);
     int found = (int)((bits & field) >> FRACTION_BITS) - (BIAS - 1) - is_subnormal * FRACTION_BITS;
     *exponent = is_finite_nonzero(x) ? found : 0;
-    return is_finite_nonzero(x) ? from_bits((bits & ~field) | bits_of(HALF)) : x;
+    return is_finite_nonzero(x) ? from_bits((bits & ~field) | bits_of(0.5)) : x;
 }
 
 int OWN(ilogb)(real x) {
@@ -59,7 +50,7 @@ int OWN(ilogb)(real x) {
 real OWN(logb)(real x) { return is_finite_nonzero(x) ? OWN(ilogb)(x) : x == 0 ? -INF : ABS(x); }
 
 real OWN(modf)(real x, real *whole) {
-    *whole = UNIT(trunc)(x);
+    *whole = BUILTIN(trunc)(x);
     return WITH_SIGN(ABS(x) == INF ? 0 : x - *whole, x);
 }
 
@@ -74,14 +65,14 @@ real OWN(fdim)(real x, real y) { return x <= y ? 0 : x - y; }
 
 // What is left of twice the divisor also tells whether the quotient is odd.
 real OWN(remainder)(real x, real y) {
-    real divisor = ABS(y), rest = UNIT(fmod)(ABS(x), divisor + divisor);
+    real divisor = ABS(y), rest = BUILTIN(fmod)(ABS(x), divisor + divisor);
     _Bool is_odd = rest >= divisor;
     rest = is_odd ? rest - divisor : rest;
     rest = rest + rest > divisor || (is_odd && rest + rest == divisor) ? rest - divisor : rest;
     return __builtin_signbit(x) ? -rest : rest;
 }
 
-// Roots
+// Lengths and angles
 
 real OWN(hypot)(real x, real y) {
     real larger = ABS(x) > ABS(y) ? ABS(x) : ABS(y);
@@ -89,103 +80,15 @@ real OWN(hypot)(real x, real y) {
                 : larger < power_of_two(-3 * BIAS / 8) ? 3 * BIAS / 4
                                                        : 0;
     real a = x * power_of_two(shift), b = y * power_of_two(shift);
-    return ABS(x) == INF || ABS(y) == INF ? INF : UNIT(sqrt)(a * a + b * b) * power_of_two(-shift);
+    return ABS(x) == INF || ABS(y) == INF ? INF : BUILTIN(sqrt)(a * a + b * b) * power_of_two(-shift);
 }
 
-// A step of Newton's method makes up for the rounding of a third.
-real OWN(cbrt)(real x) {
-    real root = WITH_SIGN(UNIT(pow)(ABS(x), (real)1 / 3), x);
-    return is_finite_nonzero(x) ? root - (root - x / (root * root)) * ((real)1 / 3) : x;
-}
-
-// Angles
-
-void OWN(sincos)(real x, real *sine, real *cosine) { *sine = UNIT(sin)(x), *cosine = UNIT(cos)(x); }
-
-real OWN(atan2)(real y, real x) {
-    _Bool is_steep = ABS(y) > ABS(x);
-    real low = is_steep ? ABS(x) : ABS(y), high = is_steep ? ABS(y) : ABS(x);
-    // Near the diagonal the angle is measured from there. The halves keep the sum finite.
-    _Bool is_diagonal = low > high * (real)0.41421356237309505;
-    real a = high > 1 ? low * HALF : low, b = high > 1 ? high * HALF : high;
-    real slope = (is_diagonal ? a - b : low) / (is_diagonal ? a + b : high);
-    real angle = slope * POLYNOMIAL(ATAN_TERMS, slope * slope) + (is_diagonal ? PI / 4 : 0);
-    angle = low != high ? angle : high == 0 ? 0 : PI / 4;
-    angle = is_steep ? PI / 2 - angle : angle;
-    return WITH_SIGN(__builtin_signbit(x) ? PI - angle : angle, y);
-}
-
-real OWN(atan)(real x) { return OWN(atan2)(x, 1); }
-real OWN(asin)(real x) { return OWN(atan2)(x, UNIT(sqrt)((1 - x) * (1 + x))); }
-real OWN(acos)(real x) { return OWN(atan2)(UNIT(sqrt)((1 - x) * (1 + x)), x); }
-
-// Exponentials and logarithms. In the first two, the quotient cancels the rounding of `near_one`.
-
-real OWN(log1p)(real x) {
-    real near_one = 1 + x;
-    return near_one == 1 || x == INF ? x : UNIT(log)(near_one) * (x / (near_one - 1));
-}
-
-real OWN(expm1)(real x) {
-    real near_one = UNIT(exp)(x), rough = near_one - 1;
-    return near_one == 1 ? x : ABS(x) > 1 ? rough : rough * (x / UNIT(log)(near_one));
-}
-
-// From here on exp(-x) no longer counts, and exp(x) is squared up from its root so as not to overflow.
-#define ONE_SIDED 20
-
-real OWN(cosh)(real x) {
-    real power = UNIT(exp)(ABS(x) > ONE_SIDED ? ABS(x) * HALF : ABS(x));
-    return ABS(x) > ONE_SIDED ? power * HALF * power : (power + 1 / power) * HALF;
-}
-
-real OWN(sinh)(real x) {
-    real less = OWN(expm1)(ABS(x) > ONE_SIDED ? ABS(x) * HALF : ABS(x)), power = less + 1;
-    return WITH_SIGN(ABS(x) > ONE_SIDED ? power * HALF * power : (less + less / power) * HALF, x);
-}
-
-// From here on the root of x^2 + 1 is x.
-#define DOMINANT power_of_two(FRACTION_BITS / 2 + 2)
-
-real OWN(asinh)(real x) {
-    real a = ABS(x), excess = a > DOMINANT ? a - 1 : a + a * a / (1 + UNIT(sqrt)(1 + a * a));
-    return WITH_SIGN(OWN(log1p)(excess) + (a > DOMINANT ? LN2 : 0), x);
-}
-
-real OWN(acosh)(real x) {
-    real a = x - 1, excess = x > DOMINANT ? a : a + UNIT(sqrt)(a * (a + 2));
-    return x < 1 ? NOT_A_NUMBER : OWN(log1p)(excess) + (x > DOMINANT ? LN2 : 0);
-}
-
-real OWN(atanh)(real x) { return WITH_SIGN(OWN(log1p)(2 * ABS(x) / (1 - ABS(x))) * HALF, x); }
-
-// The error function
-
-// Beyond 30, erfc is zero in both types.
-static real clamped(real x) { return ABS(x) > 30 ? 30 : ABS(x); }
-
-// exp(x^2) * erfc(x)
-static real scaled_erfc(real x) {
-    real ratio = 3 / (3 + x);
-    return ratio * POLYNOMIAL(ERFC_TERMS, 2 * ratio - 1);
-}
-
-real OWN(erf)(real x) {
-    real a = clamped(x), tail = UNIT(exp)(-a * a) * scaled_erfc(a);
-    return a < 1 ? x * POLYNOMIAL(ERF_TERMS, a * a) : WITH_SIGN(1 - tail, x);
-}
-
-// The square of `head` is exact, where that of `a` would cost the exponential many digits.
-real OWN(erfc)(real x) {
-    real a = clamped(x), head = UNIT(trunc)(a * 128) / 128;
-    real tail = UNIT(exp)((head - a) * (head + a)) * scaled_erfc(a) * UNIT(exp)(-head * head);
-    return x < 0 ? 2 - tail : tail;
-}
+void OWN(sincos)(real x, real *sine, real *cosine) { *sine = BUILTIN(sin)(x), *cosine = BUILTIN(cos)(x); }
 
 // Complex numbers. An operand with an infinite part is an infinity, whatever its other part is.
 
 real OWN(cabs)(complex_real z) { return OWN(hypot)(__real__ z, __imag__ z); }
-real OWN(carg)(complex_real z) { return OWN(atan2)(__imag__ z, __real__ z); }
+real OWN(carg)(complex_real z) { return BUILTIN(atan2)(__imag__ z, __real__ z); }
 
 static _Bool is_infinity(real a, real b) { return ABS(a) == INF || ABS(b) == INF; }
 

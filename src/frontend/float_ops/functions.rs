@@ -1,8 +1,8 @@
-//! The functions of `math` and of shaders that have no unit of their own, written with those that
-//! have one. Special cases are selects, so a loop keeps its rate.
+//! The functions of `math`, of shaders and of C that have no unit of their own, written with those
+//! that have one. Special cases are selects, so a loop keeps its rate.
 
 use std::cell::RefCell;
-use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, LN_2, LOG10_E, PI, SQRT_2};
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, LN_2, LOG10_2, PI, SQRT_2};
 
 use super::Floats;
 use super::real::Real;
@@ -19,34 +19,52 @@ const DOMINANT: f64 = (1 << 28) as f64;
 /// From here on erfc is zero in every format.
 const ERFC_END: f64 = 30.0;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Function {
-    Unary(for<'a, 'b> fn(Real<'a, 'b>) -> Real<'a, 'b>),
+    Tan,
+    Atan,
     Atan2,
+    Asin,
+    Acos,
+    Sinh,
+    Cosh,
+    Asinh,
+    Acosh,
+    Atanh,
+    Log1p,
+    Log10,
+    Expm1,
+    Cbrt,
+    Erf,
+    Erfc,
 }
 
 impl Function {
     /// By the last word of an op's name, such as `math.atan` or `GL.Atan`.
     pub fn named(name: &str) -> Option<Self> {
-        Some(Self::Unary(match &*name.rsplit('.').next()?.to_ascii_lowercase() {
-            "atan2" => return Some(Self::Atan2),
-            "tan" => tan,
-            "atan" => |x| atan2(x, x.beside(1.0)),
-            "asin" => |x| atan2(x, other_leg(x)),
-            "acos" => |x| atan2(other_leg(x), x),
-            "sinh" => sinh,
-            "cosh" => cosh,
-            "asinh" => asinh,
-            "acosh" => acosh,
-            "atanh" => |x| (log1p(2.0 * x.abs() / (1.0 - x.abs())) * 0.5).with_sign(x),
-            "log1p" => log1p,
-            "log10" => |x| x.log() * LOG10_E,
-            "expm1" => expm1,
-            "cbrt" => cbrt,
-            "erf" => erf,
-            "erfc" => erfc,
+        Self::of_math_h(&name.rsplit('.').next()?.to_ascii_lowercase())
+    }
+
+    pub fn of_math_h(name: &str) -> Option<Self> {
+        Some(match name {
+            "tan" => Self::Tan,
+            "atan" => Self::Atan,
+            "atan2" => Self::Atan2,
+            "asin" => Self::Asin,
+            "acos" => Self::Acos,
+            "sinh" => Self::Sinh,
+            "cosh" => Self::Cosh,
+            "asinh" => Self::Asinh,
+            "acosh" => Self::Acosh,
+            "atanh" => Self::Atanh,
+            "log1p" => Self::Log1p,
+            "log10" => Self::Log10,
+            "expm1" => Self::Expm1,
+            "cbrt" => Self::Cbrt,
+            "erf" => Self::Erf,
+            "erfc" => Self::Erfc,
             _ => return None,
-        }))
+        })
     }
 
     pub fn operands(self) -> usize {
@@ -65,9 +83,24 @@ impl Function {
         }
         let floats = &RefCell::new(Floats { builder: floats.builder, format });
         let operand = |at: usize| Real { floats, value: operands[at] };
+        let x = operand(0);
         let result = match self {
-            Self::Unary(function) => function(operand(0)),
-            Self::Atan2 => atan2(operand(0), operand(1)),
+            Self::Tan => x.elementary(Elementary::Sin) / x.elementary(Elementary::Cos),
+            Self::Atan => atan2(x, x.beside(1.0)),
+            Self::Atan2 => atan2(x, operand(1)),
+            Self::Asin => atan2(x, other_leg(x)),
+            Self::Acos => atan2(other_leg(x), x),
+            Self::Sinh => sinh(x),
+            Self::Cosh => cosh(x),
+            Self::Asinh => asinh(x),
+            Self::Acosh => acosh(x),
+            Self::Atanh => (log1p(2.0 * x.abs() / (1.0 - x.abs())) * 0.5).with_sign(x),
+            Self::Log1p => log1p(x),
+            Self::Log10 => x.elementary(Elementary::Log2) * LOG10_2,
+            Self::Expm1 => expm1(x),
+            Self::Cbrt => cbrt(x),
+            Self::Erf => erf(x),
+            Self::Erfc => erfc(x),
         };
         // The odd functions copy their operand's sign, but a NaN has none.
         result.equals(result).select(result, f64::NAN).value
@@ -88,10 +121,6 @@ pub fn approximated(tree: &Tree, definitions: &[&Operation]) -> Option<Format> {
 
 fn series(x: Real) -> &'static Series {
     Series::of(x.floats.borrow().format)
-}
-
-fn tan<'a, 'b>(x: Real<'a, 'b>) -> Real<'a, 'b> {
-    x.unary(FloatOp::Elementary(Elementary::Sin)) / x.unary(FloatOp::Elementary(Elementary::Cos))
 }
 
 /// Of a right triangle whose hypotenuse is 1.

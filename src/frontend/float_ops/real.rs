@@ -36,6 +36,7 @@ impl Term for Real<'_, '_> {
 }
 
 impl<'a, 'b> Real<'a, 'b> {
+    /// The term as a float of the same format, in the same kernel.
     pub fn beside(self, term: impl Term) -> Self {
         Self { value: term.value(self.floats), ..self }
     }
@@ -57,12 +58,16 @@ impl<'a, 'b> Real<'a, 'b> {
         self.unary(FloatOp::Sqrt)
     }
 
+    pub fn elementary(self, function: Elementary) -> Self {
+        self.unary(FloatOp::Elementary(function))
+    }
+
     pub fn exp(self) -> Self {
-        self.unary(FloatOp::Elementary(Elementary::Exp))
+        self.elementary(Elementary::Exp)
     }
 
     pub fn log(self) -> Self {
-        self.unary(FloatOp::Elementary(Elementary::Log))
+        self.elementary(Elementary::Log)
     }
 
     pub fn with_sign(self, of: Self) -> Self {

@@ -61,7 +61,9 @@ pub fn read(source: &Source, request: Request) -> Result<Program> {
         severity: Severity::Note,
         ..Diagnostic::error(span, "a circuit prints nothing, so calls such as this one are dropped")
     }));
-    let approximated = source.translation().and_then(|translation| translation.approximated);
+    let linked = source.translation().and_then(|translation| translation.approximated);
+    let formats = analysis.routines.iter().flat_map(|facts| facts.routine.approximated());
+    let approximated = formats.chain(linked).min_by_key(|format| format.precision());
     Ok(Program { kernels, approximated, ..program })
 }
 

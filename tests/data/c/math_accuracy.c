@@ -1,55 +1,71 @@
-// Prints how many units in the last place each function of real.c is from the host's, at worst.
-#include <complex.h>
+// Asserts that the functions of math.h which are built of others stay within a few units in the last
+// place of the host's, and that the exact ones agree. BITS is 32 or 64.
+#include <assert.h>
 #include <math.h>
-#include <stdio.h>
-
-#include "real.c"
 
 #if BITS == 32
-#define HOST(name) name##f
+typedef float real;
+typedef unsigned word;
+#define MATH(name) name##f
 #else
-#define HOST(name) name
+typedef double real;
+typedef unsigned long long word;
+#define MATH(name) name
 #endif
 
-static unsigned long long state = 1;
-static word noise(void) { return (state = state * 6364136223846793005 + 1442695040888963407) >> (64 - BITS); }
+// Each with its bound. Some versions of glibc give a zero remainder the wrong sign.
+#define CASES(CASE) \
+    CASE(8, MATH(tan)(x)) CASE(8, MATH(atan)(x)) CASE(8, MATH(atan2)(x, y)) \
+    CASE(8, MATH(asin)(x)) CASE(8, MATH(acos)(x)) CASE(8, MATH(sinh)(x)) CASE(8, MATH(cosh)(x)) \
+    CASE(8, MATH(asinh)(x)) CASE(8, MATH(acosh)(x)) CASE(8, MATH(atanh)(x)) \
+    CASE(8, MATH(log1p)(x)) CASE(8, MATH(log10)(x)) CASE(8, MATH(expm1)(x)) CASE(8, MATH(cbrt)(x)) \
+    CASE(8, MATH(erf)(x)) CASE(8, MATH(erfc)(x)) CASE(8, MATH(hypot)(x, y)) \
+    CASE(0, MATH(ilogb)(x)) CASE(0, MATH(logb)(x)) CASE(0, MATH(nextafter)(x, y)) \
+    CASE(0, MATH(fdim)(x, y)) CASE(0, MATH(remainder)(x, y) + 0) \
+    CASE(0, MATH(frexp)(x, &exponent)) CASE(0, exponent) CASE(0, MATH(modf)(x, &whole)) CASE(0, whole)
+
+#define ONE(bound, value) +1
+enum { COUNT = CASES(ONE) };
+
+static word bits_of(real x) { return __builtin_bit_cast(word, x); }
+static real from_bits(word bits) { return __builtin_bit_cast(real, bits); }
+
+static _Bool is_near(real own, real due, word bound) {
+    if (own != own || due != due) return own != own && due != due;
+    return !signbit(own) == !signbit(due) && bits_of(own) - bits_of(due) + bound <= 2 * bound;
+}
+
+void top(const real rows[SAMPLES][2 + COUNT]) {
+    for (int n = 0; n < SAMPLES; n++) {
+        real x = rows[n][0], y = rows[n][1], whole;
+        int exponent, at = 2;
+#define CHECK(bound, value) assert(is_near(value, rows[n][at++], bound));
+        CASES(CHECK)
+    }
+}
+
+static word noise(void) {
+    static unsigned long long state = 1;
+    return (state = state * 6364136223846793005 + 1442695040888963407) >> (64 - BITS);
+}
 
 // Special values, any bits, and numbers of ordinary size in turn.
 static real drawn(void) {
-    const real special[] = {0, 1, 2, HALF, INF, NOT_A_NUMBER, from_bits(1), from_bits(bits_of(INF) - 1)};
-    unsigned kind = noise() >> (BITS - 8);
+    const real special[] = {0, 1, 2, 0.5, INFINITY, NAN, from_bits(1), from_bits(bits_of(INFINITY) - 1)};
+    int kind = noise() >> (BITS - 8);
     real any = from_bits(noise());
-    any = any == any ? any : NOT_A_NUMBER;
-    if (kind < 32) return WITH_SIGN(special[kind % 8], any);
-    return kind < 96 ? any : (real)(int)(noise() >> (BITS - 32)) * power_of_two(-24 - (int)(kind % 12));
+    any = any == any ? any : NAN;
+    if (kind < 32) return copysign(special[kind % 8], any);
+    return kind < 96 ? any : ldexp((int)(noise() >> (BITS - 32)), -24 - kind % 12);
 }
-
-static double distance(real own, real due) {
-    if (own != own || due != due) return own != own && due != due ? 0 : INFINITY;
-    if (!signbit(own) != !signbit(due)) return INFINITY;
-    return bits_of(own) > bits_of(due) ? bits_of(own) - bits_of(due) : bits_of(due) - bits_of(own);
-}
-
-#define MEASURE(name, own, due) { \
-    double worst = 0; \
-    for (int n = 0; n < 100000; n++) { \
-        real x = drawn(), y = drawn(), first, second; \
-        int exponent; \
-        worst = fmax(worst, distance(own, due)); \
-    } \
-    printf("%s %g\n", #name, worst); \
-}
-#define UNARY(name) MEASURE(name, OWN(name)(x), HOST(name)(x))
-#define BINARY(name) MEASURE(name, OWN(name)(x, y), HOST(name)(x, y))
 
 int main(void) {
-    UNARY(ilogb) UNARY(logb) UNARY(cbrt) UNARY(atan) UNARY(asin) UNARY(acos) UNARY(log1p) UNARY(expm1)
-    UNARY(cosh) UNARY(sinh) UNARY(asinh) UNARY(acosh) UNARY(atanh) UNARY(erf) UNARY(erfc)
-    BINARY(nextafter) BINARY(fdim) BINARY(hypot) BINARY(atan2)
-    // Some versions of glibc give a zero remainder the wrong sign.
-    MEASURE(remainder, OWN(remainder)(x, y) + (real)0, HOST(remainder)(x, y) + (real)0)
-    MEASURE(frexp, OWN(frexp)(x, &exponent), HOST(frexp)(x, &exponent))
-    MEASURE(frexp, (OWN(frexp)(x, &exponent), exponent), (HOST(frexp)(x, &exponent), exponent))
-    MEASURE(modf, OWN(modf)(x, &first), HOST(modf)(x, &second))
-    MEASURE(modf, (OWN(modf)(x, &first), first), (HOST(modf)(x, &second), second))
+    static real rows[SAMPLES][2 + COUNT];
+    for (int n = 0; n < SAMPLES; n++) {
+        real x = rows[n][0] = drawn(), y = rows[n][1] = drawn(), whole;
+        int exponent, at = 2;
+#define RECORD(bound, value) rows[n][at++] = value;
+        CASES(RECORD)
+    }
+    top(rows);
 }

@@ -195,3 +195,27 @@ fn a_pointer_may_hold_a_function_of_the_library() {
     );
     design.run("sim --top top --runs 1").succeeds();
 }
+
+#[test]
+fn the_functions_that_are_built_of_others_are_close_to_the_hosts() {
+    for bits in ["-DBITS=32", "-DBITS=64"] {
+        let flags = ["--top", "top", "--runs", "1", "-DSAMPLES=2000", bits];
+        shakedown(["sim", "tests/data/c/math_accuracy.c"]).args(flags).succeeds();
+    }
+}
+
+#[test]
+fn a_file_of_ir_may_call_the_functions_that_are_built_of_others() {
+    let design = Design::new(
+        "design.ll",
+        "declare float @atan2f(float, float)
+         define float @top(float %y) {
+           %angle = call float @atan2f(float %y, float 2.0)
+           ret float %angle
+         }",
+    );
+    let vectors =
+        r#"{"inputs": {"y": [1.0], "start": 1}, "outputs": {"result": [0.4636476], "done": 1}}"#;
+    design.folder.write("design.json", vectors);
+    design.run("sim").succeeds().prints("the tolerance for floats was");
+}

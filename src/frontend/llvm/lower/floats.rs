@@ -1,19 +1,12 @@
 //! The functions of `math.h`, and LLVM's intrinsics on floats.
 
-use std::f64::consts::LOG10_2;
-
 use crate::base::bits::Bits;
 use crate::base::float::{Elementary, FloatOp, Format};
 use crate::base::operator::{Operator, Predicate};
 use crate::frontend::bit_ops::{balanced, not, sign_bit, test, with_number};
+use crate::frontend::float_ops::Floats;
 use crate::frontend::llvm::routine::Intrinsic;
 use crate::kernel::ir::{Builder, Value};
-
-/// Applies operators to floats of one format.
-struct Floats<'a> {
-    builder: &'a mut Builder,
-    format: Format,
-}
 
 /// `format` is that of the first operand. None if the operands do not fit.
 pub fn lane(
@@ -23,52 +16,35 @@ pub fn lane(
     operands: &[Value],
     width: u32,
 ) -> Option<Value> {
-    let convert = |builder: &mut Builder, op: FloatOp, operands: &[Value]| {
-        builder.apply(Operator::Float(op.of(format)), operands, width)
-    };
-    let mut floats = Floats { builder, format };
+    let (floats, pow) = (&mut Floats { builder, format }, FloatOp::Elementary(Elementary::Pow));
     Some(match (intrinsic, operands) {
-        (Intrinsic::Float(op), _) => convert(builder, op, operands),
+        (Intrinsic::Float(op), _) => floats.apply_to_width(op, operands, width),
+        (Intrinsic::Composite(function), _) if operands.len() == function.operands() => {
+            function.apply(floats, operands)
+        }
         (Intrinsic::MultiplyAdd, &[a, b, c]) => {
             let product = floats.apply(FloatOp::Mul, &[a, b]);
             floats.apply(FloatOp::Add, &[product, c])
         }
         (Intrinsic::RoundToInteger(rounding), &[a]) => {
             let whole = floats.apply(FloatOp::Round(rounding), &[a]);
-            convert(builder, FloatOp::ToInteger { signed: true }, &[whole])
+            floats.apply_to_width(FloatOp::ToInteger { signed: true }, &[whole], width)
         }
         (Intrinsic::Classify, &[a, classes]) => floats.is_among(a, classes),
         (Intrinsic::Scale, &[a, by]) if format != Format::F16 => floats.scale(a, by),
-        (Intrinsic::Log10, &[a]) => {
-            let binary = floats.elementary(Elementary::Log2, &[a]);
-            let factor = floats.builder.constant(format.nearest(LOG10_2));
-            floats.apply(FloatOp::Mul, &[binary, factor])
-        }
         (Intrinsic::Exp10, &[a]) => {
-            let ten = floats.builder.constant(format.nearest(10.0));
-            floats.elementary(Elementary::Pow, &[ten, a])
-        }
-        (Intrinsic::Tan, &[a]) => {
-            let both = [Elementary::Sin, Elementary::Cos].map(|part| floats.elementary(part, &[a]));
-            floats.apply(FloatOp::Div, &both)
+            let ten = floats.number(10.0);
+            floats.apply(pow, &[ten, a])
         }
         (Intrinsic::IntegerPower, &[a, exponent]) => {
             let exponent = floats.apply(FloatOp::FromInteger { signed: true }, &[exponent]);
-            floats.elementary(Elementary::Pow, &[a, exponent])
+            floats.apply(pow, &[a, exponent])
         }
         _ => return None,
     })
 }
 
 impl Floats<'_> {
-    fn apply(&mut self, op: FloatOp, operands: &[Value]) -> Value {
-        self.builder.apply(Operator::Float(op.of(self.format)), operands, self.format.width())
-    }
-
-    fn elementary(&mut self, function: Elementary, operands: &[Value]) -> Value {
-        self.apply(FloatOp::Elementary(function), operands)
-    }
-
     /// `classes` has a bit for each of: signalling NaN, quiet NaN, and then from minus infinity to
     /// plus infinity, the normal numbers, the subnormal ones and zero of each sign.
     fn is_among(&mut self, value: Value, classes: Value) -> Value {

@@ -1,14 +1,13 @@
 //! LLVM's intrinsics on integers, written out with the kernel's operators.
 
 use super::access::{join, splice};
-use super::operators::format_of;
 use super::{Held, Lowering, floats};
 use crate::base::bits::Bits;
 use crate::base::operator::{Operator, Predicate};
 use crate::frontend::bit_ops::{self, balanced, negate, not, number, sign_bit, test, with_number};
 use crate::frontend::llvm::Result;
 use crate::frontend::llvm::pointers::Targets;
-use crate::frontend::llvm::routine::{Intrinsic, are_alike};
+use crate::frontend::llvm::routine::{Intrinsic, are_alike, format_of};
 use crate::kernel::ir::{Builder, Value};
 use crate::syntax::llvm::{Operand, Type};
 

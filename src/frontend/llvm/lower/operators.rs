@@ -3,19 +3,15 @@
 use super::access::{join, splice};
 use super::pointers::{INDEX_WIDTH, Pointer};
 use super::{Held, Lowering};
-use crate::base::float::{FloatOp, FloatOperator, Format, Rounding};
+use crate::base::float::{FloatOp, FloatOperator, Rounding};
 use crate::base::operator::{Operator, Predicate};
 use crate::frontend::bit_ops::test;
 use crate::frontend::llvm::Result;
 use crate::frontend::llvm::pointers::{Displacement, Origin, Targets};
-use crate::frontend::llvm::routine::are_alike;
+use crate::frontend::llvm::routine::{are_alike, format_of};
 use crate::frontend::llvm::storage::addresses;
 use crate::kernel::ir::{Builder, Value};
-use crate::syntax::llvm::{self, Cast, Kind, Op, Operand, Type};
-
-pub fn format_of(ty: &Type) -> Option<Format> {
-    if let Kind::Float(format) = ty.lanes().0.kind { Some(format) } else { None }
-}
+use crate::syntax::llvm::{self, Cast, Op, Operand, Type};
 
 impl Lowering<'_> {
     /// `ty` and `targets` are those of the result. A phi is defined with its block.

@@ -2,6 +2,7 @@
 
 use crate::base::float::{Elementary, FloatOp, Rounding};
 use crate::base::operator::Operator;
+use crate::frontend::float_ops::Function;
 
 /// A function of its arguments alone. Each takes vectors lane by lane, except `Reduce`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,9 +41,9 @@ pub enum Intrinsic {
     Classify,
     /// `ldexp`.
     Scale,
-    Log10,
     Exp10,
-    Tan,
+    /// One that has no unit of its own, and is built of others.
+    Composite(Function),
     /// A power whose exponent is an integer.
     IntegerPower,
 }
@@ -139,9 +140,7 @@ fn of_math_h(name: &str) -> Option<Intrinsic> {
         "tanh" => elementary(Elementary::Tanh),
         "pow" => elementary(Elementary::Pow),
         "ldexp" | "scalbn" => Scale,
-        "log10" => Log10,
         "exp10" => Exp10,
-        "tan" => Tan,
-        _ => return None,
+        _ => Composite(Function::of_math_h(name)?),
     })
 }

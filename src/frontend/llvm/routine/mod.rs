@@ -14,7 +14,8 @@ pub use self::prepare::Preparer;
 pub use self::streams::{StreamCall, StreamOp, TokenType};
 use crate::base::Name;
 use crate::base::diagnostic::Span;
-use crate::syntax::llvm::{Exit, LocalId, Op, Operand, Type};
+use crate::base::float::Format;
+use crate::syntax::llvm::{Exit, Kind, LocalId, Op, Operand, Type};
 
 pub struct Routine {
     pub name: Name,
@@ -126,6 +127,14 @@ impl Routine {
         })
     }
 
+    /// The format of each call of a function whose last bits differ from library to library.
+    pub fn approximated(&self) -> impl Iterator<Item = Format> {
+        self.instructions().filter_map(|(_, _, instruction)| match &instruction.action {
+            Action::Intrinsic(Intrinsic::Composite(_), operands) => format_of(&operands[0].ty),
+            _ => None,
+        })
+    }
+
     /// Whether a call with these arguments, which expects this result, fits it.
     pub fn takes(&self, arguments: &[Operand], result: &Type) -> bool {
         let types = self.params.iter().map(|param| &self.locals[param.index()].ty);
@@ -139,6 +148,11 @@ impl Routine {
 /// Whether the lowering holds values of the two types in the same way.
 pub fn are_alike(a: &Type, b: &Type) -> bool {
     a.width() == b.width() && a.is_pointer() == b.is_pointer()
+}
+
+/// Of a float, or of the lanes of a vector of them.
+pub fn format_of(ty: &Type) -> Option<Format> {
+    if let Kind::Float(format) = ty.lanes().0.kind { Some(format) } else { None }
 }
 
 /// The pointer, the type and the alignment of a load or a store.

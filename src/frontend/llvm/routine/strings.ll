@@ -1,5 +1,5 @@
-; The string functions of the C library. Each call gets a copy, which stands at the call's place.
-; None may name a symbol.
+; The string functions that the front end has itself; `src/clang/library/mod.rs` says which those are.
+; Each call gets a copy, which stands at the call's place. None may name a symbol.
 
 define i64 @strlen(ptr %text) {
 entry:
