@@ -80,7 +80,7 @@ pub fn translate(path: impl AsRef<Path>, options: &Options) -> Result<Source, Er
     }
     clang.flags.retain(|flag| flag != FOR_CIRCUIT);
     let recipe = Recipe { file: path.to_owned(), flags: clang.flags };
-    let (top, approximated) = (top.symbol, needs.approximated());
+    let (top, approximated) = (top.symbol, needs.approximated);
     Ok(source.with_translation(Translation {
         ir,
         top,

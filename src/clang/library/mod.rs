@@ -18,6 +18,8 @@ const GENERAL: &str = "isblank iscntrl isupper islower isalpha isdigit isxdigit 
     div ldiv lldiv";
 /// Each also with `f` at its end.
 const REAL: &str = "frexp ilogb logb modf nextafter fdim remainder hypot sincos cabs carg";
+/// How the names start of those in `real.c` whose own arithmetic rounds more than once.
+const INEXACT: &[&str] = &["hypot", "cabs", "__div"];
 /// How the symbols start of the functions that write to a `std::ostream` and give it back.
 const STREAM_PRINTS: &[&str] = &["_ZNSols", "_ZNSo3put", "_ZNSo5write", "_ZNSo5flush"];
 
@@ -73,28 +75,30 @@ fn substitute_real(name: &str) -> Option<Function> {
     Some(Function { name: name.into(), format: Some(format) })
 }
 
-/// The files of the library that a top needs.
-pub struct Needs(Vec<Option<Format>>);
+/// What a top needs of the library.
+pub struct Needs {
+    /// Each as `Function::format` names it.
+    files: Vec<Option<Format>>,
+    /// The least precise format in which a function's last bits may differ from the host's.
+    pub approximated: Option<Format>,
+}
 
 impl Needs {
     pub fn of(outline: &Outline, top: usize) -> Self {
         let reached = outline.reached_from(top);
         let symbols = reached.iter().flat_map(|&own| outline.definitions[own].named());
-        let files =
-            Vec::from_iter(symbols.filter_map(|own| Some(substitute(outline, own)?.format)));
-        let all = [None, Some(Format::F32), Some(Format::F64)];
-        Self(all.into_iter().filter(|file| files.contains(file)).collect())
-    }
-
-    /// The least precise format in which a function's last bits may differ from the host's.
-    pub fn approximated(&self) -> Option<Format> {
-        self.0.iter().find_map(|&format| format)
+        let functions = Vec::from_iter(symbols.filter_map(|own| substitute(outline, own)));
+        let mut files = vec![None, Some(Format::F32), Some(Format::F64)];
+        files.retain(|&file| functions.iter().any(|own| own.format == file));
+        let is_inexact = |own: &&Function| INEXACT.iter().any(|start| own.name.starts_with(start));
+        let formats = functions.iter().filter(is_inexact).filter_map(|own| own.format);
+        Self { files, approximated: formats.min_by_key(|format| format.precision()) }
     }
 
     /// Compiles the files, without the user's flags, and gives the flags that link them.
     pub fn compile(&self, clang: &Clang) -> Result<Vec<String>, Error> {
         let (workspace, mut flags) = (&clang.workspace, Vec::new());
-        for format in &self.0 {
+        for format in &self.files {
             let bits = format.map_or(0, Format::width);
             let text = if bits == 0 { include_str!("general.c") } else { include_str!("real.c") };
             workspace.write("library.c", text)?;

@@ -109,6 +109,9 @@ fn nans_and_library_functions_may_be_the_hosts_own() {
     let library =
         Design::c("#include <math.h>\nfloat top(unsigned char a) { return expf(a / 64.f); }");
     library.run("sim").succeeds().prints("the tolerance for floats was");
+    let exact = Design::c("#include <math.h>\nfloat top(float a) { return nextafterf(a, 0); }");
+    let run = exact.run("sim --runs 1").succeeds();
+    assert!(!run.stdout.contains("tolerance"), "{run}");
 }
 
 #[test]
