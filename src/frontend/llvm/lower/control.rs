@@ -130,17 +130,32 @@ impl<'a> Lowering<'a> {
         if pointer.targets.only_object().is_some() {
             return arm(self, 0);
         }
+        let is_it = |this: &mut Self, at: usize| {
+            test(&mut this.builder, pointer.tag, Predicate::Eq, addresses::tag(objects[at]))
+        };
+        self.first_case((objects.len(), INVALID), widths, is_it, arm)
+    }
+
+    /// Runs `arm` for the first of so many cases whose `condition` holds, and gives its results, which
+    /// have these `widths`. A run in which none holds fails with `otherwise`.
+    pub(super) fn first_case(
+        &mut self,
+        (cases, otherwise): (usize, &str),
+        widths: &[u32],
+        condition: impl Fn(&mut Self, usize) -> Value,
+        mut arm: impl FnMut(&mut Self, usize) -> Result<Vec<Value>>,
+    ) -> Result<Vec<Value>> {
         let join = self.builder.add_block(widths);
-        for (at, &object) in objects.iter().enumerate() {
-            let is_it = test(&mut self.builder, pointer.tag, Predicate::Eq, addresses::tag(object));
-            let others = (at + 1 < objects.len()).then(|| self.builder.add_block(&[]));
+        for at in 0..cases {
+            let is_it = condition(self, at);
+            let others = (at + 1 < cases).then(|| self.builder.add_block(&[]));
             match others {
                 Some(others) => {
                     let own = self.builder.add_block(&[]);
                     self.builder.branch(is_it, Edge::new(own, &[]), Edge::new(others, &[]));
                     self.builder.switch_to(own);
                 }
-                None => self.builder.assert(is_it, INVALID.into()),
+                None => self.builder.assert(is_it, otherwise.into()),
             }
             let results = arm(self, at)?;
             self.builder.jump(join, &results);

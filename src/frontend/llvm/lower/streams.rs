@@ -3,9 +3,7 @@
 //! The writer and the reader each have a count of their own, so only `size` joins them. Where nothing
 //! asks for it, the circuit has neither.
 
-use super::pointers::{INDEX_WIDTH, Pointer};
 use super::{Held, Lowering};
-use crate::base::bits::Bits;
 use crate::base::diagnostic::excerpt;
 use crate::base::operator::{Operator, Predicate};
 use crate::base::stream::Stream;
@@ -13,7 +11,7 @@ use crate::base::types::MemoryType;
 use crate::frontend::bit_ops::{test, with_number};
 use crate::frontend::llvm::Result;
 use crate::frontend::llvm::routine::{StreamCall, StreamOp};
-use crate::kernel::ir::{Access, Edge, LocalMemory, MemoryRef, Value};
+use crate::kernel::ir::{Access, LocalMemory, MemoryRef, Value};
 
 const COUNT_WIDTH: u32 = 32;
 const READ: usize = 0;
@@ -44,42 +42,25 @@ impl Lowering<'_> {
         let mut objects = pointer.targets.objects.to_vec();
         objects.retain(|&object| !within(object).is_empty());
         let results = self.dispatch((&pointer, &objects), &widths, |this, at| {
-            let act = |this: &mut Self, stream| this.act(&call.op, stream, data);
-            Ok(this.choose_stream(&pointer, &within(objects[at]), &widths, act))
+            let (streams, offsets) = (within(objects[at]), pointer.targets.offset());
+            let act = |this: &mut Self, at: usize| {
+                Ok(Vec::from_iter(this.act(&call.op, streams[at].1, data)))
+            };
+            let Some(index) = pointer.index.filter(|_| offsets.stride > 0) else {
+                return act(this, 0);
+            };
+            let is_it = |this: &mut Self, at: usize| {
+                let own = (streams[at].0 - offsets.remainder as u64) / offsets.stride;
+                test(&mut this.builder, index, Predicate::Eq, own as i64)
+            };
+            this.first_case(
+                (streams.len(), "the index is outside the array of streams"),
+                &widths,
+                is_it,
+                act,
+            )
         })?;
         Ok(results.first().copied().map(Held::Bits))
-    }
-
-    /// Branches on which of an object's streams a pointer points to. Each comes with its offset.
-    fn choose_stream(
-        &mut self,
-        pointer: &Pointer,
-        streams: &[(u64, usize)],
-        widths: &[u32],
-        act: impl Fn(&mut Self, usize) -> Option<Value>,
-    ) -> Vec<Value> {
-        let at = pointer.targets.offset();
-        let Some(index) = pointer.index.filter(|_| at.stride > 0) else {
-            return Vec::from_iter(act(self, streams[0].1));
-        };
-        let join = self.builder.add_block(widths);
-        for (position, &(offset, stream)) in streams.iter().enumerate() {
-            let own = Bits::new(INDEX_WIDTH, (offset - at.remainder as u64) / at.stride);
-            let own = self.builder.constant(own);
-            let is_it = self.builder.compare(Predicate::Eq, index, own);
-            let others = (position + 1 < streams.len()).then(|| self.builder.add_block(&[]));
-            if let Some(others) = others {
-                let own = self.builder.add_block(&[]);
-                self.builder.branch(is_it, Edge::new(own, &[]), Edge::new(others, &[]));
-                self.builder.switch_to(own);
-            } else {
-                self.builder.assert(is_it, "the index is outside the array of streams".into());
-            }
-            let result = act(self, stream);
-            self.builder.jump(join, result.as_slice());
-            self.builder.switch_to(others.unwrap_or(join));
-        }
-        self.builder.block_params(join)
     }
 
     fn act(&mut self, op: &StreamOp, stream: usize, data: Option<Value>) -> Option<Value> {
