@@ -18,11 +18,13 @@ pub struct Layout {
 impl Layout {
     /// Nothing if the C type does not fit the token's.
     pub fn of(ty: &CType, token: &Type) -> Option<Self> {
-        (width(ty) == u64::from(token.width())).then(|| {
-            let mut layout = Self { bytes: ty.bytes as usize, parts: Vec::new() };
-            layout.add(ty, 0, true);
-            layout
-        })
+        (width(ty) == u64::from(token.width())).then(|| Self::of_value(ty))
+    }
+
+    pub(super) fn of_value(ty: &CType) -> Self {
+        let mut layout = Self { bytes: ty.bytes as usize, parts: Vec::new() };
+        layout.add(ty, 0, true);
+        layout
     }
 
     /// For a word that has no C type, as behind a `void *`.

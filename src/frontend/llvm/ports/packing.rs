@@ -1,57 +1,18 @@
-//! A C value as a token, and as its bytes in memory.
+//! The wiring between a C value as a token, and as its bytes in memory.
 //!
 //! A token has no padding, and its first field takes the most significant bits. The bytes, as one
 //! value, have the first in the least significant bits.
 
 use crate::base::bits::Bits;
-use crate::base::types::Type;
-use crate::frontend::llvm::signature::{CType, Kind};
+use crate::frontend::llvm::layout::Layout;
+use crate::frontend::llvm::signature::CType;
 use crate::kernel::ir::{Builder, Value};
-use crate::syntax::llvm;
 
 impl CType {
-    pub fn integer(width: u32, bytes: u64) -> Self {
-        Self { bytes, kind: Kind::Integer { width, is_signed: false } }
-    }
-
-    /// What can be said without debug information.
-    pub fn guessed(ty: &llvm::Type) -> Self {
-        match ty.kind {
-            llvm::Kind::Float(format) => Self { bytes: ty.bytes, kind: Kind::Float(format) },
-            llvm::Kind::Pointer => Self { bytes: ty.bytes, kind: Kind::Pointer(None) },
-            _ => Self::integer(ty.width().try_into().unwrap_or(u32::MAX), ty.bytes),
-        }
-    }
-
-    pub fn token(&self) -> Type {
-        match &self.kind {
-            Kind::Integer { width, .. } => Type::Int(*width),
-            Kind::Float(format) => Type::Float(*format),
-            Kind::Pointer(_) | Kind::Stream { .. } => Type::Int(64),
-            Kind::Array { element, length } => {
-                Type::tuple(std::iter::repeat_n(element.token(), length.unwrap_or(0) as usize))
-            }
-            Kind::Struct(members) => {
-                let fields = members.iter().map(|member| (member.name.clone(), member.ty.token()));
-                Type::structure(fields.filter(|(_, ty)| ty.width() > 0))
-            }
-        }
-    }
-
     /// The lowest bit in memory and the width of each number in it, in the token's order.
     pub fn scalars(&self) -> Vec<(u32, u32)> {
-        let moved = |ty: &Self, by: u64| {
-            ty.scalars().into_iter().map(move |(low, width)| (low + by as u32, width))
-        };
-        match &self.kind {
-            Kind::Array { element, length } => (0..length.unwrap_or(0))
-                .flat_map(|at| moved(element, 8 * at * element.bytes))
-                .collect(),
-            Kind::Struct(members) => {
-                members.iter().flat_map(|m| moved(&m.ty, m.bit_offset)).collect()
-            }
-            _ => Vec::from_iter(Some((0, self.token().width())).filter(|&(_, width)| width > 0)),
-        }
+        let parts = Layout::of_value(self).parts.into_iter();
+        parts.filter(|part| part.width > 0).map(|part| (part.bit_offset, part.width)).collect()
     }
 
     /// The offset in bytes of the first register that passes it, which has this width. x86-64 gives

@@ -1,12 +1,11 @@
-//! The C types of a function's parameters and result, from its debug information.
+//! Reads a C type from debug information.
 
-use crate::base::Name;
-use crate::base::diagnostic::{Diagnostic, Source, Span, excerpt};
+use super::c_type::{CType, Kind, Member};
+use crate::base::diagnostic::excerpt;
 use crate::base::float::Format;
 use crate::base::limits::{INTEGER_WIDTH, NESTING, TYPE_PARTS};
 use crate::base::translation::{MemberWidth, TypeFacts};
-use crate::graph::input_name;
-use crate::syntax::llvm::{self, Function, Global, Metadata, Module, Node, Symbol};
+use crate::syntax::llvm::{Metadata, Module, Node};
 
 /// The tags that only rename or qualify another type.
 const TRANSPARENT: [&str; 6] = [
@@ -21,150 +20,18 @@ const POINTERS: [&str; 3] =
     ["DW_TAG_pointer_type", "DW_TAG_reference_type", "DW_TAG_rvalue_reference_type"];
 const POINTER_BYTES: u64 = 8;
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Signature {
-    pub name: Name,
-    pub params: Vec<(Name, CType)>,
-    pub result: Option<CType>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct CType {
-    /// What `sizeof` gives, and 0 for an array of unknown length.
-    pub bytes: u64,
-    pub kind: Kind,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Kind {
-    /// Also `bool`, which is 1 wide, an enum, and a union as its bytes.
-    Integer {
-        width: u32,
-        is_signed: bool,
-    },
-    Float(Format),
-    /// Also a parameter that was declared as an array, which the IR passes as a pointer.
-    Array {
-        element: Box<CType>,
-        length: Option<u64>,
-    },
-    /// The members of its bases come first.
-    Struct(Vec<Member>),
-    /// Also a reference. It has no target for `void`, for a function, and inside a struct.
-    Pointer(Option<Box<CType>>),
-    /// A reference to an `hls::stream`, or an array of them.
-    Stream {
-        token: Box<CType>,
-        length: Option<u64>,
-    },
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Member {
-    pub name: Name,
-    pub bit_offset: u64,
-    /// A bit field is an integer of its width.
-    pub ty: CType,
-}
-
-/// That of the top, if the source is C or C++.
-pub fn of_top(source: &Source) -> Option<Signature> {
-    let translation = source.translation()?;
-    let module = llvm::parse(&translation.ir).ok()?;
-    let Symbol::Function(top) = module.symbol(&translation.top)? else { return None };
-    read(&module, &module.functions[top], source).ok()?
-}
-
-/// Nothing if the function has no debug information on its type. A parameter without a name is
-/// named by its position.
-pub fn read<'t>(
+/// Nothing for `void`. The last two arguments have what the debug information leaves out.
+pub fn read_type<'t>(
     module: &Module<'t>,
-    function: &Function,
-    source: &Source,
-) -> Result<Option<Signature>, Diagnostic> {
-    let Some(subprogram) = function.place.debug.and_then(|id| module.node(id)) else {
-        return Ok(None);
-    };
-    let types = module.child(&subprogram, "type").and_then(|ty| module.child(&ty, "types"));
-    let Some(((_, result), params)) = types.as_ref().and_then(|list| list.fields.split_first())
-    else {
-        return Ok(None);
-    };
-    let translation = source.translation();
-    let facts = translation.map(|own| &own.facts[..]).filter(|all| all.len() == params.len() + 1);
-    let name = subprogram.text("name").map_or(function.name.clone(), Name::from);
-    let read = |position: usize, ty: &Metadata<'t>, subject: String| {
-        let mut reader = Reader {
-            module,
-            member_widths: translation.map_or(&[], |own| &own.member_widths),
-            parts: 0,
-            depth: 0,
-        };
-        let facts = facts.map_or(TypeFacts::default(), |all| all[position]);
-        reader.outermost(ty, facts).map_err(|(what, help)| {
-            let span = match translation {
-                Some(_) => declared_at(module, &subprogram, source),
-                None => Some(function.place.span),
-            };
-            Diagnostic::error(span, format!("{subject} {what}")).with_help(help)
-        })
-    };
-    let result = read(0, result, format!("the result of `{}`", excerpt(&name)))?;
-    let names = parameter_names(module, function, &subprogram, params.len());
-    let param = |(position, ((_, ty), name)): (usize, (&(_, Metadata<'t>), Name))| {
-        let ty = read(position + 1, ty, format!("the parameter `{}`", excerpt(&name)))?;
-        let message =
-            "the top takes any number of arguments, but a circuit has a fixed set of ports";
-        let span = || declared_at(module, &subprogram, source);
-        Ok((name, ty.ok_or_else(|| Diagnostic::error(span(), message))?))
-    };
-    // An old definition such as `int f() {...}` is described as taking anything.
-    let params = if matches!(params, [(_, Metadata::Words(_))]) { &[] } else { params };
-    let params = params.iter().zip(names).enumerate().map(param).collect::<Result<_, _>>()?;
-    Ok(Some(Signature { name, params, result }))
-}
-
-/// What a global pointer points to, if its debug information says all of that.
-pub fn target_of(module: &Module<'_>, global: &Global) -> Option<CType> {
-    let variable = module.child(&module.node(global.place.debug?)?, "var")?;
-    let mut reader = Reader { module, member_widths: &[], parts: 0, depth: 0 };
-    match reader.outermost(variable.field("type")?, TypeFacts::default()).ok()??.kind {
-        Kind::Pointer(target) => target.map(|target| *target),
-        _ => None,
-    }
-}
-
-fn declared_at<'t>(module: &Module<'t>, node: &Node<'t>, source: &Source) -> Option<Span> {
-    let file = module.follow(node.field("file")?)?;
-    source.span_at(file.text("filename")?, node.number("line")?.try_into().ok()?, 0)
-}
-
-/// Optimized code lists its parameters. Other code names them only in its body.
-fn parameter_names<'t>(
-    module: &Module<'t>,
-    function: &Function,
-    subprogram: &Node<'t>,
-    count: usize,
-) -> Vec<Name> {
-    let mut variables = entries(module, subprogram, "retainedNodes");
-    if variables.is_empty() && count > 0 {
-        let locals = module.body(function).map(|body| body.locals).unwrap_or_default();
-        variables.extend(locals.iter().filter_map(|local| module.node(local.variable?)));
-    }
-    let mut names = Vec::from_iter((0..count).map(input_name));
-    for variable in &variables {
-        let is_own = matches!(variable.field("scope"), Some(&Metadata::Reference(id)) if Some(id) == function.place.debug);
-        let position = variable.number("arg").and_then(|number| number.checked_sub(1));
-        let slot = position.filter(|_| is_own).and_then(|at| names.get_mut(at as usize));
-        if let Some((slot, name)) = slot.zip(variable.text("name")) {
-            *slot = name.into();
-        }
-    }
-    names
+    ty: &Metadata<'t>,
+    facts: TypeFacts,
+    member_widths: &[MemberWidth],
+) -> Result<Option<CType>, Refusal> {
+    Reader { module, member_widths, parts: 0, depth: 0 }.outermost(ty, facts)
 }
 
 /// The nodes of the list in a field.
-fn entries<'t>(module: &Module<'t>, node: &Node<'t>, field: &str) -> Vec<Node<'t>> {
+pub fn entries<'t>(module: &Module<'t>, node: &Node<'t>, field: &str) -> Vec<Node<'t>> {
     let list = module.child(node, field).unwrap_or_default();
     list.fields.iter().filter_map(|(_, entry)| module.follow(entry)).collect()
 }
