@@ -32,20 +32,12 @@ impl Layout {
         Self { bytes: width.div_ceil(8) as usize, parts: vec![Part::whole(width)] }
     }
 
-    /// A memory's words are the innermost elements of its parameter, also through a class that only
-    /// holds an array. Behind a `void *` they have no C type.
+    /// Of the words of the memory that a parameter became. Behind a `void *` they have no C type.
     pub fn of_elements(parameter: &CType, word: &Type) -> Self {
-        fn inside(outer: &CType) -> Option<&CType> {
-            match &outer.kind {
-                CKind::Pointer(target) => target.as_deref(),
-                CKind::Array { element, .. } => Some(element),
-                CKind::Struct(members) if members.len() == 1 => Some(&members[0].ty),
-                _ => None,
-            }
-        }
-        let elements = std::iter::successors(inside(parameter), |outer| inside(outer));
-        let mut layouts = elements.filter_map(|element| Self::of(element, word));
-        layouts.next().unwrap_or_else(|| Self::of_word(word.width()))
+        let (CKind::Pointer(Some(element)) | CKind::Array { element, .. }) = &parameter.kind else {
+            return Self::of_word(word.width());
+        };
+        Self::of(&element.words().1, word).unwrap_or_else(|| Self::of_word(word.width()))
     }
 
     /// `is_whole` is false for what may be a bit field, whose storage others share.

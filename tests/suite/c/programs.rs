@@ -24,7 +24,8 @@ macro_rules! programs {
 
 programs!(
     aggregates ".c", bytes ".c", classes ".cpp", control ".c", exact_floats ".c",
-    function_pointers ".c", intrinsics ".c", math_library ".c", pointers ".c", strings ".c"
+    function_pointers ".c", intrinsics ".c", large_structs ".c", math_library ".c", pointers ".c",
+    strings ".c"
 );
 
 #[test]

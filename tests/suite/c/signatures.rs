@@ -87,3 +87,15 @@ fn a_struct_may_start_with_eight_empty_bytes() {
     );
     design.run("sim").succeeds().prints("42");
 }
+
+#[test]
+fn a_large_struct_has_the_words_of_its_largest_array() {
+    let design = Design::c(
+        "struct Mixed { int count; short samples[8000]; };
+         struct Wrapper { struct { char x, y; } points[5000]; };
+         int top(struct Mixed *m, struct Wrapper *w, unsigned char k) {
+           return m->count ^= m->samples[k] + w->points[k].y;
+         }",
+    );
+    has_ports(&design, &["[12:0] m_ram0_addr", "[15:0] m_ram0_rdata", "[12:0] w_ram0_addr"]);
+}

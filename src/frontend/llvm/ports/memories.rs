@@ -75,11 +75,11 @@ fn has_array(ty: &CType) -> bool {
     }
 }
 
-/// Whether it may reach past the first element. An index that stays below the size of an element
-/// with an array in it is taken to be an index into that array.
+/// Whether it may reach past the first element. In an element with an array in it, smaller steps than
+/// the element's size are taken to stay in that array, and so is a copy that starts inside it.
 fn reaches_on(touch: &Touch<'_>, element: &CType) -> bool {
     match *touch {
-        Touch::Access(_, None, _) => true,
+        Touch::Access(Congruence::ZERO, None, _) => true,
         Touch::Access(Congruence { stride: 0, remainder }, Some(bytes), _) => {
             remainder < 0 || bytes.saturating_add(remainder as u64) > element.bytes
         }
@@ -88,17 +88,6 @@ fn reaches_on(touch: &Touch<'_>, element: &CType) -> bool {
             let mut steps = by.terms.iter().map(|&(_, factor)| factor).chain([by.constant]);
             has_array(element) && steps.any(|step| step.unsigned_abs() >= element.bytes)
         }
-    }
-}
-
-/// The elements and their number, of an array or a `std::array`.
-fn as_array(ty: &CType) -> Option<(&CType, Option<u64>)> {
-    match &ty.kind {
-        Kind::Array { element, length } => Some((element, *length)),
-        Kind::Struct(members) if matches!(&members[..], [only] if only.name.contains("_elems")) => {
-            as_array(&members[0].ty)
-        }
-        _ => None,
     }
 }
 
@@ -120,11 +109,11 @@ impl Memory {
             Kind::Pointer(Some(element)) => ((**element).clone(), None),
             _ => (guessed_word(&touches), None),
         };
-        let (mut shape, mut word) = (Vec::from_iter(size.or(declared)), &element);
-        while let Some((inner, length)) = as_array(word) {
+        let (inner, word) = element.words();
+        let mut shape = Vec::from_iter(size.or(declared));
+        for length in inner {
             let message = || format!("an inner dimension of `{name}` is only known at run time");
             shape.push(length.ok_or_else(|| refuse(span, message(), "make it a constant".into()))?);
-            word = inner;
         }
         if size.or(declared).is_none()
             && let Some((_, at)) = touches.iter().find(|(touch, _)| reaches_on(touch, &element))
@@ -133,8 +122,8 @@ impl Memory {
             let help = format!("give it one with --size {name}=N, or declare it as `{name}[N]`");
             return Err(refuse(*at, message, help));
         }
-        check_size(&port.name, word, span)?;
-        let word = if word.scalars().is_empty() { CType::integer(8, 1) } else { word.clone() };
+        check_size(&port.name, &word, span)?;
+        let word = if word.scalars().is_empty() { CType::integer(8, 1) } else { word };
         shape.extend(shape.is_empty().then_some(1));
         let ty = MemoryType { shape, element: word.token(), open: false };
         if !(1..=EXTERNAL_MEMORY_ELEMENTS).contains(&ty.size()) {

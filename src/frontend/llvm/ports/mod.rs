@@ -57,7 +57,7 @@ fn guessed_signature(routine: &Routine) -> Signature {
 }
 
 fn check_size(name: &str, ty: &CType, span: Span) -> Result<()> {
-    if ty.bytes > u64::from(INTEGER_WIDTH / 8) {
+    if !ty.fits_a_word() {
         let message = format!("`{}` has words of more than {INTEGER_WIDTH} bits", excerpt(name));
         return Err(Diagnostic::error(span, message).with_help("pass its arrays as parameters"));
     }

@@ -2,6 +2,7 @@
 
 mod c_type;
 mod dwarf;
+mod words;
 
 pub use self::c_type::{CType, Kind};
 use self::dwarf::{entries, read_type};
