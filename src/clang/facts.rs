@@ -17,8 +17,9 @@ pub fn of_signature(clang: &Clang, file: &Path, top: &Function) -> Result<Vec<Ty
         clang.text(&Vec::from_iter(flags.chain(["-fsyntax-only"])), file)
     };
     let dump = ask(&["-ast-dump", "-ast-dump-decl-types"])?;
-    let has_body =
-        |own: &&str| own.lines().any(|line| line[1.min(line.len())..].starts_with("-CompoundStmt"));
+    let has_body = |own: &&str| {
+        own.lines().any(|line| line.get(1..).is_some_and(|rest| rest.starts_with("-CompoundStmt")))
+    };
     let mut found = Vec::from_iter(sections(&dump, "Dumping", &top.name).filter(has_body));
     if found.len() > 1 {
         found.retain(|own| first_line(own).contains(&format!(":{}:", top.line)));

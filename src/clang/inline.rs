@@ -1,5 +1,9 @@
 //! Has LLVM inline the functions that may become tasks. Each call then has local arrays of its own,
 //! which would otherwise keep two calls of one function from running at once.
+//!
+//! ```text
+//! define internal void @stage(...) #0 {     =>     define internal void @stage(...) alwaysinline #0 {
+//! ```
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
@@ -14,9 +18,9 @@ pub fn uses_stream(definition: &Definition) -> bool {
     definition.text.contains("@__shakedown_stream_")
 }
 
-/// `wishes` say of some definitions whether to inline them. All that reach a stream are inlined too.
+/// `requests` say of some definitions whether to inline them. All that reach a stream are inlined too.
 /// An attribute in the source wins.
-pub fn direct(outline: &Outline, wishes: &FxHashMap<usize, bool>) -> String {
+pub fn add_attributes(outline: &Outline, requests: &FxHashMap<usize, bool>) -> String {
     let definitions = &outline.definitions;
     let callees = |at: usize| outline.named_by(at).filter(|&own| definitions[own].is_function());
     let edges = (0..definitions.len())
@@ -28,7 +32,7 @@ pub fn direct(outline: &Outline, wishes: &FxHashMap<usize, bool>) -> String {
     let decided = FxHashSet::from_iter(
         decided.filter_map(|line| line.strip_prefix("attributes ")?.split(' ').next()),
     );
-    let is_open = |own: &Definition| {
+    let is_undecided = |own: &Definition| {
         own.is_function() && !own.header().split(' ').any(|word| decided.contains(word))
     };
     let mut reaches_stream = vec![false; definitions.len()];
@@ -41,13 +45,13 @@ pub fn direct(outline: &Outline, wishes: &FxHashMap<usize, bool>) -> String {
             return outline.text.into();
         }
         reaches_stream[at] = uses_stream(own) || callees(at).any(|own| reaches_stream[own]);
-        let is_wanted = reaches_stream[at] || wishes.get(&at) == Some(&true);
-        sizes[at] = if is_open(own) && is_wanted { size } else { 0 };
+        let is_wanted = reaches_stream[at] || requests.get(&at) == Some(&true);
+        sizes[at] = if is_undecided(own) && is_wanted { size } else { 0 };
     }
     outline.edited(|at, own| {
-        let group = own.header().rfind(" #").filter(|_| is_open(own))?;
+        let group = own.header().rfind(" #").filter(|_| is_undecided(own))?;
         let attribute =
-            if sizes[at] > 0 { " alwaysinline" } else { wishes.get(&at).map(|_| " noinline")? };
+            if sizes[at] > 0 { " alwaysinline" } else { requests.get(&at).map(|_| " noinline")? };
         Some([&own.text[..group], attribute, &own.text[group..]].concat())
     })
 }

@@ -2,6 +2,11 @@
 //!
 //! The top then keeps its signature, nothing is specialized for what a bench passes or stores, and
 //! all that the top does not reach is dropped.
+//!
+//! ```text
+//! define internal i32 @top(...)       =>     define dso_local i32 @top(...)
+//! define dso_local i32 @main()               define internal i32 @main()
+//! ```
 
 use super::outline::Outline;
 use crate::base::listed;

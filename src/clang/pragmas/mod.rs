@@ -67,7 +67,7 @@ impl Marked {
     pub fn attach(&self, ir: &str, top: (&str, Option<Span>), source: &Source) -> Attached {
         let (outline, (symbol, top_span)) = (Outline::of(ir), top);
         let top = outline.find(symbol).expect("the IR has its top");
-        let (reached, mut wishes) = (outline.reached_from(top), FxHashMap::default());
+        let (reached, mut inlining) = (outline.reached_from(top), FxHashMap::default());
         let mut calls = vec![0; outline.definitions.len()];
         reached.iter().flat_map(|&at| outline.named_by(at)).for_each(|callee| calls[callee] += 1);
         let has_streams = reached.iter().any(|&at| uses_stream(&outline.definitions[at]));
@@ -82,16 +82,16 @@ impl Marked {
                 let before = attacher.pragmas.len();
                 let (text, names) = attacher.function(text, at == top, calls[at]);
                 for callee in outline.named_by(at).filter(|_| names.contains(&"dataflow")) {
-                    wishes.entry(callee).or_insert(true);
+                    inlining.entry(callee).or_insert(true);
                 }
                 let is_shared = attacher.pragmas[before..]
                     .iter()
                     .any(|own| matches!(own.request, Request::Shared));
-                wishes.extend(names.contains(&"inline").then_some((at, !is_shared)));
+                inlining.extend(names.contains(&"inline").then_some((at, !is_shared)));
                 text
             })
         });
-        let ir = inline::direct(&Outline::of(&ir), &wishes);
+        let ir = inline::add_attributes(&Outline::of(&ir), &inlining);
         let ir = String::from_iter(ir.lines().map(|line| with_attributes(line) + "\n"));
         Attached { ir, pragmas: attacher.pragmas }
     }

@@ -72,7 +72,8 @@ fn code<'t>(lines: impl Iterator<Item = &'t &'t str>) -> impl Iterator<Item = &'
     lines.map(|line| line.trim()).filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
-/// By the last token ahead of any labels.
+/// Whether what follows is the unbraced body of a loop or a branch, by the last token ahead of any
+/// labels.
 fn leads_body(before: &[&str]) -> bool {
     for mut line in code(before.iter().rev()) {
         while let Some(label) = line.strip_suffix(':') {
@@ -152,7 +153,8 @@ pub fn mark(
     Ok(path.into())
 }
 
-/// Takes something from each call that clang has refused. Says whether there was one.
+/// Drops the arguments of each call that clang has refused, or the call if it had none. Says whether
+/// there was such a call.
 fn blame(log: &str, found: &mut [Found]) -> bool {
     let errors = log.lines().filter_map(|line| {
         let (number, rest) = line.strip_prefix(FILE)?.strip_prefix(':')?.split_once(':')?;

@@ -54,7 +54,7 @@ const IN_CPP: &[(&str, &str, &str)] = &[
 ];
 
 #[test]
-fn each_refusal_has_its_line_and_its_cure() {
+fn each_refusal_has_its_line_and_its_help() {
     let in_c = IN_C.iter().map(|case| (Design::c(case.0), case));
     let all = in_c.chain(IN_CPP.iter().map(|case| (Design::cpp(case.0), case)));
     for ((design, (_, message, help)), clang) in all.zip(CLANGS.iter().cycle()) {

@@ -1,4 +1,4 @@
-//! States the directives of a program.
+//! Writes the directives that pragmas became into the kernel.
 
 use super::Lowering;
 use crate::frontend::llvm::Result;
@@ -6,7 +6,7 @@ use crate::frontend::llvm::pragmas::Placed;
 
 impl Lowering<'_> {
     /// One for an array of structs holds for each of its columns.
-    pub(super) fn state(&mut self, placed: &Placed) -> Result<()> {
+    pub(super) fn directive(&mut self, placed: &Placed) -> Result<()> {
         let here = std::mem::replace(&mut self.builder.span, placed.span);
         for &array in &placed.arrays {
             for column in 0..self.layout(array).cuts.len() - 1 {

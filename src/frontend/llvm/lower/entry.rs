@@ -28,17 +28,18 @@ impl Lowering<'_> {
             ports.params.iter().filter(|port| !matches!(port.passing, Passing::Memory(..)));
         for (port, token) in channels.zip(self.builder.arguments()) {
             self.builder.name(token, port.name.clone());
-            self.take(port, token)?;
+            self.unpack_argument(port, token)?;
         }
-        self.context.directives.settled.iter().try_for_each(|own| self.state(own))?;
-        self.construct()?;
+        self.context.directives.settled.iter().try_for_each(|own| self.directive(own))?;
+        self.run_constructors()?;
         let values = self.body()?;
-        let result = ports.result.as_ref().map(|port| self.give(port, &values)).transpose()?;
+        let result =
+            ports.result.as_ref().map(|port| self.pack_result(port, &values)).transpose()?;
         self.builder.ret(result.as_slice());
         Ok(())
     }
 
-    fn take(&mut self, port: &Port, token: Value) -> Result<()> {
+    fn unpack_argument(&mut self, port: &Port, token: Value) -> Result<()> {
         let bytes = port.ty.unpack(&mut self.builder, token);
         let pieces = match port.passing {
             Passing::Pieces(ref pieces) => pieces,
@@ -60,7 +61,7 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn give(&mut self, port: &Port, values: &[Value]) -> Result<Value> {
+    fn pack_result(&mut self, port: &Port, values: &[Value]) -> Result<Value> {
         let declared = (&self.routine.result, &self.facts.result);
         let bytes = match (&port.passing, self.receive(declared, &mut values.iter().copied())) {
             (&Passing::Behind(_, object), _) => {
@@ -82,7 +83,7 @@ impl Lowering<'_> {
     }
 
     /// The first call runs the constructors of the globals, as a program does ahead of `main`.
-    fn construct(&mut self) -> Result<()> {
+    fn run_constructors(&mut self) -> Result<()> {
         if self.context.constructors.is_empty() {
             return Ok(());
         }

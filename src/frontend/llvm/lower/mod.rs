@@ -244,7 +244,7 @@ impl Lowering<'_> {
             Action::Fill { to, byte, length } => self.fill(to, byte, length).map(|()| None)?,
             Action::Pragma { .. } => {
                 let mut placed = self.context.directives.at_sites.get(&site).into_iter();
-                placed.try_for_each(|own| self.state(own)).map(|()| None)?
+                placed.try_for_each(|own| self.directive(own)).map(|()| None)?
             }
             Action::Stream(call) => self.stream(call)?,
             Action::Call { callee, arguments } => {

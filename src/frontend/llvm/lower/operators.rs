@@ -3,6 +3,7 @@
 use super::access::{join, splice};
 use super::pointers::{INDEX_WIDTH, Pointer};
 use super::{Held, Lowering};
+use crate::base::diagnostic::excerpt;
 use crate::base::float::{FloatOp, FloatOperator, Rounding};
 use crate::base::operator::{Operator, Predicate};
 use crate::frontend::bit_ops::test;
@@ -52,8 +53,10 @@ impl Lowering<'_> {
         if ty.is_pointer()
             && let Some(outside) = objects.find(|object| matches!(object.origin, Origin::Argument))
         {
-            let message =
-                format!("a pointer cannot be kept in `{}`, which lies outside", outside.name);
+            let message = format!(
+                "a pointer cannot be kept in `{}`, which lies outside",
+                excerpt(&outside.name)
+            );
             return Err(self.error(message).with_help(
                 "a circuit has no addresses: pass each array as a parameter, and keep an index",
             ));
@@ -114,7 +117,7 @@ impl Lowering<'_> {
         Ok(lanes.map(|lanes| join(&mut self.builder, lanes)))
     }
 
-    pub(super) fn apply<'o>(
+    fn apply<'o>(
         &mut self,
         operator: Operator,
         operands: impl IntoIterator<Item = &'o Operand>,

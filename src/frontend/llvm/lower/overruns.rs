@@ -1,6 +1,11 @@
 //! A loop that is sure to copy from past the end of a global. Old programs fill an array from a
 //! shorter table in this way, and then use only what the table had. That is a warning, where any
 //! other access out of bounds fails the run.
+//!
+//! ```text
+//! const int table[8];
+//! for (i = 0; i < 64; i++) copy[i] = table[i];     =>     copy[i] = i < 8 ? table[i] : 0;
+//! ```
 
 use super::pointers::Pointer;
 use super::{Held, Lowering};

@@ -41,7 +41,7 @@ pub struct Facts {
     pub routine: Rc<Routine>,
     pub locals: Vec<Targets>,
     pub result: Targets,
-    /// By local.
+    /// By local: where it is an operand.
     pub users: Vec<Vec<Site>>,
     callers: BTreeSet<Site>,
 }
@@ -57,9 +57,11 @@ pub struct Analysis<'a> {
     functions: FxHashMap<usize, usize>,
     /// The routine by which each call through a pointer reaches each function of the C library.
     thunks: FxHashMap<(Site, usize), usize>,
-    /// By object.
+    /// By object: the loads and copies that read it.
     readers: Vec<BTreeSet<Site>>,
+    /// The globals whose initial values are not yet in their contents.
     uninitialized: Vec<ObjectId>,
+    /// The worklist, whose sites `queued` has as a set.
     pending: VecDeque<Site>,
     queued: FxHashSet<Site>,
 }

@@ -1,6 +1,11 @@
 //! Finds the blocks from which the program can only fail, such as the arm of an `assert`.
 //!
 //! A branch to one becomes an assertion, so a check in a loop costs the circuit nothing.
+//!
+//! ```text
+//! bad:  call @fprintf(...)         =>     bad:  unreachable, with "the program calls `abort`"
+//!       call @abort()
+//! ```
 
 use super::library::Library;
 use super::prepare::Preparer;

@@ -59,7 +59,7 @@ pub struct Instruction {
 }
 
 pub enum Action {
-    /// Any but a call, or one that is not supported.
+    /// Never a call, nor an op that is not supported.
     Plain(Op),
     Intrinsic(Intrinsic, Vec<Operand>),
     Copy {

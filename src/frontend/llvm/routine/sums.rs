@@ -1,6 +1,11 @@
 //! Turns `i << 4 | j` in an index back into `16 * i + j`, which the dependence analysis can read.
 //!
 //! LLVM makes an `or` of every sum whose terms share no bit. Outside an index that is the cheaper one.
+//!
+//! ```text
+//! %at = or disjoint i64 %row, %j           =>     %at = add i64 %row, %j
+//! getelementptr i32, ptr %a, i64 %at              getelementptr i32, ptr %a, i64 %at
+//! ```
 
 use crate::base::operator::Operator::{Add, Mul, Or, Shl, Sub};
 use crate::syntax::llvm::{Body, Cast, Op, Operand};

@@ -98,8 +98,8 @@ impl Elements {
     pub fn aligned(&self, pointer: &Targets, alignment: u64, bytes: u64) -> Congruence {
         let (at, promised) =
             (pointer.offset(), gcd(gcd(alignment, bytes), self.common(&[pointer])));
-        let is_news = at.stride > 0 && at.remainder == 0 && promised % at.stride == 0;
-        if is_news { Congruence::new(promised, 0) } else { at }
+        let is_coarser = at.stride > 0 && at.remainder == 0 && promised % at.stride == 0;
+        if is_coarser { Congruence::new(promised, 0) } else { at }
     }
 
     /// By object.
