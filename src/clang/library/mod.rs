@@ -1,23 +1,25 @@
 //! The part of the C library that is written in C, and linked in where the top calls it.
 //!
-//! Its symbols have a prefix, so that a function of the user's may have the same name.
-
-#[cfg(test)]
-mod tests;
+//! No function is both here and in the LLVM front end. The front end has those that must work
+//! without this step, because LLVM's optimizer makes calls of them after the linking or a `.ll` file
+//! commonly has them: the operators and formulas of `math.h` in `routine/intrinsics.rs`, and the core
+//! of `string.h` in `routine/strings.ll`. Any other function goes here, where it is plain C.
+//!
+//! The symbols here have a prefix, so that a function of the user's may have the same name.
 
 use super::outline::Outline;
 use super::tool::Clang;
 use crate::base::error::Error;
 use crate::base::float::Format;
-use crate::base::float::series::Series;
 
 const PREFIX: &str = "@__shakedown_";
 const GENERAL: &str = "isblank iscntrl isupper islower isalpha isdigit isxdigit isspace isprint \
     isgraph isalnum ispunct toupper tolower strspn strcspn strpbrk strstr strncat atoi atol atoll \
     div ldiv lldiv";
 /// Each also with `f` at its end.
-const REAL: &str = "frexp ilogb logb modf nextafter fdim remainder hypot cbrt sincos atan2 atan \
-    asin acos log1p expm1 cosh sinh asinh acosh atanh erf erfc cabs carg";
+const REAL: &str = "frexp ilogb logb modf nextafter fdim remainder hypot sincos cabs carg";
+/// How the names start of those in `real.c` whose own arithmetic rounds more than once.
+const INEXACT: &[&str] = &["hypot", "cabs", "__div"];
 /// How the symbols start of the functions that write to a `std::ostream` and give it back.
 const STREAM_PRINTS: &[&str] = &["_ZNSols", "_ZNSo3put", "_ZNSo5write", "_ZNSo5flush"];
 
@@ -73,32 +75,33 @@ fn substitute_real(name: &str) -> Option<Function> {
     Some(Function { name: name.into(), format: Some(format) })
 }
 
-/// The files of the library that a top needs.
-pub struct Needs(Vec<Option<Format>>);
+/// What a top needs of the library.
+pub struct Needs {
+    /// Each as `Function::format` names it.
+    files: Vec<Option<Format>>,
+    /// The least precise format in which a function's last bits may differ from the host's.
+    pub approximated: Option<Format>,
+}
 
 impl Needs {
     pub fn of(outline: &Outline, top: usize) -> Self {
         let reached = outline.reached_from(top);
         let symbols = reached.iter().flat_map(|&own| outline.definitions[own].named());
-        let files =
-            Vec::from_iter(symbols.filter_map(|own| Some(substitute(outline, own)?.format)));
-        let all = [None, Some(Format::F32), Some(Format::F64)];
-        Self(all.into_iter().filter(|file| files.contains(file)).collect())
-    }
-
-    /// The least precise format in which a function's last bits may differ from the host's.
-    pub fn approximated(&self) -> Option<Format> {
-        self.0.iter().find_map(|&format| format)
+        let functions = Vec::from_iter(symbols.filter_map(|own| substitute(outline, own)));
+        let mut files = vec![None, Some(Format::F32), Some(Format::F64)];
+        files.retain(|&file| functions.iter().any(|own| own.format == file));
+        let is_inexact = |own: &&Function| INEXACT.iter().any(|start| own.name.starts_with(start));
+        let formats = functions.iter().filter(is_inexact).filter_map(|own| own.format);
+        Self { files, approximated: formats.min_by_key(|format| format.precision()) }
     }
 
     /// Compiles the files, without the user's flags, and gives the flags that link them.
     pub fn compile(&self, clang: &Clang) -> Result<Vec<String>, Error> {
         let (workspace, mut flags) = (&clang.workspace, Vec::new());
-        for format in &self.0 {
+        for format in &self.files {
             let bits = format.map_or(0, Format::width);
             let text = if bits == 0 { include_str!("general.c") } else { include_str!("real.c") };
             workspace.write("library.c", text)?;
-            workspace.write("polynomials.h", polynomials(format.unwrap_or(Format::F32)))?;
             let bitcode = workspace.path(&format!("library{bits}.bc"));
             let mut command = clang.plain();
             command.args(["-c", "-emit-llvm", "-O1", "-ffp-contract=off", "-fno-math-errno"]);
@@ -109,16 +112,6 @@ impl Needs {
         }
         Ok(flags)
     }
-}
-
-/// The header that gives `real.c` its coefficients.
-fn polynomials(format: Format) -> String {
-    let Series { atan, erf, erfc } = Series::of(format);
-    let define = |(name, terms): (&str, &&[f64])| {
-        let terms = Vec::from_iter(terms.iter().map(|term| format!("TERM({term:e})")));
-        format!("#define {name}_TERMS {}\n", terms.join(" "))
-    };
-    [("ATAN", atan), ("ERF", erf), ("ERFC", erfc)].map(define).concat()
 }
 
 /// The IR, with its calls turned to the functions of the library that are linked into it.

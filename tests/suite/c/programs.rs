@@ -24,7 +24,8 @@ macro_rules! programs {
 
 programs!(
     aggregates ".c", bytes ".c", classes ".cpp", control ".c", exact_floats ".c",
-    function_pointers ".c", intrinsics ".c", math_library ".c", pointers ".c", strings ".c"
+    function_pointers ".c", intrinsics ".c", large_structs ".c", math_library ".c", pointers ".c",
+    strings ".c"
 );
 
 #[test]
@@ -185,4 +186,56 @@ fn sincos_gives_both() {
          void top(signed char k, float both[2]) { sincosf(k / 40.f, both, both + 1); }",
     );
     design.run("sim --runs 1").env("CLANG", CLANGS[2]).succeeds();
+}
+
+#[test]
+fn a_copy_may_end_inside_an_element() {
+    let design = Design::c(
+        "struct rgb { unsigned char r, g, b; };
+         void top(const struct rgb from[8], struct rgb to[8], unsigned long n) {
+           __builtin_memcpy(to, from, 3 * n - 1);
+         }
+         int main(void) { struct rgb a[8] = {{1, 2, 3}, {4, 5, 6}}, b[8] = {0}; top(a, b, 2); }",
+    );
+    design.run("sim").succeeds().prints("native program");
+}
+
+#[test]
+fn a_pointer_may_hold_a_function_of_the_library() {
+    let design = Design::c(
+        r#"#include <math.h>
+           #include <string.h>
+           static int first(const char *a, const char *b) { return *a - *b; }
+           float top(signed char x, _Bool j, _Bool k) {
+             static float (*const curves[])(float) = {atanf, tanhf};
+             static int (*const orders[])(const char *, const char *) = {first, strcmp};
+             char text[] = {'a', x, 0};
+             return curves[j](x / 64.f) + (orders[k](text, "a0") > 0);
+           }"#,
+    );
+    design.run("sim --top top --runs 1").succeeds();
+}
+
+#[test]
+fn the_functions_that_are_built_of_others_are_close_to_the_hosts() {
+    for bits in ["-DBITS=32", "-DBITS=64"] {
+        let flags = ["--top", "top", "--runs", "1", "-DSAMPLES=2000", bits];
+        shakedown(["sim", "tests/data/c/math_accuracy.c"]).args(flags).succeeds();
+    }
+}
+
+#[test]
+fn a_file_of_ir_may_call_the_functions_that_are_built_of_others() {
+    let design = Design::new(
+        "design.ll",
+        "declare float @atan2f(float, float)
+         define float @top(float %y) {
+           %angle = call float @atan2f(float %y, float 2.0)
+           ret float %angle
+         }",
+    );
+    let vectors =
+        r#"{"inputs": {"y": [1.0], "start": 1}, "outputs": {"result": [0.4636476], "done": 1}}"#;
+    design.folder.write("design.json", vectors);
+    design.run("sim").succeeds().prints("the tolerance for floats was");
 }

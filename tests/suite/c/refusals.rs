@@ -24,6 +24,11 @@ const IN_C: &[(&str, &str, &str)] = &[
         "inline assembly",
         "write it in C",
     ),
+    (
+        "float maximum(float, float); float top(float a) {\n return maximum(a, 1); }",
+        "`maximum` is called",
+        "define it",
+    ),
     ("extern int far; int top(void) {\n return far; }", "`far` is used", "define it here"),
     (
         "int top(int n, int k) {\n int a[n]; a[k] = 1; return a[n / 2]; }",
@@ -49,7 +54,7 @@ const IN_CPP: &[(&str, &str, &str)] = &[
 ];
 
 #[test]
-fn each_refusal_has_its_line_and_its_cure() {
+fn each_refusal_has_its_line_and_its_help() {
     let in_c = IN_C.iter().map(|case| (Design::c(case.0), case));
     let all = in_c.chain(IN_CPP.iter().map(|case| (Design::cpp(case.0), case)));
     for ((design, (_, message, help)), clang) in all.zip(CLANGS.iter().cycle()) {

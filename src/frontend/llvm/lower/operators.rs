@@ -3,19 +3,16 @@
 use super::access::{join, splice};
 use super::pointers::{INDEX_WIDTH, Pointer};
 use super::{Held, Lowering};
-use crate::base::float::{FloatOp, FloatOperator, Format, Rounding};
+use crate::base::diagnostic::excerpt;
+use crate::base::float::{FloatOp, FloatOperator, Rounding};
 use crate::base::operator::{Operator, Predicate};
 use crate::frontend::bit_ops::test;
 use crate::frontend::llvm::Result;
 use crate::frontend::llvm::pointers::{Displacement, Origin, Targets};
-use crate::frontend::llvm::routine::are_alike;
+use crate::frontend::llvm::routine::{are_alike, format_of};
 use crate::frontend::llvm::storage::addresses;
 use crate::kernel::ir::{Builder, Value};
-use crate::syntax::llvm::{self, Cast, Kind, Op, Operand, Type};
-
-pub fn format_of(ty: &Type) -> Option<Format> {
-    if let Kind::Float(format) = ty.lanes().0.kind { Some(format) } else { None }
-}
+use crate::syntax::llvm::{self, Cast, Op, Operand, Type};
 
 impl Lowering<'_> {
     /// `ty` and `targets` are those of the result. A phi is defined with its block.
@@ -56,8 +53,10 @@ impl Lowering<'_> {
         if ty.is_pointer()
             && let Some(outside) = objects.find(|object| matches!(object.origin, Origin::Argument))
         {
-            let message =
-                format!("a pointer cannot be kept in `{}`, which lies outside", outside.name);
+            let message = format!(
+                "a pointer cannot be kept in `{}`, which lies outside",
+                excerpt(&outside.name)
+            );
             return Err(self.error(message).with_help(
                 "a circuit has no addresses: pass each array as a parameter, and keep an index",
             ));
@@ -118,7 +117,7 @@ impl Lowering<'_> {
         Ok(lanes.map(|lanes| join(&mut self.builder, lanes)))
     }
 
-    pub(super) fn apply<'o>(
+    fn apply<'o>(
         &mut self,
         operator: Operator,
         operands: impl IntoIterator<Item = &'o Operand>,

@@ -41,7 +41,7 @@ pub struct Facts {
     pub routine: Rc<Routine>,
     pub locals: Vec<Targets>,
     pub result: Targets,
-    /// By local.
+    /// By local: where it is an operand.
     pub users: Vec<Vec<Site>>,
     callers: BTreeSet<Site>,
 }
@@ -55,9 +55,13 @@ pub struct Analysis<'a> {
     pub callees: FxHashMap<Site, Vec<(Option<ObjectId>, usize)>>,
     /// The routine of each function that has one.
     functions: FxHashMap<usize, usize>,
-    /// By object.
+    /// The routine by which each call through a pointer reaches each function of the C library.
+    thunks: FxHashMap<(Site, usize), usize>,
+    /// By object: the loads and copies that read it.
     readers: Vec<BTreeSet<Site>>,
+    /// The globals whose initial values are not yet in their contents.
     uninitialized: Vec<ObjectId>,
+    /// The worklist, whose sites `queued` has as a set.
     pending: VecDeque<Site>,
     queued: FxHashSet<Site>,
 }
@@ -65,7 +69,7 @@ pub struct Analysis<'a> {
 impl<'a> Analysis<'a> {
     pub fn new(preparer: &'a Preparer<'a>) -> Self {
         let (routines, objects, symbols, callees, functions) = Default::default();
-        let (readers, uninitialized, pending, queued) = Default::default();
+        let (thunks, readers, uninitialized, pending, queued) = Default::default();
         Self {
             preparer,
             routines,
@@ -73,6 +77,7 @@ impl<'a> Analysis<'a> {
             symbols,
             callees,
             functions,
+            thunks,
             readers,
             uninitialized,
             pending,

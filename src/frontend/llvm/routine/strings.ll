@@ -1,5 +1,5 @@
-; The string functions of the C library. Each call gets a copy, which stands at the call's place.
-; None may name a symbol.
+; The string functions that the front end has itself; `src/clang/library/mod.rs` says which those are.
+; Each call gets a copy, which stands at the call's place. None may name a symbol.
 
 define i64 @strlen(ptr %text) {
 entry:
@@ -180,6 +180,27 @@ next:
   %at = getelementptr i8, ptr %bytes, i64 %i
   %byte = load i8, ptr %at
   %following = add i64 %i, 1
+  %hit = icmp eq i8 %byte, %sought
+  br i1 %hit, label %found, label %test
+found:
+  ret ptr %at
+missing:
+  ret ptr null
+}
+
+; LLVM calls this for a `strrchr` in a constant.
+define ptr @memrchr(ptr %bytes, i32 %wanted, i64 %length) {
+entry:
+  %sought = trunc i32 %wanted to i8
+  br label %test
+test:
+  %left = phi i64 [ %length, %entry ], [ %i, %next ]
+  %more = icmp ne i64 %left, 0
+  br i1 %more, label %next, label %missing
+next:
+  %i = add i64 %left, -1
+  %at = getelementptr i8, ptr %bytes, i64 %i
+  %byte = load i8, ptr %at
   %hit = icmp eq i8 %byte, %sought
   br i1 %hit, label %found, label %test
 found:
