@@ -21,7 +21,7 @@ use crate::base::translation::Translation;
 const RUNTIME: &str = include_str!("../../../sim/native.c");
 /// The runtime notes where the source does something undefined, and lets it go on.
 const CHECKS: &[&str] = &[
-    "-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift-exponent,float-cast-overflow,array-bounds,builtin",
+    "-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift-exponent,float-cast-overflow,array-bounds,builtin,bool",
     "-fsanitize-recover=all",
     "-ftrivial-auto-var-init=zero",
 ];

@@ -9,13 +9,14 @@ const RETURNED: u64 = 5;
 const PASSED: u64 = 6;
 
 /// In the order of the runtime's numbers.
-const UNDEFINED_KINDS: [&str; 6] = [
+const UNDEFINED_KINDS: [&str; 7] = [
     "a signed integer overflows",
     "a division is by zero, or overflows",
     "a shift is by a negative amount, or by the operand's width or more",
     "a float does not fit the integer that it is converted to",
     "an index is out of its array's bounds",
     "the leading or trailing zeros of 0 are counted",
+    "a `bool` is read that is neither 0 nor 1",
 ];
 
 /// One call of the top.

@@ -1,5 +1,6 @@
 //! Holds the native program's results against those of the source as we read it.
 
+use super::ports::{Param, Port, Ports};
 use crate::base::bits::Bits;
 use crate::base::types::Type;
 use crate::cosim::diagnosis::tolerance::{Tolerance, list_types, lists};
@@ -11,9 +12,10 @@ use crate::reference::Tokens;
 pub fn reconcile(
     native: &mut Tokens,
     source: &Tokens,
-    interface: &Interface,
+    (interface, ports): (&Interface, &Ports),
     tolerance: Tolerance,
 ) -> bool {
+    reconcile_large_structs(native, source, ports, tolerance);
     let Tokens { channels, memories, interludes } = native;
     let between = interludes.iter_mut().flat_map(|own| &mut own.memories);
     let native_lists = channels.iter_mut().chain(between).chain(memories);
@@ -25,6 +27,32 @@ pub fn reconcile(
         }
     }
     agree
+}
+
+/// The words of a large struct also hold its padding, and its floats as integers. So they become
+/// those of `source` if all the numbers in them agree.
+fn reconcile_large_structs(
+    native: &mut Tokens,
+    source: &Tokens,
+    ports: &Ports,
+    tolerance: Tolerance,
+) {
+    for Param { layout, port, .. } in &ports.params {
+        let &Port::Memory { position, .. } = port else { continue };
+        let ours =
+            native.interludes.iter_mut().map(|own| &mut own.memories).chain([&mut native.memories]);
+        let theirs = source.interludes.iter().map(|own| &own.memories).chain([&source.memories]);
+        let pairs = ours.zip(theirs).filter_map(|(a, b)| a.get_mut(position).zip(b.get(position)));
+        for (words, others) in pairs.filter(|(words, others)| words != others) {
+            let Some((due, got)) = layout.numbers(words).zip(layout.numbers(others)) else { break };
+            let agrees = |((due, ty), (got, _)): (&(Bits, Type), &(Bits, Type))| {
+                due == got || tolerance.accepts(got, &with_nans_of(due, got, ty), ty)
+            };
+            if due.iter().zip(&got).all(agrees) {
+                words.clone_from(others);
+            }
+        }
+    }
 }
 
 fn with_nans_of(token: &Bits, other: &Bits, ty: &Type) -> Bits {

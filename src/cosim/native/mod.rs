@@ -123,7 +123,12 @@ impl<'c> Judge<'c> {
         }
         let mut due = self.ports.results(&stimulus, &alone.calls);
         if answer.stop.is_none()
-            && !agreement::reconcile(&mut due, &answer.tokens, &self.interface, tolerance)
+            && !agreement::reconcile(
+                &mut due,
+                &answer.tokens,
+                (&self.interface, &self.ports),
+                tolerance,
+            )
             && let Some((_, undefined)) = self.first_undefined(&alone.calls)
         {
             let help = "the circuit and the native program differ, as they then may";
@@ -157,7 +162,8 @@ impl<'c> Judge<'c> {
             Some(failure) => Ruling::Failed(failure),
             None => {
                 let mut due = self.ports.results(stimulus, &run.calls);
-                if agreement::reconcile(&mut due, source, &self.interface, tolerance) {
+                if agreement::reconcile(&mut due, source, (&self.interface, &self.ports), tolerance)
+                {
                     return Ruling::Due(due);
                 }
                 Ruling::Due(due)

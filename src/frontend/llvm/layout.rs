@@ -13,6 +13,8 @@ pub struct Layout {
     pub bytes: usize,
     /// From the token's most significant bits down.
     pub parts: Vec<Part>,
+    /// What the words of a memory make up, if that is too large for one word.
+    whole: Option<CType>,
 }
 
 impl Layout {
@@ -22,14 +24,14 @@ impl Layout {
     }
 
     pub(super) fn of_value(ty: &CType) -> Self {
-        let mut layout = Self { bytes: ty.bytes as usize, parts: Vec::new() };
+        let mut layout = Self { bytes: ty.bytes as usize, parts: Vec::new(), whole: None };
         layout.add(ty, 0, true);
         layout
     }
 
     /// For a word that has no C type, as behind a `void *`.
     pub fn of_word(width: u32) -> Self {
-        Self { bytes: width.div_ceil(8) as usize, parts: vec![Part::whole(width)] }
+        Self { bytes: width.div_ceil(8) as usize, parts: vec![Part::whole(width)], whole: None }
     }
 
     /// Of the words of the memory that a parameter became. Behind a `void *` they have no C type.
@@ -37,7 +39,33 @@ impl Layout {
         let (CKind::Pointer(Some(element)) | CKind::Array { element, .. }) = &parameter.kind else {
             return Self::of_word(word.width());
         };
-        Self::of(&element.words().1, word).unwrap_or_else(|| Self::of_word(word.width()))
+        let layout =
+            Self::of(&element.words().1, word).unwrap_or_else(|| Self::of_word(word.width()));
+        Self { whole: (!element.fits_a_word()).then(|| (**element).clone()), ..layout }
+    }
+
+    /// If these words make up large structs: the numbers in those, each with its type.
+    pub fn numbers(&self, words: &[Bits]) -> Option<Vec<(Bits, Type)>> {
+        fn types(ty: &CType) -> Vec<Type> {
+            match &ty.kind {
+                CKind::Array { element, length } => {
+                    std::iter::repeat_n(types(element), length.unwrap_or(0) as usize)
+                        .flatten()
+                        .collect()
+                }
+                CKind::Struct(members) => members.iter().flat_map(|own| types(&own.ty)).collect(),
+                CKind::Integer { .. }
+                | CKind::Float(_)
+                | CKind::Pointer(_)
+                | CKind::Stream { .. } => vec![ty.token()],
+            }
+        }
+        let whole = self.whole.as_ref()?;
+        let (layout, bytes) = (Self::of_value(whole), self.encode(words));
+        let numbers = bytes
+            .chunks_exact(layout.bytes)
+            .flat_map(|one| layout.parts.iter().map(|part| read(one, part)));
+        Some(numbers.zip(types(whole).into_iter().cycle()).collect())
     }
 
     /// `is_whole` is false for what may be a bit field, whose storage others share.
@@ -63,18 +91,11 @@ impl Layout {
     }
 
     pub fn token(&self, bytes: &[u8]) -> Bits {
-        let part = |&Part { bit_offset, width, .. }: &Part| {
-            let bit_offset = bit_offset as usize;
-            let own = &bytes[bit_offset / 8..(bit_offset + width as usize).div_ceil(8)];
-            let word = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
-            match own.len() <= 8 {
-                true => Bits::new(width, own.iter().rev().fold(0, word) >> (bit_offset % 8)),
-                false => {
-                    Bits::from_unsigned(width, BigUint::from_bytes_le(own) >> (bit_offset % 8))
-                }
-            }
-        };
-        self.parts.iter().map(part).reduce(|high, low| high.concat(&low)).unwrap_or(Bits::NONE)
+        self.parts
+            .iter()
+            .map(|part| read(bytes, part))
+            .reduce(|high, low| high.concat(&low))
+            .unwrap_or(Bits::NONE)
     }
 
     pub fn tokens(&self, bytes: &[u8]) -> Vec<Bits> {
@@ -99,6 +120,16 @@ impl Layout {
             }
         }
         bytes
+    }
+}
+
+fn read(bytes: &[u8], &Part { bit_offset, width, .. }: &Part) -> Bits {
+    let bit_offset = bit_offset as usize;
+    let own = &bytes[bit_offset / 8..(bit_offset + width as usize).div_ceil(8)];
+    let word = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
+    match own.len() <= 8 {
+        true => Bits::new(width, own.iter().rev().fold(0, word) >> (bit_offset % 8)),
+        false => Bits::from_unsigned(width, BigUint::from_bytes_le(own) >> (bit_offset % 8)),
     }
 }
 

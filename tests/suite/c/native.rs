@@ -225,3 +225,19 @@ fn the_tolerance_for_a_regrouped_sum_covers_every_call_of_the_bench() {
     );
     design.run("sim").succeeds().prints("for 2 calls");
 }
+
+#[test]
+fn a_large_struct_is_compared_by_its_members() {
+    let design = Design::c(
+        "#include <math.h>
+         struct Item { char tag; float value; };
+         struct State { _Bool is_on; struct Item items[1100]; };
+         int top(struct State *s, unsigned char k) {
+           struct Item fresh = {k, expf(k / 64.f)};
+           s->items[k] = fresh;
+           s->items[k + 1].value *= 3;
+           return s->is_on;
+         }",
+    );
+    design.run("sim --runs 4").succeeds().prints("native program");
+}
