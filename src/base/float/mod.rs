@@ -11,7 +11,6 @@ mod noise;
 mod operator;
 pub(super) mod real;
 mod scaling;
-pub mod series;
 mod text;
 mod value;
 

@@ -6,7 +6,7 @@ use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, LN_2, LOG10_2, PI, SQRT_2};
 
 use super::Floats;
 use super::real::Real;
-use crate::base::float::series::Series;
+use super::series::Series;
 use crate::base::float::{Elementary, FloatOp, Format, Rounding};
 use crate::frontend::types::token_type;
 use crate::kernel::ir::Value;

@@ -2,6 +2,7 @@
 
 mod functions;
 mod real;
+mod series;
 
 pub use functions::{Function, approximated};
 

@@ -8,7 +8,7 @@ use super::ranges::Bounds;
 use super::reader::{Reader, regions, split_operands};
 use crate::base::operator::{Operator, Predicate};
 use crate::kernel::ir::Value;
-use crate::syntax::{ATOMIC_KINDS, Attribute, Operation, Type, bufferize_help};
+use crate::syntax::{ATOMIC_KINDS, Attribute, Operation, Type};
 
 impl<'t> Reader<'_, '_, 't> {
     /// `bounds` are the starts, the ends and the steps. `finish` gives the next carried values from
@@ -86,7 +86,7 @@ impl<'t> Reader<'_, '_, 't> {
 
     pub fn scf_forall(&mut self, op: &'t Operation) -> Result<()> {
         if !op.results.is_empty() {
-            return Err(op.error("works on tensors").with_help(bufferize_help()));
+            return Err(op.tensor_refusal());
         }
         let mut values = &op.operands[..];
         let [starts, ends, steps] = ["staticLowerBound", "staticUpperBound", "staticStep"]

@@ -1,8 +1,8 @@
-//! The polynomials of the functions that have no unit of their own, for every front end.
+//! The polynomials of the functions that have no unit of their own.
 
 use std::f64::consts::FRAC_2_SQRT_PI;
 
-use super::Format;
+use crate::base::float::Format;
 
 /// Chebyshev interpolants, from the highest power down. Each errs by less than half a unit in the
 /// last place.
