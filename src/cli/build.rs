@@ -14,8 +14,8 @@ use crate::report;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  shakedown build examples/gcd.mlir -o build/gcd.sv")]
 pub struct Args {
-    /// The MLIR, C, C++ or LLVM IR file, or - for standard input
-    #[arg(value_name = "IN.mlir")]
+    /// The MLIR, C, C++, LLVM IR or SPIR-V file, or - for standard input
+    #[arg(value_name = "IN")]
     input: PathBuf,
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "OUT.sv")]

@@ -17,8 +17,8 @@ use crate::compile::{self, Options, listed_passes};
     after_help = "Example:\n  shakedown opt examples/gcd.mlir --passes canonicalize,materialize"
 )]
 pub struct Args {
-    /// The MLIR, C, C++ or LLVM IR file, or - for standard input
-    #[arg(value_name = "IN.mlir", required_unless_present = "list_passes")]
+    /// The MLIR, C, C++, LLVM IR or SPIR-V file, or - for standard input
+    #[arg(value_name = "IN", required_unless_present = "list_passes")]
     input: Option<PathBuf>,
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "OUT.mlir")]

@@ -15,13 +15,14 @@ use crate::report::Report;
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  shakedown report examples/gcd.mlir -o build/gcd.html",
-    mut_arg("vectors", |flag| flag.help("Inputs for the run that colours the graph [default: IN.json beside IN.mlir, else no run]")),
+    mut_arg("vectors", |flag| flag.help("Inputs for the run that colours the graph [default: IN.json beside the input, else no run]")),
+    mut_arg("bench", |flag| flag.help("Run the calls of the main in this C or C++ file, which may be the design's own; may be repeated")),
     mut_arg("random", |flag| flag.help("Run on random inputs")),
     mut_arg("runs", |flag| flag.help("How many runs; the one that fails is shown, or else the first [default: 1]"))
 )]
 pub struct Args {
-    /// The MLIR, C, C++ or LLVM IR file, or - for standard input
-    #[arg(value_name = "IN.mlir")]
+    /// The MLIR, C, C++, LLVM IR or SPIR-V file, or - for standard input
+    #[arg(value_name = "IN")]
     input: PathBuf,
     /// Write one self-contained page
     #[arg(short, long, value_name = "OUT.html")]
@@ -64,7 +65,7 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
 /// Adds a run to the report, if there are inputs for one.
 fn simulate(args: &Args, circuit: &Circuit, report: &mut Report) -> Result<Option<Outcome>, Error> {
     let options = args.run.options(&args.input)?;
-    if options.vectors.is_none() && !args.run.random && options.bench.is_empty() {
+    if options.vectors.is_none() && !args.run.random && args.run.bench.is_empty() {
         return Ok(None);
     }
     let bench = Bench::new(circuit, &options)?;

@@ -10,7 +10,7 @@ use crate::cosim::{DEFAULT_MAX_CYCLES, DEFAULT_NATIVE_SECONDS, Outcome, RunOptio
 #[derive(clap::Args)]
 #[command(next_help_heading = "Runs")]
 pub struct RunArgs {
-    /// Inputs and expected outputs [default: IN.json beside IN.mlir, else the calls of a C main, else random inputs]
+    /// Inputs and expected outputs [default: IN.json beside the input, else the calls of a C main, else random inputs]
     #[arg(long, value_name = "V.json")]
     pub vectors: Option<PathBuf>,
     /// Draw random inputs even if there is IN.json or a C main
@@ -40,7 +40,7 @@ pub struct RunArgs {
     /// Also run the design after every pass, and fail if one changes the result
     #[arg(long)]
     verify_each: bool,
-    /// How far a float may be from what is due, as a share of that or of 1 [default: no bit, but for regrouped sums and library functions]
+    /// How far a float may be from what is due, as a share of the smaller value or of 1 [default: no bit, but for regrouped sums and library functions]
     #[arg(long, value_name = "SHARE")]
     tolerance: Option<f64>,
 }
@@ -76,8 +76,11 @@ impl RunArgs {
         }
         let vectors = file.as_deref().map(input::read_source).transpose()?;
         let Self { seed, stall, pauses, runs, max_cycles, verify_each, tolerance, .. } = *self;
-        let (random, bench, native_seconds) =
-            (self.random, self.bench.clone(), self.native_seconds);
+        let (random, native_seconds) = (self.random, self.native_seconds);
+        // The design's own file is always part of the native program.
+        let design = input.canonicalize().ok();
+        let others = self.bench.iter().filter(|file| file.canonicalize().ok() != design);
+        let bench = others.cloned().collect();
         Ok(RunOptions {
             vectors,
             random,

@@ -15,8 +15,8 @@ use crate::cosim::{Bench, waves};
     after_help = "Example:\n  shakedown sim examples/gcd.mlir --stall 30 --vcd build/gcd.vcd"
 )]
 pub struct Args {
-    /// The MLIR, C, C++ or LLVM IR file, or - for standard input
-    #[arg(value_name = "IN.mlir")]
+    /// The MLIR, C, C++, LLVM IR or SPIR-V file, or - for standard input
+    #[arg(value_name = "IN")]
     input: PathBuf,
     /// Write the waves of the run that fails, or else of the first
     #[arg(long, value_name = "FILE", value_parser = files::not_printed())]

@@ -17,7 +17,7 @@ fn the_top_function_is_chosen_or_asked_for() {
 fn wrong_usage_has_status_2() {
     let cases: [(&[&str], &str); 11] = [
         (&[], "Usage"),
-        (&["build"], "IN.mlir"),
+        (&["build"], "<IN>"),
         (&["build", GCD, "--buffers", "some"], "auto"),
         (&["build", GCD, "--period", "0"], "period"),
         (&["build", GCD, "--period", "NaN"], "period"),

@@ -26,7 +26,7 @@ use suite::Shard;
 #[command(after_help = "Example:\n  shakedown check examples/gcd.mlir --junit build/junit.xml")]
 pub struct Args {
     /// MLIR, SPIR-V, C, C++ or LLVM IR files, folders of them, or - for standard input
-    #[arg(value_name = "IN.mlir", required = true)]
+    #[arg(value_name = "IN", required = true)]
     inputs: Vec<PathBuf>,
     /// Check this file, at its ports, in place of a fresh build
     #[arg(long, value_name = "FILE.sv")]
