@@ -25,11 +25,15 @@ bitstream:
 	cargo build --locked
 	sh examples/ice40/flow.sh target/debug/shakedown build/ice40
 
-# Cycles, clock rate, area and compile time of the examples, or of the designs in FOLDERS.
+# Prints the tables of docs/reference/performance.md. TABLES and DESIGNS choose some by name, and
+# FOLDERS puts other designs in the place of the examples. A clock rate is the median of SEEDS placements.
+bench: TABLES ?= $(if $(FOLDERS),examples,all)
+bench: SEEDS ?= 1
 bench:
-	@$(INSTALL) yosys
-	@REQUIREMENTS=benches/requirements.txt ENVIRONMENT=target/nextpnr sh scripts/python.sh -c ''
-	PATH="$(CURDIR)/target/nextpnr/bin:$$PATH" cargo bench --locked --bench examples -- $(FOLDERS)
+	@$(INSTALL) $(CHECK_TOOLS) $(if $(FOLDERS),clang) $(if $(filter all circt,$(TABLES)),mlir-translate-22) >&2
+	@cargo build --locked --release
+	@REQUIREMENTS=benches/requirements.txt ENVIRONMENT=target/nextpnr sh scripts/python.sh \
+	    benches/figures/main.py $(TABLES) --designs $(DESIGNS) --folders $(FOLDERS) --seeds $(SEEDS)
 
 # Measures the small circuits behind each FPGA family's figures, into tests/data/targets.
 calibrate:
@@ -52,5 +56,7 @@ lint:
 	sh scripts/python.sh -m mypy --strict --ignore-missing-imports --cache-dir target/mypy tests/axi
 	sh scripts/python.sh -m ruff check --no-cache scripts/calibrate
 	sh scripts/python.sh -m mypy --strict --cache-dir target/mypy scripts/calibrate
+	sh scripts/python.sh -m ruff check --no-cache benches/figures
+	sh scripts/python.sh -m mypy --strict --ignore-missing-imports --cache-dir target/mypy benches/figures
 	cargo clippy --all-targets --locked -- -D warnings
 	RUSTDOCFLAGS="-D warnings" cargo doc --no-deps --lib --locked
