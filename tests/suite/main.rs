@@ -15,6 +15,7 @@ mod nest;
 mod passes;
 mod ram_passes;
 mod random_graphs;
+mod released;
 mod report;
 mod rtl;
 mod schedule;
