@@ -1,12 +1,16 @@
 //! Prints how time and memory grow with the input, and how long each refusal takes. An argument
-//! picks the rows whose names contain it. It needs GNU `time`.
+//! picks the rows whose names contain it. It needs GNU `time` and clang.
 
+mod c;
+mod floats;
 mod graphs;
 mod kernels;
+mod llvm;
 mod refusals;
 mod shaders;
 mod simulations;
 mod text;
+mod tuning;
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -27,31 +31,44 @@ fn main() -> Result<()> {
     let picks: Vec<String> = env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
     let is_picked = |name: &str| picks.is_empty() || picks.iter().any(|pick| name.contains(pick));
     let folder = Folder::new()?;
-    let build = |text: String, reason| folder.run(&["build", "in.mlir"], &[text], reason);
-    let simulate = |design: String, vectors: String, reason| {
-        folder.run(&["sim", "in.mlir", "--vectors", "in.json"], &[design, vectors], reason)
+    let build = |file, flags: &str, text, reason| {
+        folder.run(&format!("build {file} {flags}"), &[(file, text)], reason)
+    };
+    let simulate = |(design, vectors), reason| {
+        let files = [("in.mlir", design), ("in.json", vectors)];
+        folder.run("sim in.mlir --vectors in.json", &files, reason)
+    };
+    let row = |name: &str, size: usize, cost: &dyn Fn(usize) -> Result<Cost>| -> Result<()> {
+        if is_picked(name) {
+            println!("| {name} | {size} | {} | {} |", cost(size)?, cost(10 * size)?);
+        }
+        Ok(())
     };
 
     println!("| Shape | N | At N | At 10 N |\n|---|--:|--:|--:|");
-    let shapes = [graphs::SHAPES, kernels::SHAPES, shaders::SHAPES].concat();
-    for (name, size, text) in shapes.into_iter().filter(|shape| is_picked(shape.0)) {
-        let (small, large) = (build(text(size), None)?, build(text(10 * size), None)?);
-        println!("| {name} | {size} | {small} | {large} |");
+    let mlir = [graphs::SHAPES, kernels::SHAPES, floats::SHAPES, shaders::SHAPES].concat();
+    for (file, shapes) in [("in.mlir", &*mlir), ("in.c", c::SHAPES), ("in.ll", llvm::SHAPES)] {
+        for &(name, size, text) in shapes {
+            row(name, size, &|size| build(file, "", text(size), None))?;
+        }
     }
-    for &(name, size, files) in simulations::SHAPES.iter().filter(|shape| is_picked(shape.0)) {
-        let [small, large] =
-            [size, 10 * size].map(files).map(|(design, vectors)| simulate(design, vectors, None));
-        println!("| {name} | {size} | {} | {} |", small?, large?);
+    for &(name, size, design) in tuning::SHAPES {
+        row(name, size, &|size| {
+            let (text, flags) = design(size);
+            build("in.mlir", &flags, text, None)
+        })?;
+    }
+    for &(name, size, files) in simulations::SHAPES {
+        row(name, size, &|size| simulate(files(size), None))?;
     }
 
     println!("\n| Past a limit | Refused after |\n|---|--:|");
     let refusals = [refusals::FILES, refusals::TYPES_AND_OPS, refusals::KERNELS].concat();
     for (name, reason, text) in refusals.into_iter().filter(|refusal| is_picked(refusal.0)) {
-        println!("| {name} | {} |", build(text(), Some(reason))?);
+        println!("| {name} | {} |", build("in.mlir", "", text(), Some(reason))?);
     }
     for &(name, reason, files) in simulations::REFUSALS.iter().filter(|row| is_picked(row.0)) {
-        let (design, vectors) = files();
-        println!("| {name} | {} |", simulate(design, vectors, Some(reason))?);
+        println!("| {name} | {} |", simulate(files(), Some(reason))?);
     }
     Ok(())
 }
@@ -66,23 +83,23 @@ impl Folder {
         Ok(Self(path))
     }
 
-    /// The command must succeed, or else be refused with `reason` in its message.
-    fn run(&self, command: &[&str], texts: &[String], reason: Option<&str>) -> Result<Cost> {
-        for (name, text) in ["in.mlir", "in.json"].iter().zip(texts) {
+    /// The command must succeed and meet its directives, or else be refused with `reason`.
+    fn run(&self, command: &str, files: &[(&str, String)], reason: Option<&str>) -> Result<Cost> {
+        for (name, text) in files {
             fs::write(self.0.join(name), text)?;
         }
         let binary = env::var("SHAKEDOWN_BINARY");
         let finished = Command::new("time")
             .args(["-q", "-f", "%U %S %M", "-o", "cost", "sh", "-c", BOUNDED, "sh"])
             .arg(binary.as_deref().unwrap_or(env!("CARGO_BIN_EXE_shakedown")))
-            .args(command)
+            .args(command.split_whitespace())
             .current_dir(&self.0)
             .stdout(Stdio::null())
             .output()?;
         let message = String::from_utf8_lossy(&finished.stderr);
         let is_as_expected = match reason {
             Some(reason) => finished.status.code() == Some(1) && message.contains(reason),
-            None => finished.status.success(),
+            None => finished.status.success() && !message.contains("is not met"),
         };
         let surprise = (!is_as_expected)
             .then(|| format!("{}: {}", finished.status, message.lines().next().unwrap_or("")));
