@@ -6,6 +6,8 @@ use crate::text::{kernel, lines, list};
 type Design = (String, String);
 
 const MEMORY: &str = "memref<100000xi32>";
+/// With a bound that is known only at run time, 250 banks are past the limit on their dependences.
+const WHOLE: &str = "%n = arith.constant 100000 : index\n";
 
 pub const SHAPES: &[Shape<Design>] = &[
     ("Unrolling: trips of a loop, all unrolled", 400, |n| {
@@ -44,17 +46,18 @@ pub const SHAPES: &[Shape<Design>] = &[
         behind_rams(&arguments(), &lines(n, |_| filter()), "%v0", &budget)
     }),
     ("Banks: of an argument, with a copy of the loop for each", 25, |n| {
-        behind_rams(&arguments(), &update("%m", n), "%v0", &format!("--banks in2={n}"))
+        let body = format!("{WHOLE}{}", update("%m", n));
+        behind_rams(&format!("%v0: i32, %m: {MEMORY}"), &body, "%v0", &format!("--banks in1={n}"))
     }),
     ("Banks: of a local array, with a copy of the loop for each", 25, |n| {
         let body = format!(
-            r#"%local = memref.alloca()
+            r#"{WHOLE}%local = memref.alloca()
                 {{shakedown.partition = {{type = "cyclic", factor = {n}, dim = 1}}}} : {MEMORY}
             {}
-            %x = memref.load %local[%n] : {MEMORY}"#,
+            %x = memref.load %local[%at] : {MEMORY}"#,
             update("%local", n)
         );
-        behind_rams("%v0: i32, %n: index", &body, "%x", "")
+        behind_rams("%v0: i32, %at: index", &body, "%x", "")
     }),
     ("Banks: loads that may reach any of 8", 100, |n| {
         let chase = |i| {

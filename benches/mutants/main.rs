@@ -35,7 +35,7 @@ struct Args {
     #[arg(default_values = DESIGNS)]
     designs: Vec<PathBuf>,
     /// The most mutants of one design
-    #[arg(long, default_value_t = 48)]
+    #[arg(long, default_value_t = 24)]
     mutants: usize,
     /// Chooses the mutants
     #[arg(long, default_value_t = 0)]

@@ -86,6 +86,8 @@ pub const BRANCH_VALUES: usize = 1 << 20;
 pub const PREDICATED_OPERATIONS: usize = 1 << 19;
 /// Partial products and steps of division in one pipeline.
 pub const ARITHMETIC_STEPS: u64 = 1 << 16;
+/// Dependences between the accesses of one pipeline to memories with banks, counted in each bank.
+pub const BANK_DEPENDENCES: u64 = 1 << 21;
 /// Registers that carry values between the stages of one pipeline, and its address comparators.
 pub const PIPELINE_REGISTERS: u64 = 1_000_000;
 /// Ops in a simulated design with its instances expanded. A buffer stage counts as an op, and so

@@ -27,6 +27,7 @@ pub fn pipeline(
         memory.interface.kind = MemoryKind::SimpleDual;
     }
     let (nest, goal) = (passes::optimize(nest, target), Goal { period, target });
+    passes::check_banks(&nest)?;
     choices::best(&nest, goal).map(|best| build(best, goal)).ok_or_else(|| {
         let message = format!("the pipeline needs more than {PIPELINE_REGISTERS} registers");
         Diagnostic::error(nest[nest[LoopId::CALLS].enter].span, message)

@@ -70,6 +70,20 @@ fn a_folder_without_designs_does_not_pass() {
 }
 
 #[test]
+fn c_beside_mlir_is_a_design_only_with_vectors_of_its_own() {
+    let scratch = Scratch::new();
+    scratch.write("same.mlir", INCREMENT);
+    scratch.write("same.json", r#"{"inputs": {"a": [1]}, "outputs": {"b": [2]}}"#);
+    scratch.write("same.c", "char increment(char a) { return a + 1; }");
+    scratch.write("bench/main.cpp", "#include \"Vincrement.h\"");
+    let check = || shakedown(["check", "."]).inside(scratch.root());
+    check().succeeds().reports("left out (2)");
+    scratch.write("other.c", "no C at all");
+    scratch.write("other.json", "{}");
+    check().exits_with(1).prints("1 passed, 1 failed");
+}
+
+#[test]
 fn what_no_run_exercised_is_listed() {
     let equal = r#"{"inputs": {"pair": [[4, 4]]}, "outputs": {"divisor": [4]}}"#;
     let run = shakedown(["check", GCD, "--vectors", "-"]).stdin(equal);

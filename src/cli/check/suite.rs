@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 
 use crate::base::error::{Error, ErrorKind};
 use crate::clang;
+use crate::cli::output;
 
 /// As much as the main thread has, which is what the nesting limits allow for.
 const STACK_BYTES: usize = 8 << 20;
@@ -41,7 +42,7 @@ impl Shard {
     }
 }
 
-/// Each named file, and each MLIR, C or C++ file below a named folder, once.
+/// Each named file, and each design below a named folder, once.
 pub fn find_files(arguments: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let mut files = Vec::new();
     for argument in arguments {
@@ -57,11 +58,29 @@ pub fn find_files(arguments: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
             );
             return Err(Error::new(ErrorKind::Input, message));
         }
-        files.extend(found);
+        files.extend(designs(argument, found));
     }
     let mut seen = FxHashSet::default();
     files.retain(|file| seen.insert(file.clone()));
     Ok(files)
+}
+
+/// Beside MLIR, a file in another language may well be a test bench or the MLIR's own source. So
+/// there it is a design only if it has a vector file to itself.
+fn designs(folder: &Path, mut files: Vec<PathBuf>) -> Vec<PathBuf> {
+    let is_mlir = |file: &PathBuf| file.extension().is_some_and(|own| own == "mlir");
+    let (count, has_mlir) = (files.len(), files.iter().any(is_mlir));
+    let has = |file: &PathBuf, extension: &str| file.with_extension(extension).is_file();
+    files.retain(|file| !has_mlir || is_mlir(file) || has(file, "json") && !has(file, "mlir"));
+    if files.len() < count {
+        output::tell(format!(
+            "note: {} holds MLIR, so its other files without vectors of their own are left out ({}); \
+             name them to check them",
+            folder.display(),
+            count - files.len()
+        ));
+    }
+    files
 }
 
 /// Skips hidden entries, and links to folders, which could form a cycle.

@@ -56,6 +56,7 @@ use memory::{bank, replicate};
 
 pub use floats::{expanded_size, steps as float_steps};
 pub use forward::{Forwarding, forwardings};
+pub use memory::bank::limit::check as check_banks;
 pub use memory::luts_of;
 pub use memory::partition::why_not_partitioned;
 pub use overlap::{Tasks, unmet_dataflow};

@@ -23,6 +23,21 @@ fn operations_are_bounded_as_written() {
 }
 
 #[test]
+fn dependences_between_banks_are_bounded() {
+    let text = "func.func @top(%n: index, %m: memref<100000xi32>) {
+        %zero = arith.constant 0 : index
+        %one = arith.constant 1 : index
+        scf.for %i = %zero to %n step %one {
+          %x = memref.load %m[%i] : memref<100000xi32>
+          %y = arith.addi %x, %x : i32
+          memref.store %y, %m[%i] : memref<100000xi32>
+        } {unroll = 250}
+        return }";
+    let build = shakedown(["build", "-", "--memory", "dual", "--banks", "in1=250"]).stdin(text);
+    build.exits_with(1).reports("more than 2097152 dependences");
+}
+
+#[test]
 fn affine_maps_cannot_multiply_without_bound() {
     let map = format!("#map = affine_map<()[s0] -> ({}1)>\n", "s0 + ".repeat(1000));
     let body =

@@ -16,6 +16,7 @@
 //! ```
 
 mod crossbar;
+pub mod limit;
 mod plan;
 mod position;
 
