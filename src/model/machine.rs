@@ -90,9 +90,12 @@ impl Machine {
         }
     }
 
+    /// Hands over to the interpreter. It settles at once, since its latches read words that native
+    /// code never stores.
     pub fn show_all_nets(&mut self) {
         self.program.instructions.clone_from(&self.program.for_all_nets);
         self.program.native = None;
+        self.program.settle(&mut self.words);
     }
 
     pub fn snapshot(&self) -> Snapshot {

@@ -3,7 +3,7 @@
 use super::assemble::assemble;
 use super::lower::Layout;
 use super::machine::Machine;
-use super::netlist::{Gate, Net, Netlist};
+use super::netlist::{Gate, Net, Netlist, Ram, Write};
 use super::words::{Store, Words};
 use crate::base::bits::Bits;
 use crate::base::operator::{BINARY_OPERATORS, Operator, Predicate};
@@ -43,7 +43,7 @@ fn check(random: &mut fastrand::Rng, operator: Operator, widths: &[u32], width: 
         (netlist.resize(result, width + 64), values)
     });
     let (mut machine, layout) = assemble_all(&netlist).unwrap();
-    assert_eq!(machine.program.native.is_some(), cfg!(target_arch = "x86_64"));
+    assert_eq!(machine.program.native.is_some(), cfg!(all(target_arch = "x86_64", unix)));
     for runner in ["native code", "the interpreter"] {
         machine.program.settle(&mut machine.words);
         for (result, values) in &cases {
@@ -93,93 +93,190 @@ fn remembered_logic_agrees_with_its_gates() {
     }
 }
 
-/// Registers and operators of mixed widths, wired at random.
+fn any_width(random: &mut fastrand::Rng) -> u32 {
+    let widths = [1, 1, 1, 1, 2, 5, 7, 8, 31, 32, 33, 63, 64, 70, 129];
+    random.choice(widths).unwrap()
+}
+
+/// Some bits of one of `nets`, often of a recent one, or one of them extended.
+fn pick(random: &mut fastrand::Rng, netlist: &mut Netlist, nets: &[Net], width: u32) -> Net {
+    let first = random.choice([0, nets.len().saturating_sub(4)]).unwrap();
+    let net = nets[random.usize(first..nets.len())];
+    match netlist.width(net).checked_sub(width) {
+        Some(spare) => netlist.extract(net, random.u32(..=spare) * random.u32(..2), width),
+        None if random.bool() => netlist.resize(net, width),
+        None => netlist.apply(Operator::SignExtend, &[net], width),
+    }
+}
+
+fn random_gate(random: &mut fastrand::Rng, netlist: &mut Netlist, nets: &[Net]) -> Net {
+    let width = any_width(random);
+    let [c, a, mut b] = [1, width, width].map(|width| pick(random, netlist, nets, width));
+    match random.u8(..8) {
+        0 => b = a,
+        1 => b = netlist.constant(Bits::zero(width)),
+        2 => b = netlist.constant(operand(random, width)),
+        _ => {}
+    }
+    let (a, b) = if random.bool() { (a, b) } else { (b, a) };
+    match random.u8(..12) {
+        0 => netlist.select(c, a, b),
+        1 => {
+            let operators = [Operator::Add, Operator::Sub, Operator::Or, Operator::Xor];
+            let changed = netlist.apply(random.choice(operators).unwrap(), &[a, b], width);
+            let wider = width + 3 * random.u32(..2);
+            let kept = if random.bool() { a } else { b };
+            let [changed, kept] = [changed, kept].map(|net| netlist.resize(net, wider));
+            netlist.select(c, changed, kept)
+        }
+        2 => netlist.concat(&[a, c, b]),
+        3..6 => {
+            let test = Operator::Compare(random.choice(Predicate::ALL).unwrap());
+            let (holds, inverts) = (netlist.apply(test, &[a, b], 1), netlist.bit(random.bool()));
+            netlist.apply(Operator::Xor, &[holds, inverts], 1)
+        }
+        6 => netlist.add(Gate::Open, width),
+        7 => {
+            let address_width = random.u32(..4);
+            let address = pick(random, netlist, nets, address_width);
+            netlist.read(random.usize(..netlist.rams.len()), address)
+        }
+        _ => netlist.apply(random.choice(BINARY_OPERATORS).unwrap().1, &[a, b], width),
+    }
+}
+
+/// Inputs, registers, RAMs and operators of mixed widths, wired at random.
 fn random_netlist(random: &mut fastrand::Rng, registers: usize) -> Netlist {
     let mut netlist = Netlist::default();
-    let any_width = |random: &mut fastrand::Rng| [1, 1, 1, 5, 8, 32, 64, 70][random.usize(..8)];
+    for _ in 0..2 {
+        let width = any_width(random);
+        netlist.ram(width, 6, &[(); 4].map(|()| operand(random, width)));
+    }
     let register = |_| {
         let width = any_width(random);
         netlist.register(operand(random, width))
     };
     let held: Vec<Net> = (0..registers).map(register).collect();
     let mut nets = held.clone();
-    let pick = |random: &mut fastrand::Rng, netlist: &mut Netlist, nets: &[Net], width: u32| {
-        let net = nets[random.usize(..nets.len())];
-        match netlist.width(net).checked_sub(width) {
-            Some(spare) => netlist.extract(net, random.u32(..=spare) * random.u32(..2), width),
-            None if random.bool() => netlist.resize(net, width),
-            None => netlist.apply(Operator::SignExtend, &[net], width),
-        }
-    };
     for _ in 0..4 * registers {
-        let width = any_width(random);
-        let [c, a, b] = [1, width, width].map(|width| pick(random, &mut netlist, &nets, width));
-        nets.push(match random.u8(..8) {
-            0 => netlist.select(c, a, b),
-            4 => {
-                let operator = [Operator::Add, Operator::Sub, Operator::Or, Operator::Xor];
-                let changed = netlist.apply(operator[random.usize(..4)], &[a, b], width);
-                let wider = width + 3 * random.u32(..2);
-                let kept = if random.bool() { a } else { b };
-                let [changed, kept] = [changed, kept].map(|net| netlist.resize(net, wider));
-                netlist.select(c, changed, kept)
-            }
-            1 => netlist.concat(&[a, c, b]),
-            2 => {
-                netlist.apply(Operator::Compare(random.choice(Predicate::ALL).unwrap()), &[a, b], 1)
-            }
-            3 => netlist.constant(operand(random, width)),
-            _ => netlist.apply(random.choice(BINARY_OPERATORS).unwrap().1, &[a, b], width),
-        });
+        nets.push(random_gate(random, &mut netlist, &nets));
     }
+    let mut enable = netlist.bit(true);
     for &register in &held {
-        let sources = if random.bool() { &held } else { &nets };
-        let [enable, next] =
-            [1, netlist.width(register)].map(|width| pick(random, &mut netlist, sources, width));
+        let sources = [&[register][..], &held, &held, &nets, &nets];
+        let [condition, next] = [1, netlist.width(register)].map(|width| {
+            let sources = random.choice(sources).unwrap();
+            pick(random, &mut netlist, sources, width)
+        });
+        enable = random.choice([enable, condition]).unwrap();
         netlist.update_if(enable, register, next);
+    }
+    for ram in [0, 1, 0] {
+        let [enable, address, data] =
+            [1, 3, netlist.rams[ram].width].map(|width| pick(random, &mut netlist, &nets, width));
+        netlist.writes.push(Write { ram, enable, address, data });
     }
     netlist
 }
 
-#[test]
-fn the_machine_agrees_with_its_netlist_cycle_by_cycle() {
-    let random = &mut fastrand::Rng::with_seed(3);
-    for registers in [2, 5, 20, 60, 300].repeat(12).into_iter().chain([11_000]) {
-        let netlist = random_netlist(random, registers);
-        let nets = (0..netlist.gates.len()).map(Net::new);
-        let watched = Vec::from_iter(nets.filter(|_| random.u8(..30) == 0));
-        let (mut machine, layout) = assemble(&netlist, &watched).unwrap();
-        assert_eq!(matches!(machine.words, Words::Many(_)), registers > 300);
-        let mut values = vec![Bits::NONE; netlist.gates.len()];
-        for cycle in 0..if registers > 300 { 3 } else { 8 } {
-            // Until then native code runs, and only the state and the watched nets are right.
-            let shows_all = cycle >= if registers > 300 { 2 } else { 5 };
-            if shows_all {
-                machine.show_all_nets();
-            }
-            machine.program.settle(&mut machine.words);
-            for (net, (gate, width)) in netlist.gates.iter().enumerate() {
-                values[net] = match gate {
-                    Gate::Register(_) if cycle > 0 => values[net].clone(),
-                    Gate::Constant(value) | Gate::Register(Some(value)) => value.clone(),
-                    Gate::Apply(operator, operands) => {
-                        let operands = operands.iter().map(|operand| &values[operand.index()]);
-                        operator.eval(&Vec::from_iter(operands), *width)
-                    }
-                    _ => unreachable!("no other gate is drawn"),
-                };
-                let is_watched = watched.binary_search(&Net::new(net)).is_ok();
-                if shows_all || is_watched || matches!(gate, Gate::Register(_)) {
-                    assert_eq!(machine.words.read(layout.of(Net::new(net)), *width), values[net]);
+/// A netlist's state by the definitions alone. Its gates come after their operands.
+struct Expected<'a> {
+    netlist: &'a Netlist,
+    values: Vec<Bits>,
+    rams: Vec<Vec<Bits>>,
+}
+
+impl<'a> Expected<'a> {
+    fn new(netlist: &'a Netlist) -> Self {
+        let start = |(gate, _): &(Gate, u32)| match gate {
+            Gate::Constant(value) | Gate::Register(Some(value)) => value.clone(),
+            _ => Bits::NONE,
+        };
+        let contents = |ram: &Ram| {
+            let zeros = std::iter::repeat(Bits::zero(ram.width));
+            ram.contents.iter().cloned().chain(zeros).take(ram.size).collect()
+        };
+        let values = netlist.gates.iter().map(start).collect();
+        Self { netlist, values, rams: netlist.rams.iter().map(contents).collect() }
+    }
+
+    fn settle(&mut self, mut input: impl FnMut(Net, u32) -> Bits) {
+        for (net, (gate, width)) in self.netlist.gates.iter().enumerate() {
+            let operands = Vec::from_iter(gate.operands().iter().map(|n| &self.values[n.index()]));
+            self.values[net] = match gate {
+                Gate::Constant(_) | Gate::Register(_) => continue,
+                Gate::Open => input(Net::new(net), *width),
+                Gate::Wire(_) => operands[0].clone(),
+                Gate::Apply(operator, _) => operator.eval(&operands, *width),
+                Gate::Read { ram, .. } => {
+                    let word = self.rams[*ram].get(operands[0].low_word() as usize);
+                    word.cloned().unwrap_or(Bits::zero(*width))
                 }
-            }
-            machine.clock();
-            let before = values.clone();
-            for update in netlist.updates.iter().filter(|u| before[u.enable.index()].is_one()) {
-                values[update.register.index()] = before[update.next.index()].clone();
+            };
+        }
+    }
+
+    fn clock(&mut self) {
+        let before = self.values.clone();
+        let value = |net: Net| &before[net.index()];
+        for update in self.netlist.updates.iter().filter(|update| value(update.enable).is_one()) {
+            self.values[update.register.index()] = value(update.next).clone();
+        }
+        for write in self.netlist.writes.iter().filter(|write| value(write.enable).is_one()) {
+            if let Some(word) =
+                self.rams[write.ram].get_mut(value(write.address).low_word() as usize)
+            {
+                *word = value(write.data).clone();
             }
         }
     }
+}
+
+/// Native code runs first, and only the state and the watched nets are right. Before the last two
+/// cycles, on either side of the edge, the machine is asked to show all nets.
+fn run_against_definitions(seed: u64, registers: usize, cycles: u32) -> Machine {
+    let random = &mut fastrand::Rng::with_seed(seed);
+    let netlist = random_netlist(random, registers);
+    let (nets, one_in) = ((0..netlist.gates.len()).map(Net::new), 4 << random.u32(..7));
+    let watched = Vec::from_iter(nets.clone().filter(|_| random.u32(..one_in) == 0));
+    let (mut machine, layout) = assemble(&netlist, &watched).unwrap();
+    let mut expected = Expected::new(&netlist);
+    for left in (0..cycles).rev() {
+        expected.settle(|net, width| {
+            let value = operand(random, width);
+            machine.words.write(layout.of(net)[0].slot, &value);
+            value
+        });
+        machine.program.settle(&mut machine.words);
+        for (net, (gate, width)) in nets.clone().zip(&netlist.gates) {
+            let is_watched = watched.binary_search(&net).is_ok();
+            if left < 2 || is_watched || matches!(gate, Gate::Register(_)) {
+                let got = machine.words.read(layout.of(net), *width);
+                assert_eq!(got, expected.values[net.index()], "seed {seed}, {left} cycles to go");
+            }
+        }
+        if left == 2 && random.bool() {
+            machine.show_all_nets();
+        }
+        machine.clock();
+        expected.clock();
+        if left == 2 {
+            machine.show_all_nets();
+        }
+    }
+    machine
+}
+
+#[test]
+fn the_machine_agrees_with_its_netlist_cycle_by_cycle() {
+    for (seed, registers) in (0..200).zip([1, 2, 5, 20, 100].into_iter().cycle()) {
+        assert!(matches!(run_against_definitions(seed, registers, 9).words, Words::Few(_)));
+    }
+}
+
+#[test]
+fn a_machine_of_many_words_agrees_with_its_netlist() {
+    assert!(matches!(run_against_definitions(0, 5000, 4).words, Words::Many(_)));
 }
 
 #[test]
