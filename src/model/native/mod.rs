@@ -6,6 +6,8 @@
 
 mod allocator;
 mod routines;
+#[cfg(all(test, target_arch = "x86_64", unix))]
+mod tests;
 mod x86;
 
 use dynasmrt::{AssemblyOffset, ExecutableBuffer};
@@ -64,7 +66,8 @@ impl Native {
     pub fn run(&self, routine: usize, words: &mut [u64]) {
         assert!(words.len() >= self.words);
         // SAFETY: an entry is the start of a function of this type, which `Encoder::routine` wrote.
-        // It addresses memory only by constant offsets below `self.words` from its argument.
+        // It addresses memory only by an `Encoder::offset` from the start or the middle of the first
+        // `self.words` words.
         unsafe {
             let entry = self.code.ptr(self.entries[routine]);
             std::mem::transmute::<*const u8, extern "C" fn(*mut u64)>(entry)(words.as_mut_ptr());

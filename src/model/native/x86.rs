@@ -20,7 +20,7 @@ macro_rules! with_slot {
     ($encoder:ident, $op:ident, $target:expr, $slot:expr) => {
         match $encoder.allocator.register_of($slot) {
             Some(source) => x86!($encoder; $op Rq($target), Rq(source)),
-            None => x86!($encoder; $op Rq($target), QWORD [rdi + offset($slot)]),
+            None => x86!($encoder; $op Rq($target), QWORD [rdi + $encoder.offset($slot)]),
         }
     };
     ($encoder:ident, $op:ident, $target:expr, $slot:expr, or constant) => {
@@ -44,10 +44,6 @@ macro_rules! shift {
             x86!($encoder; $op Rq($target), cl);
         }
     };
-}
-
-fn offset(slot: Slot) -> i32 {
-    8 * slot as i32
 }
 
 pub struct Encoder<'a> {
@@ -83,7 +79,7 @@ impl<'a> Encoder<'a> {
                 }
             };
             if let Some((register, slot)) = result.filter(|r| self.is_stored[r.1 as usize]) {
-                x86!(self; mov [rdi + offset(slot)], Rq(register));
+                x86!(self; mov [rdi + self.offset(slot)], Rq(register));
             }
             self.allocator.finish_step(result);
         }
@@ -202,14 +198,14 @@ impl<'a> Encoder<'a> {
     fn load(&mut self, Latch { held, enable, next, mask }: Latch) {
         if self.enable_in_rsi.replace(enable) != Some(enable) {
             self.test_bit(enable.slot, enable.low);
-            x86!(self; lea rsi, [rdi + offset(self.known.len() as Slot)]; cmovnz rsi, rdi);
+            x86!(self; lea rsi, [rdi + 8 * self.known.len() as i32]; cmovnz rsi, rdi);
         }
         let ready = self.allocator.register_of(next).filter(|_| self.ones(next) & !mask == 0);
         if ready.is_none() {
             with_slot!(self, mov, RCX, next);
             self.mask(RCX, self.ones(next), mask);
         }
-        x86!(self; mov [rsi + offset(held)], Rq(ready.unwrap_or(RCX)));
+        x86!(self; mov [rsi + self.offset(held)], Rq(ready.unwrap_or(RCX)));
     }
 
     /// A register that holds the slot's value and may be overwritten.
@@ -220,7 +216,7 @@ impl<'a> Encoder<'a> {
         }
         let (register, evicted) = self.allocator.vacate();
         if let Some(evicted) = evicted.filter(|&slot| !self.is_stored[slot as usize]) {
-            x86!(self; mov [rdi + offset(evicted)], Rq(register));
+            x86!(self; mov [rdi + self.offset(evicted)], Rq(register));
         }
         with_slot!(self, mov, register, slot);
         register
@@ -243,8 +239,16 @@ impl<'a> Encoder<'a> {
         match self.allocator.register_of(slot) {
             Some(source) if bit < 32 => x86!(self; test Rd(source), 1 << bit),
             Some(source) => x86!(self; mov rax, QWORD 1 << bit; test Rq(source), rax),
-            None => x86!(self; test BYTE [rdi + offset(slot) + i32::from(bit / 8)], 1 << (bit % 8)),
+            None => {
+                x86!(self; test BYTE [rdi + self.offset(slot) + i32::from(bit / 8)], 1 << (bit % 8))
+            }
         }
+    }
+
+    /// Every address in the code is made here, which is what makes it safe to run.
+    fn offset(&self, slot: Slot) -> i32 {
+        assert!((slot as usize) < self.known.len(), "slot {slot} is outside the words");
+        8 * slot as i32
     }
 
     fn ones(&self, slot: Slot) -> u64 {
