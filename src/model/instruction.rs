@@ -22,6 +22,9 @@ pub enum Code {
     // These rotate `a` first.
     ShiftSigned,
     Extract,
+    /// These test the bits of `c` in `a`.
+    NoneSet,
+    AnySet,
     /// Takes the bits of `c` from `a`, and the others from `b`.
     Insert,
     /// Chooses `b` or the word in slot `c` by the lowest bit of `a`.
@@ -61,8 +64,11 @@ impl Code {
             Self::AtMost => (a ^ c <= b ^ c).into(),
             Self::ShiftSigned => (rotated as i64 >> b.min(63)) as u64 & c,
             Self::Extract => rotated & c,
+            Self::NoneSet => (rotated & c == 0).into(),
+            Self::AnySet => (rotated & c != 0).into(),
             Self::Insert => rotated & c | b & !c,
-            _ => return None,
+            Self::Select | Self::AddIf | Self::SubIf | Self::OrIf | Self::XorIf => return None,
+            Self::Read | Self::General | Self::Logic | Self::Native => return None,
         })
     }
 

@@ -83,7 +83,7 @@ impl Lowered {
             Gate::Open | Gate::Register(_) => {
                 words.map(|bits| nodes.add(Node::Word, bits)).collect()
             }
-            Gate::Wire(driver) => self.layout.of(*driver).into(),
+            Gate::Wire(_) => unreachable!("a wire shares its driver's fields"),
             Gate::Constant(value) => {
                 (0..word_count(width)).map(|word| nodes.constant(value.word(word))).collect()
             }

@@ -149,7 +149,7 @@ impl Program {
                 };
             }
             dispatch!(And Or Xor Add Sub Mul ShiftLeft ShiftRight Equal Unequal Less AtMost
-                ShiftSigned Extract Insert);
+                ShiftSigned Extract NoneSet AnySet Insert);
         }
     }
 

@@ -18,6 +18,19 @@ pub fn word_widths(width: u32) -> impl Iterator<Item = u32> {
     (0..width).step_by(64).map(move |low| (width - low).min(64))
 }
 
+/// The comparison that holds exactly when this one does not, with its operands.
+fn inverse(code: Code, a: Slot, b: Slot) -> Option<(Code, Slot, Slot)> {
+    Some(match code {
+        Code::Equal => (Code::Unequal, a, b),
+        Code::Unequal => (Code::Equal, a, b),
+        Code::Less => (Code::AtMost, b, a),
+        Code::AtMost => (Code::Less, b, a),
+        Code::NoneSet => (Code::AnySet, a, b),
+        Code::AnySet => (Code::NoneSet, a, b),
+        _ => return None,
+    })
+}
+
 impl Nodes {
     pub fn apply(&mut self, operator: Operator, operands: &[Operand], width: u32) -> Fields {
         match operator {
@@ -89,9 +102,30 @@ impl Nodes {
         let word = |((&a, &b), bits)| match (code, self.known(a), self.known(b)) {
             (Code::And, Some(0), _) | (Code::Or | Code::Xor, _, Some(0)) => a,
             (Code::And, _, Some(0)) | (Code::Or | Code::Xor, Some(0), _) => b,
+            (Code::Xor, _, Some(1)) if bits == 1 => self.not(a),
             _ => self.wrapping(code, a, b, bits),
         };
         operands[0].0.iter().zip(operands[1].0).zip(word_widths(width)).map(word).collect()
+    }
+
+    /// The inverse of a comparison is another comparison, and need not wait for the first.
+    fn not(&mut self, bit: Field) -> Field {
+        if let Node::Operation { code, rotation, a, b, c } = self.list[bit.slot as usize].0
+            && let Some((inverse, a, b)) = inverse(code, a, b)
+        {
+            return self.operation(inverse, (a, rotation), b, c, 1);
+        }
+        if bit.low != 0 {
+            return self.test(Code::NoneSet, bit);
+        }
+        let one = self.constant(1);
+        self.wrapping(Code::Xor, bit, one, 1)
+    }
+
+    /// `code` is `NoneSet` or `AnySet`. These read a field where it lies.
+    fn test(&mut self, code: Code, Field { slot, low, bits }: Field) -> Field {
+        let zero = self.constant(0).slot;
+        self.operation(code, (slot, low), zero, word_mask(bits.into()), 1)
     }
 
     /// For a code whose result's low bits depend on the operands' low bits alone.
@@ -220,6 +254,11 @@ impl Nodes {
 
     pub fn compare(&mut self, predicate: Predicate, a: Field, b: Field, width: u32) -> Field {
         use Predicate::*;
+        match (predicate, self.known(b)) {
+            (Eq, Some(0)) => return self.test(Code::NoneSet, a),
+            (Ne, Some(0)) => return self.test(Code::AnySet, a),
+            _ => {}
+        }
         let flip = u64::from(predicate.is_signed()) << width.saturating_sub(1);
         let (a, b) = (self.alone(a), self.alone(b));
         let (code, a, b) = match predicate {

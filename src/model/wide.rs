@@ -9,15 +9,16 @@ use crate::base::operator::Predicate;
 impl Nodes {
     /// `code` is `Add` or `Sub`.
     pub fn wide_sum(&mut self, code: Code, a: &[Field], b: &[Field], width: u32) -> Fields {
-        let mut carry = self.constant(0);
+        // A sum has wrapped if it fell, and a difference if it rose.
+        let wrapped = if code == Code::Add { Predicate::Ugt } else { Predicate::Ult };
+        let mut carry = None;
         let word = |((&a, &b), bits)| {
             let partial = self.wrapping(code, a, b, bits);
-            let sum = self.wrapping(code, partial, carry, bits);
-            // A sum has wrapped if it fell, and a difference if it rose.
-            let wrapped = if code == Code::Add { Predicate::Ugt } else { Predicate::Ult };
             let first = self.compare(wrapped, a, partial, bits);
+            let Some(carry_in) = carry.replace(first) else { return partial };
+            let sum = self.wrapping(code, partial, carry_in, bits);
             let second = self.compare(wrapped, partial, sum, bits);
-            carry = self.wrapping(Code::Or, first, second, 1);
+            carry = Some(self.wrapping(Code::Or, first, second, 1));
             sum
         };
         a.iter().zip(b).zip(word_widths(width)).map(word).collect()

@@ -10,6 +10,14 @@ pub type Register = u8;
 /// All but `rax` and `rcx`, which are scratch, `rsp`, and the two base addresses in `rsi` and `rdi`.
 const REGISTERS: [Register; 11] = [2, 8, 9, 10, 11, 3, 5, 12, 13, 14, 15];
 
+/// So many of `REGISTERS`, from the first on, need not be restored for the caller.
+const CALLER_SAVED: usize = 5;
+
+/// The registers that a routine must restore. A step takes at most one, and the first that is empty.
+pub fn callee_saved(steps: &[Step]) -> &'static [Register] {
+    &REGISTERS[CALLER_SAVED..steps.len().clamp(CALLER_SAVED, REGISTERS.len())]
+}
+
 pub struct Allocator {
     /// The value in each of `REGISTERS`.
     values: [Option<Slot>; REGISTERS.len()],
@@ -37,7 +45,8 @@ impl Allocator {
         self.last_reads[slot as usize] > self.now
     }
 
-    /// An empty register. If there was none, also the value that it held: that which lives longest.
+    /// The first empty register. If there is none, evicts the value that lives longest, and gives
+    /// its slot too.
     pub fn vacate(&mut self) -> (Register, Option<Slot>) {
         let life = |value: Option<Slot>| value.map_or(usize::MAX, |v| self.last_reads[v as usize]);
         let longest = (0..REGISTERS.len()).rev().max_by_key(|&index| life(self.values[index]));

@@ -41,7 +41,7 @@ fn instruction(random: &mut Rng, known: &mut Vec<Known>, stretch: u32) -> Instru
     use Code::*;
     let groups: [&[Code]; 4] = [
         &[And, Or, Xor, Add, Sub, Mul, ShiftLeft, ShiftRight, ShiftSigned],
-        &[Equal, Unequal, Less, AtMost],
+        &[Equal, Unequal, Less, AtMost, NoneSet, AnySet],
         &[Select, AddIf, SubIf, OrIf, XorIf],
         &[Extract, Insert],
     ];
@@ -54,6 +54,7 @@ fn instruction(random: &mut Rng, known: &mut Vec<Known>, stretch: u32) -> Instru
         And | Or | Xor | Add | Sub | Mul | ShiftLeft | ShiftSigned | Extract => (mask, mask),
         ShiftRight => (mask, word_mask(64 - ones(a).leading_zeros())),
         Equal | Unequal | Less | AtMost => (random.u64(..2) << edge(random), 1),
+        NoneSet | AnySet => (mask, 1),
         Insert => (mask, mask | ones(b)),
         Select | OrIf | XorIf => (third.into(), ones(b) | ones(third)),
         AddIf | SubIf => (third.into(), u64::MAX),

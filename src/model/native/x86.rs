@@ -4,13 +4,14 @@ use dynasmrt::x64::X64Relocation;
 use dynasmrt::{AssemblyOffset, DynasmApi, VecAssembler, dynasm};
 
 use super::Known;
-use super::allocator::{Allocator, Register};
+use super::allocator::{Allocator, Register, callee_saved};
 use super::routines::Step;
 use crate::model::instruction::{Code, Instruction, Latch};
 use crate::model::words::{Field, Slot};
 
 const RCX: Register = 1;
 
+/// Writes instructions.
 macro_rules! x86 {
     ($encoder:ident $($instructions:tt)*) => { dynasm!($encoder.code; .arch x64 $($instructions)*) };
 }
@@ -25,6 +26,7 @@ macro_rules! with_slot {
     };
     ($encoder:ident, $op:ident, $target:expr, $slot:expr, or constant) => {
         match $encoder.constant($slot).and_then(|word| i32::try_from(word).ok()) {
+            Some(word @ ..0x80) => x86!($encoder; $op Rq($target), BYTE word as _),
             Some(word) => x86!($encoder; $op Rq($target), word),
             None => with_slot!($encoder, $op, $target, $slot),
         }
@@ -44,6 +46,29 @@ macro_rules! shift {
             x86!($encoder; $op Rq($target), cl);
         }
     };
+}
+
+/// Sets `target` to 1 or 0 by the flags that the instructions in `$compare` leave.
+macro_rules! condition {
+    ($encoder:ident, $set:ident, $target:expr, $compare:expr) => {{
+        $compare;
+        x86!($encoder; $set Rb($target); movzx Rd($target), Rb($target));
+    }};
+}
+
+/// `op target, slot` if a bit of `$condition` under `$mask` is set.
+macro_rules! op_if {
+    ($encoder:ident, $op:ident, $target:expr, $slot:expr, $condition:expr, $mask:expr) => {{
+        x86!($encoder; xor ecx, ecx);
+        $encoder.test($condition, $mask);
+        with_slot!($encoder, cmovnz, RCX, $slot);
+        x86!($encoder; $op Rq($target), rcx);
+    }};
+}
+
+/// The bits that can be set in a number of at most `most`.
+fn ones_up_to(most: u64) -> u64 {
+    u64::MAX.unbounded_shr(most.leading_zeros())
 }
 
 pub struct Encoder<'a> {
@@ -69,7 +94,9 @@ impl<'a> Encoder<'a> {
     pub fn routine(&mut self, steps: &[Step]) -> AssemblyOffset {
         let start = self.code.offset();
         self.allocator.start_routine(steps);
-        x86!(self; push rbx; push rbp; push r12; push r13; push r14; push r15);
+        for &register in callee_saved(steps) {
+            x86!(self; push Rq(register));
+        }
         for step in steps {
             let result = match *step {
                 Step::Compute(instruction) => Some((self.compute(instruction), instruction.result)),
@@ -83,7 +110,10 @@ impl<'a> Encoder<'a> {
             }
             self.allocator.finish_step(result);
         }
-        x86!(self; pop r15; pop r14; pop r13; pop r12; pop rbp; pop rbx; ret);
+        for &register in callee_saved(steps).iter().rev() {
+            x86!(self; pop Rq(register));
+        }
+        x86!(self; ret);
         start
     }
 
@@ -96,12 +126,13 @@ impl<'a> Encoder<'a> {
             _ => a,
         };
         let is_read_once = instruction.operands().filter(|&slot| slot == first).count() == 1;
-        let to = self.register_with(first, is_read_once);
-        let (ones_a, ones_b) = (self.ones(a), self.ones(b));
-        let rotated = ones_a.rotate_right(rotation.into());
-        if rotation != 0 && matches!(code, Code::ShiftSigned | Code::Extract | Code::Insert) {
-            x86!(self; ror Rq(to), rotation as i8);
+        let to = self.register_for_result(first, is_read_once);
+        let overwrites_first = !matches!(code, Code::NoneSet | Code::AnySet);
+        if overwrites_first && self.allocator.register_of(first) != Some(to) {
+            with_slot!(self, mov, to, first);
         }
+        let (ones_a, ones_b) = (self.ones(a), self.ones(b));
+        let (bit, field) = (1 << rotation, c.rotate_left(rotation.into()));
         match code {
             Code::And => {
                 with_slot!(self, and, to, b, or constant);
@@ -117,8 +148,7 @@ impl<'a> Encoder<'a> {
             }
             Code::Add => {
                 with_slot!(self, add, to, b, or constant);
-                let most = ones_a.saturating_add(ones_b);
-                self.mask(to, u64::MAX.unbounded_shr(most.leading_zeros()), c);
+                self.mask(to, ones_up_to(ones_a.saturating_add(ones_b)), c);
             }
             Code::Sub => {
                 with_slot!(self, sub, to, b, or constant);
@@ -126,7 +156,7 @@ impl<'a> Encoder<'a> {
             }
             Code::Mul => {
                 with_slot!(self, imul, to, b);
-                self.mask(to, u64::MAX, c);
+                self.mask(to, ones_up_to(ones_a.saturating_mul(ones_b)), c);
             }
             Code::ShiftLeft => {
                 shift!(self, shl, to, b, ; xor eax, eax; cmp rcx, 63; cmova Rq(to), rax);
@@ -136,29 +166,36 @@ impl<'a> Encoder<'a> {
                 shift!(self, shr, to, b, ; xor eax, eax; cmp rcx, 63; cmova Rq(to), rax);
             }
             Code::ShiftSigned => {
+                self.extract(to, ones_a, rotation, u64::MAX);
                 shift!(self, sar, to, b, ; mov eax, 63; cmp rcx, rax; cmova rcx, rax);
                 self.mask(to, u64::MAX, c);
             }
-            Code::Equal | Code::Unequal | Code::Less | Code::AtMost => {
-                self.compare(to, instruction)
-            }
-            Code::Extract => self.mask(to, rotated, c),
+            Code::Equal => condition!(self, sete, to, self.compare(to, b, c)),
+            Code::Unequal => condition!(self, setne, to, self.compare(to, b, c)),
+            Code::Less => condition!(self, setb, to, self.compare(to, b, c)),
+            Code::AtMost => condition!(self, setbe, to, self.compare(to, b, c)),
+            Code::NoneSet => condition!(self, sete, to, self.test(a, field)),
+            Code::AnySet => condition!(self, setne, to, self.test(a, field)),
+            Code::Extract => self.extract(to, ones_a, rotation, c),
+            Code::Insert if ones_b == 0 => self.extract(to, ones_a, rotation, c),
             Code::Insert if ones_b & c == 0 => {
-                self.mask(to, rotated, c);
+                self.extract(to, ones_a, rotation, c);
                 with_slot!(self, or, to, b, or constant);
             }
             Code::Insert => {
+                self.extract(to, ones_a, rotation, u64::MAX);
                 with_slot!(self, xor, to, b, or constant);
                 self.mask(to, u64::MAX, c);
                 with_slot!(self, xor, to, b, or constant);
             }
             Code::Select => {
-                self.test_bit(a, rotation);
+                self.test(a, bit);
                 with_slot!(self, cmovnz, to, b);
             }
-            Code::AddIf | Code::SubIf | Code::OrIf | Code::XorIf => {
-                self.combine_if(to, instruction)
-            }
+            Code::AddIf => op_if!(self, add, to, c as Slot, a, bit),
+            Code::SubIf => op_if!(self, sub, to, c as Slot, a, bit),
+            Code::OrIf => op_if!(self, or, to, c as Slot, a, bit),
+            Code::XorIf => op_if!(self, xor, to, c as Slot, a, bit),
             Code::Read | Code::General | Code::Logic | Code::Native => {
                 unreachable!("the interpreter runs these")
             }
@@ -166,38 +203,20 @@ impl<'a> Encoder<'a> {
         to
     }
 
-    fn compare(&mut self, to: Register, Instruction { code, b, c: sign, .. }: Instruction) {
+    /// Sets the flags by the register less the slot, both with their `sign` bit flipped.
+    fn compare(&mut self, to: Register, slot: Slot, sign: u64) {
         if sign == 0 {
-            with_slot!(self, cmp, to, b, or constant);
+            with_slot!(self, cmp, to, slot, or constant);
         } else {
-            with_slot!(self, mov, RCX, b);
+            with_slot!(self, mov, RCX, slot);
             x86!(self; mov rax, QWORD sign as i64; xor Rq(to), rax; xor rcx, rax; cmp Rq(to), rcx);
-        }
-        match code {
-            Code::Equal => x86!(self; sete Rb(to)),
-            Code::Unequal => x86!(self; setne Rb(to)),
-            Code::Less => x86!(self; setb Rb(to)),
-            _ => x86!(self; setbe Rb(to)),
-        }
-        x86!(self; movzx Rd(to), Rb(to));
-    }
-
-    fn combine_if(&mut self, to: Register, Instruction { code, rotation, a, c, .. }: Instruction) {
-        x86!(self; xor ecx, ecx);
-        self.test_bit(a, rotation);
-        with_slot!(self, cmovnz, RCX, c as Slot);
-        match code {
-            Code::AddIf => x86!(self; add Rq(to), rcx),
-            Code::SubIf => x86!(self; sub Rq(to), rcx),
-            Code::OrIf => x86!(self; or Rq(to), rcx),
-            _ => x86!(self; xor Rq(to), rcx),
         }
     }
 
     /// Always stores, so that the processor has no branch to guess; the enable chooses where.
     fn load(&mut self, Latch { held, enable, next, mask }: Latch) {
         if self.enable_in_rsi.replace(enable) != Some(enable) {
-            self.test_bit(enable.slot, enable.low);
+            self.test(enable.slot, 1 << enable.low);
             x86!(self; lea rsi, [rdi + 8 * self.known.len() as i32]; cmovnz rsi, rdi);
         }
         let ready = self.allocator.register_of(next).filter(|_| self.ones(next) & !mask == 0);
@@ -208,8 +227,8 @@ impl<'a> Encoder<'a> {
         x86!(self; mov [rsi + self.offset(held)], Rq(ready.unwrap_or(RCX)));
     }
 
-    /// A register that holds the slot's value and may be overwritten.
-    fn register_with(&mut self, slot: Slot, is_read_once: bool) -> Register {
+    /// The register of the operand in `slot` if that dies here, or else an empty one.
+    fn register_for_result(&mut self, slot: Slot, is_read_once: bool) -> Register {
         let is_spent = is_read_once && !self.allocator.is_read_later(slot);
         if let Some(register) = self.allocator.register_of(slot).filter(|_| is_spent) {
             return register;
@@ -218,7 +237,6 @@ impl<'a> Encoder<'a> {
         if let Some(evicted) = evicted.filter(|&slot| !self.is_stored[slot as usize]) {
             x86!(self; mov [rdi + self.offset(evicted)], Rq(register));
         }
-        with_slot!(self, mov, register, slot);
         register
     }
 
@@ -234,14 +252,32 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    /// Sets the zero flag if the bit is clear.
-    fn test_bit(&mut self, slot: Slot, bit: u8) {
-        match self.allocator.register_of(slot) {
-            Some(source) if bit < 32 => x86!(self; test Rd(source), 1 << bit),
-            Some(source) => x86!(self; mov rax, QWORD 1 << bit; test Rq(source), rax),
-            None => {
-                x86!(self; test BYTE [rdi + self.offset(slot) + i32::from(bit / 8)], 1 << (bit % 8))
-            }
+    /// Rotates right and masks. Where no bit that wraps round is kept, a shift may save the mask.
+    fn extract(&mut self, register: Register, ones: u64, rotation: u8, mask: u64) {
+        let (rotated, shifted) = (ones.rotate_right(rotation.into()), ones >> rotation);
+        let wraps = (rotated ^ shifted) & mask != 0;
+        if wraps {
+            x86!(self; ror Rq(register), rotation as i8);
+        } else if rotation != 0 {
+            x86!(self; shr Rq(register), rotation as i8);
+        }
+        self.mask(register, if wraps { rotated } else { shifted }, mask);
+    }
+
+    /// Sets the zero flag if the slot's bits under `mask` are all clear.
+    fn test(&mut self, slot: Slot, mask: u64) {
+        let Some(source) = self.allocator.register_of(slot) else {
+            let (word, byte) = (self.offset(slot), (mask.trailing_zeros() / 8 % 8) as i32);
+            return match u8::try_from(mask >> (8 * byte)) {
+                Ok(bits) => x86!(self; test BYTE [rdi + word + byte], bits as i8),
+                Err(_) => x86!(self; mov rax, QWORD mask as i64; test [rdi + word], rax),
+            };
+        };
+        match mask {
+            _ if self.ones(slot) & !mask == 0 => x86!(self; test Rq(source), Rq(source)),
+            ..=0xff => x86!(self; test Rb(source), mask as i8),
+            0x100..=0xffff_ffff => x86!(self; test Rd(source), mask as i32),
+            _ => x86!(self; mov rax, QWORD mask as i64; test Rq(source), rax),
         }
     }
 
