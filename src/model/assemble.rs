@@ -84,6 +84,7 @@ fn needed(nodes: &Nodes, roots: impl Iterator<Item = Slot>) -> Vec<bool> {
     is_needed
 }
 
+/// RAM reads, general operators and gates come late, since each ends a routine of native code.
 fn evaluation_order(nodes: &Nodes) -> Option<Vec<u32>> {
     let logic = 1 + Code::Logic as usize;
     let kind = |node: usize| match nodes.list[node].0 {
@@ -181,7 +182,7 @@ impl Allocation {
         flags.chunk_by(|a, b| a.0.0 == b.0.0).map(latch).collect()
     }
 
-    /// `observed` are the nodes that ports and the RAMs' writes read.
+    /// What is known of each slot. `observed` are the nodes that ports and the RAMs' writes read.
     fn known(&self, nodes: &Nodes, mut observed: Vec<Slot>, is_needed: &[bool]) -> Vec<Known> {
         let unknown = Known { ones: u64::MAX, is_constant: false, is_observed: false };
         let mut known = vec![unknown; self.slots as usize];

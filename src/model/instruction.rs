@@ -14,7 +14,7 @@ pub enum Code {
     Mul,
     ShiftLeft,
     ShiftRight,
-    // `c` is the sign bit, or zero.
+    // These compare. `c` is the sign bit, or zero for unsigned numbers.
     Equal,
     Unequal,
     Less,
@@ -22,14 +22,14 @@ pub enum Code {
     // These rotate `a` first.
     ShiftSigned,
     Extract,
-    /// These test the bits of `c` in `a`.
+    /// Whether the bits of `c` are all clear in `a`.
     NoneSet,
     AnySet,
     /// Takes the bits of `c` from `a`, and the others from `b`.
     Insert,
     /// Chooses `b` or the word in slot `c` by the lowest bit of `a`.
     Select,
-    /// These combine `b` with the word in slot `c` if that bit is set. Nothing is masked.
+    // These combine `b` with the word in slot `c` if that bit is set. Nothing is masked.
     AddIf,
     SubIf,
     OrIf,
@@ -86,7 +86,7 @@ impl Code {
 #[derive(Clone, Copy)]
 pub struct Instruction {
     pub code: Code,
-    /// To the right.
+    /// Of `a`, to the right.
     pub rotation: u8,
     pub result: Slot,
     pub a: Slot,

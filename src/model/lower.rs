@@ -45,7 +45,7 @@ pub struct Lowered {
     pub latches: Vec<(Latch, Start)>,
     pub lanes: Vec<Lane>,
     pub writes: Vec<LaneWrite>,
-    /// One for each RAM.
+    /// The position in `lanes` of each RAM's lowest word.
     first_lanes: Vec<usize>,
 }
 

@@ -1,4 +1,5 @@
-//! Runs a circuit as straight-line instructions over one array of 64-bit words.
+//! Runs a circuit as straight-line instructions over one array of 64-bit words: interprets them,
+//! or calls the `native` code that stands for them.
 
 use std::hint::select_unpredictable;
 
@@ -142,7 +143,7 @@ impl Program {
                         Code::General => self.general[now.c as usize].run(words),
                         Code::Logic => self.blocks[now.c as usize].run(words),
                         Code::Native => {
-                            let native = self.native.as_ref().expect("the routine is its own");
+                            let native = self.native.as_ref().expect("only a program with native code calls it");
                             native.run(now.c as usize, words.all());
                         }
                     }

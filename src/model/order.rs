@@ -7,8 +7,8 @@ use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
 /// Orders the items below `count`, each after its operands; `None` if they form a loop. Kind 0
-/// costs nothing and ends no run. The kinds in `late` wait for all below them, so that the runs between
-/// them are longest.
+/// costs nothing and ends no run. A kind in `late`, which ends with the highest kind, starts a run
+/// only when no lower kind is ready. That keeps the stretches between such runs long.
 pub fn in_runs<I: Iterator<Item = usize>>(
     count: usize,
     operands: impl Fn(usize) -> I,
@@ -32,6 +32,7 @@ pub fn in_runs<I: Iterator<Item = usize>>(
         }
     }
 
+    // The items of each kind whose operands are all placed, and the kind of the current run.
     let (mut ready, mut run) = (vec![Vec::new(); late.end() + 1], 0);
     for item in (0..count).rev().filter(|&item| missing[item] == 0) {
         ready[kind(item)].push(item as u32);

@@ -152,8 +152,9 @@ fn random_netlist(random: &mut fastrand::Rng, registers: usize) -> Netlist {
         let width = any_width(random);
         netlist.ram(width, 6, &[(); 4].map(|()| operand(random, width)));
     }
+    let mut width = any_width(random);
     let register = |_| {
-        let width = any_width(random);
+        width = if random.bool() { width } else { any_width(random) };
         netlist.register(operand(random, width))
     };
     let held: Vec<Net> = (0..registers).map(register).collect();
@@ -162,8 +163,9 @@ fn random_netlist(random: &mut fastrand::Rng, registers: usize) -> Netlist {
         nets.push(random_gate(random, &mut netlist, &nets));
     }
     let mut enable = netlist.bit(true);
-    for &register in &held {
-        let sources = [&[register][..], &held, &held, &nets, &nets];
+    for (index, &register) in held.iter().enumerate() {
+        let previous = [held[index.saturating_sub(1)]];
+        let sources = [&[register][..], &previous, &previous, &held, &nets, &nets];
         let [condition, next] = [1, netlist.width(register)].map(|width| {
             let sources = random.choice(sources).unwrap();
             pick(random, &mut netlist, sources, width)

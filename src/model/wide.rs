@@ -1,4 +1,4 @@
-//! Sums and comparisons of several words, as ripples of instructions on single ones.
+//! Sums and comparisons of several words, as a ripple of instructions from the lowest word up.
 
 use super::instruction::Code;
 use super::nodes::Nodes;

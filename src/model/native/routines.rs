@@ -14,6 +14,8 @@ use crate::model::words::Slot;
 pub enum Step {
     Compute(Instruction),
     Load(Latch),
+    /// Copies two adjacent words at once: the latch's, and those in the slots just above.
+    LoadTwo(Latch),
 }
 
 impl Step {
@@ -21,6 +23,7 @@ impl Step {
         match self {
             Self::Compute(instruction) => instruction.operands().collect(),
             Self::Load(latch) => [latch.next, latch.enable.slot].into_iter().collect(),
+            Self::LoadTwo(latch) => [latch.enable.slot].into_iter().collect(),
         }
     }
 }
@@ -47,6 +50,7 @@ pub fn cut(instructions: &[Instruction], latches: &[Latch], known: &[Known]) -> 
     routines.push(depth_first(&late, latches));
 
     let mut is_stored = Vec::from_iter(known.iter().map(|slot| slot.is_observed));
+    // The routine that works out each slot.
     let mut homes = vec![usize::MAX; known.len()];
     for (routine, steps) in routines.iter().enumerate() {
         for step in steps {
@@ -58,7 +62,24 @@ pub fn cut(instructions: &[Instruction], latches: &[Latch], known: &[Known]) -> 
             }
         }
     }
+    let is_copy = |&Latch { next, mask, .. }: &Latch| {
+        is_stored[next as usize] && known[next as usize].ones & !mask == 0
+    };
+    pair_latches(routines.last_mut().expect("the edge has a routine"), is_copy);
     Routines { settle, routines, is_stored }
+}
+
+/// Joins the latches along a shift register in twos. Most latches of a deep pipeline are such.
+fn pair_latches(steps: &mut Vec<Step>, is_copy: impl Fn(&Latch) -> bool) {
+    steps.dedup_by(|later, earlier| {
+        let (Step::Load(high), Step::Load(low)) = (*earlier, *later) else { return false };
+        let are_adjacent = (high.held, high.next) == (low.held + 1, low.next + 1);
+        let are_pair = are_adjacent && high.enable == low.enable && is_copy(&high) && is_copy(&low);
+        if are_pair {
+            *earlier = Step::LoadTwo(low);
+        }
+        are_pair
+    });
 }
 
 /// The instructions that something observed depends on, and the others.

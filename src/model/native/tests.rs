@@ -65,21 +65,22 @@ fn instruction(random: &mut Rng, known: &mut Vec<Known>, stretch: u32) -> Instru
     Instruction { code, rotation: edge(random), result: known.len() as Slot - 1, a, b, c }
 }
 
-/// A latch may read itself and later ones, and often has the enable of the one before.
+/// A latch may read itself and those below it, which load later. Many form a shift register.
 fn latches(random: &mut Rng, known: &[Known]) -> Vec<Latch> {
     let mut enable = None;
     let latch = |held: Slot| {
-        let is_unwritten = |slot: &Slot| !(2 * EACH..held).contains(slot);
-        let [condition, next] = [(); 2].map(|()| {
+        let is_unwritten = |slot: &Slot| !(held + 1..3 * EACH).contains(slot);
+        let [condition, any] = [(); 2].map(|()| {
             let below = random.choice([3 * EACH, known.len() as Slot]).unwrap();
             std::iter::repeat_with(|| random.u32(..below)).find(is_unwritten).unwrap()
         });
-        enable = enable.filter(|enable: &Field| is_unwritten(&enable.slot) && random.bool());
+        enable = enable.filter(|enable: &Field| is_unwritten(&enable.slot) && random.u8(..3) > 0);
         let low = edge(random) * random.u8(..2);
         let enable = *enable.get_or_insert(Field { slot: condition, low, bits: 1 });
+        let next = random.choice([held - 1, any]).unwrap();
         Latch { held, enable, next, mask: known[held as usize].ones }
     };
-    (2 * EACH..3 * EACH).map(latch).collect()
+    (2 * EACH..3 * EACH).rev().map(latch).collect()
 }
 
 fn machine(instructions: Vec<Instruction>, latches: &[Latch], words: &[u64]) -> Machine {
@@ -93,8 +94,11 @@ fn machine(instructions: Vec<Instruction>, latches: &[Latch], words: &[u64]) -> 
 fn native_code_agrees_with_the_interpreter_and_keeps_to_its_words() {
     for seed in 0..1000 {
         let random = &mut Rng::with_seed(seed);
-        let source =
-            |slot| Known { ones: word(random), is_constant: slot < EACH, is_observed: false };
+        let usual = word(random);
+        let source = |slot| {
+            let ones = if random.bool() { usual } else { word(random) };
+            Known { ones, is_constant: slot < EACH, is_observed: false }
+        };
         let mut known = Vec::from_iter((0..3 * EACH).map(source));
         let (count, stretch) = (random.choice([0, 8, 60, 200]), random.choice([6, 40, 1000]));
         let draw = |_| instruction(random, &mut known, stretch.unwrap());

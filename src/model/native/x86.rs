@@ -76,7 +76,8 @@ pub struct Encoder<'a> {
     allocator: Allocator,
     known: &'a [Known],
     is_stored: &'a [bool],
-    /// While this bit is set `rsi` equals `rdi`, and otherwise it points to the unread words.
+    /// While this bit is set `rsi` equals `rdi`, and otherwise it points to the spare words that
+    /// `Native::words_for` adds.
     enable_in_rsi: Option<Field>,
 }
 
@@ -104,6 +105,10 @@ impl<'a> Encoder<'a> {
                     self.load(latch);
                     None
                 }
+                Step::LoadTwo(latch) => {
+                    self.load_two(latch);
+                    None
+                }
             };
             if let Some((register, slot)) = result.filter(|r| self.is_stored[r.1 as usize]) {
                 x86!(self; mov [rdi + self.offset(slot)], Rq(register));
@@ -120,6 +125,7 @@ impl<'a> Encoder<'a> {
     /// Gives the register that holds the result.
     fn compute(&mut self, instruction: Instruction) -> Register {
         let Instruction { code, rotation, a, b, c, .. } = instruction;
+        // An x86 instruction overwrites its first operand.
         let first = match code {
             Code::Select => c as Slot,
             _ if code.reads_c() => b,
@@ -213,18 +219,28 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    /// Always stores, so that the processor has no branch to guess; the enable chooses where.
-    fn load(&mut self, Latch { held, enable, next, mask }: Latch) {
+    /// A latch always stores, so that the processor has no branch to guess; the enable chooses where.
+    fn choose_destination(&mut self, enable: Field) {
         if self.enable_in_rsi.replace(enable) != Some(enable) {
             self.test(enable.slot, 1 << enable.low);
             x86!(self; lea rsi, [rdi + 8 * self.known.len() as i32]; cmovnz rsi, rdi);
         }
+    }
+
+    fn load(&mut self, Latch { held, enable, next, mask }: Latch) {
+        self.choose_destination(enable);
         let ready = self.allocator.register_of(next).filter(|_| self.ones(next) & !mask == 0);
         if ready.is_none() {
             with_slot!(self, mov, RCX, next);
             self.mask(RCX, self.ones(next), mask);
         }
         x86!(self; mov [rsi + self.offset(held)], Rq(ready.unwrap_or(RCX)));
+    }
+
+    fn load_two(&mut self, Latch { held, enable, next, .. }: Latch) {
+        self.choose_destination(enable);
+        x86!(self; movups xmm0, [rdi + self.offset(next + 1) - 8]);
+        x86!(self; movups [rsi + self.offset(held + 1) - 8], xmm0);
     }
 
     /// The register of the operand in `slot` if that dies here, or else an empty one.
@@ -268,9 +284,10 @@ impl<'a> Encoder<'a> {
     fn test(&mut self, slot: Slot, mask: u64) {
         let Some(source) = self.allocator.register_of(slot) else {
             let (word, byte) = (self.offset(slot), (mask.trailing_zeros() / 8 % 8) as i32);
-            return match u8::try_from(mask >> (8 * byte)) {
-                Ok(bits) => x86!(self; test BYTE [rdi + word + byte], bits as i8),
-                Err(_) => x86!(self; mov rax, QWORD mask as i64; test [rdi + word], rax),
+            return match (u8::try_from(mask >> (8 * byte)), u32::try_from(mask)) {
+                (Ok(bits), _) => x86!(self; test BYTE [rdi + word + byte], bits as i8),
+                (_, Ok(bits)) => x86!(self; test DWORD [rdi + word], bits as i32),
+                _ => x86!(self; mov rax, QWORD mask as i64; test [rdi + word], rax),
             };
         };
         match mask {
