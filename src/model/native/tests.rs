@@ -67,7 +67,7 @@ fn instruction(random: &mut Rng, known: &mut Vec<Known>, stretch: u32) -> Instru
 
 /// A latch may read itself and those below it, which load later. Many form a shift register.
 fn latches(random: &mut Rng, known: &[Known]) -> Vec<Latch> {
-    let mut enable = None;
+    let (mut enable, mut next) = (None, 3 * EACH - 1);
     let latch = |held: Slot| {
         let is_unwritten = |slot: &Slot| !(held + 1..3 * EACH).contains(slot);
         let [condition, any] = [(); 2].map(|()| {
@@ -77,7 +77,8 @@ fn latches(random: &mut Rng, known: &[Known]) -> Vec<Latch> {
         enable = enable.filter(|enable: &Field| is_unwritten(&enable.slot) && random.u8(..3) > 0);
         let low = edge(random) * random.u8(..2);
         let enable = *enable.get_or_insert(Field { slot: condition, low, bits: 1 });
-        let next = random.choice([held - 1, any]).unwrap();
+        let choices = [held - 1, next.saturating_sub(1), any];
+        next = random.choice(choices).filter(is_unwritten).unwrap_or(any);
         Latch { held, enable, next, mask: known[held as usize].ones }
     };
     (2 * EACH..3 * EACH).rev().map(latch).collect()
@@ -94,7 +95,7 @@ fn machine(instructions: Vec<Instruction>, latches: &[Latch], words: &[u64]) -> 
 fn native_code_agrees_with_the_interpreter_and_keeps_to_its_words() {
     for seed in 0..1000 {
         let random = &mut Rng::with_seed(seed);
-        let usual = word(random);
+        let usual = if random.bool() { u64::MAX } else { word(random) };
         let source = |slot| {
             let ones = if random.bool() { usual } else { word(random) };
             Known { ones, is_constant: slot < EACH, is_observed: false }
