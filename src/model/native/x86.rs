@@ -1,5 +1,8 @@
 //! The x86-64 instructions for each step of a routine. `rdi` holds the address of the words.
 
+// `dynasm!` calls `into` on every register number.
+#![allow(clippy::useless_conversion)]
+
 use dynasmrt::x64::X64Relocation;
 use dynasmrt::{AssemblyOffset, DynasmApi, VecAssembler, dynasm};
 
