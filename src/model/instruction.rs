@@ -14,7 +14,7 @@ pub enum Code {
     Mul,
     ShiftLeft,
     ShiftRight,
-    // `c` is the sign bit, or zero.
+    // These compare. `c` is the sign bit, or zero for unsigned numbers.
     Equal,
     Unequal,
     Less,
@@ -22,11 +22,14 @@ pub enum Code {
     // These rotate `a` first.
     ShiftSigned,
     Extract,
+    /// Whether the bits of `c` are all clear in `a`.
+    NoneSet,
+    AnySet,
     /// Takes the bits of `c` from `a`, and the others from `b`.
     Insert,
     /// Chooses `b` or the word in slot `c` by the lowest bit of `a`.
     Select,
-    /// These combine `b` with the word in slot `c` if that bit is set. Nothing is masked.
+    // These combine `b` with the word in slot `c` if that bit is set. Nothing is masked.
     AddIf,
     SubIf,
     OrIf,
@@ -61,8 +64,11 @@ impl Code {
             Self::AtMost => (a ^ c <= b ^ c).into(),
             Self::ShiftSigned => (rotated as i64 >> b.min(63)) as u64 & c,
             Self::Extract => rotated & c,
+            Self::NoneSet => (rotated & c == 0).into(),
+            Self::AnySet => (rotated & c != 0).into(),
             Self::Insert => rotated & c | b & !c,
-            _ => return None,
+            Self::Select | Self::AddIf | Self::SubIf | Self::OrIf | Self::XorIf => return None,
+            Self::Read | Self::General | Self::Logic | Self::Native => return None,
         })
     }
 
@@ -80,7 +86,7 @@ impl Code {
 #[derive(Clone, Copy)]
 pub struct Instruction {
     pub code: Code,
-    /// To the right.
+    /// Of `a`, to the right.
     pub rotation: u8,
     pub result: Slot,
     pub a: Slot,

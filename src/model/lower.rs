@@ -45,7 +45,7 @@ pub struct Lowered {
     pub latches: Vec<(Latch, Start)>,
     pub lanes: Vec<Lane>,
     pub writes: Vec<LaneWrite>,
-    /// One for each RAM.
+    /// The position in `lanes` of each RAM's lowest word.
     first_lanes: Vec<usize>,
 }
 
@@ -83,7 +83,7 @@ impl Lowered {
             Gate::Open | Gate::Register(_) => {
                 words.map(|bits| nodes.add(Node::Word, bits)).collect()
             }
-            Gate::Wire(driver) => self.layout.of(*driver).into(),
+            Gate::Wire(_) => unreachable!("a wire shares its driver's fields"),
             Gate::Constant(value) => {
                 (0..word_count(width)).map(|word| nodes.constant(value.word(word))).collect()
             }

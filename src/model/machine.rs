@@ -1,4 +1,5 @@
-//! Runs a circuit as straight-line instructions over one array of 64-bit words.
+//! Runs a circuit as straight-line instructions over one array of 64-bit words: interprets them,
+//! or calls the `native` code that stands for them.
 
 use std::hint::select_unpredictable;
 
@@ -90,9 +91,12 @@ impl Machine {
         }
     }
 
+    /// Hands over to the interpreter. It settles at once, since its latches read words that native
+    /// code never stores.
     pub fn show_all_nets(&mut self) {
         self.program.instructions.clone_from(&self.program.for_all_nets);
         self.program.native = None;
+        self.program.settle(&mut self.words);
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -139,14 +143,14 @@ impl Program {
                         Code::General => self.general[now.c as usize].run(words),
                         Code::Logic => self.blocks[now.c as usize].run(words),
                         Code::Native => {
-                            let native = self.native.as_ref().expect("the routine is its own");
+                            let native = self.native.as_ref().expect("only a program with native code calls it");
                             native.run(now.c as usize, words.all());
                         }
                     }
                 };
             }
             dispatch!(And Or Xor Add Sub Mul ShiftLeft ShiftRight Equal Unequal Less AtMost
-                ShiftSigned Extract Insert);
+                ShiftSigned Extract NoneSet AnySet Insert);
         }
     }
 
