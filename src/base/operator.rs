@@ -126,6 +126,7 @@ impl Operator {
         }
     }
 
+    /// These are associative too, and the identities regroup them.
     pub fn is_commutative(self) -> bool {
         use Operator::*;
         matches!(self, Add | Mul | And | Or | Xor | MinU | MinS | MaxU | MaxS)
