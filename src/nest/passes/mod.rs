@@ -34,6 +34,7 @@ mod rotate;
 mod scalar_replacement;
 mod scratch;
 mod select_operands;
+mod select_sums;
 mod select_trees;
 mod share;
 mod simplify_loops;
@@ -111,6 +112,7 @@ const LOWERING: &[&Pass] = &[
     &select_operands::PASS,
     &select_trees::PASS,
     &reassociate::PASS,
+    &select_sums::PASS,
     &exit_tests::PASS,
     &narrow::PASS,
     &share::limit::PASS,
