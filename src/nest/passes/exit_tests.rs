@@ -126,7 +126,7 @@ fn test(new: &mut Rewriter, ranges: &Ranges, level: LoopId, counter: &Counter, a
     } else if lands_on_bound(nest, level, counter, step) {
         let bound = new.get(counter.bound);
         let most = reach.repeats.saturating_add(1).min(addressed_size(nest, level, counter));
-        (new.offset(bound, -step), most)
+        (new.offset(bound, if includes_bound(counter) { 0 } else { -step }), most)
     } else {
         return comparison(new, ranges, counter, at);
     };
@@ -156,20 +156,26 @@ fn comparison(new: &mut Rewriter, ranges: &Ranges, counter: &Counter, at: Id) ->
     new.compare(counter.relation, ahead, bound)
 }
 
-/// Whether the loop is entered only short of its bound, and then steps to it by one.
+fn includes_bound(counter: &Counter) -> bool {
+    matches!(counter.relation.unsigned(), Predicate::Ule | Predicate::Uge)
+}
+
+/// Whether the loop is entered only where its test holds, and then steps to its bound by one.
 fn lands_on_bound(nest: &Nest, level: LoopId, counter: &Counter, step: i128) -> bool {
-    let toward = if step == 1 { Predicate::Ult } else { Predicate::Ugt };
+    use Predicate::{Uge, Ugt, Ule, Ult};
+    let toward = if step == 1 { [Ult, Ule] } else { [Ugt, Uge] };
     if step.abs() != 1
         || counter.offset != Some(counter.step)
-        || counter.relation.unsigned() != toward
+        || !toward.contains(&counter.relation.unsigned())
     {
         return false;
     }
     let is_entry_test = |&(test, holds): &(Id, bool)| {
         let compares =
             |relation, a, b| nest.pair(test, Operator::Compare(relation)) == Some((a, b));
-        let (relation, first, bound) = (counter.relation, counter.first, counter.bound);
-        holds && (compares(relation, first, bound) || compares(relation.swapped(), bound, first))
+        let relation = if holds { counter.relation } else { counter.relation.negated() };
+        let (first, bound) = (counter.first, counter.bound);
+        compares(relation, first, bound) || compares(relation.swapped(), bound, first)
     };
     nest.conjuncts(nest.guard(level)).iter().any(is_entry_test)
 }

@@ -23,9 +23,9 @@ macro_rules! programs {
 }
 
 programs!(
-    aggregates ".c", bytes ".c", classes ".cpp", control ".c", exact_floats ".c",
-    function_pointers ".c", intrinsics ".c", large_structs ".c", math_library ".c", pointers ".c",
-    strings ".c"
+    aggregates ".c", bytes ".c", classes ".cpp", control ".c", counters ".c",
+    exact_floats ".c", function_pointers ".c", intrinsics ".c", large_structs ".c",
+    math_library ".c", pointers ".c", strings ".c"
 );
 
 #[test]

@@ -49,3 +49,25 @@ func.func @squares(%go: i1, %x: i8) {
 ^done:
   return
 }
+
+// -----
+
+// A test that includes its bound needs only the bits of the address too, and no second counter.
+// CHECK: = trunci %first : i4
+// CHECK-NOT: %ahead
+// CHECK: } while %more
+func.func @through_the_last(%a: memref<16xi32>, %first: i32) {
+  %one = arith.constant 1 : i32
+  %last = arith.constant 15 : i32
+  cf.br ^head(%first : i32)
+^head(%i: i32):
+  %past = arith.cmpi ugt, %i, %last : i32
+  cf.cond_br %past, ^done, ^body
+^body:
+  %at = arith.index_castui %i : i32 to index
+  memref.store %first, %a[%at] : memref<16xi32>
+  %next = arith.addi %i, %one : i32
+  cf.br ^head(%next : i32)
+^done:
+  return
+}
