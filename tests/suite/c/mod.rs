@@ -1,5 +1,6 @@
 //! C and C++ input.
 
+mod colouring;
 mod driver;
 mod native;
 mod pragmas;

@@ -49,13 +49,7 @@ fn c_is_as_fast_and_as_small_as_mlir() {
         let own = renamed(&serde_json::from_str(&read(&vectors)).unwrap(), &read(&c));
         let ours = figures(c.to_str().unwrap(), &scratch.write("own.json", own.to_string()));
         let theirs = figures(mlir.to_str().unwrap(), vectors.to_str().unwrap());
-        // The performance page has these two misses.
-        let bounds = match name {
-            "kmp" => [1.2, 1.1],
-            "mergesort" => [1.1, 1.3],
-            _ => [1.1, 1.1],
-        };
-        if (0..2).any(|at| ours[at] > bounds[at] * theirs[at]) {
+        if (0..2).any(|at| ours[at] > 1.1 * theirs[at]) {
             misses.push(format!("{name}: {ours:?} in C, {theirs:?} in MLIR"));
         }
     }

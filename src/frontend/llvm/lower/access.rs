@@ -234,6 +234,7 @@ impl<'a> Lowering<'a> {
         object: ObjectId,
         column: usize,
     ) -> Result<(MemoryRef, Option<&'a CType>)> {
+        let object = self.context.storage.hosts.get(&object).copied().unwrap_or(object);
         let (context, layout) = (self.context, self.layout(object));
         let mut arguments = context.ports.memories.iter().zip(&self.memories);
         Ok(match arguments.find(|(argument, _)| argument.object == object) {

@@ -7,6 +7,10 @@ use crate::base::translation::PRAGMA_MARKER;
 pub enum Library {
     /// Has no effect on what the program computes.
     Hint,
+    /// A hint that the variable in its last argument is live from here on, or dead.
+    Lifetime {
+        starts: bool,
+    },
     Print,
     /// Ends the program. It holds what to tell the user, unless the call's first argument does.
     Fail(Option<&'static str>),
@@ -51,8 +55,6 @@ const HINTS: &[&str] = &[
     "llvm.fake.use",
     "llvm.invariant.end",
     "llvm.invariant.start",
-    "llvm.lifetime.end",
-    "llvm.lifetime.start",
     "llvm.prefetch",
     "llvm.sideeffect",
     "llvm.stackrestore",
@@ -98,6 +100,8 @@ pub fn find(name: &str) -> Option<Library> {
     let has_prefix = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     Some(match name {
         PRAGMA_MARKER => Library::Pragma,
+        "llvm.lifetime.start" => Library::Lifetime { starts: true },
+        "llvm.lifetime.end" => Library::Lifetime { starts: false },
         _ if HINTS.contains(&name) => Library::Hint,
         _ if PRINTS.contains(&name) => Library::Print,
         // Nothing is ever allocated, but a virtual destructor comes with an `operator delete`.

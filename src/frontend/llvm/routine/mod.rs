@@ -4,12 +4,14 @@
 mod failures;
 mod intrinsics;
 mod library;
+mod lifetimes;
 mod prepare;
 mod refusals;
 mod streams;
 mod sums;
 
 pub use self::intrinsics::Intrinsic;
+pub use self::lifetimes::Lifetime;
 pub use self::prepare::Preparer;
 pub use self::streams::{StreamCall, StreamOp, TokenType};
 use crate::base::Name;
@@ -37,8 +39,18 @@ pub struct Routine {
 pub struct Local {
     pub name: Option<Name>,
     pub ty: Type,
-    /// The block and the position there of the instruction that gives it. None for a parameter.
-    pub definition: Option<(usize, usize)>,
+    /// The instruction that gives it. None for a parameter.
+    pub definition: Option<Point>,
+    pub markers: Vec<Marker>,
+}
+
+/// A block and the position of an instruction in it. Its exit follows the last.
+pub type Point = (usize, usize);
+
+/// Where a lifetime of the variable that a local points to starts or ends.
+pub struct Marker {
+    pub before: Point,
+    pub starts: bool,
 }
 
 pub struct Block {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::intrinsics::Intrinsic;
 use super::library::{self, EXCEPTIONS, LIBRARY_THROW, Library};
 use super::refusals::{check_type, unsupported, without_body};
-use super::{Action, Block, Callee, Instruction, Local, Routine, are_alike};
+use super::{Action, Block, Callee, Instruction, Local, Marker, Routine, are_alike};
 use crate::base::Name;
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span};
@@ -126,7 +126,7 @@ impl<'a> Preparer<'a> {
         let is_needed = self.needed_locals(&body);
         let local = |local: &syntax::Local| {
             let (name, ty) = (self.places.local_name(local), local.ty.clone());
-            Local { name, ty, definition: None }
+            Local { name, ty, definition: None, markers: Vec::new() }
         };
         let mut routine = Routine {
             name: "".into(),
@@ -146,6 +146,10 @@ impl<'a> Preparer<'a> {
             // Code without a line of its own, such as a phi, goes with the next that has one.
             here = block.instructions.iter().find_map(|i| locate(i.place)).unwrap_or(here);
             for syntax::Instruction { result, ty, op, place, .. } in block.instructions {
+                if let Some((local, starts)) = self.marked(&op) {
+                    let before = (routine.blocks.len(), instructions.len());
+                    routine.locals[local.index()].markers.push(Marker { before, starts });
+                }
                 // An `alloca` has no place but that of its variable.
                 let variable = result.filter(|_| matches!(op, Op::Alloca { .. }));
                 let debug = variable.and_then(|own| body.locals[own.index()].variable);
@@ -174,6 +178,13 @@ impl<'a> Preparer<'a> {
         check(&routine).map(|()| routine)
     }
 
+    /// The local that a lifetime marker names, and whether that is a start.
+    fn marked(&self, op: &Op) -> Option<(LocalId, bool)> {
+        let Op::Call { callee, arguments } = op else { return None };
+        let Library::Lifetime { starts } = self.library(callee)? else { return None };
+        Some((arguments.last()?.operand.local()?, starts))
+    }
+
     fn count(&self, operations: usize, span: Span) -> Result<()> {
         self.operations.set(self.operations.get() + operations);
         if self.operations.get() > KERNEL_OPERATIONS {
@@ -188,7 +199,7 @@ impl<'a> Preparer<'a> {
             Op::Store { .. } | Op::Unsupported(_) => true,
             Op::Call { callee, .. } => !matches!(
                 self.library(callee),
-                Some(Library::Hint | Library::Print | Library::Pure(_))
+                Some(Library::Hint | Library::Lifetime { .. } | Library::Print | Library::Pure(_))
             ),
             _ => false,
         }
@@ -258,7 +269,7 @@ impl<'a> Preparer<'a> {
                 Action::Fill { to: to.clone(), byte: byte.clone(), length: length.clone() }
             }
             (Library::Refused(message, help), _) => return refuse(message, help),
-            (Library::Print | Library::Hint, _) => {
+            (Library::Print | Library::Hint | Library::Lifetime { .. }, _) => {
                 return refuse(
                     "this call is dropped, so it has no result",
                     "do not use its result",
@@ -317,7 +328,12 @@ fn copy_params(params: Vec<Argument>, routine: &mut Routine) -> Vec<Instruction>
         let given = LocalId::new(routine.locals.len());
         routine.params.push(given);
         routine.copied.push(given);
-        routine.locals.push(Local { name: None, ty: Type::POINTER, definition: None });
+        routine.locals.push(Local {
+            name: None,
+            ty: Type::POINTER,
+            definition: None,
+            markers: Vec::new(),
+        });
         let from = Operand { ty: Type::POINTER, value: Value::Local(given) };
         let long = Type { kind: Kind::Integer(64), ..Type::POINTER };
         let length = Operand { ty: long, value: Value::Number(Bits::new(64, ty.bytes)) };

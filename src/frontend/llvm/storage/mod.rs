@@ -1,6 +1,7 @@
 //! The memories that hold the program's objects.
 
 pub mod addresses;
+mod colouring;
 mod layout;
 mod uses;
 
@@ -25,6 +26,8 @@ pub struct Storage {
     pub elements: Elements,
     /// By object.
     pub layouts: Vec<Layout>,
+    /// Of each local array that lies in the memories of another, that other.
+    pub hosts: FxHashMap<ObjectId, ObjectId>,
 }
 
 /// The columns that have been built so far.
@@ -48,7 +51,7 @@ impl Storage {
         arguments.iter().for_each(|memory| elements.0[memory.object.index()] = memory.word.bytes);
         let uses = elements.uses(analysis);
         let mut layouts = Vec::new();
-        for (object, uses) in analysis.objects.iter().zip(uses) {
+        for (object, uses) in analysis.objects.iter().zip(&uses) {
             let shape = shapes.get(&ObjectId::new(layouts.len()));
             let bytes = object.ty().map_or(0, |ty| ty.bytes);
             if let Some(first) = uses.first() {
@@ -57,12 +60,13 @@ impl Storage {
                     _ => error,
                 })?;
             }
-            layouts.push(Layout::for_uses(bytes.min(MEMORY_BITS), &uses, shape));
+            layouts.push(Layout::for_uses(bytes.min(MEMORY_BITS), uses, shape));
         }
         for Memory { object, word, ty, .. } in arguments {
             layouts[object.index()] = Layout::of_words(ty.size() * word.bytes, word.bytes);
         }
-        Ok(Self { elements, layouts })
+        let hosts = colouring::colour(analysis, &uses, &layouts);
+        Ok(Self { elements, layouts, hosts })
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::base::diagnostic::Span;
 use crate::base::gcd;
 use crate::base::operator::Operator;
-use crate::frontend::llvm::pointers::{Analysis, Congruence, ObjectId, Targets};
+use crate::frontend::llvm::pointers::{Analysis, Congruence, ObjectId, Site, Targets};
 use crate::frontend::llvm::routine::{Action, Routine, accessed};
 use crate::syntax::llvm::{Cast, Kind, Op, Operand, Type};
 
@@ -21,6 +21,7 @@ pub struct Use {
     pub at: Congruence,
     pub bytes: u64,
     pub stores: bool,
+    pub site: Site,
     pub span: Span,
 }
 
@@ -107,9 +108,10 @@ impl Elements {
         let mut uses = vec![Vec::new(); analysis.objects.len()];
         for (number, facts) in analysis.routines.iter().enumerate() {
             let targets = |pointer: &Operand| analysis.targets(number, pointer);
-            for (_, _, instruction) in facts.routine.instructions() {
+            for (block, position, instruction) in facts.routine.instructions() {
+                let site = Site { routine: number, block, position };
                 let mut note = |objects: &[ObjectId], at: Congruence, bytes: u64, stores: bool| {
-                    let found = Use { at, bytes, stores, span: instruction.span };
+                    let found = Use { at, bytes, stores, site, span: instruction.span };
                     objects.iter().for_each(|object| uses[object.index()].push(found));
                 };
                 let (pointers, length) = match &instruction.action {
