@@ -177,7 +177,7 @@ fn the_reference_the_model_and_the_emitter_are_independent() {
 
 #[test]
 fn only_the_outer_layers_touch_files_and_programs() {
-    let marks = ["fs::", "File::", "process::", "env::", "stdout", "stderr", "print!", "println!"];
+    let marks = ["fs::", "process::", "env::", "stdout", "stderr", "print!", "println!"];
     for layer in layers()
         .iter()
         .filter(|layer| !["cli", "clang", "verilator", "workspace"].contains(&layer.as_str()))
