@@ -119,3 +119,26 @@ fn arithmetic_in_pieces_matches_the_source() {
         shakedown(["sim", &file, "--target", family, "--period", period]).succeeds();
     }
 }
+
+#[test]
+fn a_busy_memory_is_split_where_block_rams_have_one_port_that_writes() {
+    let text = "func.func @top(%a: memref<256xi8>, %k: index) -> i8 {
+      %m = memref.alloca() : memref<512xi8>
+      %half = arith.constant 256 : index
+      affine.for %i = 0 to 256 {
+        %x = affine.load %a[%i] : memref<256xi8>
+        %low = arith.index_castui %x : i8 to index
+        %high = arith.addi %low, %half : index
+        affine.store %x, %m[%i] : memref<512xi8>
+        memref.store %x, %m[%low] : memref<512xi8>
+        memref.store %x, %m[%high] : memref<512xi8>
+        affine.store %x, %m[%i + 256] : memref<512xi8>
+      }
+      %y = affine.load %m[3] : memref<512xi8>
+      %z = affine.load %m[300] : memref<512xi8>
+      %s = arith.addi %y, %z : i8
+      return %s : i8
+    }";
+    let report = shakedown(["report", "-", "--target", "ice40", "--memory", "dual"]).stdin(text);
+    report.succeeds().prints("the ports of `m_part0`");
+}
