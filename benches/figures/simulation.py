@@ -114,7 +114,9 @@ def speeds(context: Context, kind: str, designs: list[Design]) -> Iterator[str]:
         long_run = partial(prepare, context, verilator_runtime(context.cache), Path(scratch))
         for each in context.in_parallel(long_run, designs):
             verilator = least_seconds(RUNS, [each.program], each.design.vectors.parent) * 1e9 / each.cycles
-            sim = least_seconds(RUNS, context.shakedown.run_command("sim", each.design)) * 1e9 / each.cycles
+            whole = least_seconds(RUNS, context.shakedown.run_command("sim", each.design))
+            # Verilator's time has no compiler in it either.
+            sim = (whole - least_seconds(RUNS, context.shakedown.build_command(each.design))) * 1e9 / each.cycles
             shares.append(verilator / sim)
             rows.append((each.design.name, verilator, sim, times(shares[-1])))
     share = "Speed over Verilator's"

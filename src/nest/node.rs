@@ -196,6 +196,7 @@ impl Node {
         self.operands().map(|(_, operand)| operand)
     }
 
+    #[inline(always)]
     fn try_operand(&self, role: Role) -> Option<Id> {
         use Kind::*;
         match (role, &self.kind) {
@@ -224,6 +225,7 @@ impl Node {
     }
 
     /// The operand in a role that the node is known to have.
+    #[inline]
     pub fn operand(&self, role: Role) -> Id {
         self.try_operand(role).expect("a node is asked only for the operands that it has")
     }

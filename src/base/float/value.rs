@@ -30,7 +30,9 @@ macro_rules! with_type {
 impl FloatOperator {
     /// The result, of `width` bits.
     pub fn eval(self, operands: &[impl Borrow<Bits>], width: u32) -> Bits {
-        let operands = [0, 1, 2].map(|position| operands[position % operands.len()].borrow());
+        // An operator reads only the operands that it has, so any may stand in for the others.
+        let operand = |position: usize| operands.get(position).unwrap_or(&operands[0]).borrow();
+        let operands = [operand(0), operand(1), operand(2)];
         with_type!(self.format, F => eval::<F>(self, operands, width))
     }
 }
@@ -75,7 +77,7 @@ fn mode(rounding: Rounding) -> Round {
 }
 
 fn eval<F: Ieee>(operator: FloatOperator, operands: [&Bits; 3], width: u32) -> Bits {
-    let [a, b, c] = operands.map(float::<F>);
+    let (a, b) = (float::<F>(operands[0]), float::<F>(operands[1]));
     let with_sign =
         |negative: bool| Bits::from_bool(negative).concat(&operands[0].resize(width - 1));
     match operator.op {
@@ -84,7 +86,7 @@ fn eval<F: Ieee>(operator: FloatOperator, operands: [&Bits; 3], width: u32) -> B
         FloatOp::Mul => bits((a * b).value),
         FloatOp::Div => bits((a / b).value),
         FloatOp::Rem => bits(a.c_fmod(b).value),
-        FloatOp::Fma => bits(a.mul_add(b, c).value),
+        FloatOp::Fma => bits(a.mul_add(b, float(operands[2])).value),
         FloatOp::Sqrt => bits(square_root(a)),
         FloatOp::Rsqrt => bits((F::from_u128(1).value / square_root(a)).value),
         FloatOp::Neg => with_sign(!operands[0].is_negative()),

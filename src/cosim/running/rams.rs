@@ -114,6 +114,12 @@ impl Bank<'_> {
     ) -> Result<bool, Fault> {
         let mut is_new = false;
         for (position, port) in self.ports.iter_mut().enumerate() {
+            let [access, write, read] = &pins[position];
+            // Most second ports are never used, and a port at rest has nothing to check or to give.
+            let is_quiet = !(access.valid | write.valid | read.valid);
+            if is_quiet && port.reading.is_none() && port.replies.is_empty() {
+                continue;
+            }
             let other = pins.get(1 - position).filter(|[_, write, _]| write.valid);
             let written = other.map(|[access, ..]| access.data.low_word());
             let [access, write, read] = &mut pins[position];

@@ -105,11 +105,18 @@ impl<'a> Interpreter<'a> {
     }
 
     fn general(&mut self, General { operator, operands, result }: &General) {
-        let operands: SmallVec<[Bits; 3]> =
-            operands.iter().map(|&cell| self.cells.get(cell)).collect();
-        let mut value = operator.eval(&operands, result.width);
+        let (pair, list): ([Bits; 2], SmallVec<[Bits; 3]>);
+        // Most have two operands, and an array is faster to fill than a list.
+        let operands: &[Bits] = if let [a, b] = operands[..] {
+            pair = [self.cells.get(a), self.cells.get(b)];
+            &pair
+        } else {
+            list = operands.iter().map(|&cell| self.cells.get(cell)).collect();
+            &list
+        };
+        let mut value = operator.eval(operands, result.width);
         if let (Some(noise), Operator::Float(operator)) = (&mut self.noise, operator) {
-            value = noise.disturb(*operator, &operands, value);
+            value = noise.disturb(*operator, operands, value);
         }
         self.cells.set(*result, &value);
     }
