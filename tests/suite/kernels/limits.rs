@@ -31,10 +31,14 @@ fn dependences_between_banks_are_bounded() {
           %x = memref.load %m[%i] : memref<100000xi32>
           %y = arith.addi %x, %x : i32
           memref.store %y, %m[%i] : memref<100000xi32>
-        } {unroll = 250}
+        } {unroll = BANKS}
         return }";
-    let build = shakedown(["build", "-", "--memory", "dual", "--banks", "in1=250"]).stdin(text);
-    build.exits_with(1).reports("more than 2097152 dependences");
+    for count in ["100", "250"] {
+        let build =
+            shakedown(["build", "-", "--memory", "dual", "--banks", &format!("in1={count}")]);
+        let build = build.stdin(text.replace("BANKS", count));
+        build.exits_with(1).reports("more than 2097152 dependences");
+    }
 }
 
 #[test]

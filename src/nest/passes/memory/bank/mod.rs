@@ -49,9 +49,7 @@ pub fn bank(
     if nest.memories.iter().all(|memory| memory.interface.banks == 1) {
         return None;
     }
-    // A fence within an iteration must still point forwards, so its accesses stay where they are.
-    let fences = dependences.iter().filter(|d| d.is_fence && d.distance == 0);
-    let pinned: FxHashSet<Access> = fences.flat_map(|fence| [fence.older, fence.younger]).collect();
+    let pinned = pinned(dependences);
     let (aliasing, mut memories) = (Aliasing::of(nest), nest.memories.clone());
     // Each group, with the position of each of its memory's banks.
     let (mut groups, mut homes) = (Vec::<Group>::new(), vec![Vec::new(); memories.len()]);
@@ -79,6 +77,12 @@ pub fn bank(
         None => new.copy(id),
     });
     Some((banked, copies.carry_over(dependences)))
+}
+
+/// A fence within an iteration must still point forwards, so its accesses stay where they are.
+fn pinned(dependences: &[Dependence]) -> FxHashSet<Access> {
+    let fences = dependences.iter().filter(|d| d.is_fence && d.distance == 0);
+    fences.flat_map(|fence| [fence.older, fence.younger]).collect()
 }
 
 pub(super) fn one_bank(whole: &Memory, bank: u32, banks: u32) -> Memory {
