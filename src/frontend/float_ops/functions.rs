@@ -16,6 +16,8 @@ use crate::syntax::{Operation, Tree};
 const ONE_SIDED: f64 = 20.0;
 /// From here on the root of x^2 + 1 is x.
 const DOMINANT: f64 = (1 << 28) as f64;
+/// Makes a normal number of every subnormal one.
+const MAGNIFICATION: f64 = (1u64 << 52) as f64;
 /// From here on erfc is zero in every format.
 const ERFC_END: f64 = 30.0;
 
@@ -87,7 +89,10 @@ impl Function {
         let result = match self {
             Self::Tan => x.elementary(Elementary::Sin) / x.elementary(Elementary::Cos),
             Self::Atan => atan2(x, x.beside(1.0)),
-            Self::Atan2 => atan2(x, operand(1)),
+            Self::Atan2 => {
+                let [y, x] = magnified([x, operand(1)]);
+                atan2(y, x)
+            }
             Self::Asin => atan2(x, other_leg(x)),
             Self::Acos => atan2(other_leg(x), x),
             Self::Sinh => sinh(x),
@@ -126,6 +131,13 @@ fn series(x: Real) -> &'static Series {
 /// Of a right triangle whose hypotenuse is 1.
 fn other_leg<'a, 'b>(x: Real<'a, 'b>) -> Real<'a, 'b> {
     ((1.0 - x) * (1.0 + x)).sqrt()
+}
+
+/// Legs with the same angle, of which the longer is not subnormal: `atan2` needs the digits of its products.
+fn magnified<'a, 'b>(legs: [Real<'a, 'b>; 2]) -> [Real<'a, 'b>; 2] {
+    let [y, x] = legs.map(Real::abs);
+    let is_short = y.above(x).select(y, x).below(1.0);
+    legs.map(|leg| is_short.select(leg * MAGNIFICATION, leg))
 }
 
 fn atan2<'a, 'b>(y: Real<'a, 'b>, x: Real<'a, 'b>) -> Real<'a, 'b> {

@@ -62,7 +62,9 @@ static real drawn(void) {
 int main(void) {
     static real rows[SAMPLES][2 + COUNT];
     for (int n = 0; n < SAMPLES; n++) {
-        real x = rows[n][0] = drawn(), y = rows[n][1] = drawn(), whole;
+        // The first pairs are of the least subnormal numbers.
+        real x = rows[n][0] = n < 64 ? from_bits(1 + n / 8) : drawn();
+        real y = rows[n][1] = n < 64 ? from_bits(1 + n % 8) : drawn(), whole;
         int exponent, at = 2;
 #define RECORD(bound, value) rows[n][at++] = value;
         CASES(RECORD)
