@@ -65,7 +65,7 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
 /// Adds a run to the report, if there are inputs for one.
 fn simulate(args: &Args, circuit: &Circuit, report: &mut Report) -> Result<Option<Outcome>, Error> {
     let options = args.run.options(&args.input)?;
-    if options.vectors.is_none() && !args.run.random && args.run.bench.is_empty() {
+    if options.vectors.is_none() && !args.run.random && options.bench.is_empty() {
         return Ok(None);
     }
     let bench = Bench::new(circuit, &options)?;

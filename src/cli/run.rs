@@ -76,11 +76,8 @@ impl RunArgs {
         }
         let vectors = file.as_deref().map(input::read_source).transpose()?;
         let Self { seed, stall, pauses, runs, max_cycles, verify_each, tolerance, .. } = *self;
-        let (random, native_seconds) = (self.random, self.native_seconds);
-        // The design's own file is always part of the native program.
-        let design = input.canonicalize().ok();
-        let others = self.bench.iter().filter(|file| file.canonicalize().ok() != design);
-        let bench = others.cloned().collect();
+        let (random, bench, native_seconds) =
+            (self.random, self.bench.clone(), self.native_seconds);
         Ok(RunOptions {
             vectors,
             random,

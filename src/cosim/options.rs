@@ -21,7 +21,7 @@ pub struct RunOptions {
     pub vectors: Option<Source>,
     /// Whether to draw random inputs even if there is such a `main`.
     pub random: bool,
-    /// The other C and C++ files that `main` needs, or that it lies in.
+    /// The C and C++ files that `main` needs, or that it lies in.
     pub bench: Vec<PathBuf>,
     /// The processor time that a native run of C or C++ may take.
     pub native_seconds: u32,

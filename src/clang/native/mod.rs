@@ -73,7 +73,7 @@ pub enum Ending {
 }
 
 impl Native {
-    /// `bench` lists the other files of a bench, and is absent if no `main` is to run. A run may take
+    /// `bench` lists the files of a bench, and is absent if no `main` is to run. A run may take
     /// `seconds` of processor time.
     pub fn build(
         translation: &Translation,
@@ -81,14 +81,17 @@ impl Native {
         bench: Option<&[PathBuf]>,
         seconds: u32,
     ) -> Result<Self, Error> {
-        let (file, others) = (&translation.recipe.file, bench.unwrap_or_default());
+        let (file, named) = (&translation.recipe.file, bench.unwrap_or_default());
+        // The design's own file is part of the program in any case.
+        let design = file.canonicalize().ok();
+        let others = Vec::from_iter(named.iter().filter(|own| own.canonicalize().ok() != design));
         let clang = Clang::new(&translation.recipe.flags)?;
         let text = clang.text(&[UNOPTIMIZED_IR, CHECKS].concat(), file)?;
         let outline = Outline::of(&text);
         let top =
             outline.definitions.iter().position(|own| unquoted(own.symbol) == translation.top);
         let main = outline.find("@main").zip(top).filter(|_| bench.is_some());
-        let has_bench = !others.is_empty()
+        let has_bench = !named.is_empty()
             || main.is_some_and(|(main, top)| outline.reached_from(main).contains(&top));
         // Otherwise a function of the user's that is named `write` would serve the runtime too.
         let is_exported = |symbol: &str| !others.is_empty() || has_bench && symbol == "@main";
@@ -110,7 +113,7 @@ impl Native {
         let is_mixed = others.iter().any(|other| is_cpp(other) != is_cpp(file));
         let flags = clang.flags.iter().filter(|flag| !(is_mixed && flag.starts_with("-std=")));
         link.arg(path("runtime.o")).args(flags).args(LINKING).arg("-o").arg(path("native"));
-        link.args(others.iter().chain([file]).any(|own| is_cpp(own)).then_some(CPP_LIBRARY));
+        link.args(others.into_iter().chain([file]).any(|own| is_cpp(own)).then_some(CPP_LIBRARY));
         clang.run(&mut link).map_err(|error| with_linking_help(&error))?;
         Ok(Self { clang, globals: wrapped.globals, has_bench, seconds })
     }

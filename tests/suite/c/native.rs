@@ -150,6 +150,14 @@ fn an_array_may_be_shorter_than_its_parameter() {
 }
 
 #[test]
+fn a_bench_in_the_designs_own_file_must_call_the_top() {
+    let top = "int top(int a) { return a ^ 1; }";
+    Design::c(top).run("sim --bench design.c").exits_with(1).prints("never called the top");
+    let whole = Design::c(&format!("{top} int main(void) {{ top(6); }}"));
+    whole.run("sim --bench ./design.c").succeeds().prints("result: [7]");
+}
+
+#[test]
 fn a_bench_may_need_other_files_or_lie_in_one() {
     let design = Design::c(
         "int seed(void); int top(int a) { return a + 1; } int main(void) { top(seed()); }",
