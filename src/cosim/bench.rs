@@ -3,9 +3,9 @@
 use std::cell::OnceCell;
 use std::ops::RangeInclusive;
 
-use super::diagnosis::tolerance::{self, Tolerance};
+use super::diagnosis::tolerance::{self, LargeStructs, Tolerance};
 use super::failure::Failure;
-use super::native::Judge;
+use super::native::{self, Judge};
 use super::options::{Conditions, FULL_ROUND, RunOptions};
 use super::running::device::Device;
 use super::running::run::{Plan, Trace};
@@ -47,6 +47,7 @@ pub struct Bench<'c> {
     failure: Option<Failure>,
     pub(super) warnings: Vec<Diagnostic>,
     pub(super) tolerance: Tolerance,
+    pub(super) structs: LargeStructs,
     /// Whether a run may widen `tolerance` by what regrouping a sum does on its inputs.
     pub(super) measures_tolerance: bool,
     /// Found when the first random inputs are drawn.
@@ -84,6 +85,9 @@ impl<'c> Bench<'c> {
         let tolerance = options
             .tolerance
             .map_or_else(|| Tolerance::of(&program, is_given || judge.is_some()), Tolerance);
+        let structs = tolerance
+            .share()
+            .and_then(|_| native::large_structs(circuit, &interface, &program.kernels.streams));
         let (mut failure, mut warnings) = (None, Vec::new());
         if let Some(judge) = judge.as_ref().filter(|judge| judge.has_calls()) {
             let reference = Reference::new(&program, circuit.top).map_err(refuse)?;
@@ -103,6 +107,7 @@ impl<'c> Bench<'c> {
             failure,
             warnings,
             tolerance,
+            structs: structs.unwrap_or_default(),
             measures_tolerance,
             limits: OnceCell::new(),
         })

@@ -241,13 +241,19 @@ impl<'a> Series<'a> {
                 is_raised: bench.circuit.is_raised,
                 fresh_build_drains,
                 tolerance,
+                structs: &bench.structs,
             };
             comparison.judge_case(case.answer.as_ref(), self.device.model())
         };
         let mut result = judge(bench.tolerance);
         let source = self.reference.as_ref().filter(|_| bench.measures_tolerance);
         let mut wider = source.into_iter().flat_map(|source| {
-            bench.tolerance.widenings(source, &bench.interface, &case.stimulus, case.most_tokens)
+            bench.tolerance.widenings(
+                source,
+                (&bench.interface, &bench.structs),
+                &case.stimulus,
+                case.most_tokens,
+            )
         });
         while let Err(failure) = &mut result
             && matches!(failure.kind, Kind::WrongToken | Kind::WrongMemory)
@@ -318,9 +324,13 @@ impl<'a> Series<'a> {
             return result;
         }
         let finding = match &self.reference {
-            Some(source) => {
-                wrong_pass::find(self.bench.circuit, source, &case.stimulus, case.most_tokens)
-            }
+            Some(source) => wrong_pass::find(
+                self.bench.circuit,
+                &self.bench.structs,
+                source,
+                &case.stimulus,
+                case.most_tokens,
+            ),
             None => Finding::Unknown("only Verilator can run an outside module"),
         };
         match finding {

@@ -7,7 +7,7 @@ use crate::base::bits::Bits;
 use crate::base::float::{FloatOp, FloatOperator, Format, Noise};
 use crate::base::operator::Operator;
 use crate::base::types::Type;
-use crate::frontend::Program;
+use crate::frontend::{Layout, Program};
 use crate::graph::{Compute, Function, Op};
 use crate::interface::Interface;
 use crate::kernel::ir::Action;
@@ -26,6 +26,26 @@ const MOST_STEPS: u64 = 100_000_000;
 /// A share of the smaller of two values, or of 1 if that is more. Zero compares bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tolerance(pub f64);
+
+/// The memory arguments that hold large structs, by position. Their words are integers, so only
+/// the layout tells where the floats are.
+#[derive(Default)]
+pub struct LargeStructs(pub Vec<(usize, Layout)>);
+
+impl LargeStructs {
+    /// The largest `difference` of their members. Nothing for any other memory.
+    fn difference(&self, memory: usize, got: &[Bits], due: &[Bits]) -> Option<f64> {
+        let (_, layout) = self.0.iter().find(|(own, _)| *own == memory && got != due)?;
+        let members = layout.numbers(got)?.into_iter().zip(layout.numbers(due)?);
+        Some(members.map(|((got, ty), (due, _))| difference(&got, &due, &ty)).fold(0.0, f64::max))
+    }
+
+    /// Whether the memory is one of them, and its contents differ within the tolerance.
+    pub fn are_near(&self, memory: usize, [got, due]: [&[Bits]; 2], tolerance: Tolerance) -> bool {
+        let is_within = |share| self.difference(memory, got, due).is_some_and(|own| own <= share);
+        tolerance.share().is_some_and(is_within)
+    }
+}
 
 impl Tolerance {
     /// `is_given` says that a vector file has the results, and so another library computed them.
@@ -50,7 +70,7 @@ impl Tolerance {
     pub fn widenings<'a>(
         self,
         source: &'a Reference,
-        interface: &'a Interface,
+        (interface, structs): (&'a Interface, &'a LargeStructs),
         stimulus: &'a Tokens,
         tokens: usize,
     ) -> impl Iterator<Item = Option<Self>> + 'a {
@@ -59,7 +79,7 @@ impl Tolerance {
         let runs = if exact.stop.is_none() { NOISY_RUNS } else { 0 };
         (0..runs).map(move |seed| {
             let noisy = source.run_with(stimulus, Budget { steps, tokens }, Some(Noise::new(seed)));
-            share = share.max(MARGIN * largest_change(&noisy, &exact, interface));
+            share = share.max(MARGIN * largest_change(&noisy, &exact, interface, structs));
             share.is_finite().then_some(Self(share))
         })
     }
@@ -122,12 +142,22 @@ pub fn list_types(interface: &Interface) -> impl Iterator<Item = &Type> {
     interface.outputs().map(|port| &port.ty).chain(elements.cycle())
 }
 
-fn largest_change(noisy: &Answer, exact: &Answer, interface: &Interface) -> f64 {
-    let types = list_types(interface);
+fn largest_change(
+    noisy: &Answer,
+    exact: &Answer,
+    interface: &Interface,
+    structs: &LargeStructs,
+) -> f64 {
+    let memories = (0..interface.memories.len()).map(Some).cycle();
+    let kinds = list_types(interface).zip(interface.outputs().map(|_| None).chain(memories));
     let [got, due] = [noisy, exact].map(|run| lists(&run.tokens));
-    let changes = got.zip(due).zip(types).map(|((got, due), ty)| match got.len() == due.len() {
-        true => got.iter().zip(due).map(|(got, due)| difference(got, due, ty)).fold(0.0, f64::max),
-        false => f64::INFINITY,
+    let changes = got.zip(due).zip(kinds).map(|((got, due), (ty, memory))| {
+        if got.len() != due.len() {
+            return f64::INFINITY;
+        }
+        let of_words = got.iter().zip(due).map(|(got, due)| difference(got, due, ty));
+        let of_members = memory.and_then(|memory| structs.difference(memory, got, due));
+        of_members.unwrap_or_else(|| of_words.fold(0.0, f64::max))
     });
     changes.fold(if noisy.stop.is_some() { f64::INFINITY } else { 0.0 }, f64::max)
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::inside::Inside;
-use super::tolerance::Tolerance;
+use super::tolerance::{LargeStructs, Tolerance};
 use super::waits::Cause;
 use crate::base::bits::Bits;
 use crate::base::count;
@@ -13,7 +13,7 @@ use crate::cosim::notation::spelled_words;
 use crate::cosim::running::device::Fault;
 use crate::cosim::running::run::{Ending, Plan, Trace};
 use crate::graph::{Function, Op};
-use crate::interface::{ChannelPort, MemoryPort};
+use crate::interface::ChannelPort;
 use crate::model::Model;
 use crate::reference::{Answer, Certainty, Stop};
 
@@ -33,6 +33,7 @@ pub struct Comparison<'a> {
     /// on the same inputs.
     pub fresh_build_drains: bool,
     pub tolerance: Tolerance,
+    pub structs: &'a LargeStructs,
 }
 
 impl Comparison<'_> {
@@ -340,7 +341,7 @@ impl Comparison<'_> {
             Ending::Limit { .. } => (Kind::CycleLimit, "at the cycle limit"),
             _ => (Kind::WrongMemory, "in the end"),
         };
-        self.compare_contents(port, [&before[memory], got, due]).map_err(|message| {
+        self.compare_contents(memory, [&before[memory], got, due]).map_err(|message| {
             Failure::new(kind, Diagnostic::error(self.function.span, format!("{when}, {message}")))
         })
     }
@@ -352,9 +353,9 @@ impl Comparison<'_> {
         let taken = self.trace.record.tokens.interludes.iter().zip(&self.due.tokens.interludes);
         let mut compared = 0;
         for (before, (got, due)) in [&stimulus.memories].into_iter().chain(refills).zip(taken) {
-            for (memory, port) in interface.memories.iter().enumerate() {
+            for memory in 0..interface.memories.len() {
                 let contents = [before, &got.memories, &due.memories].map(|all| &all[memory][..]);
-                compared += self.compare_contents(port, contents).map_err(|message| {
+                compared += self.compare_contents(memory, contents).map_err(|message| {
                     let message = format!("after call {}, {message}", got.call - 1);
                     Failure::new(Kind::WrongMemory, Diagnostic::error(self.function.span, message))
                 })?;
@@ -366,13 +367,15 @@ impl Comparison<'_> {
     /// The number of elements that have changed, or a message on the first that is wrong.
     fn compare_contents(
         &self,
-        port: &MemoryPort,
+        memory: usize,
         [before, got, due]: [&[Bits]; 3],
     ) -> Result<usize, String> {
+        let port = &self.plan.interface.memories[memory];
         let (ty, float_words) = (&port.ty.element, port.float_words);
+        let are_near = self.structs.are_near(memory, [got, due], self.tolerance);
         let is_right =
             |index: usize| self.tolerance.accepts_words(&got[index], &due[index], ty, float_words);
-        let mut wrong = (0..got.len()).filter(|&index| !is_right(index));
+        let mut wrong = (0..got.len()).filter(|&index| !are_near && !is_right(index));
         let Some(index) = wrong.next() else {
             return Ok(got.iter().zip(before).filter(|(after, before)| after != before).count());
         };

@@ -1,6 +1,6 @@
 //! Finds the first pass after which a design no longer gives what its source does.
 
-use super::tolerance::{self, Tolerance};
+use super::tolerance::{self, LargeStructs, Tolerance};
 use crate::base::bits::Bits;
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::types::Type;
@@ -26,7 +26,13 @@ pub enum Finding {
 }
 
 /// Runs the design on `stimulus` after each pass, and takes at most `tokens` from an output.
-pub fn find(circuit: &Circuit, source: &Reference, stimulus: &Tokens, tokens: usize) -> Finding {
+pub fn find(
+    circuit: &Circuit,
+    structs: &LargeStructs,
+    source: &Reference,
+    stimulus: &Tokens,
+    tokens: usize,
+) -> Finding {
     let due = source.run(stimulus, Budget { steps: MOST_STEPS / 10, tokens });
     if due.stop.is_some() {
         return Finding::Unknown("the source takes too long, or does not finish");
@@ -36,7 +42,8 @@ pub fn find(circuit: &Circuit, source: &Reference, stimulus: &Tokens, tokens: us
     let (interface, program) = (circuit.interface(), circuit.as_read());
     let mut tolerance = Tolerance::of(&program, false);
     if tolerance::may_regroup(&program) {
-        match tolerance.widenings(source, &interface, stimulus, tokens).last().flatten() {
+        match tolerance.widenings(source, (&interface, structs), stimulus, tokens).last().flatten()
+        {
             Some(widest) => tolerance = widest,
             None => {
                 return Finding::Unknown("the order of a sum decides more than its last digits");
@@ -73,7 +80,7 @@ pub fn find(circuit: &Circuit, source: &Reference, stimulus: &Tokens, tokens: us
         // `due` may have its calls in order, which the design need not have before this pass.
         are_calls_ordered |= pass == "order-calls";
         let is_open = !are_calls_ordered && !got.races.is_empty() && due.races.is_empty();
-        let is_wrong = !is_open && differs(&got, due, &interface, tolerance);
+        let is_wrong = !is_open && differs(&got, due, (&interface, structs), tolerance);
         if is_wrong {
             finding = Finding::Wrong(pass);
         }
@@ -83,7 +90,12 @@ pub fn find(circuit: &Circuit, source: &Reference, stimulus: &Tokens, tokens: us
 }
 
 /// What the source leaves to a race is not compared.
-fn differs(got: &Answer, due: &Answer, interface: &Interface, tolerance: Tolerance) -> bool {
+fn differs(
+    got: &Answer,
+    due: &Answer,
+    (interface, structs): (&Interface, &LargeStructs),
+    tolerance: Tolerance,
+) -> bool {
     let differ = |got: &[Bits], due: &[Bits], ty: &Type| {
         got.len() != due.len()
             || !got.iter().zip(due).all(|(got, due)| tolerance.accepts(got, due, ty))
@@ -101,7 +113,10 @@ fn differs(got: &Answer, due: &Answer, interface: &Interface, tolerance: Toleran
                 .map(|(got, due)| (&got.memories, &due.memories))
                 .chain([(&got.tokens.memories, &due.tokens.memories)]);
             due.memories[i].certain
-                && contents.any(|(got, due)| differ(&got[i], &due[i], &port.ty.element))
+                && contents.any(|(got, due)| {
+                    differ(&got[i], &due[i], &port.ty.element)
+                        && !structs.are_near(i, [&got[i], &due[i]], tolerance)
+                })
         })
 }
 

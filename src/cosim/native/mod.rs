@@ -4,7 +4,7 @@ mod agreement;
 mod ports;
 mod replay;
 
-use super::diagnosis::tolerance::Tolerance;
+use super::diagnosis::tolerance::{LargeStructs, Tolerance};
 use super::failure::{Failure, Kind};
 use super::options::RunOptions;
 use super::stimulus::random::Ruling;
@@ -21,7 +21,7 @@ use crate::frontend;
 use crate::graph::Carries;
 use crate::interface::Interface;
 use crate::reference::{Budget, Reference, Stop, Tokens};
-use ports::{Ports, StreamPort};
+use ports::{Port, Ports, StreamPort};
 
 /// What the source may spend on a bench's calls, for each cycle that a run may take.
 const STEPS_PER_CYCLE: u64 = 30;
@@ -248,6 +248,21 @@ impl<'c> Judge<'c> {
         let help = last_words(run).unwrap_or("--random draws inputs in its place".into());
         Failure::new(Kind::NothingCompared, Diagnostic::error(self.top, message).with_help(help))
     }
+}
+
+/// Nothing unless the circuit was made of C or C++.
+pub fn large_structs(
+    circuit: &Circuit,
+    interface: &Interface,
+    streams: &[Stream],
+) -> Option<LargeStructs> {
+    circuit.source.translation()?;
+    let ports = Ports::of(&frontend::signature(&circuit.source)?, interface, streams)?;
+    let memories = ports.params.into_iter().filter_map(|param| {
+        let Port::Memory { position, .. } = param.port else { return None };
+        param.layout.is_of_large_struct().then_some((position, param.layout))
+    });
+    Some(LargeStructs(memories.collect()))
 }
 
 fn last_words(run: &Run) -> Option<String> {

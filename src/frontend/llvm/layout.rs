@@ -44,6 +44,10 @@ impl Layout {
         Self { whole: (!element.fits_a_word()).then(|| (**element).clone()), ..layout }
     }
 
+    pub fn is_of_large_struct(&self) -> bool {
+        self.whole.is_some()
+    }
+
     /// If these words make up large structs: the numbers in those, each with its type.
     pub fn numbers(&self, words: &[Bits]) -> Option<Vec<(Bits, Type)>> {
         fn types(ty: &CType) -> Vec<Type> {

@@ -249,3 +249,22 @@ fn a_large_struct_is_compared_by_its_members() {
     );
     design.run("sim --runs 4").succeeds().prints("native program");
 }
+
+#[test]
+fn a_regrouped_sum_in_a_large_struct_has_its_tolerance() {
+    let design = Design::c(
+        "struct State { int calls; float terms[2100], sum; };
+         void top(struct State *s) {
+           float sum = 0;
+           for (int i = 0; i < 2100; i++) sum += s->terms[i];
+           s->sum = sum, s->calls++;
+         }
+         int main(void) {
+           static struct State s;
+           for (int i = 0; i < 2100; i++) s.terms[i] = 1.f / (i + 1);
+           top(&s), top(&s);
+         }",
+    );
+    design.run("sim --clang-flag=-ffast-math --verify-each").succeeds().prints("tolerance");
+    design.run("sim --clang-flag=-ffast-math --tolerance 0").exits_with(1).prints("element 2101");
+}
