@@ -150,6 +150,14 @@ fn an_array_may_be_shorter_than_its_parameter() {
 }
 
 #[test]
+fn a_bench_in_the_designs_own_file_must_call_the_top() {
+    let top = "int top(int a) { return a ^ 1; }";
+    Design::c(top).run("sim --bench design.c").exits_with(1).prints("never called the top");
+    let whole = Design::c(&format!("{top} int main(void) {{ top(6); }}"));
+    whole.run("sim --bench ./design.c").succeeds().prints("result: [7]");
+}
+
+#[test]
 fn a_bench_may_need_other_files_or_lie_in_one() {
     let design = Design::c(
         "int seed(void); int top(int a) { return a + 1; } int main(void) { top(seed()); }",
@@ -240,4 +248,23 @@ fn a_large_struct_is_compared_by_its_members() {
          }",
     );
     design.run("sim --runs 4").succeeds().prints("native program");
+}
+
+#[test]
+fn a_regrouped_sum_in_a_large_struct_has_its_tolerance() {
+    let design = Design::c(
+        "struct State { int calls; float terms[2100], sum; };
+         void top(struct State *s) {
+           float sum = 0;
+           for (int i = 0; i < 2100; i++) sum += s->terms[i];
+           s->sum = sum, s->calls++;
+         }
+         int main(void) {
+           static struct State s;
+           for (int i = 0; i < 2100; i++) s.terms[i] = 1.f / (i + 1);
+           top(&s), top(&s);
+         }",
+    );
+    design.run("sim --clang-flag=-ffast-math --verify-each").succeeds().prints("tolerance");
+    design.run("sim --clang-flag=-ffast-math --tolerance 0").exits_with(1).prints("element 2101");
 }
