@@ -9,7 +9,7 @@ use super::estimate;
 use super::placement::{Comparing, Constraints, Placement};
 use super::resources::{Resources, UnitTiming};
 use crate::base::limits::PIPELINE_REGISTERS;
-use crate::nest::analysis::dependence::Dependence;
+use crate::nest::analysis::dependence::{Dependence, after_rewrites};
 use crate::nest::analysis::taint::{Taint, taints};
 use crate::nest::passes::{self, Sharing};
 use crate::nest::{Id, Kind, LoopId, Nest, Node};
@@ -59,6 +59,7 @@ pub struct Lowered {
 
 impl Lowered {
     pub fn new((whole, dependences): (Nest, Vec<Dependence>), target: &Target) -> Self {
+        let dependences = after_rewrites(&whole, &dependences).into_owned();
         Self { expanded: passes::expand_operators(&whole, target), whole, dependences }
     }
 
@@ -88,7 +89,7 @@ impl Lowered {
 pub struct Trial<'a> {
     nest: Cow<'a, Nest>,
     bodies: Vec<Nest>,
-    dependences: &'a [Dependence],
+    dependences: Cow<'a, [Dependence]>,
     taints: Vec<Taint>,
     period: f32,
     target: &'a Target,
@@ -103,21 +104,15 @@ impl<'a> Trial<'a> {
             passes::split_adders(&passes::expand_operators(body, target), widest).into_owned()
         };
         let bodies = nest.units.iter().map(|unit| body(&unit.body)).collect();
-        Self {
-            taints: taints(&nest),
-            nest,
-            bodies,
-            dependences: &lowered.dependences,
-            period,
-            target,
-        }
+        let dependences = after_rewrites(&nest, &lowered.dependences);
+        Self { taints: taints(&nest), nest, bodies, dependences, period, target }
     }
 
     pub(super) fn schedule(&self, comparing: Comparing) -> Schedule<'_> {
         let placed = |body| Placement::new(self.overlapping(body, Vec::new()));
         let units: Vec<Placement> = self.bodies.iter().map(placed).collect();
         let constraints = Constraints {
-            dependences: self.dependences,
+            dependences: &self.dependences,
             taints: &self.taints,
             comparing,
             ..self.overlapping(&self.nest, units.iter().map(unit_timing).collect())

@@ -5,6 +5,8 @@
 
 mod sparse;
 
+use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
@@ -39,12 +41,14 @@ pub struct Dependence {
     /// Whether it orders other accesses too, through a chain of dependences. It then holds whatever
     /// the predicates and addresses of its own two are, and they may be of different memories.
     pub is_fence: bool,
+    /// Whether it is a link in such a chain, which breaks if one of its two accesses is removed.
+    pub is_link: bool,
 }
 
 impl Dependence {
     fn new(nest: &Nest, older: Id, younger: Id, level: LoopId, distance: u64) -> Self {
         let (older, younger) = (nest.access(older), nest.access(younger));
-        Self { older, younger, level, distance, chance: 1.0, is_fence: false }
+        Self { older, younger, level, distance, chance: 1.0, is_fence: false, is_link: false }
     }
 }
 
@@ -66,6 +70,19 @@ pub fn dependences(nest: &Nest, forwarded: &Forwarded) -> Vec<Dependence> {
         (found.older.memory, older, younger, found.distance > 0, Reverse(found.level))
     });
     search.found.into_iter().map(|(.., dependence)| dependence).collect()
+}
+
+/// The dependences of a nest that was rewritten since `found` were. Those still hold, unless a chain
+/// went through an access that has been removed, such as one whose predicate proved false.
+pub fn after_rewrites<'a>(nest: &Nest, found: &'a [Dependence]) -> Cow<'a, [Dependence]> {
+    let accesses = LazyCell::new(|| nest.access_ids());
+    let is_broken = |own: &Dependence| {
+        own.is_link && ![own.older, own.younger].iter().all(|end| accesses.contains_key(end))
+    };
+    match found.iter().any(is_broken) {
+        true => dependences(nest, &Forwarded::default()).into(),
+        false => found.into(),
+    }
 }
 
 struct Search<'a> {

@@ -61,7 +61,7 @@ impl Search<'_> {
             let same = cells.entry(aliasing.cell(id)).or_default().follow(id, nest[id].is_store());
             let may_meet = |&older: &Id| aliasing.overlap(older, id) != Overlap::Never;
             for older in same.into_iter().chain(unrelated.into_iter().filter(may_meet)) {
-                self.add(older, id, level, 0);
+                self.add(older, id, level, 0).is_link = true;
             }
             history.push(id);
             since.push(id);
@@ -133,6 +133,7 @@ impl Search<'_> {
     }
 
     fn fence(&mut self, older: Id, younger: Id, level: LoopId, distance: u64) {
-        self.add(older, younger, level, distance).is_fence = true;
+        let dependence = self.add(older, younger, level, distance);
+        (dependence.is_fence, dependence.is_link) = (true, true);
     }
 }

@@ -37,6 +37,7 @@ impl Copies {
                     match carried.get_mut(position) {
                         Some(both) => {
                             both.distance = both.distance.min(distance);
+                            both.is_link |= dependence.is_link;
                             both.chance = both.chance.max(dependence.chance);
                         }
                         None => carried.push(Dependence { older, younger, ..*dependence }),
