@@ -104,6 +104,14 @@ impl<'c> Judge<'c> {
         }
         let steps = max_cycles.saturating_mul(STEPS_PER_CYCLE);
         let answer = reference.run(&stimulus, Budget { steps, tokens: usize::MAX });
+        // clang may drop an endless loop that has no effect, and mark the way to it as undefined.
+        if let Some(Stop::Assertion(_)) = answer.stop
+            && let run @ Run { ending: Ending::TimeOut, .. } =
+                self.native.follow(self.ports.script(&stimulus))?
+            && let Some(failure) = self.ending_failure(&run)
+        {
+            return failed(failure);
+        }
         // The source's own fault has a line, and explains whatever the native program did.
         if answer.stop.as_ref().is_some_and(|stop| !matches!(stop, Stop::Unfinished(_))) {
             return Ok(Calls { vectors: vectors(stimulus), failure: None, warnings: Vec::new() });

@@ -60,7 +60,8 @@ fn a_function_of_the_users_wins_over_the_librarys() {
 #[test]
 fn csmith_programs() {
     let mut passed = 0;
-    for seed in seeds(3) {
+    // Program 48 never ends, and clang 16 replaces its endless loop with undefined behaviour.
+    for seed in seeds(3).chain([48]) {
         let scratch = Scratch::new();
         let flags = [
             "--no-argc",
