@@ -10,6 +10,8 @@ from programs import least_seconds
 from shakedown import Design
 
 AREA = ["LUTs", "Flip-flops", "DSPs", "Block RAMs"]
+# Each takes many minutes, so it is measured only if it is named.
+SLOW_TO_PLACE = {"directions"}
 BUDGETS = {"gemm": "luts=10000,dsps=54,rams=32", "viterbi": "luts=10000,dsps=0,rams=32"}
 
 
@@ -31,7 +33,8 @@ def measure(context: Context, designs: list[Design]) -> list[tuple[Design, Figur
 
 
 def behind_ram(context: Context, *folders: str) -> Iterator[str]:
-    measured = measure(context, context.own_designs(*folders, flags=BEHIND_RAM))
+    designs = context.own_designs(*folders, flags=BEHIND_RAM)
+    measured = measure(context, [each for each in designs if each.name not in SLOW_TO_PLACE or context.names])
     if not measured:
         return
     rows: list[Row] = [
