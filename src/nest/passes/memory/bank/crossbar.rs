@@ -31,7 +31,9 @@ pub fn connect(new: &mut Rewriter, group: &Group, base: Position, homes: &[usize
         let rows = cases(new, &|new, _, above| new.number(row_bits, (above / banks).into()));
         let rows = multiplex(new, base.bank, &rows);
         let (row, width) = (new.add(base.row, rows), new.memories[memory].address_width());
-        let address = new.resize(row, width, false);
+        // Where banks have one word, the row's bit lies above the address, and may hold a carry.
+        let has_rows = new.memories[memory].size() > 1;
+        let address = if has_rows { new.resize(row, width, false) } else { new.number(width, 0) };
         let access = new.new_access(Access { memory, part: None, ..nest.access(first) });
         if nest[first].is_store() {
             let data = cases(new, &|new, id, _| new.get(nest[id].data()));
