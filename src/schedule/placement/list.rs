@@ -232,6 +232,8 @@ impl<'a> ListScheduler<'a> {
         let mut decision = self.knowing_last(level, ready);
         self.occupy(level, decision);
         self.occupy(level, nest.stop(level).map_or(0, |stop| self.placement.stage(stop)));
+        // The condition has the guard in it, unless it has folded to false.
+        self.occupy(level, self.placement.stage(nest.guard(level)));
         for &phi in &of_loop.phis {
             let ready = self.through(phi, Role::Next).max(self.placement.stage(phi));
             let ready = self.knowing_last(level, ready);
