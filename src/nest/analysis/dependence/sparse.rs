@@ -60,8 +60,11 @@ impl Search<'_> {
             }
             let same = cells.entry(aliasing.cell(id)).or_default().follow(id, nest[id].is_store());
             let may_meet = |&older: &Id| aliasing.overlap(older, id) != Overlap::Never;
-            for older in same.into_iter().chain(unrelated.into_iter().filter(may_meet)) {
+            for older in same {
                 self.add(older, id, level, 0).is_link = true;
+            }
+            for older in unrelated.into_iter().filter(may_meet) {
+                self.add(older, id, level, 0);
             }
             history.push(id);
             since.push(id);

@@ -20,6 +20,15 @@ impl Copies {
         self.of.insert(nest.access(original), copies);
     }
 
+    /// Whether it is a link between two accesses that reach different banks, so that the chain does
+    /// not hold in each. Addresses that are equal modulo a power of two can do so.
+    pub fn breaks_chain(&self, dependence: &Dependence) -> bool {
+        let banks = |access| self.of.get(access).into_iter().flatten().map(|copy| copy.memory);
+        dependence.is_link
+            && !dependence.is_fence
+            && !banks(&dependence.older).eq(banks(&dependence.younger))
+    }
+
     pub fn carry_over(&self, dependences: &[Dependence]) -> Vec<Dependence> {
         let (mut carried, mut known) = (Vec::<Dependence>::new(), FxHashMap::default());
         for dependence in dependences {

@@ -76,7 +76,10 @@ pub fn bank(
         Some(_) => {}
         None => new.copy(id),
     });
-    Some((banked, copies.carry_over(dependences)))
+    let mut carried = copies.carry_over(dependences);
+    // A broken link stays on its old accesses. Those are gone, which `after_rewrites` notices.
+    carried.extend(dependences.iter().find(|dependence| copies.breaks_chain(dependence)));
+    Some((banked, carried))
 }
 
 /// A fence within an iteration must still point forwards, so its accesses stay where they are.
