@@ -52,6 +52,7 @@ pub const SHAPES: &[Shape] = &[
         };
         kernel(VALUES, &(lines(n, exit) + "cf.br ^end(%b : i32)\n^end(%x: i32):"), "%x")
     }),
+    ("Kernel: cases that fall through", 1_000, falling_cases),
     ("Kernel: cases of a switch", 2_000, |n| {
         let case =
             |i| format!("^c{i}:\n%k{i} = arith.constant {} : i32\ncf.br ^e(%k{i} : i32)", 7 * i);
@@ -269,7 +270,7 @@ pub fn loop_exits(count: usize) -> String {
 }
 
 /// A switch in which each case may go on into the next.
-pub fn falling_cases(count: usize) -> String {
+fn falling_cases(count: usize) -> String {
     let case = |i| {
         format!(
             "^c{i}:

@@ -2,8 +2,7 @@
 
 use crate::Refusal;
 use crate::kernels::{
-    arithmetic, constant_divisions, falling_cases, loop_exits, nested_loops, variables_and_exits,
-    with_arguments,
+    arithmetic, constant_divisions, loop_exits, nested_loops, variables_and_exits, with_arguments,
 };
 use crate::shaders::{POINTER, dxsa, spirv};
 use crate::text::{CALLS, chain, graph, hierarchy, kernel, lines, list};
@@ -80,9 +79,6 @@ pub const KERNELS: &[Refusal] = &[
     }),
     ("Kernel limit: registers, by 100,000 arguments", "registers", || {
         with_arguments(100_000, &["addi", "xori"])
-    }),
-    ("Kernel limit: registers, by 10,000 cases that fall through", "registers", || {
-        falling_cases(10_000)
     }),
     ("Kernel limit: registers, by 30,000 exits of a loop", "registers", || loop_exits(30_000)),
     ("Kernel limit: choices of memory", "too many memories", || {
