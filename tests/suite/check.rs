@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::support::mlir::LONG_LOOP;
 use crate::support::{Run, Scratch, read, shakedown, tool, working_designs};
 
 const GCD: &str = "examples/gcd.mlir";
@@ -370,18 +371,8 @@ fn the_stores_of_given_rtl_are_compared_with_those_of_a_printed_pipeline() {
 #[test]
 fn given_rtl_may_be_silent_for_as_long_as_a_call_of_a_vector_file_takes() {
     const TRIPS: u32 = 1_100_000;
-    let source = "func.func @top(%n: i32) -> i32 {
-      %zero = arith.constant 0 : i32
-      %one = arith.constant 1 : i32
-      %last = scf.for %i = %zero to %n step %one iter_args(%s = %zero) -> i32 : i32 {
-        %half = arith.shrui %s, %one : i32
-        %next = arith.xori %half, %i : i32
-        scf.yield %next : i32
-      }
-      return %last : i32
-    }";
     let scratch = Scratch::new();
-    let (design, rtl) = (scratch.write("top.mlir", source), scratch.path("top.sv"));
+    let (design, rtl) = (scratch.write("top.mlir", LONG_LOOP), scratch.path("top.sv"));
     shakedown(["build", &design, "-o", &rtl]).succeeds();
     let due = (0..TRIPS).fold(0, |s, i| (s >> 1) ^ i);
     let vectors =

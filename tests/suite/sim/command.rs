@@ -2,6 +2,7 @@
 
 use vcd::{Command, Parser, Value};
 
+use crate::support::mlir::LONG_LOOP;
 use crate::support::{Scratch, read, shakedown};
 
 const SWAP: &str = "handshake.func @swap(%pair: tuple<i4, i8>) -> tuple<i8, i4> {
@@ -117,18 +118,8 @@ fn a_printed_kernel_circuit_runs_like_its_source() {
 
 #[test]
 fn verify_each_says_when_it_gives_up() {
-    let source = "func.func @top(%n: i32) -> i32 {
-      %zero = arith.constant 0 : i32
-      %one = arith.constant 1 : i32
-      %last = scf.for %i = %zero to %n step %one iter_args(%s = %zero) -> i32 : i32 {
-        %half = arith.shrui %s, %one : i32
-        %next = arith.xori %half, %i : i32
-        scf.yield %next : i32
-      }
-      return %last : i32
-    }";
     let scratch = Scratch::new();
-    let design = scratch.write("top.mlir", source);
+    let design = scratch.write("top.mlir", LONG_LOOP);
     let verify = |trips: u32| {
         scratch.write("top.json", format!(r#"{{"inputs": {{"in0": [{trips}], "in1": 1}}}}"#));
         shakedown(["sim", &design, "--verify-each"]).succeeds()
